@@ -1,0 +1,17 @@
+version: "2"
+run:
+  build-tags: [corpus, cluster, compose, browser, chaos]
+  timeout: 15m
+linters:
+  default: standard
+  enable: [bodyclose, copyloopvar, durationcheck, errorlint, misspell, nolintlint, unconvert, usestdlibvars]
+  settings:
+    misspell:
+      ignore-rules: [cancelled]
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,36 @@
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LDFLAGS := -X github.com/pitcrew/pitcrew/services/internal/version.stamp=$(VERSION)
+PACKAGES := ./... ./services/e2e/...
+TAGS ?=
+
+export CGO_ENABLED := 0
+
+.PHONY: build run test generate lint
+
+build: ## Build bin/pitcrew.
+	go build -ldflags '$(LDFLAGS)' -o bin/pitcrew ./services/cmd/pitcrew
+
+run: build ## Run everything on this machine. Pass flags in ARGS.
+	exec bin/pitcrew up $(ARGS)
+
+# The race detector needs a C compiler on Linux.
+RACE := $(if $(shell command -v $$(go env CC)),CGO_ENABLED=1 go test -race,echo 'No C compiler, so no race detector.'; go test)
+
+test: ## Run the unit and end-to-end tests. Needs no root.
+	$(RACE) -tags '$(TAGS)' -timeout 20m $(PACKAGES)
+
+generate: bin/tools ## Rewrite every generated file. Needs buf.
+	buf format -w
+	buf generate
+	PATH="$(CURDIR)/bin/tools:$$PATH" go generate ./...
+
+lint: ## Needs buf and golangci-lint.
+	buf lint
+	go vet -tags corpus,cluster,compose,browser,chaos $(PACKAGES)
+	golangci-lint run $(PACKAGES)
+
+bin/tools: export GOWORK := off
+bin/tools: tools/go.mod
+	go -C tools build -o ../$@/ google.golang.org/protobuf/cmd/protoc-gen-go connectrpc.com/connect/cmd/protoc-gen-connect-go sigs.k8s.io/controller-tools/cmd/controller-gen
+	go -C tools build -o ../$@/protoc-gen-bufbuild-connect-go github.com/bufbuild/connect-go/cmd/protoc-gen-connect-go
+	touch $@
