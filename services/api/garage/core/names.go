@@ -1,0 +1,89 @@
+package core
+
+// Group is the API group of the Garage kinds.
+const Group = "garage.rajsingh.info"
+
+// The kinds in Group.
+const (
+	KindCluster    = "GarageCluster"
+	KindBucket     = "GarageBucket"
+	KindKey        = "GarageKey"
+	KindNode       = "GarageNode"
+	KindAdminToken = "GarageAdminToken"
+	KindGrant      = "GarageReferenceGrant"
+)
+
+// Finalizers.
+const (
+	FinalizerCluster        = "garagecluster." + Group + "/finalizer"
+	FinalizerBucket         = "garagebucket." + Group + "/finalizer"
+	FinalizerKey            = "garagekey." + Group + "/finalizer"
+	FinalizerNode           = "garagenode." + Group + "/finalizer"
+	FinalizerAdminToken     = "garageadmintoken." + Group + "/finalizer"
+	FinalizerPVCReservation = "garagenode." + Group + "/pvc-reservation"
+)
+
+// Labels on generated objects.
+const (
+	LabelAppName      = "app.kubernetes.io/name"
+	LabelAppInstance  = "app.kubernetes.io/instance"
+	LabelAppComponent = "app.kubernetes.io/component"
+	LabelAppManagedBy = "app.kubernetes.io/managed-by"
+
+	LabelCluster           = Group + "/cluster"
+	LabelTier              = Group + "/tier"
+	LabelNode              = Group + "/node"
+	LabelStorageGroup      = Group + "/storage-group"
+	LabelScaleTarget       = Group + "/scale-target"
+	LabelNodeLocalPool     = Group + "/node-local-pool"
+	LabelKubernetesNode    = Group + "/kubernetes-node"
+	LabelAutoNodeSlot      = Group + "/auto-node-slot"
+	LabelKey               = Group + "/key"
+	LabelKeySecretOwner    = Group + "/generated-key-secret-owner"
+	LabelKeyImportSnapshot = Group + "/key-import-snapshot"
+	LabelAdminToken        = Group + "/admintoken"
+	LabelCOSIManaged       = Group + "/cosi-managed"
+)
+
+// Label values. Immutable selectors hold ManagedBy, so it keeps garage-operator's name.
+const (
+	ManagedBy        = "garage-operator"
+	ManagedByOnNodes = "operator"
+	TierStorage      = "storage"
+	TierGateway      = "gateway"
+)
+
+// Annotations by which users ask for an operation.
+const (
+	AnnotationDrain                 = Group + "/drain"
+	AnnotationCycle                 = Group + "/cycle"
+	AnnotationAcknowledgeLostSource = Group + "/acknowledge-lost-source"
+	AnnotationTriggerSnapshot       = Group + "/trigger-snapshot"
+	AnnotationTriggerRepair         = Group + "/trigger-repair"
+	AnnotationScrubCommand          = Group + "/scrub-command"
+	AnnotationRevertLayout          = Group + "/revert-layout"
+	AnnotationRetryBlockResync      = Group + "/retry-block-resync"
+	AnnotationPurgeBlocks           = Group + "/purge-blocks"
+	AnnotationConnectNodes          = Group + "/connect-nodes"
+	AnnotationSkipDeadNodes         = Group + "/skip-dead-nodes"
+	AnnotationAllowMissingData      = Group + "/allow-missing-data"
+	AnnotationForceLayoutApply      = Group + "/force-layout-apply"
+	AnnotationRecoverStorageRollout = Group + "/recover-storage-rollout"
+	AnnotationCleanupMPU            = Group + "/cleanup-mpu"
+	AnnotationCleanupMPUOlderThan   = Group + "/cleanup-mpu-older-than"
+)
+
+// Annotations in which the services record what they did.
+const (
+	AnnotationBucketReservationAlias     = Group + "/bucket-reservation-alias"
+	AnnotationKeyReplacementNonce        = Group + "/key-replacement-nonce"
+	AnnotationResolvedImportAccessKeyID  = Group + "/resolved-import-access-key-id"
+	AnnotationCredentialKind             = Group + "/credential-kind"
+	AnnotationStaticBootstrapTokenSHA256 = Group + "/static-bootstrap-token-sha256"
+	AnnotationRPCIdentitySHA256          = Group + "/rpc-identity-sha256"
+	AnnotationStaticCredentialsSecret    = Group + "/static-credentials-secret"
+	AnnotationConfigHash                 = Group + "/config-hash"
+	AnnotationPodSpecHash                = Group + "/pod-spec-hash"
+	AnnotationGarageNodeUID              = Group + "/garage-node-uid"
+	AnnotationGatewayDataMarker          = Group + "/gateway-data-marker"
+)

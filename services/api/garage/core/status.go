@@ -1,0 +1,53 @@
+package core
+
+// Phase is a one-word summary of an object's state. Conditions give the detail.
+type Phase string
+
+// The phases that are written. The schemas allow a few more.
+const (
+	PhasePending  Phase = "Pending"
+	PhaseRunning  Phase = "Running"
+	PhaseReady    Phase = "Ready"
+	PhaseDegraded Phase = "Degraded"
+	PhaseExpired  Phase = "Expired"
+	PhaseDeleting Phase = "Deleting"
+	PhaseFailed   Phase = "Failed"
+)
+
+// Condition types of every kind.
+const (
+	ConditionReady       = "Ready"
+	ConditionReconciling = "Reconciling"
+	ConditionStalled     = "Stalled"
+)
+
+// Condition types of a GarageCluster that are good when True.
+const (
+	ConditionManagementHandleReady = "ManagementHandleReady"
+	ConditionPublicEndpointReady   = "PublicEndpointReady"
+	ConditionGatewayConnected      = "GatewayConnected"
+	ConditionFederationConfigured  = "FederationConfigured"
+	ConditionRemoteClustersHealthy = "RemoteClustersHealthy"
+	ConditionStorageTopologyReady  = "StorageTopologyReady"
+	ConditionStorageRolloutReady   = "StorageRolloutReady"
+	ConditionNodeLocalPoolsReady   = "NodeLocalPoolsReady"
+	ConditionStorageDrainReady     = "StorageDrainReady"
+)
+
+// Condition types of a GarageCluster that are bad when True.
+const (
+	ConditionQuorumAtRisk            = "QuorumAtRisk"
+	ConditionPeerUnreachable         = "PeerUnreachable"
+	ConditionGatewayLayoutDegraded   = "GatewayLayoutDegraded"
+	ConditionGatewayTombstones       = "GatewayTombstones"
+	ConditionStorageScaleDownBlocked = "StorageScaleDownBlocked"
+)
+
+// Condition types of buckets, nodes and grants.
+const (
+	ConditionLifecycleConfigured = "LifecycleConfigured"
+	ConditionDrainPrepared       = "DrainPrepared"
+	ConditionCycling             = "Cycling"
+	ConditionSuspended           = "Suspended"
+	ConditionInUse               = "InUse"
+)

@@ -1,0 +1,145 @@
+// Package core holds the names and structs that several kinds or versions of the
+// garage.rajsingh.info API share.
+//
+// +kubebuilder:object:generate=true
+// +kubebuilder:validation:Optional
+package core
+
+import (
+	"cmp"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// ClusterReference names a GarageCluster.
+type ClusterReference struct {
+	// +required
+	Name string `json:"name"`
+	// Defaults to the namespace of the referring object.
+	Namespace string `json:"namespace,omitempty"`
+	// Not supported: a reference cannot leave this Kubernetes cluster.
+	KubeConfigSecretRef *corev1.SecretKeySelector `json:"kubeConfigSecretRef,omitempty"`
+}
+
+// From resolves the reference as written by an object in namespace.
+func (r ClusterReference) From(namespace string) types.NamespacedName {
+	return types.NamespacedName{Namespace: cmp.Or(r.Namespace, namespace), Name: r.Name}
+}
+
+// ZoneSource takes a node's zone from the Kubernetes Node that runs its Pod.
+type ZoneSource struct {
+	// The Node label whose value is the zone.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=316
+	NodeLabel string `json:"nodeLabel"`
+}
+
+// Maintenance pauses reconciliation.
+type Maintenance struct {
+	// Leave the object alone until this is cleared. Deletion still proceeds.
+	Suspended bool `json:"suspended,omitempty"`
+}
+
+// VolumeType says what backs a volume.
+// +kubebuilder:validation:Enum=PersistentVolumeClaim;EmptyDir
+type VolumeType string
+
+// The types of volume. The empty value means VolumeClaim.
+const (
+	VolumeClaim    VolumeType = "PersistentVolumeClaim"
+	VolumeEmptyDir VolumeType = "EmptyDir"
+)
+
+// ClaimOptions shapes a generated PersistentVolumeClaim.
+type ClaimOptions struct {
+	StorageClassName *string `json:"storageClassName,omitempty"`
+	// Defaults to ReadWriteOnce.
+	AccessModes []corev1.PersistentVolumeAccessMode `json:"accessModes,omitempty"`
+	// Limits the PersistentVolumes that the claim may bind.
+	Selector    *metav1.LabelSelector `json:"selector,omitempty"`
+	Labels      map[string]string     `json:"labels,omitempty"`
+	Annotations map[string]string     `json:"annotations,omitempty"`
+}
+
+// PodSettings are the Pod fields that tiers, pools and nodes all accept.
+type PodSettings struct {
+	// Requests and limits of the Garage container.
+	Resources                 *corev1.ResourceRequirements      `json:"resources,omitempty"`
+	Tolerations               []corev1.Toleration               `json:"tolerations,omitempty"`
+	Affinity                  *corev1.Affinity                  `json:"affinity,omitempty"`
+	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
+	PodAnnotations            map[string]string                 `json:"podAnnotations,omitempty"`
+	// Extra Pod labels. The labels that select Pods are reserved.
+	PodLabels         map[string]string `json:"podLabels,omitempty"`
+	PriorityClassName string            `json:"priorityClassName,omitempty"`
+	// Security context of the Pod.
+	SecurityContext *corev1.PodSecurityContext `json:"securityContext,omitempty"`
+	// Security context of the Garage container.
+	ContainerSecurityContext *corev1.SecurityContext `json:"containerSecurityContext,omitempty"`
+}
+
+// Environment is the extra environment of the Garage container.
+type Environment struct {
+	// Extra variables. Those that carry Garage's secrets and config path are reserved.
+	Env []corev1.EnvVar `json:"env,omitempty"`
+	// Extra variable sources. Each needs a prefix that cannot form a reserved name.
+	EnvFrom []corev1.EnvFromSource `json:"envFrom,omitempty"`
+}
+
+// PublicEndpointType is a way to expose RPC outside the Kubernetes cluster.
+// +kubebuilder:validation:Enum=LoadBalancer;NodePort;ExternalIP;Headless
+type PublicEndpointType string
+
+// The types of public endpoint. The last two are in the schema but are refused.
+const (
+	EndpointLoadBalancer PublicEndpointType = "LoadBalancer"
+	EndpointNodePort     PublicEndpointType = "NodePort"
+	EndpointExternalIP   PublicEndpointType = "ExternalIP"
+	EndpointHeadless     PublicEndpointType = "Headless"
+)
+
+// PublicEndpoint exposes RPC to other sites.
+type PublicEndpoint struct {
+	// +required
+	Type         PublicEndpointType    `json:"type"`
+	LoadBalancer *LoadBalancerEndpoint `json:"loadBalancer,omitempty"`
+	NodePort     *NodePortEndpoint     `json:"nodePort,omitempty"`
+	// Not supported.
+	ExternalIP *ExternalIPEndpoint `json:"externalIP,omitempty"`
+}
+
+// ServiceMeta is extra metadata for a generated Service.
+type ServiceMeta struct {
+	Labels      map[string]string `json:"labels,omitempty"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// LoadBalancerEndpoint exposes RPC through LoadBalancer Services.
+type LoadBalancerEndpoint struct {
+	ServiceMeta `json:",inline"`
+
+	// Give each node a Service of its own.
+	PerNode bool `json:"perNode,omitempty"`
+}
+
+// NodePortEndpoint exposes RPC through a NodePort Service.
+type NodePortEndpoint struct {
+	ServiceMeta `json:",inline"`
+
+	// Addresses at which other sites reach the Kubernetes Nodes.
+	// +required
+	ExternalAddresses []string `json:"externalAddresses"`
+	// The node port to advertise.
+	// +kubebuilder:validation:Minimum=30000
+	// +kubebuilder:validation:Maximum=32767
+	BasePort int32 `json:"basePort,omitempty"`
+}
+
+// ExternalIPEndpoint is in the schema for compatibility, and is refused.
+type ExternalIPEndpoint struct {
+	Addresses       map[string]string `json:"addresses,omitempty"`
+	AddressTemplate string            `json:"addressTemplate,omitempty"`
+}

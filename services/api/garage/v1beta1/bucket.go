@@ -1,0 +1,258 @@
+package v1beta1
+
+import (
+	"cmp"
+
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+)
+
+// GarageBucket is a bucket in a Garage.
+//
+// +kubebuilder:storageversion
+// +kubebuilder:printcolumn:name=Cluster,type=string,JSONPath=".spec.clusterRef.name"
+// +kubebuilder:printcolumn:name=Alias,type=string,JSONPath=".status.globalAlias"
+// +kubebuilder:printcolumn:name=Size,type=string,JSONPath=".status.size"
+// +kubebuilder:printcolumn:name=Objects,type=integer,JSONPath=".status.quotaUsage.objectCount"
+// +kubebuilder:printcolumn:name=Website,type=boolean,JSONPath=".status.websiteEnabled"
+// +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=".status.phase"
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=".metadata.creationTimestamp"
+// +kubebuilder:resource:shortName=gb
+// +kubebuilder:subresource:status
+// +kubebuilder:object:root=true
+type GarageBucket struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// +required
+	Spec GarageBucketSpec `json:"spec"`
+	// +kubebuilder:default={observedGeneration:-1}
+	Status GarageBucketStatus `json:"status,omitzero"`
+}
+
+// GetConditions returns the conditions in the status.
+func (b *GarageBucket) GetConditions() []metav1.Condition { return b.Status.Conditions }
+
+// GarageBucketList is a list of GarageBucket objects.
+// +kubebuilder:object:root=true
+type GarageBucketList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+
+	// +required
+	Items []GarageBucket `json:"items"`
+}
+
+// GarageBucketSpec is the wanted state of a bucket.
+type GarageBucketSpec struct {
+	// +required
+	ClusterRef core.ClusterReference `json:"clusterRef"`
+	// Adopts the existing bucket with this ID. It is never created.
+	BucketID string `json:"bucketId,omitempty"`
+	// The bucket's name in S3. Defaults to the object's name.
+	GlobalAlias string `json:"globalAlias,omitempty"`
+	// Names that only one key sees.
+	LocalAliases   []LocalAlias    `json:"localAliases,omitempty"`
+	KeyPermissions []KeyPermission `json:"keyPermissions,omitempty"`
+	Quotas         *Quotas         `json:"quotas,omitempty"`
+	Website        *Website        `json:"website,omitempty"`
+	Lifecycle      *Lifecycle      `json:"lifecycle,omitempty"`
+	CORS           *CORS           `json:"cors,omitempty"`
+	// Delete, the default, removes the bucket from Garage once it is empty. Retain leaves it.
+	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
+}
+
+// GlobalAlias returns the bucket's wanted name in S3.
+func (b *GarageBucket) GlobalAlias() string { return cmp.Or(b.Spec.GlobalAlias, b.Name) }
+
+// Cluster returns the GarageCluster that the bucket is in.
+func (b *GarageBucket) Cluster() types.NamespacedName { return b.Spec.ClusterRef.From(b.Namespace) }
+
+// LocalAlias is a name for the bucket that only one key sees.
+type LocalAlias struct {
+	// A GarageKey in the bucket's namespace.
+	// +required
+	KeyRef string `json:"keyRef"`
+	// +required
+	Alias string `json:"alias"`
+}
+
+// KeyPermission gives a key access to the bucket.
+type KeyPermission struct {
+	Access `json:",inline"`
+
+	// +required
+	KeyRef Reference `json:"keyRef"`
+}
+
+// Quotas limit a bucket. Garage refuses writes beyond them.
+type Quotas struct {
+	MaxSize    *resource.Quantity `json:"maxSize,omitempty"`
+	MaxObjects *int64             `json:"maxObjects,omitempty"`
+	// The share of a quota at which the status warns.
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=100
+	WarnAtPercent *int32 `json:"warnAtPercent,omitempty"`
+}
+
+// Website serves the bucket over the cluster's web listener.
+type Website struct {
+	Enabled bool `json:"enabled,omitempty"`
+	// +kubebuilder:default="index.html"
+	IndexDocument string `json:"indexDocument,omitempty"`
+	ErrorDocument string `json:"errorDocument,omitempty"`
+}
+
+// IsEnabled reports whether the website is wanted. A nil website is not.
+func (w *Website) IsEnabled() bool { return w != nil && w.Enabled }
+
+// Index returns the object that is served for a directory.
+func (w *Website) Index() string { return cmp.Or(w.IndexDocument, "index.html") }
+
+// Lifecycle removes objects and unfinished uploads as they age.
+type Lifecycle struct {
+	Rules []LifecycleRule `json:"rules,omitempty"`
+}
+
+// LifecycleRule is one S3 lifecycle rule.
+type LifecycleRule struct {
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	ID string `json:"id"`
+	// +kubebuilder:default=Enabled
+	// +kubebuilder:validation:Enum=Enabled;Disabled
+	Status string           `json:"status,omitempty"`
+	Filter *LifecycleFilter `json:"filter,omitempty"`
+	// Delete objects this many days after they were written.
+	// +kubebuilder:validation:Minimum=1
+	ExpirationDays *int32 `json:"expirationDays,omitempty"`
+	// Delete objects from this date on, which must be a midnight in UTC.
+	ExpirationDate *metav1.Time `json:"expirationDate,omitempty"`
+	// +kubebuilder:validation:Minimum=1
+	AbortIncompleteMultipartUploadDays *int32 `json:"abortIncompleteMultipartUploadDays,omitempty"`
+}
+
+// Values of LifecycleRule.Status.
+const (
+	RuleEnabled  = "Enabled"
+	RuleDisabled = "Disabled"
+)
+
+// IsEnabled reports whether the rule acts.
+func (r LifecycleRule) IsEnabled() bool { return r.Status != RuleDisabled }
+
+// LifecycleFilter limits a rule to some objects. Sizes are in bytes.
+type LifecycleFilter struct {
+	Prefix string `json:"prefix,omitempty"`
+	// +kubebuilder:validation:Minimum=0
+	ObjectSizeGreaterThan *int64 `json:"objectSizeGreaterThan,omitempty"`
+	// +kubebuilder:validation:Minimum=1
+	ObjectSizeLessThan *int64 `json:"objectSizeLessThan,omitempty"`
+}
+
+// CORS lets web pages from other origins use the bucket.
+type CORS struct {
+	Rules []CORSRule `json:"rules,omitempty"`
+}
+
+// CORSRule is one S3 CORS rule.
+type CORSRule struct {
+	ID string `json:"id,omitempty"`
+	// Origins such as https://example.com, or *.
+	// +required
+	AllowedOrigins []string `json:"allowedOrigins"`
+	// Any of GET, PUT, POST, DELETE and HEAD.
+	// +required
+	AllowedMethods []string `json:"allowedMethods"`
+	// Request headers that pages may send.
+	AllowedHeaders []string `json:"allowedHeaders,omitempty"`
+	// Response headers that pages may read.
+	ExposeHeaders []string `json:"exposeHeaders,omitempty"`
+	// How long a browser may keep the answer to a preflight request.
+	// +kubebuilder:validation:Minimum=0
+	MaxAgeSeconds *int32 `json:"maxAgeSeconds,omitempty"`
+}
+
+// GarageBucketStatus is the observed state of a bucket.
+type GarageBucketStatus struct {
+	// The generation that this status describes; -1 until the object is first handled.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// +kubebuilder:validation:Enum=Pending;Creating;Ready;Deleting;Failed;Unknown
+	Phase       core.Phase   `json:"phase,omitempty"`
+	BucketID    string       `json:"bucketId,omitempty"`
+	GlobalAlias string       `json:"globalAlias,omitempty"`
+	CreatedAt   *metav1.Time `json:"createdAt,omitempty"`
+	// The stored size as text, such as 1.5 GiB.
+	Size                  string                `json:"size,omitempty"`
+	QuotaUsage            *QuotaUsage           `json:"quotaUsage,omitempty"`
+	IncompleteUploads     int64                 `json:"incompleteUploads,omitempty"`
+	IncompleteUploadParts int64                 `json:"incompleteUploadParts,omitempty"`
+	IncompleteUploadBytes int64                 `json:"incompleteUploadBytes,omitempty"`
+	Keys                  []BucketKeyStatus     `json:"keys,omitempty"`
+	LocalAliases          []LocalAliasStatus    `json:"localAliases,omitempty"`
+	LifecycleRules        []LifecycleRuleStatus `json:"lifecycleRules,omitempty"`
+	WebsiteEnabled        bool                  `json:"websiteEnabled"`
+	WebsiteURL            string                `json:"websiteUrl,omitempty"`
+	WebsiteConfig         *WebsiteStatus        `json:"websiteConfig,omitempty"`
+
+	// The global alias that this object added, and may remove.
+	ManagedGlobalAlias string `json:"managedGlobalAlias,omitempty"`
+	// A global alias that this object is about to add.
+	PendingGlobalAlias string `json:"pendingGlobalAlias,omitempty"`
+	// The local aliases that this object added, and may remove.
+	ManagedLocalAliases []LocalAliasStatus `json:"managedLocalAliases,omitempty"`
+	// The IDs of the keys whose access this object set, and may revoke.
+	ManagedKeyGrants []string `json:"managedKeyGrants,omitempty"`
+}
+
+// QuotaUsage compares what a bucket holds with its quotas.
+type QuotaUsage struct {
+	SizeBytes     int64 `json:"sizeBytes"`
+	SizeLimit     int64 `json:"sizeLimit,omitempty"`
+	SizePercent   int32 `json:"sizePercent,omitempty"`
+	ObjectCount   int64 `json:"objectCount"`
+	ObjectLimit   int64 `json:"objectLimit,omitempty"`
+	ObjectPercent int32 `json:"objectPercent,omitempty"`
+}
+
+// BucketKeyStatus is a key that has access to the bucket.
+type BucketKeyStatus struct {
+	KeyID       string          `json:"keyId,omitempty"`
+	Name        string          `json:"name,omitempty"`
+	Permissions BucketKeyAccess `json:"permissions"`
+}
+
+// BucketKeyAccess is Access as a bucket's status reports it, with no schema defaults.
+type BucketKeyAccess struct {
+	Read  bool `json:"read,omitempty"`
+	Write bool `json:"write,omitempty"`
+	Owner bool `json:"owner,omitempty"`
+}
+
+// LocalAliasStatus is a local alias that exists in Garage.
+type LocalAliasStatus struct {
+	KeyID   string `json:"keyId,omitempty"`
+	KeyName string `json:"keyName,omitempty"`
+	Alias   string `json:"alias,omitempty"`
+}
+
+// LifecycleRuleStatus is a lifecycle rule that exists in Garage.
+type LifecycleRuleStatus struct {
+	// +required
+	ID string `json:"id"`
+	// +required
+	// +kubebuilder:validation:Enum=Enabled;Disabled
+	Status string `json:"status"`
+}
+
+// WebsiteStatus is the website configuration that exists in Garage.
+type WebsiteStatus struct {
+	IndexDocument string `json:"indexDocument,omitempty"`
+	ErrorDocument string `json:"errorDocument,omitempty"`
+}

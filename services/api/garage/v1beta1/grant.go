@@ -1,0 +1,84 @@
+package v1beta1
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// GarageReferenceGrant lets objects in other namespaces refer to objects in its own.
+//
+// +kubebuilder:storageversion
+// +kubebuilder:printcolumn:name=InUse,type=string,JSONPath=".status.conditions[?(@.type=='InUse')].status"
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=".metadata.creationTimestamp"
+// +kubebuilder:resource:shortName=grg
+// +kubebuilder:subresource:status
+// +kubebuilder:object:root=true
+type GarageReferenceGrant struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// +required
+	Spec GarageReferenceGrantSpec `json:"spec"`
+	// +kubebuilder:default={observedGeneration:-1}
+	Status GarageReferenceGrantStatus `json:"status,omitzero"`
+}
+
+// GetConditions returns the conditions in the status.
+func (g *GarageReferenceGrant) GetConditions() []metav1.Condition { return g.Status.Conditions }
+
+// GarageReferenceGrantList is a list of GarageReferenceGrant objects.
+// +kubebuilder:object:root=true
+type GarageReferenceGrantList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+
+	// +required
+	Items []GarageReferenceGrant `json:"items"`
+}
+
+// GarageReferenceGrantSpec says who may refer to what.
+type GarageReferenceGrantSpec struct {
+	// +required
+	// +kubebuilder:validation:MinItems=1
+	From []GrantFrom `json:"from"`
+	// When omitted, every GarageCluster and GarageBucket, and no GarageKey.
+	To []GrantTo `json:"to,omitempty"`
+}
+
+// GrantFrom is a kind of object, in some namespaces, that may refer.
+// +kubebuilder:validation:XValidation:rule="has(self.__namespace__) != has(self.namespaceSelector)",message="a source is chosen one way; set either namespace or namespaceSelector"
+type GrantFrom struct {
+	// +required
+	// +kubebuilder:validation:Enum=GarageKey;GarageBucket;GarageAdminToken
+	Kind string `json:"kind"`
+	// +kubebuilder:validation:MinLength=1
+	Namespace string `json:"namespace,omitempty"`
+	// Matches the labels of the source's Namespace.
+	NamespaceSelector *metav1.LabelSelector `json:"namespaceSelector,omitempty"`
+}
+
+// GrantTo is what may be referred to.
+type GrantTo struct {
+	// +required
+	// +kubebuilder:validation:Enum=GarageCluster;GarageBucket;GarageKey
+	Kind string `json:"kind"`
+	// When omitted, every object of the kind.
+	// +kubebuilder:validation:MinLength=1
+	Name string `json:"name,omitempty"`
+}
+
+// GarageReferenceGrantStatus is the observed state of a grant.
+type GarageReferenceGrantStatus struct {
+	// The generation that this status describes; -1 until the object is first handled.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	InUseBy    []GrantUser        `json:"inUseBy,omitempty"`
+}
+
+// GrantUser is an object that relies on a grant.
+type GrantUser struct {
+	Kind      string `json:"kind,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name,omitempty"`
+}

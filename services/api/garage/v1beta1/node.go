@@ -1,0 +1,233 @@
+package v1beta1
+
+import (
+	"cmp"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+)
+
+// GarageNode is one Garage identity and its role in the layout.
+//
+// +kubebuilder:storageversion
+// +kubebuilder:printcolumn:name=Cluster,type=string,JSONPath=".spec.clusterRef.name"
+// +kubebuilder:printcolumn:name=Zone,type=string,JSONPath=".status.zone"
+// +kubebuilder:printcolumn:name=Capacity,type=string,JSONPath=".spec.capacity"
+// +kubebuilder:printcolumn:name=Gateway,type=boolean,JSONPath=".spec.gateway"
+// +kubebuilder:printcolumn:name=Connected,type=boolean,JSONPath=".status.connected"
+// +kubebuilder:printcolumn:name=InLayout,type=boolean,JSONPath=".status.inLayout"
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=".metadata.creationTimestamp"
+// +kubebuilder:resource:shortName=gn
+// +kubebuilder:subresource:status
+// +kubebuilder:object:root=true
+type GarageNode struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// +required
+	Spec GarageNodeSpec `json:"spec"`
+	// +kubebuilder:default={observedGeneration:-1}
+	Status GarageNodeStatus `json:"status,omitzero"`
+}
+
+// GetConditions returns the conditions in the status.
+func (n *GarageNode) GetConditions() []metav1.Condition { return n.Status.Conditions }
+
+// GarageNodeList is a list of GarageNode objects.
+// +kubebuilder:object:root=true
+type GarageNodeList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+
+	// +required
+	Items []GarageNode `json:"items"`
+}
+
+// GarageNodeSpec is the wanted state of a node. Its Pod settings replace the tier's field by field.
+// +kubebuilder:validation:XValidation:rule="(has(self.gateway) && self.gateway) || has(self.external) || has(self.capacity)",message="a storage node needs a capacity; set capacity, or gateway for a node that holds no data"
+type GarageNodeSpec struct {
+	core.PodSettings `json:",inline"`
+	core.Environment `json:",inline"`
+
+	// +required
+	ClusterRef core.ClusterReference `json:"clusterRef"`
+	// Pins the node's identity. Required of an external node.
+	// +kubebuilder:validation:Pattern=`^[a-fA-F0-9]{64}$`
+	NodeID string `json:"nodeId,omitempty"`
+	// +required
+	Zone     string           `json:"zone"`
+	ZoneFrom *core.ZoneSource `json:"zoneFrom,omitempty"`
+	// The node's share of the layout.
+	Capacity *resource.Quantity `json:"capacity,omitempty"`
+	// The node serves requests and holds no data.
+	Gateway  bool          `json:"gateway,omitempty"`
+	Tags     []string      `json:"tags,omitempty"`
+	External *ExternalNode `json:"external,omitempty"`
+	// What runs the Pod. NodeLocalPool is set only on nodes generated for a pool.
+	Backing            Backing              `json:"backing,omitempty"`
+	NodeLocalPoolName  string               `json:"nodeLocalPoolName,omitempty"`
+	KubernetesNodeName string               `json:"kubernetesNodeName,omitempty"`
+	Storage            *NodeStorage         `json:"storage,omitempty"`
+	Network            *NodeNetwork         `json:"network,omitempty"`
+	PublicEndpoint     *core.PublicEndpoint `json:"publicEndpoint,omitempty"`
+	Logging            *NodeLogging         `json:"logging,omitempty"`
+	Maintenance        *core.Maintenance    `json:"maintenance,omitempty"`
+
+	Image           string `json:"image,omitempty"`
+	ImageRepository string `json:"imageRepository,omitempty"`
+	// +kubebuilder:validation:Enum=Always;Never;IfNotPresent
+	ImagePullPolicy    corev1.PullPolicy             `json:"imagePullPolicy,omitempty"`
+	ImagePullSecrets   []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
+	ServiceAccountName string                        `json:"serviceAccountName,omitempty"`
+	NodeSelector       map[string]string             `json:"nodeSelector,omitempty"`
+}
+
+// Cluster returns the GarageCluster that the node is in.
+func (n *GarageNode) Cluster() types.NamespacedName { return n.Spec.ClusterRef.From(n.Namespace) }
+
+// PinnedID returns spec.nodeId as Garage spells it.
+func (n *GarageNode) PinnedID() string { return strings.ToLower(strings.TrimSpace(n.Spec.NodeID)) }
+
+// Backing returns what runs the node's Pod, if it has one.
+func (n *GarageNode) Backing() Backing { return cmp.Or(n.Spec.Backing, BackingStatefulSet) }
+
+// Suspended reports whether reconciliation is paused.
+func (n *GarageNode) Suspended() bool {
+	return n.Spec.Maintenance != nil && n.Spec.Maintenance.Suspended
+}
+
+// Backing is the workload that runs a node's Pod.
+// +kubebuilder:validation:Enum=StatefulSet;NodeLocalPool
+type Backing string
+
+// The backings.
+const (
+	BackingStatefulSet   Backing = "StatefulSet"
+	BackingNodeLocalPool Backing = "NodeLocalPool"
+)
+
+// ExternalNode is a node that something else runs.
+type ExternalNode struct {
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	Address string `json:"address"`
+	// +kubebuilder:default=3901
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=65535
+	Port int32 `json:"port,omitempty"`
+	// Not supported.
+	RemoteClusterRef *core.ClusterReference `json:"remoteClusterRef,omitempty"`
+}
+
+// NodeStorage is a node's volumes.
+// +kubebuilder:validation:XValidation:rule="!(has(self.data) && has(self.dataPaths) && size(self.dataPaths) > 0)",message="a node keeps its blocks in one place; set either data or dataPaths"
+type NodeStorage struct {
+	Metadata *NodeVolume `json:"metadata,omitempty"`
+	Data     *NodeVolume `json:"data,omitempty"`
+	// Several data directories, instead of data.
+	DataPaths            []NodeVolume `json:"dataPaths,omitempty"`
+	MetadataFsync        *bool        `json:"metadataFsync,omitempty"`
+	DataFsync            *bool        `json:"dataFsync,omitempty"`
+	MetadataSnapshotsDir string       `json:"metadataSnapshotsDir,omitempty"`
+	// +kubebuilder:validation:Pattern=`^(\d+(\.\d+)?\s*(ns|us|ms|s|m|h|d|w|M|y)\s*)+$`
+	MetadataAutoSnapshotInterval string `json:"metadataAutoSnapshotInterval,omitempty"`
+}
+
+// NodeVolume is a generated claim, an existing claim or an EmptyDir.
+type NodeVolume struct {
+	core.ClaimOptions `json:",inline"`
+
+	Type          core.VolumeType    `json:"type,omitempty"`
+	Size          *resource.Quantity `json:"size,omitempty"`
+	ExistingClaim string             `json:"existingClaim,omitempty"`
+	// Where an entry of dataPaths is mounted.
+	Path string `json:"path,omitempty"`
+	// Garage reads blocks from this entry of dataPaths and writes new ones elsewhere.
+	ReadOnly bool `json:"readOnly,omitempty"`
+}
+
+// NodeNetwork says how a node is reached.
+type NodeNetwork struct {
+	// The host:port that the node advertises.
+	RPCPublicAddr string `json:"rpcPublicAddr,omitempty"`
+}
+
+// NodeLogging overrides the cluster's logging.
+type NodeLogging struct {
+	Level    string `json:"level,omitempty"`
+	Syslog   *bool  `json:"syslog,omitempty"`
+	Journald *bool  `json:"journald,omitempty"`
+}
+
+// GarageNodeStatus is the observed state of a node.
+type GarageNodeStatus struct {
+	// The generation that this status describes; -1 until the object is first handled.
+	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// +listType=map
+	// +listMapKey=type
+	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// +kubebuilder:validation:Enum=Pending;Creating;Running;Ready;Degraded;Updating;Deleting;Failed;Unknown
+	Phase  core.Phase `json:"phase,omitempty"`
+	NodeID string     `json:"nodeId,omitempty"`
+	// The Pod in which nodeId was seen.
+	ObservedPodUID    string             `json:"observedPodUid,omitempty"`
+	Connected         bool               `json:"connected"`
+	InLayout          bool               `json:"inLayout"`
+	LayoutVersion     int64              `json:"layoutVersion,omitempty"`
+	Zone              string             `json:"zone,omitempty"`
+	Tags              []string           `json:"tags,omitempty"`
+	Partitions        int                `json:"partitions,omitempty"`
+	Address           string             `json:"address,omitempty"`
+	Hostname          string             `json:"hostname,omitempty"`
+	LastSeen          *metav1.Time       `json:"lastSeen,omitempty"`
+	Version           string             `json:"version,omitempty"`
+	DBEngine          string             `json:"dbEngine,omitempty"`
+	GarageFeatures    []string           `json:"garageFeatures,omitempty"`
+	DataPartition     *Partition         `json:"dataPartition,omitempty"`
+	MetadataPartition *Partition         `json:"metadataPartition,omitempty"`
+	StoredData        *resource.Quantity `json:"storedData,omitempty"`
+	BlockErrors       int32              `json:"blockErrors,omitempty"`
+	RepairInProgress  bool               `json:"repairInProgress,omitempty"`
+	RepairType        string             `json:"repairType,omitempty"`
+	RepairProgress    string             `json:"repairProgress,omitempty"`
+
+	// +listType=map
+	// +listMapKey=name
+	ManagedPVCs                     []ManagedPVC              `json:"managedPVCs,omitempty"`
+	ClusterAdminEndpoint            string                    `json:"clusterAdminEndpoint,omitempty"`
+	ClusterAdminTokenSecretRef      *corev1.SecretKeySelector `json:"clusterAdminTokenSecretRef,omitempty"`
+	ParentDeletionRequestGeneration int64                     `json:"parentDeletionRequestGeneration,omitempty"`
+	// +kubebuilder:validation:Enum=Provisioning;Syncing;Draining
+	CyclePhase         string `json:"cyclePhase,omitempty"`
+	CycleSiblingName   string `json:"cycleSiblingName,omitempty"`
+	CycleSiblingNodeID string `json:"cycleSiblingNodeId,omitempty"`
+}
+
+// Values of GarageNodeStatus.CyclePhase.
+const (
+	CycleProvisioning = "Provisioning"
+	CycleSyncing      = "Syncing"
+	CycleDraining     = "Draining"
+)
+
+// Partition is the use of one filesystem.
+type Partition struct {
+	Available   *resource.Quantity `json:"available,omitempty"`
+	Total       *resource.Quantity `json:"total,omitempty"`
+	UsedPercent int32              `json:"usedPercent,omitempty"`
+}
+
+// ManagedPVC is a claim that belongs to the node, or is about to.
+// +kubebuilder:validation:XValidation:rule="has(self.uid) != has(self.pendingReservationHash)",message="a claim either exists or is reserved; set either uid or pendingReservationHash"
+type ManagedPVC struct {
+	// +required
+	Name string `json:"name"`
+	UID  string `json:"uid,omitempty"`
+	// +kubebuilder:validation:Pattern=`^[a-f0-9]{64}$`
+	PendingReservationHash string `json:"pendingReservationHash,omitempty"`
+}

@@ -1,0 +1,215 @@
+package v1beta2
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+)
+
+// GarageCluster is a Garage installation: one that runs here, or a handle on one that runs elsewhere.
+//
+// +kubebuilder:storageversion
+// +kubebuilder:subresource:scale:specpath=.spec.storage.replicas,statuspath=.status.scaleReplicas,selectorpath=.status.scaleSelector
+// +kubebuilder:printcolumn:name=Storage,type=integer,JSONPath=".status.storageReplicas"
+// +kubebuilder:printcolumn:name=Gateway,type=integer,JSONPath=".status.gatewayReplicas"
+// +kubebuilder:printcolumn:name=Ready,type=integer,JSONPath=".status.readyReplicas"
+// +kubebuilder:printcolumn:name=Zone,type=string,JSONPath=".spec.zone"
+// +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=".status.phase"
+// +kubebuilder:printcolumn:name=Diagnosis,type=string,JSONPath=".status.layoutDiagnosis",priority=1
+// +kubebuilder:printcolumn:name=Age,type=date,JSONPath=".metadata.creationTimestamp"
+// +kubebuilder:resource:shortName=gc
+// +kubebuilder:subresource:status
+// +kubebuilder:object:root=true
+type GarageCluster struct {
+	metav1.TypeMeta   `json:",inline"`
+	metav1.ObjectMeta `json:"metadata,omitzero"`
+
+	// +required
+	Spec GarageClusterSpec `json:"spec"`
+	// +kubebuilder:default={observedGeneration:-1,replicas:0,readyReplicas:0,storageReplicas:0,storageReadyReplicas:0,gatewayReplicas:0,gatewayReadyReplicas:0,scaleReplicas:0,selector:""}
+	Status GarageClusterStatus `json:"status,omitzero"`
+}
+
+// GetConditions returns the conditions in the status.
+func (c *GarageCluster) GetConditions() []metav1.Condition { return c.Status.Conditions }
+
+// GarageClusterList is a list of GarageCluster objects.
+// +kubebuilder:object:root=true
+type GarageClusterList struct {
+	metav1.TypeMeta `json:",inline"`
+	metav1.ListMeta `json:"metadata,omitzero"`
+
+	// +required
+	Items []GarageCluster `json:"items"`
+}
+
+// GarageClusterSpec is the wanted state of a cluster. Which of storage, gateway and connectTo are set decides its shape.
+// +kubebuilder:validation:XValidation:rule="has(self.storage) || has(self.gateway) || has(self.connectTo)",message="the cluster has nothing to run or reach; set storage, or connectTo for a Garage that runs elsewhere"
+// +kubebuilder:validation:XValidation:rule="!has(self.gateway) || has(self.storage) || has(self.connectTo)",message="gateways hold no data; add storage, or connectTo to name the cluster that does"
+type GarageClusterSpec struct {
+	// The nodes that hold data.
+	Storage *StorageTier `json:"storage,omitempty"`
+	// The nodes that serve requests and hold no data.
+	Gateway *GatewayTier `json:"gateway,omitempty"`
+	// A Garage that runs elsewhere, to manage or to add gateways to.
+	ConnectTo *ConnectTo `json:"connectTo,omitempty"`
+
+	// The Garage image. Wins over imageRepository.
+	Image string `json:"image,omitempty"`
+	// A repository from which to pull the default Garage version.
+	ImageRepository string `json:"imageRepository,omitempty"`
+	// +kubebuilder:default=IfNotPresent
+	ImagePullPolicy    corev1.PullPolicy             `json:"imagePullPolicy,omitempty"`
+	ImagePullSecrets   []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
+	ServiceAccountName string                        `json:"serviceAccountName,omitempty"`
+
+	// The layout zone of this cluster's nodes. Defaults to "default".
+	Zone     string           `json:"zone,omitempty"`
+	ZoneFrom *core.ZoneSource `json:"zoneFrom,omitempty"`
+	// Layout tags for every generated node.
+	DefaultNodeTags []string `json:"defaultNodeTags,omitempty"`
+	// Auto generates the GarageNodes; Manual leaves them to you, and cannot be undone.
+	// +kubebuilder:default=Auto
+	// +kubebuilder:validation:Enum=Auto;Manual
+	LayoutPolicy     LayoutPolicy      `json:"layoutPolicy,omitempty"`
+	LayoutManagement *LayoutManagement `json:"layoutManagement,omitempty"`
+	Replication      *Replication      `json:"replication,omitempty"`
+	// The other sites of a federation.
+	RemoteClusters []RemoteCluster `json:"remoteClusters,omitempty"`
+	// Destroy leaves the layout alone on deletion; Drain first moves this site's data to the others.
+	DeletionPolicy DeletionPolicy    `json:"deletionPolicy,omitempty"`
+	Maintenance    *core.Maintenance `json:"maintenance,omitempty"`
+
+	Network        *Network             `json:"network,omitempty"`
+	PublicEndpoint *core.PublicEndpoint `json:"publicEndpoint,omitempty"`
+	S3API          *S3API               `json:"s3Api,omitempty"`
+	K2VAPI         *K2VAPI              `json:"k2vApi,omitempty"`
+	WebAPI         *WebAPI              `json:"webApi,omitempty"`
+	Admin          *Admin               `json:"admin,omitempty"`
+	Discovery      *Discovery           `json:"discovery,omitempty"`
+
+	Database   *Database   `json:"database,omitempty"`
+	Blocks     *Blocks     `json:"blocks,omitempty"`
+	Workers    *Workers    `json:"workers,omitempty"`
+	Security   *Security   `json:"security,omitempty"`
+	Logging    *Logging    `json:"logging,omitempty"`
+	Monitoring *Monitoring `json:"monitoring,omitempty"`
+}
+
+// LayoutPolicy says who makes a tier's GarageNodes.
+type LayoutPolicy string
+
+// The layout policies.
+const (
+	LayoutAuto   LayoutPolicy = "Auto"
+	LayoutManual LayoutPolicy = "Manual"
+)
+
+// DeletionPolicy says what deleting a cluster does to the layout.
+// +kubebuilder:validation:Enum=Destroy;Drain
+type DeletionPolicy string
+
+// The deletion policies.
+const (
+	DeletionDestroy DeletionPolicy = "Destroy"
+	DeletionDrain   DeletionPolicy = "Drain"
+)
+
+// ConnectTo says how to reach a Garage that runs elsewhere.
+type ConnectTo struct {
+	// A GarageCluster in this namespace.
+	ClusterRef *core.ClusterReference `json:"clusterRef,omitempty"`
+	// The URL of its Admin API.
+	AdminAPIEndpoint string `json:"adminApiEndpoint,omitempty"`
+	// The token for adminApiEndpoint.
+	AdminTokenSecretRef *corev1.SecretKeySelector `json:"adminTokenSecretRef,omitempty"`
+	// The URL of its S3 API, as written into key Secrets.
+	S3Endpoint string `json:"s3Endpoint,omitempty"`
+	// Its RPC secret.
+	RPCSecretRef *corev1.SecretKeySelector `json:"rpcSecretRef,omitempty"`
+	// Nodes to dial, each as id@host:port.
+	BootstrapPeers []string `json:"bootstrapPeers,omitempty"`
+}
+
+// RemoteCluster is another site of a federation.
+type RemoteCluster struct {
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	Name string `json:"name"`
+	// The layout zone of that site's nodes.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	Zone string `json:"zone"`
+	// +required
+	Connection RemoteConnection `json:"connection"`
+	// Not supported: each role keeps the capacity that its own site gave it.
+	DefaultCapacity *resource.Quantity `json:"defaultCapacity,omitempty"`
+}
+
+// RemoteConnection says how to reach another site.
+type RemoteConnection struct {
+	// The URL of its Admin API.
+	// +required
+	// +kubebuilder:validation:MinLength=1
+	AdminAPIEndpoint string `json:"adminApiEndpoint"`
+	// Defaults to this cluster's admin token.
+	AdminTokenSecretRef *corev1.SecretKeySelector `json:"adminTokenSecretRef,omitempty"`
+	// The host:port of its storage nodes, with {ordinal} filled in.
+	StorageRPCEndpointTemplate string `json:"storageRpcEndpointTemplate,omitempty"`
+	// The host:port of its gateways, with {ordinal} filled in.
+	GatewayRPCEndpointTemplate string `json:"gatewayRpcEndpointTemplate,omitempty"`
+}
+
+// Replication says how many copies Garage keeps, and how it reads them.
+type Replication struct {
+	// The number of copies of each object.
+	// +required
+	// +kubebuilder:default=3
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=7
+	Factor int `json:"factor"`
+	// +kubebuilder:default=consistent
+	// +kubebuilder:validation:Enum=consistent;degraded;dangerous
+	ConsistencyMode string `json:"consistencyMode,omitempty"`
+	// Spread copies over as many zones as possible, or over at least zoneRedundancyMinZones.
+	// +kubebuilder:validation:Enum=Maximum;AtLeast
+	ZoneRedundancyMode string `json:"zoneRedundancyMode,omitempty"`
+	// +kubebuilder:validation:Minimum=1
+	// +kubebuilder:validation:Maximum=7
+	ZoneRedundancyMinZones *int `json:"zoneRedundancyMinZones,omitempty"`
+}
+
+// Values of Replication's modes.
+const (
+	ConsistencyConsistent = "consistent"
+	ConsistencyDegraded   = "degraded"
+	ConsistencyDangerous  = "dangerous"
+
+	ZoneRedundancyMaximum = "Maximum"
+	ZoneRedundancyAtLeast = "AtLeast"
+)
+
+// LayoutManagement tunes changes to the layout.
+type LayoutManagement struct {
+	// Remove stale gateway roles instead of only listing them.
+	AutoApply bool `json:"autoApply,omitempty"`
+	// Has no effect.
+	MinNodesHealthy int            `json:"minNodesHealthy,omitempty"`
+	Drain           *DrainSettings `json:"drain,omitempty"`
+}
+
+// DrainSettings tunes the removal of storage nodes.
+type DrainSettings struct {
+	// Whether a drain may go on when some nodes' consistency mode cannot be checked.
+	// +kubebuilder:default=Block
+	// +kubebuilder:validation:Enum=Block;AssumeConsistent
+	UnverifiedPeersPolicy string `json:"unverifiedPeersPolicy,omitempty"`
+}
+
+// Values of DrainSettings.UnverifiedPeersPolicy.
+const (
+	PeersBlock            = "Block"
+	PeersAssumeConsistent = "AssumeConsistent"
+)

@@ -1,0 +1,24 @@
+// Package v1beta2 holds GarageCluster at its storage version.
+//
+// +groupName=garage.rajsingh.info
+// +kubebuilder:object:generate=true
+// +kubebuilder:validation:Optional
+package v1beta2
+
+import (
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+)
+
+// GroupVersion is the API version of this package.
+var GroupVersion = schema.GroupVersion{Group: core.Group, Version: "v1beta2"}
+
+// AddToScheme registers this package's kinds.
+func AddToScheme(s *runtime.Scheme) error {
+	s.AddKnownTypes(GroupVersion, &GarageCluster{}, &GarageClusterList{})
+	metav1.AddToGroupVersion(s, GroupVersion)
+	return nil
+}

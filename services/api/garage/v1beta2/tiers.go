@@ -1,0 +1,188 @@
+package v1beta2
+
+import (
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+)
+
+// StorageTier is the set of nodes that hold data.
+type StorageTier struct {
+	core.PodSettings `json:",inline"`
+	core.Environment `json:",inline"`
+	StorageSettings  `json:",inline"`
+
+	// The number of nodes in the default group. Pools come on top.
+	// +required
+	// +kubebuilder:default=3
+	// +kubebuilder:validation:Minimum=0
+	Replicas int32 `json:"replicas"`
+	// Overrides spec.layoutPolicy for storage.
+	// +kubebuilder:validation:Enum=Auto;Manual
+	LayoutPolicy LayoutPolicy `json:"layoutPolicy,omitempty"`
+	// The share of each data volume kept out of the layout.
+	// +kubebuilder:validation:Minimum=0
+	// +kubebuilder:validation:Maximum=50
+	CapacityReservePercent int               `json:"capacityReservePercent,omitempty"`
+	NodeSelector           map[string]string `json:"nodeSelector,omitempty"`
+	PodDisruptionBudget    *DisruptionBudget `json:"podDisruptionBudget,omitempty"`
+	// Groups of nodes on HostPath disks, one for each selected Kubernetes Node.
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=map
+	// +listMapKey=name
+	NodeLocalPools []NodeLocalPool `json:"nodeLocalPools,omitempty"`
+}
+
+// StorageSettings are the storage fields that have the same path in v1beta1.
+type StorageSettings struct {
+	// The volume for each node's identity and database.
+	Metadata *Volume `json:"metadata,omitempty"`
+	// The volume or volumes for each node's blocks.
+	Data               *Volume             `json:"data,omitempty"`
+	PVCRetentionPolicy *PVCRetentionPolicy `json:"pvcRetentionPolicy,omitempty"`
+	// The host:port that each node advertises, with {ordinal} filled in.
+	RPCPublicAddr        string `json:"rpcPublicAddr,omitempty"`
+	MetadataFsync        bool   `json:"metadataFsync,omitempty"`
+	DataFsync            bool   `json:"dataFsync,omitempty"`
+	MetadataSnapshotsDir string `json:"metadataSnapshotsDir,omitempty"`
+	// How often to snapshot the database, such as 6h. At least 10 minutes.
+	// +kubebuilder:validation:Pattern=`^(\d+(\.\d+)?\s*(ns|us|ms|s|m|h|d|w|M|y)\s*)+$`
+	MetadataAutoSnapshotInterval string `json:"metadataAutoSnapshotInterval,omitempty"`
+}
+
+// GatewayTier is the set of nodes that serve requests and hold no data.
+type GatewayTier struct {
+	core.PodSettings `json:",inline"`
+	core.Environment `json:",inline"`
+
+	// +required
+	// +kubebuilder:default=2
+	// +kubebuilder:validation:Minimum=0
+	Replicas int32 `json:"replicas"`
+	// The volume for each gateway's identity.
+	Metadata           *Volume             `json:"metadata,omitempty"`
+	PVCRetentionPolicy *PVCRetentionPolicy `json:"pvcRetentionPolicy,omitempty"`
+	// The host:port that gateways advertise.
+	RPCPublicAddr string `json:"rpcPublicAddr,omitempty"`
+	// Replaces the TCP check of the S3 port.
+	ReadinessProbe      *corev1.Probe     `json:"readinessProbe,omitempty"`
+	NodeSelector        map[string]string `json:"nodeSelector,omitempty"`
+	PodDisruptionBudget *DisruptionBudget `json:"podDisruptionBudget,omitempty"`
+}
+
+// VolumeSource is the storage behind one mount.
+type VolumeSource struct {
+	core.ClaimOptions `json:",inline"`
+
+	// +kubebuilder:default=PersistentVolumeClaim
+	Type core.VolumeType    `json:"type,omitempty"`
+	Size *resource.Quantity `json:"size,omitempty"`
+	// Not supported: use the fields beside it.
+	VolumeClaimTemplateSpec *corev1.PersistentVolumeClaimSpec `json:"volumeClaimTemplateSpec,omitempty"`
+}
+
+// Volume is a node's metadata or data storage.
+type Volume struct {
+	VolumeSource `json:",inline"`
+
+	// Several data directories, each on a volume of its own.
+	Paths []DataPath `json:"paths,omitempty"`
+}
+
+// DataPath is one of several data directories.
+type DataPath struct {
+	// Where it is mounted.
+	// +required
+	Path     string             `json:"path"`
+	Capacity *resource.Quantity `json:"capacity,omitempty"`
+	// Garage reads blocks here and writes new ones elsewhere.
+	ReadOnly bool          `json:"readOnly,omitempty"`
+	Volume   *VolumeSource `json:"volume,omitempty"`
+}
+
+// PVCRetentionPolicy says when a tier's claims are deleted.
+type PVCRetentionPolicy struct {
+	// +kubebuilder:default=Retain
+	// +kubebuilder:validation:Enum=Retain;Delete
+	WhenDeleted string `json:"whenDeleted,omitempty"`
+	// +kubebuilder:default=Retain
+	// +kubebuilder:validation:Enum=Retain;Delete
+	WhenScaled string `json:"whenScaled,omitempty"`
+}
+
+// DisruptionBudget shapes a tier's PodDisruptionBudget.
+type DisruptionBudget struct {
+	// +kubebuilder:default=true
+	Enabled *bool `json:"enabled,omitempty"`
+	// Wins over maxUnavailable.
+	MinAvailable   *intstr.IntOrString `json:"minAvailable,omitempty"`
+	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
+}
+
+// NodeLocalPool runs one storage node on the disks of each selected Kubernetes Node.
+// +kubebuilder:validation:XValidation:rule="has(self.data) != (has(self.dataPaths) && size(self.dataPaths) > 0)",message="a pool keeps its blocks in one place; set either data or dataPaths"
+type NodeLocalPool struct {
+	// +required
+	// +kubebuilder:validation:MaxLength=63
+	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
+	Name string `json:"name"`
+	// The Kubernetes Nodes in the pool.
+	// +required
+	Selector metav1.LabelSelector `json:"selector"`
+	// The layout capacity of each member.
+	// +required
+	Capacity resource.Quantity `json:"capacity"`
+	// +required
+	Metadata HostPath  `json:"metadata"`
+	Data     *HostPath `json:"data,omitempty"`
+	// +kubebuilder:validation:MaxItems=32
+	// +listType=map
+	// +listMapKey=path
+	DataPaths   []HostDataPath   `json:"dataPaths,omitempty"`
+	Network     *PoolNetwork     `json:"network,omitempty"`
+	PodTemplate *PoolPodTemplate `json:"podTemplate,omitempty"`
+}
+
+// HostPath is a directory on a Kubernetes Node.
+type HostPath struct {
+	// +required
+	HostPath string `json:"hostPath"`
+	// Directory needs a file .garage-volume-id in it, so that a missing disk stops the Pod.
+	// +kubebuilder:default=Directory
+	// +kubebuilder:validation:Enum=Directory;DirectoryOrCreate
+	HostPathType corev1.HostPathType `json:"hostPathType,omitempty"`
+}
+
+// HostDataPath is one of a pool member's data directories.
+// +kubebuilder:validation:XValidation:rule="has(self.readOnly) && self.readOnly ? !has(self.capacity) : has(self.capacity)",message="a path is either writable or not; set either capacity or readOnly"
+type HostDataPath struct {
+	// Where it is mounted.
+	// +required
+	Path string `json:"path"`
+	// +required
+	HostPath string `json:"hostPath"`
+	// +kubebuilder:default=Directory
+	// +kubebuilder:validation:Enum=Directory;DirectoryOrCreate
+	HostPathType corev1.HostPathType `json:"hostPathType,omitempty"`
+	Capacity     *resource.Quantity  `json:"capacity,omitempty"`
+	ReadOnly     bool                `json:"readOnly,omitempty"`
+}
+
+// PoolNetwork says how a pool's members are reached.
+type PoolNetwork struct {
+	// The host:port of each member, with {nodeName} filled in. Defaults to the Pod's address.
+	RPCPublicAddrTemplate string `json:"rpcPublicAddrTemplate,omitempty"`
+}
+
+// PoolPodTemplate shapes a pool's Pods.
+type PoolPodTemplate struct {
+	core.PodSettings `json:",inline"`
+
+	// +kubebuilder:validation:XValidation:rule="self.all(e, e.name != 'GARAGE_CONFIG_FILE')",message="GARAGE_CONFIG_FILE is reserved; remove it"
+	// +kubebuilder:validation:MaxItems=256
+	Env     []corev1.EnvVar        `json:"env,omitempty"`
+	EnvFrom []corev1.EnvFromSource `json:"envFrom,omitempty"`
+}

@@ -1,0 +1,6 @@
+#!/bin/sh
+# Regenerates the deepcopy methods and deploy/crds from the types in this directory.
+set -eu
+cd "$(dirname "$0")/../.."
+(cd tools && GOWORK=off go build -o ../bin/tools/ sigs.k8s.io/controller-tools/cmd/controller-gen)
+bin/tools/controller-gen object crd paths=./services/api/garage/... output:crd:dir=deploy/crds
