@@ -1,0 +1,108 @@
+package garage
+
+import (
+	"context"
+	"net/http"
+	"time"
+)
+
+// Key is everything that Garage tells about an access key.
+type Key struct {
+	AccessKeyID string `json:"accessKeyId"`
+	// SecretAccessKey is set only by CreateKey and GetKeyWithSecret.
+	SecretAccessKey string         `json:"secretAccessKey"`
+	Name            string         `json:"name"`
+	Created         *time.Time     `json:"created"`
+	Expiration      *time.Time     `json:"expiration"`
+	Expired         bool           `json:"expired"`
+	Permissions     KeyPermissions `json:"permissions"`
+	Buckets         []KeyBucket    `json:"buckets"`
+}
+
+func (k *Key) wellFormed() bool { return k.AccessKeyID != "" }
+
+// KeyPermissions are a key's rights beyond any one bucket.
+type KeyPermissions struct {
+	CreateBucket bool `json:"createBucket"`
+}
+
+// KeyBucket is a bucket as one key sees it.
+type KeyBucket struct {
+	ID            string      `json:"id"`
+	GlobalAliases []string    `json:"globalAliases"`
+	LocalAliases  []string    `json:"localAliases"`
+	Permissions   Permissions `json:"permissions"`
+}
+
+// ListedKey is the little that ListKeys tells.
+type ListedKey struct {
+	ID         string     `json:"id"`
+	Name       string     `json:"name"`
+	Created    *time.Time `json:"created"`
+	Expiration *time.Time `json:"expiration"`
+	Expired    bool       `json:"expired"`
+}
+
+// KeyUpdate sets a key's fields. What is left at its zero value is kept.
+type KeyUpdate struct {
+	Name string `json:"name,omitempty"`
+	// Expiration is stored to the millisecond. It excludes NeverExpires, which alone clears it.
+	Expiration   *time.Time      `json:"expiration,omitempty"`
+	NeverExpires bool            `json:"neverExpires,omitempty"`
+	Allow        *KeyPermissions `json:"allow,omitempty"`
+	Deny         *KeyPermissions `json:"deny,omitempty"`
+}
+
+// ListKeys returns up to ListLimit keys, in no stable order.
+func (c *Client) ListKeys(ctx context.Context) ([]ListedKey, error) {
+	return get[[]ListedKey](ctx, c, "ListKeys", nil)
+}
+
+// GetKey returns the key with that whole id, without its secret, or ErrNotFound.
+func (c *Client) GetKey(ctx context.Context, id string) (*Key, error) {
+	query, err := by("GetKeyInfo", "id", id)
+	if err != nil {
+		return nil, err
+	}
+	return get[*Key](ctx, c, "GetKeyInfo", query)
+}
+
+// GetKeyWithSecret is GetKey with the secret filled in.
+func (c *Client) GetKeyWithSecret(ctx context.Context, id string) (*Key, error) {
+	query, err := by("GetKeyInfo", "id", id)
+	if err != nil {
+		return nil, err
+	}
+	query.Set("showSecretKey", "true")
+	return get[*Key](ctx, c, "GetKeyInfo", query)
+}
+
+// CreateKey makes a key with a random id and secret. Names are not unique, so each call makes one more.
+func (c *Client) CreateKey(ctx context.Context, key KeyUpdate) (*Key, error) {
+	return post[*Key](ctx, c, "CreateKey", nil, key)
+}
+
+// ImportKey makes a key from a given pair. It returns ErrKeyIDSpent if the id was ever used, even for this same pair.
+func (c *Client) ImportKey(ctx context.Context, id, secret, name string) (*Key, error) {
+	r := c.v2(http.MethodPost, "ImportKey", nil, struct {
+		AccessKeyID     string `json:"accessKeyId"`
+		SecretAccessKey string `json:"secretAccessKey"`
+		Name            string `json:"name,omitempty"`
+	}{id, secret, name})
+	r.secret = secret
+	return decode[*Key](ctx, c, r)
+}
+
+// UpdateKey changes a key. It may be repeated.
+func (c *Client) UpdateKey(ctx context.Context, id string, update KeyUpdate) (*Key, error) {
+	query, err := by("UpdateKey", "id", id)
+	if err != nil {
+		return nil, err
+	}
+	return post[*Key](ctx, c, "UpdateKey", query, update)
+}
+
+// DeleteKey deletes a key with its rights and local aliases, or returns ErrNotFound. The id can never be used again.
+func (c *Client) DeleteKey(ctx context.Context, id string) error {
+	return c.delete(ctx, "DeleteKey", id)
+}
