@@ -1,0 +1,96 @@
+// Package bus is the services' side of NATS: connecting, the streams' settings, and publishing.
+// Reading is package feed's.
+package bus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/spf13/pflag"
+)
+
+// Config says how to reach NATS.
+type Config struct {
+	URL, User, PasswordFile, CredentialsFile string
+	CAFile, CertFile, KeyFile                string
+}
+
+// Flags declares the flags that fill c.
+func (c *Config) Flags(flags *pflag.FlagSet) {
+	flags.StringVar(&c.URL, "nats-url", nats.DefaultURL, "NATS servers, separated by commas")
+	flags.StringVar(&c.User, "nats-user", "", "NATS user, with --nats-password-file")
+	flags.StringVar(&c.PasswordFile, "nats-password-file", "", "file that holds the NATS user's password")
+	flags.StringVar(&c.CredentialsFile, "nats-credentials-file", "", "NATS credentials file (JWT and seed), in place of a password")
+	flags.StringVar(&c.CAFile, "nats-ca-file", "", "certificate authority of the NATS servers; turns TLS on")
+	flags.StringVar(&c.CertFile, "nats-cert-file", "", "client certificate for NATS, with --nats-key-file")
+	flags.StringVar(&c.KeyFile, "nats-key-file", "", "key of the client certificate for NATS")
+}
+
+// Connect returns at once with a connection that keeps dialling while NATS is down. If NATS
+// refuses the credentials, it closes the connection and calls refused.
+func Connect(cfg Config, service string, log *slog.Logger, refused context.CancelCauseFunc) (*nats.Conn, error) {
+	options, err := cfg.options()
+	if err != nil {
+		return nil, err
+	}
+	nc, err := nats.Connect(cfg.URL, append(options,
+		nats.Name("pitcrew-"+service),
+		nats.CustomInboxPrefix("_INBOX."+service), // Each service may subscribe only to its own replies.
+		nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1),
+		nats.ReconnectWait(250*time.Millisecond), nats.ReconnectJitter(100*time.Millisecond, 100*time.Millisecond),
+		nats.ReconnectBufSize(-1), // Fail a publish during an outage: sent late, it could be stale.
+		nats.PingInterval(5*time.Second),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("nats reported an error", "err", err) }),
+		nats.ClosedHandler(func(nc *nats.Conn) {
+			if err := nc.LastError(); errors.Is(err, nats.ErrAuthorization) || errors.Is(err, nats.ErrAuthExpired) || errors.Is(err, nats.ErrAuthRevoked) {
+				refused(fmt.Errorf("NATS refused the credentials (%w); check --nats-user, --nats-password-file and --nats-credentials-file", err))
+			} else if err != nil {
+				refused(fmt.Errorf("NATS closed the connection: %w", err))
+			}
+		}),
+	)...)
+	if err != nil {
+		return nil, fmt.Errorf("connect to NATS: %w; check the --nats-* flags", err)
+	}
+	return nc, nil
+}
+
+func (c Config) options() ([]nats.Option, error) {
+	for server := range strings.SplitSeq(c.URL, ",") {
+		// The URL may hold a password, so the error does not repeat it.
+		if u, err := url.Parse(strings.TrimSpace(server)); err != nil || u.Host == "" || u.Scheme != "nats" && u.Scheme != "tls" && u.Scheme != "ws" && u.Scheme != "wss" {
+			return nil, errors.New("--nats-url is not a list of URLs such as nats://host:4222")
+		}
+	}
+	var options []nats.Option
+	if (c.User == "") != (c.PasswordFile == "") {
+		return nil, errors.New("--nats-user and --nats-password-file go together; set both or neither")
+	}
+	if c.PasswordFile != "" {
+		password, err := os.ReadFile(c.PasswordFile)
+		if err != nil {
+			return nil, fmt.Errorf("--nats-password-file: %w", err)
+		}
+		options = append(options, nats.UserInfo(c.User, strings.TrimSpace(string(password))))
+	}
+	if c.CredentialsFile != "" {
+		if _, err := os.Stat(c.CredentialsFile); err != nil {
+			return nil, fmt.Errorf("--nats-credentials-file: %w", err)
+		}
+		options = append(options, nats.UserCredentials(c.CredentialsFile))
+	}
+	if c.CAFile != "" {
+		options = append(options, nats.RootCAs(c.CAFile))
+	}
+	if c.CertFile != "" || c.KeyFile != "" {
+		options = append(options, nats.ClientCert(c.CertFile, c.KeyFile))
+	}
+	return options, nil
+}

@@ -1,0 +1,97 @@
+package bus
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"strconv"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/pitcrew/pitcrew/services/feed"
+)
+
+// Internal holds what only the services need: Pods, Secret names and the like.
+var Internal = feed.Stream{Name: "PITCREW_INTERNAL", Root: "pitcrew.internal.v1"}
+
+// ReportStream holds the adapter's latest report on each Garage, for the gateway.
+const ReportStream = "PITCREW_REPORTS"
+
+// ReportSubjects matches everything in [ReportStream].
+const ReportSubjects = "pitcrew.internal.v1.report.>"
+
+// format is the version of what the streams hold.
+const format = "1"
+
+// StreamLimits are the settings that an administrator chooses.
+type StreamLimits struct {
+	Replicas int
+	// MaxBytes bounds the change stream. Each other stream gets a quarter of it.
+	MaxBytes int64
+}
+
+// EnsureStreams makes the streams that are missing and brings the settings of the rest up to date.
+func EnsureStreams(ctx context.Context, js jetstream.JetStream, limits StreamLimits) error {
+	quarter := limits.MaxBytes / 4
+	for _, config := range []jetstream.StreamConfig{
+		// A full stream of state refuses new messages. Evicting old ones would make quiet objects vanish.
+		{Name: feed.Changes.Name, Subjects: feed.Changes.Subjects(), MaxMsgsPerSubject: 100, MaxBytes: limits.MaxBytes, Discard: jetstream.DiscardNew},
+		{Name: feed.Legacy.Name, Subjects: feed.Legacy.Subjects(), MaxMsgsPerSubject: 100, MaxBytes: quarter, Discard: jetstream.DiscardNew},
+		{Name: Internal.Name, Subjects: Internal.Subjects(), MaxMsgsPerSubject: 1, MaxBytes: quarter, Discard: jetstream.DiscardNew},
+		{Name: feed.ActivityStream, Subjects: []string{feed.ActivitySubjects}, MaxAge: 30 * 24 * time.Hour, MaxBytes: quarter},
+		{Name: ReportStream, Subjects: []string{ReportSubjects}, MaxMsgsPerSubject: 1, MaxAge: 7 * 24 * time.Hour, MaxBytes: quarter},
+	} {
+		config.Replicas = limits.Replicas
+		if err := ensureStream(ctx, js, config); err != nil {
+			return fmt.Errorf("set up stream %s: %w", config.Name, err)
+		}
+	}
+	return nil
+}
+
+// ErrNewerFormat says that a later release wrote the stream.
+var ErrNewerFormat = errors.New("a later release of Pitcrew wrote it; upgrade, or delete the stream to have it rebuilt")
+
+func ensureStream(ctx context.Context, js jetstream.JetStream, config jetstream.StreamConfig) error {
+	config.Metadata = map[string]string{feed.MetadataFormat: format, feed.MetadataIncarnation: newIncarnation()}
+	stream, err := js.Stream(ctx, config.Name)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		_, err = js.CreateStream(ctx, config)
+		return err
+	}
+	if err != nil {
+		return err
+	}
+	maps.Copy(config.Metadata, stream.CachedInfo().Config.Metadata)
+	if config.Metadata[feed.MetadataFormat] != format {
+		return ErrNewerFormat
+	}
+	_, err = js.UpdateStream(ctx, config)
+	return err
+}
+
+// Reincarnate tells every reader of a stream to start over.
+func Reincarnate(ctx context.Context, js jetstream.JetStream, s feed.Stream) error {
+	return setMetadata(ctx, js, s, feed.MetadataIncarnation, newIncarnation())
+}
+
+// SetHorizon announces that deletions up to a sequence are about to be purged.
+func SetHorizon(ctx context.Context, js jetstream.JetStream, s feed.Stream, sequence uint64) error {
+	return setMetadata(ctx, js, s, feed.MetadataHorizon, strconv.FormatUint(sequence, 10))
+}
+
+func setMetadata(ctx context.Context, js jetstream.JetStream, s feed.Stream, key, value string) error {
+	stream, err := js.Stream(ctx, s.Name)
+	if err != nil {
+		return err
+	}
+	config := stream.CachedInfo().Config
+	config.Metadata[key] = value
+	_, err = js.UpdateStream(ctx, config)
+	return err
+}
+
+func newIncarnation() string { return rand.Text()[:12] }
