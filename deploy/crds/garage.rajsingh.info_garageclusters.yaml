@@ -9120,6 +9120,12 @@ spec:
                   object is first handled.
                 format: int64
                 type: integer
+              ownStagedChanges:
+                description: Digests of the layout changes that Pitcrew has staged
+                  and not yet applied. Any other staged change is someone else's.
+                items:
+                  type: string
+                type: array
               pendingGatewayTombstones:
                 description: Stale gateway roles that layoutManagement.autoApply would
                   remove.
@@ -9140,6 +9146,12 @@ spec:
                 - Failed
                 - Unknown
                 type: string
+              publicAddresses:
+                additionalProperties:
+                  type: string
+                description: The RPC address at which other sites reach each node,
+                  by the name of its GarageNode or edge Pod.
+                type: object
               readyReplicas:
                 format: int32
                 type: integer
@@ -9165,6 +9177,9 @@ spec:
               replicas:
                 description: The wanted number of nodes over all tiers.
                 format: int32
+                type: integer
+              replicationFactor:
+                description: The replication factor that the layout was made with.
                 type: integer
               resyncQueueLength:
                 format: int64
@@ -9260,6 +9275,13 @@ spec:
                   errorCount:
                     format: int64
                     type: integer
+                  idleSince:
+                    additionalProperties:
+                      format: date-time
+                      type: string
+                    description: When each node's resync workers were first seen idle
+                      after its repair, by node id.
+                    type: object
                   layoutVersion:
                     format: int64
                     type: integer
@@ -9310,6 +9332,12 @@ spec:
                       type: string
                     type: array
                   verificationNodeIds:
+                    items:
+                      type: string
+                    type: array
+                  verifiedNodeIds:
+                    description: The nodes that are known to hold every block that
+                      the new layout gives them.
                     items:
                       type: string
                     type: array

@@ -2562,6 +2562,21 @@ spec:
                 type: object
               dbEngine:
                 type: string
+              drained:
+                description: Set once the other nodes hold all of this node's data.
+                properties:
+                  emptied:
+                    description: The node itself reported that it holds no block any
+                      more. Only then may its volumes be deleted.
+                    type: boolean
+                  layoutVersion:
+                    format: int64
+                    type: integer
+                  nodeId:
+                    type: string
+                  podUid:
+                    type: string
+                type: object
               garageFeatures:
                 items:
                   type: string

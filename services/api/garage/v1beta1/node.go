@@ -206,6 +206,9 @@ type GarageNodeStatus struct {
 	CyclePhase         string `json:"cyclePhase,omitempty"`
 	CycleSiblingName   string `json:"cycleSiblingName,omitempty"`
 	CycleSiblingNodeID string `json:"cycleSiblingNodeId,omitempty"`
+
+	// Set once the other nodes hold all of this node's data.
+	Drained *DrainEvidence `json:"drained,omitempty"`
 }
 
 // Values of GarageNodeStatus.CyclePhase.
@@ -214,6 +217,15 @@ const (
 	CycleSyncing      = "Syncing"
 	CycleDraining     = "Draining"
 )
+
+// DrainEvidence says what a finished drain proved, and about whom.
+type DrainEvidence struct {
+	NodeID        string `json:"nodeId,omitempty"`
+	PodUID        string `json:"podUid,omitempty"`
+	LayoutVersion int64  `json:"layoutVersion,omitempty"`
+	// The node itself reported that it holds no block any more. Only then may its volumes be deleted.
+	Emptied bool `json:"emptied,omitempty"`
+}
 
 // Partition is the use of one filesystem.
 type Partition struct {

@@ -51,11 +51,17 @@ type GarageClusterStatus struct {
 	LayoutVersion int64          `json:"layoutVersion,omitempty"`
 	LayoutHistory *LayoutHistory `json:"layoutHistory,omitempty"`
 	// What is wrong with the layout, if anything.
-	LayoutDiagnosis         string         `json:"layoutDiagnosis,omitempty"`
-	LayoutPreview           *LayoutPreview `json:"layoutPreview,omitempty"`
-	StagedLayoutVersion     *int64         `json:"stagedLayoutVersion,omitempty"`
-	StagedRoles             int32          `json:"stagedRoles,omitempty"`
-	GatewayNodesNotInLayout []string       `json:"gatewayNodesNotInLayout,omitempty"`
+	LayoutDiagnosis     string         `json:"layoutDiagnosis,omitempty"`
+	LayoutPreview       *LayoutPreview `json:"layoutPreview,omitempty"`
+	StagedLayoutVersion *int64         `json:"stagedLayoutVersion,omitempty"`
+	StagedRoles         int32          `json:"stagedRoles,omitempty"`
+	// Digests of the layout changes that Pitcrew has staged and not yet applied. Any other staged change is someone else's.
+	OwnStagedChanges []string `json:"ownStagedChanges,omitempty"`
+	// The replication factor that the layout was made with.
+	ReplicationFactor int `json:"replicationFactor,omitempty"`
+	// The RPC address at which other sites reach each node, by the name of its GarageNode or edge Pod.
+	PublicAddresses         map[string]string `json:"publicAddresses,omitempty"`
+	GatewayNodesNotInLayout []string          `json:"gatewayNodesNotInLayout,omitempty"`
 	// Stale gateway roles that layoutManagement.autoApply would remove.
 	PendingGatewayTombstones []string `json:"pendingGatewayTombstones,omitempty"`
 

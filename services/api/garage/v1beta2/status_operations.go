@@ -34,6 +34,10 @@ type StorageDrain struct {
 	RepairBaselines          map[string]int64  `json:"repairBaselines,omitempty"`
 	RepairWorkerIDs          map[string]int64  `json:"repairWorkerIds,omitempty"`
 	ResyncErrorBaselines     map[string]int64  `json:"resyncErrorBaselines,omitempty"`
+	// When each node's resync workers were first seen idle after its repair, by node id.
+	IdleSince map[string]metav1.Time `json:"idleSince,omitempty"`
+	// The nodes that are known to hold every block that the new layout gives them.
+	VerifiedNodeIDs []string `json:"verifiedNodeIds,omitempty"`
 	// +required
 	QueueLength int64 `json:"queueLength"`
 	// +required

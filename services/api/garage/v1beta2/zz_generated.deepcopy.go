@@ -675,6 +675,18 @@ func (in *GarageClusterStatus) DeepCopyInto(out *GarageClusterStatus) {
 		*out = new(int64)
 		**out = **in
 	}
+	if in.OwnStagedChanges != nil {
+		in, out := &in.OwnStagedChanges, &out.OwnStagedChanges
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
+	if in.PublicAddresses != nil {
+		in, out := &in.PublicAddresses, &out.PublicAddresses
+		*out = make(map[string]string, len(*in))
+		for key, val := range *in {
+			(*out)[key] = val
+		}
+	}
 	if in.GatewayNodesNotInLayout != nil {
 		in, out := &in.GatewayNodesNotInLayout, &out.GatewayNodesNotInLayout
 		*out = make([]string, len(*in))
@@ -1520,6 +1532,18 @@ func (in *StorageDrain) DeepCopyInto(out *StorageDrain) {
 		for key, val := range *in {
 			(*out)[key] = val
 		}
+	}
+	if in.IdleSince != nil {
+		in, out := &in.IdleSince, &out.IdleSince
+		*out = make(map[string]metav1.Time, len(*in))
+		for key, val := range *in {
+			(*out)[key] = *val.DeepCopy()
+		}
+	}
+	if in.VerifiedNodeIDs != nil {
+		in, out := &in.VerifiedNodeIDs, &out.VerifiedNodeIDs
+		*out = make([]string, len(*in))
+		copy(*out, *in)
 	}
 	if in.QuietSince != nil {
 		in, out := &in.QuietSince, &out.QuietSince
