@@ -6,12 +6,15 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/pitcrew/pitcrew/services/feed"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
 )
 
 // Internal holds what only the services need: Pods, Secret names and the like.
@@ -95,3 +98,11 @@ func setMetadata(ctx context.Context, js jetstream.JetStream, s feed.Stream, key
 }
 
 func newIncarnation() string { return rand.Text()[:12] }
+
+// StreamOf returns the stream that carries a kind's changes.
+func StreamOf(t kube.Type) feed.Stream {
+	if slices.Contains(kinds.Public, t) {
+		return feed.Changes
+	}
+	return Internal
+}

@@ -17,12 +17,12 @@ import (
 )
 
 // Ref names an object of a kind that the context implies.
-type Ref struct{ Namespace, Name string }
+type Ref = types.NamespacedName
 
 // RefOf returns an object's name.
-func RefOf(object metav1.Object) Ref { return Ref{object.GetNamespace(), object.GetName()} }
-
-func (r Ref) String() string { return path.Join(r.Namespace, r.Name) }
+func RefOf(object metav1.Object) Ref {
+	return Ref{Namespace: object.GetNamespace(), Name: object.GetName()}
+}
 
 // Type says where the API server keeps a kind.
 type Type struct {

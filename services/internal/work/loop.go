@@ -33,6 +33,9 @@ type Loop struct {
 	// Handle makes one pass over an object, which may not exist. It reports the outcome in the
 	// object's status itself; the class of the error it returns decides when it is called again.
 	Handle func(context.Context, kube.Ref) error
+	// Urgent, if set, sorts what is queued when Run starts, which after a restart is everything.
+	// A name for which it is false waits as if added with [Queue.Later].
+	Urgent func(kube.Ref) bool
 }
 
 // Gate blocks until it is safe to act, or ctx ends.
@@ -55,6 +58,12 @@ func (l Loop) Run(ctx context.Context, service string, log *slog.Logger, gate Ga
 	}, depth))
 	defer observed.Unregister() //nolint:errcheck // The SDK's never fails.
 
+	if gate(ctx) != nil {
+		return
+	}
+	if l.Urgent != nil {
+		l.Queue.demote(l.Urgent)
+	}
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	workers.Go(func() { l.Queue.feedBacklog(ctx) })

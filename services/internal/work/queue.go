@@ -67,6 +67,19 @@ func (q *Queue) Later(ref kube.Ref) {
 // Close ends the queue. It may be called more than once.
 func (q *Queue) Close() { q.queue.ShutDown() }
 
+// demote moves what is not urgent to the backlog. No worker may be running.
+func (q *Queue) demote(urgent func(kube.Ref) bool) {
+	for range q.queue.Len() {
+		ref, _ := q.queue.Get()
+		q.queue.Done(ref)
+		if urgent(ref) {
+			q.queue.Add(ref)
+		} else {
+			q.Later(ref)
+		}
+	}
+}
+
 func (q *Queue) nudge() {
 	select {
 	case q.nudged <- struct{}{}:
