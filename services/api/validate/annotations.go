@@ -1,0 +1,45 @@
+package validate
+
+import (
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+)
+
+const (
+	noFactorMigration = "changing the replication factor is not supported; remove the annotation, and copy the data to a new cluster with the factor that you want"
+	noLegacyMigration = "garage-operator's own legacy migrations are not supported; finish them with garage-operator, then remove the annotation"
+)
+
+// unsupported holds the annotations that ask for work which is not done here, by their name in core.Group.
+var unsupported = map[string]string{
+	"purge-cluster-layout":                noFactorMigration,
+	"purge-cluster-layout-abort":          noFactorMigration,
+	"retry-migration":                     noLegacyMigration,
+	"migrate-legacy-rpc-secret":           noLegacyMigration,
+	"acknowledge-legacy-config-migration": noLegacyMigration,
+}
+
+// idle holds the annotations that are harmless and do nothing, with what to do instead.
+var idle = map[string]string{
+	"force-layout-apply":                     "remove it",
+	"skip-layout":                            "remove it",
+	"scrub-tranquility":                      "use the cluster's spec.workers.scrubTranquility",
+	"pause-reconcile":                        "use spec.maintenance.suspended",
+	"consul-credential-rotation-ready":       "remove it",
+	"force-delete-unrevoked-operator-tokens": "remove it",
+}
+
+func (f *faults) unsupportedAnnotations(have map[string]string) {
+	for _, name := range sortedKeys(unsupported) {
+		if _, set := have[core.Group+"/"+name]; set {
+			f.forbidden(annotations.Key(core.Group+"/"+name), "%s", unsupported[name])
+		}
+	}
+}
+
+func (w *warnings) idleAnnotations(have map[string]string) {
+	for _, name := range sortedKeys(idle) {
+		if _, set := have[core.Group+"/"+name]; set {
+			w.add(annotations.Key(core.Group+"/"+name), "it has no effect; %s", idle[name])
+		}
+	}
+}

@@ -1,0 +1,233 @@
+package validate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+)
+
+// ClusterChange lists the faults of a write, be it an update or a scale.
+func ClusterChange(old, next *v1beta2.GarageCluster) field.ErrorList {
+	f := introduced(Cluster, old, next)
+	if old == nil || same(old.Spec, next.Spec) {
+		return f.list()
+	}
+	f.identityChanges(old, next)
+	f.policyChanges(old, next)
+	f.volumeChanges(old, next)
+	f.poolChanges(old, next)
+	f.capacityRemoval(old, next)
+	f.frozenFields(old, next)
+	return f.list()
+}
+
+// identityChanges refuses what would make the object stand for another Garage.
+func (f *faults) identityChanges(old, next *v1beta2.GarageCluster) {
+	const remedy = "create another GarageCluster"
+	if family(old) != family(next) {
+		f.forbidden(spec, "a %s cluster cannot become a %s one; %s", family(old), family(next), remedy)
+		return
+	}
+	was, now := old.RPCSecretRef(), next.RPCSecretRef()
+	if added := was == nil && old.Shape() == v1beta2.ShapeHandle; !added && secretKey(was) != secretKey(now) {
+		f.forbidden(spec.Child("network", "rpcSecretRef"), "the RPC secret identifies the mesh and derives its keys; keep it, or %s", remedy)
+	}
+	if old.AdminPort() != next.AdminPort() {
+		f.invalid(spec.Child("admin", "bindPort"), next.AdminPort(), "running nodes are managed on port %d; keep it", old.AdminPort())
+	}
+	if factor := old.ReplicationFactor(); factor != next.ReplicationFactor() && old.Spec.Storage != nil && old.Status.LayoutVersion > 0 {
+		f.invalid(spec.Child("replication", "factor"), next.ReplicationFactor(),
+			"Garage does not start when this differs from its stored layout; keep %d, or %s and copy the data", factor, remedy)
+	}
+	if len(Cluster(old)) == 0 && target(old) != target(next) {
+		f.forbidden(spec.Child("connectTo"), "buckets, keys and roles live in the Garage that it named; keep the target, or %s", remedy)
+	}
+}
+
+func family(c *v1beta2.GarageCluster) v1beta2.Shape {
+	if c.Spec.Storage != nil {
+		return v1beta2.ShapeStorage
+	}
+	return c.Shape()
+}
+
+func secretKey(ref *corev1.SecretKeySelector) string { return orZero(ref).Name + "/" + orZero(ref).Key }
+
+// target names the Garage behind connectTo. Peers are only hints: the RPC secret says which mesh they are in.
+func target(c *v1beta2.GarageCluster) string {
+	to := orZero(c.Spec.ConnectTo)
+	return orZero(to.ClusterRef).Name + " " + strings.TrimRight(to.AdminAPIEndpoint, "/")
+}
+
+func (f *faults) policyChanges(old, next *v1beta2.GarageCluster) {
+	const why = "generated nodes would collide with yours, so Manual never returns to Auto; keep Manual"
+	if old.GatewayPolicy() == v1beta2.LayoutManual && next.GatewayPolicy() != v1beta2.LayoutManual {
+		f.forbidden(spec.Child("layoutPolicy"), why)
+	} else if old.StoragePolicy() == v1beta2.LayoutManual && next.StoragePolicy() != v1beta2.LayoutManual {
+		f.forbidden(spec.Child("storage", "layoutPolicy"), why)
+	}
+}
+
+func (f *faults) volumeChanges(old, next *v1beta2.GarageCluster) {
+	if was, now := old.Spec.Storage, next.Spec.Storage; was != nil && now != nil && old.AutoStorageReplicas()+next.AutoStorageReplicas() > 0 {
+		f.volumeGrowth(spec.Child("storage", "metadata"), was.Metadata, now.Metadata)
+		f.volumeGrowth(spec.Child("storage", "data"), was.Data, now.Data)
+	}
+	was, now := old.Spec.Gateway, next.Spec.Gateway
+	if was == nil || now == nil || old.AutoGatewayReplicas() == 0 || next.GatewayPolicy() == v1beta2.LayoutManual {
+		return
+	}
+	at, before, after := spec.Child("gateway", "metadata"), gatewayVolume(was), gatewayVolume(now)
+	if old.Shape() != v1beta2.ShapeEdge {
+		f.volumeGrowth(at, before, after)
+	} else if !same(before, after) {
+		f.forbidden(at, "the gateways share one claim template, which is fixed; scale them to 0 first")
+	}
+}
+
+func gatewayVolume(tier *v1beta2.GatewayTier) *v1beta2.Volume {
+	volume := *orZero(tier.Metadata)
+	volume.Type, volume.Size = cmp.Or(volume.Type, core.VolumeClaim), cmp.Or(volume.Size, new(resource.MustParse("1Gi")))
+	return &volume
+}
+
+func (f *faults) volumeGrowth(at *field.Path, was, now *v1beta2.Volume) {
+	if was == nil {
+		return
+	}
+	before, after := was.DeepCopy(), orZero(now).DeepCopy()
+	passOverGrowth(&before.VolumeSource, &after.VolumeSource)
+	for i := range min(len(before.Paths), len(after.Paths)) {
+		after.Paths[i].Capacity = grown(before.Paths[i].Capacity, after.Paths[i].Capacity)
+		passOverGrowth(orZero(before.Paths[i].Volume), orZero(after.Paths[i].Volume))
+	}
+	for _, name := range changedFields(*before, *after) {
+		f.forbidden(at.Child(name), "the volumes of a group with replicas can only grow in size; keep the field, or move the data to new nodes")
+	}
+}
+
+// passOverGrowth makes the two sources equal in all that may differ.
+func passOverGrowth(before, after *v1beta2.VolumeSource) {
+	before.Type, after.Type = cmp.Or(before.Type, core.VolumeClaim), cmp.Or(after.Type, core.VolumeClaim)
+	after.Size = grown(before.Size, after.Size)
+	if after.VolumeClaimTemplateSpec == nil { // An unsupported field may always go.
+		before.VolumeClaimTemplateSpec = nil
+	}
+}
+
+// capacityRemoval lets storage shrink only when a drain can start at once, with nothing else in motion.
+func (f *faults) capacityRemoval(old, next *v1beta2.GarageCluster) {
+	at := removedCapacity(old, next)
+	if neverRan := old.Status.Health == nil && old.Status.LayoutVersion == 0; at == nil || neverRan {
+		return
+	}
+	const what = "removing capacity"
+	if !onlyMembershipChanges(old, next) {
+		f.forbidden(at, "%s must be the only change; apply the rest first, and let it roll out", what)
+	}
+	f.consistent(old, what)
+	if old.Federated() {
+		f.trustedPeers(old, what)
+	}
+	rollout := orZero(meta.FindStatusCondition(old.Status.Conditions, core.ConditionStorageRolloutReady))
+	if rollout.Status != metav1.ConditionTrue || rollout.ObservedGeneration != old.Generation {
+		f.forbidden(at, "the last change has not finished rolling out; wait for StorageRolloutReady to be True")
+	}
+	if !orZero(old.Status.Health).Healthy {
+		f.forbidden(at, "%s needs every storage node connected; wait for status.health.healthy, or retire the dead node first", what)
+	}
+}
+
+// removedCapacity returns a field by which storage nodes would go, or nil.
+func removedCapacity(old, next *v1beta2.GarageCluster) *field.Path {
+	if next.StoragePolicy() == v1beta2.LayoutAuto && next.AutoStorageReplicas() < old.AutoStorageReplicas() {
+		return spec.Child("storage", "replicas")
+	}
+	for _, was := range old.Pools() {
+		if now := poolNamed(next, was.Name); now == nil || !same(was.Selector, now.Selector) {
+			return spec.Child("storage", "nodeLocalPools")
+		}
+	}
+	return nil
+}
+
+func onlyMembershipChanges(old, next *v1beta2.GarageCluster) bool {
+	others := next.Spec.DeepCopy()
+	if others.Storage == nil {
+		return false
+	}
+	for _, now := range others.Storage.NodeLocalPools {
+		if was := poolNamed(old, now.Name); was == nil || len(except(changedFields(*was, now), "selector")) > 0 {
+			return false
+		}
+	}
+	others.Storage.Replicas, others.Storage.NodeLocalPools = old.Spec.Storage.Replicas, old.Pools()
+	return same(old.Spec, *others)
+}
+
+// frozenFields keeps the spec still under a long operation. Pausing is always possible.
+func (f *faults) frozenFields(old, next *v1beta2.GarageCluster) {
+	switch {
+	case drainCommitted(old):
+		for _, name := range except(changedFields(old.Spec, next.Spec), "maintenance", "deletionPolicy") {
+			f.forbidden(spec.Child(name), "a drain is in progress; wait for status.storageDrain to clear")
+		}
+	case old.Status.StorageRollout != nil:
+		for _, at := range topologyChanges(old, next) {
+			f.forbidden(at, "a rollout is in progress, so only the image, Pod settings and Garage settings can change; wait for it, or revert what blocks it")
+		}
+	}
+}
+
+// drainCommitted reports whether a drain has changed the layout. Until it has, it can be withdrawn.
+func drainCommitted(c *v1beta2.GarageCluster) bool {
+	return orZero(c.Status.StorageDrain).LayoutVersion > 0
+}
+
+func topologyChanges(old, next *v1beta2.GarageCluster) []*field.Path {
+	var changed []*field.Path
+	collect := func(at *field.Path, names []string, topology ...string) {
+		for _, name := range names {
+			if slices.Contains(topology, name) {
+				changed = append(changed, at.Child(name))
+			}
+		}
+	}
+	collect(spec, changedFields(old.Spec, next.Spec), "zone", "zoneFrom", "defaultNodeTags", "layoutPolicy", "remoteClusters", "publicEndpoint")
+	collect(spec.Child("storage"), changedFields(*orZero(old.Spec.Storage), *orZero(next.Spec.Storage)),
+		"replicas", "layoutPolicy", "capacityReservePercent", "metadata", "data")
+	collect(spec.Child("gateway"), changedFields(*orZero(old.Spec.Gateway), *orZero(next.Spec.Gateway)), "replicas", "metadata")
+	samePlace := func(a, b v1beta2.NodeLocalPool) bool {
+		return len(except(changedFields(a, b), "podTemplate", "network")) == 0
+	}
+	if !slices.EqualFunc(old.Pools(), next.Pools(), samePlace) {
+		changed = append(changed, spec.Child("storage", "nodeLocalPools"))
+	}
+	return changed
+}
+
+// ClusterDeletion lists the reasons to keep a cluster.
+func ClusterDeletion(c *v1beta2.GarageCluster, foreground bool) field.ErrorList {
+	var f faults
+	drain := orZero(meta.FindStatusCondition(c.Status.Conditions, core.ConditionStorageDrainReady))
+	switch {
+	case c.Spec.Storage == nil, c.Spec.DeletionPolicy == v1beta2.DeletionDestroy:
+	case c.Spec.DeletionPolicy == "" && c.Federated():
+		f.required(spec.Child("deletionPolicy"), "other sites share this one's layout; choose Drain to move its data to them, or Destroy")
+	case c.Spec.DeletionPolicy == "":
+	case foreground:
+		f.forbidden(field.NewPath("propagationPolicy"), "foreground deletion would stop the Pods before their roles are gone; use --cascade=background")
+	case c.Annotations[core.AnnotationDrain] != "true" || drain.Status != metav1.ConditionTrue || drain.Reason != "Completed":
+		f.required(annotations.Key(core.AnnotationDrain), "the site still holds data; set this to true, and delete once StorageDrainReady has the reason Completed")
+	}
+	return f.list()
+}

@@ -1,0 +1,54 @@
+package validate
+
+import (
+	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+)
+
+// Grant lists the faults of a reference grant.
+func Grant(g *v1beta1.GarageReferenceGrant) field.ErrorList {
+	var f faults
+	for i, from := range g.Spec.From {
+		at := spec.Child("from").Index(i)
+		switch {
+		case (from.Namespace == "") == (from.NamespaceSelector == nil):
+			f.invalid(at, field.OmitValueType{}, "a source is chosen one way; set either namespace or namespaceSelector")
+		case from.Namespace != "":
+			f.syntax(at.Child("namespace"), from.Namespace, validation.IsDNS1123Label(from.Namespace))
+		default:
+			f.selector(at.Child("namespaceSelector"), from.NamespaceSelector)
+		}
+	}
+	for i, to := range g.Spec.To {
+		if to.Name != "" {
+			f.name(spec.Child("to").Index(i).Child("name"), to.Name)
+		}
+	}
+	return f.list()
+}
+
+// GrantChange lists the faults of a write.
+func GrantChange(old, next *v1beta1.GarageReferenceGrant) field.ErrorList {
+	return field.ErrorList(introduced(Grant, old, next))
+}
+
+// GrantWarnings lists what a grant gives in vain, or more widely than is usual.
+func GrantWarnings(g *v1beta1.GarageReferenceGrant) []string {
+	var w warnings
+	for i, from := range g.Spec.From {
+		at := spec.Child("from").Index(i)
+		if from.Kind == core.KindAdminToken {
+			w.add(at.Child("kind"), "it has no effect, as a GarageAdminToken never refers across namespaces; remove the entry")
+		}
+		if from.Namespace != "" && from.Namespace == g.Namespace {
+			w.add(at.Child("namespace"), "references within a namespace need no grant; name the namespace that refers to this one")
+		}
+		if from.NamespaceSelector != nil && selectsAll(from.NamespaceSelector) {
+			w.add(at.Child("namespaceSelector"), "an empty selector admits every namespace; add labels to narrow it")
+		}
+	}
+	return w
+}

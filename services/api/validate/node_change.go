@@ -1,0 +1,127 @@
+package validate
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+)
+
+// NodeChange lists the faults of a write. A nil cluster is one that does not exist. The schema keeps
+// the fields that make up a node's identity from changing.
+func NodeChange(old, next *v1beta1.GarageNode, cluster *v1beta2.GarageCluster) field.ErrorList {
+	f := introduced(Node, old, next)
+	f.cycleRequest(old, next)
+	f.lostSource(old, next)
+	if old == nil {
+		return f.list()
+	}
+	f.nodeVolumeChanges(old, next)
+	if operation := nodeOperation(old, cluster); operation != "" && owningCluster(old) == nil {
+		// A generated node follows its cluster, which has a freeze of its own and must be able to undo a bad rollout.
+		allowed := []string{"maintenance"}
+		if operation == "rollout" {
+			allowed = append(allowed, nodeRolloutFields...)
+		}
+		for _, name := range except(changedFields(old.Spec, next.Spec), allowed...) {
+			f.forbidden(spec.Child(name), "the node is in a %s; wait for that to finish", operation)
+		}
+	}
+	return f.list()
+}
+
+// podFields change a Pod and nothing in the layout, so they may repair a rollout that is stuck.
+var podFields = []string{
+	"resources", "tolerations", "affinity", "topologySpreadConstraints", "podAnnotations", "podLabels",
+	"priorityClassName", "securityContext", "containerSecurityContext", "env", "envFrom", "nodeSelector",
+}
+
+var nodeRolloutFields = slices.Concat(podFields,
+	[]string{"image", "imageRepository", "imagePullPolicy", "imagePullSecrets", "serviceAccountName", "logging"})
+
+// nodeOperation names the long operation that n is in, if any.
+func nodeOperation(n *v1beta1.GarageNode, cluster *v1beta2.GarageCluster) string {
+	status := orZero(cluster).Status
+	switch {
+	case n.Status.CyclePhase != "":
+		return "cycle"
+	case drainCommitted(orZero(cluster)) && status.StorageDrain.Actor.UID == string(n.UID):
+		return "drain"
+	case status.StorageRollout != nil && status.StorageRollout.GarageNodeUID == string(n.UID):
+		return "rollout"
+	}
+	return ""
+}
+
+func (f *faults) nodeVolumeChanges(old, next *v1beta1.GarageNode) {
+	const remedy = "add a node with the new volumes, then drain this one"
+	if old.Spec.Storage == nil || len(Node(old)) > 0 && old.Status.NodeID == "" {
+		return // It never ran, so there is nothing on its volumes to lose.
+	}
+	was, now := nodeVolumes(old), nodeVolumes(next)
+	if !slices.EqualFunc(was, now, func(a, b nodeVolume) bool { return a.at.String() == b.at.String() }) {
+		f.forbidden(spec.Child("storage"), "a node's volumes cannot be added or removed; %s", remedy)
+		return
+	}
+	for i, volume := range now {
+		before, after := *was[i].NodeVolume, *volume.NodeVolume
+		before.Type, after.Type = cmp.Or(before.Type, core.VolumeClaim), cmp.Or(after.Type, core.VolumeClaim)
+		if before.ExistingClaim == "" {
+			after.Size = grown(before.Size, after.Size)
+		}
+		for _, name := range changedFields(before, after) {
+			f.forbidden(volume.at.Child(name), "a volume can only grow, and only if its claim was generated; %s", remedy)
+		}
+	}
+}
+
+func (f *faults) cycleRequest(old, next *v1beta1.GarageNode) {
+	at := annotations.Key(core.AnnotationCycle)
+	if next.Annotations[core.AnnotationCycle] != "true" || orZero(old).Annotations[core.AnnotationCycle] == "true" {
+		return
+	}
+	switch {
+	case old == nil:
+		f.forbidden(at, "a new node has nothing to replace; add the annotation once it is Ready")
+	case next.Spec.Gateway || next.Spec.External != nil || next.Backing() != v1beta1.BackingStatefulSet:
+		f.forbidden(at, "only a storage node with a StatefulSet of its own can be cycled; remove the annotation")
+	case slices.ContainsFunc(nodeVolumes(next), func(v nodeVolume) bool { return v.ExistingClaim != "" }),
+		orZero(next.Spec.Network).RPCPublicAddr != "", next.Spec.PublicEndpoint != nil:
+		f.forbidden(at, "a replacement cannot share this node's existing claim or public address; add a node yourself, then drain this one")
+	case !meta.IsStatusConditionTrue(old.Status.Conditions, core.ConditionReady):
+		f.forbidden(at, "the node is not Ready, so its data cannot be copied; wait until it is")
+	}
+}
+
+func (f *faults) lostSource(old, next *v1beta1.GarageNode) {
+	at := annotations.Key(core.AnnotationAcknowledgeLostSource)
+	id := func(n *v1beta1.GarageNode) string {
+		return strings.ToLower(strings.TrimSpace(n.Annotations[core.AnnotationAcknowledgeLostSource]))
+	}
+	own := cmp.Or(orZero(old).Status.NodeID, next.PinnedID())
+	switch was, now := id(orZero(old)), id(next); {
+	case now == was, now == "":
+	case !hexID.MatchString(now) || own != "" && now != own:
+		f.invalid(at, now, "it is not this node's ID; copy all 64 digits of status.nodeId")
+	}
+}
+
+// NodeDeletion lists the reasons to keep a node. A nil cluster is one that does not exist.
+func NodeDeletion(n *v1beta1.GarageNode, cluster *v1beta2.GarageCluster, foreground bool) field.ErrorList {
+	var f faults
+	neverJoined := n.Status.NodeID == "" && !n.Status.InLayout
+	switch {
+	case n.Spec.Gateway, neverJoined, cluster == nil, cluster.DeletionTimestamp != nil:
+	case foreground:
+		f.forbidden(field.NewPath("propagationPolicy"), "foreground deletion would stop the Pod before its role is gone; use --cascade=background")
+	case !meta.IsStatusConditionTrue(n.Status.Conditions, core.ConditionDrainPrepared):
+		f.required(annotations.Key(core.AnnotationDrain), "the node may hold the only copy of some data; set this to true, and delete once DrainPrepared is True")
+	}
+	return f.list()
+}
