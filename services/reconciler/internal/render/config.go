@@ -1,0 +1,164 @@
+package render
+
+import (
+	"cmp"
+	"strconv"
+
+	"github.com/pelletier/go-toml/v2"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/internal/topology"
+)
+
+// AnnotationConfigBase marks the objects that hold a garage.toml, with their name less the revision.
+const AnnotationConfigBase = core.Group + "/garage-config-base-name"
+
+const (
+	configKey   = "garage.toml"
+	configDir   = "/etc/garage"
+	metadataDir = "/data/metadata"
+	dataDir     = "/data/data"
+)
+
+// Config is one revision of a garage.toml, in a ConfigMap or, if it holds a Consul token, in a Secret.
+type Config struct {
+	ConfigMap *corev1.ConfigMap
+	Secret    *corev1.Secret
+
+	name, digest string
+}
+
+// nodeSettings are the parts of garage.toml that differ between the nodes of a cluster.
+type nodeSettings struct {
+	dataDirs                       []dataDirEntry // Nil means the one usual directory.
+	publicAddr                     string
+	metadataFsync, dataFsync       bool
+	snapshotsDir, snapshotInterval string
+}
+
+func (c Cluster) storageSettings() nodeSettings {
+	tier := orZero(c.Spec.Storage)
+	return nodeSettings{
+		metadataFsync: tier.MetadataFsync, dataFsync: tier.DataFsync,
+		snapshotsDir: tier.MetadataSnapshotsDir, snapshotInterval: tier.MetadataAutoSnapshotInterval,
+	}
+}
+
+// config wraps a garage.toml in an immutable object named meta.Name plus the revision.
+func (c Cluster) config(meta metav1.ObjectMeta, text string) Config {
+	config := Config{digest: topology.Digest(text, 16)}
+	if c.Credentials.has(consulToken) {
+		config.digest = c.Credentials.digest(text)
+	}
+	config.name = meta.Name + "-" + config.digest[:12]
+	meta.Name, meta.Annotations = config.name, map[string]string{AnnotationConfigBase: meta.Name}
+	if c.Credentials.has(consulToken) {
+		config.Secret = &corev1.Secret{ObjectMeta: meta, Immutable: new(true), Data: map[string][]byte{configKey: []byte(text)}}
+	} else {
+		config.ConfigMap = &corev1.ConfigMap{ObjectMeta: meta, Immutable: new(true), Data: map[string]string{configKey: text}}
+	}
+	return config
+}
+
+func (c Cluster) toml(node nodeSettings) string {
+	network, database, blocks := orZero(c.Spec.Network), orZero(c.Spec.Database), orZero(c.Spec.Blocks)
+	security, s3 := orZero(c.Spec.Security), orZero(c.Spec.S3API)
+	file := garageTOML{
+		MetadataDir: metadataDir, DataDir: dataDir,
+		MetadataFsync: node.metadataFsync, DataFsync: node.dataFsync,
+		MetadataSnapshotsDir: node.snapshotsDir, MetadataAutoSnapshotInterval: node.snapshotInterval,
+
+		DBEngine:    cmp.Or(database.Engine, "lmdb"),
+		LMDBMapSize: byteCount(database.LMDBMapSize), FjallBlockCacheSize: byteCount(database.FjallBlockCacheSize),
+
+		ReplicationFactor: c.Factor, ConsistencyMode: c.Consistency,
+
+		BlockSize: byteCount(blocks.Size), BlockRAMBufferMax: byteCount(blocks.RAMBufferMax),
+		BlockMaxConcurrentReads: blocks.MaxConcurrentReads, BlockMaxConcurrentWrites: blocks.MaxConcurrentWritesPerRequest,
+		CompressionLevel: compression(blocks.CompressionLevel), DisableScrub: blocks.DisableScrub, UseLocalTZ: blocks.UseLocalTZ,
+
+		AllowWorldReadableSecrets: security.AllowInsecureSecretPermissions, AllowPunycode: security.AllowPunycode,
+
+		RPCSecretFile: "/secrets/rpc/rpc-secret",
+		RPCBindAddr:   listener(network.RPCBindAddress, c.RPCPort()), RPCBindOutgoing: network.RPCBindOutgoing,
+		RPCPublicAddr: node.publicAddr, RPCPublicAddrSubnet: network.RPCPublicAddrSubnet,
+		RPCPingTimeout: orZero(network.RPCPingTimeout).Milliseconds(), RPCTimeout: orZero(network.RPCTimeout).Milliseconds(),
+		BootstrapPeers: append(append([]string{}, network.BootstrapPeers...), orZero(c.Spec.ConnectTo).BootstrapPeers...),
+
+		S3API: s3TOML{BindAddr: listener(s3.BindAddress, c.S3Port()), Region: c.Region(), RootDomain: s3.RootDomain},
+		Admin: c.adminTOML(), Kubernetes: c.kubernetesTOML(), Consul: c.consulTOML(),
+	}
+	if node.dataDirs != nil {
+		file.DataDir = node.dataDirs
+	}
+	if c.Spec.K2VAPI != nil {
+		file.K2VAPI = &k2vTOML{BindAddr: listener(c.Spec.K2VAPI.BindAddress, c.K2VPort())}
+	}
+	if web := orZero(c.Spec.WebAPI); c.WebEnabled() {
+		file.Web = &webTOML{BindAddr: listener(web.BindAddress, c.WebPort()), RootDomain: c.WebRootDomain(), AddHostToMetrics: web.AddHostToMetrics}
+	}
+	text, err := toml.Marshal(file)
+	if err != nil {
+		panic(err) // garageTOML has no type that TOML lacks.
+	}
+	return string(text)
+}
+
+func (c Cluster) adminTOML() adminTOML {
+	admin := orZero(c.Spec.Admin)
+	table := adminTOML{
+		BindAddr: listener(admin.BindAddress, c.AdminPort()), AdminTokenFile: "/secrets/admin/admin-token",
+		MetricsRequireToken: admin.MetricsRequireToken, TraceSink: admin.TraceSink,
+	}
+	if c.Credentials.has(topology.VolumeMetricsToken) {
+		table.MetricsTokenFile = "/secrets/metrics/metrics-token"
+	}
+	return table
+}
+
+func (c Cluster) kubernetesTOML() *kubernetesTOML {
+	spec := orZero(orZero(c.Spec.Discovery).Kubernetes)
+	if !spec.Enabled {
+		return nil
+	}
+	return &kubernetesTOML{Namespace: cmp.Or(spec.Namespace, c.Namespace), ServiceName: cmp.Or(spec.ServiceName, c.Name), SkipCRD: spec.SkipCRD}
+}
+
+func (c Cluster) consulTOML() *consulTOML {
+	spec := orZero(orZero(c.Spec.Discovery).Consul)
+	if !spec.Enabled {
+		return nil
+	}
+	mounted := func(key string) string {
+		if !c.Credentials.has(key) {
+			return ""
+		}
+		return secretFiles[key].path()
+	}
+	return &consulTOML{
+		API: spec.API, HTTPAddr: spec.HTTPAddr, ServiceName: spec.ServiceName,
+		CACert: cmp.Or(mounted(consulCA), spec.CACert), ClientCert: mounted(consulCert), ClientKey: mounted(consulKey),
+		Token: string(c.Credentials.Values[consulToken]), TLSSkipVerify: spec.TLSSkipVerify,
+		Tags: spec.Tags, Datacenters: spec.Datacenters, Meta: spec.Meta,
+	}
+}
+
+func listener(address string, port int32) string {
+	return cmp.Or(address, "[::]:"+strconv.Itoa(int(port)))
+}
+
+func byteCount(size *resource.Quantity) int64 { return orZero(size).Value() }
+
+// compression returns a level as Garage wants it: a bare integer, or the string "none".
+func compression(level string) any {
+	if level == "" {
+		return nil
+	}
+	if n, err := strconv.Atoi(level); err == nil {
+		return n
+	}
+	return level
+}

@@ -1,0 +1,121 @@
+// Package render turns a cluster's spec into the Kubernetes objects that run it. It is pure, and one spec always
+// gives the same bytes, so Pods restart only on a real change.
+//
+// Names, selectors and mount paths are garage-operator's, so that either can run what the other made.
+package render
+
+import (
+	"encoding/json"
+	"maps"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/topology"
+)
+
+// AnnotationRevision is a digest of a Pod template. On a workload it names the revision that the template stands
+// for, which after a takeover is one that garage-operator wrote in its own words.
+const AnnotationRevision = "pitcrew.dev/revision"
+
+// Cluster is a GarageCluster with the facts from outside its spec that shape its objects.
+type Cluster struct {
+	*v1beta2.GarageCluster
+	// Factor and Consistency are the spec's, or for an edge that states none, those of the cluster that it serves.
+	Factor      int
+	Consistency string
+	// DefaultImage is used when the spec names none. Empty means the built-in one.
+	DefaultImage string
+	// RPCSecret is the Secret whose key rpc-secret the Pods mount.
+	RPCSecret   string
+	Credentials Credentials
+	// Addresses is status.publicAddresses as it is about to be written.
+	Addresses map[string]string
+}
+
+func (c Cluster) labels(component string) map[string]string {
+	return merged(topology.ClusterLabels(c.Name), map[string]string{core.LabelAppComponent: component, core.LabelCluster: c.Name})
+}
+
+// mainTier is the tier behind the Service that has the cluster's name.
+func (c Cluster) mainTier() string {
+	if c.Shape() == v1beta2.ShapeEdge {
+		return core.TierGateway
+	}
+	return core.TierStorage
+}
+
+func (c Cluster) tierSelector(tier string) map[string]string {
+	return map[string]string{core.LabelAppName: "garage", core.LabelAppInstance: c.Name, core.LabelTier: tier}
+}
+
+// Meta returns the metadata of an object that the cluster owns.
+func (c Cluster) Meta(name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{
+		Name: name, Namespace: c.Namespace, Labels: c.labels(c.mainTier()),
+		OwnerReferences: controller(c, "v1beta2", core.KindCluster),
+	}
+}
+
+func (c Cluster) nodeLabels(node *v1beta1.GarageNode) map[string]string {
+	labels := merged(c.labels("node"), map[string]string{core.LabelNode: node.Name, core.LabelTier: topology.Tier(node)})
+	if !node.Spec.Gateway {
+		labels[core.LabelStorageGroup] = "default"
+	}
+	return labels
+}
+
+func (c Cluster) nodeMeta(node *v1beta1.GarageNode, name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{
+		Name: name, Namespace: c.Namespace, Labels: c.nodeLabels(node),
+		OwnerReferences: controller(node, "v1beta1", core.KindNode),
+	}
+}
+
+func nodeSelector(node *v1beta1.GarageNode) map[string]string {
+	return map[string]string{core.LabelAppManagedBy: core.ManagedBy, core.LabelNode: node.Name}
+}
+
+func controller(owner metav1.Object, version, kind string) []metav1.OwnerReference {
+	return []metav1.OwnerReference{{
+		APIVersion: core.Group + "/" + version, Kind: kind, Name: owner.GetName(), UID: owner.GetUID(), Controller: new(true),
+	}}
+}
+
+// merged returns a new map in which later layers win, or nil if all are empty.
+func merged(layers ...map[string]string) map[string]string {
+	all := map[string]string{}
+	for _, layer := range layers {
+		maps.Copy(all, layer)
+	}
+	if len(all) == 0 {
+		return nil
+	}
+	return all
+}
+
+func orZero[T any](p *T) *T {
+	if p == nil {
+		return new(T)
+	}
+	return p
+}
+
+// override returns own if it is given, even empty, and otherwise inherited.
+func override[T any](own, inherited []T) []T {
+	if own != nil {
+		return own
+	}
+	return inherited
+}
+
+// Digest returns 16 hex digits that change whenever the JSON of an API object does.
+func Digest(object any) string {
+	data, err := json.Marshal(object)
+	if err != nil {
+		panic(err) // API types always marshal.
+	}
+	return topology.Digest(string(data), 16)
+}
