@@ -2,6 +2,7 @@ package topology
 
 import (
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
@@ -53,7 +54,12 @@ func Retiring(node *v1beta1.GarageNode) bool {
 
 // Lost reports whether the user has acknowledged that the node's present identity will never be back.
 func Lost(node *v1beta1.GarageNode) bool {
-	return node.Status.NodeID != "" && node.Annotations[core.AnnotationAcknowledgeLostSource] == node.Status.NodeID
+	return node.Status.NodeID != "" && LostID(node) == node.Status.NodeID
+}
+
+// LostID returns the identity, present or former, that the user has acknowledged as lost on a node.
+func LostID(node *v1beta1.GarageNode) string {
+	return strings.ToLower(strings.TrimSpace(node.Annotations[core.AnnotationAcknowledgeLostSource]))
 }
 
 // Drained reports whether a node can stop without taking data with it. The adapter records an identity before it

@@ -122,19 +122,6 @@ type Tracker struct {
 	SyncAck int64 `json:"syncAck"`
 }
 
-// Lagging returns the nodes whose metadata has not reached the current version, sorted. It goes by the trackers,
-// because Garage 2.2 leaves the old version of a lone node Draining for ever.
-func (h *History) Lagging() []string {
-	var ids []string
-	for id, tracker := range h.Trackers {
-		if tracker.Sync < h.CurrentVersion {
-			ids = append(ids, id)
-		}
-	}
-	slices.Sort(ids)
-	return ids
-}
-
 // Layout returns the answering node's copy of the layout.
 func (c *Client) Layout(ctx context.Context) (*Layout, error) {
 	return get[*Layout](ctx, c, "GetClusterLayout", nil)

@@ -16,32 +16,38 @@ type WriteCounters struct {
 // WriteCounters reads /metrics, which costs Garage a fifteenth of an authenticated call unless it needs a token.
 // It returns ErrDenied if Garage wants a metrics token and Config.MetricsToken is not it.
 func (c *Client) WriteCounters(ctx context.Context) (WriteCounters, error) {
+	samples, err := c.metrics(ctx)
+	writes := func(table string) uint64 {
+		return uint64(samples[`table_internal_update_counter{table_name="`+table+`"}`])
+	}
+	return WriteCounters{Buckets: writes("bucket_v2"), Aliases: writes("bucket_alias"), Keys: writes("key")}, err
+}
+
+// ReplicationFactor returns the answering node's factor, which only /metrics tells.
+func (c *Client) ReplicationFactor(ctx context.Context) (int, error) {
+	samples, err := c.metrics(ctx)
+	return int(samples[factorSeries]), err
+}
+
+const factorSeries = "garage_replication_factor"
+
+// metrics returns the value of each series, by its name and labels as written.
+func (c *Client) metrics(ctx context.Context) (map[string]float64, error) {
 	const call = "Metrics"
 	page, err := c.send(ctx, request{call: call, method: http.MethodGet, path: "/metrics", token: c.config.MetricsToken})
 	if err != nil {
-		return WriteCounters{}, err
+		return nil, err
 	}
-
-	var counters WriteCounters
-	tables := map[string]*uint64{"bucket_v2": &counters.Buckets, "bucket_alias": &counters.Aliases, "key": &counters.Keys}
-	fromGarage := false
+	samples := map[string]float64{}
 	for line := range strings.Lines(string(page)) {
-		fromGarage = fromGarage || strings.HasPrefix(line, "garage_build_info")
-		sample, _ := strings.CutPrefix(line, `table_internal_update_counter{table_name="`)
-		table, text, _ := strings.Cut(sample, `"} `)
-		counter := tables[table]
-		if counter == nil {
-			continue
+		gap := strings.LastIndexByte(line, ' ')
+		if value, err := strconv.ParseFloat(strings.TrimSpace(line[gap+1:]), 64); err == nil && gap > 0 {
+			samples[line[:gap]] = value
 		}
-		value, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-		if err != nil {
-			return WriteCounters{}, &Error{Call: call, Status: http.StatusOK, Message: "a counter is not a number", kind: ErrBadReply}
-		}
-		*counter = uint64(value)
 	}
-	// A series is absent until its first write, so without this any page at all would say that nothing has changed.
-	if !fromGarage {
-		return WriteCounters{}, &Error{Call: call, Status: http.StatusOK, Message: "the page is not Garage's", kind: ErrBadReply}
+	// A counter is absent until its first write, so without this any page at all would say that nothing has changed.
+	if samples[factorSeries] == 0 {
+		return nil, &Error{Call: call, Status: http.StatusOK, Message: "the page is not Garage's", kind: ErrBadReply}
 	}
-	return counters, nil
+	return samples, nil
 }

@@ -1,0 +1,196 @@
+package layout
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/fault"
+)
+
+// The steps of a drain, as the reasons of DrainPrepared.
+const (
+	ReasonRemovingRole     = "RemovingRole"
+	ReasonLayoutSyncing    = "LayoutSyncing"
+	ReasonDrainNodeDown    = "DrainNodeDown"
+	ReasonFindingBlocks    = "FindingBlocks"
+	ReasonCopyingBlocks    = "CopyingBlocks"
+	ReasonBlockErrors      = "BlockErrors"
+	ReasonAwaitingEmptying = "AwaitingEmptying"
+)
+
+// quietTime is how long a node's resync workers must be seen idle, over at least two looks.
+const quietTime = 2 * time.Second
+
+// Sight is one look at a Garage in which a drain is under way.
+type Sight struct {
+	Now     time.Time
+	Layout  *garage.Layout
+	Status  *garage.Status
+	Settled bool
+	// Workers is by node id, and lacks the nodes that did not answer.
+	Workers map[string][]garage.Worker
+	// SourcesEmpty means that each drained node has said that it holds no block.
+	SourcesEmpty bool
+}
+
+// Progress is where a drain stands after one look.
+type Progress struct {
+	// Drain is the record to store. Its CompletedAt is set once the proof is whole.
+	Drain *v1beta2.StorageDrain
+	// Repair and Retry name the nodes on which to start a block repair, and to retry failed blocks.
+	Repair, Retry []string
+	// Waiting says what is still missing. It is nil once the drain is complete.
+	Waiting *fault.Fault
+}
+
+// Verify moves a drain on by one look. Garage calls a layout change done when metadata has moved and no block has, so
+// the proof is made on the nodes that stay: each must finish a block repair that began after the layout settled, and
+// then work off everything that the repair queued, without an error.
+func Verify(drain *v1beta2.StorageDrain, sight Sight) Progress {
+	p := Progress{Drain: drain.DeepCopy()}
+	if drain.CompletedAt != nil {
+		return p
+	}
+	if p.Waiting = notReadyForProof(drain, sight); p.Waiting != nil {
+		return p
+	}
+	if drain.LayoutVersion != sight.Layout.Version || drain.RepairBaselines == nil {
+		p.restart(sight.Layout)
+	}
+
+	next := p.Drain
+	next.QueueLength, next.ErrorCount = 0, 0
+	for _, id := range next.VerificationNodeIDs {
+		p.verifyNode(id, sight)
+	}
+	if p.Waiting == nil && next.RequiresEmptyQueue && !sight.SourcesEmpty {
+		p.Waiting = fault.Waiting(ReasonAwaitingEmptying,
+			"the other nodes hold all the data; as its volumes are to be deleted, waiting for the node to report no block, about 11 minutes after the layout change", "")
+	}
+	if p.Waiting == nil {
+		next.CompletedAt = &metav1.Time{Time: sight.Now}
+	}
+	return p
+}
+
+func notReadyForProof(drain *v1beta2.StorageDrain, sight Sight) *fault.Fault {
+	for _, id := range drain.RemovedStorageNodeIDs {
+		if sight.Layout.Role(id).Stores() {
+			return fault.Waiting(ReasonRemovingRole, fmt.Sprintf("waiting for node %.16s to lose its share of the layout", id), "")
+		}
+		if !sight.Status.Node(id).IsUp && !slices.Contains(drain.UnavailableSourceNodeIDs, id) {
+			return fault.Waiting(ReasonDrainNodeDown, fmt.Sprintf("node %.16s went down while it was handing over its data", id),
+				"bring it back, or give it up with the acknowledge-lost-source annotation")
+		}
+	}
+	if !sight.Settled {
+		return fault.Waiting(ReasonLayoutSyncing, fmt.Sprintf("waiting for metadata to move to layout version %d", sight.Layout.Version), "")
+	}
+	return nil
+}
+
+// restart forgets a proof that was about another layout.
+func (p *Progress) restart(have *garage.Layout) {
+	next := p.Drain
+	next.LayoutVersion, next.VerificationNodeIDs, next.VerifiedNodeIDs = have.Version, nil, nil
+	next.RepairBaselines, next.RepairWorkerIDs, next.IdleSince = map[string]int64{}, nil, nil
+	for _, role := range have.Roles {
+		if role.Stores() {
+			next.VerificationNodeIDs = append(next.VerificationNodeIDs, role.ID)
+		}
+	}
+	slices.Sort(next.VerificationNodeIDs)
+}
+
+// await notes why the proof is not whole. The first node's reason stands, unless a later one needs a person.
+func (p *Progress) await(reason, cause, remedy string) {
+	if p.Waiting == nil || p.Waiting.Remedy == "" && remedy != "" {
+		p.Waiting = fault.Waiting(reason, cause, remedy)
+	}
+}
+
+func (p *Progress) doubt(id string) {
+	delete(p.Drain.IdleSince, id)
+	p.Drain.VerifiedNodeIDs = slices.DeleteFunc(p.Drain.VerifiedNodeIDs, func(verified string) bool { return verified == id })
+}
+
+func (p *Progress) verifyNode(id string, sight Sight) {
+	next, node := p.Drain, summarize(sight.Workers[id])
+	if !node.resyncs {
+		p.doubt(id)
+		p.await(ReasonDrainNodeDown, fmt.Sprintf("node %.16s, which is to take over data, does not answer", id), "bring it back")
+		return
+	}
+	next.QueueLength += node.queue
+	next.ErrorCount += node.errors
+
+	// Worker ids start again with the process, so a repair from before a restart is not found.
+	baseline, started := next.RepairBaselines[id]
+	if !started || node.repair.ID <= baseline {
+		p.doubt(id)
+		next.RepairBaselines[id] = node.highestID
+		delete(next.RepairWorkerIDs, id)
+		p.Repair = append(p.Repair, id)
+	} else {
+		put(&next.RepairWorkerIDs, id, node.repair.ID)
+	}
+
+	idleSince, wasIdle := next.IdleSince[id]
+	switch {
+	case next.RepairWorkerIDs[id] == 0 || node.repair.State != garage.Done:
+		p.doubt(id)
+		p.await(ReasonFindingBlocks, "waiting for the remaining nodes to list the blocks that they lack", "")
+	case node.errors > 0:
+		p.doubt(id)
+		p.Retry = append(p.Retry, id)
+		p.await(ReasonBlockErrors, fmt.Sprintf("node %.16s cannot fetch some blocks", id),
+			"see status.blockErrorDetails; bring back the node that has them, or give them up with the purge-blocks annotation")
+	case slices.Contains(next.VerifiedNodeIDs, id):
+		// The queue is ordered by time, so what has kept the workers busy since is newer than the repair.
+	case node.idle && wasIdle && sight.Now.Sub(idleSince.Time) >= quietTime, sight.SourcesEmpty:
+		// Under writes so heavy that the workers never rest, the drained node's own offloading ends the wait.
+		next.VerifiedNodeIDs = append(next.VerifiedNodeIDs, id)
+	default:
+		if !node.idle {
+			delete(next.IdleSince, id)
+		} else if !wasIdle {
+			put(&next.IdleSince, id, metav1.Time{Time: sight.Now})
+		}
+		p.await(ReasonCopyingBlocks, "waiting for the remaining nodes to fetch their blocks", "")
+	}
+}
+
+func put[V any](into *map[string]V, key string, value V) {
+	if *into == nil {
+		*into = map[string]V{}
+	}
+	(*into)[key] = value
+}
+
+// blockWork is what a node's workers say about its blocks.
+type blockWork struct {
+	highestID     int64
+	repair        garage.Worker // The newest block repair.
+	resyncs, idle bool
+	queue, errors int64
+}
+
+func summarize(workers []garage.Worker) blockWork {
+	work := blockWork{idle: true}
+	for _, w := range workers {
+		work.highestID = max(work.highestID, w.ID)
+		if w.RepairsBlocks() && w.ID > work.repair.ID {
+			work.repair = w
+		}
+		if w.ResyncsBlocks() {
+			work.resyncs, work.idle = true, work.idle && w.State == garage.Idle
+			work.queue, work.errors = max(work.queue, w.QueueLength), max(work.errors, w.PersistentErrors)
+		}
+	}
+	return work
+}
