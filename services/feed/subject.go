@@ -59,6 +59,11 @@ func (s Stream) ObjectSubjects(kind, namespace, name string) string {
 	return s.Root + ".change." + objectTokens(kind, namespace, name) + ".*"
 }
 
+// Tombstones returns the pattern that matches every deletion.
+func (s Stream) Tombstones() string {
+	return s.Root + ".change.*.*.*." + VerbToken(pitcrewv1.Verb_VERB_DELETED)
+}
+
 // CheckpointSubject returns the subject of a kind's checkpoints. An empty kind matches all kinds.
 func (s Stream) CheckpointSubject(kind string) string {
 	return s.checkpointRoot() + escapeOrAny(strings.ToLower(kind))

@@ -46,6 +46,10 @@ const (
 // Condition types of buckets, nodes and grants.
 const (
 	ConditionLifecycleConfigured = "LifecycleConfigured"
+	ConditionCORSConfigured      = "CORSConfigured"
+	ConditionQuotaNearlyFull     = "QuotaNearlyFull"
+	ConditionBucketLost          = "BucketLost"
+	ConditionSecretComplete      = "SecretComplete"
 	ConditionDrainPrepared       = "DrainPrepared"
 	ConditionCycling             = "Cycling"
 	ConditionSuspended           = "Suspended"

@@ -1,0 +1,74 @@
+// Package summary turns objects into the typed protobuf messages that changes and queries carry.
+// It is given objects that are already redacted.
+package summary
+
+import (
+	"google.golang.org/protobuf/types/known/timestamppb"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/internal/status"
+)
+
+// ReasonNotObserved stands in for Ready's reason until the current generation has been handled.
+const ReasonNotObserved = "NotObserved"
+
+// From adapts a summariser of typed objects to JSON.
+func From[T any](summarize func(*T) *pitcrewv1.Summary) func([]byte) (*pitcrewv1.Summary, error) {
+	return func(objectJSON []byte) (*pitcrewv1.Summary, error) {
+		object := new(T)
+		if err := kjson.Unmarshal(objectJSON, object); err != nil {
+			return nil, err
+		}
+		return summarize(object), nil
+	}
+}
+
+func metadata(kind string, m *metav1.ObjectMeta) *pitcrewv1.Metadata {
+	return &pitcrewv1.Metadata{
+		Kind: kind, Namespace: m.Namespace, Name: m.Name, Uid: string(m.UID), ResourceVersion: m.ResourceVersion, Generation: m.Generation,
+		Labels: m.Labels, CreateTime: timestamp(&m.CreationTimestamp), DeleteTime: timestamp(m.DeletionTimestamp),
+	}
+}
+
+func state(generation, observed int64, phase string, list []metav1.Condition) *pitcrewv1.State {
+	s := &pitcrewv1.State{
+		Ready: status.IsReady(list, generation), Phase: phase, ObservedGeneration: max(observed, 0), Conditions: conditions(list),
+		Reason: ReasonNotObserved, Message: "the current spec has not been handled yet",
+	}
+	if ready := meta.FindStatusCondition(list, status.Ready); ready != nil && ready.ObservedGeneration == generation {
+		s.Reason, s.Message = ready.Reason, ready.Message
+	}
+	return s
+}
+
+func conditions(list []metav1.Condition) []*pitcrewv1.Condition {
+	return each(list, func(c metav1.Condition) *pitcrewv1.Condition {
+		return &pitcrewv1.Condition{
+			Type: c.Type, Status: string(c.Status), Reason: c.Reason, Message: c.Message,
+			ObservedGeneration: c.ObservedGeneration, LastTransitionTime: timestamp(&c.LastTransitionTime),
+		}
+	})
+}
+
+func reference(kind string, name types.NamespacedName) *pitcrewv1.Reference {
+	return &pitcrewv1.Reference{Kind: kind, Namespace: name.Namespace, Name: name.Name}
+}
+
+func timestamp(t *metav1.Time) *timestamppb.Timestamp {
+	if t.IsZero() {
+		return nil
+	}
+	return timestamppb.New(t.Time)
+}
+
+func each[From, To any](list []From, convert func(From) To) []To {
+	var converted []To
+	for _, item := range list {
+		converted = append(converted, convert(item))
+	}
+	return converted
+}

@@ -1,0 +1,192 @@
+// Package track keeps the streams in step with the API server, kind by kind.
+package track
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/trace"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/timestamppb"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+
+	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/internal/bus"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/telemetry"
+	"github.com/pitcrew/pitcrew/services/watcher/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/watcher/internal/change"
+)
+
+const (
+	publishTimeout = 5 * time.Second
+	// headerRoom is kept free in each message for NATS headers.
+	headerRoom = 4096
+)
+
+// busError is a failed publish. What the stream holds is then unknown, so the session ends.
+type busError struct{ error }
+
+func (e busError) Unwrap() error { return e.error }
+
+// ledger is what the stream holds of one kind. Each publish waits for its acknowledgement and
+// names the sequence that it follows, so the broker refuses a writer whose ledger is out of date.
+type ledger struct {
+	entry  catalog.Entry
+	stream *stream
+	source string
+
+	mu      sync.Mutex
+	objects map[kube.Ref]record
+	// scopes has one element per watch, by namespace.
+	scopes        map[string]*scope
+	checkpointSeq uint64
+}
+
+type record struct {
+	change.Last
+	sequence uint64
+	// ahead says that it was published after the checkpoint that its watch resumed from.
+	ahead bool
+}
+
+type scope struct {
+	resourceVersion string
+	health          pitcrewv1.WatchHealth
+	message         string
+}
+
+// observe publishes what is new in one state of an object.
+func (l *ledger) observe(ctx context.Context, o change.Object, deleted, resync bool) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	last := l.objects[o.Ref]
+	if order, err := resourceversion.CompareResourceVersion(o.ResourceVersion, last.ResourceVersion); last.ahead && !resync && err == nil && order <= 0 {
+		return nil // The watch is replaying what an earlier session published.
+	}
+	if last.Exists && last.UID != o.UID {
+		if err := l.vanish(ctx, o.Ref, o.ResourceVersion); err != nil {
+			return err
+		}
+		last = l.objects[o.Ref]
+	}
+	if deleted {
+		if !last.Exists {
+			return nil
+		}
+		c := change.Deleted(l.entry, last.Last, o)
+		return l.publish(ctx, o.Ref, c, change.LastOf(c))
+	}
+	c, next := change.Seen(l.entry, last.Last, o)
+	if c == nil {
+		l.objects[o.Ref] = record{Last: next, sequence: last.sequence}
+		return nil
+	}
+	c.Resync = resync
+	return l.publish(ctx, o.Ref, c, next)
+}
+
+// prune publishes the deletion of every object for which gone is true.
+func (l *ledger) prune(ctx context.Context, resourceVersion string, gone func(kube.Ref) bool) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for ref, last := range l.objects {
+		if !gone(ref) {
+			continue
+		}
+		last.ahead = false
+		if l.objects[ref] = last; last.Exists {
+			if err := l.vanish(ctx, ref, resourceVersion); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (l *ledger) vanish(ctx context.Context, ref kube.Ref, resourceVersion string) error {
+	c := change.Vanished(l.entry, ref, l.objects[ref].Last, resourceVersion)
+	c.Resync = true
+	return l.publish(ctx, ref, c, change.LastOf(c))
+}
+
+func (l *ledger) publish(ctx context.Context, ref kube.Ref, c *pitcrewv1.Change, next change.Last) error {
+	ctx, span := telemetry.Tracer().Start(ctx, "publish "+c.GetKind(), trace.WithNewRoot(), trace.WithSpanKind(trace.SpanKindProducer),
+		trace.WithAttributes(attribute.String("namespace", ref.Namespace), attribute.String("name", ref.Name), attribute.String("change", c.GetId())))
+	defer span.End()
+	c.Time = timestamppb.Now()
+	change.Fit(c, int(l.stream.js.Conn().MaxPayload())-headerRoom)
+	sequence, err := l.send(ctx, l.stream.ChangeSubject(c), c,
+		jetstream.WithExpectLastSequenceForSubject(l.objects[ref].sequence, l.stream.ObjectSubjects(c.GetKind(), ref.Namespace, ref.Name)))
+	if err == nil {
+		l.objects[ref] = record{Last: next, sequence: sequence}
+	}
+	return err
+}
+
+func (l *ledger) send(ctx context.Context, subject string, payload proto.Message, follows jetstream.PublishOpt) (uint64, error) {
+	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
+	defer cancel()
+	msg, err := bus.Message(ctx, subject, l.stream.incarnation, payload)
+	if err != nil {
+		return 0, busError{err}
+	}
+	ack, err := l.stream.js.PublishMsg(ctx, msg, follows)
+	if err != nil {
+		return 0, busError{fmt.Errorf("publish to %s: %w", l.stream.Name, err)}
+	}
+	return ack.Sequence, nil
+}
+
+// advance notes that everything in a scope up to a resource version has been published.
+func (l *ledger) advance(namespace, resourceVersion string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.scopes[namespace].resourceVersion = resourceVersion
+}
+
+func (l *ledger) position(namespace string) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.scopes[namespace].resourceVersion
+}
+
+// report sets a scope's health, and publishes a checkpoint at once if that is news.
+func (l *ledger) report(ctx context.Context, namespace string, health pitcrewv1.WatchHealth, message string) (changed bool, err error) {
+	l.mu.Lock()
+	s := l.scopes[namespace]
+	changed = s.health != health
+	s.health, s.message = health, message
+	l.mu.Unlock()
+	if changed {
+		err = l.checkpoint(ctx)
+	}
+	return changed, err
+}
+
+// checkpoint vouches for what has been published, as far as the least healthy scope allows.
+func (l *ledger) checkpoint(ctx context.Context) error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	c := &pitcrewv1.Checkpoint{
+		Kind: l.entry.Kind, Incarnation: l.stream.incarnation, PurgeHorizon: l.stream.horizon.Load(), Time: timestamppb.Now(),
+		Source: l.source, ResourceVersions: map[string]string{},
+	}
+	for _, namespace := range slices.Sorted(maps.Keys(l.scopes)) {
+		s := l.scopes[namespace]
+		if c.ResourceVersions[namespace] = s.resourceVersion; s.health > c.GetHealth() {
+			c.Health, c.Message = s.health, s.message
+		}
+	}
+	sequence, err := l.send(ctx, l.stream.CheckpointSubject(l.entry.Kind), c, jetstream.WithExpectLastSequencePerSubject(l.checkpointSeq))
+	if err == nil {
+		l.checkpointSeq = sequence
+	}
+	return err
+}

@@ -1,0 +1,215 @@
+package track
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"sync"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/apimachinery/pkg/watch"
+
+	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/watcher/internal/change"
+)
+
+const (
+	current   = pitcrewv1.WatchHealth_WATCH_HEALTH_CURRENT
+	notServed = pitcrewv1.WatchHealth_WATCH_HEALTH_NOT_SERVED
+	behind    = pitcrewv1.WatchHealth_WATCH_HEALTH_BEHIND
+
+	// A resumed watch does not say when it has replayed everything, so this much silence counts as that.
+	replayQuiet = 150 * time.Millisecond
+	// A kind that is not served is looked for whenever a CRD changes, and this often besides.
+	absentPoll = 30 * time.Second
+)
+
+// watcher follows one kind in one namespace, or in all.
+type watcher struct {
+	*ledger
+	client *kube.Client
+	query  kube.Query
+	log    *slog.Logger
+	// crdChanged wakes a watcher whose kind is not served, and published tells the others of a change.
+	crdChanged <-chan struct{}
+	published  func()
+}
+
+// run returns only when ctx ends or the bus fails.
+func (w watcher) run(ctx context.Context) error {
+	for delay := time.Duration(0); ; {
+		started := time.Now()
+		err := w.follow(ctx)
+		if _, fatal := errors.AsType[busError](err); fatal || ctx.Err() != nil {
+			return errors.Join(err, ctx.Err())
+		}
+		if delay = min(2*delay+50*time.Millisecond, 2*time.Second); time.Since(started) > 5*time.Second {
+			delay = 0
+		}
+		pause, err := w.recover(ctx, err)
+		if err != nil {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+		case <-w.crdChanged:
+		case <-time.After(max(delay, pause)):
+		}
+	}
+}
+
+// recover records what a failure means for the stream, and returns how long to leave it at least.
+func (w watcher) recover(ctx context.Context, cause error) (time.Duration, error) {
+	namespace := w.query.Namespace
+	if apierrors.IsNotFound(cause) || w.entry.Optional && apierrors.IsForbidden(cause) {
+		if err := w.prune(ctx, "", w.covers); err != nil {
+			return 0, err
+		}
+		w.advance(namespace, "")
+		_, err := w.report(ctx, namespace, notServed, cause.Error())
+		return absentPoll, err
+	}
+	expired := apierrors.IsResourceExpired(cause) || apierrors.IsGone(cause)
+	if expired {
+		w.advance(namespace, "")
+	}
+	changed, err := w.report(ctx, namespace, behind, cause.Error())
+	if changed && !expired {
+		w.log.Warn("watch failed and will be retried", "err", cause)
+	}
+	return 0, err
+}
+
+func (w watcher) covers(ref kube.Ref) bool {
+	return w.query.Namespace == "" || ref.Namespace == w.query.Namespace
+}
+
+// follow resumes if it can, lists if it must, and then watches until something fails.
+func (w watcher) follow(ctx context.Context) error {
+	head, err := w.head(ctx)
+	if err != nil {
+		return err
+	}
+	// A position from the future means that etcd was restored from a backup.
+	if !reached(head, w.position(w.query.Namespace)) {
+		if head, err = w.resync(ctx); err != nil {
+			return err
+		}
+	}
+	for {
+		started := time.Now()
+		if err := w.watch(ctx, head); !errors.Is(err, io.EOF) || time.Since(started) < time.Second {
+			return err
+		}
+	}
+}
+
+func reached(have, want string) bool {
+	order, err := resourceversion.CompareResourceVersion(have, want)
+	return err == nil && order >= 0
+}
+
+// head returns the API server's present resource version.
+func (w watcher) head(ctx context.Context) (string, error) {
+	probe := w.query
+	probe.PageSize, probe.MetadataOnly = 1, true
+	for page, err := range w.entry.Pages(ctx, w.client, probe) {
+		return page.Metadata.ResourceVersion, err
+	}
+	return "", nil
+}
+
+// resync lists the kind and publishes how it differs from the stream.
+func (w watcher) resync(ctx context.Context) (resourceVersion string, err error) {
+	w.advance(w.query.Namespace, "")
+	listed := map[kube.Ref]bool{}
+	for page, err := range w.entry.Pages(ctx, w.client, w.query) {
+		if err != nil {
+			return "", err
+		}
+		resourceVersion = page.Metadata.ResourceVersion
+		for _, item := range page.Items {
+			o, err := change.Parse(w.entry, item)
+			if err != nil {
+				return "", err
+			}
+			listed[o.Ref] = true
+			if err := w.observe(ctx, o, false, true); err != nil {
+				return "", err
+			}
+		}
+	}
+	if err := w.prune(ctx, resourceVersion, func(ref kube.Ref) bool { return w.covers(ref) && !listed[ref] }); err != nil {
+		return "", err
+	}
+	w.advance(w.query.Namespace, resourceVersion)
+	w.published()
+	return resourceVersion, nil
+}
+
+// watch publishes the events of one watch, and vouches for the kind once it has reached head.
+func (w watcher) watch(ctx context.Context, head string) error {
+	var reading sync.WaitGroup
+	defer reading.Wait()
+	watching, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	namespace := w.query.Namespace
+	opened, err := w.entry.Watch(watching, w.client, w.query, w.position(namespace))
+	if err != nil {
+		return err
+	}
+	events := make(chan kube.WatchEvent)
+	reading.Go(func() {
+		defer opened.Close()
+		for watching.Err() == nil {
+			if event, err := opened.Next(); err != nil {
+				cancel(err)
+			} else {
+				select {
+				case events <- event:
+				case <-watching.Done():
+				}
+			}
+		}
+	})
+
+	for vouched := false; ; {
+		var quiet <-chan time.Time
+		if !vouched && reached(w.position(namespace), head) {
+			quiet = time.After(0)
+		} else if !vouched {
+			quiet = time.After(replayQuiet)
+		}
+		select {
+		case <-watching.Done():
+			return context.Cause(watching)
+		case <-quiet:
+			vouched = true
+			_, err = w.report(ctx, namespace, current, "")
+		case event := <-events:
+			err = w.handle(ctx, event)
+		}
+		if err != nil {
+			return err
+		}
+	}
+}
+
+func (w watcher) handle(ctx context.Context, event kube.WatchEvent) error {
+	o, err := change.Parse(w.entry, event.Object)
+	if err != nil {
+		return err
+	}
+	if event.Type != watch.Bookmark {
+		if err := w.observe(ctx, o, event.Type == watch.Deleted, false); err != nil {
+			return err
+		}
+		w.published()
+	}
+	w.advance(w.query.Namespace, o.ResourceVersion)
+	return nil
+}

@@ -1,0 +1,107 @@
+// Package watcher publishes every change to the watched Kubernetes objects on the bus.
+// It is the only service that holds watches, and the one that makes the streams.
+package watcher
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/api/resource"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/pitcrew/pitcrew/services/internal/bus"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/watcher/internal/track"
+)
+
+// Service is the watcher.
+var Service = service.Definition{
+	Name: "watcher", Summary: "Publish changes to Kubernetes objects on NATS",
+	New: func() service.Service {
+		return &watcher{maxBytes: resource.QuantityValue{Quantity: resource.MustParse("1Gi")}}
+	},
+}
+
+type watcher struct {
+	namespaces []string
+	replicas   int
+	maxBytes   resource.QuantityValue
+	retention  time.Duration
+
+	// problem is why the leader is not publishing.
+	problem atomic.Pointer[error]
+}
+
+func (w *watcher) Flags(flags *pflag.FlagSet) {
+	flags.StringSliceVar(&w.namespaces, "watch-namespaces", nil, "namespaces to watch, separated by commas; all by default")
+	flags.IntVar(&w.replicas, "stream-replicas", 1, "copies of each stream, 1 to 5; needs that many NATS servers")
+	flags.Var(&w.maxBytes, "stream-size", "most that the change stream may hold; the other streams together may hold as much again")
+	flags.DurationVar(&w.retention, "deleted-retention", 7*24*time.Hour, "how long the history of a deleted object is kept")
+}
+
+func (w *watcher) validate() error {
+	for _, namespace := range w.namespaces {
+		if problems := validation.IsDNS1123Label(namespace); len(problems) > 0 {
+			return fmt.Errorf("--watch-namespaces holds %q: %s", namespace, problems[0])
+		}
+	}
+	switch {
+	case w.replicas < 1 || w.replicas > 5:
+		return fmt.Errorf("--stream-replicas is %d; use 1 to 5", w.replicas)
+	case w.maxBytes.Value() < 8<<20:
+		return fmt.Errorf("--stream-size is %s; use at least 8Mi", w.maxBytes.String())
+	case w.retention < time.Second:
+		return fmt.Errorf("--deleted-retention is %s; use at least 1s", w.retention)
+	}
+	return nil
+}
+
+func (w *watcher) Run(ctx context.Context, env *service.Env) error {
+	if err := w.validate(); err != nil {
+		return err
+	}
+	env.Check(func() error {
+		if !env.NATS.IsConnected() {
+			return errors.New("not connected to NATS")
+		}
+		if problem := w.problem.Load(); problem != nil {
+			return *problem
+		}
+		return nil
+	})
+	return env.Lead(ctx, func(ctx context.Context, leading work.Gate) error {
+		defer w.problem.Store(nil)
+		return w.publish(ctx, env, leading)
+	})
+}
+
+// publish runs one session after another.
+func (w *watcher) publish(ctx context.Context, env *service.Env, leading work.Gate) error {
+	session := track.Session{
+		JetStream: env.JetStream, Kube: env.Kube, Log: env.Log, Namespaces: w.namespaces, Retention: w.retention,
+		Limits:  bus.StreamLimits{Replicas: w.replicas, MaxBytes: w.maxBytes.Value()},
+		Started: func() { w.problem.Store(nil) },
+	}
+	for delay := time.Duration(0); leading(ctx) == nil; service.Sleep(ctx, delay) {
+		if !env.NATS.IsConnected() {
+			delay = 100 * time.Millisecond
+			continue
+		}
+		started := time.Now()
+		err := session.Run(ctx)
+		if errors.Is(err, bus.ErrNewerFormat) || ctx.Err() != nil {
+			return err
+		}
+		if delay = min(2*delay+100*time.Millisecond, 5*time.Second); time.Since(started) > 10*time.Second {
+			delay = 0
+		}
+		w.problem.Store(&err)
+		env.Log.Warn("publishing stopped and will start again", "err", err)
+	}
+	return nil
+}
