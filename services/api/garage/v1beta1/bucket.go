@@ -13,6 +13,7 @@ import (
 // GarageBucket is a bucket in a Garage.
 //
 // +kubebuilder:storageversion
+// +kubebuilder:validation:XValidation:rule="oldSelf.?status.?bucketId.orValue(”) == ” || self.spec.?bucketId.orValue(”) in [oldSelf.spec.?bucketId.orValue(”), oldSelf.status.bucketId]",message="the object already stands for the bucket in status.bucketId; keep it, or create another GarageBucket",fieldPath=".spec.bucketId"
 // +kubebuilder:printcolumn:name=Cluster,type=string,JSONPath=".spec.clusterRef.name"
 // +kubebuilder:printcolumn:name=Alias,type=string,JSONPath=".status.globalAlias"
 // +kubebuilder:printcolumn:name=Size,type=string,JSONPath=".status.size"
@@ -49,6 +50,7 @@ type GarageBucketList struct {
 // GarageBucketSpec is the wanted state of a bucket.
 type GarageBucketSpec struct {
 	// +required
+	// +kubebuilder:validation:XValidation:rule="self.name == oldSelf.name && self.?__namespace__.orValue('') == oldSelf.?__namespace__.orValue('')",message="an object cannot move to another cluster; keep clusterRef as it was, or create another object"
 	ClusterRef core.ClusterReference `json:"clusterRef"`
 	// Adopts the existing bucket with this ID. It is never created.
 	BucketID string `json:"bucketId,omitempty"`
@@ -164,7 +166,7 @@ type CORSRule struct {
 	// Origins such as https://example.com, or *.
 	// +required
 	AllowedOrigins []string `json:"allowedOrigins"`
-	// Any of GET, PUT, POST, DELETE and HEAD.
+	// Any of GET, PUT, POST, DELETE, HEAD and OPTIONS, or *.
 	// +required
 	AllowedMethods []string `json:"allowedMethods"`
 	// Request headers that pages may send.

@@ -20,6 +20,7 @@ var GroupVersion = schema.GroupVersion{Group: core.Group, Version: "v1beta1"}
 // AddToScheme registers this package's kinds.
 func AddToScheme(s *runtime.Scheme) error {
 	s.AddKnownTypes(GroupVersion,
+		&GarageCluster{}, &GarageClusterList{},
 		&GarageBucket{}, &GarageBucketList{},
 		&GarageKey{}, &GarageKeyList{},
 		&GarageNode{}, &GarageNodeList{},

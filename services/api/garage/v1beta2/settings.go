@@ -22,9 +22,13 @@ type Network struct {
 	// Advertise the node's address in this CIDR.
 	RPCPublicAddrSubnet string `json:"rpcPublicAddrSubnet,omitempty"`
 	// The secret shared by all nodes, as 64 hex digits. Generated if absent.
-	RPCSecretRef   *corev1.SecretKeySelector `json:"rpcSecretRef,omitempty"`
-	RPCPingTimeout *metav1.Duration          `json:"rpcPingTimeout,omitempty"`
-	RPCTimeout     *metav1.Duration          `json:"rpcTimeout,omitempty"`
+	RPCSecretRef *corev1.SecretKeySelector `json:"rpcSecretRef,omitempty"`
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:Pattern=`^([0-9]{1,9}(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$`
+	RPCPingTimeout *metav1.Duration `json:"rpcPingTimeout,omitempty"`
+	// +kubebuilder:validation:Type=string
+	// +kubebuilder:validation:Pattern=`^([0-9]{1,9}(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$`
+	RPCTimeout *metav1.Duration `json:"rpcTimeout,omitempty"`
 	// Nodes to dial at start, each as id@host:port.
 	BootstrapPeers []string `json:"bootstrapPeers,omitempty"`
 	Service        *Service `json:"service,omitempty"`

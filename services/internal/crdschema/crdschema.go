@@ -1,0 +1,134 @@
+// Package crdschema applies our CRDs' schemas without a cluster, with the API server's own code.
+package crdschema
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/pruning"
+	openapi "k8s.io/apiextensions-apiserver/pkg/apiserver/validation"
+	metavalidation "k8s.io/apimachinery/pkg/api/validation"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+	celconfig "k8s.io/apiserver/pkg/apis/cel"
+
+	"github.com/pitcrew/pitcrew/deploy/crds"
+)
+
+// Schema is one version of one kind.
+type Schema struct {
+	// Served says whether an installation with the converter serves this version.
+	Served bool
+	// Storage is the kind's current API version.
+	Storage string
+
+	structure *structural.Structural
+	values    openapi.SchemaValidator
+	rules     func() *cel.Validator
+}
+
+// Catalog holds schemas by apiVersion and kind.
+type Catalog map[metav1.TypeMeta]*Schema
+
+// Load returns the schemas of every kind that Pitcrew installs.
+var Load = sync.OnceValues(func() (Catalog, error) {
+	all, err := crds.All()
+	if err != nil {
+		return nil, err
+	}
+	catalog := Catalog{}
+	for _, crd := range all {
+		storage := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Storage })
+		for _, version := range crd.Spec.Versions {
+			s, err := compile(version.Schema.OpenAPIV3Schema)
+			if err != nil {
+				return nil, fmt.Errorf("%s %s: %w", crd.Name, version.Name, err)
+			}
+			s.Served, s.Storage = len(s.structure.Properties) > 0, crd.Spec.Group+"/"+crd.Spec.Versions[storage].Name
+			catalog[metav1.TypeMeta{APIVersion: crd.Spec.Group + "/" + version.Name, Kind: crd.Spec.Names.Kind}] = s
+		}
+	}
+	return catalog, nil
+})
+
+func compile(external *apiextensionsv1.JSONSchemaProps) (*Schema, error) {
+	var props apiextensions.JSONSchemaProps
+	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(external, &props, nil); err != nil {
+		return nil, err
+	}
+	structure, err := structural.NewStructural(&props)
+	if err != nil {
+		return nil, err
+	}
+	values, _, err := openapi.NewSchemaValidator(&props)
+	rules := sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structure, true, celconfig.PerCallLimit) })
+	return &Schema{structure: structure, values: values, rules: rules}, err
+}
+
+// Normalize does to an object what the API server does before it validates: it drops unknown
+// fields, whose paths it returns, and fills in defaults.
+func (s *Schema) Normalize(object map[string]any) (unknown []string) {
+	unknown = pruning.PruneWithOptions(object, s.structure, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	defaulting.PruneNonNullableNullsWithoutDefaults(object, s.structure)
+	defaulting.Default(object, s.structure)
+	if _, _, inMetadata, err := objectmeta.GetObjectMetaWithOptions(object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true}); err == nil {
+		unknown = append(unknown, inMetadata...)
+	}
+	return unknown
+}
+
+// Values lists what is wrong with the metadata, types, patterns and bounds of a normalized object.
+func (s *Schema) Values(object map[string]any) field.ErrorList {
+	return slices.Concat(
+		metadata(object),
+		openapi.ValidateCustomResource(nil, object, s.values),
+		listtype.ValidateListSetsAndMaps(nil, s.structure, object),
+	)
+}
+
+// Rules lists the CEL rules that an object with good values breaks. A nil old object means a create.
+func (s *Schema) Rules(ctx context.Context, old, object map[string]any) field.ErrorList {
+	var before any
+	if old != nil {
+		before = old
+	}
+	errs, _ := s.rules().Validate(ctx, nil, s.structure, object, before, celconfig.RuntimeCELCostBudget)
+	return errs
+}
+
+func metadata(object map[string]any) field.ErrorList {
+	at := field.NewPath("metadata")
+	have, found, err := objectmeta.GetObjectMeta(object, false)
+	if err != nil {
+		return field.ErrorList{field.TypeInvalid(at, field.OmitValueType{}, err.Error()+"; quote values such as true and 1")}
+	}
+	if !found {
+		return field.ErrorList{field.Required(at, "every object has a name; add metadata.name")}
+	}
+	if have.Name == "" && have.GenerateName != "" {
+		have.Name = have.GenerateName + "xxxxx"
+	}
+	return metavalidation.ValidateObjectMeta(have, have.Namespace != "", metavalidation.NameIsDNSSubdomain, at)
+}
+
+// Fields returns the names that the object at a path may hold. List positions in the path are left out.
+func (s *Schema) Fields(path ...string) []string {
+	at := s.structure
+	for _, name := range path {
+		child := at.Properties[name]
+		if at = &child; child.Items != nil {
+			at = child.Items
+		}
+	}
+	return slices.Sorted(maps.Keys(at.Properties))
+}
