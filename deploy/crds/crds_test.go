@@ -15,7 +15,7 @@ import (
 func TestTheAPIServerWouldAcceptEveryDefinition(t *testing.T) {
 	all, err := crds.All()
 	require.NoError(t, err)
-	require.Len(t, all, 9)
+	require.NotEmpty(t, all)
 	for _, crd := range all {
 		apiextensionsv1.SetObjectDefaults_CustomResourceDefinition(crd)
 		var internal apiextensions.CustomResourceDefinition

@@ -80,8 +80,9 @@ spec:
                 x-kubernetes-validations:
                 - message: an object cannot move to another cluster; keep clusterRef
                     as it was, or create another object
-                  rule: self.name == oldSelf.name && self.?__namespace__.orValue('')
-                    == oldSelf.?__namespace__.orValue('')
+                  rule: 'self.name == oldSelf.name && (has(self.__namespace__) ? self.__namespace__
+                    : "") == (has(oldSelf.__namespace__) ? oldSelf.__namespace__ :
+                    "")'
               expiresAt:
                 description: 'Not supported: a static token cannot expire.'
                 format: date-time

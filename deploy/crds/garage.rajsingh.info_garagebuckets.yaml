@@ -85,8 +85,9 @@ spec:
                 x-kubernetes-validations:
                 - message: an object cannot move to another cluster; keep clusterRef
                     as it was, or create another object
-                  rule: self.name == oldSelf.name && self.?__namespace__.orValue('')
-                    == oldSelf.?__namespace__.orValue('')
+                  rule: 'self.name == oldSelf.name && (has(self.__namespace__) ? self.__namespace__
+                    : "") == (has(oldSelf.__namespace__) ? oldSelf.__namespace__ :
+                    "")'
               cors:
                 description: CORS lets web pages from other origins use the bucket.
                 properties:
@@ -462,8 +463,9 @@ spec:
         - fieldPath: .spec.bucketId
           message: the object already stands for the bucket in status.bucketId; keep
             it, or create another GarageBucket
-          rule: oldSelf.?status.?bucketId.orValue(”) == ” || self.spec.?bucketId.orValue(”)
-            in [oldSelf.spec.?bucketId.orValue(”), oldSelf.status.bucketId]
+          rule: '!has(oldSelf.status) || !has(oldSelf.status.bucketId) || (has(self.spec.bucketId)
+            ? self.spec.bucketId : "") in [(has(oldSelf.spec.bucketId) ? oldSelf.spec.bucketId
+            : ""), oldSelf.status.bucketId]'
     served: false
     storage: false
     subresources:
@@ -537,8 +539,9 @@ spec:
                 x-kubernetes-validations:
                 - message: an object cannot move to another cluster; keep clusterRef
                     as it was, or create another object
-                  rule: self.name == oldSelf.name && self.?__namespace__.orValue('')
-                    == oldSelf.?__namespace__.orValue('')
+                  rule: 'self.name == oldSelf.name && (has(self.__namespace__) ? self.__namespace__
+                    : "") == (has(oldSelf.__namespace__) ? oldSelf.__namespace__ :
+                    "")'
               cors:
                 description: CORS lets web pages from other origins use the bucket.
                 properties:
@@ -920,8 +923,9 @@ spec:
         - fieldPath: .spec.bucketId
           message: the object already stands for the bucket in status.bucketId; keep
             it, or create another GarageBucket
-          rule: oldSelf.?status.?bucketId.orValue(”) == ” || self.spec.?bucketId.orValue(”)
-            in [oldSelf.spec.?bucketId.orValue(”), oldSelf.status.bucketId]
+          rule: '!has(oldSelf.status) || !has(oldSelf.status.bucketId) || (has(self.spec.bucketId)
+            ? self.spec.bucketId : "") in [(has(oldSelf.spec.bucketId) ? oldSelf.spec.bucketId
+            : ""), oldSelf.status.bucketId]'
     served: true
     storage: true
     subresources:

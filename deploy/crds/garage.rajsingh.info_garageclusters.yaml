@@ -7857,8 +7857,7 @@ spec:
             - fieldPath: .layoutPolicy
               message: generated nodes would collide with yours, so Manual never returns
                 to Auto; keep Manual
-              rule: oldSelf.?layoutPolicy.orValue(”) != 'Manual' || self.?layoutPolicy.orValue(”)
-                == 'Manual'
+              rule: oldSelf.layoutPolicy != "Manual" || self.layoutPolicy == "Manual"
           status:
             default:
               gatewayReadyReplicas: 0

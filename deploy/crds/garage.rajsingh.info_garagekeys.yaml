@@ -139,8 +139,9 @@ spec:
                 x-kubernetes-validations:
                 - message: an object cannot move to another cluster; keep clusterRef
                     as it was, or create another object
-                  rule: self.name == oldSelf.name && self.?__namespace__.orValue('')
-                    == oldSelf.?__namespace__.orValue('')
+                  rule: 'self.name == oldSelf.name && (has(self.__namespace__) ? self.__namespace__
+                    : "") == (has(oldSelf.__namespace__) ? oldSelf.__namespace__ :
+                    "")'
               deletionPolicy:
                 description: Delete, the default, removes the key from Garage. Retain
                   leaves it.
@@ -266,7 +267,8 @@ spec:
             - fieldPath: .importKey
               message: a key pair cannot be swapped; keep importKey as it was, or
                 create another GarageKey
-              rule: self.?importKey == oldSelf.?importKey
+              rule: has(self.importKey) == has(oldSelf.importKey) && (!has(self.importKey)
+                || self.importKey == oldSelf.importKey)
           status:
             default:
               observedGeneration: -1

@@ -543,8 +543,9 @@ spec:
                 x-kubernetes-validations:
                 - message: an object cannot move to another cluster; keep clusterRef
                     as it was, or create another object
-                  rule: self.name == oldSelf.name && self.?__namespace__.orValue('')
-                    == oldSelf.?__namespace__.orValue('')
+                  rule: 'self.name == oldSelf.name && (has(self.__namespace__) ? self.__namespace__
+                    : "") == (has(oldSelf.__namespace__) ? oldSelf.__namespace__ :
+                    "")'
               containerSecurityContext:
                 description: Security context of the Garage container.
                 properties:
@@ -823,6 +824,7 @@ spec:
                 type: object
               nodeId:
                 description: Pins the node's identity. Required of an external node.
+                maxLength: 64
                 pattern: ^[a-fA-F0-9]{64}$
                 type: string
               nodeLocalPoolName:
@@ -1357,7 +1359,8 @@ spec:
             - fieldPath: .gateway
               message: a node cannot move between storage and gateway; create another
                 GarageNode
-              rule: self.?gateway.orValue(false) == oldSelf.?gateway.orValue(false)
+              rule: (has(self.gateway) && self.gateway) == (has(oldSelf.gateway) &&
+                oldSelf.gateway)
             - fieldPath: .external
               message: a node cannot move between here and elsewhere; create another
                 GarageNode
@@ -1365,9 +1368,12 @@ spec:
             - fieldPath: .backing
               message: backing, nodeLocalPoolName and kubernetesNodeName say where
                 the data is, and cannot change; create another GarageNode
-              rule: self.?backing.orValue('StatefulSet') == oldSelf.?backing.orValue('StatefulSet')
-                && self.?nodeLocalPoolName == oldSelf.?nodeLocalPoolName && self.?kubernetesNodeName
-                == oldSelf.?kubernetesNodeName
+              rule: '(has(self.backing) ? self.backing : "StatefulSet") == (has(oldSelf.backing)
+                ? oldSelf.backing : "StatefulSet") && (has(self.nodeLocalPoolName)
+                ? self.nodeLocalPoolName : "") == (has(oldSelf.nodeLocalPoolName)
+                ? oldSelf.nodeLocalPoolName : "") && (has(self.kubernetesNodeName)
+                ? self.kubernetesNodeName : "") == (has(oldSelf.kubernetesNodeName)
+                ? oldSelf.kubernetesNodeName : "")'
           status:
             default:
               observedGeneration: -1
@@ -1597,8 +1603,9 @@ spec:
         x-kubernetes-validations:
         - fieldPath: .spec.nodeId
           message: a node keeps its identity; keep nodeId, or create another GarageNode
-          rule: self.spec.?nodeId.orValue(”).lowerAscii() == oldSelf.spec.?nodeId.orValue(”).lowerAscii()
-            || (!has(oldSelf.spec.nodeId) && self.spec.?nodeId == oldSelf.?status.?nodeId)
+          rule: 'has(oldSelf.spec.nodeId) ? has(self.spec.nodeId) && self.spec.nodeId.lowerAscii()
+            == oldSelf.spec.nodeId.lowerAscii() : !has(self.spec.nodeId) || (has(oldSelf.status)
+            && has(oldSelf.status.nodeId) && self.spec.nodeId.lowerAscii() == oldSelf.status.nodeId)'
     served: true
     storage: true
     subresources:

@@ -177,7 +177,7 @@ spec:
             - message: this is not a project ID; write it like my-project-123
               rule: '!has(self.project) || self.project.matches(''^([a-z0-9][-a-z0-9.:]*)?$'')'
             - message: there is no Secret to take credentials from; set providerRef.name
-              rule: has(self.providerRef.name) && self.providerRef.name != ”
+              rule: has(self.providerRef.name) && size(self.providerRef.name) > 0
             - message: nothing is reserved; give one entry, with one entry of instanceProperties
               rule: size(self.specificReservation) == 1 && self.specificReservation.all(r,
                 size(r.instanceProperties) == 1)
@@ -185,17 +185,18 @@ spec:
                 it
               rule: self.specificReservation.all(r, r.count >= 1 && r.count <= 1000)
             - message: machineType is empty; write it like n2-standard-8
-              rule: self.specificReservation.all(r, r.instanceProperties.all(p, p.machineType
-                != ”))
+              rule: self.specificReservation.all(r, r.instanceProperties.all(p, size(p.machineType)
+                > 0))
             - message: each of guestAccelerators needs an acceleratorType and an acceleratorCount
                 of at least 1
-              rule: self.specificReservation.all(r, r.instanceProperties.all(p, p.?guestAccelerators.orValue([]).all(a,
-                a.acceleratorType != ” && a.acceleratorCount >= 1 && a.acceleratorCount
-                <= 2147483647)))
+              rule: self.specificReservation.all(r, r.instanceProperties.all(p, !has(p.guestAccelerators)
+                || p.guestAccelerators.all(a, size(a.acceleratorType) > 0 && a.acceleratorCount
+                >= 1 && a.acceleratorCount <= 2147483647)))
             - message: each of localSsds needs a diskSizeGb such as 375, and its interface
                 is SCSI or NVME
-              rule: self.specificReservation.all(r, r.instanceProperties.all(p, p.?localSsds.orValue([]).all(d,
-                d.diskSizeGb >= 1 && d.?interface.orValue(”) in [”, 'SCSI', 'NVME'])))
+              rule: self.specificReservation.all(r, r.instanceProperties.all(p, !has(p.localSsds)
+                || p.localSsds.all(d, d.diskSizeGb >= 1 && (!has(d.interface) || d.interface
+                in ["", "SCSI", "NVME"]))))
           status:
             default:
               observedGeneration: -1
@@ -455,15 +456,16 @@ spec:
             given up may not come back; keep name, zone and project, or create another
             ComputeReservation
           rule: '!has(oldSelf.status.location) || (self.spec.name == oldSelf.spec.name
-            && self.spec.zone == oldSelf.spec.zone && self.spec.?project.orValue(”)
-            == oldSelf.spec.?project.orValue(”))'
+            && self.spec.zone == oldSelf.spec.zone && (has(self.spec.project) ? self.spec.project
+            : "") == (has(oldSelf.spec.project) ? oldSelf.spec.project : ""))'
         - message: Google can change only the count in place, and capacity that is
             given up may not come back; keep description, specificReservationRequired
             and instanceProperties, or create another ComputeReservation
-          rule: '!has(oldSelf.status.location) || (self.spec.?description.orValue(”)
-            == oldSelf.spec.?description.orValue(”) && self.spec.?specificReservationRequired.orValue(false)
-            == oldSelf.spec.?specificReservationRequired.orValue(false) && self.spec.specificReservation[0].instanceProperties
-            == oldSelf.spec.specificReservation[0].instanceProperties)'
+          rule: '!has(oldSelf.status.location) || ((has(self.spec.description) ? self.spec.description
+            : "") == (has(oldSelf.spec.description) ? oldSelf.spec.description : "")
+            && (has(self.spec.specificReservationRequired) ? self.spec.specificReservationRequired
+            : false) == (has(oldSelf.spec.specificReservationRequired) ? oldSelf.spec.specificReservationRequired
+            : false) && self.spec.specificReservation[0].instanceProperties == oldSelf.spec.specificReservation[0].instanceProperties)'
     served: true
     storage: true
     subresources:

@@ -47,7 +47,7 @@ type GarageAdminTokenList struct {
 // GarageAdminTokenSpec is the wanted state of an admin token.
 type GarageAdminTokenSpec struct {
 	// +required
-	// +kubebuilder:validation:XValidation:rule="self.name == oldSelf.name && self.?__namespace__.orValue('') == oldSelf.?__namespace__.orValue('')",message="an object cannot move to another cluster; keep clusterRef as it was, or create another object"
+	// +kubebuilder:validation:XValidation:rule=`self.name == oldSelf.name && (has(self.__namespace__) ? self.__namespace__ : "") == (has(oldSelf.__namespace__) ? oldSelf.__namespace__ : "")`,message="an object cannot move to another cluster; keep clusterRef as it was, or create another object"
 	ClusterRef     core.ClusterReference `json:"clusterRef"`
 	SecretTemplate *TokenSecretTemplate  `json:"secretTemplate,omitempty"`
 	// Not supported: a static token has no name in Garage.

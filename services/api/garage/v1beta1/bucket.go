@@ -13,7 +13,7 @@ import (
 // GarageBucket is a bucket in a Garage.
 //
 // +kubebuilder:storageversion
-// +kubebuilder:validation:XValidation:rule="oldSelf.?status.?bucketId.orValue(”) == ” || self.spec.?bucketId.orValue(”) in [oldSelf.spec.?bucketId.orValue(”), oldSelf.status.bucketId]",message="the object already stands for the bucket in status.bucketId; keep it, or create another GarageBucket",fieldPath=".spec.bucketId"
+// +kubebuilder:validation:XValidation:rule=`!has(oldSelf.status) || !has(oldSelf.status.bucketId) || (has(self.spec.bucketId) ? self.spec.bucketId : "") in [(has(oldSelf.spec.bucketId) ? oldSelf.spec.bucketId : ""), oldSelf.status.bucketId]`,message="the object already stands for the bucket in status.bucketId; keep it, or create another GarageBucket",fieldPath=".spec.bucketId"
 // +kubebuilder:printcolumn:name=Cluster,type=string,JSONPath=".spec.clusterRef.name"
 // +kubebuilder:printcolumn:name=Alias,type=string,JSONPath=".status.globalAlias"
 // +kubebuilder:printcolumn:name=Size,type=string,JSONPath=".status.size"
@@ -50,7 +50,7 @@ type GarageBucketList struct {
 // GarageBucketSpec is the wanted state of a bucket.
 type GarageBucketSpec struct {
 	// +required
-	// +kubebuilder:validation:XValidation:rule="self.name == oldSelf.name && self.?__namespace__.orValue('') == oldSelf.?__namespace__.orValue('')",message="an object cannot move to another cluster; keep clusterRef as it was, or create another object"
+	// +kubebuilder:validation:XValidation:rule=`self.name == oldSelf.name && (has(self.__namespace__) ? self.__namespace__ : "") == (has(oldSelf.__namespace__) ? oldSelf.__namespace__ : "")`,message="an object cannot move to another cluster; keep clusterRef as it was, or create another object"
 	ClusterRef core.ClusterReference `json:"clusterRef"`
 	// Adopts the existing bucket with this ID. It is never created.
 	BucketID string `json:"bucketId,omitempty"`

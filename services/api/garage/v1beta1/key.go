@@ -47,10 +47,10 @@ type GarageKeyList struct {
 }
 
 // GarageKeySpec is the wanted state of a key.
-// +kubebuilder:validation:XValidation:rule="self.?importKey == oldSelf.?importKey",message="a key pair cannot be swapped; keep importKey as it was, or create another GarageKey",fieldPath=".importKey"
+// +kubebuilder:validation:XValidation:rule=`has(self.importKey) == has(oldSelf.importKey) && (!has(self.importKey) || self.importKey == oldSelf.importKey)`,message="a key pair cannot be swapped; keep importKey as it was, or create another GarageKey",fieldPath=".importKey"
 type GarageKeySpec struct {
 	// +required
-	// +kubebuilder:validation:XValidation:rule="self.name == oldSelf.name && self.?__namespace__.orValue('') == oldSelf.?__namespace__.orValue('')",message="an object cannot move to another cluster; keep clusterRef as it was, or create another object"
+	// +kubebuilder:validation:XValidation:rule=`self.name == oldSelf.name && (has(self.__namespace__) ? self.__namespace__ : "") == (has(oldSelf.__namespace__) ? oldSelf.__namespace__ : "")`,message="an object cannot move to another cluster; keep clusterRef as it was, or create another object"
 	ClusterRef core.ClusterReference `json:"clusterRef"`
 	// The key's name in Garage. Defaults to the object's name.
 	Name           string          `json:"name,omitempty"`

@@ -15,7 +15,7 @@ import (
 // GarageNode is one Garage identity and its role in the layout.
 //
 // +kubebuilder:storageversion
-// +kubebuilder:validation:XValidation:rule="self.spec.?nodeId.orValue(”).lowerAscii() == oldSelf.spec.?nodeId.orValue(”).lowerAscii() || (!has(oldSelf.spec.nodeId) && self.spec.?nodeId == oldSelf.?status.?nodeId)",message="a node keeps its identity; keep nodeId, or create another GarageNode",fieldPath=".spec.nodeId"
+// +kubebuilder:validation:XValidation:rule=`has(oldSelf.spec.nodeId) ? has(self.spec.nodeId) && self.spec.nodeId.lowerAscii() == oldSelf.spec.nodeId.lowerAscii() : !has(self.spec.nodeId) || (has(oldSelf.status) && has(oldSelf.status.nodeId) && self.spec.nodeId.lowerAscii() == oldSelf.status.nodeId)`,message="a node keeps its identity; keep nodeId, or create another GarageNode",fieldPath=".spec.nodeId"
 // +kubebuilder:printcolumn:name=Cluster,type=string,JSONPath=".spec.clusterRef.name"
 // +kubebuilder:printcolumn:name=Zone,type=string,JSONPath=".status.zone"
 // +kubebuilder:printcolumn:name=Capacity,type=string,JSONPath=".spec.capacity"
@@ -51,17 +51,18 @@ type GarageNodeList struct {
 
 // GarageNodeSpec is the wanted state of a node. Its Pod settings replace the tier's field by field.
 // +kubebuilder:validation:XValidation:rule="(has(self.gateway) && self.gateway) || has(self.external) || has(self.capacity)",message="a storage node needs a capacity; set capacity, or gateway for a node that holds no data"
-// +kubebuilder:validation:XValidation:rule="self.?gateway.orValue(false) == oldSelf.?gateway.orValue(false)",message="a node cannot move between storage and gateway; create another GarageNode",fieldPath=".gateway"
+// +kubebuilder:validation:XValidation:rule=`(has(self.gateway) && self.gateway) == (has(oldSelf.gateway) && oldSelf.gateway)`,message="a node cannot move between storage and gateway; create another GarageNode",fieldPath=".gateway"
 // +kubebuilder:validation:XValidation:rule="has(self.external) == has(oldSelf.external)",message="a node cannot move between here and elsewhere; create another GarageNode",fieldPath=".external"
-// +kubebuilder:validation:XValidation:rule="self.?backing.orValue('StatefulSet') == oldSelf.?backing.orValue('StatefulSet') && self.?nodeLocalPoolName == oldSelf.?nodeLocalPoolName && self.?kubernetesNodeName == oldSelf.?kubernetesNodeName",message="backing, nodeLocalPoolName and kubernetesNodeName say where the data is, and cannot change; create another GarageNode",fieldPath=".backing"
+// +kubebuilder:validation:XValidation:rule=`(has(self.backing) ? self.backing : "StatefulSet") == (has(oldSelf.backing) ? oldSelf.backing : "StatefulSet") && (has(self.nodeLocalPoolName) ? self.nodeLocalPoolName : "") == (has(oldSelf.nodeLocalPoolName) ? oldSelf.nodeLocalPoolName : "") && (has(self.kubernetesNodeName) ? self.kubernetesNodeName : "") == (has(oldSelf.kubernetesNodeName) ? oldSelf.kubernetesNodeName : "")`,message="backing, nodeLocalPoolName and kubernetesNodeName say where the data is, and cannot change; create another GarageNode",fieldPath=".backing"
 type GarageNodeSpec struct {
 	core.PodSettings `json:",inline"`
 	core.Environment `json:",inline"`
 
 	// +required
-	// +kubebuilder:validation:XValidation:rule="self.name == oldSelf.name && self.?__namespace__.orValue('') == oldSelf.?__namespace__.orValue('')",message="an object cannot move to another cluster; keep clusterRef as it was, or create another object"
+	// +kubebuilder:validation:XValidation:rule=`self.name == oldSelf.name && (has(self.__namespace__) ? self.__namespace__ : "") == (has(oldSelf.__namespace__) ? oldSelf.__namespace__ : "")`,message="an object cannot move to another cluster; keep clusterRef as it was, or create another object"
 	ClusterRef core.ClusterReference `json:"clusterRef"`
 	// Pins the node's identity. Required of an external node.
+	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:Pattern=`^[a-fA-F0-9]{64}$`
 	NodeID string `json:"nodeId,omitempty"`
 	// +required

@@ -49,7 +49,7 @@ type GarageClusterList struct {
 // +kubebuilder:validation:XValidation:rule="has(self.storage) || has(self.gateway) || has(self.connectTo)",message="the cluster has nothing to run or reach; set storage, or connectTo for a Garage that runs elsewhere"
 // +kubebuilder:validation:XValidation:rule="!has(self.gateway) || has(self.storage) || has(self.connectTo)",message="gateways hold no data; add storage, or connectTo to name the cluster that does"
 // +kubebuilder:validation:XValidation:rule="has(self.storage) == has(oldSelf.storage)",message="a cluster cannot gain or lose its own storage; create another GarageCluster",fieldPath=".storage"
-// +kubebuilder:validation:XValidation:rule="oldSelf.?layoutPolicy.orValue(”) != 'Manual' || self.?layoutPolicy.orValue(”) == 'Manual'",message="generated nodes would collide with yours, so Manual never returns to Auto; keep Manual",fieldPath=".layoutPolicy"
+// +kubebuilder:validation:XValidation:rule=`oldSelf.layoutPolicy != "Manual" || self.layoutPolicy == "Manual"`,message="generated nodes would collide with yours, so Manual never returns to Auto; keep Manual",fieldPath=".layoutPolicy"
 type GarageClusterSpec struct {
 	// The nodes that hold data.
 	Storage *StorageTier `json:"storage,omitempty"`
