@@ -23,6 +23,7 @@ generate: bin/tools ## Rewrite every generated file. Needs buf.
 	buf format -w
 	buf generate
 	PATH="$(CURDIR)/bin/tools:$$PATH" go generate ./...
+	services/api/generate.sh
 
 lint: ## Needs buf and golangci-lint.
 	buf lint

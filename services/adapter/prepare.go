@@ -1,0 +1,38 @@
+package adapter
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
+)
+
+// loneCapacity is only a weight among nodes, so for a node that is alone it limits nothing.
+const loneCapacity = 1 << 40
+
+// Prepare checks that a Garage answers to the token, and returns its node ids. With firstLayout it
+// also gives a lone node that has never had a layout its role. It may be repeated.
+func Prepare(ctx context.Context, adminURL, token string, firstLayout bool) (nodeIDs []string, err error) {
+	http := site.NewHTTP()
+	defer http.CloseIdleConnections()
+	client := garage.New(garage.Config{Endpoint: adminURL, Token: token, HTTP: http})
+	status, err := client.Status(ctx)
+	if err != nil {
+		return nil, fmt.Errorf("cannot use the Garage at %s: %w", adminURL, site.Explain(err))
+	}
+	for _, node := range status.Nodes {
+		nodeIDs = append(nodeIDs, node.ID)
+	}
+	if !firstLayout || status.LayoutVersion > 0 || len(nodeIDs) > 1 {
+		return nodeIDs, nil
+	}
+	role := garage.Role{ID: nodeIDs[0], Zone: "local", Capacity: new(int64(loneCapacity)), Tags: []string{}}
+	if _, err = client.StageLayout(ctx, []garage.RoleChange{{Role: role}}, nil); err == nil {
+		_, err = client.ApplyLayout(ctx, 1)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("give Garage its first layout: %w", err)
+	}
+	return nodeIDs, nil
+}

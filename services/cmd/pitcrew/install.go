@@ -1,0 +1,38 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pitcrew/pitcrew/services/internal/install"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+)
+
+func installCommand() *cobra.Command {
+	var options install.Options
+	cmd := &cobra.Command{Use: "install", Short: "Install or upgrade the CRDs", Args: cobra.NoArgs, PreRunE: readVariables}
+	kubeconfig := cmd.Flags().String("kubeconfig", "", "kubeconfig file; by default $KUBECONFIG, ~/.kube/config or the Pod's own account")
+	timeout := cmd.Flags().Duration("timeout", 2*time.Minute, "how long to keep at it")
+	cmd.Flags().StringVar(&options.Namespace, "namespace", "pitcrew-system", "namespace of Pitcrew's own Leases and Secrets")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		config, err := kube.LoadConfig(*kubeconfig)
+		if err != nil {
+			return err
+		}
+		client, err := kube.New(config, "pitcrew-install")
+		if err != nil {
+			return err
+		}
+		ctx, cancel := context.WithTimeout(cmd.Context(), *timeout)
+		defer cancel()
+		if err := install.Run(ctx, client, options); err != nil {
+			return err
+		}
+		fmt.Fprintln(cmd.OutOrStdout(), "The CRDs are installed.")
+		return nil
+	}
+	return cmd
+}

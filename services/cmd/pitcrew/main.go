@@ -1,0 +1,84 @@
+// Command pitcrew is every Pitcrew service, and the commands that install, run and query them.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pitcrew/pitcrew/services/adapter"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/version"
+	"github.com/pitcrew/pitcrew/services/reconciler"
+	"github.com/pitcrew/pitcrew/services/watcher"
+)
+
+var services = []service.Definition{
+	watcher.Service,
+	reconciler.Service,
+	adapter.Service,
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
+	err := rootCommand().ExecuteContext(ctx)
+	if err == nil {
+		return
+	}
+	fmt.Fprintln(os.Stderr, "pitcrew:", err)
+	if _, misused := errors.AsType[usageError](err); misused {
+		os.Exit(2)
+	}
+	os.Exit(1)
+}
+
+// usageError is a mistake on the command line.
+type usageError struct{ error }
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use: "pitcrew", Short: "An event-driven control plane for Garage on Kubernetes",
+		Version: version.String(), SilenceErrors: true, SilenceUsage: true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return usageError{fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())}
+	})
+	addGroup(root, "Set up and run:",
+		upCommand(),
+		installCommand(),
+	)
+	addGroup(root, "Manifests:",
+		exampleCommand(),
+	)
+	var commands []*cobra.Command
+	for _, definition := range services {
+		commands = append(commands, serviceCommand(definition))
+	}
+	addGroup(root, "Services:", commands...)
+	root.AddCommand(versionCommand())
+	return root
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+		root.AddCommand(command)
+	}
+}
+
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "version", Short: "Print which build this is", Args: cobra.NoArgs,
+		Run: func(cmd *cobra.Command, _ []string) {
+			fmt.Fprintf(cmd.OutOrStdout(), "pitcrew %s %s/%s %s\n", version.String(), runtime.GOOS, runtime.GOARCH, runtime.Version())
+		},
+	}
+}

@@ -1,0 +1,102 @@
+package install
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+)
+
+// Handle describes a management handle for a Garage that runs outside Kubernetes.
+type Handle struct {
+	kube.Ref
+	AdminURL, AdminToken string
+	// NodeIDs are those of the Garage at AdminURL.
+	NodeIDs []string
+	// The rest are optional.
+	S3URL, MetricsToken, RPCSecret, WebRootDomain string
+}
+
+// DefaultHandle is the one that `pitcrew up` and compose make.
+var DefaultHandle = kube.Ref{Namespace: "default", Name: "garage"}
+
+// Objects returns the handle's Secret and GarageCluster.
+func (h Handle) Objects() (*corev1.Secret, *v1beta2.GarageCluster) {
+	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: h.Namespace, Name: h.Name + "-credentials"}, Data: map[string][]byte{}}
+	store := func(key, value string) *corev1.SecretKeySelector {
+		if value == "" {
+			return nil
+		}
+		secret.Data[key] = []byte(value)
+		return &corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: secret.Name}, Key: key}
+	}
+	cluster := &v1beta2.GarageCluster{
+		ObjectMeta: metav1.ObjectMeta{Namespace: h.Namespace, Name: h.Name},
+		Spec: v1beta2.GarageClusterSpec{ConnectTo: &v1beta2.ConnectTo{
+			AdminAPIEndpoint: h.AdminURL, S3Endpoint: h.S3URL,
+			AdminTokenSecretRef: store(v1beta2.DefaultAdminTokenKey, h.AdminToken), RPCSecretRef: store(v1beta2.DefaultRPCSecretKey, h.RPCSecret),
+		}},
+	}
+	if ref := store(v1beta2.DefaultMetricsTokenKey, h.MetricsToken); ref != nil {
+		cluster.Spec.Admin = &v1beta2.Admin{MetricsTokenSecretRef: ref}
+	}
+	if h.WebRootDomain != "" {
+		cluster.Spec.WebAPI = &v1beta2.WebAPI{RootDomain: h.WebRootDomain}
+	}
+	return secret, cluster
+}
+
+// Apply makes the handle. It waits for the admission webhook, which may be starting beside it.
+func (h Handle) Apply(ctx context.Context, client *kube.Client) error {
+	for {
+		err := h.apply(ctx, client)
+		if !apierrors.IsInternalError(err) && !apierrors.IsServiceUnavailable(err) && !apierrors.IsAlreadyExists(err) || !service.Sleep(ctx, 100*time.Millisecond) {
+			return err
+		}
+	}
+}
+
+func (h Handle) apply(ctx context.Context, client *kube.Client) error {
+	have, err := kinds.Cluster.Get(ctx, client, h.Ref)
+	if err != nil {
+		return err
+	}
+	if have != nil {
+		if err := h.makeWay(ctx, client, have); err != nil {
+			return err
+		}
+	}
+	secret, cluster := h.Objects()
+	if _, err := kinds.Secret.Apply(ctx, client, secret); err != nil {
+		return err
+	}
+	_, err = kinds.Cluster.Apply(ctx, client, cluster)
+	return err
+}
+
+// makeWay deletes a handle whose address has changed, since that field is fixed. Deleting a handle
+// touches nothing in Garage, but pointing it at another Garage would make all its buckets look lost.
+func (h Handle) makeWay(ctx context.Context, client *kube.Client, have *kube.Live[v1beta2.GarageCluster]) error {
+	known := have.Object.Status.GarageID
+	if have.Object.Shape() != v1beta2.ShapeHandle || known != "" && !slices.Contains(h.NodeIDs, known) {
+		return fmt.Errorf("GarageCluster %s belongs to another Garage than the one at %s; use a new state directory (with compose, a new project name), "+
+			"or delete that GarageCluster to have its buckets made again, empty, in this Garage", h.Ref, h.AdminURL)
+	}
+	if have.Object.Spec.ConnectTo.AdminAPIEndpoint == h.AdminURL {
+		return nil
+	}
+	err := have.Delete(ctx)
+	for err == nil && have != nil && service.Sleep(ctx, 50*time.Millisecond) {
+		have, err = kinds.Cluster.Get(ctx, client, h.Ref)
+	}
+	return err
+}

@@ -1,0 +1,49 @@
+package install
+
+import (
+	"context"
+	"slices"
+
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/pitcrew/pitcrew/deploy"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/stack"
+)
+
+// rights are one service's entry in deploy/chart/files/rbac.yaml.
+type rights struct {
+	Cluster []rbacv1.PolicyRule `json:"cluster"`
+	Watched []rbacv1.PolicyRule `json:"watched"`
+	Own     []rbacv1.PolicyRule `json:"own"`
+}
+
+func grantLocalUsers(ctx context.Context, client *kube.Client, namespace string) error {
+	var services map[string]rights
+	if err := yaml.UnmarshalStrict(deploy.RBAC, &services); err != nil {
+		return err
+	}
+	for name, r := range services {
+		global, local := metav1.ObjectMeta{Name: "pitcrew-" + name}, metav1.ObjectMeta{Name: "pitcrew-" + name, Namespace: namespace}
+		user := []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: stack.KubernetesUser(name)}}
+		role := func(kind string) rbacv1.RoleRef {
+			return rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: global.Name}
+		}
+		if _, err := kinds.ClusterRole.Apply(ctx, client, &rbacv1.ClusterRole{ObjectMeta: global, Rules: slices.Concat(r.Cluster, r.Watched)}); err != nil {
+			return err
+		}
+		if _, err := kinds.ClusterRoleBinding.Apply(ctx, client, &rbacv1.ClusterRoleBinding{ObjectMeta: global, Subjects: user, RoleRef: role("ClusterRole")}); err != nil {
+			return err
+		}
+		if _, err := kinds.Role.Apply(ctx, client, &rbacv1.Role{ObjectMeta: local, Rules: r.Own}); err != nil {
+			return err
+		}
+		if _, err := kinds.RoleBinding.Apply(ctx, client, &rbacv1.RoleBinding{ObjectMeta: local, Subjects: user, RoleRef: role("Role")}); err != nil {
+			return err
+		}
+	}
+	return nil
+}

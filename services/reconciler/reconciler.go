@@ -1,0 +1,38 @@
+// Package reconciler makes the Kubernetes objects that clusters, nodes and tokens need, and says
+// whether clusters, nodes, tokens and grants are Ready. It never calls Garage.
+package reconciler
+
+import (
+	"context"
+
+	"github.com/spf13/pflag"
+
+	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/reconciler/internal/handle"
+)
+
+// Service is the reconciler.
+var Service = service.Definition{
+	Name: "reconciler", Summary: "Make the Kubernetes objects of clusters, nodes and tokens",
+	New: func() service.Service { return new(reconciler) },
+}
+
+type reconciler struct {
+	clusterDomain string
+	kubelet       bool
+}
+
+func (r *reconciler) Flags(flags *pflag.FlagSet) {
+	flags.StringVar(&r.clusterDomain, "cluster-domain", "cluster.local", "DNS suffix of the cluster's Services")
+	flags.BoolVar(&r.kubelet, "kubelet", true, "whether this Kubernetes can run Pods; if not, a cluster that needs them says so")
+}
+
+func (r *reconciler) Run(ctx context.Context, env *service.Env) error {
+	v := env.NewView()
+	loops := []work.Loop{
+		handle.Loop(env, v),
+	}
+	env.Check(v.Ready)
+	return env.Act(ctx, v, loops)
+}
