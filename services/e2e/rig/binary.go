@@ -1,0 +1,132 @@
+package rig
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pitcrew/pitcrew/services/internal/programs"
+	"github.com/pitcrew/pitcrew/services/internal/stack"
+)
+
+// Root returns a path in the repository.
+func Root(elements ...string) string {
+	_, here, _, _ := runtime.Caller(0)
+	return filepath.Join(append([]string{filepath.Dir(here), "..", "..", ".."}, elements...)...)
+}
+
+// build uses the race detector if the test does. The path is fixed, so that an unchanged binary is not linked again.
+var build = sync.OnceValues(func() (string, error) {
+	path, args, cgo := Root("bin", "test", "pitcrew"), []string{"build"}, "CGO_ENABLED=0"
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		path, args, cgo = Root("bin", "test", "race", "pitcrew"), append(args, "-race"), "CGO_ENABLED=1"
+	}
+	cmd := exec.Command("go", append(args, "-o", path, "./services/cmd/pitcrew")...)
+	cmd.Dir, cmd.Env = Root(), append(os.Environ(), cgo)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("build pitcrew: %w\n%s", err, output)
+	}
+	return path, nil
+})
+
+// Binary returns the path of the pitcrew binary, built from the working tree.
+func Binary(t testing.TB) string {
+	t.Helper()
+	path, err := build()
+	require.NoError(t, err)
+	return path
+}
+
+var findPrograms = sync.OnceValues(func() (map[string]string, error) {
+	return programs.Finder{}.Find(context.Background(), programs.Garage, programs.APIServer, programs.ControllerManager, programs.Kubectl)
+})
+
+// Programs returns the paths of Garage and the Kubernetes programs, installing them as `pitcrew up` does.
+func Programs(t testing.TB) map[string]string {
+	t.Helper()
+	paths, err := findPrograms()
+	require.NoError(t, err)
+	return paths
+}
+
+// Command returns a pitcrew command that none of the user's settings reach.
+func Command(t testing.TB, args ...string) *exec.Cmd {
+	t.Helper()
+	cmd := exec.Command(Binary(t), args...)
+	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
+		return strings.HasPrefix(variable, "PITCREW_") || strings.HasPrefix(variable, "OTEL_")
+	}), "KUBECONFIG="+os.DevNull, "GORACE=halt_on_error=1 atexit_sleep_ms=0")
+	return cmd
+}
+
+// Result is how a command ended.
+type Result struct {
+	Stdout, Stderr string
+	Code           int
+}
+
+// Run runs a command to its end, with text on its standard input.
+func Run(t testing.TB, cmd *exec.Cmd, stdin string) Result {
+	t.Helper()
+	var stdout, stderr bytes.Buffer
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
+	if err := cmd.Run(); !errors.As(err, new(*exec.ExitError)) {
+		require.NoError(t, err)
+	}
+	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
+}
+
+// OK returns the output of a command that must have succeeded.
+func (r Result) OK(t testing.TB) string {
+	t.Helper()
+	require.Zero(t, r.Code, "stdout: %s\nstderr: %s", r.Stdout, r.Stderr)
+	return r.Stdout
+}
+
+// portLocks are held until the process ends, so that no range is used twice, by this test binary or another.
+var portLocks struct {
+	sync.Mutex
+	files []*os.File
+}
+
+// PortBase returns the first of [stack.PortCount] free loopback ports, below those that the kernel hands out.
+func PortBase(t testing.TB) int {
+	t.Helper()
+	portLocks.Lock()
+	defer portLocks.Unlock()
+	for base := 22000; base < 32000; base += int(stack.PortCount) {
+		lock, err := os.OpenFile(filepath.Join(os.TempDir(), fmt.Sprintf("pitcrew-ports-%d-%d.lock", os.Getuid(), base)), os.O_CREATE|os.O_RDONLY, 0o600)
+		require.NoError(t, err)
+		if syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil && free(base) {
+			portLocks.files = append(portLocks.files, lock)
+			return base
+		}
+		require.NoError(t, lock.Close())
+	}
+	t.Fatal("no range of ports is free")
+	return 0
+}
+
+func free(base int) bool {
+	for port := base; port < base+int(stack.PortCount); port++ {
+		listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port))
+		if err != nil || listener.Close() != nil {
+			return false
+		}
+	}
+	return true
+}

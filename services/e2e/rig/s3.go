@@ -1,0 +1,56 @@
+package rig
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"github.com/minio/minio-go/v7"
+	"github.com/minio/minio-go/v7/pkg/credentials"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+)
+
+// S3 is a stock S3 client that does not retry.
+type S3 struct{ *minio.Client }
+
+// NewS3 returns a client from what a key's Secret holds, and from nothing else.
+func NewS3(t require.TestingT, secret map[string][]byte) S3 {
+	endpoint, err := url.Parse(string(secret["endpoint"]))
+	require.NoError(t, err)
+	client, err := minio.New(endpoint.Host, &minio.Options{
+		Creds:  credentials.NewStaticV4(string(secret["access-key-id"]), string(secret["secret-access-key"]), ""),
+		Region: string(secret["region"]), BucketLookup: minio.BucketLookupPath, MaxRetries: 1,
+	})
+	require.NoError(t, err)
+	return S3{client}
+}
+
+// S3 returns a client for the key whose Secret has that name.
+func (s *Space) S3(secret string) S3 {
+	s.T.Helper()
+	return NewS3(s.T, Get(s, kinds.Secret, secret).Data)
+}
+
+// Put stores text.
+func (s S3) Put(bucket, object, text string) error {
+	_, err := s.PutObject(context.Background(), bucket, object, strings.NewReader(text), int64(len(text)), minio.PutObjectOptions{})
+	return err
+}
+
+// Get returns an object's text.
+func (s S3) Get(bucket, object string) (string, error) {
+	body, err := s.GetObject(context.Background(), bucket, object, minio.GetObjectOptions{})
+	if err != nil {
+		return "", err
+	}
+	defer body.Close()
+	text, err := io.ReadAll(body)
+	return string(text), err
+}
+
+// Denied reports whether Garage refused a request with 403.
+func Denied(err error) bool { return minio.ToErrorResponse(err).StatusCode == http.StatusForbidden }

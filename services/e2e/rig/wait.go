@@ -1,0 +1,59 @@
+package rig
+
+import (
+	"io"
+	"net/http"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+const (
+	// Patience is far more than anything takes, since speed is for benchmarks to judge.
+	Patience = 90 * time.Second
+	poll     = 50 * time.Millisecond
+)
+
+// Eventually retries check until it passes, and otherwise fails with what it last found.
+func Eventually(t testing.TB, check func(*assert.CollectT)) {
+	t.Helper()
+	require.EventuallyWithT(t, check, Patience, poll)
+}
+
+// Fetch returns the status and body of a GET.
+func Fetch(t require.TestingT, url string) (int, string) {
+	response, err := http.Get(url)
+	require.NoError(t, err)
+	defer response.Body.Close()
+	body, err := io.ReadAll(response.Body)
+	require.NoError(t, err)
+	return response.StatusCode, string(body)
+}
+
+// Metric returns the sum of a service's samples of a metric whose lines hold every one of the fragments.
+func (w *World) Metric(t require.TestingT, service, name string, fragments ...string) float64 {
+	_, page := Fetch(t, w.HealthURL(service)+"/metrics")
+	return Sum(page, name, fragments...)
+}
+
+// Sum is [World.Metric] for a page in the Prometheus format.
+func Sum(page, name string, fragments ...string) (sum float64) {
+lines:
+	for line := range strings.Lines(page) {
+		if !strings.HasPrefix(line, name+"{") && !strings.HasPrefix(line, name+" ") {
+			continue
+		}
+		for _, fragment := range fragments {
+			if !strings.Contains(line, fragment) {
+				continue lines
+			}
+		}
+		value, _ := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndex(line, " "):]), 64)
+		sum += value
+	}
+	return sum
+}
