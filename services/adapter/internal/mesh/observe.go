@@ -1,0 +1,239 @@
+package mesh
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/topology"
+)
+
+// observe asks every running Pod who it is and whom it sees, picks the lead, and reads the cluster from it.
+func (p *pass) observe(ctx context.Context) error {
+	if err := p.probe(ctx); err != nil {
+		return err
+	}
+	lead, err := p.pickLead(ctx)
+	if err != nil {
+		return err
+	}
+	p.lead = lead
+	if err := p.readCluster(ctx); err != nil {
+		p.lead = nil
+		return garageFault(err)
+	}
+	// Only a report or a drain needs the workers, and one hung node hangs the call.
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	if workers, err := lead.Workers(ctx, garage.AllNodes); err == nil {
+		p.workers = workers.Success
+	}
+	return nil
+}
+
+func (p *pass) probe(ctx context.Context) error {
+	running := slices.DeleteFunc(slices.Clone(p.members), func(m *member) bool { return !topology.Running(m.pod) })
+	for _, m := range running {
+		var err error
+		if m.client, err = p.podClient(ctx, m.pod); err != nil {
+			return err
+		}
+	}
+	each(running, func(m *member) {
+		if m.silence = p.ask(ctx, m); m.silence != nil {
+			m.client = nil
+		}
+	})
+	p.processes = map[string]garage.NodeInfo{}
+	for _, m := range p.answering() {
+		p.processes[topology.GarageStatus(m.pod).ContainerID] = m.info
+	}
+	return nil
+}
+
+func (p *pass) ask(ctx context.Context, m *member) (err error) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	info, known := p.processes[topology.GarageStatus(m.pod).ContainerID]
+	if !known {
+		if info, err = m.client.Self(ctx); err != nil {
+			return err
+		}
+	}
+	if m.sees, err = m.client.Status(ctx); err != nil {
+		return err
+	}
+	// A Pod's status can outlive it, and its address go to another Pod.
+	if host := m.sees.Node(info.NodeID).Hostname; host != cmp.Or(m.pod.Spec.Hostname, m.pod.Name) {
+		return fmt.Errorf("the address of Pod %s is answered by %q", m.pod.Name, host)
+	}
+	m.info = info
+	return nil
+}
+
+// podClient uses the tokens that the Pod mounts, which differ from the spec's while they are being changed.
+func (p *pass) podClient(ctx context.Context, pod *corev1.Pod) (*garage.Client, error) {
+	tokens := map[string]string{}
+	for _, volume := range pod.Spec.Volumes {
+		if secret := volume.Secret; secret != nil && len(secret.Items) == 1 && (volume.Name == topology.VolumeAdminToken || volume.Name == topology.VolumeMetricsToken) {
+			var err error
+			if tokens[volume.Name], err = p.token(ctx, secret.SecretName, secret.Items[0].Key); err != nil {
+				return nil, err
+			}
+		}
+	}
+	endpoint := "http://" + hostPort(pod.Status.PodIP, podPort(pod, "admin"))
+	return p.client(endpoint, tokens[topology.VolumeAdminToken], tokens[topology.VolumeMetricsToken]), nil
+}
+
+func (p *pass) client(endpoint, token, metricsToken string) *garage.Client {
+	return garage.New(garage.Config{Endpoint: endpoint, Token: token, MetricsToken: metricsToken, HTTP: p.http, Timeout: callTimeout})
+}
+
+// token reads a key of a Secret in the cluster's namespace, once in a pass.
+func (p *pass) token(ctx context.Context, name, key string) (string, error) {
+	if token, read := p.tokens[name+"/"+key]; read {
+		return token, nil
+	}
+	secret, err := kinds.Secret.Get(ctx, p.env.Kube, kube.Ref{Namespace: p.cluster.Namespace, Name: name})
+	if err != nil {
+		return "", err
+	}
+	if secret == nil || len(secret.Object.Data[key]) == 0 {
+		return "", fault.Waiting(ReasonSecretNotFound, fmt.Sprintf("there is no Secret %q with the key %q", name, key), "create it")
+	}
+	p.tokens[name+"/"+key] = string(secret.Object.Data[key])
+	return p.tokens[name+"/"+key], nil
+}
+
+func (p *pass) pickLead(ctx context.Context) (*garage.Client, error) {
+	if p.cluster.Spec.ConnectTo != nil {
+		if upstream, err := p.upstream(ctx, p.cluster, 0); upstream != nil || err != nil {
+			return upstream, err
+		}
+	}
+	// A Pod that we have not met may have started on some other Garage's disk, so one that we know goes first.
+	trust := func(m *member) int {
+		switch {
+		case m.id == m.info.NodeID && m.node.Status.InLayout:
+			return 2
+		case m.id == m.info.NodeID || m.id == "":
+			return 1
+		}
+		return 0
+	}
+	if candidates := p.answering(); len(candidates) > 0 {
+		return slices.MaxFunc(candidates, func(a, b *member) int {
+			return cmp.Or(cmp.Compare(trust(a), trust(b)), cmp.Compare(a.sees.LayoutVersion, b.sees.LayoutVersion))
+		}).client, nil
+	}
+	for _, m := range p.members {
+		if errors.Is(m.silence, garage.ErrDenied) || errors.Is(m.silence, garage.ErrTooOld) {
+			return nil, garageFault(m.silence)
+		}
+	}
+	return nil, fault.Waiting(ReasonNoNodeAnswers, "waiting for a Pod to answer on its admin port", "")
+}
+
+// longestChain bounds connectTo.clusterRef, which can form a cycle.
+const longestChain = 4
+
+// upstream returns a client for the Garage that a cluster connects to, or nil if it names only peers.
+func (p *pass) upstream(ctx context.Context, cluster *v1beta2.GarageCluster, depth int) (*garage.Client, error) {
+	to := orZero(cluster.Spec.ConnectTo)
+	ref := cmp.Or(v1beta2.WithKey(to.AdminTokenSecretRef, v1beta2.DefaultAdminTokenKey), cluster.AdminTokenRef())
+	if to.AdminAPIEndpoint != "" && ref != nil {
+		token, err := p.token(ctx, ref.Name, ref.Key)
+		if err != nil {
+			return nil, err
+		}
+		return p.client(to.AdminAPIEndpoint, token, ""), nil
+	}
+	if to.ClusterRef == nil {
+		return nil, nil
+	}
+	target, err := kinds.Cluster.Get(ctx, p.env.Kube, kube.Ref{Namespace: cluster.Namespace, Name: to.ClusterRef.Name})
+	if err != nil {
+		return nil, err
+	}
+	if target == nil || depth == longestChain {
+		return nil, fault.Waiting(ReasonClusterNotFound, fmt.Sprintf("spec.connectTo.clusterRef %q leads to no Garage", to.ClusterRef.Name), "create that GarageCluster")
+	}
+	if target.Object.Spec.Storage == nil {
+		if further, err := p.upstream(ctx, target.Object, depth+1); further != nil || err != nil {
+			return further, err
+		}
+	}
+	pods, err := p.listPods(ctx, target.Object)
+	if err != nil {
+		return nil, err
+	}
+	for _, pod := range pods {
+		joined := slices.ContainsFunc(target.Object.Status.Nodes, func(n v1beta2.NodeStatus) bool { return n.PodName == pod.Name && n.Connected })
+		if joined && topology.Running(pod) {
+			return p.podClient(ctx, pod)
+		}
+	}
+	return nil, fault.Waiting(ReasonNoNodeAnswers, fmt.Sprintf("waiting for a node of GarageCluster %q", target.Object.Name), "")
+}
+
+func (p *pass) readCluster(ctx context.Context) (err error) {
+	if i := slices.IndexFunc(p.members, func(m *member) bool { return m.client == p.lead }); i >= 0 && p.status == nil {
+		p.status = p.members[i].sees
+	} else if p.status, err = p.lead.Status(ctx); err != nil {
+		return err
+	}
+	if p.health, err = p.lead.Health(ctx); err != nil {
+		return err
+	}
+	if err := p.readLayout(ctx); err != nil {
+		return err
+	}
+
+	down := map[string]time.Time{}
+	for _, node := range p.status.Nodes {
+		if !node.IsUp {
+			lastSeen := p.now.Add(-time.Duration(*orZero(node.LastSeenSecsAgo)) * time.Second)
+			down[node.ID] = cmp.Or(p.downSince[node.ID], lastSeen)
+		}
+	}
+	p.downSince = down
+	return nil
+}
+
+// readLayout makes sure that the history is about the version that was read.
+func (p *pass) readLayout(ctx context.Context) error {
+	for range 3 {
+		have, err := p.lead.Layout(ctx)
+		if err != nil {
+			return err
+		}
+		history, err := p.lead.LayoutHistory(ctx)
+		if err != nil {
+			return err
+		}
+		if history.CurrentVersion == have.Version {
+			p.layout, p.history = have, history
+			return nil
+		}
+	}
+	return errors.New("the layout keeps changing")
+}
+
+// longDown is how long a node must be down before that is more than a restart.
+const longDown = 10 * time.Minute
+
+func (p *pass) isLongDown(id string) bool {
+	since, down := p.downSince[id]
+	return down && p.now.Sub(since) >= longDown
+}
