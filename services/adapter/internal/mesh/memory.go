@@ -29,7 +29,7 @@ type memory struct {
 	pauses pauses
 }
 
-func (h *Handler) recall(ref kube.Ref, uid types.UID) *memory {
+func (h *handler) recall(ref kube.Ref, uid types.UID) *memory {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if m := h.memories[ref]; m == nil || m.uid != uid {
@@ -38,7 +38,7 @@ func (h *Handler) recall(ref kube.Ref, uid types.UID) *memory {
 	return h.memories[ref]
 }
 
-func (h *Handler) forget(ref kube.Ref) {
+func (h *handler) forget(ref kube.Ref) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	delete(h.memories, ref)

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -39,8 +40,8 @@ const (
 	probeTimeout = 5 * time.Second
 )
 
-// Handler makes one pass over a cluster and all its nodes.
-type Handler struct {
+// handler makes one pass over a cluster and all its nodes.
+type handler struct {
 	env   *service.Env
 	queue *work.Queue
 	http  *http.Client
@@ -55,7 +56,7 @@ type Handler struct {
 
 // pass is what one look at a cluster has found so far.
 type pass struct {
-	*Handler
+	*handler
 	*memory
 	now     time.Time
 	live    *kube.Live[v1beta2.GarageCluster]
@@ -77,8 +78,8 @@ type pass struct {
 	drain *fault.Fault
 }
 
-// Handle brings a cluster's Garage one step closer to its spec, and reports.
-func (h *Handler) Handle(ctx context.Context, ref kube.Ref) error {
+// handle brings a cluster's Garage one step closer to its spec, and reports.
+func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
 	live, err := kinds.Cluster.Get(ctx, h.env.Kube, ref)
 	if err != nil {
 		return err
@@ -87,11 +88,14 @@ func (h *Handler) Handle(ctx context.Context, ref kube.Ref) error {
 		h.forget(ref)
 		return nil
 	}
-	p := &pass{Handler: h, memory: h.recall(ref, live.Object.UID), now: time.Now(), live: live, cluster: live.Object, tokens: map[string]string{}}
+	p := &pass{handler: h, memory: h.recall(ref, live.Object.UID), now: time.Now(), live: live, cluster: live.Object, tokens: map[string]string{}}
 	if err := p.loadMembers(ctx); err != nil {
 		return err
 	}
 
+	if p.idle() {
+		return nil
+	}
 	outcome := p.converge(ctx)
 	if !status.Reportable(outcome) {
 		return outcome
@@ -107,6 +111,12 @@ func (h *Handler) Handle(ctx context.Context, ref kube.Ref) error {
 		return outcome
 	}
 	return err
+}
+
+// idle reports whether there is nothing to look at: a handle with no nodes and no request, or no Pod ever.
+func (p *pass) idle() bool {
+	asked := slices.ContainsFunc(operationAnnotations, func(name string) bool { return p.cluster.Annotations[name] != "" })
+	return len(p.members) == 0 && !asked && (p.cluster.Shape() == v1beta2.ShapeHandle || p.cluster.Status.Health == nil)
 }
 
 // converge returns nil once all members see one another and have synced the layout that they should have.

@@ -23,6 +23,22 @@ import (
 // report writes the cluster's status before its nodes'. The reconciler takes a node's word that its new Pod was seen
 // to mean that the cluster's health is at least as new.
 func (p *pass) report(ctx context.Context, outcome error) error {
+	// Package handle describes a handle's Garage.
+	if p.cluster.Shape() != v1beta2.ShapeHandle {
+		if err := p.reportCluster(ctx, outcome); err != nil {
+			return err
+		}
+	}
+	var err error
+	for _, m := range p.members {
+		if m.live != nil {
+			err = errors.Join(err, p.reportNode(ctx, m))
+		}
+	}
+	return err
+}
+
+func (p *pass) reportCluster(ctx context.Context, outcome error) error {
 	var obstacle *fault.Fault
 	if outcome != nil {
 		obstacle = fault.Of(outcome)
@@ -51,14 +67,6 @@ func (p *pass) report(ctx context.Context, outcome error) error {
 	})
 	if apierrors.IsNotFound(err) {
 		return nil
-	}
-	if err != nil {
-		return err
-	}
-	for _, m := range p.members {
-		if m.live != nil {
-			err = errors.Join(err, p.reportNode(ctx, m))
-		}
 	}
 	return err
 }
@@ -96,6 +104,9 @@ func (p *pass) describeCluster(s *v1beta2.GarageClusterStatus) {
 	s.TotalNodes, s.StorageStats = len(s.Nodes), storageStats(s.Nodes, h)
 	if len(s.Nodes) > 0 {
 		s.ClusterID = cmp.Or(s.ClusterID, s.Nodes[0].NodeID)
+		if p.layout.Role(s.GarageID) == nil {
+			s.GarageID = s.Nodes[0].NodeID
+		}
 	}
 	if answering := p.answering(); len(answering) > 0 {
 		info := answering[0].info
@@ -169,15 +180,13 @@ func (p *pass) setConditions(s *v1beta2.GarageClusterStatus) {
 	alarm(core.ConditionPeerUnreachable, len(s.UnreachablePeers) > 0,
 		ReasonAllReachable, "no node has been down for long",
 		ReasonPeersDown, fmt.Sprintf("down for over 10 minutes: %.16s", s.UnreachablePeers))
-	if p.cluster.Shape() != v1beta2.ShapeHandle {
-		alarm(core.ConditionGatewayLayoutDegraded, len(s.GatewayNodesNotInLayout) > 0,
-			ReasonGatewayRolesPresent, "every running gateway has its role",
-			ReasonGatewayRolesMissing, "without a role, and so without keys: "+strings.Join(s.GatewayNodesNotInLayout, ", "))
-		alarm(core.ConditionGatewayTombstones, len(s.PendingGatewayTombstones) > 0,
-			ReasonNoTombstones, "no gateway has left a role behind",
-			ReasonTombstonesPending, fmt.Sprintf("the gateways %.16s are gone, and their roles still count towards the quorum for keys and buckets; "+
-				"set spec.layoutManagement.autoApply to remove them", s.PendingGatewayTombstones))
-	}
+	alarm(core.ConditionGatewayLayoutDegraded, len(s.GatewayNodesNotInLayout) > 0,
+		ReasonGatewayRolesPresent, "every running gateway has its role",
+		ReasonGatewayRolesMissing, "without a role, and so without keys: "+strings.Join(s.GatewayNodesNotInLayout, ", "))
+	alarm(core.ConditionGatewayTombstones, len(s.PendingGatewayTombstones) > 0,
+		ReasonNoTombstones, "no gateway has left a role behind",
+		ReasonTombstonesPending, fmt.Sprintf("the gateways %.16s are gone, and their roles still count towards the quorum for keys and buckets; "+
+			"set spec.layoutManagement.autoApply to remove them", s.PendingGatewayTombstones))
 	if ignored := ignoredSettings(p.cluster, orZero(s.BuildInfo).Version); ignored != "" {
 		status.Set(&s.Conditions, p.cluster.Generation, ConditionSettingsIgnored, true, ReasonSettingIgnored, ignored)
 	} else {

@@ -16,10 +16,10 @@ const ConditionSettingsIgnored = "SettingsIgnored"
 // hash as its version cannot be judged.
 func ignoredSettings(cluster *v1beta2.GarageCluster, running string) string {
 	have, err := version.ParseGeneric(strings.TrimPrefix(running, "cargo:"))
-	if err != nil || cluster.Shape() == v1beta2.ShapeHandle {
+	if err != nil {
 		return ""
 	}
-	blocks, consul := orZero(cluster.Spec.Blocks), orZero(orZero(cluster.Spec.Discovery).Consul)
+	blocks := orZero(cluster.Spec.Blocks)
 	var ignored []string
 	for _, setting := range []struct {
 		field, since string
@@ -27,8 +27,6 @@ func ignoredSettings(cluster *v1beta2.GarageCluster, running string) string {
 	}{
 		{"spec.blocks.maxConcurrentReads", "2.1.0", blocks.MaxConcurrentReads != nil},
 		{"spec.blocks.maxConcurrentWritesPerRequest", "2.2.0", blocks.MaxConcurrentWritesPerRequest != nil},
-		{"spec.database.fjallBlockCacheSize", "2.1.0", orZero(cluster.Spec.Database).FjallBlockCacheSize != nil},
-		{"spec.discovery.consul.datacenters", "2.2.0", consul.Enabled && len(consul.Datacenters) > 0},
 	} {
 		if setting.set && have.LessThan(version.MustParseGeneric(setting.since)) {
 			ignored = append(ignored, fmt.Sprintf("%s needs Garage %s", setting.field, setting.since))

@@ -28,7 +28,9 @@ type Config struct {
 	ConfigMap *corev1.ConfigMap
 	Secret    *corev1.Secret
 
-	name, digest string
+	Name string
+
+	digest string
 }
 
 // nodeSettings are the parts of garage.toml that differ between the nodes of a cluster.
@@ -53,8 +55,8 @@ func (c Cluster) config(meta metav1.ObjectMeta, text string) Config {
 	if c.Credentials.has(consulToken) {
 		config.digest = c.Credentials.digest(text)
 	}
-	config.name = meta.Name + "-" + config.digest[:12]
-	meta.Name, meta.Annotations = config.name, map[string]string{AnnotationConfigBase: meta.Name}
+	config.Name = meta.Name + "-" + config.digest[:12]
+	meta.Name, meta.Annotations = config.Name, map[string]string{AnnotationConfigBase: meta.Name}
 	if c.Credentials.has(consulToken) {
 		config.Secret = &corev1.Secret{ObjectMeta: meta, Immutable: new(true), Data: map[string][]byte{configKey: []byte(text)}}
 	} else {

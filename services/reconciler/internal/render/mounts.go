@@ -31,9 +31,9 @@ var secretFiles = map[string]secretFile{
 
 // mountSecrets gives a Pod its garage.toml and its credentials, and returns the variables that go with them.
 func (c Cluster) mountSecrets(p *pod) []corev1.EnvVar {
-	config := corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: p.config.name}}}
+	config := corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: p.config.Name}}}
 	if p.config.Secret != nil {
-		config = corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: p.config.name, DefaultMode: new(int32(0o440))}}
+		config = corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: p.config.Name, DefaultMode: new(int32(0o440))}}
 	}
 	p.mount(corev1.VolumeMount{Name: "config", MountPath: configDir, ReadOnly: true}, config)
 

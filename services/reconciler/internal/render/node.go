@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
@@ -90,3 +91,6 @@ func (c Cluster) slotCapacity() *resource.Quantity {
 	// Split so that the product cannot overflow.
 	return resource.NewQuantity(max(leastCapacity, whole/100*share+whole%100*share/100), resource.BinarySI)
 }
+
+// SlotOwner returns the metadata by which a node is known to be one that the cluster generated.
+func (c Cluster) SlotOwner() *metav1.ObjectMeta { return &c.generatedNode("", "").ObjectMeta }

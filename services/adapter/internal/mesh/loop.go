@@ -1,0 +1,65 @@
+package mesh
+
+import (
+	"context"
+	"net/http"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/view"
+	"github.com/pitcrew/pitcrew/services/internal/work"
+)
+
+// A pass costs Garage several calls, so these hold only what can change its outcome, and nothing that it writes.
+type (
+	clusterFacts struct {
+		Annotations, Addresses map[string]string
+		Drain                  []string
+	}
+	nodeFacts struct {
+		Cluster     string
+		Annotations map[string]string
+	}
+	podFacts struct{ Cluster, Process string }
+)
+
+// Loop returns the loop over clusters. A change to a node or a Pod queues its cluster.
+func Loop(env *service.Env, v *view.View, client *http.Client) work.Loop {
+	h := &handler{env: env, queue: work.NewQueue(core.KindCluster), http: client, memories: map[kube.Ref]*memory{}}
+	view.Of(v, kinds.Cluster, func(c *v1beta2.GarageCluster) clusterFacts {
+		drain := orZero(c.Status.StorageDrain)
+		return clusterFacts{c.Annotations, c.Status.PublicAddresses, append([]string{drain.TransactionID, drain.TargetHash}, drain.UnavailableSourceNodeIDs...)}
+	}).OnChange(func(ctx context.Context, c view.Change[clusterFacts]) {
+		if c.Differs() {
+			h.queue.Add(ctx, c.Ref)
+		}
+	})
+	wakeCluster(h.queue, func(f nodeFacts) string { return f.Cluster }, view.Of(v, kinds.Node, func(node *v1beta1.GarageNode) nodeFacts {
+		return nodeFacts{node.Spec.ClusterRef.Name, node.Annotations}
+	}))
+	wakeCluster(h.queue, func(f podFacts) string { return f.Cluster }, view.Of(v, kinds.Pod, func(pod *corev1.Pod) podFacts {
+		facts := podFacts{Cluster: pod.Labels[core.LabelAppInstance]}
+		if topology.Running(pod) {
+			facts.Process = pod.Status.PodIP + topology.GarageStatus(pod).ContainerID
+		}
+		return facts
+	}))
+	return work.Loop{Queue: h.queue, Workers: 8, Handle: h.handle}
+}
+
+func wakeCluster[F any](queue *work.Queue, clusterOf func(F) string, table *view.Table[F]) {
+	table.OnChange(func(ctx context.Context, c view.Change[F]) {
+		for _, entry := range c.Entries() {
+			if name := clusterOf(entry.Facts); name != "" && c.Differs() {
+				queue.Add(ctx, kube.Ref{Namespace: entry.Namespace, Name: name})
+			}
+		}
+	})
+}

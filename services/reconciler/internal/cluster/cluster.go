@@ -1,0 +1,226 @@
+// Package cluster is the reconciler's side of clusters and nodes. It makes everything that they need in Kubernetes,
+// claims their long operations, stops and replaces their Pods, and says whether they are Ready.
+//
+// It never calls Garage. What it knows of Garage is what the adapter has written in status, and every pass reads that
+// live, so nothing is taken away on the word of the feed.
+package cluster
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/api/validate"
+	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/status"
+	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
+)
+
+const (
+	// recheck is for obstacles that are not watched, such as a Service that is not ours.
+	recheck = 10 * time.Second
+	// resync bounds how long drift lasts in what is not watched whole, such as a Pod template.
+	resync = 5 * time.Minute
+)
+
+// Settings are the reconciler's flags.
+type Settings struct {
+	// ClusterDomain is the DNS suffix of Services.
+	ClusterDomain string
+	// DefaultImage runs where a spec names no image.
+	DefaultImage string
+	// Kubelet is whether Pods can run at all.
+	Kubelet bool
+}
+
+type handler struct {
+	Settings
+	env   *service.Env
+	queue *work.Queue
+}
+
+// pass is one look at a cluster and everything that belongs to it.
+type pass struct {
+	*handler
+	live *kube.Live[v1beta2.GarageCluster]
+	c    render.Cluster
+
+	nodes        objects[v1beta1.GarageNode]
+	pods         objects[corev1.Pod]
+	statefulSets objects[appsv1.StatefulSet]
+	daemonSets   objects[appsv1.DaemonSet]
+	claims       objects[corev1.PersistentVolumeClaim]
+	services     objects[corev1.Service]
+	budgets      objects[policyv1.PodDisruptionBudget]
+	configMaps   objects[corev1.ConfigMap]
+	secrets      objects[corev1.Secret]
+	hosts        objects[corev1.Node]
+
+	// wanted holds each node's StatefulSet as its spec renders. It is nil until that is known.
+	wanted map[string]*appsv1.StatefulSet
+	// configs names the revisions of garage.toml that are wanted.
+	configs []string
+	findings
+}
+
+// findings are what a pass has come across that holds up one part of the cluster and not the rest.
+type findings struct {
+	obstacles    []error
+	nodeTroubles map[string]error
+	cycles       map[string]*fault.Fault
+	surplus      []*v1beta1.GarageNode
+	// Each of these is nil while its subject is in order.
+	scaleDown, drain, rollout, pools, endpoint, monitor *fault.Fault
+}
+
+func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
+	live, err := kinds.Cluster.Get(ctx, h.env.Kube, ref)
+	if err != nil {
+		return err
+	}
+	p := &pass{handler: h, live: live, findings: findings{nodeTroubles: map[string]error{}, cycles: map[string]*fault.Fault{}}}
+	if p.nodes, err = list(ctx, h.env.Kube, kinds.Node, ref.Namespace, ""); err != nil {
+		return err
+	}
+	p.nodes.keep(func(node *v1beta1.GarageNode) bool { return kube.Ref(node.Cluster()) == ref })
+	if live == nil {
+		return p.reportOrphans(ctx, ref)
+	}
+	p.c = render.Cluster{GarageCluster: live.Object, DefaultImage: h.DefaultImage, Addresses: live.Object.Status.PublicAddresses}
+	if err := p.load(ctx); err != nil {
+		return err
+	}
+
+	var outcome error
+	if live.Deleting() && (!topology.DrainsSite(live.Object) || p.siteDrained()) {
+		if outcome = p.destroy(ctx); outcome == nil {
+			return nil
+		}
+	} else {
+		outcome = p.converge(ctx)
+	}
+	if !status.Reportable(outcome) {
+		return outcome
+	}
+	if err := p.report(ctx, outcome); err != nil {
+		return err
+	}
+	h.queue.After(ref, resync)
+	return p.retry(outcome)
+}
+
+// retry picks the failure that decides when the cluster is looked at again.
+func (p *pass) retry(outcome error) error {
+	failures := append([]error{outcome}, p.obstacles...)
+	for _, trouble := range p.nodeTroubles {
+		failures = append(failures, trouble)
+	}
+	failures = slices.DeleteFunc(failures, func(err error) bool { return err == nil })
+	if i := slices.IndexFunc(failures, func(err error) bool { return fault.Of(err).Class == fault.ClassTransient }); i >= 0 {
+		return failures[i]
+	}
+	if len(failures) > 0 || p.monitor != nil {
+		p.queue.After(p.live.Ref(), recheck)
+	}
+	return nil
+}
+
+func (p *pass) load(ctx context.Context) error {
+	if p.c.Shape() == v1beta2.ShapeHandle {
+		return nil
+	}
+	client, namespace, selector := p.env.Kube, p.c.Namespace, topology.ClusterLabels(p.c.Name).String()
+	var errs [9]error
+	p.pods, errs[0] = list(ctx, client, kinds.Pod, namespace, selector)
+	p.statefulSets, errs[1] = list(ctx, client, kinds.StatefulSet, namespace, selector)
+	p.daemonSets, errs[2] = list(ctx, client, kinds.DaemonSet, namespace, selector)
+	p.claims, errs[3] = list(ctx, client, kinds.Claim, namespace, selector)
+	p.services, errs[4] = list(ctx, client, kinds.Service, namespace, selector)
+	p.budgets, errs[5] = list(ctx, client, kinds.DisruptionBudget, namespace, selector)
+	p.configMaps, errs[6] = list(ctx, client, kinds.ConfigMap, namespace, selector)
+	p.secrets, errs[7] = list(ctx, client, kinds.Secret, namespace, selector)
+	if len(p.c.Pools()) > 0 || len(p.daemonSets) > 0 {
+		p.hosts, errs[8] = list(ctx, client, kinds.KubernetesNode, "", "")
+	}
+	if err := errors.Join(errs[:]...); err != nil {
+		return err
+	}
+	return p.loadExistingClaims(ctx)
+}
+
+// converge runs the steps in order. Those that let a node go come first: they need no Secret, and no valid spec.
+func (p *pass) converge(ctx context.Context) error {
+	steps := []func(context.Context) error{p.guardNodes, p.claimDrain, p.finalizeNodes}
+	if p.c.Shape() != v1beta2.ShapeHandle {
+		steps = append(steps, p.admit, p.loadCredentials, p.fillSlots, p.fillPools, p.cycleNodes, p.retireNodes,
+			p.ensureServices, p.ensureBudgets, p.ensureMonitor, p.ensureWorkloads, p.steerTraffic, p.prune)
+	}
+	for _, step := range steps {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// admit says why nothing should be made or changed for the cluster as it stands.
+func (p *pass) admit(ctx context.Context) error {
+	if err := fault.Invalid(validate.Cluster(p.live.Object)); err != nil {
+		return err
+	}
+	if !p.Kubelet {
+		return fault.Terminal(ReasonNoKubelet, "this cluster needs Pods, and this Kubernetes has no kubelet to run them",
+			"reach a running Garage with spec.connectTo, or install Pitcrew in a real cluster")
+	}
+	if set := p.statefulSets[p.c.Name]; set != nil && p.nodes[p.c.Name] == nil {
+		return fault.Waiting(ReasonLegacyStatefulSet, "StatefulSet "+p.c.Name+" runs all nodes of this cluster, as early releases of garage-operator did",
+			"let garage-operator 0.7 migrate it to GarageNodes first")
+	}
+	if p.c.Suspended() && !p.live.Deleting() {
+		return fault.Waiting(ReasonSuspended, "spec.maintenance.suspended is true, so nothing is changed", "")
+	}
+	if err := p.settleReplication(ctx); err != nil || p.live.Deleting() {
+		return err
+	}
+	return p.live.AddFinalizer(ctx, core.FinalizerCluster)
+}
+
+func (p *pass) podOf(node *v1beta1.GarageNode) *corev1.Pod { return topology.PodOf(node, p.pods.all()) }
+
+// note files a failure that concerns one part only, unless it is one that ends the pass.
+func (p *pass) note(err error) error {
+	if err != nil && status.Reportable(err) {
+		p.obstacles = append(p.obstacles, err)
+		return nil
+	}
+	return err
+}
+
+// noteFor is note for a failure that concerns one node.
+func (p *pass) noteFor(node *v1beta1.GarageNode, err error) error {
+	if err != nil && status.Reportable(err) {
+		p.nodeTroubles[node.Name] = err
+		return nil
+	}
+	return err
+}
+
+func orZero[T any](p *T) *T {
+	if p == nil {
+		return new(T)
+	}
+	return p
+}

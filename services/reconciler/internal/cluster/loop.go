@@ -1,0 +1,78 @@
+package cluster
+
+import (
+	"context"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/view"
+	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
+)
+
+// clusterFacts is what, outside its own objects, a cluster depends on.
+type clusterFacts struct {
+	Secrets []string
+	Target  string
+	Pools   bool
+}
+
+func factsOf(c *v1beta2.GarageCluster) clusterFacts {
+	facts := clusterFacts{Target: orZero(orZero(c.Spec.ConnectTo).ClusterRef).Name, Pools: len(c.Pools()) > 0}
+	facts.Secrets = []string{c.Name + generatedRPCSecret, c.Name + copiedRPCSecret, orZero(c.RPCSecretRef()).Name, facts.Target + generatedRPCSecret, facts.Target + copiedRPCSecret}
+	for _, source := range render.CredentialSources(c) {
+		facts.Secrets = append(facts.Secrets, source.Ref.Name)
+	}
+	return facts
+}
+
+// Loop returns the loop over clusters. A change to a node, or to anything made for a cluster, queues that cluster.
+func Loop(env *service.Env, v *view.View, settings Settings) work.Loop {
+	h := &handler{Settings: settings, env: env, queue: work.NewQueue(core.KindCluster)}
+	beside := func(other kube.Ref, names ...string) (refs []kube.Ref) {
+		for _, name := range names {
+			refs = append(refs, kube.Ref{Namespace: other.Namespace, Name: name})
+		}
+		return refs
+	}
+	wake := func(ctx context.Context, clusters []*view.Entry[clusterFacts]) {
+		for _, cluster := range clusters {
+			h.queue.Add(ctx, cluster.Ref)
+		}
+	}
+
+	clusters := view.Of(v, kinds.Cluster, factsOf)
+	edges := view.IndexBy(clusters, func(e *view.Entry[clusterFacts]) []kube.Ref { return beside(e.Ref, e.Facts.Target) })
+	users := view.IndexBy(clusters, func(e *view.Entry[clusterFacts]) []kube.Ref { return beside(e.Ref, e.Facts.Secrets...) })
+	pooled := view.IndexBy(clusters, func(e *view.Entry[clusterFacts]) []bool { return []bool{e.Facts.Pools} })
+	clusters.OnChange(func(ctx context.Context, c view.Change[clusterFacts]) {
+		if h.queue.Add(ctx, c.Ref); c.Edited() {
+			wake(ctx, edges.Get(c.Ref))
+		}
+	})
+	view.Names(v, kinds.Secret.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) { wake(ctx, users.Get(c.Ref)) })
+	view.Names(v, kinds.KubernetesNode.Type).OnChange(func(ctx context.Context, _ view.Change[struct{}]) { wake(ctx, pooled.Get(true)) })
+
+	wakeOwner := func(ctx context.Context, c view.Change[string]) {
+		for _, entry := range c.Entries() {
+			if entry.Facts != "" {
+				h.queue.Add(ctx, kube.Ref{Namespace: entry.Namespace, Name: entry.Facts})
+			}
+		}
+	}
+	view.Of(v, kinds.Node, func(node *v1beta1.GarageNode) string { return node.Spec.ClusterRef.Name }).OnChange(wakeOwner)
+	for _, kind := range []kube.Type{
+		kinds.Pod.Type, kinds.StatefulSet.Type, kinds.DaemonSet.Type, kinds.Claim.Type, kinds.Service.Type, kinds.DisruptionBudget.Type, kinds.ConfigMap.Type,
+	} {
+		view.Of(v, kube.Resource[metav1.PartialObjectMetadata]{Type: kind}, func(object *metav1.PartialObjectMetadata) string {
+			return object.Labels[core.LabelAppInstance]
+		}).OnChange(wakeOwner)
+	}
+	return work.Loop{Queue: h.queue, Workers: 4, Handle: h.handle}
+}

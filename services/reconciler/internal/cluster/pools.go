@@ -1,0 +1,237 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/reconciler/internal/plan"
+	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
+)
+
+const (
+	// mostPoolMembers leaves each member at least one of Garage's 256 partitions.
+	mostPoolMembers = 255
+	hostClaimSuffix = "-hostpath-claim"
+	// activationGate is on the Pods of a DaemonSet that garage-operator made.
+	activationGate = core.Group + "/node-local-pool-activation"
+)
+
+// hostClaim is an annotation on a Kubernetes Node that tells other pools, of any cluster, which directories are taken.
+type hostClaim struct {
+	Version          int      `json:"version"`
+	ClusterNamespace string   `json:"clusterNamespace"`
+	ClusterName      string   `json:"clusterName"`
+	Pool             string   `json:"nodeLocalPoolName"`
+	HostPaths        []string `json:"hostPaths"`
+}
+
+func (p *pass) hostClaimKey(pool string) string {
+	return fmt.Sprintf("%s/gc-%s-node-local-%s%s", core.Group, topology.Digest(p.c.Namespace+"/"+p.c.Name, 16), topology.Digest(pool, 16), hostClaimSuffix)
+}
+
+func (p *pass) daemonSetOf(pool string) *appsv1.DaemonSet {
+	for _, set := range p.daemonSets.all() {
+		if set.Labels[core.LabelNodeLocalPool] == pool || set.Spec.Selector.MatchLabels[core.LabelNodeLocalPool] == pool {
+			return set
+		}
+	}
+	return nil
+}
+
+func (p *pass) activation(pool string) render.Activation {
+	return p.c.Activation(pool, p.daemonSetOf(pool))
+}
+
+func (p *pass) memberOn(pool, host string) *v1beta1.GarageNode {
+	for _, node := range p.nodes.all() {
+		if node.Spec.NodeLocalPoolName == pool && node.Spec.KubernetesNodeName == host {
+			return node
+		}
+	}
+	return nil
+}
+
+// fillPools runs each pool on the Nodes that it selects, and finds the members on those that it no longer does.
+func (p *pass) fillPools(ctx context.Context) error {
+	wanted := map[string]bool{}
+	for _, pool := range p.c.Pools() {
+		wanted[pool.Name] = true
+		if err := p.note(p.fillPool(ctx, pool)); err != nil {
+			return err
+		}
+	}
+	for _, set := range p.daemonSets.all() {
+		if pool := set.Spec.Selector.MatchLabels[core.LabelNodeLocalPool]; !wanted[pool] {
+			if err := p.releaseHosts(ctx, pool, nil); err != nil {
+				return err
+			}
+		}
+	}
+	for _, node := range p.nodes.all() {
+		if node.Backing() == v1beta1.BackingNodeLocalPool && !wanted[node.Spec.NodeLocalPoolName] {
+			p.surplus = append(p.surplus, node)
+		}
+	}
+	return discard(ctx, p, p.daemonSets, func(set *appsv1.DaemonSet) bool {
+		pool := set.Spec.Selector.MatchLabels[core.LabelNodeLocalPool]
+		return !wanted[pool] && !slices.ContainsFunc(p.nodes.all(), func(n *v1beta1.GarageNode) bool { return n.Spec.NodeLocalPoolName == pool })
+	})
+}
+
+func (p *pass) fillPool(ctx context.Context, pool v1beta2.NodeLocalPool) error {
+	selector, err := metav1.LabelSelectorAsSelector(&pool.Selector)
+	if err != nil {
+		return err
+	}
+	want, config := p.c.PoolDaemonSet(pool, p.activation(pool.Name))
+	if err := p.ensureConfig(ctx, config); err != nil {
+		return err
+	}
+	stamp(&want.ObjectMeta, &want.Spec.Template)
+	err = ensure(ctx, p.env.Kube, kinds.DaemonSet, p.daemonSets, want, func(have *appsv1.DaemonSet) {
+		have.Spec.UpdateStrategy = want.Spec.UpdateStrategy
+		advance(&have.ObjectMeta, &have.Spec.Template, &want.ObjectMeta, &want.Spec.Template, true)
+	})
+	if err != nil {
+		return err
+	}
+
+	selected := slices.DeleteFunc(p.hosts.all(), func(host *corev1.Node) bool { return !selector.Matches(labels.Set(host.Labels)) })
+	if len(selected) == 0 {
+		// More likely a mistake in a label than a wish to drain the whole pool, which dropping it expresses.
+		p.pools = cmp.Or(p.pools, fault.Waiting(ReasonPoolSelectsNothing, fmt.Sprintf("the selector of pool %s matches no Node", pool.Name), "label a Node, or drop the pool"))
+		return nil
+	}
+	for _, host := range selected {
+		if err := p.enlist(ctx, pool, host); err != nil {
+			return err
+		}
+	}
+	for _, node := range p.nodes.all() {
+		if node.Spec.NodeLocalPoolName == pool.Name && !slices.Contains(selected, p.hosts.get(node.Spec.KubernetesNodeName)) {
+			p.surplus = append(p.surplus, node)
+		}
+	}
+	return p.releaseHosts(ctx, pool.Name, selected)
+}
+
+// releaseHosts stops a pool on the Nodes that it does not select and that have no member to drain.
+func (p *pass) releaseHosts(ctx context.Context, pool string, selected []*corev1.Node) error {
+	for _, host := range p.hosts.all() {
+		if !slices.Contains(selected, host) && p.memberOn(pool, host.Name) == nil {
+			if err := p.deactivate(ctx, pool, host.Name); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// enlist starts a pool's Pod on a Node, and makes its GarageNode once the Pod is scheduled.
+func (p *pass) enlist(ctx context.Context, pool v1beta2.NodeLocalPool, host *corev1.Node) error {
+	member, want := p.memberOn(pool.Name, host.Name), p.c.PoolNode(pool, host.Name)
+	if member != nil && p.stopping(member) || member == nil && topology.DrainsSite(p.live.Object) {
+		return nil
+	}
+	claim := hostClaim{1, p.c.Namespace, p.c.Name, pool.Name, hostPaths(pool)}
+	if conflict := p.hostConflict(claim, host); member == nil && conflict != "" {
+		p.pools = cmp.Or(p.pools, fault.Waiting(ReasonPoolConflict, fmt.Sprintf("pool %s selects Node %s, %s", pool.Name, host.Name, conflict), "change one of them"))
+		return nil
+	}
+	text, err := json.Marshal(claim)
+	if err != nil {
+		return err
+	}
+	activation := p.activation(pool.Name)
+	err = p.hosts[host.Name].Patch(ctx, func(host *corev1.Node) {
+		setKey(&host.Labels, activation.Label, activation.Value)
+		setKey(&host.Annotations, p.hostClaimKey(pool.Name), string(text))
+	})
+	if err != nil {
+		return err
+	}
+
+	pod := p.podOf(want)
+	if pod != nil {
+		err := p.pods[pod.Name].Patch(ctx, func(pod *corev1.Pod) {
+			setKey(&pod.Labels, core.LabelKubernetesNode, render.HostLabel(host.Name))
+			pod.Spec.SchedulingGates = slices.DeleteFunc(pod.Spec.SchedulingGates, func(g corev1.PodSchedulingGate) bool { return g.Name == activationGate })
+		})
+		if err != nil {
+			return err
+		}
+	}
+	if member != nil {
+		want.Name = member.Name
+	} else if pod == nil || pod.Spec.NodeName == "" || pod.DeletionTimestamp != nil {
+		p.pools = cmp.Or(p.pools, plan.Diagnose(fmt.Sprintf("DaemonSet %s, on Node %s,", p.daemonSetOf(pool.Name).Name, host.Name), pod, nil))
+		if pod != nil && !current(pod, &p.daemonSetOf(pool.Name).Spec.Template) {
+			return p.pods[pod.Name].Delete(ctx)
+		}
+		return nil
+	}
+	return p.ensureNode(ctx, want)
+}
+
+func hostPaths(pool v1beta2.NodeLocalPool) []string {
+	paths := []string{pool.Metadata.HostPath}
+	if pool.Data != nil {
+		paths = append(paths, pool.Data.HostPath)
+	}
+	for _, path := range pool.DataPaths {
+		paths = append(paths, path.HostPath)
+	}
+	return paths
+}
+
+// hostConflict says why a pool may not start on a Node: two Garages in one directory would ruin it.
+func (p *pass) hostConflict(want hostClaim, host *corev1.Node) string {
+	members := slices.DeleteFunc(p.nodes.all(), func(n *v1beta1.GarageNode) bool { return n.Backing() != v1beta1.BackingNodeLocalPool })
+	if len(members) >= mostPoolMembers {
+		return fmt.Sprintf("and the pools have %d members already, which is the limit", mostPoolMembers)
+	}
+	for key, text := range host.Annotations {
+		var other hostClaim
+		if !strings.HasPrefix(key, core.Group+"/") || !strings.HasSuffix(key, hostClaimSuffix) || key == p.hostClaimKey(want.Pool) || json.Unmarshal([]byte(text), &other) != nil {
+			continue
+		}
+		if other.ClusterNamespace == want.ClusterNamespace && other.ClusterName == want.ClusterName {
+			return "which is still in pool " + other.Pool
+		}
+		for _, theirs := range other.HostPaths {
+			if slices.ContainsFunc(want.HostPaths, func(ours string) bool {
+				return strings.HasPrefix(ours+"/", theirs+"/") || strings.HasPrefix(theirs+"/", ours+"/")
+			}) {
+				return fmt.Sprintf("where %s is taken by pool %s of %s/%s", theirs, other.Pool, other.ClusterNamespace, other.ClusterName)
+			}
+		}
+	}
+	return ""
+}
+
+// deactivate stops a pool's Pod on a Node. Its directories stay as they are.
+func (p *pass) deactivate(ctx context.Context, pool, host string) error {
+	live := p.hosts[host]
+	if live == nil {
+		return nil
+	}
+	return live.Patch(ctx, func(host *corev1.Node) {
+		delete(host.Labels, p.activation(pool).Label)
+		delete(host.Annotations, p.hostClaimKey(pool))
+	})
+}

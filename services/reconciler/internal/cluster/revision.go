@@ -1,0 +1,87 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
+)
+
+func revisionOf(meta *metav1.ObjectMeta) string { return meta.Annotations[render.AnnotationRevision] }
+
+// stamp says on a rendered workload which revision its template is.
+func stamp(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec) {
+	setKey(&meta.Annotations, render.AnnotationRevision, revisionOf(&template.ObjectMeta))
+}
+
+// standsFor returns the revision that a workload's template stands for. One that garage-operator wrote is taken to
+// be the one that is wanted when we first see it, so that a takeover restarts nothing.
+func standsFor(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, wanted string) string {
+	return cmp.Or(revisionOf(&template.ObjectMeta), revisionOf(meta), wanted)
+}
+
+// advance brings a workload's template to the wanted one if it may, and undoes edits to one that is there already.
+// It leaves in wantMeta the revision that the template then stands for.
+func advance(meta *metav1.ObjectMeta, template *corev1.PodTemplateSpec, wantMeta *metav1.ObjectMeta, want *corev1.PodTemplateSpec, may bool) {
+	wanted := revisionOf(&want.ObjectMeta)
+	have := standsFor(meta, template, wanted)
+	edited := revisionOf(&template.ObjectMeta) == wanted && !equality.Semantic.DeepDerivative(withoutProbes(want), withoutProbes(template))
+	if have != wanted && may || edited {
+		*template, have = *want, wanted
+	}
+	setKey(&wantMeta.Annotations, render.AnnotationRevision, have)
+}
+
+// withoutProbes drops what DeepDerivative cannot compare: the API server fills in a probe's zeros.
+func withoutProbes(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
+	template = template.DeepCopy()
+	for i := range template.Spec.Containers {
+		template.Spec.Containers[i].StartupProbe, template.Spec.Containers[i].ReadinessProbe = nil, nil
+	}
+	return template
+}
+
+// current reports whether a Pod was made from a template as it is now.
+func current(pod *corev1.Pod, template *corev1.PodTemplateSpec) bool {
+	return revisionOf(&pod.ObjectMeta) == revisionOf(&template.ObjectMeta)
+}
+
+func (p *pass) ensureConfig(ctx context.Context, config render.Config) error {
+	p.configs = append(p.configs, config.Name)
+	if config.Secret != nil {
+		return ensure(ctx, p.env.Kube, kinds.Secret, p.secrets, config.Secret, nil)
+	}
+	return ensure(ctx, p.env.Kube, kinds.ConfigMap, p.configMaps, config.ConfigMap, nil)
+}
+
+// prune deletes the revisions of the configuration and the credentials that no Pod or template mounts, or is about to.
+func (p *pass) prune(ctx context.Context) error {
+	inUse := sets.New(p.configs...).Insert(p.c.CredentialsSecret().Name)
+	use := func(spec corev1.PodSpec) {
+		for _, volume := range spec.Volumes {
+			inUse.Insert(orZero(volume.ConfigMap).Name, orZero(volume.Secret).SecretName)
+		}
+	}
+	for _, pod := range p.pods.all() {
+		use(pod.Spec)
+	}
+	for _, set := range p.statefulSets.all() {
+		use(set.Spec.Template.Spec)
+	}
+	for _, set := range p.daemonSets.all() {
+		use(set.Spec.Template.Spec)
+	}
+	stale := func(meta metav1.ObjectMeta) bool {
+		return !inUse.Has(meta.Name) && (meta.Annotations[render.AnnotationConfigBase] != "" || meta.Labels[render.LabelCredentials] != "")
+	}
+	if err := discard(ctx, p, p.configMaps, func(have *corev1.ConfigMap) bool { return stale(have.ObjectMeta) }); err != nil {
+		return err
+	}
+	return discard(ctx, p, p.secrets, func(have *corev1.Secret) bool { return stale(have.ObjectMeta) })
+}

@@ -1,0 +1,114 @@
+package cluster
+
+import (
+	"context"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/topology"
+)
+
+// generated reports whether a node is one that the cluster made and still answers for.
+func (p *pass) generated(node *v1beta1.GarageNode) bool {
+	return ownedAlike(node, p.c.SlotOwner())
+}
+
+// slotOf returns the ordinal that a generated node of an Auto tier fills.
+func (p *pass) slotOf(node *v1beta1.GarageNode) (int, bool) {
+	if !p.generated(node) || node.Backing() != v1beta1.BackingStatefulSet {
+		return 0, false
+	}
+	if slot := node.Labels[core.LabelAutoNodeSlot]; slot != "" {
+		return topology.Ordinal(slot)
+	}
+	return topology.Ordinal(node.Name)
+}
+
+// fillSlots gives each ordinal of the Auto tiers its GarageNode, and finds the nodes beyond them.
+func (p *pass) fillSlots(ctx context.Context) error {
+	if err := p.fillTier(ctx, core.TierStorage, p.c.StoragePolicy(), p.c.AutoStorageReplicas()); err != nil || p.c.Shape() == v1beta2.ShapeEdge {
+		return err
+	}
+	return p.fillTier(ctx, core.TierGateway, p.c.GatewayPolicy(), p.c.AutoGatewayReplicas())
+}
+
+func (p *pass) fillTier(ctx context.Context, tier string, policy v1beta2.LayoutPolicy, replicas int32) error {
+	filled := sets.New[int]()
+	for _, live := range p.nodes.lives() {
+		node := live.Object
+		ordinal, slotted := p.slotOf(node)
+		if !slotted || topology.Tier(node) != tier {
+			continue
+		}
+		filled.Insert(ordinal)
+		var err error
+		switch {
+		case policy == v1beta2.LayoutManual:
+			err = live.Patch(ctx, eject)
+		case ordinal >= int(replicas):
+			p.surplus = append(p.surplus, node)
+		default:
+			err = p.ensureNode(ctx, p.c.SlotNode(tier, ordinal, node.Name))
+		}
+		if err := p.noteFor(node, err); err != nil {
+			return err
+		}
+	}
+	for ordinal := range int(replicas) {
+		if !filled.Has(ordinal) && !topology.DrainsSite(p.live.Object) {
+			if err := p.note(p.ensureNode(ctx, p.c.SlotNode(tier, ordinal, topology.SlotName(p.c.Name, tier, ordinal)))); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// eject hands a generated node to the user. Nothing that shapes its Pod or its role changes.
+func eject(node *v1beta1.GarageNode) {
+	node.OwnerReferences = slices.DeleteFunc(node.OwnerReferences, func(owner metav1.OwnerReference) bool { return owner.Kind == core.KindCluster })
+	delete(node.Labels, core.LabelAppManagedBy)
+}
+
+// ensureNode keeps a generated node's place in the layout up to date, and lets its claims grow. The rest of an
+// existing node is left as it is: its volumes may be ones that nothing in the cluster's spec names.
+func (p *pass) ensureNode(ctx context.Context, want *v1beta1.GarageNode) error {
+	return ensure(ctx, p.env.Kube, kinds.Node, p.nodes, want, func(node *v1beta1.GarageNode) {
+		if node.DeletionTimestamp != nil {
+			return
+		}
+		// It was surplus, and is wanted again.
+		committed := topology.InDrain(p.live.Object, node) && p.c.Status.StorageDrain.LayoutVersion > 0
+		if topology.Retiring(node) && node.Status.CyclePhase == "" && !committed {
+			delete(node.Annotations, topology.AnnotationRetire)
+			delete(node.Annotations, core.AnnotationDrain)
+		}
+
+		spec := &node.Spec
+		spec.Zone, spec.ZoneFrom, spec.Network = want.Spec.Zone, want.Spec.ZoneFrom, want.Spec.Network
+		if orZero(spec.Capacity).Cmp(*orZero(want.Spec.Capacity)) != 0 {
+			spec.Capacity = want.Spec.Capacity
+		}
+		if !sets.New(spec.Tags...).Equal(sets.New(want.Spec.Tags...)) {
+			spec.Tags = want.Spec.Tags
+		}
+		have, wanted := orZero(spec.Storage), orZero(want.Spec.Storage)
+		grow(have.Metadata, wanted.Metadata)
+		grow(have.Data, wanted.Data)
+		for i := range min(len(have.DataPaths), len(wanted.DataPaths)) {
+			grow(&have.DataPaths[i], &wanted.DataPaths[i])
+		}
+	})
+}
+
+func grow(have, want *v1beta1.NodeVolume) {
+	if have != nil && have.ExistingClaim == "" && have.Size != nil && have.Size.Cmp(*orZero(orZero(want).Size)) < 0 {
+		have.Size = want.Size
+	}
+}

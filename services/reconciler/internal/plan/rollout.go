@@ -1,0 +1,123 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/topology"
+)
+
+// Why a rollout has not finished.
+const (
+	ReasonRollingOut           = "RollingOut"
+	ReasonRolloutWouldLoseData = "RolloutWouldLoseData"
+)
+
+// Unit is a node with the Pod that runs it.
+type Unit struct {
+	Node *v1beta1.GarageNode
+	// Pod is nil while there is none.
+	Pod *corev1.Pod
+	// Outdated means that the Pod, or the template that makes it, is not of the wanted Revision.
+	Outdated                       bool
+	Revision, ConfigHash, Workload string
+}
+
+// seen reports whether the adapter has found the node's identity in its present Pod.
+func (u Unit) seen() bool {
+	return topology.Running(u.Pod) && u.Node.Status.ObservedPodUID == string(u.Pod.UID)
+}
+
+// Up reports whether the node is a working part of its cluster, on the evidence about its present Pod.
+func (u Unit) Up() bool {
+	joined := meta.IsStatusConditionTrue(u.Node.Status.Conditions, topology.ConditionJoined)
+	return joined && (u.Node.Spec.External != nil || u.seen() && topology.Serving(u.Pod))
+}
+
+// down reports whether replacing the Pod takes nothing away from the cluster.
+func (u Unit) down() bool {
+	return !topology.Running(u.Pod) || !topology.Serving(u.Pod) && (!u.seen() || !u.Node.Status.Connected)
+}
+
+// Unjoined reports whether a node's Pod may be replaced at any time, because it has never been part of a cluster.
+func Unjoined(cluster *v1beta2.GarageCluster, u Unit) bool {
+	adapterLooked := meta.FindStatusCondition(cluster.Status.Conditions, topology.ConditionLayoutReady) != nil
+	return u.Node.Status.NodeID == "" && !topology.Serving(u.Pod) ||
+		cluster.Status.LayoutVersion == 0 && adapterLooked && !u.Node.Status.InLayout && !topology.Serving(u.Pod)
+}
+
+// Rollout returns what status.storageRollout should be, and what the rollout waits for if it is not done. The node
+// that it names is the one whose template and Pod may be replaced.
+func Rollout(cluster *v1beta2.GarageCluster, units []Unit) (*v1beta2.StorageRollout, *fault.Fault) {
+	units = pick(units, func(u Unit) bool { return u.Node.Spec.External == nil })
+	rollable := func(u Unit) bool {
+		return !u.Node.Suspended() && (!topology.Leaving(cluster, u.Node) || u.down() && !topology.Drained(u.Node))
+	}
+	if claim := cluster.Status.StorageRollout; claim != nil {
+		i := slices.IndexFunc(units, func(u Unit) bool { return string(u.Node.UID) == claim.GarageNodeUID })
+		if i >= 0 && rollable(units[i]) && !topology.Lost(units[i].Node) && !topology.IdentityChanged(units[i].Node) && (units[i].Outdated || !units[i].seen()) {
+			next := *claim
+			next.DesiredPodSpecHash, next.DesiredConfigHash = units[i].Revision, units[i].ConfigHash
+			return &next, replacing(units[i])
+		}
+	}
+
+	outdated := pick(units, func(u Unit) bool { return u.Outdated && rollable(u) && !Unjoined(cluster, u) && !topology.Lost(u.Node) })
+	if len(outdated) == 0 {
+		return nil, nil
+	}
+	if cluster.Status.StorageDrain != nil {
+		return nil, fault.Waiting(ReasonRollingOut, "the Pods are replaced once the drain has finished", "")
+	}
+	slices.SortFunc(outdated, func(a, b Unit) int { return ByOrdinal(b.Node, a.Node) })
+	losesData := func(u Unit) bool {
+		return !u.Node.Spec.Gateway && Ephemeral(u.Node) && u.Pod != nil && u.Pod.DeletionTimestamp == nil
+	}
+	safe := pick(outdated, func(u Unit) bool { return !losesData(u) })
+	if len(safe) == 0 {
+		return nil, fault.Waiting(ReasonRolloutWouldLoseData, fmt.Sprintf("Pod %s is outdated, and replacing it would empty its EmptyDir volumes", outdated[0].Pod.Name),
+			fmt.Sprintf("replace the node with the annotation %s=true, or revert the change", core.AnnotationCycle))
+	}
+	next := safe[max(0, slices.IndexFunc(safe, Unit.down))]
+	if !next.down() {
+		if waiting := unhealthy(cluster, units); waiting != "" {
+			return nil, fault.Waiting(ReasonRollingOut, fmt.Sprintf("%d Pods are outdated; before the next is replaced, %s", len(outdated), waiting), "")
+		}
+	}
+	return &v1beta2.StorageRollout{
+		GarageNodeName: next.Node.Name, GarageNodeUID: string(next.Node.UID), GarageNodeID: next.Node.Status.NodeID,
+		NodeLocalPoolName: next.Node.Spec.NodeLocalPoolName, KubernetesNodeName: next.Node.Spec.KubernetesNodeName,
+		WorkloadUID: next.Workload, PreviousPodUID: string(orZero(next.Pod).UID),
+		DesiredPodSpecHash: next.Revision, DesiredConfigHash: next.ConfigHash,
+		RecoveryRequest: cluster.Annotations[core.AnnotationRecoverStorageRollout],
+	}, replacing(next)
+}
+
+func replacing(u Unit) *fault.Fault {
+	return fault.Waiting(ReasonRollingOut, fmt.Sprintf("replacing the Pod of %s", u.Node.Name), "")
+}
+
+// unhealthy says what must happen before a working Pod may be stopped, or nothing.
+func unhealthy(cluster *v1beta2.GarageCluster, units []Unit) string {
+	for _, u := range units {
+		if !u.Up() && (!topology.Leaving(cluster, u.Node) || !topology.Drained(u.Node)) {
+			return u.Node.Name + " must be back"
+		}
+	}
+	layout := orZero(meta.FindStatusCondition(cluster.Status.Conditions, topology.ConditionLayoutReady))
+	if layout.Status != metav1.ConditionTrue || layout.ObservedGeneration != cluster.Generation {
+		return "LayoutReady must be True"
+	}
+	if !orZero(cluster.Status.Health).Healthy {
+		return "every storage node must be connected"
+	}
+	return ""
+}
