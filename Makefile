@@ -5,7 +5,7 @@ TAGS ?=
 
 export CGO_ENABLED := 0
 
-.PHONY: build run test generate lint
+.PHONY: build run test test-cluster generate lint
 
 build: ## Build bin/pitcrew.
 	go build -ldflags '$(LDFLAGS)' -o bin/pitcrew ./services/cmd/pitcrew
@@ -18,6 +18,9 @@ RACE := $(if $(shell command -v $$(go env CC)),CGO_ENABLED=1 go test -race,echo 
 
 test: ## Run the unit and end-to-end tests. Needs no root.
 	$(RACE) -tags '$(TAGS)' -timeout 20m $(PACKAGES)
+
+test-cluster: ## Run Garage in Pods on real kubelets. Needs root; see docs/clusters.md. Pass flags in ARGS.
+	go test -tags cluster,$(TAGS) -count=1 -parallel 4 -timeout 20m ./services/e2e/cluster $(ARGS)
 
 generate: bin/tools ## Rewrite every generated file. Needs buf.
 	buf format -w

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/handle"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/mesh"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
 	"github.com/pitcrew/pitcrew/services/internal/service"
 	"github.com/pitcrew/pitcrew/services/internal/work"
@@ -32,6 +33,7 @@ func (a *adapter) Run(ctx context.Context, env *service.Env) error {
 	changes := sites.Follow(v)
 	loops := []work.Loop{
 		handle.Loop(env, sites, changes),
+		mesh.Loop(env, v, sites.HTTP),
 	}
 	env.Check(v.Ready)
 	return env.Act(ctx, v, loops, func(term context.Context, _ work.Gate) {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/internal/service"
 	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/reconciler/internal/cluster"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/handle"
 )
 
@@ -20,11 +21,13 @@ var Service = service.Definition{
 
 type reconciler struct {
 	clusterDomain string
+	garageImage   string
 	kubelet       bool
 }
 
 func (r *reconciler) Flags(flags *pflag.FlagSet) {
 	flags.StringVar(&r.clusterDomain, "cluster-domain", "cluster.local", "DNS suffix of the cluster's Services")
+	flags.StringVar(&r.garageImage, "garage-image", "", "Garage image of clusters that name none; by default dxflrs/garage:v2.3.0")
 	flags.BoolVar(&r.kubelet, "kubelet", true, "whether this Kubernetes can run Pods; if not, a cluster that needs them says so")
 }
 
@@ -32,6 +35,7 @@ func (r *reconciler) Run(ctx context.Context, env *service.Env) error {
 	v := env.NewView()
 	loops := []work.Loop{
 		handle.Loop(env, v),
+		cluster.Loop(env, v, cluster.Settings{ClusterDomain: r.clusterDomain, DefaultImage: r.garageImage, Kubelet: r.kubelet}),
 	}
 	env.Check(v.Ready)
 	return env.Act(ctx, v, loops)

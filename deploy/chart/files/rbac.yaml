@@ -17,8 +17,19 @@ watcher:
 
 reconciler:
   cluster:
+    - {apiGroups: [""], resources: [nodes], verbs: [list, patch]}
+    - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list], resourceNames: [150a9873.garage.rajsingh.info]}
     - {apiGroups: [""], resources: [namespaces], verbs: [get]}
   watched:
+    - {apiGroups: [garage.rajsingh.info], resources: [garagenodes], verbs: [get, list, create, patch, delete]}
+    - {apiGroups: [garage.rajsingh.info], resources: [garagenodes/status], verbs: [patch]}
+    - {apiGroups: [""], resources: [configmaps, services], verbs: [get, list, create, patch, delete]}
+    - {apiGroups: [""], resources: [secrets], verbs: [list]}
+    - {apiGroups: [""], resources: [pods], verbs: [list, patch, delete]}
+    - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list, patch, delete]}
+    - {apiGroups: [apps], resources: [statefulsets, daemonsets], verbs: [get, list, create, patch, delete]}
+    - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [get, list, create, patch, delete]}
+    - {apiGroups: [monitoring.coreos.com], resources: [servicemonitors], verbs: [get, list, create, patch, delete]}
     - {apiGroups: [garage.rajsingh.info], resources: [garageclusters, garageadmintokens], verbs: [get, patch]}
     - {apiGroups: [garage.rajsingh.info], resources: [garagereferencegrants], verbs: [get]}
     - {apiGroups: [garage.rajsingh.info], resources: [garageclusters/status, garageadmintokens/status, garagereferencegrants/status], verbs: [patch]}
@@ -30,8 +41,13 @@ reconciler:
 
 adapter:
   cluster:
+    - {apiGroups: [""], resources: [nodes], verbs: [get]}
+    - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list], resourceNames: [150a9873.garage.rajsingh.info]}
     - {apiGroups: [""], resources: [namespaces], verbs: [get]}
   watched:
+    - {apiGroups: [garage.rajsingh.info], resources: [garageclusters, garagenodes/status], verbs: [patch]}
+    - {apiGroups: [garage.rajsingh.info], resources: [garagenodes], verbs: [get, list]}
+    - {apiGroups: [""], resources: [pods], verbs: [list]}
     - {apiGroups: [garage.rajsingh.info], resources: [garagebuckets, garagekeys], verbs: [get, patch]}
     - {apiGroups: [garage.rajsingh.info], resources: [garageclusters], verbs: [get]}
     - {apiGroups: [garage.rajsingh.info], resources: [garagereferencegrants], verbs: [list]}

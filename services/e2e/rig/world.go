@@ -34,6 +34,9 @@ var Services = []string{
 	"adapter",
 }
 
+// Amend, if TestMain sets it, may rewrite the flags of each program and service that a world starts.
+var Amend = func(_ string, flags []string) []string { return flags }
+
 // World is one running system.
 type World struct {
 	*stack.Stack
@@ -114,7 +117,7 @@ func NewWorld(t testing.TB) *World {
 func open(t testing.TB, dir string) *World {
 	s, err := stack.Open(dir, PortBase(t))
 	require.NoError(t, err)
-	s.Programs = Programs(t)
+	s.Programs, s.Amend = Programs(t), Amend
 	return &World{Stack: s, services: map[string]*stack.Child{}}
 }
 
@@ -194,7 +197,7 @@ func (w *World) Launch(t testing.TB, service string, flags ...string) *stack.Chi
 // Replica starts one more process of a service, which the caller must stop.
 func (w *World) Replica(t testing.TB, service string, flags ...string) *stack.Child {
 	t.Helper()
-	cmd := Command(t, slices.Concat([]string{service}, w.ServiceFlags(service), flags)...)
+	cmd := Command(t, slices.Concat([]string{service}, Amend(service, w.ServiceFlags(service)), flags)...)
 	cmd.Env = append(cmd.Env, w.Env...)
 	child, err := stack.StartChild(service, w.Path("logs", service+".log"), cmd)
 	require.NoError(t, err)

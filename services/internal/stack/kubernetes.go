@@ -63,6 +63,9 @@ func (s *Stack) AdminClient() (*kube.Client, error) {
 }
 
 func (s *Stack) startProgram(name string, args ...string) (*Child, error) {
+	if s.Amend != nil {
+		args = s.Amend(name, args)
+	}
 	cmd := exec.Command(s.Programs[name], args...)
 	cmd.Dir, cmd.Env = s.Path("data"), []string{} // The user's GARAGE_ and proxy variables are not meant for these.
 	return StartChild(name, s.Path("logs", name+".log"), cmd)

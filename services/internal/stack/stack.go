@@ -42,6 +42,8 @@ type Stack struct {
 	*Credentials
 	// Programs maps a program's name to its path.
 	Programs map[string]string
+	// Amend, if set, may rewrite the flags of each program that is started.
+	Amend func(program string, flags []string) []string
 
 	lock *os.File
 }

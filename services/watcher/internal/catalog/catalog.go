@@ -44,7 +44,7 @@ var Entries = []Entry{
 	{Type: kinds.Namespace.Type, MetadataOnly: true, Keep: []string{"metadata.labels"}},
 	{Type: kinds.KubernetesNode.Type, MetadataOnly: true, Keep: []string{"metadata.labels", "metadata.annotations"}, Optional: true},
 
-	{Type: kinds.Pod.Type, Selector: core.LabelCluster, Keep: owned("spec.nodeName", "spec.schedulingGates",
+	{Type: kinds.Pod.Type, Selector: core.LabelAppManagedBy + "=" + core.ManagedBy, Keep: owned("spec.nodeName", "spec.schedulingGates",
 		"status.phase", "status.podIP", "status.podIPs", "status.conditions", "status.containerStatuses")},
 	{Type: kinds.StatefulSet.Type, Selector: core.LabelCluster, Keep: owned("spec.replicas", "status")},
 	{Type: kinds.DaemonSet.Type, Selector: core.LabelCluster, Keep: owned("status")},

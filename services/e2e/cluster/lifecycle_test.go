@@ -1,0 +1,71 @@
+//go:build cluster
+
+package cluster
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/e2e/nodes"
+	"github.com/pitcrew/pitcrew/services/e2e/rig"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+)
+
+func TestAClusterIsCreatedAndScaledUpAndDown(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.create("garage", 3, 3, "podDisruptionBudget: {}", "")
+	cluster := s.ready("garage")
+	s.step("created")
+
+	status := cluster.Status
+	assert.Equal(t, core.PhaseRunning, status.Phase)
+	assert.EqualValues(t, 1, status.LayoutVersion, "one layout for all the nodes")
+	assert.Equal(t, []int32{3, 3, 3, 3, 3}, []int32{status.Replicas, status.ReadyReplicas, status.StorageReplicas, status.StorageReadyReplicas, status.ScaleReplicas})
+	assert.True(t, status.Health.Healthy)
+	assert.Equal(t, "garage."+s.Name+".svc."+nodes.Domain+":3900", status.Endpoints.S3)
+	assert.NotEmpty(t, status.BuildInfo.Version)
+	require.Len(t, status.Nodes, 3)
+	first, pods := nodeIDs(cluster), s.podUIDs("garage")
+	assert.Equal(t, first["garage-storage-0-0"], rig.Ready(s.Space, kinds.Node, "garage-storage-0").Status.NodeID)
+	store := s.fill("garage", 100)
+
+	stop := store.keepReading()
+	s.kubectl("scale", "garagecluster", "garage", "--replicas=5").OK(t)
+	cluster = s.ready("garage")
+	s.step("scaled to 5")
+	assert.Equal(t, 5, cluster.Status.Health.StorageNodes)
+	assert.EqualValues(t, 2, cluster.Status.LayoutVersion, "both join in one version")
+	assert.Equal(t, 4, rig.Get(s.Space, kinds.DisruptionBudget, "garage").Spec.MinAvailable.IntValue())
+	for range 100 {
+		require.NoError(t, store.write())
+	}
+	store.verify()
+
+	s.kubectl("scale", "garagecluster", "garage", "--replicas=3").OK(t)
+	cluster = s.ready("garage")
+	s.step("scaled to 3")
+	stop()
+	assert.Equal(t, first, nodeIDs(cluster))
+	assert.Equal(t, pods, s.podUIDs("garage"), "scaling restarts nothing")
+	assert.Nil(t, cluster.Status.StorageDrain)
+	rig.Get(s.Space, kinds.Claim, "data-garage-storage-4-0")
+	store.verify()
+	for name := range pods {
+		assert.Equal(t, store.count(), s.blocksOn("data-"+name), "%s has a copy of every block", name)
+	}
+
+	s.kubectl("scale", "garagecluster", "garage", "--replicas=2").OK(t)
+	assert.Contains(t, because(s, kinds.Cluster, "garage", core.ConditionStorageScaleDownBlocked, "BelowReplicationFactor"), "would leave 2 storage nodes")
+	assert.Empty(t, rig.Ready(s.Space, kinds.Node, "garage-storage-2").Annotations[core.AnnotationDrain])
+	s.kubectl("scale", "garagecluster", "garage", "--replicas=3").OK(t)
+	s.ready("garage")
+
+	s.Remove(kinds.Cluster.Type, "garage")
+	s.Gone(kinds.Node.Type, "garage-storage-0")
+	s.Gone(kinds.StatefulSet.Type, "garage-storage-0")
+	assert.Nil(t, rig.Get(s.Space, kinds.Claim, "data-garage-storage-0-0").DeletionTimestamp, "claims are retained")
+}

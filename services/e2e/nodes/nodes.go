@@ -1,0 +1,192 @@
+//go:build cluster
+
+// Package nodes gives the rig's shared world two real kubelets, with Services, cluster DNS and volumes.
+//
+// The whole test binary runs in network, mount and PID namespaces of its own, with no route out. So it changes no
+// setting of the machine, reaches Pods and Services directly, and leaves nothing running however it ends.
+package nodes
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pitcrew/pitcrew/services/e2e/rig"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/programs"
+	"github.com/pitcrew/pitcrew/services/internal/stack"
+)
+
+const (
+	// Address is that of both Nodes, and of the test itself as Pods see it.
+	Address = "192.168.77.1"
+	// Domain is not the usual one, so that nothing can get away with assuming it.
+	Domain = "cluster.test"
+	// GarageImage holds the Garage that the rig has found, and is the reconciler's default.
+	GarageImage = "local.test/garage:1"
+	// Disks is a directory whose content differs between the Nodes. See [Cluster.Disk].
+	Disks = "/run/disks"
+
+	dirVariable = "PITCREW_TEST_NODES_DIR"
+)
+
+// Names are those of the Nodes. Each is in a zone of its own name.
+var Names = []string{"node-a", "node-b"}
+
+var (
+	//go:embed network.sh
+	networkScript string
+	//go:embed node.sh
+	nodeScript string
+)
+
+// Cluster is the shared world, with Nodes.
+type Cluster struct {
+	*rig.World
+	dir string
+}
+
+// Main is [rig.Main] inside the namespaces.
+func Main(m *testing.M) {
+	if os.Getenv(dirVariable) != "" {
+		rig.Amend = amend
+		rig.Main(m)
+	}
+	err := isolate()
+	if exit, ended := errors.AsType[*exec.ExitError](err); ended {
+		os.Exit(max(1, exit.ExitCode()))
+	} else if err != nil {
+		fmt.Println(err)
+		os.Exit(1)
+	}
+}
+
+func isolate() error {
+	if os.Getuid() != 0 {
+		return errors.New("these tests run kubelets, and need root")
+	}
+	for _, program := range []string{"unshare", "ip", "containerd", "ctr", "/usr/lib/cni/ptp", "iptables", "conntrack", "catatonit", "kubelet", "kube-scheduler", "kube-proxy", "coredns"} {
+		if _, err := exec.LookPath(program); err != nil {
+			return fmt.Errorf("%w; install Debian's containerd, containernetworking-plugins, iproute2, iptables, conntrack and catatonit, and conda-forge's kubernetes-server and coredns", err)
+		}
+	}
+	dir, err := os.MkdirTemp("/tmp", "nodes-") // Short, because it holds sockets.
+	if err != nil {
+		return err
+	}
+	cmd := exec.Command("unshare", slices.Concat(
+		[]string{"--net", "--mount", "--pid", "--fork", "--mount-proc", "--kill-child", "catatonit", "--", "sh", "-ec", networkScript, "sh"}, os.Args)...)
+	cmd.Env = append(os.Environ(), dirVariable+"="+dir, "ADDRESS="+Address, "DOMAIN="+Domain)
+	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = os.Stdout, os.Stderr, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	if err := cmd.Run(); err != nil {
+		fmt.Println("The Nodes' logs are in", dir)
+		return err
+	}
+	return os.RemoveAll(dir)
+}
+
+func amend(program string, flags []string) []string {
+	without := func(prefix string) []string {
+		return slices.DeleteFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, prefix) })
+	}
+	switch program {
+	case programs.APIServer:
+		return append(without("--disable-admission-plugins"), "--bind-address=0.0.0.0", "--advertise-address="+Address,
+			"--endpoint-reconciler-type=lease", "--kubelet-preferred-address-types=InternalIP")
+	case programs.ControllerManager:
+		credentials := filepath.Dir(strings.TrimPrefix(flags[0], "--kubeconfig="))
+		return append(without("--controllers"), "--pvclaimbinder-sync-period=1s", "--root-ca-file="+filepath.Join(credentials, "ca.crt"))
+	case "reconciler":
+		return append(flags, "--kubelet=true", "--cluster-domain="+Domain, "--garage-image="+GarageImage)
+	case "adapter":
+		return append(flags, "--cluster-domain="+Domain)
+	}
+	return flags
+}
+
+var shared struct {
+	sync.Mutex
+	cluster *Cluster
+	broken  bool
+}
+
+// Shared returns the package's cluster once both Nodes are Ready. TestMain must call [Main].
+func Shared(t testing.TB) *Cluster {
+	t.Helper()
+	shared.Lock()
+	defer shared.Unlock()
+	require.False(t, shared.broken, "the Nodes did not start; see the first failure")
+	if shared.cluster == nil {
+		shared.broken = true
+		c := &Cluster{World: rig.Shared(t), dir: os.Getenv(dirVariable)}
+		c.boot(t)
+		shared.cluster, shared.broken = c, false
+	}
+	return shared.cluster
+}
+
+func (c *Cluster) boot(t testing.TB) {
+	kubeconfig := c.KubeconfigPath(stack.Admin)
+	start := func(name string, cmd *exec.Cmd) {
+		_, err := stack.StartChild(name, filepath.Join(c.dir, name+".log"), cmd)
+		require.NoError(t, err)
+	}
+	for i, name := range Names {
+		cmd := exec.Command("unshare", "--mount", "sh", "-ec", nodeScript)
+		cmd.Env = append(os.Environ(), "NAME="+name, fmt.Sprint("INDEX=", i), "DIR="+filepath.Join(c.dir, name), "DISKS="+Disks, "KUBECONFIG="+kubeconfig)
+		start(name, cmd)
+	}
+	start("scheduler", exec.Command("kube-scheduler", "--kubeconfig="+kubeconfig, "--leader-elect=false", "--secure-port=0"))
+	start("proxy", exec.Command("kube-proxy", "--kubeconfig="+kubeconfig, "--hostname-override="+Names[0], "--cluster-cidr=10.244.0.0/16", "--oom-score-adj=0",
+		"--conntrack-max-per-core=0", "--conntrack-tcp-timeout-established=0", "--conntrack-tcp-timeout-close-wait=0"))
+	corefile := filepath.Join(c.dir, "Corefile")
+	require.NoError(t, os.WriteFile(corefile, fmt.Appendf(nil, ".:53 {\n kubernetes %s {\n  kubeconfig %s\n }\n}\n", Domain, kubeconfig), 0o600))
+	start("coredns", exec.Command("coredns", "-conf", corefile))
+
+	pause, err := exec.LookPath("catatonit")
+	require.NoError(t, err)
+	c.Load(t, "local.test/pause:1", Image{Program: pause, Name: "pause", Args: []string{"-P"}})
+	c.Load(t, GarageImage, Image{Program: c.Programs[programs.Garage], Name: "garage"})
+	c.provideVolumes(t)
+	for _, name := range Names {
+		rig.Eventually(t, func(t *assert.CollectT) {
+			node, err := kinds.KubernetesNode.Get(context.Background(), c.Kube, kube.Ref{Name: name})
+			require.NoError(t, err)
+			require.NotNil(t, node, "see %s/%s.log", c.dir, name)
+			assert.Empty(t, node.Object.Spec.Taints)
+			assert.True(t, slices.ContainsFunc(node.Object.Status.Conditions, func(c corev1.NodeCondition) bool {
+				return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
+			}))
+		})
+	}
+}
+
+// Disk returns where the test sees what a Node has in [Disks].
+func (c *Cluster) Disk(node string, elements ...string) string {
+	return filepath.Join(append([]string{c.dir, node, "disks"}, elements...)...)
+}
+
+// PodLogs returns the end of what each Pod of a namespace has logged, those that are gone included while that lasts.
+func (c *Cluster) PodLogs(namespace string, limit int) string {
+	files, _ := filepath.Glob(filepath.Join(c.dir, "*", "log", "pods", namespace+"_*", "*", "*.log")) // The pattern is well formed.
+	var all strings.Builder
+	for _, file := range files {
+		log, _ := os.ReadFile(file) // It may have gone meanwhile.
+		fmt.Fprintf(&all, "--- %s\n%s", file, log[max(0, len(log)-limit):])
+	}
+	return all.String()
+}

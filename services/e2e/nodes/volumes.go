@@ -1,0 +1,67 @@
+//go:build cluster
+
+package nodes
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	storagev1 "k8s.io/api/storage/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+)
+
+// StorageClass is the default one. A claim of any other class stays unbound.
+const StorageClass = "directories"
+
+var (
+	volumes = kube.Resource[corev1.PersistentVolume]{Type: kube.Type{Version: "v1", Kind: "PersistentVolume", Plural: "persistentvolumes", ClusterScoped: true}}
+	classes = kube.Resource[storagev1.StorageClass]{Type: kube.Type{Group: storagev1.GroupName, Version: "v1", Kind: "StorageClass", Plural: "storageclasses", ClusterScoped: true}}
+)
+
+// provideVolumes gives each claim a directory that both Nodes see, for as long as the process runs.
+func (c *Cluster) provideVolumes(t testing.TB) {
+	ctx := context.Background()
+	_, err := classes.Create(ctx, c.Kube, &storagev1.StorageClass{
+		ObjectMeta:  metav1.ObjectMeta{Name: StorageClass, Annotations: map[string]string{"storageclass.kubernetes.io/is-default-class": "true"}},
+		Provisioner: "local.test/directories", AllowVolumeExpansion: new(true),
+	})
+	require.NoError(t, err)
+	go func() {
+		for range time.Tick(250 * time.Millisecond) {
+			claims, _ := kinds.Claim.List(ctx, c.Kube, "", "") // Any failure here is tried again at the next tick.
+			for _, live := range claims {
+				if claim := live.Object; claim.Spec.VolumeName == "" && claim.Spec.StorageClassName != nil && *claim.Spec.StorageClassName == StorageClass {
+					c.provide(ctx, claim)
+				}
+			}
+		}
+	}()
+}
+
+func (c *Cluster) provide(ctx context.Context, claim *corev1.PersistentVolumeClaim) {
+	dir := c.VolumeDir(claim)
+	if os.MkdirAll(dir, 0o777) != nil || os.Chmod(dir, 0o777) != nil {
+		return
+	}
+	_, _ = volumes.Create(ctx, c.Kube, &corev1.PersistentVolume{
+		ObjectMeta: metav1.ObjectMeta{Name: "pv-" + string(claim.UID)},
+		Spec: corev1.PersistentVolumeSpec{
+			Capacity: claim.Spec.Resources.Requests, AccessModes: claim.Spec.AccessModes, StorageClassName: StorageClass,
+			ClaimRef:               &corev1.ObjectReference{Namespace: claim.Namespace, Name: claim.Name, UID: claim.UID},
+			PersistentVolumeSource: corev1.PersistentVolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: dir}},
+		},
+	})
+}
+
+// VolumeDir returns the directory behind a claim.
+func (c *Cluster) VolumeDir(claim *corev1.PersistentVolumeClaim) string {
+	return filepath.Join(c.dir, "volumes", string(claim.UID))
+}
