@@ -180,6 +180,10 @@ spec:
                     type: object
                     x-kubernetes-map-type: atomic
                 type: object
+              keyId:
+                description: Adopts the existing key with this ID, and reads its secret
+                  from Garage. Only for a key in its cluster's namespace.
+                type: string
               name:
                 description: The key's name in Garage. Defaults to the object's name.
                 type: string

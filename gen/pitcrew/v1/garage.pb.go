@@ -743,7 +743,7 @@ type Cluster struct {
 	Metadata *Metadata `protobuf:"bytes,1,opt,name=metadata,proto3" json:"metadata,omitempty"`
 	// How it is doing.
 	State *State `protobuf:"bytes,2,opt,name=state,proto3" json:"state,omitempty"`
-	// `Storage`, `Unified`, `Edge` or `Handle`.
+	// `storage`, `unified`, `edge` or `handle`.
 	Shape string `protobuf:"bytes,3,opt,name=shape,proto3" json:"shape,omitempty"`
 	// The GarageCluster that spec.connectTo names; absent if none.
 	ConnectsTo *Reference `protobuf:"bytes,4,opt,name=connects_to,json=connectsTo,proto3" json:"connects_to,omitempty"`

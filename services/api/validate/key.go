@@ -25,6 +25,9 @@ func Key(k *v1beta1.GarageKey) field.ErrorList {
 	if k.Spec.ImportKey != nil {
 		f.importKey(spec.Child("importKey"), k)
 	}
+	if k.Spec.KeyID != "" {
+		f.adoptedKey(spec.Child("keyId"), k)
+	}
 	f.bucketPermissions(spec.Child("bucketPermissions"), k)
 	f.secretTemplate(spec.Child("secretTemplate"), k.Template())
 	return f.list()
@@ -89,6 +92,19 @@ func (f *faults) importKey(at *field.Path, k *v1beta1.GarageKey) {
 		f.invalid(at.Child("accessKeyId"), field.OmitValueType{}, "Garage's key IDs are GK followed by letters and digits; copy it from `garage key info`")
 	case from.AccessKeyIDKey != "" || from.SecretAccessKeyKey != "":
 		f.forbidden(at, "accessKeyIdKey and secretAccessKeyKey name entries of secretRef, which is not set; remove them")
+	}
+}
+
+func (f *faults) adoptedKey(at *field.Path, k *v1beta1.GarageKey) {
+	switch {
+	case k.Spec.ImportKey != nil:
+		f.forbidden(at, "importKey is set too; keep one of them")
+	case k.Cluster().Namespace != k.Namespace:
+		f.forbidden(at, "it would hand another namespace any key's secret; put the key in its cluster's namespace, or use importKey")
+	case !accessKeyID.MatchString(k.Spec.KeyID):
+		f.invalid(at, field.OmitValueType{}, "Garage's key IDs are GK followed by letters and digits; copy it from `garage key list`")
+	case k.Status.AccessKeyID != "" && k.Status.AccessKeyID != k.Spec.KeyID:
+		f.forbidden(at, "this object already holds another key; remove the field, or make a new GarageKey")
 	}
 }
 

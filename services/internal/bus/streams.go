@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
@@ -25,6 +26,11 @@ const ReportStream = "PITCREW_REPORTS"
 
 // ReportSubjects matches everything in [ReportStream].
 const ReportSubjects = "pitcrew.internal.v1.report.>"
+
+// ReportSubject returns the subject of one cluster's report.
+func ReportSubject(cluster kube.Ref) string {
+	return strings.TrimSuffix(ReportSubjects, ">") + feed.Escape(cluster.Namespace) + "." + feed.Escape(cluster.Name)
+}
 
 // format is the version of what the streams hold.
 const format = "1"

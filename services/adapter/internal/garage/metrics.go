@@ -11,6 +11,8 @@ import (
 // read, and start again with the process, so compare them for equality only.
 type WriteCounters struct {
 	Buckets, Aliases, Keys uint64
+	// Usage counts changes to the sizes of the buckets whose counters this node holds.
+	Usage uint64
 }
 
 // WriteCounters reads /metrics, which costs Garage a fifteenth of an authenticated call unless it needs a token.

@@ -97,29 +97,16 @@ func (r *Registry) Client(t Target) *garage.Client {
 }
 
 // Open returns what the last probe found, probing first only if that is in doubt. So a Garage that
-// is down holds up nobody. Its error is worded for a bucket or key, and wraps the cluster's own.
+// is down holds up nobody. Its error is worded for a bucket or key.
 func (r *Registry) Open(ctx context.Context, cluster kube.Ref) (*Site, error) {
 	site, err := r.probe(ctx, cluster, false)
 	if err == nil {
 		return site, nil
 	}
 	if f := fault.Of(err); f.Reason != ReasonClusterNotFound && f.Reason != fault.ReasonReconcileFailed {
-		err = notReady{fault.Waiting(ReasonClusterNotReady, fmt.Sprintf("GarageCluster %s is not ready: %s", cluster, f.Cause), f.Remedy), f.Reason}
+		err = fault.Waiting(ReasonClusterNotReady, fmt.Sprintf("GarageCluster %s is not ready: %s", cluster, f.Cause), f.Remedy)
 	}
 	return nil, err
-}
-
-type notReady struct {
-	*fault.Fault
-	because string
-}
-
-func (n notReady) Unwrap() error { return n.Fault }
-
-// Gone reports whether an error from Open says that the cluster, or a Secret that it needs, does not exist.
-func Gone(err error) bool {
-	n, _ := errors.AsType[notReady](err)
-	return fault.Is(err, ReasonClusterNotFound) || n.because == ReasonSecretNotFound
 }
 
 // Probe reads the cluster and asks its Garage now. It returns a site along with an error if Garage answers but cannot serve.

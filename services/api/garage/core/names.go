@@ -87,3 +87,11 @@ const (
 	AnnotationGarageNodeUID              = Group + "/garage-node-uid"
 	AnnotationGatewayDataMarker          = Group + "/gateway-data-marker"
 )
+
+// Pitcrew's own annotations on buckets, keys and their Secrets.
+const (
+	// AnnotationAcknowledgeLostBucket clears a bucket's BucketLost condition, and is then removed.
+	AnnotationAcknowledgeLostBucket = "pitcrew.dev/acknowledge-lost-bucket"
+	// AnnotationRetainedFrom names the GarageKey that left a Secret behind, and that may take it back.
+	AnnotationRetainedFrom = "pitcrew.dev/retained-from"
+)

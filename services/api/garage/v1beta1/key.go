@@ -62,6 +62,8 @@ type GarageKeySpec struct {
 	AllBuckets  *Access         `json:"allBuckets,omitempty"`
 	Permissions *KeyPermissions `json:"permissions,omitempty"`
 	ExpiresAt   *metav1.Time    `json:"expiresAt,omitempty"`
+	// Adopts the existing key with this ID, and reads its secret from Garage. Only for a key in its cluster's namespace.
+	KeyID string `json:"keyId,omitempty"`
 	// Clears an expiry set earlier.
 	NeverExpires bool `json:"neverExpires,omitempty"`
 	// Delete, the default, removes the key from Garage. Retain leaves it.

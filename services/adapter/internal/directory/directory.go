@@ -1,0 +1,193 @@
+// Package directory is the adapter's view of buckets and keys: who holds what in Garage, and which
+// object needs another look when something changes.
+package directory
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/status"
+	"github.com/pitcrew/pitcrew/services/internal/view"
+	"github.com/pitcrew/pitcrew/services/internal/work"
+)
+
+// Holding is what buckets and keys have in common.
+type Holding struct {
+	Cluster kube.Ref
+	// ID is the id in Garage that its status records, and Adopts the one that its spec asks for.
+	ID, Adopts string
+	// Handled says that its generation has had a pass, and Settled that it is Ready too.
+	Handled, Settled bool
+	// Finalized says that it has our finalizer.
+	Finalized bool
+}
+
+// Bucket is the facts about a GarageBucket.
+type Bucket struct {
+	Holding
+	Alias       string
+	Permissions []Permission
+	// AliasKeys are the GarageKeys of its local aliases.
+	AliasKeys []kube.Ref
+	// ManagedKeys are ids whose rights it has set.
+	ManagedKeys []string
+	// Requests are the annotations that ask for something.
+	Requests string
+	Gauges
+}
+
+// Gauges are the facts about a bucket that only metrics and sweeps read.
+type Gauges struct {
+	HasQuota, NearlyFull, Lost bool
+	QuotaPercent               int32
+}
+
+// Permission is an entry of a bucket's keyPermissions.
+type Permission struct {
+	Key kube.Ref
+	v1beta1.Access
+}
+
+// Key is the facts about a GarageKey.
+type Key struct {
+	Holding
+	Buckets []kube.Ref
+	// Names are the bucket ids and aliases that it asks for or has rights on, and "*" for allBuckets.
+	Names   []string
+	Secrets []kube.Ref
+}
+
+// BucketFacts returns the facts about a bucket.
+func BucketFacts(b *v1beta1.GarageBucket) Bucket {
+	s := b.Status
+	facts := Bucket{
+		Holding: Holding{
+			Cluster: b.Cluster(), ID: s.BucketID, Adopts: strings.ToLower(b.Spec.BucketID), Handled: s.ObservedGeneration == b.Generation,
+			Settled: status.IsReady(s.Conditions, b.Generation), Finalized: slices.Contains(b.Finalizers, core.FinalizerBucket),
+		},
+		Alias: b.GlobalAlias(), ManagedKeys: s.ManagedKeyGrants,
+		Requests: b.Annotations[core.AnnotationCleanupMPU] + "," + b.Annotations[core.AnnotationAcknowledgeLostBucket],
+		Gauges: Gauges{
+			HasQuota: b.Spec.Quotas != nil, Lost: meta.IsStatusConditionTrue(s.Conditions, core.ConditionBucketLost),
+			NearlyFull: meta.IsStatusConditionTrue(s.Conditions, core.ConditionQuotaNearlyFull),
+		},
+	}
+	if s.QuotaUsage != nil {
+		facts.QuotaPercent = max(s.QuotaUsage.SizePercent, s.QuotaUsage.ObjectPercent)
+	}
+	for _, p := range b.Spec.KeyPermissions {
+		facts.Permissions = append(facts.Permissions, Permission{p.KeyRef.From(b.Namespace), p.Access})
+	}
+	for _, alias := range b.Spec.LocalAliases {
+		facts.AliasKeys = append(facts.AliasKeys, kube.Ref{Namespace: b.Namespace, Name: alias.KeyRef})
+	}
+	return facts
+}
+
+func keyFacts(k *v1beta1.GarageKey) Key {
+	s := k.Status
+	facts := Key{
+		Holding: Holding{
+			Cluster: k.Cluster(), ID: s.AccessKeyID, Adopts: k.Spec.KeyID, Handled: s.ObservedGeneration == k.Generation,
+			Settled: status.IsReady(s.Conditions, k.Generation), Finalized: slices.Contains(k.Finalizers, core.FinalizerKey),
+		},
+		Names: slices.Clone(s.ManagedBucketGrants), Secrets: []kube.Ref{{Namespace: k.Namespace, Name: k.Template().Name}},
+	}
+	if k.Spec.AllBuckets != nil {
+		facts.Names = append(facts.Names, everyBucket)
+	}
+	if from := k.Spec.ImportKey; from != nil && from.SecretRef != nil {
+		facts.Secrets = append(facts.Secrets, kube.Ref{Namespace: k.Namespace, Name: from.SecretRef.Name})
+	}
+	for _, p := range k.Spec.BucketPermissions {
+		if facts.Names = append(facts.Names, strings.ToLower(p.BucketID), p.GlobalAlias); p.BucketRef != nil {
+			facts.Buckets = append(facts.Buckets, p.BucketRef.From(k.Namespace))
+		}
+	}
+	return facts
+}
+
+const everyBucket = "*"
+
+// Directory is safe for concurrent use.
+type Directory struct {
+	Env   *service.Env
+	Sites *site.Registry
+
+	Buckets     *view.Table[Bucket]
+	Keys        *view.Table[Key]
+	BucketQueue *work.Queue
+	KeyQueue    *work.Queue
+
+	// BucketsIn and KeysIn go by cluster, and BucketsWith and KeysWith by the id in their status.
+	BucketsIn   *view.Index[kube.Ref, Bucket]
+	KeysIn      *view.Index[kube.Ref, Key]
+	BucketsWith *view.Index[string, Bucket]
+	KeysWith    *view.Index[string, Key]
+	// BucketsNaming goes by the GarageKeys that they name.
+	BucketsNaming *view.Index[kube.Ref, Bucket]
+
+	keysNaming  *view.Index[kube.Ref, Key]
+	keysAsking  *view.Index[string, Key]
+	keysReading *view.Index[kube.Ref, Key]
+	claims      sync.Map // kube.Type and kube.Ref to claim
+	metrics     metrics
+}
+
+// New adds the directory's tables to a view.
+func New(env *service.Env, v *view.View, sites *site.Registry, changes *site.Changes) *Directory {
+	d := &Directory{
+		Env: env, Sites: sites, Buckets: view.Of(v, kinds.Bucket, BucketFacts), Keys: view.Of(v, kinds.Key, keyFacts),
+		BucketQueue: work.NewQueue(core.KindBucket), KeyQueue: work.NewQueue(core.KindKey),
+	}
+	d.BucketsIn = view.IndexBy(d.Buckets, func(e *view.Entry[Bucket]) []kube.Ref { return []kube.Ref{e.Facts.Cluster} })
+	d.BucketsWith = view.IndexBy(d.Buckets, func(e *view.Entry[Bucket]) []string { return []string{e.Facts.ID} })
+	d.BucketsNaming = view.IndexBy(d.Buckets, func(e *view.Entry[Bucket]) []kube.Ref { return e.Facts.keys() })
+	d.KeysIn = view.IndexBy(d.Keys, func(e *view.Entry[Key]) []kube.Ref { return []kube.Ref{e.Facts.Cluster} })
+	d.KeysWith = view.IndexBy(d.Keys, func(e *view.Entry[Key]) []string { return []string{e.Facts.ID} })
+	d.keysNaming = view.IndexBy(d.Keys, func(e *view.Entry[Key]) []kube.Ref { return e.Facts.Buckets })
+	d.keysAsking = view.IndexBy(d.Keys, func(e *view.Entry[Key]) []string { return e.Facts.Names })
+	d.keysReading = view.IndexBy(d.Keys, func(e *view.Entry[Key]) []kube.Ref { return e.Facts.Secrets })
+
+	d.Buckets.OnChange(d.bucketChanged)
+	d.Keys.OnChange(d.keyChanged)
+	changes.OnChange(d.WakeUnsettled)
+	changes.Secrets.OnChange(d.secretChanged)
+	view.Names(v, kinds.Grant.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) {
+		if c.Edited() {
+			d.grantsChanged(ctx, c.Namespace)
+		}
+	})
+	type namespace struct {
+		Labels      labels.Set
+		Terminating bool
+	}
+	view.Of(v, kinds.Namespace, func(n *corev1.Namespace) namespace { return namespace{n.Labels, n.DeletionTimestamp != nil} }).
+		OnChange(func(ctx context.Context, c view.Change[namespace]) {
+			if c.Old != nil && c.New != nil && c.Differs() {
+				d.namespaceChanged(ctx, c.Name)
+			}
+		})
+	d.measure()
+	return d
+}
+
+func (b Bucket) keys() []kube.Ref {
+	keys := slices.Clone(b.AliasKeys)
+	for _, p := range b.Permissions {
+		keys = append(keys, p.Key)
+	}
+	return keys
+}

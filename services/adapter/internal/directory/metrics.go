@@ -1,0 +1,82 @@
+package directory
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/metric"
+
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/telemetry"
+)
+
+type metrics struct {
+	repairs     metric.Int64Counter
+	timeToReady metric.Float64Histogram
+	// edited holds when each object that is not yet Ready was last edited.
+	edited sync.Map
+}
+
+func (d *Directory) measure() {
+	meter := telemetry.Meter()
+	d.metrics.repairs = telemetry.Must(meter.Int64Counter("pitcrew.drift.repairs", metric.WithDescription("Changes made behind a spec's back that were undone.")))
+	d.metrics.timeToReady = telemetry.Must(meter.Float64Histogram("pitcrew.time_to_ready", metric.WithUnit("s"),
+		metric.WithDescription("Time from an edit of a bucket or key until it is Ready."), metric.WithExplicitBucketBoundaries(.1, .3, 1, 3, 10, 60, 600)))
+	gauge := func(name, description string) metric.Float64ObservableGauge {
+		return telemetry.Must(meter.Float64ObservableGauge(name, metric.WithDescription(description)))
+	}
+	used := gauge("pitcrew.bucket.quota_used_ratio", "Share of its fullest quota that a bucket uses.")
+	nearlyFull := gauge("pitcrew.bucket.quota_nearly_full", "1 for each bucket whose QuotaNearlyFull condition is True.")
+	lost := gauge("pitcrew.bucket.lost", "1 for each bucket that vanished from Garage, until that is acknowledged.")
+	unready := gauge("pitcrew.objects.not_ready", "Buckets and keys that are not Ready.")
+	telemetry.Must(meter.RegisterCallback(func(_ context.Context, o metric.Observer) error {
+		waiting := map[string]float64{"GarageBucket": 0, "GarageKey": 0}
+		for _, b := range d.Buckets.All() {
+			name := metric.WithAttributes(attribute.String("bucket_namespace", b.Namespace), attribute.String("bucket", b.Name))
+			if b.Facts.HasQuota {
+				o.ObserveFloat64(used, float64(b.Facts.QuotaPercent)/100, name)
+			}
+			if b.Facts.NearlyFull {
+				o.ObserveFloat64(nearlyFull, 1, name)
+			}
+			if b.Facts.Lost {
+				o.ObserveFloat64(lost, 1, name)
+			}
+			if !b.Facts.Settled {
+				waiting["GarageBucket"]++
+			}
+		}
+		for _, k := range d.Keys.All() {
+			if !k.Facts.Settled {
+				waiting["GarageKey"]++
+			}
+		}
+		for kind, count := range waiting {
+			o.ObserveFloat64(unready, count, metric.WithAttributes(attribute.String("kind", kind)))
+		}
+		return nil
+	}, used, nearlyFull, lost, unready))
+}
+
+// track does the bookkeeping for any change to a bucket or key.
+func (d *Directory) track(ctx context.Context, kind string, ref kube.Ref, edited, exists bool, is Holding) {
+	d.settleClaim(kind, ref, exists, is.ID)
+	if exists && !is.Settled {
+		if edited {
+			d.metrics.edited.Store(object{kind, ref}, time.Now())
+		}
+	} else if since, ok := d.metrics.edited.LoadAndDelete(object{kind, ref}); ok && exists {
+		d.metrics.timeToReady.Record(ctx, time.Since(since.(time.Time)).Seconds(), metric.WithAttributes(attribute.String("kind", kind)))
+	}
+}
+
+// Record publishes an activity, and counts it if it repaired drift.
+func (d *Directory) Record(ctx context.Context, about service.Object, a service.Activity) {
+	if a.Cause == service.CauseDrift {
+		d.metrics.repairs.Add(ctx, 1, metric.WithAttributes(attribute.String("kind", about.Type().Kind), attribute.String("action", a.Action)))
+	}
+	d.Env.Record(ctx, about, a)
+}

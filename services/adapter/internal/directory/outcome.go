@@ -1,0 +1,119 @@
+package directory
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/grant"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/status"
+)
+
+// Reasons that both buckets and keys report.
+const (
+	ReasonConflict       = "Conflict"
+	ReasonBucketNotFound = "BucketNotFound"
+	ReasonOtherGarage    = "OtherGarage"
+	ReasonGarageRefused  = "GarageRefused"
+	ReasonLeftInGarage   = "LeftInGarage"
+)
+
+// needsSomeone lists the waiting reasons that mere order of arrival does not explain.
+var needsSomeone = map[string]bool{ReasonConflict: true, ReasonOtherGarage: true, grant.ReasonNotPermitted: true, site.ReasonTokenRefused: true}
+
+// Classify gives a failed Garage call its class, and has the cluster probed if the fault may be its own.
+func (d *Directory) Classify(cluster kube.Ref, outcome error) error {
+	if _, call := errors.AsType[*garage.Error](outcome); !call || fault.Of(outcome).Reason != fault.ReasonReconcileFailed {
+		return outcome
+	}
+	switch {
+	case errors.Is(outcome, garage.ErrInvalid):
+		return fault.Terminal(ReasonGarageRefused, outcome.Error(), "correct the spec")
+	case errors.Is(outcome, garage.ErrDenied):
+		d.Sites.Doubt(cluster)
+		return site.Explain(outcome)
+	case errors.Is(outcome, garage.ErrUnreachable), errors.Is(outcome, garage.ErrUnavailable), errors.Is(outcome, garage.ErrLayoutNotReady):
+		d.Sites.Doubt(cluster)
+	}
+	return outcome
+}
+
+// Phase returns the phase for an outcome.
+func Phase(outcome error, deleting bool) core.Phase {
+	switch {
+	case deleting:
+		return core.PhaseDeleting
+	case outcome == nil:
+		return core.PhaseReady
+	case fault.Of(outcome).Class == fault.ClassTerminal || needsSomeone[fault.Of(outcome).Reason]:
+		return core.PhaseFailed
+	}
+	return core.PhasePending
+}
+
+// WarnIfStuck makes an Event when an object newly needs a person.
+func (d *Directory) WarnIfStuck(ctx context.Context, about service.Object, before, after []metav1.Condition, phase core.Phase) {
+	if phase != core.PhasePending && meta.IsStatusConditionFalse(after, status.Ready) {
+		d.Env.WarnOnChange(ctx, about, before, after, status.Ready, metav1.ConditionFalse)
+	}
+}
+
+// How long a deletion waits for a token Secret to come back, and for a Garage when that holds up a namespace.
+const (
+	secretPatience = 2 * time.Minute
+	garagePatience = 5 * time.Minute
+)
+
+// Reach returns the site for a deletion. If the Garage is out of reach for good, it returns why in
+// place of an error, and the caller lets go.
+func (d *Directory) Reach(ctx context.Context, deleting metav1.Object, cluster kube.Ref) (s *site.Site, gone string, err error) {
+	if s, err = d.Sites.Open(ctx, cluster); err == nil {
+		return s, "", nil
+	}
+	live, readErr := kinds.Cluster.Get(ctx, d.Env.Kube, cluster)
+	if readErr != nil {
+		return nil, "", readErr
+	}
+	if live == nil || live.Deleting() {
+		return nil, fmt.Sprintf("GarageCluster %s is gone", cluster), nil
+	}
+	terminating, readErr := d.Terminating(ctx, deleting.GetNamespace())
+	if readErr != nil {
+		return nil, "", readErr
+	}
+	waited := time.Since(deleting.GetDeletionTimestamp().Time)
+	_, unresolved := d.Sites.Resolve(ctx, live.Object)
+	switch {
+	case fault.Is(unresolved, site.ReasonClusterNotFound), fault.Is(unresolved, site.ReasonSecretNotFound) && (terminating || waited > secretPatience):
+		return nil, fault.Of(unresolved).Cause, nil
+	case terminating && waited > garagePatience && fault.Is(err, site.ReasonClusterNotReady):
+		return nil, fault.Of(err).Cause, nil
+	case fault.Of(err).Class == fault.ClassWaiting:
+		err = fault.Waiting(fault.Of(err).Reason, err.Error(), "or set spec.deletionPolicy to Retain").After(15 * time.Second)
+	}
+	return nil, "", err
+}
+
+// Terminating reports whether a namespace is being deleted.
+func (d *Directory) Terminating(ctx context.Context, name string) (bool, error) {
+	namespace, err := kinds.Namespace.Get(ctx, d.Env.Kube, kube.Ref{Name: name})
+	return namespace != nil && namespace.Deleting(), err
+}
+
+// ReportLeft says what a deletion that let go has left in Garage.
+func (d *Directory) ReportLeft(ctx context.Context, about service.Object, what, why string) {
+	message := what + " stays in Garage, since " + why
+	d.Env.Warn(ctx, about, ReasonLeftInGarage, message)
+	d.Record(ctx, about, service.Activity{Action: ReasonLeftInGarage, Cause: service.CauseDeleted, Message: message})
+}

@@ -1,0 +1,101 @@
+package key
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+)
+
+// finalize returns nil once the object may go.
+func (p *pass) finalize(ctx context.Context) error {
+	if !slices.Contains(p.k.Finalizers, core.FinalizerKey) {
+		return nil
+	}
+	if err := p.readSecret(ctx); transientOnly(err) != nil {
+		return err
+	}
+	what := "key " + cmp.Or(p.k.Status.AccessKeyID, p.k.DisplayName()+", if it was created,")
+	var (
+		gone string
+		err  error
+	)
+	if p.site, gone, err = p.Reach(ctx, p.k, p.k.Cluster()); p.site != nil {
+		err = p.findOwn(ctx)
+	}
+	switch retain := p.k.Spec.DeletionPolicy == v1beta1.DeletionRetain; {
+	case retain && (p.site == nil || err == nil): // Retain is the way out when Garage is down, so it cannot wait for it.
+		return p.retain(ctx, what)
+	case gone != "":
+		p.ReportLeft(ctx, p.live, what, gone)
+		return nil
+	case err != nil || p.have == nil:
+		return err
+	}
+	if err := p.site.Garage.DeleteKey(ctx, p.have); err != nil {
+		return err
+	}
+	p.refreshBuckets(ctx)
+	p.Record(ctx, p.live, service.Activity{Action: "KeyDeleted", Cause: service.CauseDeleted, Message: "deleted key " + p.have.AccessKeyID, Before: p.have.AccessKeyID})
+	return nil
+}
+
+// findOwn sets have to the key that is this object's alone, even if the pass that made it was cut short.
+func (p *pass) findOwn(ctx context.Context) error {
+	if err := p.recall(ctx); err != nil {
+		return err
+	}
+	if pair := p.storedPair(); p.have == nil && p.secret.ours && pair.ID != "" && !mark.IsKey(pair.ID) {
+		have, err := p.site.Garage.KeyIfListed(ctx, pair.ID)
+		if err != nil {
+			return err
+		}
+		if have != nil && have.SecretAccessKey == pair.Secret {
+			p.have = have
+		}
+	}
+	if p.have != nil && p.Rival(ctx, p.site, core.KindKey, p.have.AccessKeyID, p.holder()) != nil {
+		p.have = nil
+	}
+	return nil
+}
+
+// retain leaves the key and its Secret. Rights on other namespaces' buckets go, since no grant could take them back afterwards.
+func (p *pass) retain(ctx context.Context, what string) error {
+	if p.have != nil {
+		var steps []plan.RightsStep
+		for _, step := range plan.Rights(nil, p.have, p.manages) {
+			listed, err := p.listed(ctx, step.BucketID)
+			if err != nil {
+				return err
+			}
+			if listed == nil {
+				continue
+			}
+			if manager := p.Manager(ctx, p.site, p.k.Cluster(), listed); manager != nil && manager.Namespace != p.k.Namespace {
+				steps = append(steps, step)
+			}
+		}
+		if err := p.applyRights(ctx, steps); err != nil {
+			return err
+		}
+	}
+	if p.secret.ours {
+		if err := p.secret.live.Patch(ctx, func(s *corev1.Secret) {
+			s.OwnerReferences = nil
+			metav1.SetMetaDataAnnotation(&s.ObjectMeta, core.AnnotationRetainedFrom, p.k.Name)
+		}); err != nil {
+			return err
+		}
+	}
+	p.Record(ctx, p.live, service.Activity{Action: "KeyRetained", Cause: service.CauseDeleted, Message: what + " stays in Garage, as spec.deletionPolicy asks"})
+	return nil
+}

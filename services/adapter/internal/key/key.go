@@ -1,0 +1,164 @@
+// Package key keeps each GarageKey's key, Secret and rights equal to the specs. It sets all of a
+// key's rights, those that buckets declare included, so each pair of key and bucket has one writer.
+package key
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/api/validate"
+	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/grant"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/status"
+	"github.com/pitcrew/pitcrew/services/internal/work"
+)
+
+// The reasons of a key's conditions, besides those in packages directory, site and grant.
+const (
+	ReasonKeyReady        = "KeyReady"
+	ReasonBucketNotReady  = "BucketNotReady"
+	ReasonKeyNotFound     = "KeyNotFound"
+	ReasonKeyIDSpent      = "KeyIDSpent"
+	ReasonKeyReplaced     = "KeyReplaced"
+	ReasonSecretRefused   = "SecretRefused"
+	ReasonComplete        = "Complete"
+	ReasonEndpointUnknown = "EndpointUnknown"
+)
+
+// Loop returns the loop over GarageKeys.
+func Loop(d *directory.Directory) work.Loop {
+	return work.Loop{
+		Queue: d.KeyQueue, Workers: 6,
+		Handle: func(ctx context.Context, ref kube.Ref) error { return handle(ctx, d, ref) },
+		Urgent: func(ref kube.Ref) bool {
+			entry := d.Keys.Get(ref)
+			return entry != nil && !entry.Facts.Settled
+		},
+	}
+}
+
+// pass is one look at one GarageKey.
+type pass struct {
+	*directory.Directory
+	live   *kube.Live[v1beta1.GarageKey]
+	k      *v1beta1.GarageKey
+	grants *grant.Checker
+	site   *site.Site
+	// cause is why a setting that differs does: a Ready object's spec has not changed, so Garage has.
+	cause string
+	// buckets holds the GarageBuckets that were read live; nil for one that does not exist.
+	buckets map[kube.Ref]*directory.Bucket
+	secret  secret
+
+	// What the pass has learnt, for the status. have is nil until the key is known to be ours, and
+	// rights until they are all set.
+	have   *garage.Key
+	rights *wanted
+}
+
+// errEarly ends a pass without a word, because a bucket that came with the key is about to wake it.
+var errEarly = errors.New("a bucket has not had its first pass")
+
+func handle(ctx context.Context, d *directory.Directory, ref kube.Ref) error {
+	live, err := kinds.Key.Get(ctx, d.Env.Kube, ref)
+	if err != nil || live == nil {
+		return err
+	}
+	p := &pass{Directory: d, live: live, k: live.Object, grants: grant.NewChecker(d.Env.Kube), cause: service.CauseDeclared, buckets: map[kube.Ref]*directory.Bucket{}}
+	if status.IsReady(p.k.Status.Conditions, p.k.Generation) {
+		p.cause = service.CauseDrift
+	}
+	before := p.k.Status.Conditions
+	var outcome error
+	if !live.Deleting() {
+		outcome = p.converge(ctx)
+	} else if outcome = p.finalize(ctx); outcome == nil {
+		return live.RemoveFinalizer(ctx, core.FinalizerKey)
+	}
+	if errors.Is(outcome, errEarly) {
+		return fault.Waiting(ReasonBucketNotReady, outcome.Error(), "")
+	}
+	if outcome = d.Classify(p.k.Cluster(), outcome); !status.Reportable(outcome) {
+		return outcome
+	}
+	if err := p.report(ctx, before, outcome); err != nil {
+		return err
+	}
+	return outcome
+}
+
+// converge takes away what must go whatever else is wrong, so that no fault of a tenant's making can keep access alive.
+func (p *pass) converge(ctx context.Context) (err error) {
+	invalid := fault.Invalid(validate.Key(p.k))
+	barred := p.grants.Check(ctx, "spec.clusterRef", p.reference(core.KindCluster, p.k.Cluster()))
+	if barred != nil && !fault.Is(barred, grant.ReasonNotPermitted) {
+		return barred
+	}
+	refused := cmp.Or(invalid, barred)
+	if refused != nil && p.k.Status.AccessKeyID == "" {
+		return refused
+	}
+	if p.site, err = p.Sites.Open(ctx, p.k.Cluster()); err != nil {
+		return cmp.Or(err, refused)
+	}
+	if err := p.recall(ctx); err != nil {
+		return err
+	}
+	if refused != nil {
+		return cmp.Or(p.restrict(ctx, barred != nil), refused)
+	}
+
+	if p.have == nil {
+		if err := p.obtain(ctx); err != nil {
+			return err
+		}
+	}
+	if err := p.live.AddFinalizer(ctx, core.FinalizerKey); err != nil {
+		return err
+	}
+	settings := p.update(ctx, plan.Key(p.k, p.have))
+	stored := p.storeSecrets(ctx)
+	return cmp.Or(settings, stored, p.setRights(ctx))
+}
+
+func (p *pass) update(ctx context.Context, step *plan.KeyStep) error {
+	if step == nil {
+		return nil
+	}
+	updated, err := p.site.Garage.UpdateKey(ctx, p.have, step.Update)
+	if err != nil {
+		return err
+	}
+	p.have = updated
+	p.Record(ctx, p.live, service.Activity{Action: plan.SettingsChanged, Cause: p.cause, Message: "changed key " + updated.AccessKeyID, Before: step.Before, After: step.After})
+	if step.Update.Name != "" {
+		p.refreshBuckets(ctx)
+	}
+	return nil
+}
+
+// refreshBuckets has the key's buckets read again, since their statuses name it.
+func (p *pass) refreshBuckets(ctx context.Context) {
+	for _, bucket := range p.have.Buckets {
+		p.site.Garage.ForgetBucket(bucket.ID)
+		p.WakeHolders(ctx, bucket.ID)
+	}
+}
+
+func (p *pass) reference(kind string, to kube.Ref) grant.Reference {
+	return grant.Reference{FromKind: core.KindKey, FromNamespace: p.k.Namespace, ToKind: kind, To: to}
+}
+
+func (p *pass) holder() directory.Holder {
+	return directory.Holder{Ref: p.live.Ref(), Cluster: p.k.Cluster()}
+}

@@ -1,0 +1,126 @@
+// Package plan decides what to change about buckets and keys. It takes values and returns values.
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/topology"
+)
+
+// The actions of bucket steps, as the activity stream names them.
+const (
+	SettingsChanged    = "SettingsChanged"
+	GlobalAliasAdded   = "GlobalAliasAdded"
+	GlobalAliasRemoved = "GlobalAliasRemoved"
+	LocalAliasAdded    = "LocalAliasAdded"
+	LocalAliasRemoved  = "LocalAliasRemoved"
+)
+
+// BucketStep is one call to Garage.
+type BucketStep struct {
+	Action string
+	// Alias has no key for a global alias.
+	Alias         garage.LocalAlias
+	Update        garage.BucketUpdate
+	Before, After string
+}
+
+// Bucket returns the next steps that bring a bucket to its spec, and none when they agree.
+// wantLocal is the spec's local aliases whose keys exist, and haveLocal is all that the bucket has.
+func Bucket(b *v1beta1.GarageBucket, have *garage.Bucket, wantLocal, haveLocal []garage.LocalAlias) []BucketStep {
+	return slices.Concat(settingsSteps(b.Spec, have), globalAliasSteps(b, have), localAliasSteps(b.Status.ManagedLocalAliases, wantLocal, haveLocal))
+}
+
+func settingsSteps(spec v1beta1.GarageBucketSpec, have *garage.Bucket) []BucketStep {
+	step := BucketStep{Action: SettingsChanged}
+	var before, after []string
+	if want := quotasOf(spec.Quotas); quotasText(want) != quotasText(have.Quotas) {
+		step.Update.Quotas = &want
+		before, after = append(before, quotasText(have.Quotas)), append(after, quotasText(want))
+	}
+	var want, has garage.WebsiteAccess
+	if spec.Website.IsEnabled() {
+		want = garage.WebsiteAccess{Enabled: true, IndexDocument: spec.Website.Index(), ErrorDocument: spec.Website.ErrorDocument}
+	}
+	if have.WebsiteAccess && have.WebsiteConfig != nil {
+		has = garage.WebsiteAccess{Enabled: true, IndexDocument: have.WebsiteConfig.IndexDocument, ErrorDocument: have.WebsiteConfig.ErrorDocument}
+	}
+	if want != has {
+		step.Update.WebsiteAccess = &want
+		before, after = append(before, websiteText(has)), append(after, websiteText(want))
+	}
+	if before == nil {
+		return nil
+	}
+	step.Before, step.After = strings.Join(before, "; "), strings.Join(after, "; ")
+	return []BucketStep{step}
+}
+
+func quotasOf(spec *v1beta1.Quotas) (quotas garage.Quotas) {
+	if spec == nil {
+		return quotas
+	}
+	if quotas.MaxObjects = spec.MaxObjects; spec.MaxSize != nil {
+		quotas.MaxSize = new(spec.MaxSize.Value())
+	}
+	return quotas
+}
+
+func quotasText(q garage.Quotas) string {
+	limit := func(n *int64) string {
+		if n == nil {
+			return "none"
+		}
+		return fmt.Sprint(*n)
+	}
+	return "maxSize " + limit(q.MaxSize) + ", maxObjects " + limit(q.MaxObjects)
+}
+
+func websiteText(w garage.WebsiteAccess) string {
+	if !w.Enabled {
+		return "website off"
+	}
+	return fmt.Sprintf("website on, index %q, error %q", w.IndexDocument, w.ErrorDocument)
+}
+
+// globalAliasSteps takes the old name away only once the new one is there, and only a name that status records as ours.
+func globalAliasSteps(b *v1beta1.GarageBucket, have *garage.Bucket) (steps []BucketStep) {
+	want := b.GlobalAlias()
+	remove := func(alias string) {
+		if alias != want && slices.Contains(have.GlobalAliases, alias) {
+			steps = append(steps, BucketStep{Action: GlobalAliasRemoved, Alias: garage.LocalAlias{Alias: alias}, Before: alias})
+		}
+	}
+	if len(have.GlobalAliases) > 1 { // Left by a rename that was cut short; the next one needs its place in status.
+		remove(b.Status.PendingGlobalAlias)
+	}
+	if !slices.Contains(have.GlobalAliases, want) {
+		return append(steps, BucketStep{Action: GlobalAliasAdded, Alias: garage.LocalAlias{Alias: want}, After: want})
+	}
+	remove(b.Status.ManagedGlobalAlias)
+	remove(ReservationAlias(b))
+	return steps
+}
+
+// ReservationAlias is the name under which garage-operator creates a bucket, before it gives it the real one.
+func ReservationAlias(b *v1beta1.GarageBucket) string {
+	return "garage-rsv-" + topology.Digest(b.Namespace+"\x00"+b.Name+"\x00"+string(b.UID), 32)
+}
+
+func localAliasSteps(managed []v1beta1.LocalAliasStatus, want, have []garage.LocalAlias) (steps []BucketStep) {
+	for _, alias := range want {
+		if !slices.Contains(have, alias) {
+			steps = append(steps, BucketStep{Action: LocalAliasAdded, Alias: alias, After: alias.Alias + " for " + alias.AccessKeyID})
+		}
+	}
+	for _, recorded := range managed {
+		if alias := (garage.LocalAlias{AccessKeyID: recorded.KeyID, Alias: recorded.Alias}); slices.Contains(have, alias) && !slices.Contains(want, alias) {
+			steps = append(steps, BucketStep{Action: LocalAliasRemoved, Alias: alias, Before: alias.Alias + " for " + alias.AccessKeyID})
+		}
+	}
+	return steps
+}

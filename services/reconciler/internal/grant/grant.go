@@ -1,0 +1,159 @@
+// Package grant reports who uses each GarageReferenceGrant. The adapter enforces grants.
+package grant
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/api/validate"
+	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/grant"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/status"
+	"github.com/pitcrew/pitcrew/services/internal/view"
+	"github.com/pitcrew/pitcrew/services/internal/work"
+)
+
+// The reasons of a grant's conditions.
+const (
+	ReasonGrantPresent     = "GrantPresent"
+	ReasonActiveReferences = "ActiveReferences"
+	ReasonNoReferences     = "NoReferences"
+)
+
+const (
+	// mostUsers bounds status.inUseBy.
+	mostUsers = 500
+	// gather lets a burst of new users cost one status write.
+	gather = 500 * time.Millisecond
+)
+
+// user is a bucket or key, as far as grants care.
+type user struct {
+	References []grant.Reference
+	// ID is a bucket's, and Reaches holds the ids on which a key has rights of its own asking.
+	ID      string
+	Reaches []string
+}
+
+type handler struct {
+	env           *service.Env
+	buckets, keys *view.Table[user]
+	holders       *view.Index[string, user]
+	namespaces    *view.Table[labels.Set]
+}
+
+// Loop returns the loop over GarageReferenceGrants.
+func Loop(env *service.Env, v *view.View) work.Loop {
+	queue := work.NewQueue(core.KindGrant)
+	h := handler{
+		env: env, buckets: view.Of(v, kinds.Bucket, bucketUser), keys: view.Of(v, kinds.Key, keyUser),
+		namespaces: view.Of(v, kinds.Namespace, func(n *corev1.Namespace) labels.Set { return n.Labels }),
+	}
+	h.holders = view.IndexBy(h.buckets, func(e *view.Entry[user]) []string { return []string{e.Facts.ID} })
+	grants := view.Names(v, kinds.Grant.Type)
+	within := view.IndexBy(grants, func(e *view.Entry[struct{}]) []string { return []string{e.Namespace} })
+	grants.OnChange(func(ctx context.Context, c view.Change[struct{}]) {
+		if c.Edited() {
+			queue.Add(ctx, c.Ref)
+		}
+	})
+	for kind, users := range map[string]*view.Table[user]{core.KindBucket: h.buckets, core.KindKey: h.keys} {
+		users.OnChange(func(_ context.Context, c view.Change[user]) {
+			for _, entry := range c.Entries() {
+				for _, r := range h.references(kind, entry) {
+					for _, g := range within.Get(r.To.Namespace) {
+						queue.After(g.Ref, gather)
+					}
+				}
+			}
+		})
+	}
+	h.namespaces.OnChange(func(_ context.Context, c view.Change[labels.Set]) {
+		for _, g := range grants.All() {
+			if c.Old != nil {
+				queue.After(g.Ref, gather)
+			}
+		}
+	})
+	return work.Loop{Queue: queue, Workers: 2, Handle: h.handle}
+}
+
+func bucketUser(b *v1beta1.GarageBucket) user {
+	u := user{ID: b.Status.BucketID, References: []grant.Reference{{ToKind: core.KindCluster, To: b.Cluster()}}}
+	for _, p := range b.Spec.KeyPermissions {
+		u.References = append(u.References, grant.Reference{ToKind: core.KindKey, To: p.KeyRef.From(b.Namespace)})
+	}
+	return u
+}
+
+func keyUser(k *v1beta1.GarageKey) user {
+	u := user{References: []grant.Reference{{ToKind: core.KindCluster, To: k.Cluster()}}}
+	for _, p := range k.Spec.BucketPermissions {
+		if p.BucketRef != nil {
+			u.References = append(u.References, grant.Reference{ToKind: core.KindBucket, To: p.BucketRef.From(k.Namespace)})
+		}
+	}
+	for _, p := range k.Status.EffectivePermissions {
+		if p.Source != "keyPermissions" {
+			u.Reaches = append(u.Reaches, p.BucketID)
+		}
+	}
+	return u
+}
+
+// references returns those of a user's references that leave its namespace.
+func (h handler) references(kind string, u *view.Entry[user]) []grant.Reference {
+	all := slices.Clone(u.Facts.References)
+	for _, id := range u.Facts.Reaches {
+		for _, bucket := range h.holders.Get(id) {
+			all = append(all, grant.Reference{ToKind: core.KindBucket, To: bucket.Ref})
+		}
+	}
+	for i := range all {
+		all[i].FromKind, all[i].FromNamespace = kind, u.Namespace
+	}
+	return slices.DeleteFunc(all, func(r grant.Reference) bool { return r.To.Namespace == u.Namespace })
+}
+
+func (h handler) users(g *v1beta1.GarageReferenceGrant, kind string, table *view.Table[user]) (users []v1beta1.GrantUser) {
+	for _, u := range table.All() {
+		var namespaceLabels labels.Set
+		if namespace := h.namespaces.Get(kube.Ref{Name: u.Namespace}); namespace != nil {
+			namespaceLabels = namespace.Facts
+		}
+		if slices.ContainsFunc(h.references(kind, u), func(r grant.Reference) bool {
+			return r.To.Namespace == g.Namespace && grant.Allows(g.Spec, r, namespaceLabels)
+		}) {
+			users = append(users, v1beta1.GrantUser{Kind: kind, Namespace: u.Namespace, Name: u.Name})
+		}
+	}
+	return users
+}
+
+func (h handler) handle(ctx context.Context, ref kube.Ref) error {
+	live, err := kinds.Grant.Get(ctx, h.env.Kube, ref)
+	if err != nil || live == nil {
+		return err
+	}
+	users := slices.Concat(h.users(live.Object, core.KindBucket, h.buckets), h.users(live.Object, core.KindKey, h.keys))
+	return live.MergeStatus(ctx, func(g *v1beta1.GarageReferenceGrant) {
+		s := &g.Status
+		s.ObservedGeneration, s.InUseBy = g.Generation, users[:min(len(users), mostUsers)]
+		status.Conclude(&s.Conditions, g.Generation, fault.Invalid(validate.Grant(g)), ReasonGrantPresent, "the grant is in force")
+		if len(users) == 0 {
+			status.Set(&s.Conditions, g.Generation, core.ConditionInUse, false, ReasonNoReferences, "nothing relies on this grant")
+		} else {
+			status.Set(&s.Conditions, g.Generation, core.ConditionInUse, true, ReasonActiveReferences, fmt.Sprintf("objects that rely on this grant: %d", len(users)))
+		}
+	})
+}
