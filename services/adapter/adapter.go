@@ -4,12 +4,18 @@ package adapter
 
 import (
 	"context"
+	"fmt"
+	"time"
 
 	"github.com/spf13/pflag"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/bucket"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/handle"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/key"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mesh"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/sweep"
 	"github.com/pitcrew/pitcrew/services/internal/service"
 	"github.com/pitcrew/pitcrew/services/internal/work"
 )
@@ -20,18 +26,29 @@ var Service = service.Definition{
 	New: func() service.Service { return new(adapter) },
 }
 
-type adapter struct{ clusterDomain string }
+type adapter struct {
+	clusterDomain string
+	driftInterval time.Duration
+}
 
 func (a *adapter) Flags(flags *pflag.FlagSet) {
 	flags.StringVar(&a.clusterDomain, "cluster-domain", "cluster.local", "DNS suffix of the cluster's Services")
+	flags.DurationVar(&a.driftInterval, "drift-interval", 8*time.Second, "how often to ask each Garage whether someone else has changed it")
 }
 
 func (a *adapter) Run(ctx context.Context, env *service.Env) error {
+	if a.driftInterval < 100*time.Millisecond {
+		return fmt.Errorf("--drift-interval is %s; use at least 100ms", a.driftInterval)
+	}
 	v := env.NewView()
 	sites := site.NewRegistry(env.Kube, a.clusterDomain)
 	defer sites.HTTP.CloseIdleConnections()
 	changes := sites.Follow(v)
+	d := directory.New(env, v, sites, changes)
 	loops := []work.Loop{
+		bucket.Loop(d),
+		key.Loop(d),
+		sweep.Loop(d, changes, a.driftInterval),
 		handle.Loop(env, sites, changes),
 		mesh.Loop(env, v, sites.HTTP),
 	}

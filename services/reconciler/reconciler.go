@@ -10,7 +10,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/service"
 	"github.com/pitcrew/pitcrew/services/internal/work"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/cluster"
+	"github.com/pitcrew/pitcrew/services/reconciler/internal/grant"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/handle"
+	"github.com/pitcrew/pitcrew/services/reconciler/internal/token"
 )
 
 // Service is the reconciler.
@@ -36,6 +38,8 @@ func (r *reconciler) Run(ctx context.Context, env *service.Env) error {
 	loops := []work.Loop{
 		handle.Loop(env, v),
 		cluster.Loop(env, v, cluster.Settings{ClusterDomain: r.clusterDomain, DefaultImage: r.garageImage, Kubelet: r.kubelet}),
+		token.Loop(env, v, r.clusterDomain),
+		grant.Loop(env, v),
 	}
 	env.Check(v.Ready)
 	return env.Act(ctx, v, loops)

@@ -91,6 +91,7 @@ func Shared(t testing.TB) *World {
 		dir, err := os.MkdirTemp("", "pitcrew-test-")
 		require.NoError(t, err)
 		shared.world = open(t, dir)
+		shared.world.Env = []string{"PITCREW_DRIFT_INTERVAL=1s"}
 		shared.world.boot(t)
 		shared.world.Start(t, Services...)
 		shared.broken = false

@@ -120,7 +120,9 @@ func (p *pass) serveRequests(ctx context.Context) error {
 		served = append(served, core.AnnotationCleanupMPU, core.AnnotationCleanupMPUOlderThan)
 	}
 	if p.b.Annotations[core.AnnotationAcknowledgeLostBucket] == "true" {
-		if err := p.note(ctx, func(s *v1beta1.GarageBucketStatus) { meta.RemoveStatusCondition(&s.Conditions, core.ConditionBucketLost) }); err != nil {
+		if err := p.note(ctx, func(s *v1beta1.GarageBucketStatus) {
+			meta.RemoveStatusCondition(&s.Conditions, core.ConditionBucketLost)
+		}); err != nil {
 			return err
 		}
 		served = append(served, core.AnnotationAcknowledgeLostBucket)

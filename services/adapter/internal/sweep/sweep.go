@@ -51,7 +51,7 @@ type state struct {
 
 // told is what buckets and keys show of their cluster.
 type told struct {
-	down bool
+	down          bool
 	s3            site.S3
 	webRootDomain string
 }
