@@ -287,6 +287,10 @@ spec:
                     description: The number of machines asked for.
                     format: int64
                     type: integer
+                  generation:
+                    description: The generation of the spec that asked for it.
+                    format: int64
+                    type: integer
                   name:
                     description: Google's name for the operation, once it has answered.
                     type: string

@@ -4,21 +4,29 @@
 #   own:     in Pitcrew's own namespace
 watcher:
   cluster:
+    - {apiGroups: [pitcrew.dev], resources: [storagereports], verbs: [get, list, create]}
+    - {apiGroups: [pitcrew.dev], resources: [storagereports/status], verbs: [patch]}
     - {apiGroups: [""], resources: [namespaces], verbs: [get, list, watch]}
     - {apiGroups: [""], resources: [nodes], verbs: [list, watch]}
     - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [list, watch]}
+    - {apiGroups: [pitcrew.dev], resources: [storagereports, upgradeconditions], verbs: [list, watch]}
+    - {apiGroups: [internal.apiserver.k8s.io], resources: [storageversions], verbs: [list, watch]}
   watched:
+    - {apiGroups: [google.kubeform.com], resources: [computereservations], verbs: [list, watch]}
+    - {apiGroups: [operators.coreos.com], resources: [operatorconditions], verbs: [list, watch]}
     - {apiGroups: [garage.rajsingh.info], resources: [garageclusters, garagenodes, garagebuckets, garagekeys, garageadmintokens, garagereferencegrants], verbs: [list, watch]}
     - {apiGroups: [""], resources: [secrets, configmaps, pods, services, persistentvolumeclaims], verbs: [list, watch]}
     - {apiGroups: [apps], resources: [statefulsets, daemonsets], verbs: [list, watch]}
     - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
   own:
-    - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, patch]}
+    - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, create, patch, delete]}
 
 reconciler:
   cluster:
     - {apiGroups: [""], resources: [nodes], verbs: [list, patch]}
     - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list], resourceNames: [150a9873.garage.rajsingh.info]}
+    - {apiGroups: [pitcrew.dev], resources: [storagereports], verbs: [get, list, create]}
+    - {apiGroups: [pitcrew.dev], resources: [storagereports/status], verbs: [patch]}
     - {apiGroups: [""], resources: [namespaces], verbs: [get]}
   watched:
     - {apiGroups: [garage.rajsingh.info], resources: [garagenodes], verbs: [get, list, create, patch, delete]}
@@ -37,12 +45,14 @@ reconciler:
     - {apiGroups: [""], resources: [secrets], verbs: [get, create, patch, delete]}
     - {apiGroups: [""], resources: [events], verbs: [create]}
   own:
-    - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, patch]}
+    - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, create, patch, delete]}
 
 adapter:
   cluster:
     - {apiGroups: [""], resources: [nodes], verbs: [get]}
     - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list], resourceNames: [150a9873.garage.rajsingh.info]}
+    - {apiGroups: [pitcrew.dev], resources: [storagereports], verbs: [get, list, create]}
+    - {apiGroups: [pitcrew.dev], resources: [storagereports/status], verbs: [patch]}
     - {apiGroups: [""], resources: [namespaces], verbs: [get]}
   watched:
     - {apiGroups: [garage.rajsingh.info], resources: [garageclusters, garagenodes/status], verbs: [patch]}
@@ -55,4 +65,44 @@ adapter:
     - {apiGroups: [""], resources: [secrets], verbs: [get, create, patch, delete]}
     - {apiGroups: [""], resources: [events], verbs: [create]}
   own:
-    - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, create, patch]}
+    - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, create, patch, delete]}
+converter:
+  cluster:
+    - {apiGroups: [pitcrew.dev], resources: [storagereports, upgradeconditions], verbs: [get, list, create, patch]}
+    - {apiGroups: [pitcrew.dev], resources: [storagereports/status, upgradeconditions/status], verbs: [patch]}
+    - {apiGroups: [""], resources: [namespaces], verbs: [get]}
+    - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations], resourceNames: [pitcrew], verbs: [get, patch]}
+    - apiGroups: [apiextensions.k8s.io]
+      resources: [customresourcedefinitions, customresourcedefinitions/status]
+      verbs: [get, patch]
+      resourceNames:
+        - garageclusters.garage.rajsingh.info
+        - garagenodes.garage.rajsingh.info
+        - garagebuckets.garage.rajsingh.info
+        - garagekeys.garage.rajsingh.info
+        - garageadmintokens.garage.rajsingh.info
+        - garagereferencegrants.garage.rajsingh.info
+        - storagereports.pitcrew.dev
+        - upgradeconditions.pitcrew.dev
+        - computereservations.google.kubeform.com
+    # A migration waits while the API servers, whose Leases are in kube-system, disagree.
+    - {apiGroups: [internal.apiserver.k8s.io], resources: [storageversions], verbs: [list]}
+    - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list]}
+  watched:
+    - {apiGroups: [garage.rajsingh.info], resources: [garageclusters, garagenodes, garagebuckets, garagekeys, garageadmintokens, garagereferencegrants], verbs: [get, list, patch]}
+    - {apiGroups: [google.kubeform.com], resources: [computereservations], verbs: [get, list, patch]}
+  own:
+    - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, create, patch, delete]}
+    - {apiGroups: [""], resources: [secrets], verbs: [create]}
+    - {apiGroups: [""], resources: [secrets], resourceNames: [pitcrew-converter-tls], verbs: [get, patch]}
+compute:
+  cluster:
+    - {apiGroups: [pitcrew.dev], resources: [storagereports], verbs: [get, list, create]}
+    - {apiGroups: [pitcrew.dev], resources: [storagereports/status], verbs: [patch]}
+  watched:
+    - {apiGroups: [google.kubeform.com], resources: [computereservations], verbs: [get, list, patch]}
+    - {apiGroups: [google.kubeform.com], resources: [computereservations/status], verbs: [patch]}
+    - {apiGroups: [""], resources: [secrets], verbs: [get]}
+    - {apiGroups: [""], resources: [events], verbs: [create]}
+  own:
+    - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, create, patch, delete]}

@@ -34,6 +34,11 @@ type Summary struct {
 	//	*Summary_Node
 	//	*Summary_AdminToken
 	//	*Summary_ReferenceGrant
+	//	*Summary_StorageVersion
+	//	*Summary_StorageReport
+	//	*Summary_OperatorCondition
+	//	*Summary_UpgradeCondition
+	//	*Summary_ComputeReservation
 	Kind          isSummary_Kind `protobuf_oneof:"kind"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -130,6 +135,51 @@ func (x *Summary) GetReferenceGrant() *ReferenceGrant {
 	return nil
 }
 
+func (x *Summary) GetStorageVersion() *StorageVersion {
+	if x != nil {
+		if x, ok := x.Kind.(*Summary_StorageVersion); ok {
+			return x.StorageVersion
+		}
+	}
+	return nil
+}
+
+func (x *Summary) GetStorageReport() *StorageReport {
+	if x != nil {
+		if x, ok := x.Kind.(*Summary_StorageReport); ok {
+			return x.StorageReport
+		}
+	}
+	return nil
+}
+
+func (x *Summary) GetOperatorCondition() *OperatorCondition {
+	if x != nil {
+		if x, ok := x.Kind.(*Summary_OperatorCondition); ok {
+			return x.OperatorCondition
+		}
+	}
+	return nil
+}
+
+func (x *Summary) GetUpgradeCondition() *UpgradeCondition {
+	if x != nil {
+		if x, ok := x.Kind.(*Summary_UpgradeCondition); ok {
+			return x.UpgradeCondition
+		}
+	}
+	return nil
+}
+
+func (x *Summary) GetComputeReservation() *ComputeReservation {
+	if x != nil {
+		if x, ok := x.Kind.(*Summary_ComputeReservation); ok {
+			return x.ComputeReservation
+		}
+	}
+	return nil
+}
+
 type isSummary_Kind interface {
 	isSummary_Kind()
 }
@@ -164,6 +214,31 @@ type Summary_ReferenceGrant struct {
 	ReferenceGrant *ReferenceGrant `protobuf:"bytes,6,opt,name=reference_grant,json=referenceGrant,proto3,oneof"`
 }
 
+type Summary_StorageVersion struct {
+	// One of Kubernetes' StorageVersions.
+	StorageVersion *StorageVersion `protobuf:"bytes,7,opt,name=storage_version,json=storageVersion,proto3,oneof"`
+}
+
+type Summary_StorageReport struct {
+	// A StorageReport.
+	StorageReport *StorageReport `protobuf:"bytes,8,opt,name=storage_report,json=storageReport,proto3,oneof"`
+}
+
+type Summary_OperatorCondition struct {
+	// One of OLM's OperatorConditions.
+	OperatorCondition *OperatorCondition `protobuf:"bytes,9,opt,name=operator_condition,json=operatorCondition,proto3,oneof"`
+}
+
+type Summary_UpgradeCondition struct {
+	// The UpgradeCondition.
+	UpgradeCondition *UpgradeCondition `protobuf:"bytes,10,opt,name=upgrade_condition,json=upgradeCondition,proto3,oneof"`
+}
+
+type Summary_ComputeReservation struct {
+	// A ComputeReservation.
+	ComputeReservation *ComputeReservation `protobuf:"bytes,11,opt,name=compute_reservation,json=computeReservation,proto3,oneof"`
+}
+
 func (*Summary_Bucket) isSummary_Kind() {}
 
 func (*Summary_Key) isSummary_Kind() {}
@@ -176,12 +251,22 @@ func (*Summary_AdminToken) isSummary_Kind() {}
 
 func (*Summary_ReferenceGrant) isSummary_Kind() {}
 
+func (*Summary_StorageVersion) isSummary_Kind() {}
+
+func (*Summary_StorageReport) isSummary_Kind() {}
+
+func (*Summary_OperatorCondition) isSummary_Kind() {}
+
+func (*Summary_UpgradeCondition) isSummary_Kind() {}
+
+func (*Summary_ComputeReservation) isSummary_Kind() {}
+
 var File_pitcrew_v1_summary_proto protoreflect.FileDescriptor
 
 const file_pitcrew_v1_summary_proto_rawDesc = "" +
 	"\n" +
 	"\x18pitcrew/v1/summary.proto\x12\n" +
-	"pitcrew.v1\x1a\x17pitcrew/v1/garage.proto\"\xbf\x02\n" +
+	"pitcrew.v1\x1a\x18pitcrew/v1/compute.proto\x1a\x17pitcrew/v1/garage.proto\x1a\x18pitcrew/v1/upgrade.proto\"\xba\x05\n" +
 	"\aSummary\x12,\n" +
 	"\x06bucket\x18\x01 \x01(\v2\x12.pitcrew.v1.BucketH\x00R\x06bucket\x12#\n" +
 	"\x03key\x18\x02 \x01(\v2\x0f.pitcrew.v1.KeyH\x00R\x03key\x12/\n" +
@@ -189,7 +274,13 @@ const file_pitcrew_v1_summary_proto_rawDesc = "" +
 	"\x04node\x18\x04 \x01(\v2\x10.pitcrew.v1.NodeH\x00R\x04node\x129\n" +
 	"\vadmin_token\x18\x05 \x01(\v2\x16.pitcrew.v1.AdminTokenH\x00R\n" +
 	"adminToken\x12E\n" +
-	"\x0freference_grant\x18\x06 \x01(\v2\x1a.pitcrew.v1.ReferenceGrantH\x00R\x0ereferenceGrantB\x06\n" +
+	"\x0freference_grant\x18\x06 \x01(\v2\x1a.pitcrew.v1.ReferenceGrantH\x00R\x0ereferenceGrant\x12E\n" +
+	"\x0fstorage_version\x18\a \x01(\v2\x1a.pitcrew.v1.StorageVersionH\x00R\x0estorageVersion\x12B\n" +
+	"\x0estorage_report\x18\b \x01(\v2\x19.pitcrew.v1.StorageReportH\x00R\rstorageReport\x12N\n" +
+	"\x12operator_condition\x18\t \x01(\v2\x1d.pitcrew.v1.OperatorConditionH\x00R\x11operatorCondition\x12K\n" +
+	"\x11upgrade_condition\x18\n" +
+	" \x01(\v2\x1c.pitcrew.v1.UpgradeConditionH\x00R\x10upgradeCondition\x12Q\n" +
+	"\x13compute_reservation\x18\v \x01(\v2\x1e.pitcrew.v1.ComputeReservationH\x00R\x12computeReservationB\x06\n" +
 	"\x04kindB\xa2\x01\n" +
 	"\x0ecom.pitcrew.v1B\fSummaryProtoP\x01Z9github.com/pitcrew/pitcrew/gen/pitcrew/v1;pitcrewv1\xa2\x02\x03PXX\xaa\x02\n" +
 	"Pitcrew.V1\xca\x02\n" +
@@ -209,26 +300,36 @@ func file_pitcrew_v1_summary_proto_rawDescGZIP() []byte {
 
 var file_pitcrew_v1_summary_proto_msgTypes = make([]protoimpl.MessageInfo, 1)
 var file_pitcrew_v1_summary_proto_goTypes = []any{
-	(*Summary)(nil),        // 0: pitcrew.v1.Summary
-	(*Bucket)(nil),         // 1: pitcrew.v1.Bucket
-	(*Key)(nil),            // 2: pitcrew.v1.Key
-	(*Cluster)(nil),        // 3: pitcrew.v1.Cluster
-	(*Node)(nil),           // 4: pitcrew.v1.Node
-	(*AdminToken)(nil),     // 5: pitcrew.v1.AdminToken
-	(*ReferenceGrant)(nil), // 6: pitcrew.v1.ReferenceGrant
+	(*Summary)(nil),            // 0: pitcrew.v1.Summary
+	(*Bucket)(nil),             // 1: pitcrew.v1.Bucket
+	(*Key)(nil),                // 2: pitcrew.v1.Key
+	(*Cluster)(nil),            // 3: pitcrew.v1.Cluster
+	(*Node)(nil),               // 4: pitcrew.v1.Node
+	(*AdminToken)(nil),         // 5: pitcrew.v1.AdminToken
+	(*ReferenceGrant)(nil),     // 6: pitcrew.v1.ReferenceGrant
+	(*StorageVersion)(nil),     // 7: pitcrew.v1.StorageVersion
+	(*StorageReport)(nil),      // 8: pitcrew.v1.StorageReport
+	(*OperatorCondition)(nil),  // 9: pitcrew.v1.OperatorCondition
+	(*UpgradeCondition)(nil),   // 10: pitcrew.v1.UpgradeCondition
+	(*ComputeReservation)(nil), // 11: pitcrew.v1.ComputeReservation
 }
 var file_pitcrew_v1_summary_proto_depIdxs = []int32{
-	1, // 0: pitcrew.v1.Summary.bucket:type_name -> pitcrew.v1.Bucket
-	2, // 1: pitcrew.v1.Summary.key:type_name -> pitcrew.v1.Key
-	3, // 2: pitcrew.v1.Summary.cluster:type_name -> pitcrew.v1.Cluster
-	4, // 3: pitcrew.v1.Summary.node:type_name -> pitcrew.v1.Node
-	5, // 4: pitcrew.v1.Summary.admin_token:type_name -> pitcrew.v1.AdminToken
-	6, // 5: pitcrew.v1.Summary.reference_grant:type_name -> pitcrew.v1.ReferenceGrant
-	6, // [6:6] is the sub-list for method output_type
-	6, // [6:6] is the sub-list for method input_type
-	6, // [6:6] is the sub-list for extension type_name
-	6, // [6:6] is the sub-list for extension extendee
-	0, // [0:6] is the sub-list for field type_name
+	1,  // 0: pitcrew.v1.Summary.bucket:type_name -> pitcrew.v1.Bucket
+	2,  // 1: pitcrew.v1.Summary.key:type_name -> pitcrew.v1.Key
+	3,  // 2: pitcrew.v1.Summary.cluster:type_name -> pitcrew.v1.Cluster
+	4,  // 3: pitcrew.v1.Summary.node:type_name -> pitcrew.v1.Node
+	5,  // 4: pitcrew.v1.Summary.admin_token:type_name -> pitcrew.v1.AdminToken
+	6,  // 5: pitcrew.v1.Summary.reference_grant:type_name -> pitcrew.v1.ReferenceGrant
+	7,  // 6: pitcrew.v1.Summary.storage_version:type_name -> pitcrew.v1.StorageVersion
+	8,  // 7: pitcrew.v1.Summary.storage_report:type_name -> pitcrew.v1.StorageReport
+	9,  // 8: pitcrew.v1.Summary.operator_condition:type_name -> pitcrew.v1.OperatorCondition
+	10, // 9: pitcrew.v1.Summary.upgrade_condition:type_name -> pitcrew.v1.UpgradeCondition
+	11, // 10: pitcrew.v1.Summary.compute_reservation:type_name -> pitcrew.v1.ComputeReservation
+	11, // [11:11] is the sub-list for method output_type
+	11, // [11:11] is the sub-list for method input_type
+	11, // [11:11] is the sub-list for extension type_name
+	11, // [11:11] is the sub-list for extension extendee
+	0,  // [0:11] is the sub-list for field type_name
 }
 
 func init() { file_pitcrew_v1_summary_proto_init() }
@@ -236,7 +337,9 @@ func file_pitcrew_v1_summary_proto_init() {
 	if File_pitcrew_v1_summary_proto != nil {
 		return
 	}
+	file_pitcrew_v1_compute_proto_init()
 	file_pitcrew_v1_garage_proto_init()
+	file_pitcrew_v1_upgrade_proto_init()
 	file_pitcrew_v1_summary_proto_msgTypes[0].OneofWrappers = []any{
 		(*Summary_Bucket)(nil),
 		(*Summary_Key)(nil),
@@ -244,6 +347,11 @@ func file_pitcrew_v1_summary_proto_init() {
 		(*Summary_Node)(nil),
 		(*Summary_AdminToken)(nil),
 		(*Summary_ReferenceGrant)(nil),
+		(*Summary_StorageVersion)(nil),
+		(*Summary_StorageReport)(nil),
+		(*Summary_OperatorCondition)(nil),
+		(*Summary_UpgradeCondition)(nil),
+		(*Summary_ComputeReservation)(nil),
 	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{

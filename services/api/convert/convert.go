@@ -7,6 +7,8 @@ package convert
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 )
@@ -60,3 +62,6 @@ func To(apiVersion string, data []byte) ([]byte, error) {
 	o.set("apiVersion", apiVersion)
 	return o.encode(), nil
 }
+
+// Versions lists the API versions between which a kind can be converted, if there are several.
+func Versions(kind string) []string { return slices.Sorted(maps.Keys(routes[kind])) }

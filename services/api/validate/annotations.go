@@ -1,6 +1,8 @@
 package validate
 
 import (
+	"slices"
+
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 )
 
@@ -42,4 +44,14 @@ func (w *warnings) idleAnnotations(have map[string]string) {
 			w.add(annotations.Key(core.Group+"/"+name), "it has no effect; %s", idle[name])
 		}
 	}
+}
+
+// Annotations lists those that any rule or warning looks at. A write that changes neither these
+// nor the spec has no new fault.
+func Annotations() []string {
+	judged := []string{core.AnnotationCycle, core.AnnotationAcknowledgeLostSource}
+	for _, name := range slices.Concat(sortedKeys(unsupported), sortedKeys(idle)) {
+		judged = append(judged, core.Group+"/"+name)
+	}
+	return judged
 }

@@ -21,6 +21,10 @@ func ClusterChange(old, next *v1beta2.GarageCluster) field.ErrorList {
 	if old == nil || same(old.Spec, next.Spec) {
 		return f.list()
 	}
+	if family(old) != family(next) {
+		f.forbidden(spec, "its shape cannot change from %s to %s; create another GarageCluster", family(old), family(next))
+		return f.list()
+	}
 	f.identityChanges(old, next)
 	f.policyChanges(old, next)
 	f.volumeChanges(old, next)
@@ -33,10 +37,6 @@ func ClusterChange(old, next *v1beta2.GarageCluster) field.ErrorList {
 // identityChanges refuses what would make the object stand for another Garage.
 func (f *faults) identityChanges(old, next *v1beta2.GarageCluster) {
 	const remedy = "create another GarageCluster"
-	if family(old) != family(next) {
-		f.forbidden(spec, "a %s cluster cannot become a %s one; %s", family(old), family(next), remedy)
-		return
-	}
 	was, now := old.RPCSecretRef(), next.RPCSecretRef()
 	if added := was == nil && old.Shape() == v1beta2.ShapeHandle; !added && secretKey(was) != secretKey(now) {
 		f.forbidden(spec.Child("network", "rpcSecretRef"), "the RPC secret identifies the mesh and derives its keys; keep it, or %s", remedy)
@@ -162,9 +162,6 @@ func removedCapacity(old, next *v1beta2.GarageCluster) *field.Path {
 
 func onlyMembershipChanges(old, next *v1beta2.GarageCluster) bool {
 	others := next.Spec.DeepCopy()
-	if others.Storage == nil {
-		return false
-	}
 	for _, now := range others.Storage.NodeLocalPools {
 		if was := poolNamed(old, now.Name); was == nil || len(except(changedFields(*was, now), "selector")) > 0 {
 			return false

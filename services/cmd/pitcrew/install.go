@@ -13,11 +13,19 @@ import (
 
 func installCommand() *cobra.Command {
 	var options install.Options
-	cmd := &cobra.Command{Use: "install", Short: "Install or upgrade the CRDs", Args: cobra.NoArgs, PreRunE: readVariables}
+	cmd := &cobra.Command{Use: "install", Short: "Install or upgrade the CRDs, and register the webhooks", Args: cobra.NoArgs, PreRunE: readVariables}
 	kubeconfig := cmd.Flags().String("kubeconfig", "", "kubeconfig file; by default $KUBECONFIG, ~/.kube/config or the Pod's own account")
 	timeout := cmd.Flags().Duration("timeout", 2*time.Minute, "how long to keep at it")
 	cmd.Flags().StringVar(&options.Namespace, "namespace", "pitcrew-system", "namespace of Pitcrew's own Leases and Secrets")
+	webhookService := cmd.Flags().String("webhook-service", "", "Service in --namespace whose port 443 leads to the converter")
+	cmd.Flags().StringVar(&options.Converter.URL, "webhook-url", "", "https URL of a converter that runs outside the cluster")
+	cmd.Flags().StringVar(&options.InjectCAFrom, "webhook-ca-from", "", "cert-manager Certificate, as namespace/name, that the converter has mounted")
+	cmd.Flags().BoolVar(&options.Compute, "compute", false, "also install the ComputeReservation CRD; leave it off where Kubeform is installed")
+	cmd.MarkFlagsMutuallyExclusive("webhook-service", "webhook-url")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *webhookService != "" {
+			options.Converter.Service = kube.Ref{Namespace: options.Namespace, Name: *webhookService}
+		}
 		config, err := kube.LoadConfig(*kubeconfig)
 		if err != nil {
 			return err

@@ -13,6 +13,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pitcrew/pitcrew/services/adapter"
+	"github.com/pitcrew/pitcrew/services/compute"
+	"github.com/pitcrew/pitcrew/services/converter"
 	"github.com/pitcrew/pitcrew/services/internal/service"
 	"github.com/pitcrew/pitcrew/services/internal/version"
 	"github.com/pitcrew/pitcrew/services/reconciler"
@@ -23,6 +25,8 @@ var services = []service.Definition{
 	watcher.Service,
 	reconciler.Service,
 	adapter.Service,
+	converter.Service,
+	compute.Service,
 }
 
 func main() {
@@ -53,9 +57,12 @@ func rootCommand() *cobra.Command {
 	addGroup(root, "Set up and run:",
 		upCommand(),
 		installCommand(),
+		upgradeCommand(),
 	)
 	addGroup(root, "Manifests:",
 		exampleCommand(),
+		validateCommand(),
+		convertCommand(),
 	)
 	var commands []*cobra.Command
 	for _, definition := range services {

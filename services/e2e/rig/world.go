@@ -21,7 +21,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pitcrew/pitcrew/services/internal/hooks"
 	"github.com/pitcrew/pitcrew/services/internal/install"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 	"github.com/pitcrew/pitcrew/services/internal/programs"
 	"github.com/pitcrew/pitcrew/services/internal/stack"
@@ -32,6 +34,8 @@ var Services = []string{
 	"watcher",
 	"reconciler",
 	"adapter",
+	"converter",
+	"compute",
 }
 
 // Amend, if TestMain sets it, may rewrite the flags of each program and service that a world starts.
@@ -100,6 +104,7 @@ func Shared(t testing.TB) *World {
 }
 
 // NewWorld returns a world for one test, with the CRDs installed and no service running yet. It costs several seconds.
+// It has no webhooks until [World.StartWebhooks].
 func NewWorld(t testing.TB) *World {
 	t.Helper()
 	w := open(t, t.TempDir())
@@ -133,7 +138,11 @@ func (w *World) boot(t testing.TB) {
 	require.NoError(t, err)
 	w.Kube, err = w.AdminClient()
 	require.NoError(t, err)
-	require.NoError(t, install.Run(ctx, w.Kube, w.InstallOptions()))
+	options := w.InstallOptions()
+	if w != shared.world {
+		options.Converter = hooks.Address{} // Its test may never start the converter.
+	}
+	require.NoError(t, install.Run(ctx, w.Kube, options))
 	w.ControllerManager, err = w.StartControllerManager()
 	require.NoError(t, err)
 	w.Garage = &Garage{Stack: w.Stack}
@@ -142,7 +151,7 @@ func (w *World) boot(t testing.TB) {
 
 // InstallOptions are those with which the world was installed.
 func (w *World) InstallOptions() install.Options {
-	return install.Options{Namespace: "pitcrew-system", LocalUsers: true}
+	return install.Options{Namespace: "pitcrew-system", LocalUsers: true, Compute: true, Converter: w.Converter(w.Address(stack.PortWebhook))}
 }
 
 var alarming = regexp.MustCompile(`(?m)^.*(DATA RACE|panic:|is forbidden: User \\?"pitcrew:|Permissions Violation).*$`)
@@ -224,6 +233,26 @@ func (w *World) Start(t testing.TB, services ...string) {
 			assert.Equal(c, http.StatusOK, response.StatusCode, "the %s is not ready: %s\n%s", service, body, log)
 		})
 	}
+	if slices.Contains(services, "converter") {
+		w.awaitAdmission(t)
+	}
+}
+
+// StartWebhooks registers the converter in a new world, starts it with flags, and waits until the API server calls it.
+func (w *World) StartWebhooks(t testing.TB, flags ...string) {
+	t.Helper()
+	require.NoError(t, install.Run(context.Background(), w.Kube, w.InstallOptions()))
+	w.Launch(t, "converter", flags...)
+	w.Start(t, "converter")
+}
+
+// awaitAdmission waits out the moment that the API server needs to trust a new certificate.
+func (w *World) awaitAdmission(t testing.TB) {
+	const probe = `{"apiVersion":"garage.rajsingh.info/v1beta1","kind":"GarageBucket","metadata":{"generateName":"probe-"},"spec":{"clusterRef":{"name":"none"}}}`
+	Eventually(t, func(c *assert.CollectT) {
+		assert.NoError(c, kinds.Bucket.Request(w.Kube, "POST", kube.Ref{Namespace: "default"}).Param("dryRun", "All").
+			SetHeader("Content-Type", "application/json").Body([]byte(probe)).Do(context.Background()).Error())
+	})
 }
 
 // Process returns a service's process, or nil if it is stopped.

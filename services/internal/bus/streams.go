@@ -84,12 +84,21 @@ func ensureStream(ctx context.Context, js jetstream.JetStream, config jetstream.
 
 // SetHorizon announces that deletions up to a sequence are about to be purged.
 func SetHorizon(ctx context.Context, js jetstream.JetStream, s feed.Stream, sequence uint64) error {
+	return setMetadata(ctx, js, s, feed.MetadataHorizon, strconv.FormatUint(sequence, 10))
+}
+
+// Reincarnate tells every reader of a stream to start over.
+func Reincarnate(ctx context.Context, js jetstream.JetStream, s feed.Stream) error {
+	return setMetadata(ctx, js, s, feed.MetadataIncarnation, newIncarnation())
+}
+
+func setMetadata(ctx context.Context, js jetstream.JetStream, s feed.Stream, key, value string) error {
 	stream, err := js.Stream(ctx, s.Name)
 	if err != nil {
 		return err
 	}
 	config := stream.CachedInfo().Config
-	config.Metadata[feed.MetadataHorizon] = strconv.FormatUint(sequence, 10)
+	config.Metadata[key] = value
 	_, err = js.UpdateStream(ctx, config)
 	return err
 }

@@ -4,16 +4,14 @@ package install
 import (
 	"context"
 	"fmt"
-	"io/fs"
 	"time"
 
 	"golang.org/x/sync/errgroup"
 	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"sigs.k8s.io/yaml"
 
-	"github.com/pitcrew/pitcrew/deploy/crds"
+	"github.com/pitcrew/pitcrew/services/internal/hooks"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 	"github.com/pitcrew/pitcrew/services/internal/service"
@@ -25,46 +23,45 @@ type Options struct {
 	Namespace string
 	// LocalUsers gives the services' rights to the token users of `pitcrew up` and compose.
 	LocalUsers bool
+	// Converter is where the API server finds the webhooks. If it is zero, an earlier registration
+	// stays; with none, there is no admission, and only the storage versions are served.
+	Converter hooks.Address
+	// InjectCAFrom names the cert-manager Certificate, as namespace/name, whose CA is to be trusted.
+	// If it is empty, the converter registers its own.
+	InjectCAFrom string
+	// Compute installs the ComputeReservation CRD. Once it is there, it is upgraded either way.
+	Compute bool
 }
 
-// Run installs the CRDs, and returns once they are served.
+// Run installs the CRDs and registers the webhooks, and returns once the CRDs are served.
+// If a CRD cannot safely replace the one that is there, it changes nothing.
 func Run(ctx context.Context, client *kube.Client, options Options) error {
-	definitions, err := CRDs()
+	if err := options.keepRegistration(ctx, client); err != nil {
+		return err
+	}
+	changes, err := planCRDs(ctx, client, options)
 	if err != nil {
 		return err
 	}
 	if err := ensureNamespace(ctx, client, options.Namespace); err != nil {
 		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	for _, crd := range definitions {
-		group.Go(func() error { return establish(ctx, client, crd) })
+	group, installing := errgroup.WithContext(ctx)
+	for _, change := range changes {
+		group.Go(func() error {
+			if err := redirectConversion(installing, change); err != nil {
+				return err
+			}
+			return establish(installing, client, change.want)
+		})
 	}
 	if options.LocalUsers {
-		group.Go(func() error { return grantLocalUsers(ctx, client, options.Namespace) })
+		group.Go(func() error { return grantLocalUsers(installing, client, options.Namespace) })
 	}
-	return group.Wait()
-}
-
-// CRDs returns the definitions that this build carries.
-func CRDs() ([]*apiextensionsv1.CustomResourceDefinition, error) {
-	names, err := fs.Glob(crds.FS, "*.yaml")
-	if err != nil {
-		return nil, err
+	if err := group.Wait(); err != nil {
+		return err
 	}
-	var definitions []*apiextensionsv1.CustomResourceDefinition
-	for _, name := range names {
-		crd := new(apiextensionsv1.CustomResourceDefinition)
-		data, err := crds.FS.ReadFile(name)
-		if err == nil {
-			err = yaml.Unmarshal(data, crd)
-		}
-		if err != nil {
-			return nil, fmt.Errorf("read %s: %w", name, err)
-		}
-		definitions = append(definitions, crd)
-	}
-	return definitions, nil
+	return registerAdmission(ctx, client, options)
 }
 
 func ensureNamespace(ctx context.Context, client *kube.Client, name string) error {

@@ -2,6 +2,8 @@
 package kinds
 
 import (
+	registrationv1 "k8s.io/api/admissionregistration/v1"
+	internalv1alpha1 "k8s.io/api/apiserverinternal/v1alpha1"
 	appsv1 "k8s.io/api/apps/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -12,7 +14,10 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	kubeform "github.com/pitcrew/pitcrew/services/api/kubeform/v1alpha1"
+	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/olm"
 )
 
 // Garage's kinds, at their storage versions.
@@ -24,6 +29,23 @@ var (
 	AdminToken = namespaced[v1beta1.GarageAdminToken](core.Group, "v1beta1", core.KindAdminToken, "garageadmintokens")
 	Grant      = namespaced[v1beta1.GarageReferenceGrant](core.Group, "v1beta1", core.KindGrant, "garagereferencegrants")
 )
+
+// The kinds that decide whether an upgrade is safe. The last two are not ours, and may not be served.
+var (
+	StorageReport     = clusterScoped[pitcrewapi.StorageReport](pitcrewapi.GroupVersion.Group, "v1", "StorageReport", "storagereports")
+	UpgradeCondition  = clusterScoped[pitcrewapi.UpgradeCondition](pitcrewapi.GroupVersion.Group, "v1", "UpgradeCondition", "upgradeconditions")
+	StorageVersion    = clusterScoped[internalv1alpha1.StorageVersion](internalv1alpha1.GroupName, "v1alpha1", "StorageVersion", "storageversions")
+	OperatorCondition = namespaced[olm.OperatorCondition]("operators.coreos.com", "v2", "OperatorCondition", "operatorconditions")
+)
+
+// Reservation is Kubeform's kind, whose CRD is optional.
+var Reservation = namespaced[kubeform.ComputeReservation](kubeform.GroupVersion.Group, "v1alpha1", "ComputeReservation", "computereservations")
+
+// Own lists the kinds whose CRDs Pitcrew installs.
+var Own = []kube.Type{
+	Cluster.Type, Node.Type, Bucket.Type, Key.Type, AdminToken.Type, Grant.Type,
+	StorageReport.Type, UpgradeCondition.Type, Reservation.Type,
+}
 
 // Kubernetes' own kinds.
 var (
@@ -45,6 +67,8 @@ var (
 	ClusterRole        = clusterScoped[rbacv1.ClusterRole](rbacv1.GroupName, "v1", "ClusterRole", "clusterroles")
 	ClusterRoleBinding = clusterScoped[rbacv1.ClusterRoleBinding](rbacv1.GroupName, "v1", "ClusterRoleBinding", "clusterrolebindings")
 	CRD                = clusterScoped[apiextensionsv1.CustomResourceDefinition](apiextensionsv1.GroupName, "v1", "CustomResourceDefinition", "customresourcedefinitions")
+	ValidatingWebhooks = clusterScoped[registrationv1.ValidatingWebhookConfiguration](registrationv1.GroupName, "v1", "ValidatingWebhookConfiguration", "validatingwebhookconfigurations")
+	MutatingWebhooks   = clusterScoped[registrationv1.MutatingWebhookConfiguration](registrationv1.GroupName, "v1", "MutatingWebhookConfiguration", "mutatingwebhookconfigurations")
 )
 
 // Public lists the kinds on the public feed. Every other kind that is watched goes to the internal stream.
@@ -55,6 +79,11 @@ var Public = []kube.Type{
 	Key.Type,
 	AdminToken.Type,
 	Grant.Type,
+	StorageVersion.Type,
+	StorageReport.Type,
+	OperatorCondition.Type,
+	UpgradeCondition.Type,
+	Reservation.Type,
 }
 
 func namespaced[T any](group, version, kind, plural string) kube.Resource[T] {

@@ -35,6 +35,9 @@ func (t Type) APIVersion() string {
 	return schema.GroupVersion{Group: t.Group, Version: t.Version}.String()
 }
 
+// CRDName returns the name of the CustomResourceDefinition of a custom kind.
+func (t Type) CRDName() string { return t.Plural + "." + t.Group }
+
 // OwnerReference returns the reference that makes an object of this type a controller.
 func (t Type) OwnerReference(owner metav1.Object) metav1.OwnerReference {
 	return metav1.OwnerReference{APIVersion: t.APIVersion(), Kind: t.Kind, Name: owner.GetName(), UID: owner.GetUID(), Controller: new(true)}
@@ -132,6 +135,8 @@ type Query struct {
 	MetadataOnly bool
 	// PageSize defaults to 500.
 	PageSize int
+	// Continue resumes a list after the page that gave this token.
+	Continue string
 }
 
 // Page is part of a list.
@@ -143,7 +148,7 @@ type Page struct {
 // Pages lists objects without decoding them. An error is the last thing that it yields.
 func (t Type) Pages(ctx context.Context, c *Client, q Query) iter.Seq2[Page, error] {
 	return func(yield func(Page, error) bool) {
-		for next := ""; ; {
+		for next := q.Continue; ; {
 			request := t.query(c, q, "PartialObjectMetadataList").Param("limit", fmt.Sprint(cmp.Or(q.PageSize, 500)))
 			if next != "" {
 				request = request.Param("continue", next)

@@ -15,6 +15,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/replica"
 	"github.com/pitcrew/pitcrew/services/internal/work"
 )
 
@@ -28,10 +29,18 @@ const (
 )
 
 // Lead calls term each time this replica gains the service's Lease, with a context that ends when
-// it loses it. The gate blocks while the Lease may have run out, as it has after the process was frozen.
+// it loses it. The gate blocks while the Lease may have run out, as it has after the process was frozen,
+// and while the StorageReports do not list this replica.
 // Lead returns when ctx ends or term fails, and hands the Lease over only after term has returned.
 func (e *Env) Lead(ctx context.Context, term func(context.Context, work.Gate) error) error {
-	lock := &leaseLock{client: e.Kube, ref: kube.Ref{Namespace: e.Namespace, Name: "pitcrew-" + e.Name}, replica: e.Replica}
+	ctx, stop := context.WithCancel(ctx)
+	reporter := replica.NewReporter(e.Kube, e.Namespace, e.Name, e.Replica)
+	var reporting sync.WaitGroup
+	reporting.Go(func() { reporter.Run(ctx, e.Log) })
+	defer reporting.Wait()
+	defer stop()
+
+	lock := &leaseLock{reporter: reporter, client: e.Kube, ref: kube.Ref{Namespace: e.Namespace, Name: "pitcrew-" + e.Name}, replica: e.Replica}
 	defer lock.release(ctx)
 	for ctx.Err() == nil {
 		if err := e.serveTerm(ctx, lock, term); err != nil {
@@ -74,10 +83,11 @@ func (e *Env) serveTerm(ctx context.Context, lock *leaseLock, term func(context.
 
 // leaseLock is client-go's lock over our own client. It leaves out renewals that come sooner than needed.
 type leaseLock struct {
-	client  *kube.Client
-	ref     kube.Ref
-	replica string
-	lease   *kube.Live[coordinationv1.Lease]
+	reporter *replica.Reporter
+	client   *kube.Client
+	ref      kube.Ref
+	replica  string
+	lease    *kube.Live[coordinationv1.Lease]
 
 	mu      sync.Mutex
 	renewed time.Time
@@ -139,7 +149,7 @@ func (l *leaseLock) sinceRenewal() time.Duration {
 }
 
 func (l *leaseLock) gate(ctx context.Context) error {
-	for ctx.Err() == nil && l.sinceRenewal() > renewEvery+renewDeadline {
+	for l.reporter.Wait(ctx) == nil && l.sinceRenewal() > renewEvery+renewDeadline {
 		Sleep(ctx, lookEvery)
 	}
 	return ctx.Err()

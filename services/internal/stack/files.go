@@ -38,6 +38,8 @@ func (c *Credentials) Write(dir, kubernetesURL string) error {
 
 		"garage/rpc-secret": c.GarageRPCSecret(), "garage/admin-token": c.GarageAdminToken(), "garage/metrics-token": c.GarageMetricsToken(),
 
+		"converter/webhook-path": c.Secret("webhook"),
+
 		"nats/accounts.conf": c.natsAccounts(),
 		"admin/kubeconfig":   c.Kubeconfig(kubernetesURL, Admin), "admin/nats-password": c.NATSPassword(Admin),
 	}

@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"syscall"
 	"time"
+
+	"github.com/pitcrew/pitcrew/services/internal/hooks"
 )
 
 // Port is an offset from the stack's first port.
@@ -122,7 +124,15 @@ func (s *Stack) ServiceFlags(name string) []string {
 	if name == "reconciler" {
 		flags = append(flags, "--kubelet=false")
 	}
+	if name == "converter" {
+		flags = append(flags, "--webhook-listen="+s.Address(PortWebhook), "--webhook-path-file="+s.Path("credentials", name, "webhook-path"))
+	}
 	return flags
+}
+
+// Converter returns the address of this stack's webhooks, given the host:port at which the API server finds them.
+func (s *Stack) Converter(hostPort string) hooks.Address {
+	return hooks.Address{URL: "https://" + hostPort + "/" + s.Secret("webhook")}
 }
 
 // Part is something that runs until it is stopped.

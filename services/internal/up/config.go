@@ -20,6 +20,7 @@ import (
 type Config struct {
 	Dir, Kubeconfig string
 	PortBase        int
+	WebhookHost     string
 	Garage          ExistingGarage
 }
 
@@ -28,6 +29,7 @@ func (c *Config) Flags(flags *pflag.FlagSet) {
 	flags.StringVar(&c.Dir, "dir", ".pitcrew", "directory that holds all state")
 	flags.IntVar(&c.PortBase, "port-base", 7400, "first of the 20 loopback ports to use")
 	flags.StringVar(&c.Kubeconfig, "kubeconfig", "", "use this cluster in place of the local API server and Garage, for development")
+	flags.StringVar(&c.WebhookHost, "webhook-host", "", "with --kubeconfig, this host as the API server reaches it; by default our address on the route to it")
 	c.Garage.Flags(flags)
 }
 
@@ -115,6 +117,9 @@ func (r *run) serviceFlags(definition service.Definition) []string {
 	}
 	if r.Kubeconfig != "" && definition.Name == "reconciler" {
 		flags = append(flags, "--kubelet=true")
+	}
+	if definition.Name == "converter" {
+		flags = append(flags, "--webhook-listen="+r.webhookListen)
 	}
 	return flags
 }

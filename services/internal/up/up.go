@@ -35,10 +35,11 @@ type run struct {
 	kube   *kube.Client
 	handle install.Handle
 	// s3Endpoint is the handle's, once it is Ready.
-	s3Endpoint string
-	out        io.Writer
-	log        *slog.Logger
-	started    time.Time
+	s3Endpoint    string
+	webhookListen string
+	out           io.Writer
+	log           *slog.Logger
+	started       time.Time
 	// fail ends the run, with the first cause given.
 	fail context.CancelCauseFunc
 
@@ -163,7 +164,11 @@ func (r *run) startKubernetes(ctx context.Context) error {
 	if err := r.kube.Ping(ctx); err != nil {
 		return fmt.Errorf("the Kubernetes API at %s does not answer (%w); check --kubeconfig", config.Host, err)
 	}
-	if err := install.Run(ctx, r.kube, install.Options{Namespace: "pitcrew-system", LocalUsers: r.Kubeconfig == ""}); err != nil {
+	converter, err := r.placeWebhooks(ctx, config.Host)
+	if err != nil {
+		return err
+	}
+	if err := install.Run(ctx, r.kube, install.Options{Namespace: "pitcrew-system", LocalUsers: r.Kubeconfig == "", Converter: converter, Compute: r.Kubeconfig == ""}); err != nil {
 		return err
 	}
 	r.say("The CRDs are installed")

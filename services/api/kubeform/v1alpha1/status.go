@@ -69,6 +69,8 @@ type Operation struct {
 	// Google ignores a repeat of a request with this ID.
 	// +required
 	RequestID string `json:"requestId"`
+	// The generation of the spec that asked for it.
+	Generation int64 `json:"generation,omitempty"`
 	// The number of machines asked for.
 	Count int64 `json:"count,omitempty"`
 	// Google's name for the operation, once it has answered.

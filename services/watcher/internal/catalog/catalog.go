@@ -22,6 +22,8 @@ type Entry struct {
 	EveryVersion bool
 	// Optional treats a refusal to list the kind as its not being served.
 	Optional bool
+	// OlderVersion, if set, is watched where the API server does not offer Version. Its objects must fit Version.
+	OlderVersion string
 	// Summarize is set for a public kind.
 	Summarize func(objectJSON []byte) (*pitcrewv1.Summary, error)
 }
@@ -38,6 +40,11 @@ var Entries = []Entry{
 	{Type: kinds.Key.Type, Summarize: summary.From(summary.Key)},
 	{Type: kinds.AdminToken.Type, Summarize: summary.From(summary.AdminToken)},
 	{Type: kinds.Grant.Type, Summarize: summary.From(summary.Grant)},
+	{Type: kinds.StorageVersion.Type, Summarize: summary.From(summary.StorageVersion), Optional: true},
+	{Type: kinds.StorageReport.Type, Summarize: summary.From(summary.StorageReport)},
+	{Type: kinds.OperatorCondition.Type, Summarize: summary.From(summary.OperatorCondition), Optional: true, OlderVersion: "v1"},
+	{Type: kinds.UpgradeCondition.Type, Summarize: summary.From(summary.UpgradeCondition)},
+	{Type: kinds.Reservation.Type, Summarize: summary.From(summary.Reservation), Optional: true},
 
 	{Type: kinds.Secret.Type, MetadataOnly: true, Keep: []string{}, EveryVersion: true},
 	{Type: kinds.CRD.Type, MetadataOnly: true, Keep: []string{}, EveryVersion: true},

@@ -7,6 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
+	"github.com/pitcrew/pitcrew/services/api/convert"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 )
 
@@ -18,6 +19,7 @@ var copies = []string{
 	"banzaicloud.com/last-applied",
 	core.Group + "/v1beta2-gateway-tier",
 	core.Group + "/v1beta2-node-local-pools",
+	convert.AnnotationStrayFields,
 }
 
 // dropCopies runs before the diff: a copy changes only along with the spec, so it is no news.

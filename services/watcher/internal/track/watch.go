@@ -33,7 +33,9 @@ type watcher struct {
 	*ledger
 	client *kube.Client
 	query  kube.Query
-	log    *slog.Logger
+	// resource is the entry's type, at the version that the API server offers.
+	resource kube.Type
+	log      *slog.Logger
 	// crdChanged wakes a watcher whose kind is not served, and published tells the others of a change.
 	crdChanged <-chan struct{}
 	published  func()
@@ -90,7 +92,12 @@ func (w watcher) covers(ref kube.Ref) bool {
 
 // follow resumes if it can, lists if it must, and then watches until something fails.
 func (w watcher) follow(ctx context.Context) error {
+	w.resource = w.entry.Type
 	head, err := w.head(ctx)
+	if apierrors.IsNotFound(err) && w.entry.OlderVersion != "" {
+		w.resource.Version = w.entry.OlderVersion
+		head, err = w.head(ctx)
+	}
 	if err != nil {
 		return err
 	}
@@ -117,7 +124,7 @@ func reached(have, want string) bool {
 func (w watcher) head(ctx context.Context) (string, error) {
 	probe := w.query
 	probe.PageSize, probe.MetadataOnly = 1, true
-	for page, err := range w.entry.Pages(ctx, w.client, probe) {
+	for page, err := range w.resource.Pages(ctx, w.client, probe) {
 		return page.Metadata.ResourceVersion, err
 	}
 	return "", nil
@@ -127,7 +134,7 @@ func (w watcher) head(ctx context.Context) (string, error) {
 func (w watcher) resync(ctx context.Context) (resourceVersion string, err error) {
 	w.advance(w.query.Namespace, "")
 	listed := map[kube.Ref]bool{}
-	for page, err := range w.entry.Pages(ctx, w.client, w.query) {
+	for page, err := range w.resource.Pages(ctx, w.client, w.query) {
 		if err != nil {
 			return "", err
 		}
@@ -158,7 +165,7 @@ func (w watcher) watch(ctx context.Context, head string) error {
 	watching, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	namespace := w.query.Namespace
-	opened, err := w.entry.Watch(watching, w.client, w.query, w.position(namespace))
+	opened, err := w.resource.Watch(watching, w.client, w.query, w.position(namespace))
 	if err != nil {
 		return err
 	}

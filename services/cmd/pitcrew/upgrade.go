@@ -1,0 +1,62 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+	"google.golang.org/protobuf/encoding/protojson"
+
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/upgrade"
+)
+
+func upgradeCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "upgrade", Short: "Ask whether Pitcrew can be upgraded", Args: cobra.NoArgs}
+	// Printing the help would exit with 0, which a script takes for safe.
+	cmd.RunE = func(*cobra.Command, []string) error { return usageError{errors.New("run `pitcrew upgrade check`")} }
+	cmd.AddCommand(upgradeCheckCommand())
+	return cmd
+}
+
+func upgradeCheckCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "check", Short: "Exit with 0 only if an upgrade is safe now, asking nothing but the Kubernetes API",
+		Args: cobra.NoArgs, PreRunE: readVariables,
+	}
+	kubeconfig := cmd.Flags().String("kubeconfig", "", "kubeconfig file; by default $KUBECONFIG, ~/.kube/config or the Pod's own account")
+	wait := cmd.Flags().Bool("wait", false, "keep asking until it is safe")
+	timeout := cmd.Flags().Duration("timeout", 5*time.Minute, "how long --wait keeps at it")
+	output := cmd.Flags().StringP("output", "o", "text", "text or json")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if *output != "text" && *output != "json" {
+			return usageError{fmt.Errorf("--output is %q; use text or json", *output)}
+		}
+		config, err := kube.LoadConfig(*kubeconfig)
+		if err != nil {
+			return err
+		}
+		client, err := kube.New(config, "pitcrew-upgrade")
+		if err != nil {
+			return err
+		}
+		var patience time.Duration
+		if *wait {
+			patience = *timeout
+		}
+		answer, err := upgrade.Check(cmd.Context(), client, patience)
+		if err != nil {
+			return fmt.Errorf("cannot tell whether an upgrade is safe: %w", err)
+		}
+		text := upgrade.Describe(answer)
+		if *output == "json" {
+			text = protojson.MarshalOptions{Multiline: true, EmitDefaultValues: true}.Format(answer) + "\n"
+		}
+		if fmt.Fprint(cmd.OutOrStdout(), text); !answer.GetSafe() {
+			return errors.New("the upgrade is held")
+		}
+		return nil
+	}
+	return cmd
+}

@@ -1,0 +1,68 @@
+// Package compute is the service that holds Compute Engine reservations for ComputeReservation
+// objects. It makes every call to Google, and none while there is no such object.
+package compute
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/url"
+	"time"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/oauth2/google"
+
+	"github.com/pitcrew/pitcrew/services/compute/internal/credentials"
+	"github.com/pitcrew/pitcrew/services/compute/internal/gce"
+	"github.com/pitcrew/pitcrew/services/compute/internal/reservation"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/work"
+)
+
+// Service is the compute service.
+var Service = service.Definition{
+	Name: "compute", Summary: "Hold Compute Engine reservations",
+	New: func() service.Service { return &compute{config: reservation.Config{Credentials: &credentials.Store{}}} },
+}
+
+type compute struct {
+	config      reservation.Config
+	podIdentity bool
+}
+
+func (c *compute) Flags(flags *pflag.FlagSet) {
+	flags.BoolVar(&c.podIdentity, "allow-pod-identity", false, "use the Pod's own Google identity for a Secret with no key; anyone who can create a ComputeReservation then spends as it")
+	flags.StringVar(&c.config.Endpoint, "google-endpoint", gce.Endpoint, "base URL of the Compute Engine API")
+	flags.StringVar(&c.config.Credentials.TokenURL, "google-token-url", credentials.TokenURL, "URL at which a service-account key is exchanged for a token")
+	flags.DurationVar(&c.config.Pace.Poll, "google-poll", 2*time.Second, "time between looks at an operation that is under way")
+	flags.DurationVar(&c.config.Pace.Retry, "google-retry", 5*time.Minute, "wait after a stockout; the waits after other refusals are in proportion")
+	flags.DurationVar(&c.config.Drift, "google-drift", 5*time.Minute, "time between reads of a reservation that is in order")
+}
+
+func (c *compute) validate() error {
+	for flag, address := range map[string]string{"--google-endpoint": c.config.Endpoint, "--google-token-url": c.config.Credentials.TokenURL} {
+		u, err := url.Parse(address)
+		if err != nil || u.Host == "" || u.Scheme != "https" && (u.Scheme != "http" || !net.ParseIP(u.Hostname()).IsLoopback()) {
+			return fmt.Errorf("%s is %q; credentials are sent there, so use an https URL, or http on a loopback address", flag, address)
+		}
+	}
+	for flag, d := range map[string]time.Duration{"--google-poll": c.config.Pace.Poll, "--google-retry": c.config.Pace.Retry, "--google-drift": c.config.Drift} {
+		if d < 10*time.Millisecond {
+			return fmt.Errorf("%s is %s; use at least 10ms", flag, d)
+		}
+	}
+	return nil
+}
+
+func (c *compute) Run(ctx context.Context, env *service.Env) error {
+	if err := c.validate(); err != nil {
+		return err
+	}
+	if c.podIdentity {
+		c.config.Credentials.PodIdentity = google.ComputeTokenSource("", credentials.Scope)
+	}
+	v := env.NewView()
+	loop := reservation.Loop(env, v, c.config)
+	env.Check(v.Ready)
+	return env.Act(ctx, v, []work.Loop{loop})
+}

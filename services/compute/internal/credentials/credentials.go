@@ -1,0 +1,139 @@
+// Package credentials turns a provider Secret into an HTTP client for Google. Whoever can write a
+// Secret chooses an identity and a project with it, and never an address, a file or a way to log in.
+package credentials
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/rsa"
+	"crypto/x509"
+	"encoding/json"
+	"encoding/pem"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"time"
+
+	"go.opentelemetry.io/contrib/instrumentation/net/http/otelhttp"
+	"golang.org/x/oauth2"
+	"golang.org/x/oauth2/jwt"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/pitcrew/pitcrew/services/internal/fault"
+)
+
+// Reasons for which a Secret cannot be used.
+const (
+	ReasonSecretNotFound = "SecretNotFound"
+	ReasonSecretInvalid  = "SecretInvalid"
+)
+
+// TokenURL is Google's.
+const TokenURL = "https://oauth2.googleapis.com/token"
+
+// Scope is all that a token is asked for.
+const Scope = "https://www.googleapis.com/auth/compute"
+
+const (
+	requestTimeout = 20 * time.Second
+	mostCached     = 256
+)
+
+// Kubeform's Secrets also carry a region and a zone, which a reservation does not need.
+var knownKeys = []string{"credentials", "project", "region", "zone"}
+
+// Identity is who to call Google as.
+type Identity struct {
+	HTTP *http.Client
+	// Project is the Secret's or else its key's, and may be empty.
+	Project string
+}
+
+// Store keeps one client, and so one token, for each key. It is safe for concurrent use.
+type Store struct {
+	TokenURL string
+	// PodIdentity is used for a Secret that holds no key. It is nil unless the administrator allows that.
+	PodIdentity oauth2.TokenSource
+
+	mu      sync.Mutex
+	clients map[serviceAccount]*http.Client
+}
+
+// serviceAccount is all that is read of a key file. Its token_uri and universe_domain are not.
+type serviceAccount struct {
+	Type         string `json:"type"`
+	ProjectID    string `json:"project_id"`
+	ClientEmail  string `json:"client_email"`
+	PrivateKeyID string `json:"private_key_id"`
+	PrivateKey   string `json:"private_key"`
+}
+
+// From reads a Secret, which is nil if there is none of that name. It makes no call.
+func (s *Store) From(name string, secret *corev1.Secret) (Identity, error) {
+	if secret == nil {
+		return Identity{}, fault.Waiting(ReasonSecretNotFound, fmt.Sprintf("Secret %q, which spec.providerRef names, does not exist", name),
+			`create it, with a service-account key under "credentials"`)
+	}
+	invalid := func(cause, remedy string) (Identity, error) {
+		return Identity{}, fault.Waiting(ReasonSecretInvalid, fmt.Sprintf("Secret %q %s", name, cause), remedy)
+	}
+	if unknown := sets.KeySet(secret.Data).Delete(knownKeys...); len(unknown) > 0 {
+		return invalid(fmt.Sprintf("has the entry %q, which is not supported", sets.List(unknown)[0]), "keep only "+strings.Join(knownKeys, ", "))
+	}
+	project := string(trim(secret.Data["project"]))
+	key, hasKey := secret.Data["credentials"]
+	if !hasKey && s.PodIdentity == nil {
+		return invalid(`has no entry "credentials"`, "add a service-account key, or have an administrator pass --allow-pod-identity")
+	}
+	if !hasKey {
+		return Identity{authorized(s.PodIdentity), project}, nil
+	}
+	var account serviceAccount
+	if json.Unmarshal(trim(key), &account) != nil || account.Type != "service_account" || account.ClientEmail == "" || !isRSAKey(account.PrivateKey) {
+		return invalid(`does not hold a service-account key under "credentials"`, "put the whole JSON file there; a path or another type of credential is not accepted")
+	}
+	return Identity{s.client(account), cmp.Or(project, account.ProjectID)}, nil
+}
+
+func trim(value []byte) []byte { return bytes.TrimSpace(bytes.TrimPrefix(value, []byte("\ufeff"))) }
+
+func isRSAKey(text string) bool {
+	block, _ := pem.Decode([]byte(text))
+	return block != nil && strings.HasSuffix(block.Type, "PRIVATE KEY") && (parses(x509.ParsePKCS8PrivateKey(block.Bytes)) || parses(x509.ParsePKCS1PrivateKey(block.Bytes)))
+}
+
+func parses(key any, err error) bool {
+	_, isRSA := key.(*rsa.PrivateKey)
+	return isRSA && err == nil
+}
+
+func (s *Store) client(account serviceAccount) *http.Client {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if client := s.clients[account]; client != nil {
+		return client
+	}
+	if s.clients == nil || len(s.clients) >= mostCached { // Most are of rotated keys by then.
+		s.clients = map[serviceAccount]*http.Client{}
+	}
+	config := jwt.Config{
+		Email: account.ClientEmail, PrivateKey: []byte(account.PrivateKey), PrivateKeyID: account.PrivateKeyID,
+		Scopes: []string{Scope}, TokenURL: s.TokenURL,
+	}
+	exchange := context.WithValue(context.Background(), oauth2.HTTPClient, &http.Client{Timeout: requestTimeout})
+	s.clients[account] = authorized(config.TokenSource(exchange))
+	return s.clients[account]
+}
+
+var transport = sync.OnceValue(func() http.RoundTripper { return otelhttp.NewTransport(http.DefaultTransport) })
+
+// authorized follows no redirect, which would carry the token along.
+func authorized(tokens oauth2.TokenSource) *http.Client {
+	return &http.Client{
+		Transport: &oauth2.Transport{Source: tokens, Base: transport()}, Timeout: requestTimeout,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+}

@@ -1,0 +1,104 @@
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	kubeform "github.com/pitcrew/pitcrew/services/api/kubeform/v1alpha1"
+	"github.com/pitcrew/pitcrew/services/compute/internal/gce"
+	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/status"
+)
+
+// Reasons of the Ready condition that come from Google's refusals.
+const (
+	ReasonStockout           = "Stockout"
+	ReasonQuotaExceeded      = "QuotaExceeded"
+	ReasonRateLimited        = "RateLimited"
+	ReasonBusy               = "Busy"
+	ReasonInUse              = "InUse"
+	ReasonCommitted          = "Committed"
+	ReasonRequestInvalid     = "RequestInvalid"
+	ReasonNotFound           = "ProjectOrZoneNotFound"
+	ReasonOperationFailed    = "OperationFailed"
+	ReasonCredentialsRefused = "CredentialsRefused"
+	ReasonPermissionDenied   = "PermissionDenied"
+	ReasonGoogleUnavailable  = "GoogleUnavailable"
+)
+
+// Pace says how often Google is asked.
+type Pace struct {
+	// Poll is the time between looks at a change that is under way.
+	Poll time.Duration
+	// Retry is the wait after a stockout. The other waits are in proportion to it.
+	Retry time.Duration
+}
+
+// Pending returns the fault of a change that is under way.
+func (p Pace) Pending(what string) *fault.Fault {
+	return fault.Waiting(ReasonOperationPending, what, "").After(p.Poll)
+}
+
+// Explain gives a failure of Google's its reason, its remedy and its retry. Other errors stay as they are.
+func (p Pace) Explain(err error) error {
+	wait := func(reason, cause, remedy string, d time.Duration) error {
+		return fault.Waiting(reason, cause+": "+status.Clip(err.Error(), 1024), remedy).After(d)
+	}
+	switch gce.KindOf(err) {
+	case gce.Stockout:
+		return wait(ReasonStockout, "the zone has no such machines free", "it is tried again; another zone or machine type may be quicker", p.Retry)
+	case gce.Quota:
+		return wait(ReasonQuotaExceeded, "the project's quota is used up", "ask Google for more, or lower the count", 2*p.Retry)
+	case gce.RateLimited:
+		return wait(ReasonRateLimited, "the project makes too many requests", "it is tried again", p.Retry/10)
+	case gce.Busy:
+		return wait(ReasonBusy, "Google is busy with the reservation", "it is tried again", 2*p.Poll)
+	case gce.InUse:
+		return wait(ReasonInUse, "the reservation cannot shrink or go", "stop the machines that use it, or keep it", p.Retry/5)
+	case gce.Committed:
+		return wait(ReasonCommitted, "a commitment fixes the reservation", "keep its count; to let go of it, set spec.deletionPolicy to Retain", 12*p.Retry)
+	case gce.NotFound:
+		return wait(ReasonNotFound, "Google does not know what the request names", "check spec.project and spec.zone", p.Retry)
+	case gce.Failed:
+		return wait(ReasonOperationFailed, "Google's operation failed", "it is tried again", p.Retry/5)
+	case gce.BadCredentials:
+		return wait(ReasonCredentialsRefused, "Google does not accept the credentials", "put a valid key in the Secret of spec.providerRef", p.Retry)
+	case gce.Denied:
+		return wait(ReasonPermissionDenied, "Google denies the request", "enable the Compute Engine API, and grant the account compute.reservations.* and compute.zoneOperations.get", p.Retry)
+	case gce.Invalid:
+		return fault.Terminal(ReasonRequestInvalid, "Google rejects the request: "+status.Clip(err.Error(), 1024), "correct the spec")
+	case gce.Unavailable:
+		return fault.Transient(ReasonGoogleUnavailable, fmt.Errorf("call Compute Engine: %w", err))
+	}
+	return err
+}
+
+// Final reports whether a failure is Google's last word on the request itself. Any other is about the
+// caller or the moment, and says nothing of an earlier try that went unanswered.
+func Final(err error) bool {
+	return slices.Contains([]gce.Kind{gce.Stockout, gce.Quota, gce.InUse, gce.Committed, gce.Invalid, gce.NotFound, gce.Failed}, gce.KindOf(err))
+}
+
+// Remember returns the record of a refusal, by which [Held] keeps the request from being sent too soon.
+func Remember(op *kubeform.Operation, refusal *fault.Fault, now time.Time) *kubeform.Failure {
+	failure := &kubeform.Failure{Verb: op.Verb, Generation: op.Generation, Reason: refusal.Reason, Message: refusal.Error()}
+	if refusal.Class != fault.ClassTerminal {
+		failure.RetryAt = &metav1.Time{Time: now.Add(refusal.Delay + time.Second).Truncate(time.Second)}
+	}
+	return failure
+}
+
+// Held returns the last refusal of verb if it still stands, or nil.
+func Held(r *kubeform.ComputeReservation, verb kubeform.Verb, now time.Time) error {
+	switch failure := r.Status.Failure; {
+	case failure == nil || failure.Verb != verb || failure.Generation != r.Generation:
+	case failure.RetryAt == nil:
+		return fault.Terminal(failure.Reason, failure.Message, "")
+	case now.Before(failure.RetryAt.Time):
+		return fault.Waiting(failure.Reason, failure.Message, "").After(failure.RetryAt.Sub(now))
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+// Package converter is the service that knows about API versions. It serves the conversion and
+// admission webhooks, republishes clusters in their legacy version, migrates stored objects, and
+// reports whether an upgrade is safe.
+package converter
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pitcrew/pitcrew/services/converter/internal/announce"
+	"github.com/pitcrew/pitcrew/services/converter/internal/certificate"
+	"github.com/pitcrew/pitcrew/services/converter/internal/legacy"
+	"github.com/pitcrew/pitcrew/services/converter/internal/migrate"
+	"github.com/pitcrew/pitcrew/services/converter/internal/webhook"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/work"
+)
+
+// Service is the converter.
+var Service = service.Definition{
+	Name: "converter", Summary: "Serve the webhooks, migrate stored objects and report upgrade readiness",
+	New: func() service.Service { return &converter{} },
+}
+
+type converter struct {
+	listen, pathFile, certDir, operatorCondition string
+	certLifetime                                 time.Duration
+	migration                                    migrate.Config
+}
+
+func (c *converter) Flags(flags *pflag.FlagSet) {
+	flags.StringVar(&c.listen, "webhook-listen", "127.0.0.1:9443", "address on which the API server reaches the webhooks")
+	flags.StringVar(&c.pathFile, "webhook-path-file", "", "file with a secret that must start the path of each request, as it ends the registered URL")
+	flags.StringVar(&c.certDir, "webhook-cert-dir", "", "directory with tls.crt and tls.key, reloaded on change; by default the converter issues its own")
+	flags.DurationVar(&c.certLifetime, "webhook-cert-lifetime", 365*24*time.Hour, "life of a self-issued certificate, which is replaced halfway")
+	flags.DurationVar(&c.migration.Settle, "migration-settle", 65*time.Second, "wait before a storage migration; longer than the API servers' request timeout")
+	flags.IntVar(&c.migration.Rate, "migration-rate", 200, "most objects that a storage migration writes in a second")
+	flags.StringVar(&c.operatorCondition, "operator-condition", os.Getenv("OPERATOR_CONDITION_NAME"), "OperatorCondition to report in; by default $OPERATOR_CONDITION_NAME, which OLM sets")
+}
+
+func (c *converter) validate() error {
+	switch {
+	case c.certLifetime < 10*time.Second:
+		return fmt.Errorf("--webhook-cert-lifetime is %s; use at least 10s", c.certLifetime)
+	case c.migration.Settle < 0:
+		return fmt.Errorf("--migration-settle is %s; use 0s or more", c.migration.Settle)
+	case c.migration.Rate < 1 || c.migration.Rate > 10000:
+		return fmt.Errorf("--migration-rate is %d; use 1 to 10000", c.migration.Rate)
+	}
+	return nil
+}
+
+func (c *converter) Run(ctx context.Context, env *service.Env) error {
+	if err := c.validate(); err != nil {
+		return err
+	}
+	keeper, err := c.certificate(env)
+	if err != nil {
+		return err
+	}
+	handler, err := c.handler(env)
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", c.listen)
+	if err != nil {
+		return fmt.Errorf("--webhook-listen: %w", err)
+	}
+	server := &http.Server{
+		Handler: handler, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
+		TLSConfig: &tls.Config{GetCertificate: keeper.Get, MinVersion: tls.VersionTLS12},
+		ErrorLog:  slog.NewLogLogger(env.Log.Handler(), slog.LevelDebug),
+	}
+	// Readiness routes the API server's requests here, so it must not depend on NATS as the view does.
+	env.Check(keeper.Ready)
+
+	v := env.NewView()
+	loops := []work.Loop{migrate.Loop(env, v, c.migration), announce.Loop(env, v, c.operatorCondition)}
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { keeper.Run(ctx, env.Log); return nil })
+	group.Go(func() error { return service.Serve(ctx, server, listener) })
+	group.Go(func() error {
+		return env.Act(ctx, v, loops, func(ctx context.Context, _ work.Gate) { legacy.Run(ctx, env) })
+	})
+	return group.Wait()
+}
+
+func (c *converter) certificate(env *service.Env) (*certificate.Keeper, error) {
+	if c.certDir == "" {
+		return certificate.SelfIssued(env.Kube, env.Namespace, c.certLifetime), nil
+	}
+	keeper, err := certificate.Mounted(c.certDir)
+	if err != nil {
+		return nil, fmt.Errorf("--webhook-cert-dir must hold tls.crt and tls.key: %w", err)
+	}
+	return keeper, nil
+}
+
+func (c *converter) handler(env *service.Env) (http.Handler, error) {
+	if c.pathFile == "" {
+		return webhook.Handler(env.Kube), nil
+	}
+	secret, err := os.ReadFile(c.pathFile)
+	if secret = bytes.TrimSpace(secret); err != nil || len(secret) == 0 {
+		return nil, errors.Join(errors.New("--webhook-path-file must hold a secret"), err)
+	}
+	return webhook.Behind(string(secret), webhook.Handler(env.Kube)), nil
+}

@@ -1,0 +1,129 @@
+// Package legacy republishes the changes to GarageClusters as v1beta1, for subscribers that know
+// only that shape. Its input is the public feed, so what it converts is already redacted.
+package legacy
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/feed"
+	"github.com/pitcrew/pitcrew/services/internal/bus"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+)
+
+const (
+	durable = "pitcrew-legacy"
+	// headerSource holds the cursor of the message that one was made from. The newest message thus
+	// says how far the copy has come, which keeps a redelivery from being published twice.
+	headerSource = "Pitcrew-Source"
+)
+
+var errEmptied = errors.New("the legacy stream was emptied")
+
+// Run copies changes until ctx ends. Only the leader may call it.
+func Run(ctx context.Context, env *service.Env) {
+	for ctx.Err() == nil {
+		consuming, restart := context.WithCancelCause(ctx)
+		c := &copier{js: env.JetStream, maxBytes: env.NATS.MaxPayload}
+		err := feed.Consume(consuming, env.NATS, feed.ConsumeConfig{
+			Durable: durable, Filter: feed.Filter{Kinds: []string{core.KindCluster}},
+			OnError: func(err error) {
+				if errors.Is(err, errEmptied) {
+					restart(err)
+				}
+				env.Log.Debug("legacy feed interrupted", "err", err)
+			},
+		}, c.handle)
+		// Without its position the consumer starts over, and so fills the stream again.
+		if errors.Is(context.Cause(consuming), errEmptied) {
+			err = env.JetStream.DeleteConsumer(ctx, feed.Changes.Name, durable)
+		}
+		restart(nil)
+		if err != nil && service.Sleep(ctx, time.Second) {
+			env.Log.Warn("legacy feed stopped and will start again", "err", err)
+		}
+	}
+}
+
+type copier struct {
+	js       jetstream.JetStream
+	maxBytes func() int64
+	// fresh is the incarnation of the legacy stream that the last reset left empty.
+	fresh string
+}
+
+func (c *copier) handle(ctx context.Context, event feed.Event) error {
+	stream, err := c.js.Stream(ctx, feed.Legacy.Name)
+	if err != nil {
+		return err
+	}
+	if event.Type == feed.Reset {
+		return c.reset(ctx, stream)
+	}
+	extent := feed.ExtentOf(stream.CachedInfo())
+	if done, err := c.published(ctx, stream, event.Cursor); done || err != nil {
+		return err
+	}
+	msg, err := c.message(ctx, event, extent)
+	if err != nil {
+		return err
+	}
+	msg.Header.Set(headerSource, event.Cursor.String())
+	// The precondition stops a deposed leader that is not yet aware of it.
+	_, err = c.js.PublishMsg(ctx, msg, jetstream.WithExpectLastSequence(extent.Last))
+	return err
+}
+
+// reset makes way for the whole history, which follows.
+func (c *copier) reset(ctx context.Context, stream jetstream.Stream) error {
+	if stream.CachedInfo().State.Msgs > 0 {
+		if err := stream.Purge(ctx); err != nil {
+			return err
+		}
+	}
+	if stream.CachedInfo().State.LastSeq > 0 {
+		if err := bus.Reincarnate(ctx, c.js, feed.Legacy); err != nil {
+			return err
+		}
+	}
+	info, err := stream.Info(ctx)
+	if err == nil {
+		c.fresh = feed.ExtentOf(info).Incarnation
+	}
+	return err
+}
+
+// published reports whether the legacy stream already has what is at a cursor of the source.
+func (c *copier) published(ctx context.Context, stream jetstream.Stream, at feed.Cursor) (bool, error) {
+	info := stream.CachedInfo()
+	if info.State.Msgs == 0 {
+		if feed.ExtentOf(info).Incarnation != c.fresh {
+			return false, errEmptied
+		}
+		return false, nil
+	}
+	c.fresh = ""
+	last, err := stream.GetLastMsgForSubject(ctx, feed.Legacy.Root+".>")
+	if err != nil {
+		return false, err
+	}
+	copied, _ := feed.ParseCursor(last.Header.Get(headerSource)) // A message that is not ours has none.
+	return copied.Incarnation == at.Incarnation && copied.Sequence >= at.Sequence, nil
+}
+
+func (c *copier) message(ctx context.Context, event feed.Event, extent feed.Extent) (*nats.Msg, error) {
+	if event.Type == feed.Checkpointed {
+		checkpoint := proto.CloneOf(event.Checkpoint)
+		checkpoint.Incarnation, checkpoint.PurgeHorizon = extent.Incarnation, extent.Horizon
+		return bus.Message(ctx, feed.Legacy.CheckpointSubject(core.KindCluster), extent.Incarnation, checkpoint)
+	}
+	const headerRoom = 1024
+	change := asLegacy(event.Change, int(c.maxBytes())-headerRoom)
+	return bus.Message(ctx, feed.Legacy.ChangeSubject(change), extent.Incarnation, change)
+}

@@ -1,0 +1,119 @@
+// Package migrate rewrites the stored objects of our CRDs in the storage version, and then trims
+// status.storedVersions, so that a later release can drop an old version without breaking anything.
+//
+// Each turn of the handler checks again that it is safe to go on, rewrites one page, and records
+// its place in the resource's StorageReport. So any replica can resume it, and memory stays flat.
+package migrate
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"golang.org/x/time/rate"
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+
+	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/readiness"
+	"github.com/pitcrew/pitcrew/services/internal/replica"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/view"
+	"github.com/pitcrew/pitcrew/services/internal/work"
+)
+
+// Config tunes migration.
+type Config struct {
+	// Settle is how long after everyone agrees a write in the old version may still land.
+	Settle time.Duration
+	// Rate is the most objects written in a second.
+	Rate int
+}
+
+// recheck is how often a paused migration looks again; Leases and discovery send no event.
+const recheck = 5 * time.Second
+
+type migrator struct {
+	Config
+	env     *service.Env
+	queue   *work.Queue
+	limiter *rate.Limiter
+}
+
+// Loop returns the loop that migrates, whose keys are the names of CRDs.
+func Loop(env *service.Env, v *view.View, config Config) work.Loop {
+	m := &migrator{Config: config, env: env, queue: work.NewQueue(kinds.CRD.Kind), limiter: rate.NewLimiter(rate.Limit(config.Rate), workers)}
+	view.Names(v, kinds.CRD.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) {
+		if _, ours := typeOf(c.Name); ours {
+			m.queue.Add(ctx, c.Ref)
+		}
+	})
+	return work.Loop{Queue: m.queue, Handle: m.handle}
+}
+
+func typeOf(crdName string) (kube.Type, bool) {
+	if i := slices.IndexFunc(kinds.Own, func(t kube.Type) bool { return t.CRDName() == crdName }); i >= 0 {
+		return kinds.Own[i], true
+	}
+	return kube.Type{}, false
+}
+
+func (m *migrator) handle(ctx context.Context, ref kube.Ref) error {
+	t, _ := typeOf(ref.Name)
+	crd, err := kinds.CRD.Get(ctx, m.env.Kube, ref)
+	if err != nil {
+		return err
+	}
+	report, err := kinds.StorageReport.Get(ctx, m.env.Kube, kube.Ref{Name: replica.ReportName(t)})
+	if err != nil {
+		return err
+	}
+	if report == nil {
+		m.queue.After(ref, recheck) // The replicas put it back.
+		return nil
+	}
+	progress := report.Object.Status.Migration.DeepCopy()
+	if crd == nil || len(readiness.OfCRD(crd.Object)) == 0 {
+		return m.save(ctx, report, finished(progress))
+	}
+
+	progress = resumed(progress, crd.Object)
+	obstacle, err := m.obstacle(ctx, t, crd.Object, report.Object)
+	if err != nil {
+		return err
+	}
+	wait := admitted(progress, obstacle, time.Now(), m.Settle)
+	if progress.Phase == pitcrewapi.MigrationRunning {
+		if wait, err = m.advance(ctx, t, crd, progress); err != nil {
+			return err
+		}
+	}
+	if progress.Phase != pitcrewapi.MigrationSucceeded {
+		defer m.queue.After(ref, wait)
+	}
+	return m.save(ctx, report, progress)
+}
+
+// advance rewrites the next page, and returns how long to wait before the one after it.
+func (m *migrator) advance(ctx context.Context, t kube.Type, crd *kube.Live[apiextensionsv1.CustomResourceDefinition], progress *pitcrewapi.Migration) (time.Duration, error) {
+	done := m.rewritePage(ctx, t, progress.Continue)
+	if ctx.Err() != nil {
+		return 0, ctx.Err()
+	}
+	switch record(progress, done); progress.Phase {
+	case pitcrewapi.MigrationFailed:
+		return max(m.Settle, time.Second), nil
+	case pitcrewapi.MigrationSucceeded:
+		// The CRD was read before this page, and the write fails if it has changed at all since.
+		return 0, crd.PatchStatus(ctx, func(crd *apiextensionsv1.CustomResourceDefinition) { crd.Status.StoredVersions = []string{t.Version} })
+	}
+	return 0, nil
+}
+
+func (m *migrator) save(ctx context.Context, report *kube.Live[pitcrewapi.StorageReport], progress *pitcrewapi.Migration) error {
+	if was := report.Object.Status.Migration; progress != nil && (was == nil || was.Phase != progress.Phase) {
+		m.env.Log.InfoContext(ctx, "migration has a new phase", "name", report.Object.Name, "phase", progress.Phase, "message", progress.Message)
+	}
+	return report.MergeStatus(ctx, func(report *pitcrewapi.StorageReport) { report.Status.Migration = progress })
+}

@@ -1,0 +1,108 @@
+package webhook
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"time"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	autoscalingv1 "k8s.io/api/autoscaling/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/admit"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+)
+
+// lookupTimeout keeps an answer within the 10 seconds that the API server waits.
+const lookupTimeout = 5 * time.Second
+
+type admission struct{ client *kube.Client }
+
+func (a admission) review(ctx context.Context, review *admissionv1.AdmissionReview) ([]byte, error) {
+	request := review.Request
+	if request == nil {
+		return nil, errNoRequest
+	}
+	ctx, cancel := context.WithTimeout(ctx, lookupTimeout)
+	defer cancel()
+
+	verdict, err := a.judge(ctx, request)
+	response := &admissionv1.AdmissionResponse{UID: request.UID, Warnings: verdict.Warnings}
+	switch {
+	case err != nil:
+		response.Result = &apierrors.NewBadRequest(err.Error()).ErrStatus
+	case len(verdict.Faults) > 0:
+		response.Result = &apierrors.NewInvalid(schema.GroupKind{Group: core.Group, Kind: kindOf(request)}, request.Name, verdict.Faults).ErrStatus
+	default:
+		response.Allowed = true
+	}
+	return json.Marshal(admissionv1.AdmissionReview{TypeMeta: review.TypeMeta, Response: response})
+}
+
+func kindOf(request *admissionv1.AdmissionRequest) string {
+	if request.SubResource == "scale" {
+		return core.KindCluster
+	}
+	return request.Kind.Kind
+}
+
+func (a admission) judge(ctx context.Context, request *admissionv1.AdmissionRequest) (admit.Verdict, error) {
+	kind := metav1.TypeMeta{APIVersion: core.Group + "/" + request.Resource.Version, Kind: kindOf(request)}
+	switch {
+	case request.SubResource == "scale":
+		return a.scale(ctx, kind.APIVersion, request)
+	case request.Operation == admissionv1.Delete:
+		return a.deletion(ctx, request), nil
+	}
+	verdict, err := admit.Write(kind, request.OldObject.Raw, request.Object.Raw, a.clusters(ctx))
+	if err == nil && len(verdict.Faults) == 0 {
+		verdict.Warnings = append(verdict.Warnings, a.missingGrants(ctx, kind.Kind, request.Object.Raw)...)
+	}
+	return verdict, err
+}
+
+func (a admission) scale(ctx context.Context, apiVersion string, request *admissionv1.AdmissionRequest) (admit.Verdict, error) {
+	var scale autoscalingv1.Scale
+	if err := json.Unmarshal(request.Object.Raw, &scale); err != nil {
+		return admit.Verdict{}, fmt.Errorf("the object is not a Scale: %w", err)
+	}
+	cluster, err := a.clusters(ctx)(kube.Ref{Namespace: request.Namespace, Name: request.Name})
+	if err != nil || cluster == nil {
+		return admit.Verdict{}, err
+	}
+	return admit.Scale(apiVersion, cluster, scale.Spec.Replicas), nil
+}
+
+// deletion is advice given early: it lets through what it cannot judge, as finalizers guard the data.
+func (a admission) deletion(ctx context.Context, request *admissionv1.AdmissionRequest) admit.Verdict {
+	var options metav1.DeleteOptions
+	_ = json.Unmarshal(request.Options.Raw, &options) // Without options, deletion is in the background.
+	foreground := ptr.Deref(options.PropagationPolicy, "") == metav1.DeletePropagationForeground
+
+	faults, err := admit.Deletion(request.Kind.Kind, request.OldObject.Raw, foreground, a.clusters(ctx))
+	if err != nil || len(faults) == 0 {
+		return admit.Verdict{}
+	}
+	// Deleting a namespace takes its objects in no useful order, and must not get stuck.
+	if namespace, _ := kinds.Namespace.Get(ctx, a.client, kube.Ref{Name: request.Namespace}); namespace != nil && namespace.Deleting() {
+		return admit.Verdict{}
+	}
+	return admit.Verdict{Faults: faults}
+}
+
+func (a admission) clusters(ctx context.Context) admit.Clusters {
+	return func(ref kube.Ref) (*v1beta2.GarageCluster, error) {
+		cluster, err := kinds.Cluster.Get(ctx, a.client, ref)
+		if cluster == nil {
+			return nil, err
+		}
+		return cluster.Object, nil
+	}
+}

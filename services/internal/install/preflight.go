@@ -1,0 +1,164 @@
+package install
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"time"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/utils/ptr"
+
+	"github.com/pitcrew/pitcrew/deploy/crds"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/internal/hooks"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/replica"
+)
+
+type definition = apiextensionsv1.CustomResourceDefinition
+
+// crdChange is a CRD to apply, and the one that it replaces, if any.
+type crdChange struct {
+	want *definition
+	have *kube.Live[definition]
+}
+
+// planCRDs returns the CRDs to apply, or every reason why that would break something.
+func planCRDs(ctx context.Context, client *kube.Client, options Options) ([]crdChange, error) {
+	all, err := crds.All()
+	if err != nil {
+		return nil, err
+	}
+	var changes []crdChange
+	var refusals []error
+	for _, want := range all {
+		have, err := kinds.CRD.Get(ctx, client, kube.RefOf(want))
+		if err != nil {
+			return nil, err
+		}
+		if want.Name == kinds.Reservation.CRDName() && (have == nil || isKubeforms(have.Object)) {
+			if !options.Compute {
+				continue
+			}
+			if have != nil {
+				return nil, fmt.Errorf("CRD %s belongs to Kubeform; leave out --compute, or remove Kubeform first", want.Name)
+			}
+		}
+		if _, converted := hooks.Converted[want.Name]; converted && !options.Converter.IsZero() {
+			options.Converter.Convert(want)
+			options.annotate(&want.ObjectMeta)
+		}
+		if changes = append(changes, crdChange{want, have}); have != nil {
+			refusals = append(refusals, stillStored(have.Object, want), stillManaged(ctx, client, have.Object, want), unreadable(ctx, client, options.Namespace, want))
+		}
+	}
+	if err := errors.Join(refusals...); err != nil {
+		return nil, fmt.Errorf("nothing was installed: %w", err)
+	}
+	return changes, nil
+}
+
+func isKubeforms(crd *definition) bool {
+	schema := ptr.Deref(crd.Spec.Versions[0].Schema, apiextensionsv1.CustomResourceValidation{}).OpenAPIV3Schema
+	return schema == nil || schema.Properties["status"].Properties["location"].Type == ""
+}
+
+func versionOf(crd *definition, name string) *apiextensionsv1.CustomResourceDefinitionVersion {
+	if i := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == name }); i >= 0 {
+		return &crd.Spec.Versions[i]
+	}
+	return nil
+}
+
+// stillStored refuses to lose the way to read an object that may be in etcd.
+func stillStored(have, want *definition) error {
+	for _, stored := range have.Status.StoredVersions {
+		switch version := versionOf(want, stored); {
+		case version == nil:
+			return fmt.Errorf("%s may be stored as %s, which this release drops; run a release that has it until `pitcrew upgrade check` passes", want.Name, stored)
+		case !version.Storage && want.Spec.Names.Kind == core.KindCluster && want.Spec.Conversion == nil:
+			return fmt.Errorf("%s may be stored as %s, which only the converter can read; pass --webhook-service or --webhook-url", want.Name, stored)
+		}
+	}
+	return nil
+}
+
+// stillManaged refuses to drop a version that a field manager has, which would break server-side apply.
+func stillManaged(ctx context.Context, client *kube.Client, have, want *definition) error {
+	dropped, listed := sets.New[string](), kube.Type{Group: have.Spec.Group, Plural: have.Spec.Names.Plural}
+	for _, version := range have.Spec.Versions {
+		if versionOf(want, version.Name) == nil {
+			dropped.Insert(have.Spec.Group + "/" + version.Name)
+		}
+		if version.Served && (version.Storage || listed.Version == "") {
+			listed.Version = version.Name
+		}
+	}
+	if len(dropped) == 0 {
+		return nil
+	}
+	for page, err := range listed.Pages(ctx, client, kube.Query{MetadataOnly: true}) {
+		if err != nil {
+			return err
+		}
+		for _, item := range page.Items {
+			var object metav1.PartialObjectMetadata
+			if err := json.Unmarshal(item, &object); err != nil {
+				return err
+			}
+			for _, entry := range object.ManagedFields {
+				if dropped.Has(entry.APIVersion) {
+					return fmt.Errorf("%s %s was last written by %q as %s, which this release drops; apply it in a newer version first",
+						have.Spec.Names.Kind, kube.RefOf(&object), entry.Manager, entry.APIVersion)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// unreadable refuses a CRD that a running replica could not work with.
+func unreadable(ctx context.Context, client *kube.Client, namespace string, want *definition) error {
+	report, err := kinds.StorageReport.Get(ctx, client, kube.Ref{Name: replica.ReportName(kube.Type{Group: want.Spec.Group, Plural: want.Spec.Names.Plural})})
+	if apierrors.IsNotFound(err) {
+		return nil // Its CRD is among those that are about to be installed.
+	}
+	if report == nil {
+		return err
+	}
+	for _, entry := range report.Object.Status.StorageVersions {
+		problem := incompatibility(entry, want)
+		if problem == "" {
+			continue
+		}
+		lease, err := kinds.Lease.Get(ctx, client, kube.Ref{Namespace: namespace, Name: entry.APIServerID})
+		if err != nil {
+			return err
+		}
+		if lease != nil && replica.Held(lease.Object, time.Now()) {
+			return fmt.Errorf("replica %s of Pitcrew %s; upgrade through the release in between, or stop it first", entry.APIServerID, problem)
+		}
+	}
+	return nil
+}
+
+func incompatibility(entry pitcrewapi.ReplicaVersions, want *definition) string {
+	for _, version := range want.Spec.Versions {
+		if stored := pitcrewapi.Version(want.Spec.Group + "/" + version.Name); version.Storage && !slices.Contains(entry.DecodableVersions, stored) {
+			return fmt.Sprintf("cannot decode %s, in which this release stores %s", stored, want.Spec.Names.Plural)
+		}
+	}
+	if version := versionOf(want, path.Base(string(entry.EncodingVersion))); version == nil || !version.Served {
+		return fmt.Sprintf("writes %s as %s, which this release does not serve", want.Spec.Names.Plural, entry.EncodingVersion)
+	}
+	return ""
+}

@@ -1,0 +1,80 @@
+package install
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/url"
+
+	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
+
+	"github.com/pitcrew/pitcrew/services/internal/admit"
+	"github.com/pitcrew/pitcrew/services/internal/hooks"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+)
+
+// injectCAFrom makes cert-manager keep the caBundle of the object that has it.
+const injectCAFrom = "cert-manager.io/inject-ca-from"
+
+// keepRegistration fills in the converter's address from an earlier run, if none is given.
+func (o *Options) keepRegistration(ctx context.Context, client *kube.Client) error {
+	if u, err := url.Parse(o.Converter.URL); o.Converter.URL != "" && (err != nil || u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery+u.Fragment != "") {
+		return errors.New("--webhook-url is not an https URL with no credentials or query; write it like https://converter:9443")
+	}
+	if !o.Converter.IsZero() {
+		return nil
+	}
+	registered, err := kinds.ValidatingWebhooks.Get(ctx, client, kube.Ref{Name: hooks.Name})
+	if registered != nil {
+		o.Converter, o.InjectCAFrom = hooks.AddressIn(registered.Object), cmp.Or(o.InjectCAFrom, registered.Object.Annotations[injectCAFrom])
+	}
+	return err
+}
+
+func (o Options) annotate(object *metav1.ObjectMeta) {
+	if o.InjectCAFrom != "" {
+		metav1.SetMetaDataAnnotation(object, injectCAFrom, o.InjectCAFrom)
+	}
+}
+
+// redirectConversion clears what another installer, such as garage-operator's chart, left of its
+// own webhook. Applying ours would only be merged with it.
+func redirectConversion(ctx context.Context, change crdChange) error {
+	if change.have == nil || change.want.Spec.Conversion == nil {
+		return nil
+	}
+	have, want := change.have.Object, change.want.Spec.Conversion
+	if webhook := have.Spec.Conversion.Webhook; webhook == nil || sameTarget(webhook.ClientConfig, want.Webhook.ClientConfig) {
+		return nil
+	}
+	return change.have.Patch(ctx, func(crd *apiextensionsv1.CustomResourceDefinition) {
+		crd.Spec.Conversion = want
+		delete(crd.Annotations, injectCAFrom)
+	})
+}
+
+func sameTarget(a, b *apiextensionsv1.WebhookClientConfig) bool {
+	if a.Service == nil || b.Service == nil {
+		return ptr.Equal(a.URL, b.URL)
+	}
+	return a.Service.Namespace == b.Service.Namespace && a.Service.Name == b.Service.Name
+}
+
+// registerAdmission leaves caBundle to whoever issues the certificate. The converter takes the
+// validating configuration as the sign that all is registered, so that comes last.
+func registerAdmission(ctx context.Context, client *kube.Client, options Options) error {
+	if options.Converter.IsZero() {
+		return nil
+	}
+	validating, mutating := options.Converter.Admission(admit.Annotations())
+	options.annotate(&validating.ObjectMeta)
+	options.annotate(&mutating.ObjectMeta)
+	if _, err := kinds.MutatingWebhooks.Apply(ctx, client, mutating); err != nil {
+		return err
+	}
+	_, err := kinds.ValidatingWebhooks.Apply(ctx, client, validating)
+	return err
+}

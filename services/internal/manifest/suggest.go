@@ -1,0 +1,135 @@
+package manifest
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
+	"github.com/pitcrew/pitcrew/services/api/convert"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/internal/crdschema"
+)
+
+// unknownType words the fault of an object whose kind and version have no schema.
+func (o Object) unknownType(catalog crdschema.Catalog) *field.Error {
+	at, storage := field.NewPath("apiVersion"), current(catalog, o.GetKind())
+	switch {
+	case catalog[o.typeMeta()] != nil:
+		return field.Invalid(at, o.GetAPIVersion(), "this version is no longer served; `pitcrew convert` rewrites it as "+storage)
+	case storage != "":
+		return field.Invalid(at, o.GetAPIVersion(), "the kind has no such version; use "+storage)
+	}
+	kinds := sets.New[string]()
+	for known := range catalog {
+		kinds.Insert(known.Kind)
+	}
+	remedy := "use one of " + strings.Join(sets.List(kinds), ", ")
+	if near := nearest(o.GetKind(), sets.List(kinds)); near != "" {
+		remedy = "write " + near
+	}
+	return field.Invalid(field.NewPath("kind"), o.GetKind(), "there is no such kind; "+remedy)
+}
+
+// formerNames are fields that older manifests use, by their last name or names, with what to do now.
+var formerNames = map[string]string{
+	"admin.enabled":                      "remove it, as the Admin API is always on",
+	"bucketNamespace":                    "write bucketRef.namespace",
+	"expiration":                         "write expiresAt",
+	"network.rpcPingTimeoutMs":           "write rpcPingTimeout, with a unit",
+	"network.rpcTimeoutMs":               "write rpcTimeout, with a unit",
+	"replication.zoneRedundancy":         "write zoneRedundancyMode and zoneRedundancyMinZones",
+	"security.allowWorldReadableSecrets": "write allowInsecureSecretPermissions",
+}
+
+var position = regexp.MustCompile(`\[\d+\]`)
+
+// respelling returns the remedy for an unknown field.
+func (o Object) respelling(rules *crdschema.Schema, path string) string {
+	if moved := o.movedTo(path); moved != "" {
+		return moved
+	}
+	for former, remedy := range formerNames {
+		if strings.HasSuffix(path, "."+former) {
+			return remedy
+		}
+	}
+	names := strings.Split(position.ReplaceAllString(path, ""), ".")
+	if near := nearest(names[len(names)-1], rules.Fields(names[:len(names)-1]...)); near != "" {
+		return "write " + near
+	}
+	return "check its indentation, or remove it"
+}
+
+// movedTo recognises a cluster's field that is written where the other version has it.
+func (o Object) movedTo(path string) string {
+	if o.GetKind() != core.KindCluster {
+		return ""
+	}
+	gateway, _, _ := unstructured.NestedFieldNoCopy(o.Object, "spec", "gateway")
+	_, connects, _ := unstructured.NestedFieldNoCopy(o.Object, "spec", "connectTo")
+	for _, move := range convert.Moves(connects && gateway != nil) {
+		switch from, to := strings.Join(move.V1beta1, "."), strings.Join(move.V1beta2, "."); path {
+		case from:
+			return "v1beta2 has it at " + to
+		case to:
+			return "v1beta1 has it at " + from
+		}
+	}
+	if path == "spec.storage.nodeLocalPools" {
+		return "pools need " + convert.V1beta2
+	}
+	return ""
+}
+
+// explain adds a remedy to the schema's complaint about a field whose type has changed, and keeps a secret out of it.
+func (o Object) explain(fault *field.Error) {
+	name := fault.Field[strings.LastIndex(fault.Field, ".")+1:]
+	fault.Detail = strings.TrimPrefix(fault.Detail, fault.Field+" in body ")
+	switch {
+	case name == "secretAccessKey":
+		fault.BadValue = field.OmitValueType{}
+	case fault.Type != field.ErrorTypeTypeInvalid:
+	case strings.HasSuffix(name, "Ref") && strings.Contains(fault.Detail, "type object"):
+		fault.Detail += fmt.Sprintf("; write %s: {name: NAME}", name)
+	case fault.Field == "spec.gateway" && o.GetAPIVersion() == convert.V1beta2:
+		fault.Detail += "; v1beta2 has a block here, such as gateway: {replicas: 2}"
+	case fault.Field == "spec.gateway" && o.GetKind() == core.KindCluster:
+		fault.Detail += "; a gateway block needs " + convert.V1beta2
+	case strings.Contains(fault.Detail, "type string:"):
+		fault.Detail += "; put the value in quotes"
+	}
+}
+
+// nearest returns the candidate that name is most likely a slip for, or "".
+func nearest(name string, candidates []string) string {
+	best, least := "", min(3, len(name)/2)
+	for _, candidate := range candidates {
+		if d := distance(strings.ToLower(name), strings.ToLower(candidate)); d < least {
+			best, least = candidate, d
+		}
+	}
+	return best
+}
+
+// distance counts the insertions, deletions and substitutions between two names.
+func distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0] = i + 1
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

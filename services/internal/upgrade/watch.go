@@ -1,0 +1,80 @@
+package upgrade
+
+import (
+	"context"
+	"slices"
+
+	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/readiness"
+	"github.com/pitcrew/pitcrew/services/internal/view"
+)
+
+// Kinds lists the kinds that a [Watcher] reads.
+var Kinds = []string{
+	kinds.Cluster.Kind, kinds.Node.Kind, kinds.StorageReport.Kind, kinds.StorageVersion.Kind,
+	kinds.UpgradeCondition.Kind, kinds.OperatorCondition.Kind,
+}
+
+// Watcher gathers the facts from the feed.
+type Watcher struct {
+	view      *view.View
+	servers   *view.Table[[]readiness.Blocker]
+	blockers  []*view.Table[[]readiness.Blocker]
+	own, olms *view.Table[*readiness.Gate]
+}
+
+// Watch adds the tables that it needs to a view that is not yet running.
+func Watch(v *view.View) *Watcher {
+	w := &Watcher{
+		view:    v,
+		servers: view.Of(v, kinds.StorageVersion, readiness.OfStorageVersion),
+		own:     view.Of(v, kinds.UpgradeCondition, readiness.OfUpgradeCondition),
+		olms:    view.Of(v, kinds.OperatorCondition, readiness.OfOperatorCondition),
+	}
+	w.blockers = append(w.blockers, w.servers,
+		view.Of(v, kinds.Cluster, readiness.OfCluster), view.Of(v, kinds.Node, readiness.OfNode), view.Of(v, kinds.StorageReport, readiness.OfStorageReport))
+	return w
+}
+
+// OnChange adds a hook that runs whenever the facts may have changed. It must not block.
+func (w *Watcher) OnChange(hook func(context.Context)) {
+	for _, table := range w.blockers {
+		table.OnChange(func(ctx context.Context, c view.Change[[]readiness.Blocker]) {
+			if c.Differs() && slices.ContainsFunc(c.Entries(), func(e *view.Entry[[]readiness.Blocker]) bool { return len(e.Facts) > 0 }) {
+				hook(ctx)
+			}
+		})
+	}
+	for _, table := range []*view.Table[*readiness.Gate]{w.own, w.olms} {
+		table.OnChange(func(ctx context.Context, _ view.Change[*readiness.Gate]) { hook(ctx) })
+	}
+}
+
+// Facts returns the facts as the view has them. The caller checks that the view is complete.
+func (w *Watcher) Facts() readiness.Facts {
+	facts := readiness.Facts{APIServersKnown: w.view.Standing(kinds.StorageVersion.Kind).Served, Gate: w.gate()}
+	for _, table := range w.blockers {
+		for _, entry := range table.All() {
+			facts.Blockers = append(facts.Blockers, entry.Facts...)
+		}
+	}
+	return facts
+}
+
+func (w *Watcher) gate() *readiness.Gate {
+	own := w.own.Get(kube.Ref{Name: pitcrewapi.UpgradeConditionName})
+	switch {
+	case own == nil || own.Facts == nil:
+		return nil
+	case own.Facts.DefersTo.Name == "":
+		return own.Facts
+	case !w.view.Standing(kinds.OperatorCondition.Kind).Served:
+		return &readiness.Gate{Kind: kinds.OperatorCondition.Kind, Object: own.Facts.DefersTo, Unreadable: "the watcher may not list OperatorConditions"}
+	}
+	if olms := w.olms.Get(own.Facts.DefersTo); olms != nil {
+		return olms.Facts
+	}
+	return nil
+}
