@@ -19,6 +19,7 @@ import (
 	"sync"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -63,7 +64,7 @@ type Cluster struct {
 // Main is [rig.Main] inside the namespaces.
 func Main(m *testing.M) {
 	if os.Getenv(dirVariable) != "" {
-		rig.Amend = amend
+		rig.Amend, rig.Poll = amend, 250*time.Millisecond
 		rig.Main(m)
 	}
 	err := isolate()

@@ -12,16 +12,16 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const (
-	// Patience is far more than anything takes, since speed is for benchmarks to judge.
-	Patience = 90 * time.Second
-	poll     = 50 * time.Millisecond
-)
+// Patience is far more than anything takes, since speed is for benchmarks to judge.
+const Patience = 90 * time.Second
+
+// Poll is how often a wait looks. A suite of long waits may lengthen it in TestMain.
+var Poll = 50 * time.Millisecond
 
 // Eventually retries check until it passes, and otherwise fails with what it last found.
 func Eventually(t testing.TB, check func(*assert.CollectT)) {
 	t.Helper()
-	require.EventuallyWithT(t, check, Patience, poll)
+	require.EventuallyWithT(t, check, Patience, Poll)
 }
 
 // Fetch returns the status and body of a GET.

@@ -320,7 +320,7 @@ func (w *World) Log(service string) string {
 func (w *World) Connect(t testing.TB, user string, options ...nats.Option) *nats.Conn {
 	t.Helper()
 	nc, err := nats.Connect(w.NATSURL(w.Address(stack.PortNATS), user),
-		append(options, nats.MaxReconnects(-1), nats.ReconnectWait(poll), nats.ReconnectJitter(0, 0))...)
+		append(options, nats.MaxReconnects(-1), nats.ReconnectWait(Poll), nats.ReconnectJitter(0, 0))...)
 	require.NoError(t, err)
 	t.Cleanup(nc.Close)
 	return nc

@@ -1,6 +1,7 @@
 package mesh
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -39,7 +40,8 @@ func (p *pass) advanceDrain(ctx context.Context, unwritten error) error {
 		if err != nil {
 			return garageFault(err)
 		}
-		sight.Workers, sight.SourcesEmpty = workers.Success, len(drain.RepairWorkerIDs) > 0 && p.sourcesEmpty(ctx, drain)
+		sight.Workers = workers.Success
+		sight.SourcesEmpty = len(drain.RepairWorkerIDs) > 0 && !p.pauses.holds("sources") && p.sourcesEmpty(ctx, drain)
 	}
 	sight.Now = time.Now()
 	progress := layout.Verify(drain, sight)
@@ -69,6 +71,7 @@ func (p *pass) advanceDrain(ctx context.Context, unwritten error) error {
 }
 
 func (p *pass) sourcesEmpty(ctx context.Context, drain *v1beta2.StorageDrain) bool {
+	p.pauses.start("sources", slowestPoll)
 	return len(drain.UnavailableSourceNodeIDs) == 0 && !slices.ContainsFunc(drain.RemovedStorageNodeIDs, func(id string) bool {
 		empty, err := p.lead.HoldsNoBlocks(ctx, id)
 		return err != nil || !empty
@@ -110,8 +113,8 @@ func (p *pass) preparation(m *member, evidence *v1beta1.DrainEvidence) *fault.Fa
 		return fault.Waiting(ReasonNoNodeAnswers, "waiting for Garage to answer", "")
 	case proved:
 		return fault.Waiting(layout.ReasonRemovingRole, "it holds no data that the others lack; waiting for its role to go", "")
-	case topology.InDrain(p.cluster, node) && p.drain != nil:
-		return p.drain
+	case topology.InDrain(p.cluster, node):
+		return cmp.Or(p.drain, fault.Waiting(ReasonGarageUnreachable, "waiting for Garage to answer", ""))
 	}
 	targets := []*v1beta1.GarageNode{node}
 	if topology.DrainsSite(p.cluster) {

@@ -48,6 +48,9 @@ type member struct {
 // answers reports whether the member's Pod has answered, under an identity that is accepted.
 func (m *member) answers() bool { return m.client != nil && m.refusal == nil }
 
+// process names the running container.
+func (m *member) process() string { return topology.GarageStatus(m.pod).ContainerID }
+
 func (m *member) starting() bool { return topology.Running(m.pod) && m.client == nil }
 
 // address returns where the member's RPC port is reached from inside the cluster, or nothing if it is not running.

@@ -16,7 +16,7 @@ import (
 type memory struct {
 	uid types.UID
 	// processes is by container id.
-	processes map[string]garage.NodeInfo
+	processes map[string]process
 	// downSince is by node id.
 	downSince map[string]time.Time
 	// refusal is Garage's answer to the change that refused names, which is not tried again.
@@ -27,6 +27,12 @@ type memory struct {
 	situationSince time.Time
 
 	pauses pauses
+}
+
+// process is what one running Garage has said.
+type process struct {
+	info garage.NodeInfo
+	sees *garage.Status
 }
 
 func (h *handler) recall(ref kube.Ref, uid types.UID) *memory {

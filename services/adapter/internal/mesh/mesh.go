@@ -30,7 +30,7 @@ import (
 
 const (
 	// Garage sends no events, so it is polled: quickly while something moves, and less often the longer that takes.
-	quickestPoll = 300 * time.Millisecond
+	quickestPoll = 500 * time.Millisecond
 	slowestPoll  = 5 * time.Second
 	restingPoll  = 20 * time.Second
 
@@ -65,6 +65,8 @@ type pass struct {
 	members []*member
 	remotes []*remote
 	tokens  map[string]string
+	// recalled means that what the members see is from a pass a few seconds ago.
+	recalled bool
 
 	// lead is the node that is asked about the whole cluster, and takes all layout writes.
 	lead    *garage.Client

@@ -32,7 +32,11 @@ func (p *pass) observe(ctx context.Context) error {
 		p.lead = nil
 		return garageFault(err)
 	}
-	// Only a report or a drain needs the workers, and one hung node hangs the call.
+	// Only the report needs the workers, and one hung node hangs the call.
+	if p.pauses.holds("workers") {
+		return nil
+	}
+	p.pauses.start("workers", slowestPoll)
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	if workers, err := lead.Workers(ctx, garage.AllNodes); err == nil {
@@ -49,14 +53,26 @@ func (p *pass) probe(ctx context.Context) error {
 			return err
 		}
 	}
+	// While the same processes run and see one another, the quick polls of a long operation need only the lead.
+	whole := len(running) == len(p.processes) && !slices.ContainsFunc(running, func(m *member) bool {
+		known := p.processes[m.process()]
+		return known.sees == nil || slices.ContainsFunc(running, func(peer *member) bool { return !known.sees.Node(p.processes[peer.process()].info.NodeID).IsUp })
+	})
+	if p.recalled = whole && p.pauses.holds("probe"); p.recalled {
+		for _, m := range running {
+			m.info, m.sees = p.processes[m.process()].info, p.processes[m.process()].sees
+		}
+		return nil
+	}
+	p.pauses.start("probe", slowestPoll)
 	each(running, func(m *member) {
 		if m.silence = p.ask(ctx, m); m.silence != nil {
 			m.client = nil
 		}
 	})
-	p.processes = map[string]garage.NodeInfo{}
+	p.processes = map[string]process{}
 	for _, m := range p.answering() {
-		p.processes[topology.GarageStatus(m.pod).ContainerID] = m.info
+		p.processes[m.process()] = process{m.info, m.sees}
 	}
 	return nil
 }
@@ -64,8 +80,8 @@ func (p *pass) probe(ctx context.Context) error {
 func (p *pass) ask(ctx context.Context, m *member) (err error) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	info, known := p.processes[topology.GarageStatus(m.pod).ContainerID]
-	if !known {
+	info := p.processes[m.process()].info
+	if info.NodeID == "" {
 		if info, err = m.client.Self(ctx); err != nil {
 			return err
 		}
@@ -188,7 +204,7 @@ func (p *pass) upstream(ctx context.Context, cluster *v1beta2.GarageCluster, dep
 }
 
 func (p *pass) readCluster(ctx context.Context) (err error) {
-	if i := slices.IndexFunc(p.members, func(m *member) bool { return m.client == p.lead }); i >= 0 && p.status == nil {
+	if i := slices.IndexFunc(p.members, func(m *member) bool { return m.client == p.lead }); i >= 0 && p.status == nil && !p.recalled {
 		p.status = p.members[i].sees
 	} else if p.status, err = p.lead.Status(ctx); err != nil {
 		return err

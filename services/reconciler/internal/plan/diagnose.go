@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -74,7 +75,7 @@ func unscheduled(pod *corev1.Pod, claims map[string]*corev1.PersistentVolumeClai
 				"check the claim's storage class and selector")
 		}
 	}
-	if refusal != "" {
+	if refusal != "" && !strings.Contains(refusal, "unbound immediate") { // That one is out of date, as they are bound.
 		return fault.Waiting(ReasonPodUnschedulable, fmt.Sprintf("Pod %s cannot be scheduled: %s", pod.Name, refusal), "")
 	}
 	return fault.Waiting(ReasonPodStarting, fmt.Sprintf("Pod %s is starting", pod.Name), "")

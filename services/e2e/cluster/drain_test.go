@@ -1,0 +1,149 @@
+//go:build cluster
+
+package cluster
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/e2e/rig"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+)
+
+// At factor 1 the node that goes has the only copy of half the objects.
+//
+// It runs beside the other tests on purpose: they must come through the same kills.
+func TestADrainUnderWritesSurvivesRestartsAndLosesNothing(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.create("garage", 2, 1, "", "")
+	s.ready("garage")
+	store := s.fill("garage", 200)
+	require.Greater(t, s.blocksOn("data-garage-storage-1-0"), 50)
+
+	stop := store.keepWriting()
+	s.kubectl("scale", "garagecluster", "garage", "--replicas=1").OK(t)
+	restart := func(service string, reached func(*v1beta2.StorageDrain) bool) {
+		rig.Await(s.Space, kinds.Cluster, "garage", func(c *assert.CollectT, cluster *v1beta2.GarageCluster) {
+			assert.True(c, cluster.Status.StorageDrain != nil && reached(cluster.Status.StorageDrain))
+		})
+		s.world.Kill(t, service)
+		s.world.Start(t, service)
+		s.step("restarted the " + service)
+	}
+	restart("reconciler", func(d *v1beta2.StorageDrain) bool { return d.LayoutVersion > 0 })
+	restart("adapter", func(d *v1beta2.StorageDrain) bool { return len(d.RepairBaselines) > 0 })
+	s.world.Kill(t, "watcher")
+	s.world.Start(t, "watcher")
+
+	cluster := s.ready("garage")
+	s.step("drained")
+	stop()
+	s.Gone(kinds.Pod.Type, "garage-storage-1-0")
+	assert.Len(t, cluster.Status.Nodes, 1)
+	store.verify()
+	assert.Equal(t, store.count(), s.blocksOn("data-garage-storage-0-0"))
+}
+
+// Garage empties a node 610 s after the layout change, too long to wait for here. The planner's tests have the rest.
+func TestVolumesThatAreToBeDeletedWaitForTheNodeToBeEmpty(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.create("garage", 2, 1, "pvcRetentionPolicy: {whenScaled: Delete, whenDeleted: Delete}", "")
+	s.ready("garage")
+	s.fill("garage", 20)
+
+	s.kubectl("scale", "garagecluster", "garage", "--replicas=1").OK(t)
+	because(s, kinds.Node, "garage-storage-1", core.ConditionDrainPrepared, "AwaitingEmptying")
+	assert.Equal(t, 20, s.blocksOn("data-garage-storage-0-0"))
+	assert.Nil(t, rig.Get(s.Space, kinds.Claim, "data-garage-storage-1-0").DeletionTimestamp)
+	assert.Nil(t, rig.Get(s.Space, kinds.Pod, "garage-storage-1-0").DeletionTimestamp)
+
+	s.Remove(kinds.Cluster.Type, "garage")
+	s.Gone(kinds.Claim.Type, "data-garage-storage-0-0")
+	s.Gone(kinds.Claim.Type, "metadata-garage-storage-1-0")
+}
+
+func TestManualNodes(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.create("garage", 2, 2, "", "zoneFrom: {nodeLabel: topology.kubernetes.io/zone}")
+	first := s.ready("garage")
+	for _, node := range first.Status.Nodes {
+		assert.Equal(t, rig.Get(s.Space, kinds.Pod, node.PodName).Spec.NodeName, node.Zone)
+	}
+	store, pods := s.fill("garage", 30), s.podUIDs("garage")
+
+	s.step("going Manual changes only the owner")
+	s.Patch(kinds.Cluster.Type, "garage", `{spec: {layoutPolicy: Manual}}`)
+	assert.EqualValues(t, 2, s.ready("garage").Status.StorageReadyReplicas)
+	assert.Empty(t, rig.Ready(s.Space, kinds.Node, "garage-storage-0").OwnerReferences)
+
+	s.step("someone else's staged change is neither applied nor dropped")
+	stranger := fmt.Sprintf("%064d", 7)
+	s.admin(t, "garage-storage-0-0", "UpdateClusterLayout", `{"roles": [{"id": "`+stranger+`", "zone": "x", "tags": []}]}`, nil)
+	s.Apply(`
+{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: disk}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
+---
+kind: GarageNode
+metadata: {name: extra}
+spec:
+  clusterRef: {name: garage}
+  zone: third
+  capacity: 2Gi
+  storage: {metadata: {size: 100Mi}, dataPaths: [{existingClaim: disk}, {size: 1Gi, path: /data/second}]}`)
+	assert.Contains(t, rig.Because(s.Space, kinds.Cluster, "garage", "ForeignStagedChanges"), stranger[:16])
+	blocked := rig.Get(s.Space, kinds.Cluster, "garage").Status
+	assert.EqualValues(t, 1, blocked.LayoutVersion)
+	assert.Equal(t, []string{stranger}, blocked.LayoutPreview.NodesAdded)
+	s.annotate(kinds.Cluster.Type, "garage", core.AnnotationRevertLayout, "true")
+	cluster := s.ready("garage")
+	assert.Len(t, cluster.Status.Nodes, 3)
+	assert.Equal(t, pods, without(s.podUIDs("garage"), "extra-0"))
+
+	s.step("a dead node is retired")
+	dead := rig.Get(s.Space, kinds.Node, "garage-storage-1")
+	s.Patch(kinds.Node.Type, dead.Name, `{spec: {nodeSelector: {gone: "true"}}}`)
+	rig.Because(s.Space, kinds.Node, dead.Name, "PodUnschedulable")
+	s.annotate(kinds.Node.Type, dead.Name, core.AnnotationDrain, "true")
+	assert.Contains(t, because(s, kinds.Node, dead.Name, core.ConditionDrainPrepared, "StorageNodeDown"), "acknowledge-lost-source")
+	s.annotate(kinds.Node.Type, dead.Name, core.AnnotationAcknowledgeLostSource, dead.Status.NodeID)
+	because(s, kinds.Node, dead.Name, core.ConditionDrainPrepared, "PreparedForDeletion")
+	rig.Await(s.Space, kinds.Node, dead.Name, func(c *assert.CollectT, node *v1beta1.GarageNode) { assert.False(c, node.Status.InLayout) })
+	s.Remove(kinds.Node.Type, dead.Name)
+	assert.Len(t, s.ready("garage").Status.Nodes, 2)
+	store.via(s, "garage").verify()
+	assert.Equal(t, 30, s.blocksOn("disk")+s.blocksOn("data-1-extra-0"), "both copies are back, over both data paths")
+	s.step("done")
+}
+
+func without[V any](m map[string]V, key string) map[string]V {
+	delete(m, key)
+	return m
+}
+
+func TestACycledNodeIsReplacedOnFreshVolumes(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.create("garage", 1, 1, "", "")
+	old := nodeIDs(s.ready("garage"))
+	store := s.fill("garage", 30)
+
+	stop := store.keepReading()
+	s.annotate(kinds.Node.Type, "garage-storage-0", core.AnnotationCycle, "true")
+	because(s, kinds.Node, "garage-storage-0", core.ConditionCycling, v1beta1.CycleDraining)
+	s.Gone(kinds.Node.Type, "garage-storage-0")
+	cluster := s.ready("garage")
+	stop()
+	require.Len(t, cluster.Status.Nodes, 1)
+	assert.Equal(t, "garage-storage-0-cycle-0", cluster.Status.Nodes[0].PodName, "it fills the old one's slot")
+	assert.NotEqual(t, old["garage-storage-0-0"], cluster.Status.Nodes[0].NodeID)
+	assert.Len(t, s.pods("garage"), 1)
+	store.verify()
+}

@@ -1,0 +1,99 @@
+//go:build cluster
+
+package cluster
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/e2e/rig"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+)
+
+func TestPodsAreReplacedWithoutAFailedRead(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: token}, stringData: {admin-token: "first\n"}}`)
+	s.create("garage", 3, 3, "", "admin: {adminTokenSecretRef: {name: token, key: admin-token}}")
+	ids := nodeIDs(s.ready("garage"))
+	store := s.fill("garage", 50)
+
+	s.step("a bad image stops at the first Pod")
+	before, stop := s.podUIDs("garage"), store.keepReading()
+	s.Patch(kinds.Cluster.Type, "garage", `{spec: {image: "local.test/absent:1"}}`)
+	assert.Contains(t, rig.Because(s.Space, kinds.Cluster, "garage", "ImagePullFailed"), `Pod garage-storage-2-0 cannot get the image "local.test/absent:1"`)
+	assert.Equal(t, core.PhaseDegraded, rig.Get(s.Space, kinds.Cluster, "garage").Status.Phase)
+	assert.NotEqual(t, "local.test/absent:1", rig.Get(s.Space, kinds.StatefulSet, "garage-storage-1").Spec.Template.Spec.Containers[0].Image)
+	s.Patch(kinds.Cluster.Type, "garage", `{spec: {image: null}}`)
+	s.ready("garage")
+	after := s.podUIDs("garage")
+	delete(before, "garage-storage-2-0")
+	assert.Subset(t, after, before, "reverting restarts only the Pod that had the bad image")
+
+	s.step("a change of the configuration and the token")
+	s.Patch(kinds.Cluster.Type, "garage", `{spec: {blocks: {compressionLevel: "3"}, workers: {resyncWorkerCount: 2}}}`)
+	s.Patch(kinds.Secret.Type, "token", `{stringData: {admin-token: second}}`)
+	assert.Equal(t, ids, nodeIDs(s.replaced("garage", after)))
+	stop()
+	store.verify()
+	_, metrics := rig.Fetch(t, "http://"+s.pods("garage")[0].Status.PodIP+":3903/metrics")
+	assert.Contains(t, metrics, "block_compression_level 3")
+	var variables struct{ Success map[string]map[string]string }
+	s.admin(t, "garage-storage-0-0", "GetWorkerVariable?node=self", `{}`, &variables)
+	assert.Equal(t, "2", variables.Success[ids["garage-storage-0-0"]]["resync-worker-count"])
+	rig.Eventually(t, func(c *assert.CollectT) {
+		configs, err := kinds.ConfigMap.List(context.Background(), s.Kube, s.Name, core.LabelCluster)
+		require.NoError(c, err)
+		assert.Len(c, configs, 1, "old revisions go once no Pod mounts them")
+	})
+
+	s.step("all Pods at once, which come back at new addresses")
+	before = s.podUIDs("garage")
+	s.kubectl("delete", "pods", "--all", "--wait=false").OK(t)
+	cluster := s.replaced("garage", before)
+	assert.Equal(t, ids, nodeIDs(cluster))
+	assert.EqualValues(t, 1, cluster.Status.LayoutVersion)
+	store.via(s, "garage").verify()
+	s.step("done")
+}
+
+func TestALostIdentityIsNeverSilentlyAccepted(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.create("garage", 3, 3, "", "")
+	ids := nodeIDs(s.ready("garage"))
+	store := s.fill("garage", 30)
+
+	const node, pod = "garage-storage-1", "garage-storage-1-0"
+	metadata := s.world.VolumeDir(rig.Get(s.Space, kinds.Claim, "metadata-"+pod))
+	require.NoError(t, os.Rename(metadata, filepath.Join(t.TempDir(), "lost")))
+	require.NoError(t, os.Mkdir(metadata, 0o777))
+	s.Delete(kinds.Pod.Type, pod)
+	message := rig.Because(s.Space, kinds.Cluster, "garage", "IdentityChanged")
+	assert.Contains(t, message, core.AnnotationAcknowledgeLostSource+"="+ids[pod])
+	cluster := rig.Get(s.Space, kinds.Cluster, "garage")
+	assert.EqualValues(t, 1, cluster.Status.LayoutVersion)
+	assert.Equal(t, ids[pod], rig.Get(s.Space, kinds.Node, node).Status.NodeID)
+	store.verify()
+
+	s.step("acknowledged")
+	s.annotate(kinds.Node.Type, node, core.AnnotationAcknowledgeLostSource, ids[pod])
+	cluster = s.ready("garage")
+	assert.NotEqual(t, ids[pod], nodeIDs(cluster)[pod])
+	assert.Equal(t, nodeIDs(cluster)[pod], rig.Ready(s.Space, kinds.Node, node).Status.NodeID)
+	assert.Equal(t, v1beta2.Health{
+		Status: "healthy", Healthy: true, Available: true, KnownNodes: cluster.Status.Health.KnownNodes, ConnectedNodes: 3,
+		StorageNodes: 3, StorageNodesOK: 3, Partitions: 256, PartitionsQuorum: 256, PartitionsAllOK: 256,
+	}, *cluster.Status.Health)
+	rig.Await(s.Space, kinds.Pod, pod, func(c *assert.CollectT, pod *corev1.Pod) { assert.Equal(c, "storage", pod.Labels[core.LabelTier]) })
+	store.via(s, "garage").verify()
+	s.step("done")
+}

@@ -1,0 +1,216 @@
+//go:build cluster
+
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/e2e/nodes"
+	"github.com/pitcrew/pitcrew/services/e2e/rig"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+)
+
+func (s *site) awaitCluster(name string, check func(*assert.CollectT, v1beta2.GarageClusterStatus)) {
+	s.T.Helper()
+	rig.Await(s.Space, kinds.Cluster, name, func(c *assert.CollectT, cluster *v1beta2.GarageCluster) { check(c, cluster.Status) })
+}
+
+func TestAnEdgeServesAnotherClustersObjects(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.create("garage", 1, 1, "", "")
+	storage := s.ready("garage").Status.Nodes[0].NodeID
+	store := s.fill("garage", 20)
+
+	s.Apply(`{kind: GarageCluster, metadata: {name: edge}, spec: {gateway: {replicas: 2}, connectTo: {clusterRef: {name: garage}}}}`)
+	edge := s.ready("edge")
+	s.step("by clusterRef")
+	assert.True(t, holds(edge, core.ConditionGatewayConnected))
+	assert.EqualValues(t, 2, edge.Status.GatewayReadyReplicas)
+	store.via(s, "edge").verify()
+
+	s.step("a stale role is listed, then removed")
+	s.kubectl("scale", "garageclusters.v1beta1."+core.Group, "edge", "--replicas=1").OK(t)
+	s.awaitCluster("edge", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) {
+		assert.Equal(c, []string{nodeIDs(edge)["edge-gateway-1"]}, status.PendingGatewayTombstones)
+	})
+	s.Patch(kinds.Cluster.Type, "edge", `{spec: {layoutManagement: {autoApply: true}}}`)
+	s.awaitCluster("edge", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) { assert.Len(c, status.Nodes, 2) })
+	s.Remove(kinds.Cluster.Type, "edge")
+
+	const rpc = `rpcSecretRef: {name: garage-rpc-secret, key: rpc-secret}`
+	s.Apply(`
+kind: GarageCluster
+metadata: {name: by-admin}
+spec:
+  gateway: {replicas: 1}
+  connectTo: {adminApiEndpoint: "http://garage.$NS.svc.%s:3903", adminTokenSecretRef: {name: garage-admin-token, key: admin-token}, %s}`, nodes.Domain, rpc)
+	assert.Contains(t, rig.Because(s.Space, kinds.Cluster, "by-admin", "FactorMismatch"), "set spec.replication.factor to 1",
+		"meeting a node with a higher factor would have stopped the storage node")
+	s.Patch(kinds.Cluster.Type, "by-admin", `{spec: {replication: {factor: 1}, gateway: {metadata: {type: EmptyDir}}}}`)
+	s.ready("by-admin")
+	s.step("by adminApiEndpoint")
+	store.via(s, "by-admin").verify()
+
+	s.Apply(`{kind: GarageCluster, metadata: {name: by-peers}, spec: {gateway: {replicas: 1}, replication: {factor: 1}, connectTo: {bootstrapPeers: ["%s@%s:3901"], %s}}}`,
+		storage, s.pods("garage")[0].Status.PodIP, rpc)
+	assert.Len(t, s.ready("by-peers").Status.Nodes, 3, "the deleted edge took its role with it")
+	s.step("by bootstrapPeers")
+	store.via(s, "by-peers").verify()
+	assert.Zero(t, s.pods("garage")[0].Status.ContainerStatuses[0].RestartCount)
+}
+
+// Two kubelets, each with host paths of its own.
+func TestAPoolMemberJoinsAndDrains(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	first, second := nodes.Names[0], nodes.Names[1]
+	label := func(host, value string) {
+		s.kubectl("label", "node", host, s.Name+value, "--overwrite").OK(t)
+	}
+	disks := func(host string, marked bool) {
+		for _, name := range []string{"metadata", "data"} {
+			require.NoError(t, os.MkdirAll(s.world.Disk(host, s.Name, name), 0o777))
+			if marked {
+				require.NoError(t, os.WriteFile(s.world.Disk(host, s.Name, name, ".garage-volume-id"), nil, 0o644))
+			}
+		}
+	}
+	disks(first, true)
+	disks(second, false)
+	s.Apply(`
+kind: GarageCluster
+metadata: {name: garage}
+spec:
+  replication: {factor: 1}
+  storage:
+    replicas: 0
+    nodeLocalPools:
+      - {name: fast, capacity: 1Gi, selector: {matchLabels: {$NS: "yes"}}, metadata: {hostPath: %[1]s/$NS/metadata}, data: {hostPath: %[1]s/$NS/data}}`, nodes.Disks)
+	rig.Because(s.Space, kinds.Cluster, "garage", "PoolSelectsNothing")
+	label(first, "=yes")
+	assert.True(t, holds(s.ready("garage"), core.ConditionNodeLocalPoolsReady))
+	store := s.fill("garage", 50)
+
+	s.step("a disk without its marker stops the Pod")
+	label(second, "=yes")
+	rig.Eventually(t, func(c *assert.CollectT) {
+		events, err := kinds.Event.List(context.Background(), s.Kube, s.Name, "")
+		require.NoError(c, err)
+		for _, event := range events {
+			if event.Object.Reason == "FailedMount" && strings.Contains(event.Object.Message, ".garage-volume-id") {
+				return
+			}
+		}
+		c.Errorf("the kubelet has not missed the marker")
+	})
+	assert.Contains(t, rig.Because(s.Space, kinds.Node, "garage-node-local-fast-"+second, "PodStarting"), ".garage-volume-id")
+	disks(second, true)
+	rig.Ready(s.Space, kinds.Node, "garage-node-local-fast-"+second)
+	assert.EqualValues(t, 2, s.ready("garage").Status.StorageReadyReplicas)
+
+	s.step("an unselected Node is drained")
+	stop := store.keepReading()
+	label(first, "-")
+	s.Gone(kinds.Node.Type, "garage-node-local-fast-"+first)
+	cluster := s.ready("garage")
+	stop()
+	assert.Len(t, cluster.Status.Nodes, 1)
+	require.Len(t, s.pods("garage"), 1)
+	assert.Equal(t, second, s.pods("garage")[0].Labels[core.LabelKubernetesNode])
+	store.verify()
+	assert.Equal(t, 50, blocksIn(t, s.world.Disk(second, s.Name, "data")))
+
+	s.Remove(kinds.Cluster.Type, "garage")
+	assert.Equal(t, 50, blocksIn(t, s.world.Disk(first, s.Name, "data")), "host data is never deleted")
+	host, err := kinds.KubernetesNode.Get(context.Background(), s.Kube, kube.Ref{Name: second})
+	require.NoError(t, err)
+	assert.NotContains(t, fmt.Sprint(host.Object.Annotations), s.Name)
+	s.step("done")
+}
+
+// The sites are two namespaces of one Kubernetes. They have the same name, as they often do, and neither has enough
+// nodes for a layout of its own.
+func TestTwoSitesShareOneLayout(t *testing.T) {
+	t.Parallel()
+	east, west := newSite(t), newSite(t)
+	declare := func(s *site, zone string, replicas, basePort int) {
+		s.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: shared}, stringData: {rpc-secret: "%064d", admin-token: secret}}`, 1)
+		s.create("garage", replicas, 2, "", fmt.Sprintf(`zone: %s, deletionPolicy: Drain,
+			network: {rpcSecretRef: {name: shared, key: rpc-secret}}, admin: {adminTokenSecretRef: {name: shared, key: admin-token}},
+			publicEndpoint: {type: NodePort, nodePort: {basePort: %d, externalAddresses: [%s]}},
+			layoutManagement: {drain: {unverifiedPeersPolicy: AssumeConsistent}},
+			remoteClusters: [
+				{name: east, zone: east, connection: {adminApiEndpoint: "http://garage.%s.svc.%s:3903"}},
+				{name: west, zone: west, connection: {adminApiEndpoint: "http://garage.%s.svc.%[5]s:3903"}}]`,
+			zone, basePort, nodes.Address, east.Name, nodes.Domain, west.Name))
+	}
+	declare(east, "east", 1, 31100)
+	rig.Because(east.Space, kinds.Cluster, "garage", "TooFewNodes")
+	declare(west, "west", 1, 31200)
+	west.ready("garage")
+	east.ready("garage")
+	because(east, kinds.Cluster, "garage", core.ConditionRemoteClustersHealthy, "Connected")
+	store := east.fill("garage", 30)
+	store.via(west, "garage").verify()
+
+	east.step("a site cannot leave the others too few nodes")
+	east.annotate(kinds.Cluster.Type, "garage", core.AnnotationDrain, "true")
+	because(east, kinds.Cluster, "garage", core.ConditionStorageDrainReady, "BelowReplicationFactor")
+	west.kubectl("scale", "garagecluster", "garage", "--replicas=2").OK(t)
+	assert.Equal(t, map[string]string{"garage-storage-0": nodes.Address + ":31200", "garage-storage-1": nodes.Address + ":31201"},
+		rig.Await(west.Space, kinds.Cluster, "garage", func(c *assert.CollectT, cluster *v1beta2.GarageCluster) {
+			assert.EqualValues(c, 2, cluster.Status.ReadyReplicas)
+		}).Status.PublicAddresses)
+	assert.Contains(t, rig.Get(west.Space, kinds.Node, "garage-storage-1").Status.Tags, "rpc-address:"+nodes.Address+":31201")
+
+	east.step("now it can")
+	because(east, kinds.Cluster, "garage", core.ConditionStorageDrainReady, "Completed")
+	east.Remove(kinds.Cluster.Type, "garage")
+	east.Gone(kinds.Pod.Type, "garage-storage-0-0")
+	assert.Contains(t, because(west, kinds.Cluster, "garage", core.ConditionRemoteClustersHealthy, "RemoteUnhealthy"), "site east")
+	assert.Len(t, west.ready("garage").Status.Nodes, 2)
+	store.via(west, "garage").verify()
+	assert.Equal(t, 30, west.blocksOn("data-garage-storage-1-0"))
+	east.step("done")
+}
+
+func TestUnifiedGatewaysComeAndGo(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.create("garage", 1, 1, "securityContext: {runAsUser: 1000, runAsNonRoot: true, fsGroup: 1000}, containerSecurityContext: {readOnlyRootFilesystem: true}",
+		"gateway: {replicas: 1}, admin: {metricsRequireToken: true}")
+	cluster := s.ready("garage")
+	assert.Equal(t, []int32{2, 1, 1}, []int32{cluster.Status.ReadyReplicas, cluster.Status.GatewayReadyReplicas, cluster.Status.ScaleReplicas})
+	store := s.fill("garage", 10)
+
+	s.step("a gateway keeps its identity over a restart, though its data directory is new")
+	s.Delete(kinds.Pod.Type, "garage-gateway-0-0")
+	assert.Equal(t, nodeIDs(cluster), nodeIDs(s.replaced("garage", without(s.podUIDs("garage"), "garage-storage-0-0"))))
+	store.via(s, "garage-gateway").verify()
+
+	s.step("claims grow")
+	s.Patch(kinds.Cluster.Type, "garage", `{spec: {gateway: {replicas: 0}, storage: {data: {size: 2Gi}}}}`)
+	rig.Await(s.Space, kinds.Claim, "data-garage-storage-0-0", func(c *assert.CollectT, claim *corev1.PersistentVolumeClaim) {
+		assert.Equal(c, "2Gi", claim.Spec.Resources.Requests.Storage().String())
+	})
+	s.Gone(kinds.Node.Type, "garage-gateway-0")
+	s.awaitCluster("garage", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) {
+		require.Len(c, status.Nodes, 1)
+		assert.Equal(c, "2Gi", status.Nodes[0].Capacity.String())
+	})
+	s.ready("garage")
+	store.via(s, "garage").verify()
+	s.step("done")
+}
