@@ -17,6 +17,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/sweep"
 	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/takeover"
 	"github.com/pitcrew/pitcrew/services/internal/work"
 )
 
@@ -52,6 +53,7 @@ func (a *adapter) Run(ctx context.Context, env *service.Env) error {
 		handle.Loop(env, sites, changes),
 		mesh.Loop(env, v, sites.HTTP),
 	}
+	env.Yield = takeover.Gate(env.Kube, env.Log)
 	env.Check(v.Ready)
 	return env.Act(ctx, v, loops, func(term context.Context, _ work.Gate) {
 		<-term.Done()

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/takeover"
 	"github.com/pitcrew/pitcrew/services/internal/work"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/cluster"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/grant"
@@ -41,6 +42,7 @@ func (r *reconciler) Run(ctx context.Context, env *service.Env) error {
 		token.Loop(env, v, r.clusterDomain),
 		grant.Loop(env, v),
 	}
+	env.Yield = takeover.Gate(env.Kube, env.Log)
 	env.Check(v.Ready)
 	return env.Act(ctx, v, loops)
 }

@@ -58,6 +58,7 @@ func rootCommand() *cobra.Command {
 		upCommand(),
 		installCommand(),
 		upgradeCommand(),
+		takeoverCommand(),
 	)
 	addGroup(root, "Manifests:",
 		exampleCommand(),

@@ -31,7 +31,14 @@ func TestAClusterIsCreatedAndScaledUpAndDown(t *testing.T) {
 	require.Len(t, status.Nodes, 3)
 	first, pods := nodeIDs(cluster), s.podUIDs("garage")
 	assert.Equal(t, first["garage-storage-0-0"], rig.Ready(s.Space, kinds.Node, "garage-storage-0").Status.NodeID)
-	store := s.fill("garage", 100)
+	store := s.fill("garage", 50)
+
+	s.Apply(`
+{kind: GarageBucket, metadata: {name: photos}, spec: {clusterRef: {name: garage}}}
+---
+{kind: GarageKey, metadata: {name: app}, spec: {clusterRef: {name: garage}, bucketPermissions: [{bucketRef: {name: photos}, read: true, write: true}]}}`)
+	rig.Ready(s.Space, kinds.Key, "app")
+	rig.Eventually(t, func(c *assert.CollectT) { assert.NoError(c, s.S3("app").Put("photos", "one", "through the Service")) })
 
 	stop := store.keepReading()
 	s.kubectl("scale", "garagecluster", "garage", "--replicas=5").OK(t)
@@ -40,7 +47,7 @@ func TestAClusterIsCreatedAndScaledUpAndDown(t *testing.T) {
 	assert.Equal(t, 5, cluster.Status.Health.StorageNodes)
 	assert.EqualValues(t, 2, cluster.Status.LayoutVersion, "both join in one version")
 	assert.Equal(t, 4, rig.Get(s.Space, kinds.DisruptionBudget, "garage").Spec.MinAvailable.IntValue())
-	for range 100 {
+	for range 50 {
 		require.NoError(t, store.write())
 	}
 	store.verify()

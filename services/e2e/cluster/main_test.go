@@ -46,7 +46,7 @@ func newSite(t testing.TB) *site {
 		if t.Failed() {
 			t.Log(s.kubectl("get", "garageclusters,garagenodes,pods", "-o", "wide").Stdout)
 			t.Log(s.kubectl("get", "garageclusters,garagenodes", "-o", `jsonpath={range .items[*]}{.metadata.name}{"\n"}{range .status.conditions[*]}  {.type}={.status} {.reason}: {.message}{"\n"}{end}{end}`).Stdout)
-			t.Log(world.PodLogs(s.Name, 1200))
+			t.Log(world.PodLogs(s.Name, 5))
 		}
 		// So that its Pods leave the processors to the other tests.
 		s.kubectl("delete", "namespace", s.Name, "--wait=false").OK(t)

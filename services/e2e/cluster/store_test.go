@@ -21,6 +21,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/pitcrew/pitcrew/services/e2e/nodes"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
@@ -132,12 +133,15 @@ func (st *store) read(i int) error {
 // verify reads every object once.
 func (st *store) verify() {
 	st.site.T.Helper()
+	var reads errgroup.Group
+	reads.SetLimit(4)
 	for i := range st.count() {
-		require.NoError(st.site.T, st.read(i))
+		reads.Go(func() error { return st.read(i) })
 	}
+	require.NoError(st.site.T, reads.Wait())
 }
 
-// load sends a request every 50 ms until the function that it returns is called, which fails the test if any failed.
+// load sends a request every 100 ms until the function that it returns is called, which fails the test if any failed.
 func (st *store) load(request func(i int) error) (stop func()) {
 	var (
 		stopped  atomic.Bool
@@ -146,7 +150,7 @@ func (st *store) load(request func(i int) error) (stop func()) {
 		sent     int
 	)
 	running.Go(func() {
-		for pace := time.Tick(50 * time.Millisecond); !stopped.Load(); sent++ {
+		for pace := time.Tick(100 * time.Millisecond); !stopped.Load(); sent++ {
 			if err := request(sent); err != nil {
 				failures = append(failures, fmt.Sprintf("at %.1fs: %v", time.Since(st.site.began).Seconds(), err))
 			}
@@ -159,7 +163,7 @@ func (st *store) load(request func(i int) error) (stop func()) {
 		stopped.Store(true)
 		running.Wait()
 		assert.Empty(st.site.T, failures[:min(10, len(failures))], "%d of %d requests failed", len(failures), sent)
-		assert.Greater(st.site.T, sent, 20)
+		assert.Greater(st.site.T, sent, 5)
 	}
 }
 

@@ -64,7 +64,7 @@ type Cluster struct {
 // Main is [rig.Main] inside the namespaces.
 func Main(m *testing.M) {
 	if os.Getenv(dirVariable) != "" {
-		rig.Amend, rig.Poll = amend, 250*time.Millisecond
+		rig.Amend, rig.Poll = amend, 500*time.Millisecond
 		rig.Main(m)
 	}
 	err := isolate()
@@ -181,13 +181,14 @@ func (c *Cluster) Disk(node string, elements ...string) string {
 	return filepath.Join(append([]string{c.dir, node, "disks"}, elements...)...)
 }
 
-// PodLogs returns the end of what each Pod of a namespace has logged, those that are gone included while that lasts.
+// PodLogs returns the last lines that each Pod of a namespace has logged, those at level INFO aside.
 func (c *Cluster) PodLogs(namespace string, limit int) string {
 	files, _ := filepath.Glob(filepath.Join(c.dir, "*", "log", "pods", namespace+"_*", "*", "*.log")) // The pattern is well formed.
 	var all strings.Builder
 	for _, file := range files {
 		log, _ := os.ReadFile(file) // It may have gone meanwhile.
-		fmt.Fprintf(&all, "--- %s\n%s", file, log[max(0, len(log)-limit):])
+		lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(log))), func(line string) bool { return strings.Contains(line, "INFO") })
+		fmt.Fprintf(&all, "--- %s\n%s", file, strings.Join(lines[max(0, len(lines)-limit):], ""))
 	}
 	return all.String()
 }

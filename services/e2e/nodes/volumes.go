@@ -4,6 +4,7 @@ package nodes
 
 import (
 	"context"
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
@@ -35,15 +37,25 @@ func (c *Cluster) provideVolumes(t testing.TB) {
 	})
 	require.NoError(t, err)
 	go func() {
-		for range time.Tick(250 * time.Millisecond) {
-			claims, _ := kinds.Claim.List(ctx, c.Kube, "", "") // Any failure here is tried again at the next tick.
-			for _, live := range claims {
-				if claim := live.Object; claim.Spec.VolumeName == "" && claim.Spec.StorageClassName != nil && *claim.Spec.StorageClassName == StorageClass {
-					c.provide(ctx, claim)
-				}
-			}
+		for range time.Tick(100 * time.Millisecond) {
+			c.watchClaims(ctx)
 		}
 	}()
+}
+
+// watchClaims ends at the first failure. The next watch starts with every claim that there is.
+func (c *Cluster) watchClaims(ctx context.Context) {
+	watch, err := kinds.Claim.Watch(ctx, c.Kube, kube.Query{}, "")
+	if err != nil {
+		return
+	}
+	defer watch.Close()
+	for event, err := watch.Next(); err == nil; event, err = watch.Next() {
+		var claim corev1.PersistentVolumeClaim
+		if json.Unmarshal(event.Object, &claim) == nil && event.Type == "ADDED" && claim.Spec.VolumeName == "" && ptr.Deref(claim.Spec.StorageClassName, "") == StorageClass {
+			c.provide(ctx, &claim)
+		}
+	}
 }
 
 func (c *Cluster) provide(ctx context.Context, claim *corev1.PersistentVolumeClaim) {

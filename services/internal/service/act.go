@@ -24,6 +24,11 @@ func (e *Env) Act(ctx context.Context, v *view.View, loops []work.Loop, tasks ..
 	group.Go(func() error {
 		return e.Lead(ctx, func(ctx context.Context, leading work.Gate) error {
 			gate := func(ctx context.Context) error {
+				if e.Yield != nil {
+					if err := e.Yield(ctx); err != nil {
+						return err
+					}
+				}
 				if err := v.Wait(ctx); err != nil {
 					return err
 				}

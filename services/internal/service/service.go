@@ -75,6 +75,8 @@ type Env struct {
 	NATS      *nats.Conn
 	JetStream jetstream.JetStream
 	Log       *slog.Logger
+	// Yield, if the service sets it, is one more gate that [Env.Act] asks before every pass.
+	Yield func(context.Context) error
 
 	instance *Instance
 }

@@ -78,7 +78,9 @@ func (p *plan) block(format string, args ...any) {
 	p.blockers = append(p.blockers, fmt.Sprintf(format, args...))
 }
 
-func (p *plan) note(format string, args ...any) { p.notes = append(p.notes, fmt.Sprintf(format, args...)) }
+func (p *plan) note(format string, args ...any) {
+	p.notes = append(p.notes, fmt.Sprintf(format, args...))
+}
 
 // edit plans a patch of an object.
 func edit[T any](p *plan, live *kube.Live[T], what string, change func(*T)) {

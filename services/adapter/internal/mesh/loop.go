@@ -44,13 +44,20 @@ func Loop(env *service.Env, v *view.View, client *http.Client) work.Loop {
 	wakeCluster(h.queue, func(f nodeFacts) string { return f.Cluster }, view.Of(v, kinds.Node, func(node *v1beta1.GarageNode) nodeFacts {
 		return nodeFacts{node.Spec.ClusterRef.Name, node.Annotations}
 	}))
-	wakeCluster(h.queue, func(f podFacts) string { return f.Cluster }, view.Of(v, kinds.Pod, func(pod *corev1.Pod) podFacts {
+	pods := view.Of(v, kinds.Pod, func(pod *corev1.Pod) podFacts {
 		facts := podFacts{Cluster: pod.Labels[core.LabelAppInstance]}
 		if topology.Running(pod) {
 			facts.Process = pod.Status.PodIP + topology.GarageStatus(pod).ContainerID
 		}
 		return facts
-	}))
+	})
+	wakeCluster(h.queue, func(f podFacts) string { return f.Cluster }, pods)
+	pods.OnChange(func(_ context.Context, c view.Change[podFacts]) {
+		// A Garage that is told to stop waits 10 s for idle connections.
+		if c.Old != nil && c.Old.Facts.Process != "" && c.Differs() {
+			client.CloseIdleConnections()
+		}
+	})
 	return work.Loop{Queue: h.queue, Workers: 8, Handle: h.handle}
 }
 

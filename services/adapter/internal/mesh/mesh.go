@@ -98,6 +98,9 @@ func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
 	if p.idle() {
 		return nil
 	}
+	if slices.ContainsFunc(p.members, func(m *member) bool { return orZero(m.pod).DeletionTimestamp != nil }) {
+		h.http.CloseIdleConnections() // One may have been in use when its Pod began to stop.
+	}
 	outcome := p.converge(ctx)
 	if !status.Reportable(outcome) {
 		return outcome

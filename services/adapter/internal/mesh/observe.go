@@ -209,10 +209,11 @@ func (p *pass) readCluster(ctx context.Context) (err error) {
 	} else if p.status, err = p.lead.Status(ctx); err != nil {
 		return err
 	}
-	if p.health, err = p.lead.Health(ctx); err != nil {
+	if err := p.readLayout(ctx); err != nil {
 		return err
 	}
-	if err := p.readLayout(ctx); err != nil {
+	// Last, so that it never counts a node which the layout has already let go.
+	if p.health, err = p.lead.Health(ctx); err != nil {
 		return err
 	}
 

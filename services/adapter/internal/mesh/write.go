@@ -222,5 +222,5 @@ func (p *pass) skipTheDead(ctx context.Context) error {
 		Action: "DeadNodesSkipped", Cause: service.CauseDeclared,
 		Message: fmt.Sprintf("layout version %d no longer waits for stopped gateways and lost nodes", p.layout.Version),
 	})
-	return garageFault(p.readLayout(ctx))
+	return garageFault(p.readCluster(ctx))
 }

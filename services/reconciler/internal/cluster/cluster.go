@@ -14,6 +14,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
@@ -128,7 +129,9 @@ func (p *pass) retry(outcome error) error {
 	for _, trouble := range p.nodeTroubles {
 		failures = append(failures, trouble)
 	}
-	failures = slices.DeleteFunc(failures, func(err error) bool { return err == nil })
+	failures = slices.DeleteFunc(failures, func(err error) bool {
+		return err == nil || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) // The cluster is about to go too.
+	})
 	if i := slices.IndexFunc(failures, func(err error) bool { return fault.Of(err).Class == fault.ClassTransient }); i >= 0 {
 		return failures[i]
 	}

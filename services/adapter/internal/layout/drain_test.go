@@ -1,0 +1,156 @@
+package layout
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+)
+
+// scene is the drain of node "old" to "a" and "b", just after the layout has settled.
+type scene struct {
+	t     *testing.T
+	drain *v1beta2.StorageDrain
+	Sight
+}
+
+func newScene(t *testing.T) *scene {
+	s := &scene{t: t, drain: &v1beta2.StorageDrain{LayoutVersion: 2, RemovedStorageNodeIDs: []string{"old"}}}
+	s.Sight = Sight{
+		Now: time.Unix(1000, 0), Settled: true, Workers: map[string][]garage.Worker{},
+		Layout: &garage.Layout{Version: 2, Roles: []garage.Role{storage("a", "x"), storage("b", "x"), gateway("old", "x")}},
+		Status: &garage.Status{Nodes: []garage.Node{{ID: "old", IsUp: true}}},
+	}
+	s.restart("a")
+	s.restart("b")
+	return s
+}
+
+func (s *scene) restart(id string) {
+	s.Workers[id] = []garage.Worker{{ID: 1, Name: "Block resync worker #1", State: garage.Idle, QueueLength: 300}, {ID: 50, Name: "other", State: garage.Busy}}
+}
+
+func (s *scene) resync(id string) *garage.Worker { return &s.Workers[id][0] }
+
+func (s *scene) repair(state garage.WorkerState, ids ...string) {
+	for _, id := range ids {
+		last := s.Workers[id][len(s.Workers[id])-1]
+		s.Workers[id] = append(s.Workers[id], garage.Worker{ID: last.ID + 1, Name: "Block repair worker", State: state})
+	}
+}
+
+// look lets three seconds go by, and checks what the drain then waits for. No reason means that it is complete.
+func (s *scene) look(reason string) Progress {
+	s.t.Helper()
+	s.Now = s.Now.Add(3 * time.Second)
+	progress := Verify(s.drain, s.Sight)
+	s.drain = progress.Drain
+	if require.Equal(s.t, reason == "", s.drain.CompletedAt != nil, "%v", progress.Waiting); reason != "" {
+		require.Equal(s.t, reason, progress.Waiting.Reason)
+	}
+	return progress
+}
+
+// repaired plays the drain up to its last look.
+func (s *scene) repaired() *scene {
+	assert.Equal(s.t, []string{"a", "b"}, s.look(ReasonFindingBlocks).Repair)
+	s.repair(garage.Done, "a", "b")
+	assert.Empty(s.t, s.look(ReasonCopyingBlocks).Repair)
+	return s
+}
+
+func TestADrainIsProved(t *testing.T) {
+	for name, play := range map[string]func(*scene){
+		"by a repair and two quiet looks, whatever the queue's length": func(s *scene) {
+			s.repaired().look("")
+			assert.EqualValues(s.t, 600, s.drain.QueueLength)
+		},
+		"not by two looks in the same moment": func(s *scene) {
+			s.repaired().Now = s.Now.Add(-3 * time.Second)
+			s.look(ReasonCopyingBlocks)
+		},
+		"not while the node still has its share": func(s *scene) {
+			s.Layout.Roles[2] = storage("old", "x")
+			assert.Empty(s.t, s.look(ReasonRemovingRole).Repair)
+		},
+		"not before the metadata has moved": func(s *scene) {
+			s.Settled = false
+			assert.Empty(s.t, s.look(ReasonLayoutSyncing).Repair)
+		},
+		"not by a repair from before it": func(s *scene) {
+			s.repair(garage.Done, "a", "b")
+			assert.Len(s.t, s.look(ReasonFindingBlocks).Repair, 2)
+			assert.Len(s.t, s.look(ReasonFindingBlocks).Repair, 2, "a launch that was lost is made again")
+		},
+		"not by idle workers while a repair runs": func(s *scene) {
+			s.look(ReasonFindingBlocks)
+			s.repair(garage.Done, "a")
+			s.repair(garage.Busy, "b")
+			for range 3 {
+				assert.Empty(s.t, Verify(s.drain, s.Sight).Repair)
+				s.drain = Verify(s.drain, s.Sight).Drain
+				s.Now = s.Now.Add(time.Minute)
+			}
+			s.look(ReasonFindingBlocks)
+		},
+		"not while a worker pauses between two blocks": func(s *scene) {
+			s.repaired().resync("b").State = garage.Throttled
+			s.look(ReasonCopyingBlocks)
+			s.resync("b").State = garage.Idle
+			s.look(ReasonCopyingBlocks)
+			s.look("")
+		},
+		"by nodes that are quiet at different times": func(s *scene) {
+			s.repaired().resync("b").State = garage.Busy
+			s.look(ReasonCopyingBlocks)
+			s.resync("a").State, s.resync("b").State = garage.Busy, garage.Idle
+			s.look(ReasonCopyingBlocks)
+			s.look("")
+		},
+		"by the emptied node, if writes never let the workers rest": func(s *scene) {
+			s.repaired().resync("b").State = garage.Busy
+			s.look(ReasonCopyingBlocks)
+			s.SourcesEmpty = true
+			s.look("")
+		},
+		"not with a block that failed, even if the node is empty": func(s *scene) {
+			s.repaired().resync("a").PersistentErrors = 148
+			s.SourcesEmpty = true
+			assert.Equal(s.t, []string{"a"}, s.look(ReasonBlockErrors).Retry)
+			assert.EqualValues(s.t, 148, s.drain.ErrorCount)
+		},
+		"not with a node missing from the reply": func(s *scene) {
+			delete(s.repaired().Workers, "b")
+			s.look(ReasonDrainNodeDown)
+		},
+		"again on a node that restarted": func(s *scene) {
+			s.repaired().restart("b")
+			assert.Equal(s.t, []string{"b"}, s.look(ReasonFindingBlocks).Repair)
+			assert.False(s.t, slices.Contains(s.drain.VerifiedNodeIDs, "b"))
+		},
+		"again on every node under a new layout": func(s *scene) {
+			s.repaired().Layout.Version++
+			assert.Len(s.t, s.look(ReasonFindingBlocks).Repair, 2)
+			assert.EqualValues(s.t, 3, s.drain.LayoutVersion)
+		},
+		"not while the drained node is down, unless it is given up": func(s *scene) {
+			s.repaired().Status.Nodes[0].IsUp = false
+			s.look(ReasonDrainNodeDown)
+			s.drain.UnavailableSourceNodeIDs = []string{"old"}
+			s.look("")
+		},
+		"only by the emptied node, if its volumes are to be deleted": func(s *scene) {
+			s.drain.RequiresEmptyQueue = true
+			s.repaired().look(ReasonAwaitingEmptying)
+			s.SourcesEmpty = true
+			s.look("")
+		},
+	} {
+		t.Run(name, func(t *testing.T) { play(newScene(t)) })
+	}
+}

@@ -1,0 +1,222 @@
+package plan
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/topology"
+)
+
+// world is a healthy cluster at factor 2 whose nodes, c-storage-0 and on, have the ids "0" and on.
+type world struct {
+	*v1beta2.GarageCluster
+	nodes []*v1beta1.GarageNode
+	units []Unit
+}
+
+func newWorld(size int) *world {
+	w := &world{GarageCluster: &v1beta2.GarageCluster{}}
+	w.Name, w.Spec.Storage, w.Spec.Replication = "c", &v1beta2.StorageTier{}, &v1beta2.Replication{Factor: 2}
+	w.Status.LayoutVersion, w.Status.Health = 1, &v1beta2.Health{Healthy: true}
+	w.Status.Conditions = []metav1.Condition{{Type: topology.ConditionLayoutReady, Status: metav1.ConditionTrue}}
+	for i := range size {
+		id, name := fmt.Sprint(i), topology.SlotName("c", core.TierStorage, i)
+		node := &v1beta1.GarageNode{ObjectMeta: metav1.ObjectMeta{
+			Name: name, UID: types.UID(name), Labels: map[string]string{core.LabelAutoNodeSlot: name}, Annotations: map[string]string{},
+		}}
+		node.Status = v1beta1.GarageNodeStatus{
+			NodeID: id, ObservedPodUID: "pod", Connected: true, InLayout: true,
+			Conditions: []metav1.Condition{{Type: topology.ConditionJoined, Status: metav1.ConditionTrue}},
+		}
+		w.nodes, w.units = append(w.nodes, node), append(w.units, Unit{Node: node, Pod: servingPod("pod")})
+		w.Status.Nodes = append(w.Status.Nodes, v1beta2.NodeStatus{NodeID: id, Connected: true, Capacity: new(resource.MustParse("1Gi"))})
+	}
+	return w
+}
+
+func servingPod(uid types.UID) *corev1.Pod {
+	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "p", UID: uid}, Spec: corev1.PodSpec{NodeName: "host"}, Status: corev1.PodStatus{
+		PodIP: "fd00::1", Conditions: []corev1.PodCondition{{Type: corev1.PodReady, Status: corev1.ConditionTrue}},
+		ContainerStatuses: []corev1.ContainerStatus{{Name: topology.Container, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{}}}},
+	}}
+}
+
+func (w *world) ask(ordinals ...int) {
+	for _, i := range ordinals {
+		w.nodes[i].Annotations[core.AnnotationDrain] = "true"
+	}
+}
+
+func (w *world) lose(i int) {
+	w.ask(i)
+	w.nodes[i].Annotations[core.AnnotationAcknowledgeLostSource], w.Status.Nodes[i].Connected = fmt.Sprint(i), false
+}
+
+func (w *world) claim(layoutVersion int64) {
+	w.Status.StorageDrain, _ = Drain(w.GarageCluster, w.nodes, time.Now())
+	w.Status.StorageDrain.LayoutVersion = layoutVersion
+}
+
+func reasonOf(f *fault.Fault) string { return orZero(f).Reason }
+
+func TestDrain(t *testing.T) {
+	deleting := &v1beta2.PVCRetentionPolicy{WhenDeleted: "Delete"}
+	for name, tc := range map[string]struct {
+		arrange func(*world)
+		ids     []string
+		empty   bool
+		blocker string
+	}{
+		"nothing is claimed unasked":         {arrange: func(*world) {}},
+		"ordinals compare as numbers":        {arrange: func(w *world) { w.ask(2, 10, 9) }, ids: []string{"10"}},
+		"deleting a node asks for its drain": {arrange: func(w *world) { w.nodes[1].DeletionTimestamp = &metav1.Time{} }, ids: []string{"1"}},
+		"a rollout goes first":               {arrange: func(w *world) { w.ask(1); w.Status.StorageRollout = &v1beta2.StorageRollout{} }},
+		"a suspended node waits":             {arrange: func(w *world) { w.ask(1); w.nodes[1].Spec.Maintenance = &core.Maintenance{Suspended: true} }},
+		"a node without a role is still verified, as its blocks may not have moved": {
+			arrange: func(w *world) { w.ask(10); w.nodes[10].Status.InLayout, w.Status.Nodes = false, w.Status.Nodes[:10] }, ids: []string{"10"},
+		},
+		"evidence about another identity counts for nothing": {
+			arrange: func(w *world) { w.ask(1); w.nodes[1].Status.Drained = &v1beta1.DrainEvidence{NodeID: "other"} }, ids: []string{"1"},
+		},
+		"not below the factor":                          {arrange: func(w *world) { w.ask(1); w.Spec.Replication.Factor = 11 }, blocker: topology.ReasonBelowReplicationFactor},
+		"not with a node down":                          {arrange: func(w *world) { w.ask(1); w.Status.Nodes[4].Connected = false }, blocker: topology.ReasonStorageNodeDown},
+		"not in a weaker mode":                          {arrange: func(w *world) { w.ask(1); w.Spec.Replication.ConsistencyMode = "degraded" }, blocker: topology.ReasonNotConsistent},
+		"not with unchecked peers":                      {arrange: func(w *world) { w.ask(1); w.Spec.RemoteClusters = []v1beta2.RemoteCluster{{}} }, blocker: topology.ReasonUnverifiedPeers},
+		"lost nodes go together":                        {arrange: func(w *world) { w.ask(9); w.lose(1); w.lose(2) }, ids: []string{"1", "2"}},
+		"one that dies meanwhile joins the drain":       {arrange: func(w *world) { w.ask(9); w.claim(2); w.lose(1) }, ids: []string{"1", "9"}},
+		"it can be withdrawn before the layout changes": {arrange: func(w *world) { w.ask(1); w.claim(0); clear(w.nodes[1].Annotations) }},
+		"and not after":                                 {arrange: func(w *world) { w.ask(1); w.claim(2); clear(w.nodes[1].Annotations) }, ids: []string{"1"}},
+		"it is held until the node has the evidence": {
+			arrange: func(w *world) { w.ask(1); w.claim(2); w.Status.StorageDrain.CompletedAt = &metav1.Time{} }, ids: []string{"1"},
+		},
+		"then released": {arrange: func(w *world) { w.ask(1); w.claim(2); w.nodes[1].Status.Drained = &v1beta1.DrainEvidence{NodeID: "1"} }},
+		"claims that are to be deleted need the stronger sign": {
+			arrange: func(w *world) { w.ask(1); w.Spec.Storage.PVCRetentionPolicy = deleting }, ids: []string{"1"}, empty: true,
+		},
+		"a scale-down goes by whenScaled": {ids: []string{"1"}, arrange: func(w *world) {
+			w.ask(1)
+			w.Spec.Storage.PVCRetentionPolicy, w.nodes[1].Annotations[topology.AnnotationRetire] = deleting, "true"
+		}},
+		"an EmptyDir needs it too": {ids: []string{"1"}, empty: true, arrange: func(w *world) {
+			w.ask(1)
+			w.nodes[1].Spec.Storage = &v1beta1.NodeStorage{Data: &v1beta1.NodeVolume{Type: core.VolumeEmptyDir}}
+		}},
+		"a lost node cannot give it": {arrange: func(w *world) { w.lose(1); w.Spec.Storage.PVCRetentionPolicy = deleting }, ids: []string{"1"}},
+		"a site goes as a whole": {ids: []string{"0", "1"}, arrange: func(w *world) {
+			w.nodes, w.Spec.DeletionPolicy, w.Annotations = w.nodes[:2], v1beta2.DeletionDrain, map[string]string{core.AnnotationDrain: "true"}
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(11)
+			tc.arrange(w)
+			claim, blocker := Drain(w.GarageCluster, w.nodes, time.Now())
+			assert.Equal(t, tc.ids, orZero(claim).RemovedStorageNodeIDs)
+			assert.Equal(t, tc.empty, orZero(claim).RequiresEmptyQueue)
+			assert.Equal(t, tc.blocker, reasonOf(blocker))
+		})
+	}
+}
+
+func TestRetirements(t *testing.T) {
+	w := newWorld(4)
+	due, blocker := Retirements(w.GarageCluster, w.nodes, w.nodes[2:])
+	assert.Equal(t, w.nodes[3:], due, "one at a time, the highest first")
+	assert.Nil(t, blocker)
+
+	due, blocker = Retirements(w.GarageCluster, w.nodes, w.nodes[1:])
+	assert.Empty(t, due, "none goes if not all can")
+	assert.Equal(t, topology.ReasonBelowReplicationFactor, reasonOf(blocker))
+
+	w.nodes[3].Annotations[topology.AnnotationRetire], w.nodes[1].Status.NodeID = "true", ""
+	due, _ = Retirements(w.GarageCluster, w.nodes, w.nodes[1:])
+	assert.Equal(t, w.nodes[1:2], due, "the next waits for the last, but one that never joined does not")
+}
+
+func TestRollout(t *testing.T) {
+	// turn starts the replacement of the last node's Pod, and gives it a successor that the adapter has not seen.
+	turn := func(w *world) {
+		w.Status.StorageRollout, _ = Rollout(w.GarageCluster, w.units)
+		w.units[2].Pod, w.units[2].Outdated = servingPod("new"), false
+	}
+	seen := func(w *world) { turn(w); w.nodes[2].Status.ObservedPodUID = "new" }
+	for name, tc := range map[string]struct {
+		arrange      func(*world)
+		node, reason string
+	}{
+		"the highest goes first":                          {func(*world) {}, "c-storage-2", ReasonRollingOut},
+		"Connected about the old Pod releases nothing":    {turn, "c-storage-2", ReasonRollingOut},
+		"the next goes once the new Pod is seen":          {seen, "c-storage-1", ReasonRollingOut},
+		"but not while Garage is degraded":                {func(w *world) { seen(w); w.Status.Health.Healthy = false }, "", ReasonRollingOut},
+		"nor while the new Pod is not Ready":              {func(w *world) { seen(w); w.units[2].Pod.Status.Conditions = nil }, "", ReasonRollingOut},
+		"nor on a look at an older spec":                  {func(w *world) { seen(w); w.Generation++ }, "", ReasonRollingOut},
+		"nor during a drain":                              {func(w *world) { w.Status.StorageDrain = &v1beta2.StorageDrain{} }, "", ReasonRollingOut},
+		"a Pod that never starts holds the turn":          {func(w *world) { turn(w); w.units[2].Pod, w.units[0].Pod = nil, nil }, "c-storage-2", ReasonRollingOut},
+		"a Pod that is down goes first, unhealthy or not": {func(w *world) { w.units[0].Pod, w.Status.Health.Healthy = nil, false }, "c-storage-0", ReasonRollingOut},
+		"a suspended node is passed over":                 {func(w *world) { w.nodes[2].Spec.Maintenance = &core.Maintenance{Suspended: true} }, "c-storage-1", ReasonRollingOut},
+		"a changed identity stops the rest": {func(w *world) {
+			turn(w)
+			w.nodes[2].Status.Conditions[0] = metav1.Condition{Type: topology.ConditionJoined, Status: metav1.ConditionFalse, Reason: topology.ReasonIdentityChanged}
+		}, "", ReasonRollingOut},
+		"a Pod is never replaced if that empties its data": {func(w *world) {
+			for _, node := range w.nodes {
+				node.Spec.Storage = &v1beta1.NodeStorage{Data: &v1beta1.NodeVolume{Type: core.VolumeEmptyDir}}
+			}
+		}, "", ReasonRolloutWouldLoseData},
+		"an unchanged spec restarts nothing": {func(w *world) { w.units[0].Outdated, w.units[1].Outdated, w.units[2].Outdated = false, false, false }, "", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(3)
+			for i := range w.units {
+				w.units[i].Outdated = true
+			}
+			tc.arrange(w)
+			claim, waiting := Rollout(w.GarageCluster, w.units)
+			assert.Equal(t, tc.node, orZero(claim).GarageNodeName)
+			assert.Equal(t, tc.reason, reasonOf(waiting))
+		})
+	}
+}
+
+func TestDiagnose(t *testing.T) {
+	waits := func(reason string) func(*corev1.Pod) {
+		return func(pod *corev1.Pod) {
+			pod.Status.ContainerStatuses[0].State = corev1.ContainerState{Waiting: &corev1.ContainerStateWaiting{Reason: reason}}
+		}
+	}
+	unscheduled := func(claim string) func(*corev1.Pod) {
+		return func(pod *corev1.Pod) {
+			pod.Spec = corev1.PodSpec{Volumes: []corev1.Volume{{VolumeSource: corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim}}}}}
+			pod.Status.Conditions = []corev1.PodCondition{{Type: corev1.PodScheduled, Reason: corev1.PodReasonUnschedulable, Message: "no room"}}
+		}
+	}
+	claims := map[string]*corev1.PersistentVolumeClaim{"pending": {}, "bound": {Status: corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound}}}
+	for reason, arrange := range map[string]func(*corev1.Pod){
+		"":                     func(*corev1.Pod) {},
+		ReasonPodStarting:      waits("ContainerCreating"),
+		ReasonImagePullFailed:  waits("ImagePullBackOff"),
+		ReasonPodMisconfigured: waits("CreateContainerConfigError"),
+		ReasonClaimNotFound:    unscheduled("absent"),
+		ReasonClaimUnbound:     unscheduled("pending"),
+		ReasonPodUnschedulable: unscheduled("bound"),
+		ReasonGarageCrashing: func(pod *corev1.Pod) {
+			waits("CrashLoopBackOff")(pod)
+			pod.Status.ContainerStatuses[0].LastTerminationState.Terminated = &corev1.ContainerStateTerminated{}
+		},
+	} {
+		pod := servingPod("pod")
+		arrange(pod)
+		require.Equal(t, reason, reasonOf(Diagnose("w", pod, claims)))
+	}
+}
