@@ -4,10 +4,12 @@ package cluster
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
@@ -114,10 +116,16 @@ spec:
 	s.annotate(kinds.Node.Type, dead.Name, core.AnnotationDrain, "true")
 	assert.Contains(t, because(s, kinds.Node, dead.Name, core.ConditionDrainPrepared, "StorageNodeDown"), "acknowledge-lost-source")
 	s.annotate(kinds.Node.Type, dead.Name, core.AnnotationAcknowledgeLostSource, dead.Status.NodeID)
+	// At factor 3 the others would be a quorum, and this would not be asked.
+	rig.Condition(s.Space, kinds.Node, dead.Name, core.ConditionDrainPrepared, func(c metav1.Condition) bool { return strings.Contains(c.Message, "allow-missing-data=true") })
+	s.annotate(kinds.Cluster.Type, "garage", core.AnnotationAllowMissingData, "true")
+	s.annotate(kinds.Cluster.Type, "garage", core.AnnotationSkipDeadNodes, "true")
 	because(s, kinds.Node, dead.Name, core.ConditionDrainPrepared, "PreparedForDeletion")
 	rig.Await(s.Space, kinds.Node, dead.Name, func(c *assert.CollectT, node *v1beta1.GarageNode) { assert.False(c, node.Status.InLayout) })
 	s.Remove(kinds.Node.Type, dead.Name)
-	assert.Len(t, s.ready("garage").Status.Nodes, 2)
+	cluster = s.ready("garage")
+	assert.Len(t, cluster.Status.Nodes, 2)
+	assert.NotContains(t, cluster.Annotations, core.AnnotationAllowMissingData, "it is spent with the request")
 	store.via(s, "garage").verify()
 	assert.Equal(t, 30, s.blocksOn("disk")+s.blocksOn("data-1-extra-0"), "both copies are back, over both data paths")
 	s.step("done")

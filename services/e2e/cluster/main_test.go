@@ -86,9 +86,7 @@ func (s *site) ready(name string) *v1beta2.GarageCluster {
 		if last = ready.Message; ready.Status == metav1.ConditionTrue {
 			return cluster
 		}
-		if testing.Verbose() {
-			s.step("  " + ready.Reason + ": " + last)
-		}
+		s.step("  " + ready.Reason + ": " + last)
 	}
 }
 

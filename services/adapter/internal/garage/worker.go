@@ -35,6 +35,9 @@ func (w Worker) RepairsBlocks() bool { return w.Name == "Block repair worker" }
 // ResyncsBlocks reports whether this worker fetches and offloads blocks. All such workers of a node share one queue.
 func (w Worker) ResyncsBlocks() bool { return strings.HasPrefix(w.Name, "Block resync worker") }
 
+// SyncsBlockReferences reports whether this worker passes on the table that says which blocks are in use.
+func (w Worker) SyncsBlockReferences() bool { return w.Name == "block_ref sync" }
+
 // Scrubs reports whether this worker verifies the blocks on disk.
 func (w Worker) Scrubs() bool { return w.Name == "Block scrub worker" }
 

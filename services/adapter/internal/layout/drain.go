@@ -60,6 +60,10 @@ func Verify(drain *v1beta2.StorageDrain, sight Sight) Progress {
 		return p
 	}
 	if drain.LayoutVersion != sight.Layout.Version || drain.RepairBaselines == nil {
+		if movingReferences(sight) {
+			p.Waiting = syncing(sight)
+			return p
+		}
 		p.restart(sight.Layout)
 	}
 
@@ -89,9 +93,24 @@ func notReadyForProof(drain *v1beta2.StorageDrain, sight Sight) *fault.Fault {
 		}
 	}
 	if !sight.Settled {
-		return fault.Waiting(ReasonLayoutSyncing, fmt.Sprintf("waiting for metadata to move to layout version %d", sight.Layout.Version), "")
+		return syncing(sight)
 	}
 	return nil
+}
+
+func syncing(sight Sight) *fault.Fault {
+	return fault.Waiting(ReasonLayoutSyncing, fmt.Sprintf("waiting for metadata to move to layout version %d", sight.Layout.Version), "")
+}
+
+// movingReferences reports whether a node is still telling others which blocks are theirs, which a repair must know.
+// A version can settle before that: on a quorum's word, or because someone told Garage to stop waiting.
+func movingReferences(sight Sight) bool {
+	for _, workers := range sight.Workers {
+		if slices.ContainsFunc(workers, func(w garage.Worker) bool { return w.SyncsBlockReferences() && w.State != garage.Idle }) {
+			return true
+		}
+	}
+	return false
 }
 
 // restart forgets a proof that was about another layout.

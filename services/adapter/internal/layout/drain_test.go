@@ -82,6 +82,10 @@ func TestADrainIsProved(t *testing.T) {
 			s.Settled = false
 			assert.Empty(s.t, s.look(ReasonLayoutSyncing).Repair)
 		},
+		"nor while a node is still passing on block references": func(s *scene) {
+			s.Workers["old"] = []garage.Worker{{Name: "block_ref sync", State: garage.Busy}}
+			assert.Empty(s.t, s.look(ReasonLayoutSyncing).Repair)
+		},
 		"not by a repair from before it": func(s *scene) {
 			s.repair(garage.Done, "a", "b")
 			assert.Len(s.t, s.look(ReasonFindingBlocks).Repair, 2)

@@ -45,7 +45,9 @@ func (p *pass) advanceDrain(ctx context.Context, unwritten error) error {
 	}
 	sight.Now = time.Now()
 	progress := layout.Verify(drain, sight)
-	p.drain = progress.Waiting
+	if p.drain = progress.Waiting; !sight.Settled && fault.Is(asError(p.drain), layout.ReasonLayoutSyncing) {
+		p.drain = p.unsyncedLayout() // It can name the node.
+	}
 	if err := p.live.PatchStatus(ctx, func(c *v1beta2.GarageCluster) { c.Status.StorageDrain = progress.Drain }); err != nil {
 		return err
 	}

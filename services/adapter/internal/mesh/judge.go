@@ -109,8 +109,13 @@ func (p *pass) deadStorage() *fault.Fault {
 func (p *pass) unsyncedLayout() *fault.Fault {
 	lagging := layout.Unsettled(p.history, p.status)
 	if i := slices.IndexFunc(lagging, func(id string) bool { return !p.status.Node(id).IsUp }); i >= 0 {
-		return fault.Waiting(layout.ReasonLayoutSyncing, fmt.Sprintf("layout version %d waits for %s, which is down", p.layout.Version, p.nameOf(lagging[i])),
-			"bring it back, or give it up with the acknowledge-lost-source or skip-dead-nodes annotation")
+		cause, remedy := fmt.Sprintf("layout version %d waits for %s, which is down", p.layout.Version, p.nameOf(lagging[i])), ""
+		if node := p.status.Node(lagging[i]); slices.Contains(p.lostIDs(), node.ID) {
+			remedy = "if this lasts, too few other copies can confirm its metadata: annotate the cluster with skip-dead-nodes=true and allow-missing-data=true, which gives up what only it had"
+		} else if node.Role.Stores() || node.Draining {
+			remedy = "bring it back, or give it up with the acknowledge-lost-source annotation"
+		}
+		return fault.Waiting(layout.ReasonLayoutSyncing, cause, remedy)
 	}
 	if len(lagging) > 0 {
 		return fault.Waiting(layout.ReasonLayoutSyncing, fmt.Sprintf("waiting for metadata to move to layout version %d", p.layout.Version), "")

@@ -207,12 +207,8 @@ func (p *pass) recordIntent(ctx context.Context, digests []string, drainBegins b
 
 // skipTheDead lets a layout version finish without the nodes that are known not to be back, or to hold no data.
 func (p *pass) skipTheDead(ctx context.Context) error {
-	var lost []string
-	for _, node := range p.nodes {
-		lost = append(lost, topology.LostID(node))
-	}
 	// What a handle's Garage waits for is its owner's business, unless we have nodes in it.
-	if len(p.members) == 0 && !p.closing() || p.destroying() || !layout.OnlyTheDeadLag(p.history, p.status, lost) {
+	if len(p.members) == 0 && !p.closing() || p.destroying() || !layout.OnlyTheDeadLag(p.history, p.status, p.lostIDs()) {
 		return nil
 	}
 	if err := p.lead.SkipDeadNodes(ctx, p.layout.Version, false); err != nil && !errors.Is(err, garage.ErrInvalid) {
@@ -223,4 +219,11 @@ func (p *pass) skipTheDead(ctx context.Context) error {
 		Message: fmt.Sprintf("layout version %d no longer waits for stopped gateways and lost nodes", p.layout.Version),
 	})
 	return garageFault(p.readCluster(ctx))
+}
+
+func (p *pass) lostIDs() (ids []string) {
+	for _, node := range p.nodes {
+		ids = append(ids, topology.LostID(node))
+	}
+	return distinct(ids...)
 }
