@@ -41,7 +41,7 @@ func TestAnEdgeServesAnotherClustersObjects(t *testing.T) {
 	store.via(s, "edge").verify()
 
 	s.step("a stale role is listed, then removed")
-	s.Patch(kinds.Cluster.Type, "edge", `{spec: {gateway: {replicas: 1}}}`)
+	s.kubectl("scale", "garageclusters.v1beta1."+core.Group, "edge", "--replicas=1").OK(t)
 	s.awaitCluster("edge", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) {
 		assert.Equal(c, []string{nodeIDs(edge)["edge-gateway-1"]}, status.PendingGatewayTombstones)
 	})
