@@ -162,6 +162,7 @@ func (s *site) admin(t require.TestingT, pod, call, body string, reply any) {
 	request, err := http.NewRequest(method, "http://"+target.Status.PodIP+":3903/v2/"+call, strings.NewReader(body))
 	require.NoError(t, err)
 	request.Header.Set("Authorization", "Bearer "+string(token))
+	request.Close = true // Garage waits for idle connections when it stops.
 	response, err := (&http.Client{Timeout: rig.Patience}).Do(request)
 	require.NoError(t, err)
 	defer response.Body.Close()

@@ -119,6 +119,7 @@ spec:
 	disks(second, true)
 	rig.Ready(s.Space, kinds.Node, "garage-node-local-fast-"+second)
 	assert.EqualValues(t, 2, s.ready("garage").Status.StorageReadyReplicas)
+	assert.Contains(t, s.kubectl("get", "garagenode", "garage-node-local-fast-"+second, "-o", "yaml").OK(t), "kubernetesNodeName: "+second)
 
 	s.step("an unselected Node is drained")
 	stop := store.keepReading()

@@ -70,7 +70,7 @@ func dropWebhooks[T any, P interface {
 		case dropped > 0 && kept > 0:
 			edit(p, live, "remove garage-operator's webhooks", func(c *T) { drop(c) })
 		case dropped > 0:
-			p.steps = append(p.steps, step{fmt.Sprintf("%s %s: delete it, since nothing answers its webhooks", kind, live.Ref()), live.Delete})
+			p.steps = append(p.steps, step{fmt.Sprintf("%s %s: delete it, since nothing answers its webhooks", kind, live.Meta().GetName()), live.Delete})
 		}
 	}
 	return err

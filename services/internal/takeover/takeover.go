@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 )
@@ -85,7 +86,7 @@ func (p *plan) note(format string, args ...any) {
 // edit plans a patch of an object.
 func edit[T any](p *plan, live *kube.Live[T], what string, change func(*T)) {
 	p.steps = append(p.steps, step{
-		fmt.Sprintf("%s %s: %s", live.Type().Kind, live.Ref(), what),
+		fmt.Sprintf("%s %s: %s", live.Type().Kind, strings.TrimPrefix(live.Ref().String(), "/"), what),
 		func(ctx context.Context) error { return live.Patch(ctx, change) },
 	})
 }

@@ -189,6 +189,14 @@ func TestRollout(t *testing.T) {
 	}
 }
 
+func TestAPoolMembersPodIsFoundByItsPoolAndHost(t *testing.T) {
+	node := &v1beta1.GarageNode{Spec: v1beta1.GarageNodeSpec{Backing: v1beta1.BackingNodeLocalPool, NodeLocalPoolName: "fast", KubernetesNodeName: "host"}}
+	own, elsewhere, otherPool := servingPod("own"), servingPod("elsewhere"), servingPod("other")
+	own.Labels, elsewhere.Labels = map[string]string{core.LabelNodeLocalPool: "fast"}, map[string]string{core.LabelNodeLocalPool: "fast"}
+	elsewhere.Spec.NodeName = "another"
+	assert.Same(t, own, topology.PodOf(node, []*corev1.Pod{elsewhere, otherPool, own}))
+}
+
 func TestDiagnose(t *testing.T) {
 	waits := func(reason string) func(*corev1.Pod) {
 		return func(pod *corev1.Pod) {
