@@ -52,12 +52,6 @@ func Loop(env *service.Env, v *view.View, client *http.Client) work.Loop {
 		return facts
 	})
 	wakeCluster(h.queue, func(f podFacts) string { return f.Cluster }, pods)
-	pods.OnChange(func(_ context.Context, c view.Change[podFacts]) {
-		// A Garage that is told to stop waits 10 s for idle connections.
-		if c.Old != nil && c.Old.Facts.Process != "" && c.Differs() {
-			client.CloseIdleConnections()
-		}
-	})
 	return work.Loop{Queue: h.queue, Workers: 8, Handle: h.handle}
 }
 

@@ -2,6 +2,7 @@ package mesh
 
 import (
 	"maps"
+	"net"
 	"sync"
 	"time"
 
@@ -17,6 +18,8 @@ type memory struct {
 	uid types.UID
 	// processes is by container id.
 	processes map[string]process
+	// farewells holds a connection to each Pod that is stopping. Nil means that it could not be made.
+	farewells map[types.UID]net.Conn
 	// downSince is by node id.
 	downSince map[string]time.Time
 	// refusal is Garage's answer to the change that refused names, which is not tried again.

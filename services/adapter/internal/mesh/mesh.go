@@ -98,9 +98,6 @@ func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
 	if p.idle() {
 		return nil
 	}
-	if slices.ContainsFunc(p.members, func(m *member) bool { return orZero(m.pod).DeletionTimestamp != nil }) {
-		h.http.CloseIdleConnections() // One may have been in use when its Pod began to stop.
-	}
 	outcome := p.converge(ctx)
 	if !status.Reportable(outcome) {
 		return outcome
@@ -126,7 +123,8 @@ func (p *pass) idle() bool {
 
 // converge returns nil once all members see one another and have synced the layout that they should have.
 func (p *pass) converge(ctx context.Context) error {
-	if err := p.observe(ctx); err != nil {
+	err := p.observe(ctx)
+	if p.seeOff(ctx); err != nil {
 		return err
 	}
 	if err := p.identify(ctx); err != nil {
@@ -171,7 +169,7 @@ func (p *pass) nextPoll(outcome error) time.Duration {
 		}
 	}
 	for _, m := range p.members {
-		if m.starting() {
+		if m.starting() || m.stopping() {
 			situation += m.name
 		}
 	}

@@ -33,7 +33,7 @@ func (p *pass) observe(ctx context.Context) error {
 		return garageFault(err)
 	}
 	// Only the report needs the workers, and one hung node hangs the call.
-	if p.pauses.holds("workers") {
+	if p.pauses.holds("workers") || slices.ContainsFunc(p.members, (*member).stopping) {
 		return nil
 	}
 	p.pauses.start("workers", slowestPoll)
@@ -58,7 +58,7 @@ func (p *pass) probe(ctx context.Context) error {
 		known := p.processes[m.process()]
 		return known.sees == nil || slices.ContainsFunc(running, func(peer *member) bool { return !known.sees.Node(p.processes[peer.process()].info.NodeID).IsUp })
 	})
-	if p.recalled = whole && p.pauses.holds("probe"); p.recalled {
+	if p.recalled = whole && p.pauses.holds("probe") && !slices.ContainsFunc(p.members, (*member).stopping); p.recalled {
 		for _, m := range running {
 			m.info, m.sees = p.processes[m.process()].info, p.processes[m.process()].sees
 		}

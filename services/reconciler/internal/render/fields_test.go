@@ -91,7 +91,9 @@ func calledOut(path string, faults field.ErrorList, warnings []string) bool {
 		return named != "spec" && strings.HasPrefix(path+".", position.ReplaceAllString(named, "")+".")
 	}
 	return slices.ContainsFunc(faults, func(f *field.Error) bool {
-		return f.Type == field.ErrorTypeForbidden && covers(f.Field) && (strings.Contains(f.Detail, "support") || position.ReplaceAllString(f.Field, "") == path || strings.HasSuffix(f.Field, ".paths"))
+		// A block that is forbidden only beside another field does not speak for what is in it.
+		always := strings.Contains(f.Detail, "support") || strings.HasSuffix(f.Field, "metadata.paths") || strings.HasSuffix(f.Field, ".tls")
+		return f.Type == field.ErrorTypeForbidden && covers(f.Field) && (always || position.ReplaceAllString(f.Field, "") == path)
 	}) || slices.ContainsFunc(warnings, func(w string) bool {
 		named, remark, _ := strings.Cut(w, ": ")
 		return covers(named) && strings.Contains(remark, "no effect")
