@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [corpus, cluster, compose, browser, chaos]
+  build-tags: [corpus, cluster, compose, browser, chaos, slow]
   timeout: 15m
 linters:
   default: standard

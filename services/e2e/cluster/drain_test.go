@@ -53,7 +53,7 @@ func TestADrainUnderWritesSurvivesRestartsAndLosesNothing(t *testing.T) {
 	assert.Equal(t, store.count(), s.blocksOn("data-garage-storage-0-0"))
 }
 
-// Garage empties a node 610 s after the layout change, too long to wait for here. The planner's tests have the rest.
+// The end of this wait is in slow_test.go.
 func TestVolumesThatAreToBeDeletedWaitForTheNodeToBeEmpty(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -58,7 +58,7 @@ spec:
   connectTo: {adminApiEndpoint: "http://garage.$NS.svc.%s:3903", adminTokenSecretRef: {name: garage-admin-token, key: admin-token}, %s}`, nodes.Domain, rpc)
 	assert.Contains(t, rig.Because(s.Space, kinds.Cluster, "by-admin", "FactorMismatch"), "set spec.replication.factor to 1",
 		"meeting a node with a higher factor would have stopped the storage node")
-	s.Patch(kinds.Cluster.Type, "by-admin", `{spec: {replication: {factor: 1}, gateway: {metadata: {type: EmptyDir}}}}`)
+	s.Patch(kinds.Cluster.Type, "by-admin", `{spec: {replication: {factor: 1}}}`)
 	s.ready("by-admin")
 	s.step("by adminApiEndpoint")
 	store.via(s, "by-admin").verify()
