@@ -42,7 +42,7 @@ func TestEveryFieldTakesEffectOrIsCalledOut(t *testing.T) {
 	clusters = append(clusters, withoutCA)
 	nodes = append(nodes, given(clusters[0]).SlotNode("storage", 0, "n"), given(full).SlotNode("storage", 0, "n"))
 
-	const mesh, e2e = "e2e/cluster adapter/internal/mesh reconciler/internal/plan e2e/handle_test.go e2e/key_test.go", "e2e adapter"
+	const mesh, e2e = "e2e/cluster adapter/internal/mesh reconciler/internal/plan e2e/handle_test.go e2e/rare_fields_test.go", "e2e adapter"
 	walk(t, clusters, mesh, validate.Cluster, validate.ClusterWarnings, func(c *v1beta2.GarageCluster) string { return digestOfEverything(c) })
 	walk(t, nodes, mesh, validate.Node, validate.NodeWarnings, func(n *v1beta1.GarageNode) string {
 		return digestOfEverything(clusters[0], n)
