@@ -1,0 +1,122 @@
+package e2e
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/e2e/rig"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+)
+
+func TestClusterGrantGivesAndTakesAccess(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t)
+	guest := n.neighbour()
+	guest.bucket("photos", "")
+	guest.key("app", "permissions: {createBucket: true}, bucketPermissions: [{bucketRef: {name: photos}, read: true}]")
+	assert.Contains(t, rig.Because(guest.Space, kinds.Bucket, "photos", "ReferenceNotPermitted"), "GarageReferenceGrant")
+	rig.Because(guest.Space, kinds.Key, "app", "ReferenceNotPermitted")
+	assert.Empty(t, n.proxy.Writes())
+
+	n.Apply(`{kind: GarageReferenceGrant, metadata: {name: team}, spec: {from: [
+      {kind: GarageKey, namespaceSelector: {matchLabels: {team: $NS}}}, {kind: GarageBucket, namespaceSelector: {matchLabels: {team: $NS}}}]}}`)
+	rig.Condition(n.Space, kinds.Grant, "team", core.ConditionInUse, is(metav1.ConditionFalse))
+	guest.Patch(kinds.Namespace.Type, guest.Name, fmt.Sprintf("{metadata: {labels: {team: %s}}}", n.Name))
+	id, keyID := guest.bucketID("photos"), guest.keyID("app")
+	n.expectRights(id, keyID, readOnly)
+	rig.Await(n.Space, kinds.Grant, "team", func(c *assert.CollectT, g *v1beta1.GarageReferenceGrant) {
+		assert.Equal(c, []v1beta1.GrantUser{{Kind: core.KindBucket, Namespace: guest.Name, Name: "photos"}, {Kind: core.KindKey, Namespace: guest.Name, Name: "app"}}, g.Status.InUseBy)
+	})
+
+	n.Delete(kinds.Grant.Type, "team")
+	rig.Because(guest.Space, kinds.Key, "app", "ReferenceNotPermitted")
+	assert.Equal(t, noRights, n.garage.Bucket(t, id).RightsOf(keyID))
+	assert.False(t, n.garage.Key(t, keyID).Permissions.CreateBucket)
+}
+
+func TestAnotherNamespacesBucketNeedsAGrantHoweverItIsNamed(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t)
+	guest := n.neighbour()
+	n.admit(guest)
+	n.bucket("photos", "")
+	id := n.bucketID("photos")
+	keys := map[string]string{
+		"by-ref":   fmt.Sprintf("bucketPermissions: [{bucketRef: {name: photos, namespace: %s}, read: true}]", n.Name),
+		"by-id":    fmt.Sprintf("bucketPermissions: [{bucketId: %q, read: true}]", id),
+		"by-alias": "bucketPermissions: [{globalAlias: photos, read: true}]",
+		"all":      "allBuckets: {read: true}",
+	}
+	expectAll := func(want rig.Rights) {
+		t.Helper()
+		for name := range keys {
+			if want == noRights && name != "all" {
+				rig.Because(guest.Space, kinds.Key, name, "ReferenceNotPermitted")
+			} else {
+				guest.keyID(name)
+			}
+			n.expectRights(id, rig.Get(guest.Space, kinds.Key, name).Status.AccessKeyID, want)
+		}
+		n.bucketID("photos") // The guest's mistake is the guest's alone.
+	}
+	for name, spec := range keys {
+		guest.key(name, "%s", spec)
+	}
+	expectAll(noRights)
+	assert.Zero(t, n.proxy.Count("AllowBucketKey"))
+	n.Apply(`{kind: GarageReferenceGrant, metadata: {name: share}, spec: {from: [{kind: GarageKey, namespace: %s}], to: [{kind: GarageBucket, name: photos}]}}`, guest.Name)
+	expectAll(readOnly)
+	rig.Await(n.Space, kinds.Grant, "share", func(c *assert.CollectT, g *v1beta1.GarageReferenceGrant) { assert.Len(c, g.Status.InUseBy, len(keys)) })
+
+	// A key that is stuck on a fault of its own making loses its access all the same.
+	guest.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: taken}}`)
+	guest.key("by-id", "%s, secretTemplate: {name: taken}", keys["by-id"])
+	rig.Because(guest.Space, kinds.Key, "by-id", "Conflict")
+	n.Delete(kinds.Grant.Type, "share")
+	n.expectRights(id, rig.Get(guest.Space, kinds.Key, "by-id").Status.AccessKeyID, noRights)
+	delete(keys, "by-id")
+	expectAll(noRights)
+}
+
+func TestBucketOffersRightsToAnotherNamespacesKeyOnlyWithAGrant(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t)
+	guest := n.neighbour()
+	n.admit(guest)
+	guest.key("app", "")
+	keyID := guest.keyID("app")
+	guest.Apply(`{kind: GarageReferenceGrant, metadata: {name: open}, spec: {from: [{kind: GarageBucket, namespace: %s}]}}`, n.Name)
+	n.bucket("photos", "keyPermissions: [{keyRef: {name: app, namespace: %s}, read: true}]", guest.Name)
+	rig.Because(n.Space, kinds.Bucket, "photos", "ReferenceNotPermitted")
+	assert.Zero(t, n.proxy.Count("AllowBucketKey"), "a grant without targets leaves keys out")
+
+	guest.Patch(kinds.Grant.Type, "open", "{spec: {to: [{kind: GarageKey}]}}")
+	id := n.bucketID("photos")
+	assert.Equal(t, readOnly, n.garage.Bucket(t, id).RightsOf(keyID))
+	guest.Delete(kinds.Grant.Type, "open")
+	n.expectRights(id, keyID, noRights)
+	guest.keyID("app")
+}
+
+func TestTwoClustersOfOneGarageShareOwnershipAndOneNode(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t)
+	n.bucket("photos", "")
+	id := n.bucketID("photos")
+	other := n.neighbour()
+	other.cluster, other.proxy = other.Name, rig.NewProxy(t, n.garage.Handle().AdminURL)
+	other.handle.AdminURL = other.proxy.URL
+	other.Handle(other.handle)
+
+	other.bucket("mine", "bucketId: %q", id)
+	other.key("app", "bucketPermissions: [{globalAlias: photos, read: true}]")
+	rig.Because(other.Space, kinds.Bucket, "mine", "Conflict")
+	rig.Because(other.Space, kinds.Key, "app", "ReferenceNotPermitted")
+	assert.Empty(t, other.proxy.Writes(), "all writes to one Garage go one way")
+	other.Remove(kinds.Cluster.Type, "garage")
+}
