@@ -4,9 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/spf13/pflag"
 
@@ -56,24 +54,11 @@ func (g ExistingGarage) Handle() (install.Handle, error) {
 			return install.Handle{}, fmt.Errorf("%s is not a URL such as http://host:3903, with no credentials in it", flag)
 		}
 	}
-	token, err := ReadToken(g.TokenFile)
+	token, err := service.ReadToken(g.TokenFile)
 	if err != nil {
 		return install.Handle{}, fmt.Errorf("--garage-token-file: %w", err)
 	}
 	return install.Handle{Ref: install.DefaultHandle, AdminURL: g.AdminURL, AdminToken: token, S3URL: g.S3URL}, nil
-}
-
-// ReadToken reads a file that holds one token, however an editor saved it.
-func ReadToken(path string) (string, error) {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return "", err
-	}
-	words := strings.Fields(strings.TrimPrefix(string(data), "\ufeff"))
-	if len(words) != 1 {
-		return "", fmt.Errorf("%s must hold the token and nothing else", path)
-	}
-	return words[0], nil
 }
 
 func (c Config) localGarage() bool { return c.Kubeconfig == "" && c.Garage.AdminURL == "" }

@@ -100,8 +100,23 @@ func (t *Table[F]) All() []*Entry[F] {
 	return sorted(t.entries)
 }
 
+// Select returns the entries that match, by namespace and name.
+func (t *Table[F]) Select(match func(*Entry[F]) bool) (found []*Entry[F]) {
+	t.mu.RLock()
+	for _, entry := range t.entries {
+		if match(entry) {
+			found = append(found, entry)
+		}
+	}
+	t.mu.RUnlock()
+	slices.SortFunc(found, compareEntries)
+	return found
+}
+
+func compareEntries[F any](a, b *Entry[F]) int { return CompareRefs(a.Ref, b.Ref) }
+
 func sorted[F any](entries map[kube.Ref]*Entry[F]) []*Entry[F] {
-	return slices.SortedFunc(maps.Values(entries), func(a, b *Entry[F]) int { return CompareRefs(a.Ref, b.Ref) })
+	return slices.SortedFunc(maps.Values(entries), compareEntries)
 }
 
 // CompareRefs orders names as tables and indexes do.

@@ -36,6 +36,9 @@ type View struct {
 	lag     metric.Float64Histogram
 	kinds   map[string]*kind
 
+	// applying is shared by the streams' readers while each handles an event.
+	applying sync.RWMutex
+
 	mu       sync.Mutex
 	cursors  map[feed.Stream]feed.Cursor
 	progress chan struct{} // Closed and replaced whenever readiness may have changed.
@@ -102,6 +105,8 @@ func (v *View) Run(ctx context.Context) error {
 }
 
 func (v *View) handle(ctx context.Context, stream feed.Stream, kinds []string, event feed.Event) {
+	v.applying.RLock()
+	defer v.applying.RUnlock()
 	switch event.Type {
 	case feed.Reset:
 		v.update(func() {
@@ -161,6 +166,13 @@ func (v *View) update(change func()) {
 	change()
 	close(v.progress)
 	v.progress = make(chan struct{})
+}
+
+// Still runs read while no table changes, so that what it reads matches the cursor exactly.
+func (v *View) Still(read func()) {
+	v.applying.Lock()
+	defer v.applying.Unlock()
+	read()
 }
 
 // Standing is how far one kind's tables can be trusted.

@@ -1,0 +1,110 @@
+// Package gateway serves the QueryService and the dashboard. It reads the feed and nothing else,
+// and every replica serves.
+package gateway
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"time"
+
+	"connectrpc.com/connect"
+	"connectrpc.com/grpchealth"
+	"connectrpc.com/grpcreflect"
+	"connectrpc.com/otelconnect"
+	"github.com/spf13/pflag"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/pitcrew/pitcrew/gen/pitcrew/v1/pitcrewv1connect"
+	"github.com/pitcrew/pitcrew/services/gateway/internal/dashboard"
+	"github.com/pitcrew/pitcrew/services/gateway/internal/guard"
+	"github.com/pitcrew/pitcrew/services/gateway/internal/query"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+)
+
+const largestRequest = 64 << 10
+
+// Service is the gateway.
+var Service = service.Definition{
+	Name: "gateway", Summary: "Answer queries over Connect and gRPC, and serve the dashboard", FeedOnly: true,
+	New: func() service.Service { return new(gateway) },
+}
+
+type gateway struct {
+	listen  string
+	streams int
+	guard   guard.Config
+}
+
+func (g *gateway) Flags(flags *pflag.FlagSet) {
+	flags.StringVar(&g.listen, "listen", "127.0.0.1:7400", "host:port for the API and the dashboard")
+	flags.IntVar(&g.streams, "max-streams", 512, "most Watch calls that may be open at once")
+	g.guard.Flags(flags)
+}
+
+func (g *gateway) Run(ctx context.Context, env *service.Env) error {
+	if g.streams < 1 {
+		return fmt.Errorf("--max-streams is %d; use at least 1", g.streams)
+	}
+	listener, err := net.Listen("tcp", g.listen)
+	if err != nil {
+		return fmt.Errorf("--listen: %w", err)
+	}
+	defer listener.Close()
+	door, err := guard.New(g.guard, listener.Addr())
+	if err != nil {
+		return err
+	}
+	v := env.NewView()
+	queries := query.New(v, env.JetStream, g.streams)
+	handler, err := routes(queries, door)
+	if err != nil {
+		return err
+	}
+	// Not v.Ready: a stale answer that says so is of more use than none.
+	env.Check(queries.Complete)
+
+	group, ctx := errgroup.WithContext(ctx)
+	server := &http.Server{
+		Handler: handler, TLSConfig: door.TLS, Protocols: new(http.Protocols), MaxHeaderBytes: largestRequest, IdleTimeout: 2 * time.Minute,
+		BaseContext: func(net.Listener) context.Context { return ctx }, // So that watches end with the service.
+		ErrorLog:    slog.NewLogLogger(env.Log.Handler(), slog.LevelDebug),
+	}
+	server.Protocols.SetHTTP1(true)
+	server.Protocols.SetHTTP2(true)
+	server.Protocols.SetUnencryptedHTTP2(true)
+	group.Go(func() error { return v.Run(ctx) })
+	group.Go(func() error { return service.Serve(ctx, server, listener) })
+	return group.Wait()
+}
+
+func routes(queries *query.Service, door *guard.Guard) (http.Handler, error) {
+	traced, err := otelconnect.NewInterceptor(otelconnect.WithoutServerPeerAttributes(), otelconnect.WithoutTraceEvents(), otelconnect.WithoutMetrics())
+	if err != nil {
+		return nil, err
+	}
+	limit := connect.WithReadMaxBytes(largestRequest)
+	mux := http.NewServeMux()
+	private := func(path string, handler http.Handler) { mux.Handle(path, door.Authenticated(handler)) }
+	private(pitcrewv1connect.NewQueryServiceHandler(queries, limit, connect.WithInterceptors(traced), connect.WithCompressMinBytes(16<<10)))
+	reflector := grpcreflect.NewStaticReflector(pitcrewv1connect.QueryServiceName, grpchealth.HealthV1ServiceName)
+	private(grpcreflect.NewHandlerV1(reflector, limit))
+	private(grpcreflect.NewHandlerV1Alpha(reflector, limit))
+	mux.Handle(grpchealth.NewHandler(health{queries}, limit))
+	mux.Handle("/", dashboard.Handler())
+	return door.SameSite(guard.Paced(mux, largestRequest)), nil
+}
+
+type health struct{ queries *query.Service }
+
+func (h health) Check(_ context.Context, r *grpchealth.CheckRequest) (*grpchealth.CheckResponse, error) {
+	if r.Service != "" && r.Service != pitcrewv1connect.QueryServiceName {
+		return nil, connect.NewError(connect.CodeNotFound, fmt.Errorf("the only service is %s", pitcrewv1connect.QueryServiceName))
+	}
+	if h.queries.Complete() != nil {
+		return &grpchealth.CheckResponse{Status: grpchealth.StatusNotServing}, nil
+	}
+	return &grpchealth.CheckResponse{Status: grpchealth.StatusServing}, nil
+}

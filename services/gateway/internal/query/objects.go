@@ -1,0 +1,171 @@
+package query
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"connectrpc.com/connect"
+	"k8s.io/apimachinery/pkg/labels"
+
+	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/api/convert"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+)
+
+func (s *Service) get(t kube.Type, request named) (*pb.Change, *pb.Freshness, error) {
+	ref, err := refOf(t, request)
+	if err != nil {
+		return nil, nil, err
+	}
+	freshness, err := s.freshness(t)
+	if err != nil {
+		return nil, nil, err
+	}
+	found := s.tables[t].Get(ref)
+	if found == nil {
+		return nil, nil, connect.NewError(connect.CodeNotFound, fmt.Errorf("%s %s does not exist", t.Kind, strings.TrimPrefix(ref.String(), "/")))
+	}
+	return found.Facts.change, freshness, nil
+}
+
+// filtered is a request for a list.
+type filtered interface {
+	paged
+	GetLabelSelector() string
+	GetReadiness() pb.Readiness
+}
+
+type listing struct {
+	items     []*entry
+	next      string
+	total     int32
+	freshness *pb.Freshness
+}
+
+func (s *Service) list(t kube.Type, request filtered) (l listing, err error) {
+	selector, err := labels.Parse(request.GetLabelSelector())
+	if err != nil {
+		return l, invalid("label_selector", err)
+	}
+	namespace, readiness := namespaceOf(t, request), request.GetReadiness()
+	if _, known := pb.Readiness_name[int32(readiness)]; !known {
+		return l, invalid("readiness", fmt.Errorf("%d is not one of its values", readiness))
+	}
+	if l.freshness, err = s.freshness(t); err != nil {
+		return l, err
+	}
+	matching := s.tables[t].Select(func(e *entry) bool {
+		return (namespace == "" || e.Namespace == namespace) && e.Facts.change.GetSummary() != nil &&
+			(readiness == pb.Readiness_READINESS_UNSPECIFIED || e.Facts.state.GetReady() == (readiness == pb.Readiness_READINESS_READY)) &&
+			selector.Matches(labels.Set(e.Facts.labels))
+	})
+	l.total = int32(len(matching))
+	l.items, l.next, err = pageOf(request, matching, func(e *entry) string { return sortKey(e.Ref) })
+	return l, err
+}
+
+// sortKey sorts as tables do: NUL comes before every character of a name.
+func sortKey(ref kube.Ref) string { return ref.Namespace + "\x00" + ref.Name }
+
+func summaries[T any](items []*entry, member func(*pb.Summary) *T) []*T {
+	members := make([]*T, len(items))
+	for i, e := range items {
+		members[i] = member(e.Facts.change.GetSummary())
+	}
+	return members
+}
+
+// inVersion returns the function that gives an object's JSON in a version, by default the stored one.
+func inVersion(t kube.Type, version string) (func(*pb.Change) (string, error), error) {
+	wanted := t
+	if version != "" {
+		wanted.Version = strings.TrimPrefix(version, t.Group+"/")
+	}
+	if wanted != t && (t != kinds.Cluster.Type || !slices.Contains([]string{"v1beta1", "v1beta2"}, wanted.Version)) {
+		return nil, invalid("version", fmt.Errorf("a %s cannot be had as %.40q; leave it empty for %s", t.Kind, version, t.Version))
+	}
+	return func(change *pb.Change) (string, error) {
+		if wanted == t || change.GetObjectOmitted() {
+			return string(change.GetObjectJson()), nil
+		}
+		converted, err := convert.To(wanted.APIVersion(), change.GetObjectJson())
+		return string(converted), err
+	}, nil
+}
+
+// GetObject implements the RPC.
+func (s *Service) GetObject(_ context.Context, r *connect.Request[pb.GetObjectRequest]) (*connect.Response[pb.GetObjectResponse], error) {
+	t, err := kindNamed(r.Msg.GetKind())
+	if err != nil {
+		return nil, err
+	}
+	object, freshness, err := s.getWhole(t, r.Msg, r.Msg.GetVersion())
+	return reply(&pb.GetObjectResponse{Object: object, Freshness: freshness}, err)
+}
+
+func (s *Service) getWhole(t kube.Type, request named, version string) (*pb.Object, *pb.Freshness, error) {
+	jsonOf, err := inVersion(t, version)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, freshness, err := s.get(t, request)
+	if err != nil {
+		return nil, nil, err
+	}
+	text, err := jsonOf(found)
+	return &pb.Object{Summary: found.GetSummary(), Json: text}, freshness, err
+}
+
+// ListObjects implements the RPC.
+func (s *Service) ListObjects(_ context.Context, r *connect.Request[pb.ListObjectsRequest]) (*connect.Response[pb.ListObjectsResponse], error) {
+	t, err := kindNamed(r.Msg.GetKind())
+	if err != nil {
+		return nil, err
+	}
+	l, texts, err := s.listWhole(t, r.Msg, r.Msg.GetVersion())
+	response := &pb.ListObjectsResponse{NextPageToken: l.next, TotalSize: l.total, Freshness: l.freshness}
+	for i, text := range texts {
+		response.Objects = append(response.Objects, &pb.Object{Summary: l.items[i].Facts.change.GetSummary(), Json: text})
+	}
+	return reply(response, err)
+}
+
+func (s *Service) listWhole(t kube.Type, request filtered, version string) (l listing, texts []string, err error) {
+	jsonOf, err := inVersion(t, version)
+	if err == nil {
+		l, err = s.list(t, request)
+	}
+	if err != nil {
+		return l, nil, err
+	}
+	texts = make([]string, len(l.items))
+	for i, e := range l.items {
+		if texts[i], err = jsonOf(e.Facts.change); err != nil {
+			return l, nil, err
+		}
+	}
+	return l, texts, nil
+}
+
+// GetCluster implements the RPC.
+func (s *Service) GetCluster(_ context.Context, r *connect.Request[pb.GetClusterRequest]) (*connect.Response[pb.GetClusterResponse], error) {
+	object, freshness, err := s.getWhole(kinds.Cluster.Type, r.Msg, r.Msg.GetVersion())
+	response := &pb.GetClusterResponse{Cluster: object.GetSummary().GetCluster(), Freshness: freshness}
+	if r.Msg.GetVersion() != "" {
+		response.ObjectJson = object.GetJson()
+	}
+	return reply(response, err)
+}
+
+// ListClusters implements the RPC.
+func (s *Service) ListClusters(_ context.Context, r *connect.Request[pb.ListClustersRequest]) (*connect.Response[pb.ListClustersResponse], error) {
+	l, texts, err := s.listWhole(kinds.Cluster.Type, r.Msg, r.Msg.GetVersion())
+	response := &pb.ListClustersResponse{Clusters: summaries(l.items, (*pb.Summary).GetCluster), NextPageToken: l.next, TotalSize: l.total, Freshness: l.freshness}
+	if r.Msg.GetVersion() != "" {
+		response.ObjectsJson = texts
+	}
+	return reply(response, err)
+}

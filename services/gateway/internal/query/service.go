@@ -1,0 +1,158 @@
+// Package query implements the QueryService over a view of every public kind.
+package query
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"connectrpc.com/connect"
+	"github.com/nats-io/nats.go/jetstream"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/feed"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/view"
+)
+
+// streamReads is how many calls may read history or reports from NATS at once.
+const streamReads = 32
+
+// item is an object's latest change, with the parts that filters look at.
+type item struct {
+	change *pb.Change
+	labels map[string]string
+	state  *pb.State
+}
+
+type entry = view.Entry[item]
+
+// Service is safe for concurrent use.
+type Service struct {
+	view    *view.View
+	js      jetstream.JetStream
+	tables  map[kube.Type]*view.Table[item]
+	upgrade upgradeTables
+	watches limit
+	reads   limit
+}
+
+// New adds the service's tables to a view.
+func New(v *view.View, js jetstream.JetStream, maxWatches int) *Service {
+	s := &Service{view: v, js: js, tables: map[kube.Type]*view.Table[item]{}, upgrade: newUpgradeTables(v), watches: make(limit, maxWatches), reads: make(limit, streamReads)}
+	for _, t := range kinds.Public {
+		s.tables[t] = view.OfChanges(v, t, func(change *pb.Change) item {
+			common := feed.Common(change.GetSummary())
+			return item{change, common.GetMetadata().GetLabels(), common.GetState()}
+		})
+	}
+	return s
+}
+
+// Complete returns nil once every kind can be asked about.
+func (s *Service) Complete() error {
+	_, err := s.freshness(kinds.Public...)
+	return err
+}
+
+// freshness fails unless the tables of these kinds are complete. Call it before reading them.
+func (s *Service) freshness(types ...kube.Type) (*pb.Freshness, error) {
+	f, oldest := &pb.Freshness{NotServed: true}, time.Now()
+	for _, t := range types {
+		standing := s.view.Standing(t.Kind)
+		if !standing.Complete {
+			return nil, connect.NewError(connect.CodeUnavailable, fmt.Errorf("the gateway does not yet hold every %s: %w", t.Kind, standing.Problem))
+		}
+		if standing.Problem != nil {
+			f.Stale, f.Message = true, standing.Problem.Error()
+		}
+		if standing.Vouched.Before(oldest) {
+			oldest = standing.Vouched
+		}
+		f.Cursor, f.NotServed = standing.Cursor.String(), f.GetNotServed() && !standing.Served
+	}
+	f.CheckpointTime = timestamppb.New(oldest)
+	return f, nil
+}
+
+// limit bounds how many calls of a sort run at once.
+type limit chan struct{}
+
+func (l limit) enter(what string) (leave func(), err error) {
+	select {
+	case l <- struct{}{}:
+		return func() { <-l }, nil
+	default:
+		return nil, connect.NewError(connect.CodeResourceExhausted, fmt.Errorf("%d %s are open, which is the limit; try again, or ask another replica", cap(l), what))
+	}
+}
+
+func reply[T any](message *T, err error) (*connect.Response[T], error) {
+	if err != nil {
+		return nil, err
+	}
+	return connect.NewResponse(message), nil
+}
+
+func invalid(field string, problem error) error {
+	return connect.NewError(connect.CodeInvalidArgument, fmt.Errorf("%s: %w", field, problem))
+}
+
+func kindNamed(name string) (kube.Type, error) {
+	t, err := kinds.Named(name)
+	if err != nil {
+		return t, invalid("kind", err)
+	}
+	return t, nil
+}
+
+// named is a request for one object. That of a cluster-scoped kind has no namespace.
+type named interface{ GetName() string }
+
+func namespaceOf(t kube.Type, request any) string {
+	if r, ok := request.(interface{ GetNamespace() string }); ok && !t.ClusterScoped {
+		return r.GetNamespace()
+	}
+	return ""
+}
+
+func refOf(t kube.Type, request named) (kube.Ref, error) {
+	ref := kube.Ref{Namespace: namespaceOf(t, request), Name: request.GetName()}
+	switch {
+	case ref.Name == "":
+		return ref, invalid("name", errors.New("it is required"))
+	case ref.Namespace == "" && !t.ClusterScoped:
+		return ref, invalid("namespace", fmt.Errorf("it is required for a %s", t.Kind))
+	}
+	return ref, checkNames(ref.Namespace, ref.Name)
+}
+
+// checkNames keeps what no object can be called from becoming an overlong subject.
+func checkNames(namespace, name string) error {
+	if len(namespace) > 63 {
+		return invalid("namespace", errors.New("no namespace has more than 63 characters"))
+	}
+	if len(name) > 253 {
+		return invalid("name", errors.New("no name has more than 253 characters"))
+	}
+	return nil
+}
+
+func reference(t kube.Type, ref kube.Ref) *pb.Reference {
+	return &pb.Reference{Kind: t.Kind, Namespace: ref.Namespace, Name: ref.Name}
+}
+
+func referent(r *pb.Reference) kube.Ref { return kube.Ref{Namespace: r.GetNamespace(), Name: r.GetName()} }
+
+// all returns the summaries of a kind, by name.
+func all[T any](s *Service, t kube.Type, member func(*pb.Summary) *T) map[kube.Ref]*T {
+	found := map[kube.Ref]*T{}
+	for _, e := range s.tables[t].All() {
+		if summary := member(e.Facts.change.GetSummary()); summary != nil {
+			found[e.Ref] = summary
+		}
+	}
+	return found
+}

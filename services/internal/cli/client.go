@@ -1,0 +1,158 @@
+// Package cli is the commands that query a gateway. They print for people, or as JSON or YAML for scripts.
+package cli
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"connectrpc.com/connect"
+	"github.com/spf13/pflag"
+
+	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/gen/pitcrew/v1/pitcrewv1connect"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+)
+
+// Options are the flags of the query commands.
+type Options struct {
+	URL, TokenFile, CAFile string
+	Namespace, Selector    string
+	AllNamespaces          bool
+	Output, Version        string
+}
+
+// Flags declares those that every query command has.
+func (o *Options) Flags(flags *pflag.FlagSet) {
+	flags.StringVar(&o.URL, "url", cmp.Or(os.Getenv("PITCREW_URL"), "http://127.0.0.1:7400"), "the gateway; also $PITCREW_URL")
+	flags.StringVar(&o.TokenFile, "token-file", "", "file with the gateway's token; or put the token in $PITCREW_TOKEN")
+	flags.StringVar(&o.CAFile, "ca-file", "", "certificate authority of a gateway that serves TLS")
+	flags.StringVarP(&o.Namespace, "namespace", "n", "", "namespace; by default that of kubectl's context")
+	flags.StringVarP(&o.Output, "output", "o", "", "json, yaml or wide")
+}
+
+// Client is one command's connection and output.
+type Client struct {
+	Options
+	api pitcrewv1connect.QueryServiceClient
+	out *printer
+	// notes is for what is not the answer.
+	notes io.Writer
+}
+
+// NewClient checks the options. It makes no call.
+func NewClient(o Options, out, notes io.Writer) (*Client, error) {
+	if !slices.Contains([]string{"", "wide", "json", "yaml"}, o.Output) {
+		return nil, fmt.Errorf("--output is %q; use json, yaml or wide", o.Output)
+	}
+	if u, err := url.Parse(o.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return nil, fmt.Errorf("--url is %q; use a URL such as http://127.0.0.1:7400", o.URL)
+	}
+	transport := authorized{next: http.DefaultTransport.(*http.Transport).Clone(), token: strings.TrimSpace(os.Getenv("PITCREW_TOKEN"))}
+	if o.TokenFile != "" {
+		var err error
+		if transport.token, err = service.ReadToken(o.TokenFile); err != nil {
+			return nil, fmt.Errorf("--token-file: %w", err)
+		}
+	}
+	if o.CAFile != "" {
+		transport.next.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool(), MinVersion: tls.VersionTLS12}
+		if pem, err := os.ReadFile(o.CAFile); err != nil || !transport.next.TLSClientConfig.RootCAs.AppendCertsFromPEM(pem) {
+			return nil, fmt.Errorf("--ca-file: %w", cmp.Or(err, errors.New("it holds no PEM certificate")))
+		}
+	}
+	if o.AllNamespaces {
+		o.Namespace = ""
+	} else if o.Namespace == "" {
+		namespace, _, _ := kube.Loader("").Namespace() // There need be no kubeconfig.
+		o.Namespace = cmp.Or(namespace, "default")
+	}
+	noRedirects := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	api := pitcrewv1connect.NewQueryServiceClient(&http.Client{Transport: transport, CheckRedirect: noRedirects}, strings.TrimRight(o.URL, "/"))
+	return &Client{Options: o, api: api, out: newPrinter(out, o.Output), notes: notes}, nil
+}
+
+type authorized struct {
+	next  *http.Transport
+	token string
+}
+
+func (a authorized) RoundTrip(r *http.Request) (*http.Response, error) {
+	if a.token != "" {
+		r = r.Clone(r.Context())
+		r.Header.Set("Authorization", "Bearer "+a.token)
+	}
+	return a.next.RoundTrip(r)
+}
+
+type fresh interface{ GetFreshness() *pb.Freshness }
+
+// ask makes a call, and warns if its answer is stale.
+func ask[Request, Response any](ctx context.Context, c *Client,
+	call func(context.Context, *connect.Request[Request]) (*connect.Response[Response], error), request *Request,
+) (*Response, error) {
+	ctx, cancel := context.WithTimeout(ctx, 30*time.Second)
+	defer cancel()
+	response, err := call(ctx, connect.NewRequest(request))
+	if err != nil {
+		return nil, c.explain(err)
+	}
+	if f := any(response.Msg).(fresh).GetFreshness(); f.GetStale() {
+		fmt.Fprintln(c.notes, "Warning: this may be out of date:", plain(f.GetMessage()))
+	}
+	return response.Msg, nil
+}
+
+func (c *Client) explain(err error) error {
+	failure, ok := errors.AsType[*connect.Error](err)
+	switch {
+	case !ok:
+		return err
+	case failure.Code() == connect.CodeUnauthenticated:
+		return errors.New("the gateway wants its token; set PITCREW_TOKEN or pass --token-file")
+	case !connect.IsWireError(err):
+		return fmt.Errorf("no gateway answers at %s (%s); start one with `pitcrew up`, or set PITCREW_URL", c.URL, failure.Message())
+	}
+	return errors.New(plain(failure.Message()))
+}
+
+// Target is what a command's arguments name.
+type Target struct {
+	kube.Type
+	Name string
+}
+
+// ParseTarget reads "KIND", "KIND NAME" or "KIND/NAME".
+func ParseTarget(args []string, needsName bool) (t Target, err error) {
+	words := strings.Split(strings.Join(args, "/"), "/")
+	if t.Type, err = kinds.Named(words[0]); err != nil {
+		return t, err
+	}
+	if len(words) > 2 || needsName && (len(words) < 2 || words[1] == "") {
+		return t, errors.New("name one object, as KIND NAME or KIND/NAME")
+	}
+	if len(words) == 2 {
+		t.Name = words[1]
+	}
+	return t, nil
+}
+
+func nameOf(r interface {
+	GetNamespace() string
+	GetName() string
+},
+) string {
+	return strings.Trim(r.GetNamespace()+"/"+r.GetName(), "/")
+}

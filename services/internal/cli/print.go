@@ -1,0 +1,125 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/dustin/go-humanize"
+	"golang.org/x/term"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+	"sigs.k8s.io/yaml"
+
+	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+)
+
+// printer keeps its first write error, for [printer.err] to be checked once.
+type printer struct {
+	out    io.Writer
+	format string
+	colour bool
+	err    error
+}
+
+func newPrinter(out io.Writer, format string) *printer {
+	file, ok := out.(*os.File)
+	return &printer{out: out, format: format, colour: ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+}
+
+// structured reports whether the output is for scripts.
+func (p *printer) structured() bool { return p.format == "json" || p.format == "yaml" }
+
+func (p *printer) printf(format string, args ...any) {
+	if p.err == nil {
+		_, p.err = fmt.Fprintf(p.out, format, args...)
+	}
+}
+
+// document prints JSON in the chosen format.
+func (p *printer) document(data []byte) error {
+	var (
+		text bytes.Buffer
+		err  error
+	)
+	if p.format == "yaml" {
+		data, err = yaml.JSONToYAML(data)
+		text.Write(bytes.TrimSpace(data))
+	} else {
+		err = json.Indent(&text, data, "", "  ")
+	}
+	if err != nil {
+		return err
+	}
+	p.printf("%s\n", text.Bytes())
+	return p.err
+}
+
+func (p *printer) message(m proto.Message) error {
+	data, err := protojson.Marshal(m)
+	if err != nil {
+		return err
+	}
+	return p.document(data)
+}
+
+// tones gives the ANSI colour of the cells that have one.
+var tones = map[string]string{"True": "32", "healthy": "32", "False": "31", "unavailable": "31", "degraded": "33"}
+
+// table prints rows under a heading, in columns.
+func (p *printer) table(rows [][]string) error {
+	widths := make([]int, len(rows[0]))
+	for _, row := range rows {
+		for i := range row {
+			row[i] = plain(row[i])
+			widths[i] = max(widths[i], utf8.RuneCountInString(row[i]))
+		}
+	}
+	for _, row := range rows {
+		var line strings.Builder
+		for i, cell := range row {
+			padding := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell)+3)
+			if tone := tones[cell]; p.colour && tone != "" {
+				cell = "\x1b[" + tone + "m" + cell + "\x1b[0m"
+			}
+			line.WriteString(cell + padding)
+		}
+		p.printf("%s\n", strings.TrimRight(line.String(), " "))
+	}
+	return p.err
+}
+
+// plain keeps users' text from moving the cursor or starting a line of its own.
+func plain(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+func truth(holds bool) string {
+	if holds {
+		return "True"
+	}
+	return "False"
+}
+
+func size(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0))) }
+
+func rights(r *pb.Rights) string {
+	var names []string
+	for i, has := range []bool{r.GetRead(), r.GetWrite(), r.GetOwner()} {
+		if has {
+			names = append(names, []string{"read", "write", "owner"}[i])
+		}
+	}
+	return cmp.Or(strings.Join(names, ","), "none")
+}

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"connectrpc.com/connect"
+	"k8s.io/apimachinery/pkg/labels"
+
+	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/feed"
+	"github.com/pitcrew/pitcrew/services/internal/service"
+)
+
+// Watch prints what exists and then each change, until ctx ends. Once it has connected it outlasts the gateway's restarts.
+func (c *Client) Watch(ctx context.Context, t Target) error {
+	selector, err := labels.Parse(c.Selector)
+	if err != nil {
+		return fmt.Errorf("--selector: %w", err)
+	}
+	request := &pb.WatchRequest{Name: t.Name, IncludeObjects: c.out.structured()}
+	if !t.ClusterScoped {
+		request.Namespace = c.Namespace
+	}
+	if t.Kind != "" {
+		request.Kinds = []string{t.Kind}
+	}
+	for connected := false; ; {
+		stream, err := c.api.Watch(ctx, connect.NewRequest(request))
+		if err == nil {
+			for c.out.err == nil && stream.Receive() {
+				connected, request.Cursor = true, stream.Msg().GetCursor()
+				if change := stream.Msg().GetChange(); change != nil && selector.Matches(labels.Set(feed.Common(change.GetSummary()).GetMetadata().GetLabels())) {
+					c.printChange(stream.Msg())
+				}
+			}
+			err = stream.Err()
+			_ = stream.Close() // It has ended, and err says how.
+		}
+		switch {
+		case ctx.Err() != nil || c.out.err != nil:
+			return c.out.err
+		case !connected:
+			return c.explain(err)
+		}
+		fmt.Fprintln(c.notes, "Reconnecting:", c.explain(err))
+		service.Sleep(ctx, 2*time.Second)
+	}
+}
+
+func (c *Client) printChange(event *pb.WatchResponse) {
+	change := event.GetChange()
+	if c.out.structured() {
+		if c.Output == "yaml" {
+			c.out.printf("---\n")
+		}
+		c.out.err = c.out.message(change)
+		return
+	}
+	verb, details := feed.VerbToken(change.GetVerb()), c.paths(change)
+	if event.GetType() == pb.WatchEventType_WATCH_EVENT_TYPE_SNAPSHOT {
+		verb, details = "exists", ""
+	}
+	c.out.printf("%s  %-7s  %s %s  %s  %s\n", change.GetTime().AsTime().Local().Format(time.TimeOnly), verb, change.GetKind(), plain(nameOf(change)),
+		plain(feed.Common(change.GetSummary()).GetState().GetReason()), plain(details))
+}
