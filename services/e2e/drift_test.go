@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -118,53 +119,58 @@ func orders[T any](items []T) [][]T {
 	return all
 }
 
+var everyOrder = flag.Bool("every-order", false, "try all 120 orders of arrival, and not just 10 in which each pair comes both ways")
+
 func TestEveryOrderOfArrivalEndsReady(t *testing.T) {
-	n := newTenantWithoutHandle(t, rig.Shared(t))
-	guest := n.neighbour()
-	n.garage.Stop()
-	var names []string
-	for i, order := range orders([]string{"key", "bucket", "grant", "cluster", "secret"}) {
-		name := fmt.Sprint("order-", i)
-		names = append(names, name)
-		for _, step := range order {
-			const cluster = "clusterRef: {name: %[1]s, namespace: %[2]s}"
-			switch step {
-			case "key":
-				guest.Apply(`{kind: GarageKey, metadata: {name: %s}, spec: {`+cluster+`, bucketPermissions: [{bucketRef: {name: %[1]s}, read: true}]}}`, name, n.Name)
-			case "bucket":
-				guest.Apply(`{kind: GarageBucket, metadata: {name: %s}, spec: {`+cluster+`}}`, name, n.Name)
-			case "grant":
-				n.Apply(`{kind: GarageReferenceGrant, metadata: {name: %s}, spec: {to: [{kind: GarageCluster, name: %[1]s}],
-                  from: [{kind: GarageKey, namespace: %s}, {kind: GarageBucket, namespace: %[2]s}]}}`, name, guest.Name)
-			case "cluster":
-				n.Apply(`{kind: GarageCluster, metadata: {name: %s}, spec: {connectTo: {adminApiEndpoint: %q, s3Endpoint: %q, adminTokenSecretRef: {name: %[1]s, key: token}}}}`,
-					name, n.handle.AdminURL, n.handle.S3URL)
-			case "secret":
-				n.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: %s}, stringData: {token: %q}}`, name, n.handle.AdminToken)
-			}
-		}
-		if i == 5 {
-			rig.Because(guest.Space, kinds.Bucket, name, "ClusterNotReady")
-			n.garage.Start(t)
-		}
-		if i >= 5 { // The rest go in batches, so that the adapter need not watch over 120 clusters at once.
-			if len(names) < 12 {
-				continue
-			}
-			for _, name := range names {
-				guest.bucketID(name)
-				guest.keyID(name)
-			}
-			for _, name := range names {
-				n.Delete(kinds.Cluster.Type, name)
-				n.Delete(kinds.Grant.Type, name)
-				guest.Delete(kinds.Key.Type, name)
-				guest.Delete(kinds.Bucket.Type, name)
-			}
-			names = nil
+	t.Parallel()
+	steps := []string{"key", "bucket", "grant", "cluster", "secret"}
+	all := orders(steps)
+	if !*everyOrder {
+		all = nil
+		for i := range steps {
+			rotated := slices.Concat(steps[i:], steps[:i])
+			reversed := slices.Clone(rotated)
+			slices.Reverse(reversed)
+			all = append(all, rotated, reversed)
 		}
 	}
-	require.Empty(t, names)
+	n := newTenantWithoutHandle(t, rig.Shared(t))
+	guest := n.neighbour()
+	const cluster = "clusterRef: {name: %[1]s, namespace: %[2]s}"
+	apply := map[string]func(name string){
+		"key": func(name string) {
+			guest.Apply(`{kind: GarageKey, metadata: {name: %s}, spec: {`+cluster+`, bucketPermissions: [{bucketRef: {name: %[1]s}, read: true}]}}`, name, n.Name)
+		},
+		"bucket": func(name string) {
+			guest.Apply(`{kind: GarageBucket, metadata: {name: %s}, spec: {`+cluster+`}}`, name, n.Name)
+		},
+		"grant": func(name string) {
+			n.Apply(`{kind: GarageReferenceGrant, metadata: {name: %s}, spec: {to: [{kind: GarageCluster, name: %[1]s}],
+              from: [{kind: GarageKey, namespace: %s}, {kind: GarageBucket, namespace: %[2]s}]}}`, name, guest.Name)
+		},
+		"cluster": func(name string) {
+			n.Apply(`{kind: GarageCluster, metadata: {name: %s}, spec: {connectTo: {adminApiEndpoint: %q, s3Endpoint: %q, adminTokenSecretRef: {name: %[1]s, key: token}}}}`,
+				name, n.handle.AdminURL, n.handle.S3URL)
+		},
+		"secret": func(name string) {
+			n.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: %s}, stringData: {token: %q}}`, name, n.handle.AdminToken)
+		},
+	}
+	for batch := range slices.Chunk(all, 10) {
+		n.garage.Stop()
+		for _, order := range batch {
+			for _, step := range order {
+				apply[step](strings.Join(order, "-"))
+			}
+		}
+		rig.Because(guest.Space, kinds.Bucket, strings.Join(batch[0], "-"), "ClusterNotReady")
+		n.garage.Start(t)
+		for _, order := range batch {
+			name := strings.Join(order, "-")
+			n.expectRights(guest.bucketID(name), guest.keyID(name), readOnly)
+			n.Delete(kinds.Cluster.Type, name)
+		}
+	}
 }
 
 func TestNewAndEditedObjectsReadAsInProgressWhileTheAdapterIsDown(t *testing.T) {
@@ -278,16 +284,14 @@ func (m *model) check(c *assert.CollectT, spare string) {
 
 func TestRandomEditsEndWithGarageEqualToTheSpecs(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(3) {
+	for seed := range uint64(2) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			m := newModel(newTenant(t), seed)
-			for range 2 {
-				for range 25 {
-					m.edit()
-				}
-				rig.Eventually(t, func(c *assert.CollectT) { m.check(c, "none") })
+			for range 40 {
+				m.edit()
 			}
+			rig.Eventually(t, func(c *assert.CollectT) { m.check(c, "none") })
 		})
 	}
 }

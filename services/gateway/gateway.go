@@ -81,7 +81,7 @@ func (g *gateway) Run(ctx context.Context, env *service.Env) error {
 }
 
 func routes(queries *query.Service, door *guard.Guard) (http.Handler, error) {
-	traced, err := otelconnect.NewInterceptor(otelconnect.WithoutServerPeerAttributes(), otelconnect.WithoutTraceEvents(), otelconnect.WithoutMetrics())
+	traced, err := otelconnect.NewInterceptor(otelconnect.WithoutMetrics())
 	if err != nil {
 		return nil, err
 	}

@@ -9,9 +9,7 @@ package pitcrewv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
-	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
-	sync "sync"
 	unsafe "unsafe"
 )
 
@@ -22,234 +20,179 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Freshness tells how current a reply is.
-type Freshness struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// The position in the feed that the reply reflects. Pass it to Watch to get what follows.
-	Cursor string `protobuf:"bytes,1,opt,name=cursor,proto3" json:"cursor,omitempty"`
-	// When the watcher last vouched for the kinds in the reply.
-	CheckpointTime *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=checkpoint_time,json=checkpointTime,proto3" json:"checkpoint_time,omitempty"`
-	// The watcher has not vouched for them lately, so the reply may be out of date.
-	Stale         bool `protobuf:"varint,3,opt,name=stale,proto3" json:"stale,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Freshness) Reset() {
-	*x = Freshness{}
-	mi := &file_pitcrew_v1_query_proto_msgTypes[0]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Freshness) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Freshness) ProtoMessage() {}
-
-func (x *Freshness) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_query_proto_msgTypes[0]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Freshness.ProtoReflect.Descriptor instead.
-func (*Freshness) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_query_proto_rawDescGZIP(), []int{0}
-}
-
-func (x *Freshness) GetCursor() string {
-	if x != nil {
-		return x.Cursor
-	}
-	return ""
-}
-
-func (x *Freshness) GetCheckpointTime() *timestamppb.Timestamp {
-	if x != nil {
-		return x.CheckpointTime
-	}
-	return nil
-}
-
-func (x *Freshness) GetStale() bool {
-	if x != nil {
-		return x.Stale
-	}
-	return false
-}
-
-// GetBucketRequest names a GarageBucket.
-type GetBucketRequest struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Its namespace.
-	Namespace string `protobuf:"bytes,1,opt,name=namespace,proto3" json:"namespace,omitempty"`
-	// Its name.
-	Name          string `protobuf:"bytes,2,opt,name=name,proto3" json:"name,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *GetBucketRequest) Reset() {
-	*x = GetBucketRequest{}
-	mi := &file_pitcrew_v1_query_proto_msgTypes[1]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *GetBucketRequest) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*GetBucketRequest) ProtoMessage() {}
-
-func (x *GetBucketRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_query_proto_msgTypes[1]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use GetBucketRequest.ProtoReflect.Descriptor instead.
-func (*GetBucketRequest) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_query_proto_rawDescGZIP(), []int{1}
-}
-
-func (x *GetBucketRequest) GetNamespace() string {
-	if x != nil {
-		return x.Namespace
-	}
-	return ""
-}
-
-func (x *GetBucketRequest) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-// GetBucketResponse holds a GarageBucket.
-type GetBucketResponse struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// Its summary.
-	Bucket *Bucket `protobuf:"bytes,1,opt,name=bucket,proto3" json:"bucket,omitempty"`
-	// How current the reply is.
-	Freshness     *Freshness `protobuf:"bytes,2,opt,name=freshness,proto3" json:"freshness,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *GetBucketResponse) Reset() {
-	*x = GetBucketResponse{}
-	mi := &file_pitcrew_v1_query_proto_msgTypes[2]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *GetBucketResponse) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*GetBucketResponse) ProtoMessage() {}
-
-func (x *GetBucketResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_query_proto_msgTypes[2]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use GetBucketResponse.ProtoReflect.Descriptor instead.
-func (*GetBucketResponse) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_query_proto_rawDescGZIP(), []int{2}
-}
-
-func (x *GetBucketResponse) GetBucket() *Bucket {
-	if x != nil {
-		return x.Bucket
-	}
-	return nil
-}
-
-func (x *GetBucketResponse) GetFreshness() *Freshness {
-	if x != nil {
-		return x.Freshness
-	}
-	return nil
-}
-
 var File_pitcrew_v1_query_proto protoreflect.FileDescriptor
 
 const file_pitcrew_v1_query_proto_rawDesc = "" +
 	"\n" +
 	"\x16pitcrew/v1/query.proto\x12\n" +
-	"pitcrew.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x17pitcrew/v1/garage.proto\"~\n" +
-	"\tFreshness\x12\x16\n" +
-	"\x06cursor\x18\x01 \x01(\tR\x06cursor\x12C\n" +
-	"\x0fcheckpoint_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\x0echeckpointTime\x12\x14\n" +
-	"\x05stale\x18\x03 \x01(\bR\x05stale\"D\n" +
-	"\x10GetBucketRequest\x12\x1c\n" +
-	"\tnamespace\x18\x01 \x01(\tR\tnamespace\x12\x12\n" +
-	"\x04name\x18\x02 \x01(\tR\x04name\"t\n" +
-	"\x11GetBucketResponse\x12*\n" +
-	"\x06bucket\x18\x01 \x01(\v2\x12.pitcrew.v1.BucketR\x06bucket\x123\n" +
-	"\tfreshness\x18\x02 \x01(\v2\x15.pitcrew.v1.FreshnessR\tfreshness2]\n" +
+	"pitcrew.v1\x1a\x1epitcrew/v1/query_insight.proto\x1a\x1epitcrew/v1/query_objects.proto2\x80\x16\n" +
 	"\fQueryService\x12M\n" +
-	"\tGetBucket\x12\x1c.pitcrew.v1.GetBucketRequest\x1a\x1d.pitcrew.v1.GetBucketResponse\"\x03\x90\x02\x01B\xa0\x01\n" +
+	"\tGetBucket\x12\x1c.pitcrew.v1.GetBucketRequest\x1a\x1d.pitcrew.v1.GetBucketResponse\"\x03\x90\x02\x01\x12S\n" +
+	"\vListBuckets\x12\x1e.pitcrew.v1.ListBucketsRequest\x1a\x1f.pitcrew.v1.ListBucketsResponse\"\x03\x90\x02\x01\x12D\n" +
+	"\x06GetKey\x12\x19.pitcrew.v1.GetKeyRequest\x1a\x1a.pitcrew.v1.GetKeyResponse\"\x03\x90\x02\x01\x12J\n" +
+	"\bListKeys\x12\x1b.pitcrew.v1.ListKeysRequest\x1a\x1c.pitcrew.v1.ListKeysResponse\"\x03\x90\x02\x01\x12P\n" +
+	"\n" +
+	"GetCluster\x12\x1d.pitcrew.v1.GetClusterRequest\x1a\x1e.pitcrew.v1.GetClusterResponse\"\x03\x90\x02\x01\x12V\n" +
+	"\fListClusters\x12\x1f.pitcrew.v1.ListClustersRequest\x1a .pitcrew.v1.ListClustersResponse\"\x03\x90\x02\x01\x12G\n" +
+	"\aGetNode\x12\x1a.pitcrew.v1.GetNodeRequest\x1a\x1b.pitcrew.v1.GetNodeResponse\"\x03\x90\x02\x01\x12M\n" +
+	"\tListNodes\x12\x1c.pitcrew.v1.ListNodesRequest\x1a\x1d.pitcrew.v1.ListNodesResponse\"\x03\x90\x02\x01\x12Y\n" +
+	"\rGetAdminToken\x12 .pitcrew.v1.GetAdminTokenRequest\x1a!.pitcrew.v1.GetAdminTokenResponse\"\x03\x90\x02\x01\x12_\n" +
+	"\x0fListAdminTokens\x12\".pitcrew.v1.ListAdminTokensRequest\x1a#.pitcrew.v1.ListAdminTokensResponse\"\x03\x90\x02\x01\x12e\n" +
+	"\x11GetReferenceGrant\x12$.pitcrew.v1.GetReferenceGrantRequest\x1a%.pitcrew.v1.GetReferenceGrantResponse\"\x03\x90\x02\x01\x12k\n" +
+	"\x13ListReferenceGrants\x12&.pitcrew.v1.ListReferenceGrantsRequest\x1a'.pitcrew.v1.ListReferenceGrantsResponse\"\x03\x90\x02\x01\x12e\n" +
+	"\x11GetStorageVersion\x12$.pitcrew.v1.GetStorageVersionRequest\x1a%.pitcrew.v1.GetStorageVersionResponse\"\x03\x90\x02\x01\x12k\n" +
+	"\x13ListStorageVersions\x12&.pitcrew.v1.ListStorageVersionsRequest\x1a'.pitcrew.v1.ListStorageVersionsResponse\"\x03\x90\x02\x01\x12b\n" +
+	"\x10GetStorageReport\x12#.pitcrew.v1.GetStorageReportRequest\x1a$.pitcrew.v1.GetStorageReportResponse\"\x03\x90\x02\x01\x12h\n" +
+	"\x12ListStorageReports\x12%.pitcrew.v1.ListStorageReportsRequest\x1a&.pitcrew.v1.ListStorageReportsResponse\"\x03\x90\x02\x01\x12n\n" +
+	"\x14GetOperatorCondition\x12'.pitcrew.v1.GetOperatorConditionRequest\x1a(.pitcrew.v1.GetOperatorConditionResponse\"\x03\x90\x02\x01\x12t\n" +
+	"\x16ListOperatorConditions\x12).pitcrew.v1.ListOperatorConditionsRequest\x1a*.pitcrew.v1.ListOperatorConditionsResponse\"\x03\x90\x02\x01\x12k\n" +
+	"\x13GetUpgradeCondition\x12&.pitcrew.v1.GetUpgradeConditionRequest\x1a'.pitcrew.v1.GetUpgradeConditionResponse\"\x03\x90\x02\x01\x12q\n" +
+	"\x15ListUpgradeConditions\x12(.pitcrew.v1.ListUpgradeConditionsRequest\x1a).pitcrew.v1.ListUpgradeConditionsResponse\"\x03\x90\x02\x01\x12q\n" +
+	"\x15GetComputeReservation\x12(.pitcrew.v1.GetComputeReservationRequest\x1a).pitcrew.v1.GetComputeReservationResponse\"\x03\x90\x02\x01\x12w\n" +
+	"\x17ListComputeReservations\x12*.pitcrew.v1.ListComputeReservationsRequest\x1a+.pitcrew.v1.ListComputeReservationsResponse\"\x03\x90\x02\x01\x12M\n" +
+	"\tGetObject\x12\x1c.pitcrew.v1.GetObjectRequest\x1a\x1d.pitcrew.v1.GetObjectResponse\"\x03\x90\x02\x01\x12S\n" +
+	"\vListObjects\x12\x1e.pitcrew.v1.ListObjectsRequest\x1a\x1f.pitcrew.v1.ListObjectsResponse\"\x03\x90\x02\x01\x12>\n" +
+	"\x05Watch\x12\x18.pitcrew.v1.WatchRequest\x1a\x19.pitcrew.v1.WatchResponse0\x01\x12P\n" +
+	"\n" +
+	"GetHistory\x12\x1d.pitcrew.v1.GetHistoryRequest\x1a\x1e.pitcrew.v1.GetHistoryResponse\"\x03\x90\x02\x01\x12P\n" +
+	"\n" +
+	"ListAccess\x12\x1d.pitcrew.v1.ListAccessRequest\x1a\x1e.pitcrew.v1.ListAccessResponse\"\x03\x90\x02\x01\x12G\n" +
+	"\aExplain\x12\x1a.pitcrew.v1.ExplainRequest\x1a\x1b.pitcrew.v1.ExplainResponse\"\x03\x90\x02\x01\x12V\n" +
+	"\fGetInventory\x12\x1f.pitcrew.v1.GetInventoryRequest\x1a .pitcrew.v1.GetInventoryResponse\"\x03\x90\x02\x01\x12k\n" +
+	"\x13GetUpgradeReadiness\x12&.pitcrew.v1.GetUpgradeReadinessRequest\x1a'.pitcrew.v1.GetUpgradeReadinessResponse\"\x03\x90\x02\x01B\xa0\x01\n" +
 	"\x0ecom.pitcrew.v1B\n" +
 	"QueryProtoP\x01Z9github.com/pitcrew/pitcrew/gen/pitcrew/v1;pitcrewv1\xa2\x02\x03PXX\xaa\x02\n" +
 	"Pitcrew.V1\xca\x02\n" +
 	"Pitcrew\\V1\xe2\x02\x16Pitcrew\\V1\\GPBMetadata\xea\x02\vPitcrew::V1b\x06proto3"
 
-var (
-	file_pitcrew_v1_query_proto_rawDescOnce sync.Once
-	file_pitcrew_v1_query_proto_rawDescData []byte
-)
-
-func file_pitcrew_v1_query_proto_rawDescGZIP() []byte {
-	file_pitcrew_v1_query_proto_rawDescOnce.Do(func() {
-		file_pitcrew_v1_query_proto_rawDescData = protoimpl.X.CompressGZIP(unsafe.Slice(unsafe.StringData(file_pitcrew_v1_query_proto_rawDesc), len(file_pitcrew_v1_query_proto_rawDesc)))
-	})
-	return file_pitcrew_v1_query_proto_rawDescData
-}
-
-var file_pitcrew_v1_query_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
 var file_pitcrew_v1_query_proto_goTypes = []any{
-	(*Freshness)(nil),             // 0: pitcrew.v1.Freshness
-	(*GetBucketRequest)(nil),      // 1: pitcrew.v1.GetBucketRequest
-	(*GetBucketResponse)(nil),     // 2: pitcrew.v1.GetBucketResponse
-	(*timestamppb.Timestamp)(nil), // 3: google.protobuf.Timestamp
-	(*Bucket)(nil),                // 4: pitcrew.v1.Bucket
+	(*GetBucketRequest)(nil),                // 0: pitcrew.v1.GetBucketRequest
+	(*ListBucketsRequest)(nil),              // 1: pitcrew.v1.ListBucketsRequest
+	(*GetKeyRequest)(nil),                   // 2: pitcrew.v1.GetKeyRequest
+	(*ListKeysRequest)(nil),                 // 3: pitcrew.v1.ListKeysRequest
+	(*GetClusterRequest)(nil),               // 4: pitcrew.v1.GetClusterRequest
+	(*ListClustersRequest)(nil),             // 5: pitcrew.v1.ListClustersRequest
+	(*GetNodeRequest)(nil),                  // 6: pitcrew.v1.GetNodeRequest
+	(*ListNodesRequest)(nil),                // 7: pitcrew.v1.ListNodesRequest
+	(*GetAdminTokenRequest)(nil),            // 8: pitcrew.v1.GetAdminTokenRequest
+	(*ListAdminTokensRequest)(nil),          // 9: pitcrew.v1.ListAdminTokensRequest
+	(*GetReferenceGrantRequest)(nil),        // 10: pitcrew.v1.GetReferenceGrantRequest
+	(*ListReferenceGrantsRequest)(nil),      // 11: pitcrew.v1.ListReferenceGrantsRequest
+	(*GetStorageVersionRequest)(nil),        // 12: pitcrew.v1.GetStorageVersionRequest
+	(*ListStorageVersionsRequest)(nil),      // 13: pitcrew.v1.ListStorageVersionsRequest
+	(*GetStorageReportRequest)(nil),         // 14: pitcrew.v1.GetStorageReportRequest
+	(*ListStorageReportsRequest)(nil),       // 15: pitcrew.v1.ListStorageReportsRequest
+	(*GetOperatorConditionRequest)(nil),     // 16: pitcrew.v1.GetOperatorConditionRequest
+	(*ListOperatorConditionsRequest)(nil),   // 17: pitcrew.v1.ListOperatorConditionsRequest
+	(*GetUpgradeConditionRequest)(nil),      // 18: pitcrew.v1.GetUpgradeConditionRequest
+	(*ListUpgradeConditionsRequest)(nil),    // 19: pitcrew.v1.ListUpgradeConditionsRequest
+	(*GetComputeReservationRequest)(nil),    // 20: pitcrew.v1.GetComputeReservationRequest
+	(*ListComputeReservationsRequest)(nil),  // 21: pitcrew.v1.ListComputeReservationsRequest
+	(*GetObjectRequest)(nil),                // 22: pitcrew.v1.GetObjectRequest
+	(*ListObjectsRequest)(nil),              // 23: pitcrew.v1.ListObjectsRequest
+	(*WatchRequest)(nil),                    // 24: pitcrew.v1.WatchRequest
+	(*GetHistoryRequest)(nil),               // 25: pitcrew.v1.GetHistoryRequest
+	(*ListAccessRequest)(nil),               // 26: pitcrew.v1.ListAccessRequest
+	(*ExplainRequest)(nil),                  // 27: pitcrew.v1.ExplainRequest
+	(*GetInventoryRequest)(nil),             // 28: pitcrew.v1.GetInventoryRequest
+	(*GetUpgradeReadinessRequest)(nil),      // 29: pitcrew.v1.GetUpgradeReadinessRequest
+	(*GetBucketResponse)(nil),               // 30: pitcrew.v1.GetBucketResponse
+	(*ListBucketsResponse)(nil),             // 31: pitcrew.v1.ListBucketsResponse
+	(*GetKeyResponse)(nil),                  // 32: pitcrew.v1.GetKeyResponse
+	(*ListKeysResponse)(nil),                // 33: pitcrew.v1.ListKeysResponse
+	(*GetClusterResponse)(nil),              // 34: pitcrew.v1.GetClusterResponse
+	(*ListClustersResponse)(nil),            // 35: pitcrew.v1.ListClustersResponse
+	(*GetNodeResponse)(nil),                 // 36: pitcrew.v1.GetNodeResponse
+	(*ListNodesResponse)(nil),               // 37: pitcrew.v1.ListNodesResponse
+	(*GetAdminTokenResponse)(nil),           // 38: pitcrew.v1.GetAdminTokenResponse
+	(*ListAdminTokensResponse)(nil),         // 39: pitcrew.v1.ListAdminTokensResponse
+	(*GetReferenceGrantResponse)(nil),       // 40: pitcrew.v1.GetReferenceGrantResponse
+	(*ListReferenceGrantsResponse)(nil),     // 41: pitcrew.v1.ListReferenceGrantsResponse
+	(*GetStorageVersionResponse)(nil),       // 42: pitcrew.v1.GetStorageVersionResponse
+	(*ListStorageVersionsResponse)(nil),     // 43: pitcrew.v1.ListStorageVersionsResponse
+	(*GetStorageReportResponse)(nil),        // 44: pitcrew.v1.GetStorageReportResponse
+	(*ListStorageReportsResponse)(nil),      // 45: pitcrew.v1.ListStorageReportsResponse
+	(*GetOperatorConditionResponse)(nil),    // 46: pitcrew.v1.GetOperatorConditionResponse
+	(*ListOperatorConditionsResponse)(nil),  // 47: pitcrew.v1.ListOperatorConditionsResponse
+	(*GetUpgradeConditionResponse)(nil),     // 48: pitcrew.v1.GetUpgradeConditionResponse
+	(*ListUpgradeConditionsResponse)(nil),   // 49: pitcrew.v1.ListUpgradeConditionsResponse
+	(*GetComputeReservationResponse)(nil),   // 50: pitcrew.v1.GetComputeReservationResponse
+	(*ListComputeReservationsResponse)(nil), // 51: pitcrew.v1.ListComputeReservationsResponse
+	(*GetObjectResponse)(nil),               // 52: pitcrew.v1.GetObjectResponse
+	(*ListObjectsResponse)(nil),             // 53: pitcrew.v1.ListObjectsResponse
+	(*WatchResponse)(nil),                   // 54: pitcrew.v1.WatchResponse
+	(*GetHistoryResponse)(nil),              // 55: pitcrew.v1.GetHistoryResponse
+	(*ListAccessResponse)(nil),              // 56: pitcrew.v1.ListAccessResponse
+	(*ExplainResponse)(nil),                 // 57: pitcrew.v1.ExplainResponse
+	(*GetInventoryResponse)(nil),            // 58: pitcrew.v1.GetInventoryResponse
+	(*GetUpgradeReadinessResponse)(nil),     // 59: pitcrew.v1.GetUpgradeReadinessResponse
 }
 var file_pitcrew_v1_query_proto_depIdxs = []int32{
-	3, // 0: pitcrew.v1.Freshness.checkpoint_time:type_name -> google.protobuf.Timestamp
-	4, // 1: pitcrew.v1.GetBucketResponse.bucket:type_name -> pitcrew.v1.Bucket
-	0, // 2: pitcrew.v1.GetBucketResponse.freshness:type_name -> pitcrew.v1.Freshness
-	1, // 3: pitcrew.v1.QueryService.GetBucket:input_type -> pitcrew.v1.GetBucketRequest
-	2, // 4: pitcrew.v1.QueryService.GetBucket:output_type -> pitcrew.v1.GetBucketResponse
-	4, // [4:5] is the sub-list for method output_type
-	3, // [3:4] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	0,  // 0: pitcrew.v1.QueryService.GetBucket:input_type -> pitcrew.v1.GetBucketRequest
+	1,  // 1: pitcrew.v1.QueryService.ListBuckets:input_type -> pitcrew.v1.ListBucketsRequest
+	2,  // 2: pitcrew.v1.QueryService.GetKey:input_type -> pitcrew.v1.GetKeyRequest
+	3,  // 3: pitcrew.v1.QueryService.ListKeys:input_type -> pitcrew.v1.ListKeysRequest
+	4,  // 4: pitcrew.v1.QueryService.GetCluster:input_type -> pitcrew.v1.GetClusterRequest
+	5,  // 5: pitcrew.v1.QueryService.ListClusters:input_type -> pitcrew.v1.ListClustersRequest
+	6,  // 6: pitcrew.v1.QueryService.GetNode:input_type -> pitcrew.v1.GetNodeRequest
+	7,  // 7: pitcrew.v1.QueryService.ListNodes:input_type -> pitcrew.v1.ListNodesRequest
+	8,  // 8: pitcrew.v1.QueryService.GetAdminToken:input_type -> pitcrew.v1.GetAdminTokenRequest
+	9,  // 9: pitcrew.v1.QueryService.ListAdminTokens:input_type -> pitcrew.v1.ListAdminTokensRequest
+	10, // 10: pitcrew.v1.QueryService.GetReferenceGrant:input_type -> pitcrew.v1.GetReferenceGrantRequest
+	11, // 11: pitcrew.v1.QueryService.ListReferenceGrants:input_type -> pitcrew.v1.ListReferenceGrantsRequest
+	12, // 12: pitcrew.v1.QueryService.GetStorageVersion:input_type -> pitcrew.v1.GetStorageVersionRequest
+	13, // 13: pitcrew.v1.QueryService.ListStorageVersions:input_type -> pitcrew.v1.ListStorageVersionsRequest
+	14, // 14: pitcrew.v1.QueryService.GetStorageReport:input_type -> pitcrew.v1.GetStorageReportRequest
+	15, // 15: pitcrew.v1.QueryService.ListStorageReports:input_type -> pitcrew.v1.ListStorageReportsRequest
+	16, // 16: pitcrew.v1.QueryService.GetOperatorCondition:input_type -> pitcrew.v1.GetOperatorConditionRequest
+	17, // 17: pitcrew.v1.QueryService.ListOperatorConditions:input_type -> pitcrew.v1.ListOperatorConditionsRequest
+	18, // 18: pitcrew.v1.QueryService.GetUpgradeCondition:input_type -> pitcrew.v1.GetUpgradeConditionRequest
+	19, // 19: pitcrew.v1.QueryService.ListUpgradeConditions:input_type -> pitcrew.v1.ListUpgradeConditionsRequest
+	20, // 20: pitcrew.v1.QueryService.GetComputeReservation:input_type -> pitcrew.v1.GetComputeReservationRequest
+	21, // 21: pitcrew.v1.QueryService.ListComputeReservations:input_type -> pitcrew.v1.ListComputeReservationsRequest
+	22, // 22: pitcrew.v1.QueryService.GetObject:input_type -> pitcrew.v1.GetObjectRequest
+	23, // 23: pitcrew.v1.QueryService.ListObjects:input_type -> pitcrew.v1.ListObjectsRequest
+	24, // 24: pitcrew.v1.QueryService.Watch:input_type -> pitcrew.v1.WatchRequest
+	25, // 25: pitcrew.v1.QueryService.GetHistory:input_type -> pitcrew.v1.GetHistoryRequest
+	26, // 26: pitcrew.v1.QueryService.ListAccess:input_type -> pitcrew.v1.ListAccessRequest
+	27, // 27: pitcrew.v1.QueryService.Explain:input_type -> pitcrew.v1.ExplainRequest
+	28, // 28: pitcrew.v1.QueryService.GetInventory:input_type -> pitcrew.v1.GetInventoryRequest
+	29, // 29: pitcrew.v1.QueryService.GetUpgradeReadiness:input_type -> pitcrew.v1.GetUpgradeReadinessRequest
+	30, // 30: pitcrew.v1.QueryService.GetBucket:output_type -> pitcrew.v1.GetBucketResponse
+	31, // 31: pitcrew.v1.QueryService.ListBuckets:output_type -> pitcrew.v1.ListBucketsResponse
+	32, // 32: pitcrew.v1.QueryService.GetKey:output_type -> pitcrew.v1.GetKeyResponse
+	33, // 33: pitcrew.v1.QueryService.ListKeys:output_type -> pitcrew.v1.ListKeysResponse
+	34, // 34: pitcrew.v1.QueryService.GetCluster:output_type -> pitcrew.v1.GetClusterResponse
+	35, // 35: pitcrew.v1.QueryService.ListClusters:output_type -> pitcrew.v1.ListClustersResponse
+	36, // 36: pitcrew.v1.QueryService.GetNode:output_type -> pitcrew.v1.GetNodeResponse
+	37, // 37: pitcrew.v1.QueryService.ListNodes:output_type -> pitcrew.v1.ListNodesResponse
+	38, // 38: pitcrew.v1.QueryService.GetAdminToken:output_type -> pitcrew.v1.GetAdminTokenResponse
+	39, // 39: pitcrew.v1.QueryService.ListAdminTokens:output_type -> pitcrew.v1.ListAdminTokensResponse
+	40, // 40: pitcrew.v1.QueryService.GetReferenceGrant:output_type -> pitcrew.v1.GetReferenceGrantResponse
+	41, // 41: pitcrew.v1.QueryService.ListReferenceGrants:output_type -> pitcrew.v1.ListReferenceGrantsResponse
+	42, // 42: pitcrew.v1.QueryService.GetStorageVersion:output_type -> pitcrew.v1.GetStorageVersionResponse
+	43, // 43: pitcrew.v1.QueryService.ListStorageVersions:output_type -> pitcrew.v1.ListStorageVersionsResponse
+	44, // 44: pitcrew.v1.QueryService.GetStorageReport:output_type -> pitcrew.v1.GetStorageReportResponse
+	45, // 45: pitcrew.v1.QueryService.ListStorageReports:output_type -> pitcrew.v1.ListStorageReportsResponse
+	46, // 46: pitcrew.v1.QueryService.GetOperatorCondition:output_type -> pitcrew.v1.GetOperatorConditionResponse
+	47, // 47: pitcrew.v1.QueryService.ListOperatorConditions:output_type -> pitcrew.v1.ListOperatorConditionsResponse
+	48, // 48: pitcrew.v1.QueryService.GetUpgradeCondition:output_type -> pitcrew.v1.GetUpgradeConditionResponse
+	49, // 49: pitcrew.v1.QueryService.ListUpgradeConditions:output_type -> pitcrew.v1.ListUpgradeConditionsResponse
+	50, // 50: pitcrew.v1.QueryService.GetComputeReservation:output_type -> pitcrew.v1.GetComputeReservationResponse
+	51, // 51: pitcrew.v1.QueryService.ListComputeReservations:output_type -> pitcrew.v1.ListComputeReservationsResponse
+	52, // 52: pitcrew.v1.QueryService.GetObject:output_type -> pitcrew.v1.GetObjectResponse
+	53, // 53: pitcrew.v1.QueryService.ListObjects:output_type -> pitcrew.v1.ListObjectsResponse
+	54, // 54: pitcrew.v1.QueryService.Watch:output_type -> pitcrew.v1.WatchResponse
+	55, // 55: pitcrew.v1.QueryService.GetHistory:output_type -> pitcrew.v1.GetHistoryResponse
+	56, // 56: pitcrew.v1.QueryService.ListAccess:output_type -> pitcrew.v1.ListAccessResponse
+	57, // 57: pitcrew.v1.QueryService.Explain:output_type -> pitcrew.v1.ExplainResponse
+	58, // 58: pitcrew.v1.QueryService.GetInventory:output_type -> pitcrew.v1.GetInventoryResponse
+	59, // 59: pitcrew.v1.QueryService.GetUpgradeReadiness:output_type -> pitcrew.v1.GetUpgradeReadinessResponse
+	30, // [30:60] is the sub-list for method output_type
+	0,  // [0:30] is the sub-list for method input_type
+	0,  // [0:0] is the sub-list for extension type_name
+	0,  // [0:0] is the sub-list for extension extendee
+	0,  // [0:0] is the sub-list for field type_name
 }
 
 func init() { file_pitcrew_v1_query_proto_init() }
@@ -257,20 +200,20 @@ func file_pitcrew_v1_query_proto_init() {
 	if File_pitcrew_v1_query_proto != nil {
 		return
 	}
-	file_pitcrew_v1_garage_proto_init()
+	file_pitcrew_v1_query_insight_proto_init()
+	file_pitcrew_v1_query_objects_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pitcrew_v1_query_proto_rawDesc), len(file_pitcrew_v1_query_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   0,
 			NumExtensions: 0,
 			NumServices:   1,
 		},
 		GoTypes:           file_pitcrew_v1_query_proto_goTypes,
 		DependencyIndexes: file_pitcrew_v1_query_proto_depIdxs,
-		MessageInfos:      file_pitcrew_v1_query_proto_msgTypes,
 	}.Build()
 	File_pitcrew_v1_query_proto = out.File
 	file_pitcrew_v1_query_proto_goTypes = nil

@@ -15,6 +15,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter"
 	"github.com/pitcrew/pitcrew/services/compute"
 	"github.com/pitcrew/pitcrew/services/converter"
+	"github.com/pitcrew/pitcrew/services/gateway"
 	"github.com/pitcrew/pitcrew/services/internal/service"
 	"github.com/pitcrew/pitcrew/services/internal/version"
 	"github.com/pitcrew/pitcrew/services/reconciler"
@@ -27,6 +28,7 @@ var services = []service.Definition{
 	adapter.Service,
 	converter.Service,
 	compute.Service,
+	gateway.Service,
 }
 
 func main() {
@@ -65,6 +67,7 @@ func rootCommand() *cobra.Command {
 		validateCommand(),
 		convertCommand(),
 	)
+	addGroup(root, "Ask a gateway:", queryCommands()...)
 	var commands []*cobra.Command
 	for _, definition := range services {
 		commands = append(commands, serviceCommand(definition))

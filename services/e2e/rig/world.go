@@ -36,6 +36,7 @@ var Services = []string{
 	"adapter",
 	"converter",
 	"compute",
+	"gateway",
 }
 
 // Amend, if TestMain sets it, may rewrite the flags of each program and service that a world starts.

@@ -35,12 +35,148 @@ const (
 const (
 	// QueryServiceGetBucketProcedure is the fully-qualified name of the QueryService's GetBucket RPC.
 	QueryServiceGetBucketProcedure = "/pitcrew.v1.QueryService/GetBucket"
+	// QueryServiceListBucketsProcedure is the fully-qualified name of the QueryService's ListBuckets
+	// RPC.
+	QueryServiceListBucketsProcedure = "/pitcrew.v1.QueryService/ListBuckets"
+	// QueryServiceGetKeyProcedure is the fully-qualified name of the QueryService's GetKey RPC.
+	QueryServiceGetKeyProcedure = "/pitcrew.v1.QueryService/GetKey"
+	// QueryServiceListKeysProcedure is the fully-qualified name of the QueryService's ListKeys RPC.
+	QueryServiceListKeysProcedure = "/pitcrew.v1.QueryService/ListKeys"
+	// QueryServiceGetClusterProcedure is the fully-qualified name of the QueryService's GetCluster RPC.
+	QueryServiceGetClusterProcedure = "/pitcrew.v1.QueryService/GetCluster"
+	// QueryServiceListClustersProcedure is the fully-qualified name of the QueryService's ListClusters
+	// RPC.
+	QueryServiceListClustersProcedure = "/pitcrew.v1.QueryService/ListClusters"
+	// QueryServiceGetNodeProcedure is the fully-qualified name of the QueryService's GetNode RPC.
+	QueryServiceGetNodeProcedure = "/pitcrew.v1.QueryService/GetNode"
+	// QueryServiceListNodesProcedure is the fully-qualified name of the QueryService's ListNodes RPC.
+	QueryServiceListNodesProcedure = "/pitcrew.v1.QueryService/ListNodes"
+	// QueryServiceGetAdminTokenProcedure is the fully-qualified name of the QueryService's
+	// GetAdminToken RPC.
+	QueryServiceGetAdminTokenProcedure = "/pitcrew.v1.QueryService/GetAdminToken"
+	// QueryServiceListAdminTokensProcedure is the fully-qualified name of the QueryService's
+	// ListAdminTokens RPC.
+	QueryServiceListAdminTokensProcedure = "/pitcrew.v1.QueryService/ListAdminTokens"
+	// QueryServiceGetReferenceGrantProcedure is the fully-qualified name of the QueryService's
+	// GetReferenceGrant RPC.
+	QueryServiceGetReferenceGrantProcedure = "/pitcrew.v1.QueryService/GetReferenceGrant"
+	// QueryServiceListReferenceGrantsProcedure is the fully-qualified name of the QueryService's
+	// ListReferenceGrants RPC.
+	QueryServiceListReferenceGrantsProcedure = "/pitcrew.v1.QueryService/ListReferenceGrants"
+	// QueryServiceGetStorageVersionProcedure is the fully-qualified name of the QueryService's
+	// GetStorageVersion RPC.
+	QueryServiceGetStorageVersionProcedure = "/pitcrew.v1.QueryService/GetStorageVersion"
+	// QueryServiceListStorageVersionsProcedure is the fully-qualified name of the QueryService's
+	// ListStorageVersions RPC.
+	QueryServiceListStorageVersionsProcedure = "/pitcrew.v1.QueryService/ListStorageVersions"
+	// QueryServiceGetStorageReportProcedure is the fully-qualified name of the QueryService's
+	// GetStorageReport RPC.
+	QueryServiceGetStorageReportProcedure = "/pitcrew.v1.QueryService/GetStorageReport"
+	// QueryServiceListStorageReportsProcedure is the fully-qualified name of the QueryService's
+	// ListStorageReports RPC.
+	QueryServiceListStorageReportsProcedure = "/pitcrew.v1.QueryService/ListStorageReports"
+	// QueryServiceGetOperatorConditionProcedure is the fully-qualified name of the QueryService's
+	// GetOperatorCondition RPC.
+	QueryServiceGetOperatorConditionProcedure = "/pitcrew.v1.QueryService/GetOperatorCondition"
+	// QueryServiceListOperatorConditionsProcedure is the fully-qualified name of the QueryService's
+	// ListOperatorConditions RPC.
+	QueryServiceListOperatorConditionsProcedure = "/pitcrew.v1.QueryService/ListOperatorConditions"
+	// QueryServiceGetUpgradeConditionProcedure is the fully-qualified name of the QueryService's
+	// GetUpgradeCondition RPC.
+	QueryServiceGetUpgradeConditionProcedure = "/pitcrew.v1.QueryService/GetUpgradeCondition"
+	// QueryServiceListUpgradeConditionsProcedure is the fully-qualified name of the QueryService's
+	// ListUpgradeConditions RPC.
+	QueryServiceListUpgradeConditionsProcedure = "/pitcrew.v1.QueryService/ListUpgradeConditions"
+	// QueryServiceGetComputeReservationProcedure is the fully-qualified name of the QueryService's
+	// GetComputeReservation RPC.
+	QueryServiceGetComputeReservationProcedure = "/pitcrew.v1.QueryService/GetComputeReservation"
+	// QueryServiceListComputeReservationsProcedure is the fully-qualified name of the QueryService's
+	// ListComputeReservations RPC.
+	QueryServiceListComputeReservationsProcedure = "/pitcrew.v1.QueryService/ListComputeReservations"
+	// QueryServiceGetObjectProcedure is the fully-qualified name of the QueryService's GetObject RPC.
+	QueryServiceGetObjectProcedure = "/pitcrew.v1.QueryService/GetObject"
+	// QueryServiceListObjectsProcedure is the fully-qualified name of the QueryService's ListObjects
+	// RPC.
+	QueryServiceListObjectsProcedure = "/pitcrew.v1.QueryService/ListObjects"
+	// QueryServiceWatchProcedure is the fully-qualified name of the QueryService's Watch RPC.
+	QueryServiceWatchProcedure = "/pitcrew.v1.QueryService/Watch"
+	// QueryServiceGetHistoryProcedure is the fully-qualified name of the QueryService's GetHistory RPC.
+	QueryServiceGetHistoryProcedure = "/pitcrew.v1.QueryService/GetHistory"
+	// QueryServiceListAccessProcedure is the fully-qualified name of the QueryService's ListAccess RPC.
+	QueryServiceListAccessProcedure = "/pitcrew.v1.QueryService/ListAccess"
+	// QueryServiceExplainProcedure is the fully-qualified name of the QueryService's Explain RPC.
+	QueryServiceExplainProcedure = "/pitcrew.v1.QueryService/Explain"
+	// QueryServiceGetInventoryProcedure is the fully-qualified name of the QueryService's GetInventory
+	// RPC.
+	QueryServiceGetInventoryProcedure = "/pitcrew.v1.QueryService/GetInventory"
+	// QueryServiceGetUpgradeReadinessProcedure is the fully-qualified name of the QueryService's
+	// GetUpgradeReadiness RPC.
+	QueryServiceGetUpgradeReadinessProcedure = "/pitcrew.v1.QueryService/GetUpgradeReadiness"
 )
 
 // QueryServiceClient is a client for the pitcrew.v1.QueryService service.
 type QueryServiceClient interface {
-	// GetBucket returns one GarageBucket, or `not_found`.
+	// GetBucket returns one GarageBucket.
 	GetBucket(context.Context, *connect.Request[v1.GetBucketRequest]) (*connect.Response[v1.GetBucketResponse], error)
+	// ListBuckets returns GarageBuckets, by namespace and name.
+	ListBuckets(context.Context, *connect.Request[v1.ListBucketsRequest]) (*connect.Response[v1.ListBucketsResponse], error)
+	// GetKey returns one GarageKey.
+	GetKey(context.Context, *connect.Request[v1.GetKeyRequest]) (*connect.Response[v1.GetKeyResponse], error)
+	// ListKeys returns GarageKeys, by namespace and name.
+	ListKeys(context.Context, *connect.Request[v1.ListKeysRequest]) (*connect.Response[v1.ListKeysResponse], error)
+	// GetCluster returns one GarageCluster.
+	GetCluster(context.Context, *connect.Request[v1.GetClusterRequest]) (*connect.Response[v1.GetClusterResponse], error)
+	// ListClusters returns GarageClusters, by namespace and name.
+	ListClusters(context.Context, *connect.Request[v1.ListClustersRequest]) (*connect.Response[v1.ListClustersResponse], error)
+	// GetNode returns one GarageNode.
+	GetNode(context.Context, *connect.Request[v1.GetNodeRequest]) (*connect.Response[v1.GetNodeResponse], error)
+	// ListNodes returns GarageNodes, by namespace and name.
+	ListNodes(context.Context, *connect.Request[v1.ListNodesRequest]) (*connect.Response[v1.ListNodesResponse], error)
+	// GetAdminToken returns one GarageAdminToken.
+	GetAdminToken(context.Context, *connect.Request[v1.GetAdminTokenRequest]) (*connect.Response[v1.GetAdminTokenResponse], error)
+	// ListAdminTokens returns GarageAdminTokens, by namespace and name.
+	ListAdminTokens(context.Context, *connect.Request[v1.ListAdminTokensRequest]) (*connect.Response[v1.ListAdminTokensResponse], error)
+	// GetReferenceGrant returns one GarageReferenceGrant.
+	GetReferenceGrant(context.Context, *connect.Request[v1.GetReferenceGrantRequest]) (*connect.Response[v1.GetReferenceGrantResponse], error)
+	// ListReferenceGrants returns GarageReferenceGrants, by namespace and name.
+	ListReferenceGrants(context.Context, *connect.Request[v1.ListReferenceGrantsRequest]) (*connect.Response[v1.ListReferenceGrantsResponse], error)
+	// GetStorageVersion returns one StorageVersion.
+	GetStorageVersion(context.Context, *connect.Request[v1.GetStorageVersionRequest]) (*connect.Response[v1.GetStorageVersionResponse], error)
+	// ListStorageVersions returns StorageVersions, by name.
+	ListStorageVersions(context.Context, *connect.Request[v1.ListStorageVersionsRequest]) (*connect.Response[v1.ListStorageVersionsResponse], error)
+	// GetStorageReport returns one StorageReport.
+	GetStorageReport(context.Context, *connect.Request[v1.GetStorageReportRequest]) (*connect.Response[v1.GetStorageReportResponse], error)
+	// ListStorageReports returns StorageReports, by name.
+	ListStorageReports(context.Context, *connect.Request[v1.ListStorageReportsRequest]) (*connect.Response[v1.ListStorageReportsResponse], error)
+	// GetOperatorCondition returns one OperatorCondition.
+	GetOperatorCondition(context.Context, *connect.Request[v1.GetOperatorConditionRequest]) (*connect.Response[v1.GetOperatorConditionResponse], error)
+	// ListOperatorConditions returns OperatorConditions, by namespace and name.
+	ListOperatorConditions(context.Context, *connect.Request[v1.ListOperatorConditionsRequest]) (*connect.Response[v1.ListOperatorConditionsResponse], error)
+	// GetUpgradeCondition returns one UpgradeCondition.
+	GetUpgradeCondition(context.Context, *connect.Request[v1.GetUpgradeConditionRequest]) (*connect.Response[v1.GetUpgradeConditionResponse], error)
+	// ListUpgradeConditions returns UpgradeConditions, by name.
+	ListUpgradeConditions(context.Context, *connect.Request[v1.ListUpgradeConditionsRequest]) (*connect.Response[v1.ListUpgradeConditionsResponse], error)
+	// GetComputeReservation returns one ComputeReservation.
+	GetComputeReservation(context.Context, *connect.Request[v1.GetComputeReservationRequest]) (*connect.Response[v1.GetComputeReservationResponse], error)
+	// ListComputeReservations returns ComputeReservations, by namespace and name.
+	ListComputeReservations(context.Context, *connect.Request[v1.ListComputeReservationsRequest]) (*connect.Response[v1.ListComputeReservationsResponse], error)
+	// GetObject returns one object of any kind, whole.
+	GetObject(context.Context, *connect.Request[v1.GetObjectRequest]) (*connect.Response[v1.GetObjectResponse], error)
+	// ListObjects returns objects of any one kind, whole.
+	ListObjects(context.Context, *connect.Request[v1.ListObjectsRequest]) (*connect.Response[v1.ListObjectsResponse], error)
+	// Watch sends a snapshot and then changes. A client that falls behind is cut off with
+	// `resource_exhausted`, and the trailer `Pitcrew-Cursor` says where to resume.
+	Watch(context.Context, *connect.Request[v1.WatchRequest]) (*connect.ServerStreamForClient[v1.WatchResponse], error)
+	// GetHistory says who changed an object, and what the services did about it.
+	GetHistory(context.Context, *connect.Request[v1.GetHistoryRequest]) (*connect.Response[v1.GetHistoryResponse], error)
+	// ListAccess says which keys can reach which buckets, and what gives each right.
+	ListAccess(context.Context, *connect.Request[v1.ListAccessRequest]) (*connect.Response[v1.ListAccessResponse], error)
+	// Explain follows an object that is not Ready to the root cause.
+	Explain(context.Context, *connect.Request[v1.ExplainRequest]) (*connect.Response[v1.ExplainResponse], error)
+	// GetInventory sums usage against quota, and lists what Garage holds that no resource declares.
+	GetInventory(context.Context, *connect.Request[v1.GetInventoryRequest]) (*connect.Response[v1.GetInventoryResponse], error)
+	// GetUpgradeReadiness gives the answer of `pitcrew upgrade check`.
+	GetUpgradeReadiness(context.Context, *connect.Request[v1.GetUpgradeReadinessRequest]) (*connect.Response[v1.GetUpgradeReadinessResponse], error)
 }
 
 // NewQueryServiceClient constructs a client for the pitcrew.v1.QueryService service. By default, it
@@ -61,12 +197,243 @@ func NewQueryServiceClient(httpClient connect.HTTPClient, baseURL string, opts .
 			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
 			connect.WithClientOptions(opts...),
 		),
+		listBuckets: connect.NewClient[v1.ListBucketsRequest, v1.ListBucketsResponse](
+			httpClient,
+			baseURL+QueryServiceListBucketsProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("ListBuckets")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		getKey: connect.NewClient[v1.GetKeyRequest, v1.GetKeyResponse](
+			httpClient,
+			baseURL+QueryServiceGetKeyProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("GetKey")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		listKeys: connect.NewClient[v1.ListKeysRequest, v1.ListKeysResponse](
+			httpClient,
+			baseURL+QueryServiceListKeysProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("ListKeys")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		getCluster: connect.NewClient[v1.GetClusterRequest, v1.GetClusterResponse](
+			httpClient,
+			baseURL+QueryServiceGetClusterProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("GetCluster")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		listClusters: connect.NewClient[v1.ListClustersRequest, v1.ListClustersResponse](
+			httpClient,
+			baseURL+QueryServiceListClustersProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("ListClusters")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		getNode: connect.NewClient[v1.GetNodeRequest, v1.GetNodeResponse](
+			httpClient,
+			baseURL+QueryServiceGetNodeProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("GetNode")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		listNodes: connect.NewClient[v1.ListNodesRequest, v1.ListNodesResponse](
+			httpClient,
+			baseURL+QueryServiceListNodesProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("ListNodes")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		getAdminToken: connect.NewClient[v1.GetAdminTokenRequest, v1.GetAdminTokenResponse](
+			httpClient,
+			baseURL+QueryServiceGetAdminTokenProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("GetAdminToken")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		listAdminTokens: connect.NewClient[v1.ListAdminTokensRequest, v1.ListAdminTokensResponse](
+			httpClient,
+			baseURL+QueryServiceListAdminTokensProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("ListAdminTokens")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		getReferenceGrant: connect.NewClient[v1.GetReferenceGrantRequest, v1.GetReferenceGrantResponse](
+			httpClient,
+			baseURL+QueryServiceGetReferenceGrantProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("GetReferenceGrant")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		listReferenceGrants: connect.NewClient[v1.ListReferenceGrantsRequest, v1.ListReferenceGrantsResponse](
+			httpClient,
+			baseURL+QueryServiceListReferenceGrantsProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("ListReferenceGrants")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		getStorageVersion: connect.NewClient[v1.GetStorageVersionRequest, v1.GetStorageVersionResponse](
+			httpClient,
+			baseURL+QueryServiceGetStorageVersionProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("GetStorageVersion")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		listStorageVersions: connect.NewClient[v1.ListStorageVersionsRequest, v1.ListStorageVersionsResponse](
+			httpClient,
+			baseURL+QueryServiceListStorageVersionsProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("ListStorageVersions")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		getStorageReport: connect.NewClient[v1.GetStorageReportRequest, v1.GetStorageReportResponse](
+			httpClient,
+			baseURL+QueryServiceGetStorageReportProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("GetStorageReport")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		listStorageReports: connect.NewClient[v1.ListStorageReportsRequest, v1.ListStorageReportsResponse](
+			httpClient,
+			baseURL+QueryServiceListStorageReportsProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("ListStorageReports")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		getOperatorCondition: connect.NewClient[v1.GetOperatorConditionRequest, v1.GetOperatorConditionResponse](
+			httpClient,
+			baseURL+QueryServiceGetOperatorConditionProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("GetOperatorCondition")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		listOperatorConditions: connect.NewClient[v1.ListOperatorConditionsRequest, v1.ListOperatorConditionsResponse](
+			httpClient,
+			baseURL+QueryServiceListOperatorConditionsProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("ListOperatorConditions")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		getUpgradeCondition: connect.NewClient[v1.GetUpgradeConditionRequest, v1.GetUpgradeConditionResponse](
+			httpClient,
+			baseURL+QueryServiceGetUpgradeConditionProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("GetUpgradeCondition")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		listUpgradeConditions: connect.NewClient[v1.ListUpgradeConditionsRequest, v1.ListUpgradeConditionsResponse](
+			httpClient,
+			baseURL+QueryServiceListUpgradeConditionsProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("ListUpgradeConditions")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		getComputeReservation: connect.NewClient[v1.GetComputeReservationRequest, v1.GetComputeReservationResponse](
+			httpClient,
+			baseURL+QueryServiceGetComputeReservationProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("GetComputeReservation")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		listComputeReservations: connect.NewClient[v1.ListComputeReservationsRequest, v1.ListComputeReservationsResponse](
+			httpClient,
+			baseURL+QueryServiceListComputeReservationsProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("ListComputeReservations")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		getObject: connect.NewClient[v1.GetObjectRequest, v1.GetObjectResponse](
+			httpClient,
+			baseURL+QueryServiceGetObjectProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("GetObject")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		listObjects: connect.NewClient[v1.ListObjectsRequest, v1.ListObjectsResponse](
+			httpClient,
+			baseURL+QueryServiceListObjectsProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("ListObjects")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		watch: connect.NewClient[v1.WatchRequest, v1.WatchResponse](
+			httpClient,
+			baseURL+QueryServiceWatchProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("Watch")),
+			connect.WithClientOptions(opts...),
+		),
+		getHistory: connect.NewClient[v1.GetHistoryRequest, v1.GetHistoryResponse](
+			httpClient,
+			baseURL+QueryServiceGetHistoryProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("GetHistory")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		listAccess: connect.NewClient[v1.ListAccessRequest, v1.ListAccessResponse](
+			httpClient,
+			baseURL+QueryServiceListAccessProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("ListAccess")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		explain: connect.NewClient[v1.ExplainRequest, v1.ExplainResponse](
+			httpClient,
+			baseURL+QueryServiceExplainProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("Explain")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		getInventory: connect.NewClient[v1.GetInventoryRequest, v1.GetInventoryResponse](
+			httpClient,
+			baseURL+QueryServiceGetInventoryProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("GetInventory")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
+		getUpgradeReadiness: connect.NewClient[v1.GetUpgradeReadinessRequest, v1.GetUpgradeReadinessResponse](
+			httpClient,
+			baseURL+QueryServiceGetUpgradeReadinessProcedure,
+			connect.WithSchema(queryServiceMethods.ByName("GetUpgradeReadiness")),
+			connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+			connect.WithClientOptions(opts...),
+		),
 	}
 }
 
 // queryServiceClient implements QueryServiceClient.
 type queryServiceClient struct {
-	getBucket *connect.Client[v1.GetBucketRequest, v1.GetBucketResponse]
+	getBucket               *connect.Client[v1.GetBucketRequest, v1.GetBucketResponse]
+	listBuckets             *connect.Client[v1.ListBucketsRequest, v1.ListBucketsResponse]
+	getKey                  *connect.Client[v1.GetKeyRequest, v1.GetKeyResponse]
+	listKeys                *connect.Client[v1.ListKeysRequest, v1.ListKeysResponse]
+	getCluster              *connect.Client[v1.GetClusterRequest, v1.GetClusterResponse]
+	listClusters            *connect.Client[v1.ListClustersRequest, v1.ListClustersResponse]
+	getNode                 *connect.Client[v1.GetNodeRequest, v1.GetNodeResponse]
+	listNodes               *connect.Client[v1.ListNodesRequest, v1.ListNodesResponse]
+	getAdminToken           *connect.Client[v1.GetAdminTokenRequest, v1.GetAdminTokenResponse]
+	listAdminTokens         *connect.Client[v1.ListAdminTokensRequest, v1.ListAdminTokensResponse]
+	getReferenceGrant       *connect.Client[v1.GetReferenceGrantRequest, v1.GetReferenceGrantResponse]
+	listReferenceGrants     *connect.Client[v1.ListReferenceGrantsRequest, v1.ListReferenceGrantsResponse]
+	getStorageVersion       *connect.Client[v1.GetStorageVersionRequest, v1.GetStorageVersionResponse]
+	listStorageVersions     *connect.Client[v1.ListStorageVersionsRequest, v1.ListStorageVersionsResponse]
+	getStorageReport        *connect.Client[v1.GetStorageReportRequest, v1.GetStorageReportResponse]
+	listStorageReports      *connect.Client[v1.ListStorageReportsRequest, v1.ListStorageReportsResponse]
+	getOperatorCondition    *connect.Client[v1.GetOperatorConditionRequest, v1.GetOperatorConditionResponse]
+	listOperatorConditions  *connect.Client[v1.ListOperatorConditionsRequest, v1.ListOperatorConditionsResponse]
+	getUpgradeCondition     *connect.Client[v1.GetUpgradeConditionRequest, v1.GetUpgradeConditionResponse]
+	listUpgradeConditions   *connect.Client[v1.ListUpgradeConditionsRequest, v1.ListUpgradeConditionsResponse]
+	getComputeReservation   *connect.Client[v1.GetComputeReservationRequest, v1.GetComputeReservationResponse]
+	listComputeReservations *connect.Client[v1.ListComputeReservationsRequest, v1.ListComputeReservationsResponse]
+	getObject               *connect.Client[v1.GetObjectRequest, v1.GetObjectResponse]
+	listObjects             *connect.Client[v1.ListObjectsRequest, v1.ListObjectsResponse]
+	watch                   *connect.Client[v1.WatchRequest, v1.WatchResponse]
+	getHistory              *connect.Client[v1.GetHistoryRequest, v1.GetHistoryResponse]
+	listAccess              *connect.Client[v1.ListAccessRequest, v1.ListAccessResponse]
+	explain                 *connect.Client[v1.ExplainRequest, v1.ExplainResponse]
+	getInventory            *connect.Client[v1.GetInventoryRequest, v1.GetInventoryResponse]
+	getUpgradeReadiness     *connect.Client[v1.GetUpgradeReadinessRequest, v1.GetUpgradeReadinessResponse]
 }
 
 // GetBucket calls pitcrew.v1.QueryService.GetBucket.
@@ -74,10 +441,214 @@ func (c *queryServiceClient) GetBucket(ctx context.Context, req *connect.Request
 	return c.getBucket.CallUnary(ctx, req)
 }
 
+// ListBuckets calls pitcrew.v1.QueryService.ListBuckets.
+func (c *queryServiceClient) ListBuckets(ctx context.Context, req *connect.Request[v1.ListBucketsRequest]) (*connect.Response[v1.ListBucketsResponse], error) {
+	return c.listBuckets.CallUnary(ctx, req)
+}
+
+// GetKey calls pitcrew.v1.QueryService.GetKey.
+func (c *queryServiceClient) GetKey(ctx context.Context, req *connect.Request[v1.GetKeyRequest]) (*connect.Response[v1.GetKeyResponse], error) {
+	return c.getKey.CallUnary(ctx, req)
+}
+
+// ListKeys calls pitcrew.v1.QueryService.ListKeys.
+func (c *queryServiceClient) ListKeys(ctx context.Context, req *connect.Request[v1.ListKeysRequest]) (*connect.Response[v1.ListKeysResponse], error) {
+	return c.listKeys.CallUnary(ctx, req)
+}
+
+// GetCluster calls pitcrew.v1.QueryService.GetCluster.
+func (c *queryServiceClient) GetCluster(ctx context.Context, req *connect.Request[v1.GetClusterRequest]) (*connect.Response[v1.GetClusterResponse], error) {
+	return c.getCluster.CallUnary(ctx, req)
+}
+
+// ListClusters calls pitcrew.v1.QueryService.ListClusters.
+func (c *queryServiceClient) ListClusters(ctx context.Context, req *connect.Request[v1.ListClustersRequest]) (*connect.Response[v1.ListClustersResponse], error) {
+	return c.listClusters.CallUnary(ctx, req)
+}
+
+// GetNode calls pitcrew.v1.QueryService.GetNode.
+func (c *queryServiceClient) GetNode(ctx context.Context, req *connect.Request[v1.GetNodeRequest]) (*connect.Response[v1.GetNodeResponse], error) {
+	return c.getNode.CallUnary(ctx, req)
+}
+
+// ListNodes calls pitcrew.v1.QueryService.ListNodes.
+func (c *queryServiceClient) ListNodes(ctx context.Context, req *connect.Request[v1.ListNodesRequest]) (*connect.Response[v1.ListNodesResponse], error) {
+	return c.listNodes.CallUnary(ctx, req)
+}
+
+// GetAdminToken calls pitcrew.v1.QueryService.GetAdminToken.
+func (c *queryServiceClient) GetAdminToken(ctx context.Context, req *connect.Request[v1.GetAdminTokenRequest]) (*connect.Response[v1.GetAdminTokenResponse], error) {
+	return c.getAdminToken.CallUnary(ctx, req)
+}
+
+// ListAdminTokens calls pitcrew.v1.QueryService.ListAdminTokens.
+func (c *queryServiceClient) ListAdminTokens(ctx context.Context, req *connect.Request[v1.ListAdminTokensRequest]) (*connect.Response[v1.ListAdminTokensResponse], error) {
+	return c.listAdminTokens.CallUnary(ctx, req)
+}
+
+// GetReferenceGrant calls pitcrew.v1.QueryService.GetReferenceGrant.
+func (c *queryServiceClient) GetReferenceGrant(ctx context.Context, req *connect.Request[v1.GetReferenceGrantRequest]) (*connect.Response[v1.GetReferenceGrantResponse], error) {
+	return c.getReferenceGrant.CallUnary(ctx, req)
+}
+
+// ListReferenceGrants calls pitcrew.v1.QueryService.ListReferenceGrants.
+func (c *queryServiceClient) ListReferenceGrants(ctx context.Context, req *connect.Request[v1.ListReferenceGrantsRequest]) (*connect.Response[v1.ListReferenceGrantsResponse], error) {
+	return c.listReferenceGrants.CallUnary(ctx, req)
+}
+
+// GetStorageVersion calls pitcrew.v1.QueryService.GetStorageVersion.
+func (c *queryServiceClient) GetStorageVersion(ctx context.Context, req *connect.Request[v1.GetStorageVersionRequest]) (*connect.Response[v1.GetStorageVersionResponse], error) {
+	return c.getStorageVersion.CallUnary(ctx, req)
+}
+
+// ListStorageVersions calls pitcrew.v1.QueryService.ListStorageVersions.
+func (c *queryServiceClient) ListStorageVersions(ctx context.Context, req *connect.Request[v1.ListStorageVersionsRequest]) (*connect.Response[v1.ListStorageVersionsResponse], error) {
+	return c.listStorageVersions.CallUnary(ctx, req)
+}
+
+// GetStorageReport calls pitcrew.v1.QueryService.GetStorageReport.
+func (c *queryServiceClient) GetStorageReport(ctx context.Context, req *connect.Request[v1.GetStorageReportRequest]) (*connect.Response[v1.GetStorageReportResponse], error) {
+	return c.getStorageReport.CallUnary(ctx, req)
+}
+
+// ListStorageReports calls pitcrew.v1.QueryService.ListStorageReports.
+func (c *queryServiceClient) ListStorageReports(ctx context.Context, req *connect.Request[v1.ListStorageReportsRequest]) (*connect.Response[v1.ListStorageReportsResponse], error) {
+	return c.listStorageReports.CallUnary(ctx, req)
+}
+
+// GetOperatorCondition calls pitcrew.v1.QueryService.GetOperatorCondition.
+func (c *queryServiceClient) GetOperatorCondition(ctx context.Context, req *connect.Request[v1.GetOperatorConditionRequest]) (*connect.Response[v1.GetOperatorConditionResponse], error) {
+	return c.getOperatorCondition.CallUnary(ctx, req)
+}
+
+// ListOperatorConditions calls pitcrew.v1.QueryService.ListOperatorConditions.
+func (c *queryServiceClient) ListOperatorConditions(ctx context.Context, req *connect.Request[v1.ListOperatorConditionsRequest]) (*connect.Response[v1.ListOperatorConditionsResponse], error) {
+	return c.listOperatorConditions.CallUnary(ctx, req)
+}
+
+// GetUpgradeCondition calls pitcrew.v1.QueryService.GetUpgradeCondition.
+func (c *queryServiceClient) GetUpgradeCondition(ctx context.Context, req *connect.Request[v1.GetUpgradeConditionRequest]) (*connect.Response[v1.GetUpgradeConditionResponse], error) {
+	return c.getUpgradeCondition.CallUnary(ctx, req)
+}
+
+// ListUpgradeConditions calls pitcrew.v1.QueryService.ListUpgradeConditions.
+func (c *queryServiceClient) ListUpgradeConditions(ctx context.Context, req *connect.Request[v1.ListUpgradeConditionsRequest]) (*connect.Response[v1.ListUpgradeConditionsResponse], error) {
+	return c.listUpgradeConditions.CallUnary(ctx, req)
+}
+
+// GetComputeReservation calls pitcrew.v1.QueryService.GetComputeReservation.
+func (c *queryServiceClient) GetComputeReservation(ctx context.Context, req *connect.Request[v1.GetComputeReservationRequest]) (*connect.Response[v1.GetComputeReservationResponse], error) {
+	return c.getComputeReservation.CallUnary(ctx, req)
+}
+
+// ListComputeReservations calls pitcrew.v1.QueryService.ListComputeReservations.
+func (c *queryServiceClient) ListComputeReservations(ctx context.Context, req *connect.Request[v1.ListComputeReservationsRequest]) (*connect.Response[v1.ListComputeReservationsResponse], error) {
+	return c.listComputeReservations.CallUnary(ctx, req)
+}
+
+// GetObject calls pitcrew.v1.QueryService.GetObject.
+func (c *queryServiceClient) GetObject(ctx context.Context, req *connect.Request[v1.GetObjectRequest]) (*connect.Response[v1.GetObjectResponse], error) {
+	return c.getObject.CallUnary(ctx, req)
+}
+
+// ListObjects calls pitcrew.v1.QueryService.ListObjects.
+func (c *queryServiceClient) ListObjects(ctx context.Context, req *connect.Request[v1.ListObjectsRequest]) (*connect.Response[v1.ListObjectsResponse], error) {
+	return c.listObjects.CallUnary(ctx, req)
+}
+
+// Watch calls pitcrew.v1.QueryService.Watch.
+func (c *queryServiceClient) Watch(ctx context.Context, req *connect.Request[v1.WatchRequest]) (*connect.ServerStreamForClient[v1.WatchResponse], error) {
+	return c.watch.CallServerStream(ctx, req)
+}
+
+// GetHistory calls pitcrew.v1.QueryService.GetHistory.
+func (c *queryServiceClient) GetHistory(ctx context.Context, req *connect.Request[v1.GetHistoryRequest]) (*connect.Response[v1.GetHistoryResponse], error) {
+	return c.getHistory.CallUnary(ctx, req)
+}
+
+// ListAccess calls pitcrew.v1.QueryService.ListAccess.
+func (c *queryServiceClient) ListAccess(ctx context.Context, req *connect.Request[v1.ListAccessRequest]) (*connect.Response[v1.ListAccessResponse], error) {
+	return c.listAccess.CallUnary(ctx, req)
+}
+
+// Explain calls pitcrew.v1.QueryService.Explain.
+func (c *queryServiceClient) Explain(ctx context.Context, req *connect.Request[v1.ExplainRequest]) (*connect.Response[v1.ExplainResponse], error) {
+	return c.explain.CallUnary(ctx, req)
+}
+
+// GetInventory calls pitcrew.v1.QueryService.GetInventory.
+func (c *queryServiceClient) GetInventory(ctx context.Context, req *connect.Request[v1.GetInventoryRequest]) (*connect.Response[v1.GetInventoryResponse], error) {
+	return c.getInventory.CallUnary(ctx, req)
+}
+
+// GetUpgradeReadiness calls pitcrew.v1.QueryService.GetUpgradeReadiness.
+func (c *queryServiceClient) GetUpgradeReadiness(ctx context.Context, req *connect.Request[v1.GetUpgradeReadinessRequest]) (*connect.Response[v1.GetUpgradeReadinessResponse], error) {
+	return c.getUpgradeReadiness.CallUnary(ctx, req)
+}
+
 // QueryServiceHandler is an implementation of the pitcrew.v1.QueryService service.
 type QueryServiceHandler interface {
-	// GetBucket returns one GarageBucket, or `not_found`.
+	// GetBucket returns one GarageBucket.
 	GetBucket(context.Context, *connect.Request[v1.GetBucketRequest]) (*connect.Response[v1.GetBucketResponse], error)
+	// ListBuckets returns GarageBuckets, by namespace and name.
+	ListBuckets(context.Context, *connect.Request[v1.ListBucketsRequest]) (*connect.Response[v1.ListBucketsResponse], error)
+	// GetKey returns one GarageKey.
+	GetKey(context.Context, *connect.Request[v1.GetKeyRequest]) (*connect.Response[v1.GetKeyResponse], error)
+	// ListKeys returns GarageKeys, by namespace and name.
+	ListKeys(context.Context, *connect.Request[v1.ListKeysRequest]) (*connect.Response[v1.ListKeysResponse], error)
+	// GetCluster returns one GarageCluster.
+	GetCluster(context.Context, *connect.Request[v1.GetClusterRequest]) (*connect.Response[v1.GetClusterResponse], error)
+	// ListClusters returns GarageClusters, by namespace and name.
+	ListClusters(context.Context, *connect.Request[v1.ListClustersRequest]) (*connect.Response[v1.ListClustersResponse], error)
+	// GetNode returns one GarageNode.
+	GetNode(context.Context, *connect.Request[v1.GetNodeRequest]) (*connect.Response[v1.GetNodeResponse], error)
+	// ListNodes returns GarageNodes, by namespace and name.
+	ListNodes(context.Context, *connect.Request[v1.ListNodesRequest]) (*connect.Response[v1.ListNodesResponse], error)
+	// GetAdminToken returns one GarageAdminToken.
+	GetAdminToken(context.Context, *connect.Request[v1.GetAdminTokenRequest]) (*connect.Response[v1.GetAdminTokenResponse], error)
+	// ListAdminTokens returns GarageAdminTokens, by namespace and name.
+	ListAdminTokens(context.Context, *connect.Request[v1.ListAdminTokensRequest]) (*connect.Response[v1.ListAdminTokensResponse], error)
+	// GetReferenceGrant returns one GarageReferenceGrant.
+	GetReferenceGrant(context.Context, *connect.Request[v1.GetReferenceGrantRequest]) (*connect.Response[v1.GetReferenceGrantResponse], error)
+	// ListReferenceGrants returns GarageReferenceGrants, by namespace and name.
+	ListReferenceGrants(context.Context, *connect.Request[v1.ListReferenceGrantsRequest]) (*connect.Response[v1.ListReferenceGrantsResponse], error)
+	// GetStorageVersion returns one StorageVersion.
+	GetStorageVersion(context.Context, *connect.Request[v1.GetStorageVersionRequest]) (*connect.Response[v1.GetStorageVersionResponse], error)
+	// ListStorageVersions returns StorageVersions, by name.
+	ListStorageVersions(context.Context, *connect.Request[v1.ListStorageVersionsRequest]) (*connect.Response[v1.ListStorageVersionsResponse], error)
+	// GetStorageReport returns one StorageReport.
+	GetStorageReport(context.Context, *connect.Request[v1.GetStorageReportRequest]) (*connect.Response[v1.GetStorageReportResponse], error)
+	// ListStorageReports returns StorageReports, by name.
+	ListStorageReports(context.Context, *connect.Request[v1.ListStorageReportsRequest]) (*connect.Response[v1.ListStorageReportsResponse], error)
+	// GetOperatorCondition returns one OperatorCondition.
+	GetOperatorCondition(context.Context, *connect.Request[v1.GetOperatorConditionRequest]) (*connect.Response[v1.GetOperatorConditionResponse], error)
+	// ListOperatorConditions returns OperatorConditions, by namespace and name.
+	ListOperatorConditions(context.Context, *connect.Request[v1.ListOperatorConditionsRequest]) (*connect.Response[v1.ListOperatorConditionsResponse], error)
+	// GetUpgradeCondition returns one UpgradeCondition.
+	GetUpgradeCondition(context.Context, *connect.Request[v1.GetUpgradeConditionRequest]) (*connect.Response[v1.GetUpgradeConditionResponse], error)
+	// ListUpgradeConditions returns UpgradeConditions, by name.
+	ListUpgradeConditions(context.Context, *connect.Request[v1.ListUpgradeConditionsRequest]) (*connect.Response[v1.ListUpgradeConditionsResponse], error)
+	// GetComputeReservation returns one ComputeReservation.
+	GetComputeReservation(context.Context, *connect.Request[v1.GetComputeReservationRequest]) (*connect.Response[v1.GetComputeReservationResponse], error)
+	// ListComputeReservations returns ComputeReservations, by namespace and name.
+	ListComputeReservations(context.Context, *connect.Request[v1.ListComputeReservationsRequest]) (*connect.Response[v1.ListComputeReservationsResponse], error)
+	// GetObject returns one object of any kind, whole.
+	GetObject(context.Context, *connect.Request[v1.GetObjectRequest]) (*connect.Response[v1.GetObjectResponse], error)
+	// ListObjects returns objects of any one kind, whole.
+	ListObjects(context.Context, *connect.Request[v1.ListObjectsRequest]) (*connect.Response[v1.ListObjectsResponse], error)
+	// Watch sends a snapshot and then changes. A client that falls behind is cut off with
+	// `resource_exhausted`, and the trailer `Pitcrew-Cursor` says where to resume.
+	Watch(context.Context, *connect.Request[v1.WatchRequest], *connect.ServerStream[v1.WatchResponse]) error
+	// GetHistory says who changed an object, and what the services did about it.
+	GetHistory(context.Context, *connect.Request[v1.GetHistoryRequest]) (*connect.Response[v1.GetHistoryResponse], error)
+	// ListAccess says which keys can reach which buckets, and what gives each right.
+	ListAccess(context.Context, *connect.Request[v1.ListAccessRequest]) (*connect.Response[v1.ListAccessResponse], error)
+	// Explain follows an object that is not Ready to the root cause.
+	Explain(context.Context, *connect.Request[v1.ExplainRequest]) (*connect.Response[v1.ExplainResponse], error)
+	// GetInventory sums usage against quota, and lists what Garage holds that no resource declares.
+	GetInventory(context.Context, *connect.Request[v1.GetInventoryRequest]) (*connect.Response[v1.GetInventoryResponse], error)
+	// GetUpgradeReadiness gives the answer of `pitcrew upgrade check`.
+	GetUpgradeReadiness(context.Context, *connect.Request[v1.GetUpgradeReadinessRequest]) (*connect.Response[v1.GetUpgradeReadinessResponse], error)
 }
 
 // NewQueryServiceHandler builds an HTTP handler from the service implementation. It returns the
@@ -94,10 +665,270 @@ func NewQueryServiceHandler(svc QueryServiceHandler, opts ...connect.HandlerOpti
 		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
 		connect.WithHandlerOptions(opts...),
 	)
+	queryServiceListBucketsHandler := connect.NewUnaryHandler(
+		QueryServiceListBucketsProcedure,
+		svc.ListBuckets,
+		connect.WithSchema(queryServiceMethods.ByName("ListBuckets")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceGetKeyHandler := connect.NewUnaryHandler(
+		QueryServiceGetKeyProcedure,
+		svc.GetKey,
+		connect.WithSchema(queryServiceMethods.ByName("GetKey")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceListKeysHandler := connect.NewUnaryHandler(
+		QueryServiceListKeysProcedure,
+		svc.ListKeys,
+		connect.WithSchema(queryServiceMethods.ByName("ListKeys")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceGetClusterHandler := connect.NewUnaryHandler(
+		QueryServiceGetClusterProcedure,
+		svc.GetCluster,
+		connect.WithSchema(queryServiceMethods.ByName("GetCluster")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceListClustersHandler := connect.NewUnaryHandler(
+		QueryServiceListClustersProcedure,
+		svc.ListClusters,
+		connect.WithSchema(queryServiceMethods.ByName("ListClusters")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceGetNodeHandler := connect.NewUnaryHandler(
+		QueryServiceGetNodeProcedure,
+		svc.GetNode,
+		connect.WithSchema(queryServiceMethods.ByName("GetNode")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceListNodesHandler := connect.NewUnaryHandler(
+		QueryServiceListNodesProcedure,
+		svc.ListNodes,
+		connect.WithSchema(queryServiceMethods.ByName("ListNodes")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceGetAdminTokenHandler := connect.NewUnaryHandler(
+		QueryServiceGetAdminTokenProcedure,
+		svc.GetAdminToken,
+		connect.WithSchema(queryServiceMethods.ByName("GetAdminToken")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceListAdminTokensHandler := connect.NewUnaryHandler(
+		QueryServiceListAdminTokensProcedure,
+		svc.ListAdminTokens,
+		connect.WithSchema(queryServiceMethods.ByName("ListAdminTokens")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceGetReferenceGrantHandler := connect.NewUnaryHandler(
+		QueryServiceGetReferenceGrantProcedure,
+		svc.GetReferenceGrant,
+		connect.WithSchema(queryServiceMethods.ByName("GetReferenceGrant")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceListReferenceGrantsHandler := connect.NewUnaryHandler(
+		QueryServiceListReferenceGrantsProcedure,
+		svc.ListReferenceGrants,
+		connect.WithSchema(queryServiceMethods.ByName("ListReferenceGrants")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceGetStorageVersionHandler := connect.NewUnaryHandler(
+		QueryServiceGetStorageVersionProcedure,
+		svc.GetStorageVersion,
+		connect.WithSchema(queryServiceMethods.ByName("GetStorageVersion")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceListStorageVersionsHandler := connect.NewUnaryHandler(
+		QueryServiceListStorageVersionsProcedure,
+		svc.ListStorageVersions,
+		connect.WithSchema(queryServiceMethods.ByName("ListStorageVersions")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceGetStorageReportHandler := connect.NewUnaryHandler(
+		QueryServiceGetStorageReportProcedure,
+		svc.GetStorageReport,
+		connect.WithSchema(queryServiceMethods.ByName("GetStorageReport")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceListStorageReportsHandler := connect.NewUnaryHandler(
+		QueryServiceListStorageReportsProcedure,
+		svc.ListStorageReports,
+		connect.WithSchema(queryServiceMethods.ByName("ListStorageReports")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceGetOperatorConditionHandler := connect.NewUnaryHandler(
+		QueryServiceGetOperatorConditionProcedure,
+		svc.GetOperatorCondition,
+		connect.WithSchema(queryServiceMethods.ByName("GetOperatorCondition")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceListOperatorConditionsHandler := connect.NewUnaryHandler(
+		QueryServiceListOperatorConditionsProcedure,
+		svc.ListOperatorConditions,
+		connect.WithSchema(queryServiceMethods.ByName("ListOperatorConditions")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceGetUpgradeConditionHandler := connect.NewUnaryHandler(
+		QueryServiceGetUpgradeConditionProcedure,
+		svc.GetUpgradeCondition,
+		connect.WithSchema(queryServiceMethods.ByName("GetUpgradeCondition")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceListUpgradeConditionsHandler := connect.NewUnaryHandler(
+		QueryServiceListUpgradeConditionsProcedure,
+		svc.ListUpgradeConditions,
+		connect.WithSchema(queryServiceMethods.ByName("ListUpgradeConditions")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceGetComputeReservationHandler := connect.NewUnaryHandler(
+		QueryServiceGetComputeReservationProcedure,
+		svc.GetComputeReservation,
+		connect.WithSchema(queryServiceMethods.ByName("GetComputeReservation")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceListComputeReservationsHandler := connect.NewUnaryHandler(
+		QueryServiceListComputeReservationsProcedure,
+		svc.ListComputeReservations,
+		connect.WithSchema(queryServiceMethods.ByName("ListComputeReservations")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceGetObjectHandler := connect.NewUnaryHandler(
+		QueryServiceGetObjectProcedure,
+		svc.GetObject,
+		connect.WithSchema(queryServiceMethods.ByName("GetObject")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceListObjectsHandler := connect.NewUnaryHandler(
+		QueryServiceListObjectsProcedure,
+		svc.ListObjects,
+		connect.WithSchema(queryServiceMethods.ByName("ListObjects")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceWatchHandler := connect.NewServerStreamHandler(
+		QueryServiceWatchProcedure,
+		svc.Watch,
+		connect.WithSchema(queryServiceMethods.ByName("Watch")),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceGetHistoryHandler := connect.NewUnaryHandler(
+		QueryServiceGetHistoryProcedure,
+		svc.GetHistory,
+		connect.WithSchema(queryServiceMethods.ByName("GetHistory")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceListAccessHandler := connect.NewUnaryHandler(
+		QueryServiceListAccessProcedure,
+		svc.ListAccess,
+		connect.WithSchema(queryServiceMethods.ByName("ListAccess")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceExplainHandler := connect.NewUnaryHandler(
+		QueryServiceExplainProcedure,
+		svc.Explain,
+		connect.WithSchema(queryServiceMethods.ByName("Explain")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceGetInventoryHandler := connect.NewUnaryHandler(
+		QueryServiceGetInventoryProcedure,
+		svc.GetInventory,
+		connect.WithSchema(queryServiceMethods.ByName("GetInventory")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
+	queryServiceGetUpgradeReadinessHandler := connect.NewUnaryHandler(
+		QueryServiceGetUpgradeReadinessProcedure,
+		svc.GetUpgradeReadiness,
+		connect.WithSchema(queryServiceMethods.ByName("GetUpgradeReadiness")),
+		connect.WithIdempotency(connect.IdempotencyNoSideEffects),
+		connect.WithHandlerOptions(opts...),
+	)
 	return "/pitcrew.v1.QueryService/", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case QueryServiceGetBucketProcedure:
 			queryServiceGetBucketHandler.ServeHTTP(w, r)
+		case QueryServiceListBucketsProcedure:
+			queryServiceListBucketsHandler.ServeHTTP(w, r)
+		case QueryServiceGetKeyProcedure:
+			queryServiceGetKeyHandler.ServeHTTP(w, r)
+		case QueryServiceListKeysProcedure:
+			queryServiceListKeysHandler.ServeHTTP(w, r)
+		case QueryServiceGetClusterProcedure:
+			queryServiceGetClusterHandler.ServeHTTP(w, r)
+		case QueryServiceListClustersProcedure:
+			queryServiceListClustersHandler.ServeHTTP(w, r)
+		case QueryServiceGetNodeProcedure:
+			queryServiceGetNodeHandler.ServeHTTP(w, r)
+		case QueryServiceListNodesProcedure:
+			queryServiceListNodesHandler.ServeHTTP(w, r)
+		case QueryServiceGetAdminTokenProcedure:
+			queryServiceGetAdminTokenHandler.ServeHTTP(w, r)
+		case QueryServiceListAdminTokensProcedure:
+			queryServiceListAdminTokensHandler.ServeHTTP(w, r)
+		case QueryServiceGetReferenceGrantProcedure:
+			queryServiceGetReferenceGrantHandler.ServeHTTP(w, r)
+		case QueryServiceListReferenceGrantsProcedure:
+			queryServiceListReferenceGrantsHandler.ServeHTTP(w, r)
+		case QueryServiceGetStorageVersionProcedure:
+			queryServiceGetStorageVersionHandler.ServeHTTP(w, r)
+		case QueryServiceListStorageVersionsProcedure:
+			queryServiceListStorageVersionsHandler.ServeHTTP(w, r)
+		case QueryServiceGetStorageReportProcedure:
+			queryServiceGetStorageReportHandler.ServeHTTP(w, r)
+		case QueryServiceListStorageReportsProcedure:
+			queryServiceListStorageReportsHandler.ServeHTTP(w, r)
+		case QueryServiceGetOperatorConditionProcedure:
+			queryServiceGetOperatorConditionHandler.ServeHTTP(w, r)
+		case QueryServiceListOperatorConditionsProcedure:
+			queryServiceListOperatorConditionsHandler.ServeHTTP(w, r)
+		case QueryServiceGetUpgradeConditionProcedure:
+			queryServiceGetUpgradeConditionHandler.ServeHTTP(w, r)
+		case QueryServiceListUpgradeConditionsProcedure:
+			queryServiceListUpgradeConditionsHandler.ServeHTTP(w, r)
+		case QueryServiceGetComputeReservationProcedure:
+			queryServiceGetComputeReservationHandler.ServeHTTP(w, r)
+		case QueryServiceListComputeReservationsProcedure:
+			queryServiceListComputeReservationsHandler.ServeHTTP(w, r)
+		case QueryServiceGetObjectProcedure:
+			queryServiceGetObjectHandler.ServeHTTP(w, r)
+		case QueryServiceListObjectsProcedure:
+			queryServiceListObjectsHandler.ServeHTTP(w, r)
+		case QueryServiceWatchProcedure:
+			queryServiceWatchHandler.ServeHTTP(w, r)
+		case QueryServiceGetHistoryProcedure:
+			queryServiceGetHistoryHandler.ServeHTTP(w, r)
+		case QueryServiceListAccessProcedure:
+			queryServiceListAccessHandler.ServeHTTP(w, r)
+		case QueryServiceExplainProcedure:
+			queryServiceExplainHandler.ServeHTTP(w, r)
+		case QueryServiceGetInventoryProcedure:
+			queryServiceGetInventoryHandler.ServeHTTP(w, r)
+		case QueryServiceGetUpgradeReadinessProcedure:
+			queryServiceGetUpgradeReadinessHandler.ServeHTTP(w, r)
 		default:
 			http.NotFound(w, r)
 		}
@@ -109,4 +940,120 @@ type UnimplementedQueryServiceHandler struct{}
 
 func (UnimplementedQueryServiceHandler) GetBucket(context.Context, *connect.Request[v1.GetBucketRequest]) (*connect.Response[v1.GetBucketResponse], error) {
 	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetBucket is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListBuckets(context.Context, *connect.Request[v1.ListBucketsRequest]) (*connect.Response[v1.ListBucketsResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListBuckets is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetKey(context.Context, *connect.Request[v1.GetKeyRequest]) (*connect.Response[v1.GetKeyResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetKey is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListKeys(context.Context, *connect.Request[v1.ListKeysRequest]) (*connect.Response[v1.ListKeysResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListKeys is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetCluster(context.Context, *connect.Request[v1.GetClusterRequest]) (*connect.Response[v1.GetClusterResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetCluster is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListClusters(context.Context, *connect.Request[v1.ListClustersRequest]) (*connect.Response[v1.ListClustersResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListClusters is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetNode(context.Context, *connect.Request[v1.GetNodeRequest]) (*connect.Response[v1.GetNodeResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetNode is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListNodes(context.Context, *connect.Request[v1.ListNodesRequest]) (*connect.Response[v1.ListNodesResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListNodes is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetAdminToken(context.Context, *connect.Request[v1.GetAdminTokenRequest]) (*connect.Response[v1.GetAdminTokenResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetAdminToken is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListAdminTokens(context.Context, *connect.Request[v1.ListAdminTokensRequest]) (*connect.Response[v1.ListAdminTokensResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListAdminTokens is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetReferenceGrant(context.Context, *connect.Request[v1.GetReferenceGrantRequest]) (*connect.Response[v1.GetReferenceGrantResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetReferenceGrant is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListReferenceGrants(context.Context, *connect.Request[v1.ListReferenceGrantsRequest]) (*connect.Response[v1.ListReferenceGrantsResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListReferenceGrants is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetStorageVersion(context.Context, *connect.Request[v1.GetStorageVersionRequest]) (*connect.Response[v1.GetStorageVersionResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetStorageVersion is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListStorageVersions(context.Context, *connect.Request[v1.ListStorageVersionsRequest]) (*connect.Response[v1.ListStorageVersionsResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListStorageVersions is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetStorageReport(context.Context, *connect.Request[v1.GetStorageReportRequest]) (*connect.Response[v1.GetStorageReportResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetStorageReport is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListStorageReports(context.Context, *connect.Request[v1.ListStorageReportsRequest]) (*connect.Response[v1.ListStorageReportsResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListStorageReports is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetOperatorCondition(context.Context, *connect.Request[v1.GetOperatorConditionRequest]) (*connect.Response[v1.GetOperatorConditionResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetOperatorCondition is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListOperatorConditions(context.Context, *connect.Request[v1.ListOperatorConditionsRequest]) (*connect.Response[v1.ListOperatorConditionsResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListOperatorConditions is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetUpgradeCondition(context.Context, *connect.Request[v1.GetUpgradeConditionRequest]) (*connect.Response[v1.GetUpgradeConditionResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetUpgradeCondition is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListUpgradeConditions(context.Context, *connect.Request[v1.ListUpgradeConditionsRequest]) (*connect.Response[v1.ListUpgradeConditionsResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListUpgradeConditions is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetComputeReservation(context.Context, *connect.Request[v1.GetComputeReservationRequest]) (*connect.Response[v1.GetComputeReservationResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetComputeReservation is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListComputeReservations(context.Context, *connect.Request[v1.ListComputeReservationsRequest]) (*connect.Response[v1.ListComputeReservationsResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListComputeReservations is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetObject(context.Context, *connect.Request[v1.GetObjectRequest]) (*connect.Response[v1.GetObjectResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetObject is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListObjects(context.Context, *connect.Request[v1.ListObjectsRequest]) (*connect.Response[v1.ListObjectsResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListObjects is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) Watch(context.Context, *connect.Request[v1.WatchRequest], *connect.ServerStream[v1.WatchResponse]) error {
+	return connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.Watch is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetHistory(context.Context, *connect.Request[v1.GetHistoryRequest]) (*connect.Response[v1.GetHistoryResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetHistory is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListAccess(context.Context, *connect.Request[v1.ListAccessRequest]) (*connect.Response[v1.ListAccessResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListAccess is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) Explain(context.Context, *connect.Request[v1.ExplainRequest]) (*connect.Response[v1.ExplainResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.Explain is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetInventory(context.Context, *connect.Request[v1.GetInventoryRequest]) (*connect.Response[v1.GetInventoryResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetInventory is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetUpgradeReadiness(context.Context, *connect.Request[v1.GetUpgradeReadinessRequest]) (*connect.Response[v1.GetUpgradeReadinessResponse], error) {
+	return nil, connect.NewError(connect.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetUpgradeReadiness is not implemented"))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/feed"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/upgrade"
 	"github.com/pitcrew/pitcrew/services/internal/view"
 )
 
@@ -34,14 +35,14 @@ type Service struct {
 	view    *view.View
 	js      jetstream.JetStream
 	tables  map[kube.Type]*view.Table[item]
-	upgrade upgradeTables
+	upgrade *upgrade.Watcher
 	watches limit
 	reads   limit
 }
 
 // New adds the service's tables to a view.
 func New(v *view.View, js jetstream.JetStream, maxWatches int) *Service {
-	s := &Service{view: v, js: js, tables: map[kube.Type]*view.Table[item]{}, upgrade: newUpgradeTables(v), watches: make(limit, maxWatches), reads: make(limit, streamReads)}
+	s := &Service{view: v, js: js, tables: map[kube.Type]*view.Table[item]{}, upgrade: upgrade.Watch(v), watches: make(limit, maxWatches), reads: make(limit, streamReads)}
 	for _, t := range kinds.Public {
 		s.tables[t] = view.OfChanges(v, t, func(change *pb.Change) item {
 			common := feed.Common(change.GetSummary())
@@ -144,7 +145,9 @@ func reference(t kube.Type, ref kube.Ref) *pb.Reference {
 	return &pb.Reference{Kind: t.Kind, Namespace: ref.Namespace, Name: ref.Name}
 }
 
-func referent(r *pb.Reference) kube.Ref { return kube.Ref{Namespace: r.GetNamespace(), Name: r.GetName()} }
+func referent(r *pb.Reference) kube.Ref {
+	return kube.Ref{Namespace: r.GetNamespace(), Name: r.GetName()}
+}
 
 // all returns the summaries of a kind, by name.
 func all[T any](s *Service, t kube.Type, member func(*pb.Summary) *T) map[kube.Ref]*T {

@@ -35,12 +35,148 @@ const (
 const (
 	// QueryServiceGetBucketProcedure is the fully-qualified name of the QueryService's GetBucket RPC.
 	QueryServiceGetBucketProcedure = "/pitcrew.v1.QueryService/GetBucket"
+	// QueryServiceListBucketsProcedure is the fully-qualified name of the QueryService's ListBuckets
+	// RPC.
+	QueryServiceListBucketsProcedure = "/pitcrew.v1.QueryService/ListBuckets"
+	// QueryServiceGetKeyProcedure is the fully-qualified name of the QueryService's GetKey RPC.
+	QueryServiceGetKeyProcedure = "/pitcrew.v1.QueryService/GetKey"
+	// QueryServiceListKeysProcedure is the fully-qualified name of the QueryService's ListKeys RPC.
+	QueryServiceListKeysProcedure = "/pitcrew.v1.QueryService/ListKeys"
+	// QueryServiceGetClusterProcedure is the fully-qualified name of the QueryService's GetCluster RPC.
+	QueryServiceGetClusterProcedure = "/pitcrew.v1.QueryService/GetCluster"
+	// QueryServiceListClustersProcedure is the fully-qualified name of the QueryService's ListClusters
+	// RPC.
+	QueryServiceListClustersProcedure = "/pitcrew.v1.QueryService/ListClusters"
+	// QueryServiceGetNodeProcedure is the fully-qualified name of the QueryService's GetNode RPC.
+	QueryServiceGetNodeProcedure = "/pitcrew.v1.QueryService/GetNode"
+	// QueryServiceListNodesProcedure is the fully-qualified name of the QueryService's ListNodes RPC.
+	QueryServiceListNodesProcedure = "/pitcrew.v1.QueryService/ListNodes"
+	// QueryServiceGetAdminTokenProcedure is the fully-qualified name of the QueryService's
+	// GetAdminToken RPC.
+	QueryServiceGetAdminTokenProcedure = "/pitcrew.v1.QueryService/GetAdminToken"
+	// QueryServiceListAdminTokensProcedure is the fully-qualified name of the QueryService's
+	// ListAdminTokens RPC.
+	QueryServiceListAdminTokensProcedure = "/pitcrew.v1.QueryService/ListAdminTokens"
+	// QueryServiceGetReferenceGrantProcedure is the fully-qualified name of the QueryService's
+	// GetReferenceGrant RPC.
+	QueryServiceGetReferenceGrantProcedure = "/pitcrew.v1.QueryService/GetReferenceGrant"
+	// QueryServiceListReferenceGrantsProcedure is the fully-qualified name of the QueryService's
+	// ListReferenceGrants RPC.
+	QueryServiceListReferenceGrantsProcedure = "/pitcrew.v1.QueryService/ListReferenceGrants"
+	// QueryServiceGetStorageVersionProcedure is the fully-qualified name of the QueryService's
+	// GetStorageVersion RPC.
+	QueryServiceGetStorageVersionProcedure = "/pitcrew.v1.QueryService/GetStorageVersion"
+	// QueryServiceListStorageVersionsProcedure is the fully-qualified name of the QueryService's
+	// ListStorageVersions RPC.
+	QueryServiceListStorageVersionsProcedure = "/pitcrew.v1.QueryService/ListStorageVersions"
+	// QueryServiceGetStorageReportProcedure is the fully-qualified name of the QueryService's
+	// GetStorageReport RPC.
+	QueryServiceGetStorageReportProcedure = "/pitcrew.v1.QueryService/GetStorageReport"
+	// QueryServiceListStorageReportsProcedure is the fully-qualified name of the QueryService's
+	// ListStorageReports RPC.
+	QueryServiceListStorageReportsProcedure = "/pitcrew.v1.QueryService/ListStorageReports"
+	// QueryServiceGetOperatorConditionProcedure is the fully-qualified name of the QueryService's
+	// GetOperatorCondition RPC.
+	QueryServiceGetOperatorConditionProcedure = "/pitcrew.v1.QueryService/GetOperatorCondition"
+	// QueryServiceListOperatorConditionsProcedure is the fully-qualified name of the QueryService's
+	// ListOperatorConditions RPC.
+	QueryServiceListOperatorConditionsProcedure = "/pitcrew.v1.QueryService/ListOperatorConditions"
+	// QueryServiceGetUpgradeConditionProcedure is the fully-qualified name of the QueryService's
+	// GetUpgradeCondition RPC.
+	QueryServiceGetUpgradeConditionProcedure = "/pitcrew.v1.QueryService/GetUpgradeCondition"
+	// QueryServiceListUpgradeConditionsProcedure is the fully-qualified name of the QueryService's
+	// ListUpgradeConditions RPC.
+	QueryServiceListUpgradeConditionsProcedure = "/pitcrew.v1.QueryService/ListUpgradeConditions"
+	// QueryServiceGetComputeReservationProcedure is the fully-qualified name of the QueryService's
+	// GetComputeReservation RPC.
+	QueryServiceGetComputeReservationProcedure = "/pitcrew.v1.QueryService/GetComputeReservation"
+	// QueryServiceListComputeReservationsProcedure is the fully-qualified name of the QueryService's
+	// ListComputeReservations RPC.
+	QueryServiceListComputeReservationsProcedure = "/pitcrew.v1.QueryService/ListComputeReservations"
+	// QueryServiceGetObjectProcedure is the fully-qualified name of the QueryService's GetObject RPC.
+	QueryServiceGetObjectProcedure = "/pitcrew.v1.QueryService/GetObject"
+	// QueryServiceListObjectsProcedure is the fully-qualified name of the QueryService's ListObjects
+	// RPC.
+	QueryServiceListObjectsProcedure = "/pitcrew.v1.QueryService/ListObjects"
+	// QueryServiceWatchProcedure is the fully-qualified name of the QueryService's Watch RPC.
+	QueryServiceWatchProcedure = "/pitcrew.v1.QueryService/Watch"
+	// QueryServiceGetHistoryProcedure is the fully-qualified name of the QueryService's GetHistory RPC.
+	QueryServiceGetHistoryProcedure = "/pitcrew.v1.QueryService/GetHistory"
+	// QueryServiceListAccessProcedure is the fully-qualified name of the QueryService's ListAccess RPC.
+	QueryServiceListAccessProcedure = "/pitcrew.v1.QueryService/ListAccess"
+	// QueryServiceExplainProcedure is the fully-qualified name of the QueryService's Explain RPC.
+	QueryServiceExplainProcedure = "/pitcrew.v1.QueryService/Explain"
+	// QueryServiceGetInventoryProcedure is the fully-qualified name of the QueryService's GetInventory
+	// RPC.
+	QueryServiceGetInventoryProcedure = "/pitcrew.v1.QueryService/GetInventory"
+	// QueryServiceGetUpgradeReadinessProcedure is the fully-qualified name of the QueryService's
+	// GetUpgradeReadiness RPC.
+	QueryServiceGetUpgradeReadinessProcedure = "/pitcrew.v1.QueryService/GetUpgradeReadiness"
 )
 
 // QueryServiceClient is a client for the pitcrew.v1.QueryService service.
 type QueryServiceClient interface {
-	// GetBucket returns one GarageBucket, or `not_found`.
+	// GetBucket returns one GarageBucket.
 	GetBucket(context.Context, *connect_go.Request[v1.GetBucketRequest]) (*connect_go.Response[v1.GetBucketResponse], error)
+	// ListBuckets returns GarageBuckets, by namespace and name.
+	ListBuckets(context.Context, *connect_go.Request[v1.ListBucketsRequest]) (*connect_go.Response[v1.ListBucketsResponse], error)
+	// GetKey returns one GarageKey.
+	GetKey(context.Context, *connect_go.Request[v1.GetKeyRequest]) (*connect_go.Response[v1.GetKeyResponse], error)
+	// ListKeys returns GarageKeys, by namespace and name.
+	ListKeys(context.Context, *connect_go.Request[v1.ListKeysRequest]) (*connect_go.Response[v1.ListKeysResponse], error)
+	// GetCluster returns one GarageCluster.
+	GetCluster(context.Context, *connect_go.Request[v1.GetClusterRequest]) (*connect_go.Response[v1.GetClusterResponse], error)
+	// ListClusters returns GarageClusters, by namespace and name.
+	ListClusters(context.Context, *connect_go.Request[v1.ListClustersRequest]) (*connect_go.Response[v1.ListClustersResponse], error)
+	// GetNode returns one GarageNode.
+	GetNode(context.Context, *connect_go.Request[v1.GetNodeRequest]) (*connect_go.Response[v1.GetNodeResponse], error)
+	// ListNodes returns GarageNodes, by namespace and name.
+	ListNodes(context.Context, *connect_go.Request[v1.ListNodesRequest]) (*connect_go.Response[v1.ListNodesResponse], error)
+	// GetAdminToken returns one GarageAdminToken.
+	GetAdminToken(context.Context, *connect_go.Request[v1.GetAdminTokenRequest]) (*connect_go.Response[v1.GetAdminTokenResponse], error)
+	// ListAdminTokens returns GarageAdminTokens, by namespace and name.
+	ListAdminTokens(context.Context, *connect_go.Request[v1.ListAdminTokensRequest]) (*connect_go.Response[v1.ListAdminTokensResponse], error)
+	// GetReferenceGrant returns one GarageReferenceGrant.
+	GetReferenceGrant(context.Context, *connect_go.Request[v1.GetReferenceGrantRequest]) (*connect_go.Response[v1.GetReferenceGrantResponse], error)
+	// ListReferenceGrants returns GarageReferenceGrants, by namespace and name.
+	ListReferenceGrants(context.Context, *connect_go.Request[v1.ListReferenceGrantsRequest]) (*connect_go.Response[v1.ListReferenceGrantsResponse], error)
+	// GetStorageVersion returns one StorageVersion.
+	GetStorageVersion(context.Context, *connect_go.Request[v1.GetStorageVersionRequest]) (*connect_go.Response[v1.GetStorageVersionResponse], error)
+	// ListStorageVersions returns StorageVersions, by name.
+	ListStorageVersions(context.Context, *connect_go.Request[v1.ListStorageVersionsRequest]) (*connect_go.Response[v1.ListStorageVersionsResponse], error)
+	// GetStorageReport returns one StorageReport.
+	GetStorageReport(context.Context, *connect_go.Request[v1.GetStorageReportRequest]) (*connect_go.Response[v1.GetStorageReportResponse], error)
+	// ListStorageReports returns StorageReports, by name.
+	ListStorageReports(context.Context, *connect_go.Request[v1.ListStorageReportsRequest]) (*connect_go.Response[v1.ListStorageReportsResponse], error)
+	// GetOperatorCondition returns one OperatorCondition.
+	GetOperatorCondition(context.Context, *connect_go.Request[v1.GetOperatorConditionRequest]) (*connect_go.Response[v1.GetOperatorConditionResponse], error)
+	// ListOperatorConditions returns OperatorConditions, by namespace and name.
+	ListOperatorConditions(context.Context, *connect_go.Request[v1.ListOperatorConditionsRequest]) (*connect_go.Response[v1.ListOperatorConditionsResponse], error)
+	// GetUpgradeCondition returns one UpgradeCondition.
+	GetUpgradeCondition(context.Context, *connect_go.Request[v1.GetUpgradeConditionRequest]) (*connect_go.Response[v1.GetUpgradeConditionResponse], error)
+	// ListUpgradeConditions returns UpgradeConditions, by name.
+	ListUpgradeConditions(context.Context, *connect_go.Request[v1.ListUpgradeConditionsRequest]) (*connect_go.Response[v1.ListUpgradeConditionsResponse], error)
+	// GetComputeReservation returns one ComputeReservation.
+	GetComputeReservation(context.Context, *connect_go.Request[v1.GetComputeReservationRequest]) (*connect_go.Response[v1.GetComputeReservationResponse], error)
+	// ListComputeReservations returns ComputeReservations, by namespace and name.
+	ListComputeReservations(context.Context, *connect_go.Request[v1.ListComputeReservationsRequest]) (*connect_go.Response[v1.ListComputeReservationsResponse], error)
+	// GetObject returns one object of any kind, whole.
+	GetObject(context.Context, *connect_go.Request[v1.GetObjectRequest]) (*connect_go.Response[v1.GetObjectResponse], error)
+	// ListObjects returns objects of any one kind, whole.
+	ListObjects(context.Context, *connect_go.Request[v1.ListObjectsRequest]) (*connect_go.Response[v1.ListObjectsResponse], error)
+	// Watch sends a snapshot and then changes. A client that falls behind is cut off with
+	// `resource_exhausted`, and the trailer `Pitcrew-Cursor` says where to resume.
+	Watch(context.Context, *connect_go.Request[v1.WatchRequest]) (*connect_go.ServerStreamForClient[v1.WatchResponse], error)
+	// GetHistory says who changed an object, and what the services did about it.
+	GetHistory(context.Context, *connect_go.Request[v1.GetHistoryRequest]) (*connect_go.Response[v1.GetHistoryResponse], error)
+	// ListAccess says which keys can reach which buckets, and what gives each right.
+	ListAccess(context.Context, *connect_go.Request[v1.ListAccessRequest]) (*connect_go.Response[v1.ListAccessResponse], error)
+	// Explain follows an object that is not Ready to the root cause.
+	Explain(context.Context, *connect_go.Request[v1.ExplainRequest]) (*connect_go.Response[v1.ExplainResponse], error)
+	// GetInventory sums usage against quota, and lists what Garage holds that no resource declares.
+	GetInventory(context.Context, *connect_go.Request[v1.GetInventoryRequest]) (*connect_go.Response[v1.GetInventoryResponse], error)
+	// GetUpgradeReadiness gives the answer of `pitcrew upgrade check`.
+	GetUpgradeReadiness(context.Context, *connect_go.Request[v1.GetUpgradeReadinessRequest]) (*connect_go.Response[v1.GetUpgradeReadinessResponse], error)
 }
 
 // NewQueryServiceClient constructs a client for the pitcrew.v1.QueryService service. By default, it
@@ -59,12 +195,214 @@ func NewQueryServiceClient(httpClient connect_go.HTTPClient, baseURL string, opt
 			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
 			connect_go.WithClientOptions(opts...),
 		),
+		listBuckets: connect_go.NewClient[v1.ListBucketsRequest, v1.ListBucketsResponse](
+			httpClient,
+			baseURL+QueryServiceListBucketsProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		getKey: connect_go.NewClient[v1.GetKeyRequest, v1.GetKeyResponse](
+			httpClient,
+			baseURL+QueryServiceGetKeyProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		listKeys: connect_go.NewClient[v1.ListKeysRequest, v1.ListKeysResponse](
+			httpClient,
+			baseURL+QueryServiceListKeysProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		getCluster: connect_go.NewClient[v1.GetClusterRequest, v1.GetClusterResponse](
+			httpClient,
+			baseURL+QueryServiceGetClusterProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		listClusters: connect_go.NewClient[v1.ListClustersRequest, v1.ListClustersResponse](
+			httpClient,
+			baseURL+QueryServiceListClustersProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		getNode: connect_go.NewClient[v1.GetNodeRequest, v1.GetNodeResponse](
+			httpClient,
+			baseURL+QueryServiceGetNodeProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		listNodes: connect_go.NewClient[v1.ListNodesRequest, v1.ListNodesResponse](
+			httpClient,
+			baseURL+QueryServiceListNodesProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		getAdminToken: connect_go.NewClient[v1.GetAdminTokenRequest, v1.GetAdminTokenResponse](
+			httpClient,
+			baseURL+QueryServiceGetAdminTokenProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		listAdminTokens: connect_go.NewClient[v1.ListAdminTokensRequest, v1.ListAdminTokensResponse](
+			httpClient,
+			baseURL+QueryServiceListAdminTokensProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		getReferenceGrant: connect_go.NewClient[v1.GetReferenceGrantRequest, v1.GetReferenceGrantResponse](
+			httpClient,
+			baseURL+QueryServiceGetReferenceGrantProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		listReferenceGrants: connect_go.NewClient[v1.ListReferenceGrantsRequest, v1.ListReferenceGrantsResponse](
+			httpClient,
+			baseURL+QueryServiceListReferenceGrantsProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		getStorageVersion: connect_go.NewClient[v1.GetStorageVersionRequest, v1.GetStorageVersionResponse](
+			httpClient,
+			baseURL+QueryServiceGetStorageVersionProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		listStorageVersions: connect_go.NewClient[v1.ListStorageVersionsRequest, v1.ListStorageVersionsResponse](
+			httpClient,
+			baseURL+QueryServiceListStorageVersionsProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		getStorageReport: connect_go.NewClient[v1.GetStorageReportRequest, v1.GetStorageReportResponse](
+			httpClient,
+			baseURL+QueryServiceGetStorageReportProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		listStorageReports: connect_go.NewClient[v1.ListStorageReportsRequest, v1.ListStorageReportsResponse](
+			httpClient,
+			baseURL+QueryServiceListStorageReportsProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		getOperatorCondition: connect_go.NewClient[v1.GetOperatorConditionRequest, v1.GetOperatorConditionResponse](
+			httpClient,
+			baseURL+QueryServiceGetOperatorConditionProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		listOperatorConditions: connect_go.NewClient[v1.ListOperatorConditionsRequest, v1.ListOperatorConditionsResponse](
+			httpClient,
+			baseURL+QueryServiceListOperatorConditionsProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		getUpgradeCondition: connect_go.NewClient[v1.GetUpgradeConditionRequest, v1.GetUpgradeConditionResponse](
+			httpClient,
+			baseURL+QueryServiceGetUpgradeConditionProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		listUpgradeConditions: connect_go.NewClient[v1.ListUpgradeConditionsRequest, v1.ListUpgradeConditionsResponse](
+			httpClient,
+			baseURL+QueryServiceListUpgradeConditionsProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		getComputeReservation: connect_go.NewClient[v1.GetComputeReservationRequest, v1.GetComputeReservationResponse](
+			httpClient,
+			baseURL+QueryServiceGetComputeReservationProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		listComputeReservations: connect_go.NewClient[v1.ListComputeReservationsRequest, v1.ListComputeReservationsResponse](
+			httpClient,
+			baseURL+QueryServiceListComputeReservationsProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		getObject: connect_go.NewClient[v1.GetObjectRequest, v1.GetObjectResponse](
+			httpClient,
+			baseURL+QueryServiceGetObjectProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		listObjects: connect_go.NewClient[v1.ListObjectsRequest, v1.ListObjectsResponse](
+			httpClient,
+			baseURL+QueryServiceListObjectsProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		watch: connect_go.NewClient[v1.WatchRequest, v1.WatchResponse](
+			httpClient,
+			baseURL+QueryServiceWatchProcedure,
+			opts...,
+		),
+		getHistory: connect_go.NewClient[v1.GetHistoryRequest, v1.GetHistoryResponse](
+			httpClient,
+			baseURL+QueryServiceGetHistoryProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		listAccess: connect_go.NewClient[v1.ListAccessRequest, v1.ListAccessResponse](
+			httpClient,
+			baseURL+QueryServiceListAccessProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		explain: connect_go.NewClient[v1.ExplainRequest, v1.ExplainResponse](
+			httpClient,
+			baseURL+QueryServiceExplainProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		getInventory: connect_go.NewClient[v1.GetInventoryRequest, v1.GetInventoryResponse](
+			httpClient,
+			baseURL+QueryServiceGetInventoryProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
+		getUpgradeReadiness: connect_go.NewClient[v1.GetUpgradeReadinessRequest, v1.GetUpgradeReadinessResponse](
+			httpClient,
+			baseURL+QueryServiceGetUpgradeReadinessProcedure,
+			connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+			connect_go.WithClientOptions(opts...),
+		),
 	}
 }
 
 // queryServiceClient implements QueryServiceClient.
 type queryServiceClient struct {
-	getBucket *connect_go.Client[v1.GetBucketRequest, v1.GetBucketResponse]
+	getBucket               *connect_go.Client[v1.GetBucketRequest, v1.GetBucketResponse]
+	listBuckets             *connect_go.Client[v1.ListBucketsRequest, v1.ListBucketsResponse]
+	getKey                  *connect_go.Client[v1.GetKeyRequest, v1.GetKeyResponse]
+	listKeys                *connect_go.Client[v1.ListKeysRequest, v1.ListKeysResponse]
+	getCluster              *connect_go.Client[v1.GetClusterRequest, v1.GetClusterResponse]
+	listClusters            *connect_go.Client[v1.ListClustersRequest, v1.ListClustersResponse]
+	getNode                 *connect_go.Client[v1.GetNodeRequest, v1.GetNodeResponse]
+	listNodes               *connect_go.Client[v1.ListNodesRequest, v1.ListNodesResponse]
+	getAdminToken           *connect_go.Client[v1.GetAdminTokenRequest, v1.GetAdminTokenResponse]
+	listAdminTokens         *connect_go.Client[v1.ListAdminTokensRequest, v1.ListAdminTokensResponse]
+	getReferenceGrant       *connect_go.Client[v1.GetReferenceGrantRequest, v1.GetReferenceGrantResponse]
+	listReferenceGrants     *connect_go.Client[v1.ListReferenceGrantsRequest, v1.ListReferenceGrantsResponse]
+	getStorageVersion       *connect_go.Client[v1.GetStorageVersionRequest, v1.GetStorageVersionResponse]
+	listStorageVersions     *connect_go.Client[v1.ListStorageVersionsRequest, v1.ListStorageVersionsResponse]
+	getStorageReport        *connect_go.Client[v1.GetStorageReportRequest, v1.GetStorageReportResponse]
+	listStorageReports      *connect_go.Client[v1.ListStorageReportsRequest, v1.ListStorageReportsResponse]
+	getOperatorCondition    *connect_go.Client[v1.GetOperatorConditionRequest, v1.GetOperatorConditionResponse]
+	listOperatorConditions  *connect_go.Client[v1.ListOperatorConditionsRequest, v1.ListOperatorConditionsResponse]
+	getUpgradeCondition     *connect_go.Client[v1.GetUpgradeConditionRequest, v1.GetUpgradeConditionResponse]
+	listUpgradeConditions   *connect_go.Client[v1.ListUpgradeConditionsRequest, v1.ListUpgradeConditionsResponse]
+	getComputeReservation   *connect_go.Client[v1.GetComputeReservationRequest, v1.GetComputeReservationResponse]
+	listComputeReservations *connect_go.Client[v1.ListComputeReservationsRequest, v1.ListComputeReservationsResponse]
+	getObject               *connect_go.Client[v1.GetObjectRequest, v1.GetObjectResponse]
+	listObjects             *connect_go.Client[v1.ListObjectsRequest, v1.ListObjectsResponse]
+	watch                   *connect_go.Client[v1.WatchRequest, v1.WatchResponse]
+	getHistory              *connect_go.Client[v1.GetHistoryRequest, v1.GetHistoryResponse]
+	listAccess              *connect_go.Client[v1.ListAccessRequest, v1.ListAccessResponse]
+	explain                 *connect_go.Client[v1.ExplainRequest, v1.ExplainResponse]
+	getInventory            *connect_go.Client[v1.GetInventoryRequest, v1.GetInventoryResponse]
+	getUpgradeReadiness     *connect_go.Client[v1.GetUpgradeReadinessRequest, v1.GetUpgradeReadinessResponse]
 }
 
 // GetBucket calls pitcrew.v1.QueryService.GetBucket.
@@ -72,10 +410,214 @@ func (c *queryServiceClient) GetBucket(ctx context.Context, req *connect_go.Requ
 	return c.getBucket.CallUnary(ctx, req)
 }
 
+// ListBuckets calls pitcrew.v1.QueryService.ListBuckets.
+func (c *queryServiceClient) ListBuckets(ctx context.Context, req *connect_go.Request[v1.ListBucketsRequest]) (*connect_go.Response[v1.ListBucketsResponse], error) {
+	return c.listBuckets.CallUnary(ctx, req)
+}
+
+// GetKey calls pitcrew.v1.QueryService.GetKey.
+func (c *queryServiceClient) GetKey(ctx context.Context, req *connect_go.Request[v1.GetKeyRequest]) (*connect_go.Response[v1.GetKeyResponse], error) {
+	return c.getKey.CallUnary(ctx, req)
+}
+
+// ListKeys calls pitcrew.v1.QueryService.ListKeys.
+func (c *queryServiceClient) ListKeys(ctx context.Context, req *connect_go.Request[v1.ListKeysRequest]) (*connect_go.Response[v1.ListKeysResponse], error) {
+	return c.listKeys.CallUnary(ctx, req)
+}
+
+// GetCluster calls pitcrew.v1.QueryService.GetCluster.
+func (c *queryServiceClient) GetCluster(ctx context.Context, req *connect_go.Request[v1.GetClusterRequest]) (*connect_go.Response[v1.GetClusterResponse], error) {
+	return c.getCluster.CallUnary(ctx, req)
+}
+
+// ListClusters calls pitcrew.v1.QueryService.ListClusters.
+func (c *queryServiceClient) ListClusters(ctx context.Context, req *connect_go.Request[v1.ListClustersRequest]) (*connect_go.Response[v1.ListClustersResponse], error) {
+	return c.listClusters.CallUnary(ctx, req)
+}
+
+// GetNode calls pitcrew.v1.QueryService.GetNode.
+func (c *queryServiceClient) GetNode(ctx context.Context, req *connect_go.Request[v1.GetNodeRequest]) (*connect_go.Response[v1.GetNodeResponse], error) {
+	return c.getNode.CallUnary(ctx, req)
+}
+
+// ListNodes calls pitcrew.v1.QueryService.ListNodes.
+func (c *queryServiceClient) ListNodes(ctx context.Context, req *connect_go.Request[v1.ListNodesRequest]) (*connect_go.Response[v1.ListNodesResponse], error) {
+	return c.listNodes.CallUnary(ctx, req)
+}
+
+// GetAdminToken calls pitcrew.v1.QueryService.GetAdminToken.
+func (c *queryServiceClient) GetAdminToken(ctx context.Context, req *connect_go.Request[v1.GetAdminTokenRequest]) (*connect_go.Response[v1.GetAdminTokenResponse], error) {
+	return c.getAdminToken.CallUnary(ctx, req)
+}
+
+// ListAdminTokens calls pitcrew.v1.QueryService.ListAdminTokens.
+func (c *queryServiceClient) ListAdminTokens(ctx context.Context, req *connect_go.Request[v1.ListAdminTokensRequest]) (*connect_go.Response[v1.ListAdminTokensResponse], error) {
+	return c.listAdminTokens.CallUnary(ctx, req)
+}
+
+// GetReferenceGrant calls pitcrew.v1.QueryService.GetReferenceGrant.
+func (c *queryServiceClient) GetReferenceGrant(ctx context.Context, req *connect_go.Request[v1.GetReferenceGrantRequest]) (*connect_go.Response[v1.GetReferenceGrantResponse], error) {
+	return c.getReferenceGrant.CallUnary(ctx, req)
+}
+
+// ListReferenceGrants calls pitcrew.v1.QueryService.ListReferenceGrants.
+func (c *queryServiceClient) ListReferenceGrants(ctx context.Context, req *connect_go.Request[v1.ListReferenceGrantsRequest]) (*connect_go.Response[v1.ListReferenceGrantsResponse], error) {
+	return c.listReferenceGrants.CallUnary(ctx, req)
+}
+
+// GetStorageVersion calls pitcrew.v1.QueryService.GetStorageVersion.
+func (c *queryServiceClient) GetStorageVersion(ctx context.Context, req *connect_go.Request[v1.GetStorageVersionRequest]) (*connect_go.Response[v1.GetStorageVersionResponse], error) {
+	return c.getStorageVersion.CallUnary(ctx, req)
+}
+
+// ListStorageVersions calls pitcrew.v1.QueryService.ListStorageVersions.
+func (c *queryServiceClient) ListStorageVersions(ctx context.Context, req *connect_go.Request[v1.ListStorageVersionsRequest]) (*connect_go.Response[v1.ListStorageVersionsResponse], error) {
+	return c.listStorageVersions.CallUnary(ctx, req)
+}
+
+// GetStorageReport calls pitcrew.v1.QueryService.GetStorageReport.
+func (c *queryServiceClient) GetStorageReport(ctx context.Context, req *connect_go.Request[v1.GetStorageReportRequest]) (*connect_go.Response[v1.GetStorageReportResponse], error) {
+	return c.getStorageReport.CallUnary(ctx, req)
+}
+
+// ListStorageReports calls pitcrew.v1.QueryService.ListStorageReports.
+func (c *queryServiceClient) ListStorageReports(ctx context.Context, req *connect_go.Request[v1.ListStorageReportsRequest]) (*connect_go.Response[v1.ListStorageReportsResponse], error) {
+	return c.listStorageReports.CallUnary(ctx, req)
+}
+
+// GetOperatorCondition calls pitcrew.v1.QueryService.GetOperatorCondition.
+func (c *queryServiceClient) GetOperatorCondition(ctx context.Context, req *connect_go.Request[v1.GetOperatorConditionRequest]) (*connect_go.Response[v1.GetOperatorConditionResponse], error) {
+	return c.getOperatorCondition.CallUnary(ctx, req)
+}
+
+// ListOperatorConditions calls pitcrew.v1.QueryService.ListOperatorConditions.
+func (c *queryServiceClient) ListOperatorConditions(ctx context.Context, req *connect_go.Request[v1.ListOperatorConditionsRequest]) (*connect_go.Response[v1.ListOperatorConditionsResponse], error) {
+	return c.listOperatorConditions.CallUnary(ctx, req)
+}
+
+// GetUpgradeCondition calls pitcrew.v1.QueryService.GetUpgradeCondition.
+func (c *queryServiceClient) GetUpgradeCondition(ctx context.Context, req *connect_go.Request[v1.GetUpgradeConditionRequest]) (*connect_go.Response[v1.GetUpgradeConditionResponse], error) {
+	return c.getUpgradeCondition.CallUnary(ctx, req)
+}
+
+// ListUpgradeConditions calls pitcrew.v1.QueryService.ListUpgradeConditions.
+func (c *queryServiceClient) ListUpgradeConditions(ctx context.Context, req *connect_go.Request[v1.ListUpgradeConditionsRequest]) (*connect_go.Response[v1.ListUpgradeConditionsResponse], error) {
+	return c.listUpgradeConditions.CallUnary(ctx, req)
+}
+
+// GetComputeReservation calls pitcrew.v1.QueryService.GetComputeReservation.
+func (c *queryServiceClient) GetComputeReservation(ctx context.Context, req *connect_go.Request[v1.GetComputeReservationRequest]) (*connect_go.Response[v1.GetComputeReservationResponse], error) {
+	return c.getComputeReservation.CallUnary(ctx, req)
+}
+
+// ListComputeReservations calls pitcrew.v1.QueryService.ListComputeReservations.
+func (c *queryServiceClient) ListComputeReservations(ctx context.Context, req *connect_go.Request[v1.ListComputeReservationsRequest]) (*connect_go.Response[v1.ListComputeReservationsResponse], error) {
+	return c.listComputeReservations.CallUnary(ctx, req)
+}
+
+// GetObject calls pitcrew.v1.QueryService.GetObject.
+func (c *queryServiceClient) GetObject(ctx context.Context, req *connect_go.Request[v1.GetObjectRequest]) (*connect_go.Response[v1.GetObjectResponse], error) {
+	return c.getObject.CallUnary(ctx, req)
+}
+
+// ListObjects calls pitcrew.v1.QueryService.ListObjects.
+func (c *queryServiceClient) ListObjects(ctx context.Context, req *connect_go.Request[v1.ListObjectsRequest]) (*connect_go.Response[v1.ListObjectsResponse], error) {
+	return c.listObjects.CallUnary(ctx, req)
+}
+
+// Watch calls pitcrew.v1.QueryService.Watch.
+func (c *queryServiceClient) Watch(ctx context.Context, req *connect_go.Request[v1.WatchRequest]) (*connect_go.ServerStreamForClient[v1.WatchResponse], error) {
+	return c.watch.CallServerStream(ctx, req)
+}
+
+// GetHistory calls pitcrew.v1.QueryService.GetHistory.
+func (c *queryServiceClient) GetHistory(ctx context.Context, req *connect_go.Request[v1.GetHistoryRequest]) (*connect_go.Response[v1.GetHistoryResponse], error) {
+	return c.getHistory.CallUnary(ctx, req)
+}
+
+// ListAccess calls pitcrew.v1.QueryService.ListAccess.
+func (c *queryServiceClient) ListAccess(ctx context.Context, req *connect_go.Request[v1.ListAccessRequest]) (*connect_go.Response[v1.ListAccessResponse], error) {
+	return c.listAccess.CallUnary(ctx, req)
+}
+
+// Explain calls pitcrew.v1.QueryService.Explain.
+func (c *queryServiceClient) Explain(ctx context.Context, req *connect_go.Request[v1.ExplainRequest]) (*connect_go.Response[v1.ExplainResponse], error) {
+	return c.explain.CallUnary(ctx, req)
+}
+
+// GetInventory calls pitcrew.v1.QueryService.GetInventory.
+func (c *queryServiceClient) GetInventory(ctx context.Context, req *connect_go.Request[v1.GetInventoryRequest]) (*connect_go.Response[v1.GetInventoryResponse], error) {
+	return c.getInventory.CallUnary(ctx, req)
+}
+
+// GetUpgradeReadiness calls pitcrew.v1.QueryService.GetUpgradeReadiness.
+func (c *queryServiceClient) GetUpgradeReadiness(ctx context.Context, req *connect_go.Request[v1.GetUpgradeReadinessRequest]) (*connect_go.Response[v1.GetUpgradeReadinessResponse], error) {
+	return c.getUpgradeReadiness.CallUnary(ctx, req)
+}
+
 // QueryServiceHandler is an implementation of the pitcrew.v1.QueryService service.
 type QueryServiceHandler interface {
-	// GetBucket returns one GarageBucket, or `not_found`.
+	// GetBucket returns one GarageBucket.
 	GetBucket(context.Context, *connect_go.Request[v1.GetBucketRequest]) (*connect_go.Response[v1.GetBucketResponse], error)
+	// ListBuckets returns GarageBuckets, by namespace and name.
+	ListBuckets(context.Context, *connect_go.Request[v1.ListBucketsRequest]) (*connect_go.Response[v1.ListBucketsResponse], error)
+	// GetKey returns one GarageKey.
+	GetKey(context.Context, *connect_go.Request[v1.GetKeyRequest]) (*connect_go.Response[v1.GetKeyResponse], error)
+	// ListKeys returns GarageKeys, by namespace and name.
+	ListKeys(context.Context, *connect_go.Request[v1.ListKeysRequest]) (*connect_go.Response[v1.ListKeysResponse], error)
+	// GetCluster returns one GarageCluster.
+	GetCluster(context.Context, *connect_go.Request[v1.GetClusterRequest]) (*connect_go.Response[v1.GetClusterResponse], error)
+	// ListClusters returns GarageClusters, by namespace and name.
+	ListClusters(context.Context, *connect_go.Request[v1.ListClustersRequest]) (*connect_go.Response[v1.ListClustersResponse], error)
+	// GetNode returns one GarageNode.
+	GetNode(context.Context, *connect_go.Request[v1.GetNodeRequest]) (*connect_go.Response[v1.GetNodeResponse], error)
+	// ListNodes returns GarageNodes, by namespace and name.
+	ListNodes(context.Context, *connect_go.Request[v1.ListNodesRequest]) (*connect_go.Response[v1.ListNodesResponse], error)
+	// GetAdminToken returns one GarageAdminToken.
+	GetAdminToken(context.Context, *connect_go.Request[v1.GetAdminTokenRequest]) (*connect_go.Response[v1.GetAdminTokenResponse], error)
+	// ListAdminTokens returns GarageAdminTokens, by namespace and name.
+	ListAdminTokens(context.Context, *connect_go.Request[v1.ListAdminTokensRequest]) (*connect_go.Response[v1.ListAdminTokensResponse], error)
+	// GetReferenceGrant returns one GarageReferenceGrant.
+	GetReferenceGrant(context.Context, *connect_go.Request[v1.GetReferenceGrantRequest]) (*connect_go.Response[v1.GetReferenceGrantResponse], error)
+	// ListReferenceGrants returns GarageReferenceGrants, by namespace and name.
+	ListReferenceGrants(context.Context, *connect_go.Request[v1.ListReferenceGrantsRequest]) (*connect_go.Response[v1.ListReferenceGrantsResponse], error)
+	// GetStorageVersion returns one StorageVersion.
+	GetStorageVersion(context.Context, *connect_go.Request[v1.GetStorageVersionRequest]) (*connect_go.Response[v1.GetStorageVersionResponse], error)
+	// ListStorageVersions returns StorageVersions, by name.
+	ListStorageVersions(context.Context, *connect_go.Request[v1.ListStorageVersionsRequest]) (*connect_go.Response[v1.ListStorageVersionsResponse], error)
+	// GetStorageReport returns one StorageReport.
+	GetStorageReport(context.Context, *connect_go.Request[v1.GetStorageReportRequest]) (*connect_go.Response[v1.GetStorageReportResponse], error)
+	// ListStorageReports returns StorageReports, by name.
+	ListStorageReports(context.Context, *connect_go.Request[v1.ListStorageReportsRequest]) (*connect_go.Response[v1.ListStorageReportsResponse], error)
+	// GetOperatorCondition returns one OperatorCondition.
+	GetOperatorCondition(context.Context, *connect_go.Request[v1.GetOperatorConditionRequest]) (*connect_go.Response[v1.GetOperatorConditionResponse], error)
+	// ListOperatorConditions returns OperatorConditions, by namespace and name.
+	ListOperatorConditions(context.Context, *connect_go.Request[v1.ListOperatorConditionsRequest]) (*connect_go.Response[v1.ListOperatorConditionsResponse], error)
+	// GetUpgradeCondition returns one UpgradeCondition.
+	GetUpgradeCondition(context.Context, *connect_go.Request[v1.GetUpgradeConditionRequest]) (*connect_go.Response[v1.GetUpgradeConditionResponse], error)
+	// ListUpgradeConditions returns UpgradeConditions, by name.
+	ListUpgradeConditions(context.Context, *connect_go.Request[v1.ListUpgradeConditionsRequest]) (*connect_go.Response[v1.ListUpgradeConditionsResponse], error)
+	// GetComputeReservation returns one ComputeReservation.
+	GetComputeReservation(context.Context, *connect_go.Request[v1.GetComputeReservationRequest]) (*connect_go.Response[v1.GetComputeReservationResponse], error)
+	// ListComputeReservations returns ComputeReservations, by namespace and name.
+	ListComputeReservations(context.Context, *connect_go.Request[v1.ListComputeReservationsRequest]) (*connect_go.Response[v1.ListComputeReservationsResponse], error)
+	// GetObject returns one object of any kind, whole.
+	GetObject(context.Context, *connect_go.Request[v1.GetObjectRequest]) (*connect_go.Response[v1.GetObjectResponse], error)
+	// ListObjects returns objects of any one kind, whole.
+	ListObjects(context.Context, *connect_go.Request[v1.ListObjectsRequest]) (*connect_go.Response[v1.ListObjectsResponse], error)
+	// Watch sends a snapshot and then changes. A client that falls behind is cut off with
+	// `resource_exhausted`, and the trailer `Pitcrew-Cursor` says where to resume.
+	Watch(context.Context, *connect_go.Request[v1.WatchRequest], *connect_go.ServerStream[v1.WatchResponse]) error
+	// GetHistory says who changed an object, and what the services did about it.
+	GetHistory(context.Context, *connect_go.Request[v1.GetHistoryRequest]) (*connect_go.Response[v1.GetHistoryResponse], error)
+	// ListAccess says which keys can reach which buckets, and what gives each right.
+	ListAccess(context.Context, *connect_go.Request[v1.ListAccessRequest]) (*connect_go.Response[v1.ListAccessResponse], error)
+	// Explain follows an object that is not Ready to the root cause.
+	Explain(context.Context, *connect_go.Request[v1.ExplainRequest]) (*connect_go.Response[v1.ExplainResponse], error)
+	// GetInventory sums usage against quota, and lists what Garage holds that no resource declares.
+	GetInventory(context.Context, *connect_go.Request[v1.GetInventoryRequest]) (*connect_go.Response[v1.GetInventoryResponse], error)
+	// GetUpgradeReadiness gives the answer of `pitcrew upgrade check`.
+	GetUpgradeReadiness(context.Context, *connect_go.Request[v1.GetUpgradeReadinessRequest]) (*connect_go.Response[v1.GetUpgradeReadinessResponse], error)
 }
 
 // NewQueryServiceHandler builds an HTTP handler from the service implementation. It returns the
@@ -90,10 +632,241 @@ func NewQueryServiceHandler(svc QueryServiceHandler, opts ...connect_go.HandlerO
 		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
 		connect_go.WithHandlerOptions(opts...),
 	)
+	queryServiceListBucketsHandler := connect_go.NewUnaryHandler(
+		QueryServiceListBucketsProcedure,
+		svc.ListBuckets,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceGetKeyHandler := connect_go.NewUnaryHandler(
+		QueryServiceGetKeyProcedure,
+		svc.GetKey,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceListKeysHandler := connect_go.NewUnaryHandler(
+		QueryServiceListKeysProcedure,
+		svc.ListKeys,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceGetClusterHandler := connect_go.NewUnaryHandler(
+		QueryServiceGetClusterProcedure,
+		svc.GetCluster,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceListClustersHandler := connect_go.NewUnaryHandler(
+		QueryServiceListClustersProcedure,
+		svc.ListClusters,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceGetNodeHandler := connect_go.NewUnaryHandler(
+		QueryServiceGetNodeProcedure,
+		svc.GetNode,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceListNodesHandler := connect_go.NewUnaryHandler(
+		QueryServiceListNodesProcedure,
+		svc.ListNodes,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceGetAdminTokenHandler := connect_go.NewUnaryHandler(
+		QueryServiceGetAdminTokenProcedure,
+		svc.GetAdminToken,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceListAdminTokensHandler := connect_go.NewUnaryHandler(
+		QueryServiceListAdminTokensProcedure,
+		svc.ListAdminTokens,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceGetReferenceGrantHandler := connect_go.NewUnaryHandler(
+		QueryServiceGetReferenceGrantProcedure,
+		svc.GetReferenceGrant,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceListReferenceGrantsHandler := connect_go.NewUnaryHandler(
+		QueryServiceListReferenceGrantsProcedure,
+		svc.ListReferenceGrants,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceGetStorageVersionHandler := connect_go.NewUnaryHandler(
+		QueryServiceGetStorageVersionProcedure,
+		svc.GetStorageVersion,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceListStorageVersionsHandler := connect_go.NewUnaryHandler(
+		QueryServiceListStorageVersionsProcedure,
+		svc.ListStorageVersions,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceGetStorageReportHandler := connect_go.NewUnaryHandler(
+		QueryServiceGetStorageReportProcedure,
+		svc.GetStorageReport,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceListStorageReportsHandler := connect_go.NewUnaryHandler(
+		QueryServiceListStorageReportsProcedure,
+		svc.ListStorageReports,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceGetOperatorConditionHandler := connect_go.NewUnaryHandler(
+		QueryServiceGetOperatorConditionProcedure,
+		svc.GetOperatorCondition,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceListOperatorConditionsHandler := connect_go.NewUnaryHandler(
+		QueryServiceListOperatorConditionsProcedure,
+		svc.ListOperatorConditions,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceGetUpgradeConditionHandler := connect_go.NewUnaryHandler(
+		QueryServiceGetUpgradeConditionProcedure,
+		svc.GetUpgradeCondition,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceListUpgradeConditionsHandler := connect_go.NewUnaryHandler(
+		QueryServiceListUpgradeConditionsProcedure,
+		svc.ListUpgradeConditions,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceGetComputeReservationHandler := connect_go.NewUnaryHandler(
+		QueryServiceGetComputeReservationProcedure,
+		svc.GetComputeReservation,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceListComputeReservationsHandler := connect_go.NewUnaryHandler(
+		QueryServiceListComputeReservationsProcedure,
+		svc.ListComputeReservations,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceGetObjectHandler := connect_go.NewUnaryHandler(
+		QueryServiceGetObjectProcedure,
+		svc.GetObject,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceListObjectsHandler := connect_go.NewUnaryHandler(
+		QueryServiceListObjectsProcedure,
+		svc.ListObjects,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceWatchHandler := connect_go.NewServerStreamHandler(
+		QueryServiceWatchProcedure,
+		svc.Watch,
+		opts...,
+	)
+	queryServiceGetHistoryHandler := connect_go.NewUnaryHandler(
+		QueryServiceGetHistoryProcedure,
+		svc.GetHistory,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceListAccessHandler := connect_go.NewUnaryHandler(
+		QueryServiceListAccessProcedure,
+		svc.ListAccess,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceExplainHandler := connect_go.NewUnaryHandler(
+		QueryServiceExplainProcedure,
+		svc.Explain,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceGetInventoryHandler := connect_go.NewUnaryHandler(
+		QueryServiceGetInventoryProcedure,
+		svc.GetInventory,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
+	queryServiceGetUpgradeReadinessHandler := connect_go.NewUnaryHandler(
+		QueryServiceGetUpgradeReadinessProcedure,
+		svc.GetUpgradeReadiness,
+		connect_go.WithIdempotency(connect_go.IdempotencyNoSideEffects),
+		connect_go.WithHandlerOptions(opts...),
+	)
 	return "/pitcrew.v1.QueryService/", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
 		case QueryServiceGetBucketProcedure:
 			queryServiceGetBucketHandler.ServeHTTP(w, r)
+		case QueryServiceListBucketsProcedure:
+			queryServiceListBucketsHandler.ServeHTTP(w, r)
+		case QueryServiceGetKeyProcedure:
+			queryServiceGetKeyHandler.ServeHTTP(w, r)
+		case QueryServiceListKeysProcedure:
+			queryServiceListKeysHandler.ServeHTTP(w, r)
+		case QueryServiceGetClusterProcedure:
+			queryServiceGetClusterHandler.ServeHTTP(w, r)
+		case QueryServiceListClustersProcedure:
+			queryServiceListClustersHandler.ServeHTTP(w, r)
+		case QueryServiceGetNodeProcedure:
+			queryServiceGetNodeHandler.ServeHTTP(w, r)
+		case QueryServiceListNodesProcedure:
+			queryServiceListNodesHandler.ServeHTTP(w, r)
+		case QueryServiceGetAdminTokenProcedure:
+			queryServiceGetAdminTokenHandler.ServeHTTP(w, r)
+		case QueryServiceListAdminTokensProcedure:
+			queryServiceListAdminTokensHandler.ServeHTTP(w, r)
+		case QueryServiceGetReferenceGrantProcedure:
+			queryServiceGetReferenceGrantHandler.ServeHTTP(w, r)
+		case QueryServiceListReferenceGrantsProcedure:
+			queryServiceListReferenceGrantsHandler.ServeHTTP(w, r)
+		case QueryServiceGetStorageVersionProcedure:
+			queryServiceGetStorageVersionHandler.ServeHTTP(w, r)
+		case QueryServiceListStorageVersionsProcedure:
+			queryServiceListStorageVersionsHandler.ServeHTTP(w, r)
+		case QueryServiceGetStorageReportProcedure:
+			queryServiceGetStorageReportHandler.ServeHTTP(w, r)
+		case QueryServiceListStorageReportsProcedure:
+			queryServiceListStorageReportsHandler.ServeHTTP(w, r)
+		case QueryServiceGetOperatorConditionProcedure:
+			queryServiceGetOperatorConditionHandler.ServeHTTP(w, r)
+		case QueryServiceListOperatorConditionsProcedure:
+			queryServiceListOperatorConditionsHandler.ServeHTTP(w, r)
+		case QueryServiceGetUpgradeConditionProcedure:
+			queryServiceGetUpgradeConditionHandler.ServeHTTP(w, r)
+		case QueryServiceListUpgradeConditionsProcedure:
+			queryServiceListUpgradeConditionsHandler.ServeHTTP(w, r)
+		case QueryServiceGetComputeReservationProcedure:
+			queryServiceGetComputeReservationHandler.ServeHTTP(w, r)
+		case QueryServiceListComputeReservationsProcedure:
+			queryServiceListComputeReservationsHandler.ServeHTTP(w, r)
+		case QueryServiceGetObjectProcedure:
+			queryServiceGetObjectHandler.ServeHTTP(w, r)
+		case QueryServiceListObjectsProcedure:
+			queryServiceListObjectsHandler.ServeHTTP(w, r)
+		case QueryServiceWatchProcedure:
+			queryServiceWatchHandler.ServeHTTP(w, r)
+		case QueryServiceGetHistoryProcedure:
+			queryServiceGetHistoryHandler.ServeHTTP(w, r)
+		case QueryServiceListAccessProcedure:
+			queryServiceListAccessHandler.ServeHTTP(w, r)
+		case QueryServiceExplainProcedure:
+			queryServiceExplainHandler.ServeHTTP(w, r)
+		case QueryServiceGetInventoryProcedure:
+			queryServiceGetInventoryHandler.ServeHTTP(w, r)
+		case QueryServiceGetUpgradeReadinessProcedure:
+			queryServiceGetUpgradeReadinessHandler.ServeHTTP(w, r)
 		default:
 			http.NotFound(w, r)
 		}
@@ -105,4 +878,120 @@ type UnimplementedQueryServiceHandler struct{}
 
 func (UnimplementedQueryServiceHandler) GetBucket(context.Context, *connect_go.Request[v1.GetBucketRequest]) (*connect_go.Response[v1.GetBucketResponse], error) {
 	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetBucket is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListBuckets(context.Context, *connect_go.Request[v1.ListBucketsRequest]) (*connect_go.Response[v1.ListBucketsResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListBuckets is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetKey(context.Context, *connect_go.Request[v1.GetKeyRequest]) (*connect_go.Response[v1.GetKeyResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetKey is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListKeys(context.Context, *connect_go.Request[v1.ListKeysRequest]) (*connect_go.Response[v1.ListKeysResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListKeys is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetCluster(context.Context, *connect_go.Request[v1.GetClusterRequest]) (*connect_go.Response[v1.GetClusterResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetCluster is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListClusters(context.Context, *connect_go.Request[v1.ListClustersRequest]) (*connect_go.Response[v1.ListClustersResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListClusters is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetNode(context.Context, *connect_go.Request[v1.GetNodeRequest]) (*connect_go.Response[v1.GetNodeResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetNode is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListNodes(context.Context, *connect_go.Request[v1.ListNodesRequest]) (*connect_go.Response[v1.ListNodesResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListNodes is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetAdminToken(context.Context, *connect_go.Request[v1.GetAdminTokenRequest]) (*connect_go.Response[v1.GetAdminTokenResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetAdminToken is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListAdminTokens(context.Context, *connect_go.Request[v1.ListAdminTokensRequest]) (*connect_go.Response[v1.ListAdminTokensResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListAdminTokens is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetReferenceGrant(context.Context, *connect_go.Request[v1.GetReferenceGrantRequest]) (*connect_go.Response[v1.GetReferenceGrantResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetReferenceGrant is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListReferenceGrants(context.Context, *connect_go.Request[v1.ListReferenceGrantsRequest]) (*connect_go.Response[v1.ListReferenceGrantsResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListReferenceGrants is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetStorageVersion(context.Context, *connect_go.Request[v1.GetStorageVersionRequest]) (*connect_go.Response[v1.GetStorageVersionResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetStorageVersion is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListStorageVersions(context.Context, *connect_go.Request[v1.ListStorageVersionsRequest]) (*connect_go.Response[v1.ListStorageVersionsResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListStorageVersions is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetStorageReport(context.Context, *connect_go.Request[v1.GetStorageReportRequest]) (*connect_go.Response[v1.GetStorageReportResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetStorageReport is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListStorageReports(context.Context, *connect_go.Request[v1.ListStorageReportsRequest]) (*connect_go.Response[v1.ListStorageReportsResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListStorageReports is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetOperatorCondition(context.Context, *connect_go.Request[v1.GetOperatorConditionRequest]) (*connect_go.Response[v1.GetOperatorConditionResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetOperatorCondition is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListOperatorConditions(context.Context, *connect_go.Request[v1.ListOperatorConditionsRequest]) (*connect_go.Response[v1.ListOperatorConditionsResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListOperatorConditions is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetUpgradeCondition(context.Context, *connect_go.Request[v1.GetUpgradeConditionRequest]) (*connect_go.Response[v1.GetUpgradeConditionResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetUpgradeCondition is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListUpgradeConditions(context.Context, *connect_go.Request[v1.ListUpgradeConditionsRequest]) (*connect_go.Response[v1.ListUpgradeConditionsResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListUpgradeConditions is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetComputeReservation(context.Context, *connect_go.Request[v1.GetComputeReservationRequest]) (*connect_go.Response[v1.GetComputeReservationResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetComputeReservation is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListComputeReservations(context.Context, *connect_go.Request[v1.ListComputeReservationsRequest]) (*connect_go.Response[v1.ListComputeReservationsResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListComputeReservations is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetObject(context.Context, *connect_go.Request[v1.GetObjectRequest]) (*connect_go.Response[v1.GetObjectResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetObject is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListObjects(context.Context, *connect_go.Request[v1.ListObjectsRequest]) (*connect_go.Response[v1.ListObjectsResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListObjects is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) Watch(context.Context, *connect_go.Request[v1.WatchRequest], *connect_go.ServerStream[v1.WatchResponse]) error {
+	return connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.Watch is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetHistory(context.Context, *connect_go.Request[v1.GetHistoryRequest]) (*connect_go.Response[v1.GetHistoryResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetHistory is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) ListAccess(context.Context, *connect_go.Request[v1.ListAccessRequest]) (*connect_go.Response[v1.ListAccessResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.ListAccess is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) Explain(context.Context, *connect_go.Request[v1.ExplainRequest]) (*connect_go.Response[v1.ExplainResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.Explain is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetInventory(context.Context, *connect_go.Request[v1.GetInventoryRequest]) (*connect_go.Response[v1.GetInventoryResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetInventory is not implemented"))
+}
+
+func (UnimplementedQueryServiceHandler) GetUpgradeReadiness(context.Context, *connect_go.Request[v1.GetUpgradeReadinessRequest]) (*connect_go.Response[v1.GetUpgradeReadinessResponse], error) {
+	return nil, connect_go.NewError(connect_go.CodeUnimplemented, errors.New("pitcrew.v1.QueryService.GetUpgradeReadiness is not implemented"))
 }
