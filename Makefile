@@ -5,7 +5,7 @@ TAGS ?=
 
 export CGO_ENABLED := 0
 
-.PHONY: build run test test-cluster generate lint
+.PHONY: build run test test-cluster test-compose test-tools bench generate lint
 
 build: ## Build bin/pitcrew.
 	go build -ldflags '$(LDFLAGS)' -o bin/pitcrew ./services/cmd/pitcrew
@@ -17,10 +17,19 @@ run: build ## Run everything on this machine. Pass flags in ARGS.
 RACE := $(if $(shell command -v $$(go env CC)),CGO_ENABLED=1 go test -race,echo 'No C compiler, so no race detector.'; go test)
 
 test: ## Run the unit and end-to-end tests. Needs no root.
-	$(RACE) -tags '$(TAGS)' -timeout 20m $(PACKAGES)
+	$(RACE) -tags '$(TAGS)' -parallel 4 -timeout 20m $(PACKAGES)
 
 test-cluster: ## Run Garage in Pods on real kubelets. Needs root; see docs/clusters.md. Pass flags in ARGS.
 	go test -tags cluster,$(TAGS) -count=1 -parallel 4 -timeout 20m ./services/e2e/cluster $(ARGS)
+
+test-compose: ## Run compose.yaml on a Docker engine of its own. Needs root; see docs/compose.md.
+	go test -tags compose -count=1 -timeout 20m ./services/e2e/compose $(ARGS)
+
+test-tools: ## Try the gateway with Chromium, grpcurl and curl, which must be on PATH.
+	go test -tags browser -count=1 -run '^TestTool' ./services/e2e $(ARGS)
+
+bench: ## Measure the figures of docs/performance.md. Choose some with BENCH.
+	go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -p 1 -timeout 60m ./services/e2e/...
 
 generate: bin/tools ## Rewrite every generated file. Needs buf.
 	buf format -w
@@ -30,6 +39,7 @@ generate: bin/tools ## Rewrite every generated file. Needs buf.
 
 lint: ## Needs buf and golangci-lint.
 	buf lint
+	buf breaking --against proto/released.binpb
 	go vet -tags corpus,cluster,compose,browser,chaos $(PACKAGES)
 	golangci-lint run $(PACKAGES)
 

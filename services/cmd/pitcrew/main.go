@@ -60,10 +60,15 @@ func rootCommand() *cobra.Command {
 		upCommand(),
 		installCommand(),
 		upgradeCommand(),
+		composeCommand(),
 		takeoverCommand(),
 	)
 	addGroup(root, "Manifests:",
 		exampleCommand(),
+		batchCommand("apply", "Apply manifests, and wait until they are Ready", false),
+		batchCommand("delete", "Delete what manifests describe, and wait until it is gone", true),
+		credentialsCommand(),
+		exportCommand(),
 		validateCommand(),
 		convertCommand(),
 	)

@@ -34,6 +34,7 @@ func (c *Credentials) Write(dir, kubernetesURL string) error {
 		"kubernetes/ca.crt": c.CA, "kubernetes/tls.crt": c.APIServer.Cert, "kubernetes/tls.key": c.APIServer.Key,
 		"kubernetes/etcd.crt": c.EtcdClient.Cert, "kubernetes/etcd.key": c.EtcdClient.Key,
 		"kubernetes/service-account.key": c.ServiceAccountKey,
+		"kubernetes/probe-token":         c.KubernetesToken("controller-manager"),
 		"kubernetes/kubeconfig":          c.Kubeconfig(kubernetesURL, "controller-manager"),
 
 		"garage/rpc-secret": c.GarageRPCSecret(), "garage/admin-token": c.GarageAdminToken(), "garage/metrics-token": c.GarageMetricsToken(),

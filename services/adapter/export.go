@@ -1,0 +1,40 @@
+package adapter
+
+import (
+	"context"
+	"fmt"
+	"io"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/export"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+)
+
+// Export writes manifests that adopt what a Garage holds, for the namespace of the named GarageCluster. It only reads.
+func Export(ctx context.Context, adminURL, token, cluster string, out io.Writer) error {
+	http := site.NewHTTP()
+	defer http.CloseIdleConnections()
+	found, err := export.Read(ctx, garage.New(garage.Config{Endpoint: adminURL, Token: token, HTTP: http}))
+	if err != nil {
+		return err
+	}
+	return found.Write(cluster, out)
+}
+
+// ExportCluster is [Export] for the Garage behind a GarageCluster.
+func ExportCluster(ctx context.Context, client *kube.Client, ref kube.Ref, clusterDomain string, out io.Writer) error {
+	cluster, err := kinds.Cluster.Get(ctx, client, ref)
+	if err != nil {
+		return err
+	}
+	if cluster == nil {
+		return fmt.Errorf("GarageCluster %s does not exist; name another with --cluster and -n, or pass --garage-admin", ref)
+	}
+	target, err := site.NewRegistry(client, clusterDomain).Resolve(ctx, cluster.Object)
+	if err != nil {
+		return err
+	}
+	return Export(ctx, target.AdminURL, target.Token, ref.Name, out)
+}

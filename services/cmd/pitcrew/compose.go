@@ -1,0 +1,31 @@
+package main
+
+import (
+	"context"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/pitcrew/pitcrew/services/internal/compose"
+)
+
+func composeCommand() *cobra.Command {
+	var settings compose.Settings
+	cmd := &cobra.Command{Use: "compose", Short: "The steps that compose.yaml runs in its containers", PersistentPreRunE: readVariables}
+	settings.Flags(cmd.PersistentFlags())
+	cmd.AddCommand(&cobra.Command{
+		Use: "credentials", Short: "Make the stack's credentials, if it has none", Args: cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error { return compose.Credentials() },
+	}, &cobra.Command{
+		Use: "install", Short: "Install the CRDs, Garage's layout and the handle", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			ctx, cancel := context.WithTimeout(cmd.Context(), 3*time.Minute)
+			defer cancel()
+			return settings.Install(ctx)
+		},
+	}, &cobra.Command{
+		Use: "env", Short: "Print a script that writes the host's kubeconfig and variables; pipe it to sh", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return settings.Env(cmd.OutOrStdout()) },
+	})
+	return cmd
+}

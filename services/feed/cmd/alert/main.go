@@ -1,0 +1,122 @@
+// Command alert calls a webhook when a bucket nears its quota or stops being Ready, and when that ends.
+//
+//	NATS_URL=nats://… alert https://chat.example.com/hooks/…
+//
+// It POSTs JSON whose "text" field Slack, Mattermost and the like show. Its position in the feed is
+// durable, so what happens while it or the webhook is down is sent afterwards, in order.
+package main
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log"
+	"net/http"
+	"net/url"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/nats-io/nats.go"
+
+	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/feed"
+)
+
+func main() {
+	if err := run(); err != nil && !errors.Is(err, context.Canceled) {
+		log.Fatal(err)
+	}
+}
+
+func run() error {
+	if len(os.Args) != 2 || os.Getenv("NATS_URL") == "" {
+		return errors.New("usage: NATS_URL=nats://user:password@host:port alert WEBHOOK-URL")
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	nc, err := nats.Connect(os.Getenv("NATS_URL"), nats.MaxReconnects(-1))
+	if err != nil {
+		return err
+	}
+	defer nc.Close()
+	a := alerter{webhook: os.Args[1], sent: map[string]string{}}
+	return feed.Consume(ctx, nc, feed.ConsumeConfig{
+		Durable: "bucket-alerts", Filter: feed.Filter{Kinds: []string{"GarageBucket"}}, OnlyNew: true,
+		OnError: func(err error) { log.Println("will try again:", err) },
+	}, a.handle)
+}
+
+type alerter struct {
+	webhook string
+	// sent is the trouble last reported for each bucket. After a restart one may be reported again.
+	sent map[string]string
+}
+
+func (a alerter) handle(ctx context.Context, event feed.Event) error {
+	bucket, uid := event.Change.GetSummary().GetBucket(), event.Change.GetUid()
+	if event.Change.GetVerb() == pitcrewv1.Verb_VERB_DELETED {
+		delete(a.sent, uid)
+		return nil
+	}
+	trouble, known := troubleOf(bucket)
+	if !known || trouble == a.sent[uid] {
+		return nil
+	}
+	name, text := event.Change.GetNamespace()+"/"+event.Change.GetName(), trouble
+	if trouble == "" {
+		text = "is well again"
+	}
+	if err := a.post(ctx, alert{Bucket: name, Resolved: trouble == "", Text: "Bucket " + name + " " + text}); err != nil {
+		return err
+	}
+	a.sent[uid] = trouble
+	return nil
+}
+
+// troubleOf returns nothing for a bucket that is well. A spec that has not been handled yet is no news either way.
+func troubleOf(bucket *pitcrewv1.Bucket) (trouble string, known bool) {
+	switch state := bucket.GetState(); {
+	case bucket == nil || state.GetReason() == "NotObserved":
+		return "", false
+	case !state.GetReady():
+		return "is not Ready: " + state.GetMessage(), true
+	case bucket.GetUsage().GetNearlyFull():
+		return "is nearly at its quota", true
+	}
+	return "", true
+}
+
+type alert struct {
+	Bucket   string `json:"bucket"`
+	Resolved bool   `json:"resolved"`
+	Text     string `json:"text"`
+}
+
+func (a alerter) post(ctx context.Context, message alert) error {
+	body, err := json.Marshal(message)
+	if err != nil {
+		return err
+	}
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, a.webhook, bytes.NewReader(body))
+	if err != nil {
+		return errors.New("the webhook's URL is not valid")
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return fmt.Errorf("call the webhook: %w", failure.Err) // Its URL is a secret.
+	} else if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode/100 != 2 {
+		return fmt.Errorf("the webhook answered %s", response.Status)
+	}
+	return nil
+}
