@@ -2,8 +2,43 @@ package webhook
 
 import (
 	"context"
+	"fmt"
+
+	"github.com/pitcrew/pitcrew/services/api/convert"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/admit"
+	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/grant"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
 )
 
+// missingGrants warns of references that no grant allows yet. They are not refused, so that the order
+// in which objects arrive never matters: the object waits, with no access, until the grant is there.
 func (a admission) missingGrants(ctx context.Context, kind string, object []byte) []string {
-	return nil
+	var warnings []string
+	checker := grant.NewChecker(a.client)
+	check := func(field, from, toKind string, to kube.Ref) {
+		err := checker.Check(ctx, field, grant.Reference{FromKind: kind, FromNamespace: from, ToKind: toKind, To: to})
+		if fault.Is(err, grant.ReasonNotPermitted) {
+			warnings = append(warnings, err.Error())
+		}
+	}
+	switch kind { // The object has been decoded once already, so that cannot fail.
+	case core.KindBucket:
+		b, _ := admit.Decode[v1beta1.GarageBucket](convert.V1beta1, object)
+		check("spec.clusterRef", b.Namespace, core.KindCluster, b.Cluster())
+		for i, permission := range b.Spec.KeyPermissions {
+			check(fmt.Sprintf("spec.keyPermissions[%d].keyRef", i), b.Namespace, core.KindKey, permission.KeyRef.From(b.Namespace))
+		}
+	case core.KindKey:
+		k, _ := admit.Decode[v1beta1.GarageKey](convert.V1beta1, object)
+		check("spec.clusterRef", k.Namespace, core.KindCluster, k.Cluster())
+		for i, permission := range k.Spec.BucketPermissions {
+			if ref := permission.BucketRef; ref != nil {
+				check(fmt.Sprintf("spec.bucketPermissions[%d].bucketRef", i), k.Namespace, core.KindBucket, ref.From(k.Namespace))
+			}
+		}
+	}
+	return warnings
 }

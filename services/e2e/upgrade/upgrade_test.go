@@ -1,0 +1,164 @@
+package upgrade
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/api/convert"
+	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/e2e/rig"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/readiness"
+	"github.com/pitcrew/pitcrew/services/internal/replica"
+)
+
+func TestUpgrade(t *testing.T) {
+	t.Parallel()
+	const slowly = "--migration-rate=1" // Pages of ten, with time to stop the converter between them.
+	shared := newWorld(t, slowly)
+	// Each step leaves the world to the next.
+	for _, step := range []struct {
+		name string
+		run  func(*testing.T, world)
+	}{
+		{"versions are reported", versionsAreReported},
+		{"objects are migrated", objectsAreMigrated},
+		{"the condition follows operations and overrides", conditionFollows},
+		{"install refuses to drop a stored version", installKeepsStoredVersions},
+	} {
+		w := shared
+		require.True(t, t.Run(step.name, func(t *testing.T) {
+			w.Space = &rig.Space{T: t, Kube: w.World.Kube, Name: shared.Name}
+			step.run(t, w)
+		}))
+	}
+}
+
+func versionsAreReported(t *testing.T, w world) {
+	w.published("StorageVersion", "apps.deployments", func(c *assert.CollectT, s *pitcrewv1.Summary) {
+		require.Len(c, s.GetStorageVersion().GetStorageVersions(), 1)
+		assert.Equal(c, "apps/v1", s.GetStorageVersion().GetCommonEncodingVersion())
+		assert.Contains(c, s.GetStorageVersion().GetStorageVersions()[0].GetDecodableVersions(), "apps/v1")
+	})
+	w.published("StorageReport", "garage.rajsingh.info.garageclusters", func(c *assert.CollectT, s *pitcrewv1.Summary) {
+		require.Len(c, s.GetStorageReport().GetStorageVersions(), 2)
+		assert.Equal(c, convert.V1beta2, s.GetStorageReport().GetCommonEncodingVersion())
+		assert.Equal(c, []string{convert.V1beta2, convert.V1beta1}, s.GetStorageReport().GetStorageVersions()[0].GetServedVersions())
+	})
+	assert.Contains(t, w.Pitcrew(t, "", "upgrade", "check", "--wait", "-o", "json").OK(t), "AGREEMENT_AGREED")
+}
+
+// oldReplica adds the Lease and the entry of a replica that writes v1beta1.
+func (w world) oldReplica(decodes ...pitcrewapi.Version) {
+	_, err := kinds.Lease.Apply(w.T.Context(), w.World.Kube, &coordinationv1.Lease{
+		ObjectMeta: metav1.ObjectMeta{Namespace: "pitcrew-system", Name: "old", Labels: map[string]string{replica.Label: "adapter"}},
+		Spec:       coordinationv1.LeaseSpec{RenewTime: new(metav1.NowMicro()), LeaseDurationSeconds: new(int32(3600))},
+	})
+	require.NoError(w.T, err)
+	report, err := kinds.StorageReport.Get(w.T.Context(), w.World.Kube, kube.Ref{Name: replica.ReportName(kinds.Cluster.Type)})
+	require.NoError(w.T, err)
+	require.NoError(w.T, report.MergeStatus(w.T.Context(), func(r *pitcrewapi.StorageReport) {
+		others := slices.DeleteFunc(r.Status.StorageVersions, func(e pitcrewapi.ReplicaVersions) bool { return e.APIServerID == "old" })
+		r.Status.StorageVersions = append(others, pitcrewapi.ReplicaVersions{APIServerID: "old", EncodingVersion: convert.V1beta1, DecodableVersions: decodes})
+		r.Status.CommonEncodingVersion = ""
+	}))
+}
+
+const freezeC3 = `
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: freeze}
+spec:
+  matchConstraints: {resourceRules: [{apiGroups: [garage.rajsingh.info], apiVersions: ["*"], operations: [UPDATE], resources: [garageclusters]}]}
+  validations: [{expression: "object.metadata.name != 'c3'"}]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: freeze}
+spec: {policyName: freeze, validationActions: [Deny]}
+`
+
+func objectsAreMigrated(t *testing.T, w world) {
+	const count = 30
+	w.storeAsLegacy(count - 1)
+	w.Apply(legacyCluster("edge", "gateway: true, replicas: 1, priorityClassName: high, connectTo: {clusterRef: {name: c0}}"))
+	w.kubectl(freezeC3, "apply", "-f-")
+	w.migration(pitcrewapi.MigrationPaused, "the CRD stores garage.rajsingh.info/v1beta1")
+
+	w.oldReplica(convert.V1beta1)
+	assert.Contains(t, w.Pitcrew(t, "", "install").Stderr, "replica old of Pitcrew cannot decode garage.rajsingh.info/v1beta2")
+	w.oldReplica(convert.V1beta1, convert.V1beta2)
+	w.Pitcrew(t, "", "install").OK(t) // With no flags, it keeps the webhooks as they are.
+	w.migration(pitcrewapi.MigrationPaused, "replicas of Pitcrew write different versions")
+	w.verdict(1, "ReplicasDisagree", "MigrationInProgress", "Remedy: ")
+	require.Equal(t, map[string]int{"v1beta1": count}, w.stored(t))
+
+	w.kubectl("", "-n", "pitcrew-system", "patch", "lease", "old", "-p", `{"spec":{"leaseDurationSeconds":1}}`)
+	rig.Await(w.Space, kinds.StorageReport, replica.ReportName(kinds.Cluster.Type), func(c *assert.CollectT, r *pitcrewapi.StorageReport) {
+		assert.NotEmpty(c, r.Status.Migration.Continue)
+	})
+	w.Kill(t, "converter")
+	require.Len(t, w.stored(t), 2, "it was stopped midway")
+	w.verdict(1, "MigrationInProgress")
+	w.StartWebhooks(t, "--migration-settle=0s")
+
+	w.migration(pitcrewapi.MigrationFailed, w.Name+"/c3 was not rewritten")
+	assert.Equal(t, map[string]int{"v1beta1": 1, "v1beta2": count - 1}, w.stored(t))
+	assert.ElementsMatch(t, []string{"v1beta1", "v1beta2"}, w.storedVersions())
+
+	w.kubectl(freezeC3, "delete", "-f-")
+	w.migration(pitcrewapi.MigrationSucceeded, "")
+	assert.Equal(t, map[string]int{"v1beta2": count}, w.stored(t))
+	assert.Equal(t, []string{"v1beta2"}, w.storedVersions())
+	assert.EqualValues(t, 1, rig.Get(w.Space, kinds.Cluster, "edge").Generation, "an edit would restart Pods")
+	assert.NotContains(t, w.kubectl("", "get", "gc", "-A", "-o", "json", "--show-managed-fields"), "v1beta1")
+
+	w.kubectl("", "patch", "crd", kinds.Cluster.CRDName(), "--type=json", "-p", `[{"op":"remove","path":"/spec/versions/1"}]`)
+	rig.Eventually(t, func(c *assert.CollectT) { assert.Error(c, w.TryApply(legacyCluster("c1", legacyStorage))) })
+	assert.Len(t, strings.Fields(w.kubectl("", "get", "gc", "-A", "-o", "name")), count)
+	w.Apply("{kind: GarageCluster, metadata: {name: edge}, spec: {gateway: {replicas: 2}, connectTo: {clusterRef: {name: c0}}}}")
+	assert.Empty(t, rig.Get(w.Space, kinds.Cluster, "edge").Spec.Gateway.PriorityClassName, "the applier still owned the field that it dropped")
+	w.install()
+}
+
+func conditionFollows(t *testing.T, w world) {
+	override := func(value string) { w.Patch(kinds.UpgradeCondition.Type, "pitcrew", "{spec: {overrides: "+value+"}}") }
+	w.verdict(0, "Safe to upgrade")
+	w.rollout(true)
+	w.published("UpgradeCondition", "pitcrew", func(c *assert.CollectT, s *pitcrewv1.Summary) {
+		state := s.GetUpgradeCondition().GetState()
+		require.Len(c, state.GetConditions(), 1)
+		assert.Equal(c, readiness.ReasonRolloutInProgress, state.GetConditions()[0].GetReason())
+		assert.Equal(c, s.GetUpgradeCondition().GetMetadata().GetGeneration(), state.GetObservedGeneration())
+	})
+	assert.Equal(t, 1, w.Pitcrew(t, "", "upgrade", "check", "--wait", "--timeout=100ms").Code)
+
+	override(`[{type: Upgradeable, status: "True", reason: Urgent, message: a fix}]`)
+	w.verdict(0, "Overridden: RolloutInProgress, GarageCluster "+w.Name+"/c0", "allows the upgrade (Urgent)")
+	w.rollout(false)
+	override(`[{type: Upgradeable, status: "False", reason: Freeze, message: ""}]`)
+	w.verdict(1, "HeldByOverride")
+
+	w.Stop(t, "converter")
+	override("null")
+	w.verdict(1, "ConditionOutdated")
+	w.Start(t, "converter")
+	w.Pitcrew(t, "", "upgrade", "check", "--wait").OK(t)
+}
+
+func installKeepsStoredVersions(t *testing.T, w world) {
+	w.kubectl("", "patch", "crd", kinds.Grant.CRDName(), "--type=json", "-p", `[{"op":"replace","path":"/spec/versions/0/storage","value":false},
+		{"op":"add","path":"/spec/versions/-","value":{"name":"v9","served":true,"storage":true,"schema":{"openAPIV3Schema":{"type":"object"}}}}]`)
+	refused := w.Pitcrew(t, "", "install")
+	assert.Equal(t, 1, refused.Code)
+	assert.Contains(t, refused.Stderr, "may be stored as v9, which this release drops")
+	assert.Len(t, rig.Get(w.Space, kinds.CRD, kinds.Grant.CRDName()).Spec.Versions, 2)
+}
