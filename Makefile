@@ -21,6 +21,7 @@ test: ## Run the unit and end-to-end tests. Needs no root.
 
 test-cluster: ## Run Garage in Pods on real kubelets. Needs root; see docs/clusters.md. Pass flags in ARGS.
 	go test -tags cluster,$(TAGS) -count=1 -parallel 4 -timeout 20m ./services/e2e/cluster $(ARGS)
+	go test -tags cluster -count=1 -run TwoAPIServers ./services/e2e/upgrade $(ARGS)
 
 test-compose: ## Run compose.yaml on a Docker engine of its own. Needs root; see docs/compose.md.
 	go test -tags compose -count=1 -timeout 20m ./services/e2e/compose $(ARGS)

@@ -25,7 +25,6 @@ import (
 	"github.com/pitcrew/pitcrew/services/feed"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/stack"
-	"github.com/pitcrew/pitcrew/services/internal/view"
 )
 
 const (
