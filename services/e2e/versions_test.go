@@ -242,7 +242,7 @@ func TestTheLegacyFeedHasEachChangeOnceAndRedacted(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
 	defer cancel()
 	vouched := errors.New("vouched")
-	require.ErrorIs(t, feed.Follow(ctx, w.Connect(t, stack.Subscriber), feed.FollowConfig{Filter: feed.Filter{Stream: feed.Legacy}},
+	require.ErrorIs(t, feed.Follow(ctx, w.Connect(t, stack.Admin), feed.FollowConfig{Filter: feed.Filter{Stream: feed.Legacy}},
 		func(_ context.Context, event feed.Event) error {
 			if feed.Vouches(event.Checkpoint) {
 				return vouched

@@ -57,7 +57,7 @@ func lifecycle(t *testing.T, c cloud, s tenant) {
 	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
 	defer cancel()
 	seen := errors.New("seen")
-	require.ErrorIs(t, feed.Follow(ctx, c.Connect(t, stack.Subscriber), feed.FollowConfig{Filter: feed.Filter{Kinds: []string{"ComputeReservation"}, Namespace: s.Name}},
+	require.ErrorIs(t, feed.Follow(ctx, c.Connect(t, stack.Admin), feed.FollowConfig{Filter: feed.Filter{Kinds: []string{"ComputeReservation"}, Namespace: s.Name}},
 		func(_ context.Context, event feed.Event) error {
 			if r := event.Change.GetSummary().GetComputeReservation(); r.GetReservedCount() == 3 && r.GetInUseCount() == 1 && r.GetZone() == "europe-west1-b" {
 				return seen
@@ -168,7 +168,7 @@ func refusedCreates(t *testing.T, s tenant) {
 		assert.Contains(t, s.because(step.reason), step.says)
 	}
 	s.atGoogle(func(p *project) { p.refuse = nil })
-	s.reserve(1, "description: nothing was made, so anything may change")
+	s.reserve(1, "description: editable while nothing was made")
 	s.ready()
 	s.awaitDone(1, 0, 0)
 }

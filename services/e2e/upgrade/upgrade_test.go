@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/convert"
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
+	"github.com/pitcrew/pitcrew/services/internal/hooks"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 	"github.com/pitcrew/pitcrew/services/internal/readiness"
@@ -32,6 +33,7 @@ func TestUpgrade(t *testing.T) {
 		{"versions are reported", versionsAreReported},
 		{"objects are migrated", objectsAreMigrated},
 		{"the condition follows operations and overrides", conditionFollows},
+		{"install takes conversion over, by Service or by URL", installRedirects},
 		{"install refuses to drop a stored version", installKeepsStoredVersions},
 	} {
 		w := shared
@@ -154,11 +156,32 @@ func conditionFollows(t *testing.T, w world) {
 	w.Pitcrew(t, "", "upgrade", "check", "--wait").OK(t)
 }
 
+func installRedirects(t *testing.T, w world) {
+	w.Stop(t, "converter")
+	// As garage-operator's chart leaves it.
+	w.kubectl("", "patch", "crd", kinds.Cluster.CRDName(), "--type=merge", "-p", `{"metadata":{"annotations":{"cert-manager.io/inject-ca-from":"a/b"}},
+		"spec":{"conversion":{"webhook":{"clientConfig":{"url":null,"service":{"namespace":"pitcrew-system","name":"other"}}}}}}`)
+	w.Pitcrew(t, "", "install", "--webhook-service=converter").OK(t)
+	crd := rig.Get(w.Space, kinds.CRD, kinds.Cluster.CRDName())
+	assert.Equal(t, "converter", crd.Spec.Conversion.Webhook.ClientConfig.Service.Name)
+	assert.NotContains(t, crd.Annotations, "cert-manager.io/inject-ca-from")
+	assert.Equal(t, "converter.pitcrew-system.svc", hooks.AddressIn(rig.Get(w.Space, kinds.ValidatingWebhooks, hooks.Name)).Host())
+
+	w.StartWebhooks(t)
+	rig.Eventually(t, func(c *assert.CollectT) { assert.NoError(c, w.TryApply(legacyCluster("c1", legacyStorage))) })
+}
+
 func installKeepsStoredVersions(t *testing.T, w world) {
+	w.kubectl("", "patch", "crd", kinds.Key.CRDName(), "--type=json", "-p",
+		`[{"op":"add","path":"/spec/versions/-","value":{"name":"v0","served":true,"storage":false,"schema":{"openAPIV3Schema":{"type":"object","x-kubernetes-preserve-unknown-fields":true}}}}]`)
+	rig.Eventually(t, func(c *assert.CollectT) {
+		assert.NoError(c, w.TryApply("{apiVersion: garage.rajsingh.info/v0, kind: GarageKey, metadata: {name: k}, spec: {clusterRef: {name: c0}}}"))
+	})
 	w.kubectl("", "patch", "crd", kinds.Grant.CRDName(), "--type=json", "-p", `[{"op":"replace","path":"/spec/versions/0/storage","value":false},
 		{"op":"add","path":"/spec/versions/-","value":{"name":"v9","served":true,"storage":true,"schema":{"openAPIV3Schema":{"type":"object"}}}}]`)
 	refused := w.Pitcrew(t, "", "install")
 	assert.Equal(t, 1, refused.Code)
 	assert.Contains(t, refused.Stderr, "may be stored as v9, which this release drops")
+	assert.Contains(t, refused.Stderr, "GarageKey "+w.Name+"/k was last written by")
 	assert.Len(t, rig.Get(w.Space, kinds.CRD, kinds.Grant.CRDName()).Spec.Versions, 2)
 }

@@ -130,7 +130,7 @@ func (w world) verdict(code int, fragments ...string) {
 // published waits until the latest summary of an object on the public feed passes check.
 func (w world) published(kind, name string, check func(*assert.CollectT, *pitcrewv1.Summary)) {
 	w.T.Helper()
-	nc, synced := w.Connect(w.T, stack.Subscriber), errors.New("synced")
+	nc, synced := w.Connect(w.T, stack.Admin), errors.New("synced")
 	rig.Eventually(w.T, func(c *assert.CollectT) {
 		var summary *pitcrewv1.Summary
 		require.ErrorIs(c, feed.Follow(w.T.Context(), nc, feed.FollowConfig{Filter: feed.Filter{Kinds: []string{kind}, Name: name}},

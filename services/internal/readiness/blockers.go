@@ -6,6 +6,7 @@ import (
 
 	internalv1alpha1 "k8s.io/api/apiserverinternal/v1alpha1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -38,7 +39,9 @@ func OfCluster(c *v1beta2.GarageCluster) []Blocker {
 		blockers = blocker(ReasonDrainInProgress, core.KindCluster, c, "data is being moved off "+drain.Actor.Name,
 			"wait for it; the StorageDrainReady condition shows progress")
 	}
-	if c.Status.StorageRollout != nil {
+	// Between two Pods the record is clear, and only the condition tells.
+	rollout := meta.FindStatusCondition(c.Status.Conditions, core.ConditionStorageRolloutReady)
+	if c.Status.StorageRollout != nil || rollout != nil && rollout.Reason == "RollingOut" {
 		blockers = append(blockers, blocker(ReasonRolloutInProgress, core.KindCluster, c, "its Pods are being replaced",
 			"wait for it, or revert the change if the StorageRolloutReady condition says that it is stuck")...)
 	}

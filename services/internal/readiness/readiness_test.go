@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
@@ -80,6 +81,11 @@ func TestEveryOperationHoldsTheUpgradeUnlessOverridden(t *testing.T) {
 	assert.True(t, answer.GetSafe())
 	assert.Equal(t, want, reasons(answer), "what was set aside is still shown")
 	assert.Len(t, answer.GetOverrides(), 1)
+}
+
+func TestARolloutHoldsBetweenTwoPods(t *testing.T) {
+	between := metav1.Condition{Type: core.ConditionStorageRolloutReady, Status: metav1.ConditionFalse, Reason: "RollingOut"}
+	assert.Len(t, OfCluster(&v1beta2.GarageCluster{Status: v1beta2.GarageClusterStatus{Conditions: []metav1.Condition{between}}}), 1)
 }
 
 func TestWhatIsOverHoldsNothing(t *testing.T) {

@@ -3,6 +3,7 @@ package plan
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -44,8 +45,9 @@ func (p Pace) Pending(what string) *fault.Fault {
 
 // Explain gives a failure of Google's its reason, its remedy and its retry. Other errors stay as they are.
 func (p Pace) Explain(err error) error {
+	said := func() string { return strings.TrimSuffix(status.Clip(err.Error(), 1024), ".") }
 	wait := func(reason, cause, remedy string, d time.Duration) error {
-		return fault.Waiting(reason, cause+": "+status.Clip(err.Error(), 1024), remedy).After(d)
+		return fault.Waiting(reason, cause+": "+said(), remedy).After(d)
 	}
 	switch gce.KindOf(err) {
 	case gce.Stockout:
@@ -69,7 +71,7 @@ func (p Pace) Explain(err error) error {
 	case gce.Denied:
 		return wait(ReasonPermissionDenied, "Google denies the request", "enable the Compute Engine API, and grant the account compute.reservations.* and compute.zoneOperations.get", p.Retry)
 	case gce.Invalid:
-		return fault.Terminal(ReasonRequestInvalid, "Google rejects the request: "+status.Clip(err.Error(), 1024), "correct the spec")
+		return fault.Terminal(ReasonRequestInvalid, "Google rejects the request: "+said(), "correct the spec")
 	case gce.Unavailable:
 		return fault.Transient(ReasonGoogleUnavailable, fmt.Errorf("call Compute Engine: %w", err))
 	}
