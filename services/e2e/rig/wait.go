@@ -21,7 +21,11 @@ var Poll = 50 * time.Millisecond
 // Eventually retries check until it passes, and otherwise fails with what it last found.
 func Eventually(t testing.TB, check func(*assert.CollectT)) {
 	t.Helper()
-	require.EventuallyWithT(t, check, Patience, Poll)
+	started := time.Now()
+	require.EventuallyWithT(t, func(c *assert.CollectT) {
+		time.Sleep(min(time.Since(started)/8, time.Second)) // Checks cost CPU that the system under test needs.
+		check(c)
+	}, Patience, Poll)
 }
 
 // Fetch returns the status and body of a GET.

@@ -1,0 +1,95 @@
+//go:build compose
+
+// Package compose runs compose.yaml on a real Docker engine, with stand-ins for the images that it would pull.
+package compose
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pitcrew/pitcrew/services/e2e/rig"
+)
+
+// shell runs the documented command that gives the host its variables.
+func (e *engine) shell() rig.Shell {
+	sh := exec.Command("sh")
+	sh.Dir = e.dir + "/it's home"
+	require.NoError(e.t, os.MkdirAll(sh.Dir, 0o700))
+	rig.Run(e.t, sh, e.compose("run", "--rm", "-T", "pitcrew", "compose", "env")).OK(e.t)
+	return rig.Source(e.t, sh.Dir+"/.compose/env")
+}
+
+func bucket(name string) string {
+	return fmt.Sprintf("{apiVersion: garage.rajsingh.info/v1beta1, kind: GarageBucket, metadata: {name: %s}, spec: {clusterRef: {name: garage}}}", name)
+}
+
+func TestCompose(t *testing.T) {
+	e := startEngine(t)
+	e.env = append(e.env, "PITCREW_S3_PORT=7433")
+	e.compose("up", "--wait")
+	shell := e.shell()
+	assert.Equal(t, "http://127.0.0.1:7433", shell.Var("S3_ENDPOINT"))
+	s3 := shell.Quickstart()
+	for line := range strings.Lines(e.docker("", "ps", "--format", "{{.Ports}}").OK(t)) {
+		assert.Equal(t, strings.Count(line, "->"), strings.Count(line, "127.0.0.1:"), line)
+	}
+	assert.Equal(t, "65532:65532\n", e.docker("", "inspect", "--format", "{{.Config.User}}", "pitcrew-adapter-1").OK(t))
+
+	t.Log("the command line works in a container, and the adapter reaches S3 although Secrets name the host's port")
+	inside := func(stdin string, args ...string) string {
+		return e.docker(stdin, append([]string{"compose", "run", "--rm", "-T", "pitcrew"}, args...)...).OK(t)
+	}
+	assert.Contains(t, inside(strings.Replace(bucket("inside"), "spec: {", "spec: {lifecycle: {rules: [{id: a, expirationDays: 1}]}, ", 1), "apply", "-f", "-"), "is ready")
+	shell.Kubectl("wait", "--for=condition=LifecycleConfigured", "garagebucket/inside").OK(t)
+	assert.Contains(t, inside("", "get", "buckets"), "photos")
+	assert.Contains(t, inside(bucket("inside"), "delete", "-f", "-"), "is gone")
+
+	for _, name := range strings.Fields("watcher reconciler adapter converter compute gateway nats garage kube-controller-manager etcd kube-apiserver") {
+		t.Log("killing", name)
+		inspect := func(field string) string {
+			return strings.TrimSpace(e.docker("", "inspect", "--format", field, "pitcrew-"+name+"-1").OK(t))
+		}
+		started := inspect("{{.State.StartedAt}}")
+		pid, err := strconv.Atoi(inspect("{{.State.Pid}}"))
+		require.NoError(t, err)
+		require.Greater(t, pid, 1)
+		require.NoError(t, syscall.Kill(pid, syscall.SIGKILL)) // `docker kill` would also turn its restart policy off.
+		rig.Eventually(t, func(c *assert.CollectT) {
+			require.NotEqual(c, started, inspect("{{.State.StartedAt}}"))
+			result := shell.Pitcrew(bucket("after-"+name), "apply", "-f", "-", "--wait=5s")
+			require.Zero(c, result.Code, result.Stderr)
+			assert.Zero(c, shell.Pitcrew("", "explain", "bucket", "after-"+name).Code)
+		})
+	}
+
+	t.Log("down and up keep everything, and the one-shot containers change nothing")
+	unchanging := func() string {
+		return shell.Kubectl("get", "crd,secret,gc", "-o", "jsonpath={.items[*].metadata.uid} {.items[*].metadata.generation} {.items[*].data}").OK(t)
+	}
+	before := unchanging()
+	e.compose("down")
+	e.compose("up", "--wait")
+	assert.Equal(t, before, unchanging())
+	text, err := s3.Get("photos", "hello.txt")
+	require.NoError(t, err)
+	assert.Equal(t, "hello", text)
+	assert.Contains(t, shell.Pitcrew("", "history", "bucket", "inside").OK(t), "BucketDeleted")
+	assert.Contains(t, e.compose("--profile", "traces", "config", "--services"), "jaeger")
+}
+
+func BenchmarkComposeUp(b *testing.B) {
+	e := startEngine(b)
+	e.compose("build")
+	started := time.Now()
+	e.compose("up", "--wait")
+	b.ReportMetric(time.Since(started).Seconds(), "s-until-healthy")
+}

@@ -1,0 +1,164 @@
+package e2e
+
+import (
+	"crypto/tls"
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/nats-io/nats.go"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pitcrew/pitcrew/services/e2e/rig"
+	"github.com/pitcrew/pitcrew/services/internal/stack"
+)
+
+// local is a directory and ports for `pitcrew up`.
+type local struct {
+	t    testing.TB
+	dir  string
+	base int
+}
+
+func newLocal(t testing.TB) local {
+	rig.Programs(t)
+	return local{t, filepath.Join(t.TempDir(), "it's a dir"), rig.PortBase(t)}
+}
+
+func (l local) command(flags ...string) *exec.Cmd {
+	cmd := rig.Command(l.t, append([]string{"up", "--dir", l.dir, fmt.Sprint("--port-base=", l.base)}, flags...)...)
+	cmd.Dir = l.t.TempDir()
+	return cmd
+}
+
+func (l local) address(port stack.Port) string { return fmt.Sprint("127.0.0.1:", l.base+int(port)) }
+
+// start returns once cmd is ready.
+func (l local) start(cmd *exec.Cmd) (*stack.Child, rig.Shell) {
+	log := filepath.Join(l.t.TempDir(), "up.log")
+	child, err := stack.StartChild("up", log, cmd)
+	require.NoError(l.t, err)
+	child.Grace = rig.Patience
+	l.t.Cleanup(child.Kill)
+	rig.Eventually(l.t, func(c *assert.CollectT) {
+		output, _ := os.ReadFile(log)
+		assert.Contains(c, string(output), "In another terminal")
+	})
+	return child, rig.Source(l.t, filepath.Join(l.dir, "env"))
+}
+
+func (l local) expectPortsFree() {
+	rig.Eventually(l.t, func(c *assert.CollectT) {
+		assert.NoError(c, (&stack.Stack{PortBase: l.base}).CheckPorts(stack.PortGateway, stack.PortKubernetes, stack.PortS3, stack.PortEtcd))
+	})
+}
+
+// children returns the id of each child of a process, by program.
+func children(t testing.TB, parent int) map[string]int {
+	found := map[string]int{}
+	for line := range strings.Lines(rig.Run(t, exec.Command("ps", "-A", "-o", "ppid=,pid=,args="), "").OK(t)) {
+		var (
+			ppid, pid int
+			program   string
+		)
+		if _, err := fmt.Sscan(line, &ppid, &pid, &program); err == nil && ppid == parent {
+			found[filepath.Base(program)] = pid
+		}
+	}
+	return found
+}
+
+func TestUp(t *testing.T) {
+	t.Parallel()
+	l := newLocal(t)
+	up, shell := l.start(l.command())
+	info, err := os.Stat(filepath.Join(l.dir, "env"))
+	require.NoError(t, err)
+	assert.Equal(t, os.FileMode(0o600), info.Mode())
+	s3 := shell.Quickstart()
+
+	t.Log("a second up is refused, and nothing answers without credentials")
+	assert.Contains(t, rig.Run(t, l.command(), "").Stderr, "another `pitcrew up` is using")
+	assert.Contains(t, rig.Run(t, local{t, t.TempDir(), l.base}.command(), "").Stderr, fmt.Sprintf("port %d is taken", l.base))
+	_, err = nats.Connect(l.address(stack.PortNATS))
+	assert.ErrorIs(t, err, nats.ErrAuthorization)
+	stranger := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
+	for _, url := range []string{
+		"https://" + l.address(stack.PortKubernetes) + "/version", "https://" + l.address(stack.PortEtcd) + "/version", "https://" + l.address(stack.PortEtcdPeer) + "/version",
+		"https://" + l.address(stack.PortWebhook) + "/convert", shell.Var("GARAGE_ADMIN_URL") + "/metrics", shell.Var("S3_ENDPOINT") + "/photos/hello.txt",
+	} {
+		if response, err := stranger.Get(url); err == nil {
+			assert.Contains(t, []int{401, 403, 404}, response.StatusCode, url)
+			require.NoError(t, response.Body.Close())
+		} else {
+			assert.ErrorContains(t, err, "tls", url)
+		}
+	}
+
+	t.Log("Ctrl-C stops everything, and everything is still there afterwards, even on other ports")
+	up.Signal(os.Interrupt)
+	require.Zero(t, up.ExitCode(), up.Wait())
+	assert.NoFileExists(t, filepath.Join(l.dir, "env"))
+	l.expectPortsFree()
+	l.base = rig.PortBase(t)
+	up, shell = l.start(l.command())
+	rig.Eventually(t, func(c *assert.CollectT) {
+		s3 = shell.S3("photos-app")
+		text, err := s3.Get("photos", "hello.txt")
+		require.NoError(c, err)
+		assert.Equal(c, "hello", text)
+	})
+	assert.Contains(t, shell.Pitcrew("", "history", "bucket", "photos").OK(t), "BucketCreated")
+
+	t.Log("no child outlives kill -9")
+	running := children(t, up.PID())
+	require.Len(t, running, 3)
+	up.Kill()
+	rig.Eventually(t, func(c *assert.CollectT) {
+		for name, pid := range running {
+			state := rig.Run(t, exec.Command("ps", "-o", "stat=", "-p", fmt.Sprint(pid)), "").Stdout
+			assert.True(c, state == "" || strings.HasPrefix(state, "Z"), "%s is still running", name)
+		}
+	})
+}
+
+func TestUpWithAnExistingGarageAndADyingChild(t *testing.T) {
+	t.Parallel()
+	l, garage := newLocal(t), rig.NewGarage(t)
+	token := filepath.Join(t.TempDir(), "token")
+	flags := []string{"--garage-admin", garage.URL(stack.PortGarageAdmin), "--garage-s3", garage.URL(stack.PortS3), "--garage-token-file", token}
+	require.NoError(t, os.WriteFile(token, []byte("wrong"), 0o600))
+	assert.Contains(t, rig.Run(t, l.command(flags...), "").Stderr, "the admin token is wrong")
+
+	require.NoError(t, os.WriteFile(token, []byte("\ufeff"+garage.GarageAdminToken()+"\r\n"), 0o600))
+	up, shell := l.start(l.command(flags...))
+	shell.Quickstart()
+	assert.Len(t, garage.Buckets(t), 1)
+	running := children(t, up.PID())
+	assert.NotContains(t, running, "garage")
+	require.Contains(t, running, "kube-controller-manager")
+	require.NoError(t, syscall.Kill(running["kube-controller-manager"], syscall.SIGKILL))
+	assert.Equal(t, 1, up.ExitCode())
+	assert.ErrorContains(t, up.Wait(), "kube-controller-manager")
+	l.expectPortsFree()
+}
+
+func TestUpOnAnotherCluster(t *testing.T) {
+	t.Parallel()
+	l, w := newLocal(t), rig.NewWorld(t)
+	up, shell := l.start(l.command("--kubeconfig", w.KubeconfigPath(stack.Admin)))
+	assert.Empty(t, children(t, up.PID()))
+	w.Space(t).Handle(w.Garage.Handle())
+	rig.Eventually(t, func(c *assert.CollectT) {
+		assert.Contains(c, shell.Pitcrew("", "get", "clusters", "-A").Stdout, "healthy")
+	})
+	_, err := net.Dial("tcp", l.address(stack.PortKubernetes))
+	assert.Error(t, err)
+}
