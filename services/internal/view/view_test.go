@@ -1,0 +1,55 @@
+package view
+
+import (
+	"log/slog"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/feed"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+)
+
+func TestAbsenceIsNotDeletionUntilTheWatcherVouches(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		v := New(nil, "test", slog.New(slog.DiscardHandler))
+		table := Names(v, kinds.Bucket.Type)
+		send := func(events ...feed.Event) {
+			for _, event := range events {
+				v.handle(t.Context(), feed.Changes, []string{kinds.Bucket.Kind}, event)
+			}
+		}
+		object := func(name string) feed.Event {
+			return feed.Event{Type: feed.Changed, Change: &pitcrewv1.Change{Kind: kinds.Bucket.Kind, Name: name, Verb: pitcrewv1.Verb_VERB_CREATED}}
+		}
+		checkpoint := func(health pitcrewv1.WatchHealth) feed.Event {
+			return feed.Event{Type: feed.Checkpointed, Checkpoint: &pitcrewv1.Checkpoint{Kind: kinds.Bucket.Kind, Health: health, Time: timestamppb.Now()}}
+		}
+		reset, synced := feed.Event{Type: feed.Reset}, feed.Event{Type: feed.Synced}
+
+		send(reset, synced, object("kept"), object("gone"))
+		assert.ErrorContains(t, v.Ready(), "not yet published all")
+		send(checkpoint(pitcrewv1.WatchHealth_WATCH_HEALTH_CURRENT))
+		assert.NoError(t, v.Ready())
+
+		send(reset, synced, object("kept"), checkpoint(pitcrewv1.WatchHealth_WATCH_HEALTH_BEHIND))
+		assert.ErrorContains(t, v.Ready(), "is behind")
+		assert.Len(t, table.All(), 2, "a half-filled stream drops nothing")
+		send(checkpoint(pitcrewv1.WatchHealth_WATCH_HEALTH_CURRENT))
+		assert.Len(t, table.All(), 1)
+
+		time.Sleep(freshFor + time.Second)
+		assert.ErrorContains(t, v.Ready(), "has not vouched")
+	})
+}
+
+func TestAViewCannotKeepWholeObjects(t *testing.T) {
+	assert.Panics(t, func() {
+		Of(New(nil, "test", nil), kinds.Bucket, func(b *v1beta1.GarageBucket) *v1beta1.GarageBucket { return b })
+	})
+}
