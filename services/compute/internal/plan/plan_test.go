@@ -44,6 +44,9 @@ func TestNext(t *testing.T) {
 		"another count is resized":        {edit: func(_ *object, h *held) { h.SpecificReservation.Count = 5 }, want: "Resize"},
 		"another machine is not replaced": {edit: func(_ *object, h *held) { h.SpecificReservation.InstanceProperties.MachineType = "c3" }, want: ReasonImmutableFieldDiffers},
 		"nor are other disks":             {edit: func(_ *object, h *held) { h.SpecificReservation.InstanceProperties.LocalSSDs = nil }, want: ReasonImmutableFieldDiffers},
+		"nor is another interface": {want: ReasonImmutableFieldDiffers, edit: func(r *object, _ *held) {
+			r.Spec.SpecificReservation[0].InstanceProperties[0].LocalSSDs[0].Interface = "NVME"
+		}},
 		"a change under way is awaited":   {edit: func(r *object, h *held) { r.DeletionTimestamp, h.Status = now, "UPDATING" }, want: ReasonOperationPending},
 		"an invalid one is reported":      {edit: func(_ *object, h *held) { h.Status = gce.StatusInvalid }, want: ReasonReservationInvalid},
 		"a stranger's is not touched":     {edit: func(r *object, _ *held) { r.UID = "b-2" }, want: ReasonNotOwned},
