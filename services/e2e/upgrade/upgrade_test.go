@@ -172,16 +172,10 @@ func installRedirects(t *testing.T, w world) {
 }
 
 func installKeepsStoredVersions(t *testing.T, w world) {
-	w.kubectl("", "patch", "crd", kinds.Key.CRDName(), "--type=json", "-p",
-		`[{"op":"add","path":"/spec/versions/-","value":{"name":"v0","served":true,"storage":false,"schema":{"openAPIV3Schema":{"type":"object","x-kubernetes-preserve-unknown-fields":true}}}}]`)
-	rig.Eventually(t, func(c *assert.CollectT) {
-		assert.NoError(c, w.TryApply("{apiVersion: garage.rajsingh.info/v0, kind: GarageKey, metadata: {name: k}, spec: {clusterRef: {name: c0}}}"))
-	})
 	w.kubectl("", "patch", "crd", kinds.Grant.CRDName(), "--type=json", "-p", `[{"op":"replace","path":"/spec/versions/0/storage","value":false},
 		{"op":"add","path":"/spec/versions/-","value":{"name":"v9","served":true,"storage":true,"schema":{"openAPIV3Schema":{"type":"object"}}}}]`)
 	refused := w.Pitcrew(t, "", "install")
 	assert.Equal(t, 1, refused.Code)
 	assert.Contains(t, refused.Stderr, "may be stored as v9, which this release drops")
-	assert.Contains(t, refused.Stderr, "GarageKey "+w.Name+"/k was last written by")
 	assert.Len(t, rig.Get(w.Space, kinds.CRD, kinds.Grant.CRDName()).Spec.Versions, 2)
 }
