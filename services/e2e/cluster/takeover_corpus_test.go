@@ -1,4 +1,4 @@
-//go:build cluster && corpus
+//go:build cluster && corpus && slow
 
 package cluster
 

@@ -36,7 +36,7 @@ const (
 
 	// callTimeout outlasts the 10 s for which Garage tries to reach a peer.
 	callTimeout = 15 * time.Second
-	// probeTimeout is for calls that involve no other node, or that a pass can do without.
+	// probeTimeout is for calls that a pass can do without.
 	probeTimeout = 5 * time.Second
 )
 

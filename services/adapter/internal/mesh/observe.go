@@ -78,8 +78,6 @@ func (p *pass) probe(ctx context.Context) error {
 }
 
 func (p *pass) ask(ctx context.Context, m *member) (err error) {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
 	info := p.processes[m.process()].info
 	if info.NodeID == "" {
 		if info, err = m.client.Self(ctx); err != nil {
