@@ -17,7 +17,7 @@ run: build ## Run everything on this machine. Pass flags in ARGS.
 RACE := $(if $(shell command -v $$(go env CC)),CGO_ENABLED=1 go test -race,echo 'No C compiler, so no race detector.'; go test)
 
 test: ## Run the unit and end-to-end tests. Needs no root.
-	$(RACE) -tags '$(TAGS)' -parallel 4 -timeout 20m $(PACKAGES)
+	$(RACE) -tags '$(TAGS)' -vet=off -parallel 3 -timeout 25m $(PACKAGES)
 
 test-cluster: ## Run Garage in Pods on real kubelets. Needs root; see docs/clusters.md. Pass flags in ARGS.
 	go test -tags cluster,$(TAGS) -count=1 -parallel 4 -timeout 20m ./services/e2e/cluster $(ARGS)

@@ -35,7 +35,16 @@ var build = sync.OnceValues(func() (string, error) {
 	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		path, args, cgo = Root("bin", "test", "race", "pitcrew"), append(args, "-race"), "CGO_ENABLED=1"
 	}
-	cmd := exec.Command("go", append(args, "-o", path, "./services/cmd/pitcrew")...)
+	// Test packages run side by side, and only the first need link.
+	lock, err := os.Open(Root("Makefile"))
+	if err != nil {
+		return "", err
+	}
+	defer lock.Close()
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
+		return "", err
+	}
+	cmd := exec.Command("go", append(args, "-ldflags=-s -w", "-o", path, "./services/cmd/pitcrew")...)
 	cmd.Dir, cmd.Env = Root(), append(os.Environ(), cgo)
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("build pitcrew: %w\n%s", err, output)

@@ -135,7 +135,11 @@ func (m *Mirror) SetGlobalAlias(ctx context.Context, id, alias string, present b
 			return c.AddGlobalAlias(ctx, id, alias)
 		}
 		return c.RemoveGlobalAlias(ctx, id, alias)
-	}, nil)
+	}, func(bucket *garage.Bucket) {
+		for _, key := range bucket.Keys { // Each lists the bucket by its names.
+			delete(m.keys, key.AccessKeyID)
+		}
+	})
 }
 
 // SetLocalAlias adds one key's name to a bucket, or takes it away.
