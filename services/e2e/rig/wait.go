@@ -13,7 +13,7 @@ import (
 )
 
 // Patience is far more than anything takes, since speed is for benchmarks to judge.
-const Patience = 90 * time.Second
+const Patience = 2 * time.Minute
 
 // Poll is how often a wait looks. A suite of long waits may lengthen it in TestMain.
 var Poll = 50 * time.Millisecond
