@@ -70,6 +70,7 @@ func TestFeed(t *testing.T) {
 	t.Parallel()
 	w := feedWorld{rig.NewWorld(t)}
 	w.Start(t, "watcher")
+	subscribe(t, w.World, feed.FollowConfig{Filter: feed.Filter{Kinds: []string{"GarageBucket"}}}).expect(func(e feed.Event) bool { return feed.Vouches(e.Checkpoint) })
 	t.Run("a client with only nats.go and the messages can follow the contract", w.plainClient)
 	t.Run("changes while the watcher is away all arrive", func(t *testing.T) { w.whileAway(t, false) })
 	t.Run("they also arrive once the watch has expired", func(t *testing.T) { w.whileAway(t, true) })

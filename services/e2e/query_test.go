@@ -220,7 +220,7 @@ func TestInsightCommands(t *testing.T) {
 	}
 	assert.Zero(t, says(n.Name, "get gb -o wide", "photos True BucketReady photos 0 B none 0", id))
 	assert.Zero(t, says(n.Name, "get cluster/garage -o yaml --api-version v1beta1", "apiVersion: garage.rajsingh.info/v1beta1"))
-	assert.Zero(t, says(n.Name, "__complete get bucket", ":4"))
+	assert.Equal(t, "photos\n:4\n", n.w.Pitcrew(t, "", "__complete", "get", "-n", n.Name, "bucket", "").OK(t))
 	assert.Equal(t, 1, says(n.Name, "get bucket nothing", "does not exist"))
 	assert.Equal(t, 2, says(n.Name, "get bukets", "use one of"))
 
