@@ -5,8 +5,10 @@ package compose
 import (
 	"archive/tar"
 	"bytes"
+	"debug/elf"
 	"encoding/json"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -178,12 +180,11 @@ func (e *engine) image(prefix string, files map[string]string, changes ...string
 	}
 	for inside, source := range files {
 		add(inside, source)
-		for _, library := range regexp.MustCompile(`(/\S+) \(0x`).FindAllStringSubmatch(rig.Run(e.t, exec.Command("ldd", source), "").Stdout, -1) {
-			if strings.Contains(library[1], "/ld-linux") {
-				add(library[1], library[1])
-			} else {
-				add("/lib/"+filepath.Base(library[1]), library[1])
-			}
+		for _, library := range regexp.MustCompile(`=> (/\S+)`).FindAllStringSubmatch(rig.Run(e.t, exec.Command("ldd", source), "").Stdout, -1) {
+			add("/lib/"+filepath.Base(library[1]), library[1])
+		}
+		if loader := loaderOf(source); loader != "" { // Some name one although ldd calls them static.
+			add(loader, loader)
 		}
 	}
 	require.NoError(e.t, writer.Close())
@@ -192,4 +193,19 @@ func (e *engine) image(prefix string, files map[string]string, changes ...string
 		args = append(args, "--change", change)
 	}
 	e.docker(archive.String(), append(args, "-", string(tag[1]))...).OK(e.t)
+}
+
+func loaderOf(path string) string {
+	program, err := elf.Open(path)
+	if err != nil {
+		return ""
+	}
+	defer program.Close()
+	for _, segment := range program.Progs {
+		if segment.Type == elf.PT_INTERP {
+			name, _ := io.ReadAll(segment.Open())
+			return strings.TrimRight(string(name), "\x00")
+		}
+	}
+	return ""
 }
