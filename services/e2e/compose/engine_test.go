@@ -106,11 +106,16 @@ func startEngine(t testing.TB) *engine {
 	require.NoError(t, os.MkdirAll(dir+"/client/cli-plugins", 0o700))
 	require.NoError(t, os.Symlink(compose, dir+"/client/cli-plugins/docker-compose"))
 	require.NoError(t, os.Symlink(self, dir+"/lending-runc"))
+	// Every health check goes through the runtime, and this binary is slow to start.
+	require.NoError(t, os.WriteFile(dir+"/runtime", []byte(`#!/bin/sh
+case "$*" in *--bundle*) exec "${0%/*}/lending-runc" "$@" ;; esac
+exec runc "$@"
+`), 0o700))
 	goDirs := strings.Fields(rig.Run(t, exec.Command("go", "env", "GOROOT", "GOMODCACHE", "GOCACHE"), "").OK(t))
 	e := &engine{t: t, dir: dir, env: append(os.Environ(), "DOCKER_HOST=unix://"+dir+"/docker.sock", "DOCKER_CONFIG="+dir+"/client", "DOCKER_BUILDKIT=0",
 		mountsVariable+"="+strings.Join(goDirs, ":"))}
 	cmd := exec.Command("dockerd", "--host", "unix://"+dir+"/docker.sock", "--data-root", dir+"/data",
-		"--add-runtime", "lending="+dir+"/lending-runc", "--default-runtime", "lending")
+		"--add-runtime", "lending="+dir+"/runtime", "--default-runtime", "lending")
 	cmd.Env = e.env
 	daemon, err := stack.StartChild("dockerd", dir+"/dockerd.log", cmd)
 	require.NoError(t, err)
