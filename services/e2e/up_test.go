@@ -42,16 +42,21 @@ func (l local) address(port stack.Port) string { return fmt.Sprint("127.0.0.1:",
 
 // start returns once cmd is ready.
 func (l local) start(cmd *exec.Cmd) (*stack.Child, rig.Shell) {
-	log := filepath.Join(l.t.TempDir(), "up.log")
-	child, err := stack.StartChild("up", log, cmd)
+	require.NoError(l.t, os.RemoveAll(l.dir+".log"))
+	child, err := stack.StartChild("up", l.dir+".log", cmd)
 	require.NoError(l.t, err)
 	child.Grace = rig.Patience
 	l.t.Cleanup(child.Kill)
 	rig.Eventually(l.t, func(c *assert.CollectT) {
-		output, _ := os.ReadFile(log)
-		assert.Contains(c, string(output), "In another terminal")
+		assert.Contains(c, l.output(), "In another terminal")
 	})
 	return child, rig.Source(l.t, filepath.Join(l.dir, "env"))
+}
+
+// output returns what the last start has printed.
+func (l local) output() string {
+	text, _ := os.ReadFile(l.dir + ".log")
+	return string(text)
 }
 
 func (l local) expectPortsFree() {
@@ -146,7 +151,7 @@ func TestUpWithAnExistingGarageAndADyingChild(t *testing.T) {
 	require.Contains(t, running, "kube-controller-manager")
 	require.NoError(t, syscall.Kill(running["kube-controller-manager"], syscall.SIGKILL))
 	assert.Equal(t, 1, up.ExitCode())
-	assert.ErrorContains(t, up.Wait(), "kube-controller-manager")
+	assert.Contains(t, l.output(), "pitcrew: kube-controller-manager stopped (signal: killed)")
 	l.expectPortsFree()
 }
 

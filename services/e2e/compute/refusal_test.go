@@ -23,7 +23,7 @@ func TestARefusedCreateHasItsReason(t *testing.T) {
 		{refuse: &refusal{http.StatusForbidden, "rateLimitExceeded", "m"}, reason: "RateLimited"},
 		{refuse: &refusal{http.StatusForbidden, "forbidden", "m"}, reason: "PermissionDenied"},
 		{refuse: &refusal{http.StatusServiceUnavailable, "backendError", "m"}, reason: "GoogleUnavailable"},
-		{refuse: &refusal{http.StatusBadRequest, "invalid", "No such machine."}, reason: "RequestInvalid", says: "No such machine."},
+		{refuse: &refusal{http.StatusBadRequest, "invalid", "No such machine."}, reason: "RequestInvalid", says: "No such machine"},
 	} {
 		s.atGoogle(func(p *project) { p.endOperations(); p.refuse, p.fail = step.refuse, step.fail })
 		if i == 0 { // From here on it tries again by itself.
