@@ -52,15 +52,16 @@ func TestToolsDashboard(t *testing.T) {
 	defer release()
 	browser, cancel := chromedp.NewContext(allocated)
 	defer cancel()
-	do := func(t require.TestingT, actions ...chromedp.Action) {
-		require.NoError(t, chromedp.Run(browser, actions...))
+	evaluate := func(t require.TestingT, expression string) string {
+		text, err := chromedp.Run(browser, chromedp.Evaluate[string](expression))
+		require.NoError(t, err)
+		return text
 	}
 	shows := func(page string, fragments ...string) {
 		t.Helper()
-		do(t, chromedp.Evaluate(fmt.Sprintf("location.hash = %q", "#/"+page), nil))
+		evaluate(t, fmt.Sprintf("location.hash = %q", "#/"+page))
 		rig.Eventually(t, func(c *assert.CollectT) {
-			var text string
-			do(c, chromedp.Evaluate("document.body.innerText", &text))
+			text := evaluate(c, "document.body.innerText")
 			for _, fragment := range fragments {
 				assert.Contains(c, text, fragment)
 			}
@@ -68,12 +69,14 @@ func TestToolsDashboard(t *testing.T) {
 	}
 	snap := func(name, scheme string) {
 		if *screenshots != "" {
-			var picture []byte
-			do(t, emulation.SetEmulatedMedia().WithFeatures([]*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}), chromedp.FullScreenshot(&picture, 100))
+			_, err := chromedp.Call(browser, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
+			require.NoError(t, err)
+			picture, err := chromedp.Run(browser, chromedp.FullScreenshot(100))
+			require.NoError(t, err)
 			require.NoError(t, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o644))
 		}
 	}
-	do(t, chromedp.Navigate(n.w.URL(stack.PortGateway)))
+	require.NoError(t, chromedp.Do(browser, chromedp.Navigate(n.w.URL(stack.PortGateway))))
 	shows("", "Live", "Zone local", "93%", "60%", "26%", "BucketNotFound")
 	snap("overview", "light")
 	shows("access", n.Name+"/audit", "read, write")
@@ -91,7 +94,5 @@ func TestToolsDashboard(t *testing.T) {
 	n.keyID("reports")
 	n.Remove(kinds.Key.Type, "reports")
 	shows("object/GarageKey/"+n.Name+"/reports", "Deleted", markup)
-	var images int
-	do(t, chromedp.Evaluate("document.querySelectorAll('main img').length", &images))
-	assert.Zero(t, images)
+	assert.Equal(t, "0", evaluate(t, "String(document.querySelectorAll('main img').length)"))
 }

@@ -1,3 +1,5 @@
+//go:build slow
+
 package upgrade
 
 import (
@@ -20,8 +22,8 @@ import (
 )
 
 // This world's API server also has the StorageVersion API off, as most do.
+// It is not parallel: a certificate that lives for seconds leaves a starved machine no time to rotate it.
 func TestTwoReplicasRotateTheirCertificateWithNoRefusal(t *testing.T) {
-	t.Parallel()
 	w := rig.NewWorld(t)
 	w.APIServer.Kill()
 	var err error
