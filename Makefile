@@ -5,7 +5,7 @@ TAGS ?=
 
 export CGO_ENABLED := 0
 
-.PHONY: build run test test-cluster test-compose test-tools bench generate lint
+.PHONY: build run test test-slow test-cluster test-compose test-tools bench generate lint
 
 build: ## Build bin/pitcrew.
 	go build -ldflags '$(LDFLAGS)' -o bin/pitcrew ./services/cmd/pitcrew
@@ -18,6 +18,9 @@ RACE := $(if $(shell command -v $$(go env CC)),CGO_ENABLED=1 go test -race,echo 
 
 test: ## Run the unit and end-to-end tests. Needs no root.
 	$(RACE) -tags '$(TAGS)' -vet=off -parallel 3 -timeout 25m $(PACKAGES)
+
+test-slow: ## Run, one at a time, the tests that are long or cannot share the machine.
+	go test -tags slow,$(TAGS) -count=1 -p 1 -run 'TestGoInstall|TestTwoReplicasRotate|TestGarageOperatorsManifests' ./services/e2e ./services/e2e/upgrade $(ARGS)
 
 test-cluster: ## Run Garage in Pods on real kubelets. Needs root; see docs/clusters.md. Pass flags in ARGS.
 	go test -tags cluster,$(TAGS) -count=1 -parallel 4 -timeout 20m ./services/e2e/cluster $(ARGS)
@@ -41,7 +44,7 @@ generate: bin/tools ## Rewrite every generated file. Needs buf.
 lint: ## Needs buf and golangci-lint.
 	buf lint
 	buf breaking --against proto/released.binpb
-	go vet -tags corpus,cluster,compose,browser,chaos $(PACKAGES)
+	go vet -tags corpus,cluster,compose,browser,slow $(PACKAGES)
 	golangci-lint run $(PACKAGES)
 
 bin/tools: export GOWORK := off

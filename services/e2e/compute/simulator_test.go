@@ -20,7 +20,7 @@ import (
 	"github.com/google/uuid"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/oauth2/jws"
+	"golang.org/x/oauth2/jws" //nolint:staticcheck // It is what signs the assertions that the simulator checks.
 )
 
 // checkExchange, if set, judges each call to Compute Engine together with its reply.

@@ -108,8 +108,9 @@ func (d *Document) parse() error {
 }
 
 func (d *Document) collect(value any, node *yaml.Node) {
-	items, isList := value.([]any)
+	items, _ := value.([]any)
 	if fields, isObject := value.(map[string]any); isObject {
+		var isList bool
 		if items, isList = fields["items"].([]any); !isList && (fields["kind"] != nil || fields["apiVersion"] != nil) {
 			d.Objects = append(d.Objects, Object{unstructured.Unstructured{Object: fields}, node, d})
 		}

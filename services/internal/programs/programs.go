@@ -55,11 +55,11 @@ func (f Finder) Find(ctx context.Context, names ...string) (map[string]string, e
 	if len(missing) == 0 {
 		return paths, nil
 	}
-	unlock, err := f.lock()
+	held, err := f.lock()
 	if err != nil {
 		return nil, f.missing(missing, err)
 	}
-	defer unlock()
+	defer held.Close()
 	var failures []error
 	for _, install := range []func(context.Context, []string) error{f.fromConda, f.fromMakers} {
 		if missing = f.locate(missing, paths); len(missing) > 0 {
@@ -105,8 +105,8 @@ func (f Finder) condaDir() string    { return f.pinned("conda") }
 // condaDone exists only once an installation has finished, so that one that was cut short is redone.
 func (f Finder) condaDone() string { return filepath.Join(f.condaDir(), ".complete") }
 
-// lock keeps two processes from installing at once.
-func (f Finder) lock() (unlock func() error, err error) {
+// lock keeps two processes from installing at once, until the file is closed.
+func (f Finder) lock() (held *os.File, err error) {
 	if err := os.MkdirAll(f.Cache, 0o700); err != nil {
 		return nil, err
 	}
@@ -117,7 +117,7 @@ func (f Finder) lock() (unlock func() error, err error) {
 	if err := syscall.Flock(int(file.Fd()), syscall.LOCK_EX); err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
-	return file.Close, nil
+	return file, nil
 }
 
 func (f Finder) fromConda(ctx context.Context, missing []string) error {

@@ -96,7 +96,7 @@ func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
 	if p.nodes, err = list(ctx, h.env.Kube, kinds.Node, ref.Namespace, ""); err != nil {
 		return err
 	}
-	p.nodes.keep(func(node *v1beta1.GarageNode) bool { return kube.Ref(node.Cluster()) == ref })
+	p.nodes.keep(func(node *v1beta1.GarageNode) bool { return node.Cluster() == ref })
 	if live == nil {
 		return p.reportOrphans(ctx, ref)
 	}
