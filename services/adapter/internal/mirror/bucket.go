@@ -88,7 +88,7 @@ func (m *Mirror) relabel(id string, edit func(*garage.ListedBucket)) {
 // CreateBucket makes a bucket with its name and its mark, in one call.
 func (m *Mirror) CreateBucket(ctx context.Context, alias string, mark garage.LocalAlias) (bucket *garage.Bucket, err error) {
 	defer lock("alias " + alias)()
-	err = m.write(6, func(c *garage.Client) error {
+	err = m.write(5, func(c *garage.Client) error {
 		bucket, err = c.CreateBucket(ctx, garage.NewBucket{GlobalAlias: alias, LocalAlias: &garage.NewLocalAlias{AccessKeyID: mark.AccessKeyID, Alias: mark.Alias}})
 		m.locked(func() {
 			if err != nil {
