@@ -2,167 +2,159 @@ package service
 
 import (
 	"context"
-	"encoding/json"
-	"sync"
+	"errors"
+	"log/slog"
+	"reflect"
+	"sync/atomic"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/runtime/schema"
-	"k8s.io/client-go/tools/leaderelection"
-	"k8s.io/client-go/tools/leaderelection/resourcelock"
+	"k8s.io/utils/ptr"
 
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/replica"
-	"github.com/pitcrew/pitcrew/services/internal/work"
 )
 
 // A standby looks often, so that it takes over quickly after a clean stop; the leader writes seldom.
-// A leader that cannot renew stops within renewEvery + renewDeadline, before leaseDuration lets another start.
+// A leader that cannot renew stops after leadFor, before leaseDuration lets another start.
 const (
 	leaseDuration = 15 * time.Second
-	renewDeadline = 7 * time.Second
+	leadFor       = 11 * time.Second
 	renewEvery    = 4 * time.Second
 	lookEvery     = 600 * time.Millisecond
 )
 
-// Lead calls term each time this replica gains the service's Lease, with a context that ends when
-// it loses it. The gate blocks while the Lease may have run out, as it has after the process was frozen,
-// and while the StorageReports do not list this replica.
-// Lead returns when ctx ends or term fails, and hands the Lease over only after term has returned.
-func (e *Env) Lead(ctx context.Context, term func(context.Context, work.Gate) error) error {
-	ctx, stop := context.WithCancel(ctx)
-	reporter := replica.NewReporter(e.Kube, e.Namespace, e.Name, e.Replica)
-	var reporting sync.WaitGroup
-	reporting.Go(func() { reporter.Run(ctx, e.Log) })
-	defer reporting.Wait()
-	defer stop()
+var errHeldByAnother = errors.New("another replica holds the Lease")
 
-	lock := &leaseLock{reporter: reporter, client: e.Kube, ref: kube.Ref{Namespace: e.Namespace, Name: "pitcrew-" + e.Name}, replica: e.Replica}
-	defer lock.release(ctx)
-	for ctx.Err() == nil {
-		if err := e.serveTerm(ctx, lock, term); err != nil {
-			return err
+// lease is one replica's side of a Lease. It compares no clocks: a standby goes by how long it
+// has seen the Lease unchanged, and the leader by when it began its last renewal.
+type lease struct {
+	store   leaseStore
+	replica string
+	log     *slog.Logger
+
+	seen      coordinationv1.LeaseSpec
+	seenSince time.Time
+	renewed   atomic.Pointer[time.Time]
+}
+
+// leaseStore is where a Lease is kept.
+type leaseStore interface {
+	// swap reads the Lease, which is empty if there is none, and stores what edit makes of it unless
+	// edit fails or the Lease was written meanwhile.
+	swap(ctx context.Context, edit func(*coordinationv1.LeaseSpec) error) error
+}
+
+// acquire waits until this replica holds the Lease, and reports false if ctx ends first.
+func (l *lease) acquire(ctx context.Context) bool {
+	for failing := false; ctx.Err() == nil; Sleep(ctx, lookEvery) {
+		err := l.claim(ctx, time.Now().Add(leadFor))
+		if err == nil {
+			return true
+		}
+		lostRace := errors.Is(err, errHeldByAnother) || apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)
+		if !lostRace && !failing && ctx.Err() == nil {
+			l.log.Warn("waiting for the lease", "err", err)
+		}
+		failing = !lostRace
+	}
+	return false
+}
+
+// keep renews the Lease, and returns when it may be lost or ctx ends.
+func (l *lease) keep(ctx context.Context) {
+	for pause := renewEvery; Sleep(ctx, min(pause, time.Until(l.deadline()))); {
+		err := l.claim(ctx, l.deadline())
+		switch {
+		case err == nil:
+			pause = renewEvery
+		case ctx.Err() != nil:
+		case errors.Is(err, errHeldByAnother) || !l.fresh():
+			l.log.Warn("the lease was not renewed", "err", err)
+			return
+		default:
+			pause = lookEvery
 		}
 	}
-	return ctx.Err()
 }
 
-func (e *Env) serveTerm(ctx context.Context, lock *leaseLock, term func(context.Context, work.Gate) error) error {
-	elected := make(chan context.Context, 1)
-	elector, err := leaderelection.NewLeaderElector(leaderelection.LeaderElectionConfig{
-		Lock: lock, LeaseDuration: leaseDuration, RenewDeadline: renewDeadline, RetryPeriod: lookEvery,
-		Callbacks: leaderelection.LeaderCallbacks{
-			OnStartedLeading: func(ctx context.Context) { elected <- ctx },
-			OnStoppedLeading: func() {},
-		},
-	})
-	if err != nil {
-		return err
-	}
-	var electing sync.WaitGroup
-	defer electing.Wait()
-	ctx, resign := context.WithCancel(ctx)
-	defer resign()
-	electing.Go(func() { defer resign(); elector.Run(ctx) })
-	select {
-	case <-ctx.Done():
-		return nil
-	case leading := <-elected:
-		e.Log.Info("started leading", "replica", e.Replica)
-		defer e.Log.Info("stopped leading", "replica", e.Replica)
-		if err := term(leading, lock.gate); err != nil && leading.Err() == nil {
-			return err
+func (l *lease) deadline() time.Time { return ptr.Deref(l.renewed.Load(), time.Time{}).Add(leadFor) }
+
+// fresh reports whether no other replica can have taken the Lease. Any goroutine may call it.
+func (l *lease) fresh() bool { return time.Now().Before(l.deadline()) }
+
+// claim takes or renews the Lease.
+func (l *lease) claim(ctx context.Context, deadline time.Time) error {
+	ctx, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
+	began := time.Now()
+	err := l.store.swap(ctx, func(spec *coordinationv1.LeaseSpec) error {
+		now := new(metav1.NewMicroTime(began))
+		if holder := ptr.Deref(spec.HolderIdentity, ""); holder != l.replica {
+			if !l.abandoned(*spec) {
+				return errHeldByAnother
+			}
+			spec.HolderIdentity, spec.AcquireTime, spec.LeaseTransitions = &l.replica, now, new(ptr.Deref(spec.LeaseTransitions, -1)+1)
 		}
-		<-leading.Done()
+		spec.RenewTime, spec.LeaseDurationSeconds = now, new(int32(leaseDuration/time.Second))
 		return nil
-	}
-}
-
-// leaseLock is client-go's lock over our own client. It leaves out renewals that come sooner than needed.
-type leaseLock struct {
-	reporter *replica.Reporter
-	client   *kube.Client
-	ref      kube.Ref
-	replica  string
-	lease    *kube.Live[coordinationv1.Lease]
-
-	mu      sync.Mutex
-	renewed time.Time
-}
-
-func (l *leaseLock) Identity() string   { return l.replica }
-func (l *leaseLock) Describe() string   { return l.ref.String() }
-func (l *leaseLock) RecordEvent(string) {}
-
-func (l *leaseLock) Get(ctx context.Context) (*resourcelock.LeaderElectionRecord, []byte, error) {
-	lease, err := kinds.Lease.Get(ctx, l.client, l.ref)
-	if err != nil {
-		return nil, nil, err
-	}
-	if lease == nil {
-		return nil, nil, apierrors.NewNotFound(schema.GroupResource{Resource: kinds.Lease.Plural}, l.ref.Name)
-	}
-	l.lease = lease
-	raw, err := json.Marshal(lease.Object.Spec)
-	return resourcelock.LeaseSpecToLeaderElectionRecord(&lease.Object.Spec), raw, err
-}
-
-func (l *leaseLock) Create(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
-	lease, err := kinds.Lease.Create(ctx, l.client, &coordinationv1.Lease{
-		ObjectMeta: metav1.ObjectMeta{Namespace: l.ref.Namespace, Name: l.ref.Name}, Spec: resourcelock.LeaderElectionRecordToLeaseSpec(&record),
 	})
 	if err == nil {
-		l.lease = lease
-		l.setRenewed(record.RenewTime.Time)
+		l.renewed.Store(&began)
+		l.seen = coordinationv1.LeaseSpec{}
 	}
 	return err
 }
 
-func (l *leaseLock) Update(ctx context.Context, record resourcelock.LeaderElectionRecord) error {
-	if l.held() && l.sinceRenewal() < renewEvery {
-		return nil
+// abandoned reports whether a Lease that is not ours was handed over, or has run out.
+func (l *lease) abandoned(spec coordinationv1.LeaseSpec) bool {
+	// A Lease that was deleted under its holder tells nothing: that one may still be acting.
+	if deleted := spec.RenewTime == nil && l.seen.HolderIdentity != nil; !deleted && !reflect.DeepEqual(spec, l.seen) {
+		l.seen, l.seenSince = *spec.DeepCopy(), time.Now()
 	}
-	err := l.lease.Patch(ctx, func(lease *coordinationv1.Lease) { lease.Spec = resourcelock.LeaderElectionRecordToLeaseSpec(&record) })
-	if err == nil {
-		l.setRenewed(record.RenewTime.Time)
-	}
-	return err
-}
-
-func (l *leaseLock) held() bool {
-	return l.lease != nil && l.lease.Object.Spec.HolderIdentity != nil && *l.lease.Object.Spec.HolderIdentity == l.replica
-}
-
-func (l *leaseLock) setRenewed(at time.Time) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.renewed = at
-}
-
-func (l *leaseLock) sinceRenewal() time.Duration {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return time.Since(l.renewed)
-}
-
-func (l *leaseLock) gate(ctx context.Context) error {
-	for l.reporter.Wait(ctx) == nil && l.sinceRenewal() > renewEvery+renewDeadline {
-		Sleep(ctx, lookEvery)
-	}
-	return ctx.Err()
+	return ptr.Deref(l.seen.HolderIdentity, "") == "" ||
+		time.Since(l.seenSince) >= time.Duration(ptr.Deref(l.seen.LeaseDurationSeconds, 0))*time.Second
 }
 
 // release lets a standby take over at once. If it fails, the Lease just runs out.
-func (l *leaseLock) release(ctx context.Context) {
-	if !l.held() {
+func (l *lease) release(ctx context.Context) {
+	if l.renewed.Load() == nil {
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
-	if _, _, err := l.Get(ctx); err == nil && l.held() {
-		_ = l.lease.Patch(ctx, func(lease *coordinationv1.Lease) { lease.Spec.HolderIdentity = nil })
+	_ = l.store.swap(ctx, func(spec *coordinationv1.LeaseSpec) error {
+		if ptr.Deref(spec.HolderIdentity, "") != l.replica {
+			return errHeldByAnother
+		}
+		spec.HolderIdentity = nil
+		return nil
+	})
+}
+
+// liveLease is a Lease in Kubernetes.
+type liveLease struct {
+	client *kube.Client
+	ref    kube.Ref
+}
+
+func (s liveLease) swap(ctx context.Context, edit func(*coordinationv1.LeaseSpec) error) error {
+	live, err := kinds.Lease.Get(ctx, s.client, s.ref)
+	if err != nil {
+		return err
 	}
+	var spec coordinationv1.LeaseSpec
+	if live != nil {
+		spec = *live.Object.Spec.DeepCopy()
+	}
+	if err := edit(&spec); err != nil {
+		return err
+	}
+	if live != nil {
+		return live.Patch(ctx, func(lease *coordinationv1.Lease) { lease.Spec = spec })
+	}
+	_, err = kinds.Lease.Create(ctx, s.client, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: s.ref.Namespace, Name: s.ref.Name}, Spec: spec})
+	return err
 }
