@@ -57,11 +57,7 @@ func (s *Service) list(t kube.Type, request filtered) (l listing, err error) {
 	if l.freshness, err = s.freshness(t); err != nil {
 		return l, err
 	}
-	matching := s.tables[t].Select(func(e *entry) bool {
-		return (namespace == "" || e.Namespace == namespace) && e.Facts.change.GetSummary() != nil &&
-			(readiness == pb.Readiness_READINESS_UNSPECIFIED || e.Facts.state.GetReady() == (readiness == pb.Readiness_READINESS_READY)) &&
-			selector.Matches(labels.Set(e.Facts.labels))
-	})
+	matching := s.tables[t].find(filter{namespace, selector, readiness})
 	l.total = int32(len(matching))
 	l.items, l.next, err = pageOf(request, matching, func(e *entry) string { return sortKey(e.Ref) })
 	return l, err

@@ -11,7 +11,6 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/feed"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 	"github.com/pitcrew/pitcrew/services/internal/upgrade"
@@ -21,20 +20,11 @@ import (
 // streamReads is how many calls may read history or reports from NATS at once.
 const streamReads = 32
 
-// item is an object's latest change, with the parts that filters look at.
-type item struct {
-	change *pb.Change
-	labels map[string]string
-	state  *pb.State
-}
-
-type entry = view.Entry[item]
-
 // Service is safe for concurrent use.
 type Service struct {
 	view    *view.View
 	js      jetstream.JetStream
-	tables  map[kube.Type]*view.Table[item]
+	tables  map[kube.Type]table
 	upgrade *upgrade.Watcher
 	watches limit
 	reads   limit
@@ -42,12 +32,9 @@ type Service struct {
 
 // New adds the service's tables to a view.
 func New(v *view.View, js jetstream.JetStream, maxWatches int) *Service {
-	s := &Service{view: v, js: js, tables: map[kube.Type]*view.Table[item]{}, upgrade: upgrade.Watch(v), watches: make(limit, maxWatches), reads: make(limit, streamReads)}
+	s := &Service{view: v, js: js, tables: map[kube.Type]table{}, upgrade: upgrade.Watch(v), watches: make(limit, maxWatches), reads: make(limit, streamReads)}
 	for _, t := range kinds.Public {
-		s.tables[t] = view.OfChanges(v, t, func(change *pb.Change) item {
-			common := feed.Common(change.GetSummary())
-			return item{change, common.GetMetadata().GetLabels(), common.GetState()}
-		})
+		s.tables[t] = newTable(v, t)
 	}
 	return s
 }

@@ -1,0 +1,98 @@
+package query
+
+import (
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+
+	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/feed"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/view"
+)
+
+// item is an object's latest change, with the parts that filters look at.
+type item struct {
+	change *pb.Change
+	labels map[string]string
+	state  *pb.State
+}
+
+type entry = view.Entry[item]
+
+// table is one kind's objects, indexed so that a filtered list looks only at likely ones.
+type table struct {
+	*view.Table[item]
+	byTerm *view.Index[term, item]
+}
+
+// term is a label with its value, or one of the two pseudo-labels below, which no label can be called.
+type term struct{ key, value string }
+
+const (
+	termNamespace = " namespace"
+	termReadiness = " readiness"
+)
+
+func newTable(v *view.View, t kube.Type) table {
+	objects := view.OfChanges(v, t, func(change *pb.Change) item {
+		common := feed.Common(change.GetSummary())
+		return item{change, common.GetMetadata().GetLabels(), common.GetState()}
+	})
+	return table{objects, view.IndexBy(objects, termsOf)}
+}
+
+func termsOf(e *entry) []term {
+	terms := []term{{termNamespace, e.Namespace}, {termReadiness, e.Facts.readiness().String()}}
+	for key, value := range e.Facts.labels {
+		terms = append(terms, term{key, value})
+	}
+	return terms
+}
+
+func (i item) readiness() pb.Readiness {
+	if i.state.GetReady() {
+		return pb.Readiness_READINESS_READY
+	}
+	return pb.Readiness_READINESS_NOT_READY
+}
+
+// filter is what a list asks of its objects.
+type filter struct {
+	namespace string
+	selector  labels.Selector
+	readiness pb.Readiness
+}
+
+// find returns the objects that pass a filter, by namespace and name.
+func (t table) find(f filter) []*entry {
+	if terms := f.terms(); terms != nil {
+		return t.byTerm.Select(terms, f.passes)
+	}
+	return t.Select(f.passes)
+}
+
+func (f filter) passes(e *entry) bool {
+	return (f.namespace == "" || e.Namespace == f.namespace) && e.Facts.change.GetSummary() != nil &&
+		(f.readiness == pb.Readiness_READINESS_UNSPECIFIED || e.Facts.readiness() == f.readiness) &&
+		f.selector.Matches(labels.Set(e.Facts.labels))
+}
+
+// terms returns some of which every object that passes has one, or nil if there are none such.
+func (f filter) terms() (terms []term) {
+	requirements, _ := f.selector.Requirements()
+	for _, r := range requirements {
+		if op := r.Operator(); op == selection.Equals || op == selection.DoubleEquals || op == selection.In {
+			for value := range r.Values() {
+				terms = append(terms, term{r.Key(), value})
+			}
+			return terms
+		}
+	}
+	switch {
+	case f.namespace != "":
+		return []term{{termNamespace, f.namespace}}
+	case f.readiness != pb.Readiness_READINESS_UNSPECIFIED:
+		return []term{{termReadiness, f.readiness.String()}}
+	}
+	return nil
+}
