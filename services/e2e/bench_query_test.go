@@ -22,15 +22,6 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/stack"
 )
 
-func timed(count int, do func(i int)) (times []time.Duration) {
-	for i := range count {
-		started := time.Now()
-		do(i)
-		times = append(times, time.Since(started))
-	}
-	return times
-}
-
 // BenchmarkQueries runs the watcher and the gateway over 10,000 GarageBuckets, which no adapter handles.
 func BenchmarkQueries(b *testing.B) {
 	const count = 10_000
@@ -46,30 +37,41 @@ func BenchmarkQueries(b *testing.B) {
 	eight("bucket", count, func(name string) { create(fmt.Sprintf("%s0%s", name[:7], name[7:])) })
 	w.Start(b, "watcher", "gateway")
 	w.Stop(b, "gateway")
-	started := time.Now()
-	w.Launch(b, "gateway")
-	require.Eventually(b, func() bool {
-		list, err := api.ListBuckets(ctx, connect.NewRequest(&pb.ListBucketsRequest{PageSize: 1}))
-		return err == nil && list.Msg.GetTotalSize() == count
-	}, rig.Patience, 20*time.Millisecond)
-	b.ReportMetric(time.Since(started).Seconds(), "s-until-serving")
+	milliseconds := func(what string, value float64, target rig.Target, beside string, baseline float64) {
+		rig.Report(b, rig.Figure{What: "10000 buckets: " + what, Value: 1000 * value, Unit: "ms", Target: target, Beside: beside, Baseline: 1000 * baseline})
+	}
+	listLive := func(selector string, want int) {
+		list, err := kinds.Bucket.List(ctx, w.Kube, "", selector)
+		require.NoError(b, err)
+		require.Len(b, list, want)
+	}
+	milliseconds("the gateway's start, until it serves", rig.Took(func() {
+		w.Launch(b, "gateway")
+		require.Eventually(b, func() bool {
+			list, err := api.ListBuckets(ctx, connect.NewRequest(&pb.ListBucketsRequest{PageSize: 1}))
+			return err == nil && list.Msg.GetTotalSize() == count
+		}, rig.Patience, 20*time.Millisecond)
+	}), rig.AtMost(5000), "listing them from kube-apiserver", rig.Took(func() { listLive("", count) }))
 
-	b.ReportMetric(percentile(timed(2000, func(i int) {
+	milliseconds("Get, p99", rig.Sample(2000, func(i int) {
 		_, err := api.GetBucket(ctx, connect.NewRequest(&pb.GetBucketRequest{Namespace: s.Name, Name: fmt.Sprint("bucket-0", i)}))
 		require.NoError(b, err)
-	}), 99), "ms-p99-get")
-	ours := percentile(timed(100, func(int) {
+	}).Percentile(99), rig.AtMost(5), "kube-apiserver", rig.Sample(2000, func(i int) {
+		bucket, err := kinds.Bucket.Get(ctx, w.Kube, s.Ref(fmt.Sprint("bucket-0", i)))
+		require.NoError(b, err)
+		require.NotNil(b, bucket)
+	}).Percentile(99))
+
+	ours, theirs := rig.Sample(100, func(int) {
 		list, err := api.ListBuckets(ctx, connect.NewRequest(&pb.ListBucketsRequest{LabelSelector: "team=42x"}))
 		require.NoError(b, err)
 		require.Len(b, list.Msg.GetBuckets(), 100)
-	}), 50)
-	b.ReportMetric(ours, "ms-filtered-list")
-	b.ReportMetric(percentile(timed(20, func(int) {
-		list, err := kinds.Bucket.List(ctx, w.Kube, "", "team=42x")
-		require.NoError(b, err)
-		require.Len(b, list, 100)
-	}), 50)/ours, "x-faster-than-apiserver")
-	b.ReportMetric(percentile(feedDelays(b, w, s, create), 99), "ms-p99-behind-a-watch")
+	}).Percentile(50), rig.Sample(20, func(int) { listLive("team=42x", 100) }).Percentile(50)
+	milliseconds("100 of them listed by label, median", ours, rig.Target{}, "kube-apiserver", theirs)
+	rig.Report(b, rig.Figure{What: "10000 buckets: the same, faster by", Value: theirs / ours, Unit: "×", Target: rig.AtLeast(10)})
+
+	behind, direct := feedDelays(b, w, s, create)
+	milliseconds("a subscriber behind a direct watch, p99", behind.Percentile(99), rig.AtMost(5), "that watch behind the request", direct.Percentile(99))
 
 	var watches []*connect.ServerStreamForClient[pb.WatchResponse]
 	for range 200 {
@@ -78,18 +80,18 @@ func BenchmarkQueries(b *testing.B) {
 		watchUntil(b, stream, "SYNCED")
 		watches = append(watches, stream)
 	}
-	started = time.Now()
-	create("watched-00")
-	for _, stream := range watches {
-		watchUntil(b, stream, "CHANGE watched-00")
-	}
-	b.ReportMetric(float64(time.Since(started).Milliseconds()), "ms-to-200-watchers")
-	b.ReportMetric(residentMiB(b, w, "gateway"), "MiB-gateway")
+	milliseconds("a create, until 200 watchers have it", rig.Took(func() {
+		create("watched-00")
+		for _, stream := range watches {
+			watchUntil(b, stream, "CHANGE watched-00")
+		}
+	}), rig.Target{}, "one direct watch, median", direct.Percentile(50))
+	rig.Report(b, rig.Figure{What: "10000 buckets: the gateway's peak resident memory", Value: rig.MemoryMiB(b, w.Process("gateway").PID(), "VmHWM"), Unit: "MiB", Target: rig.AtMost(256)})
 	http.DefaultClient.CloseIdleConnections()
 }
 
-// feedDelays returns how much later than a direct watch a subscriber hears of each of 300 creations.
-func feedDelays(b *testing.B, w *rig.World, s *rig.Space, create func(string)) (delays []time.Duration) {
+// feedDelays returns, for 1,000 creations, how long after a direct watch a subscriber hears of each, and how long that watch takes.
+func feedDelays(b *testing.B, w *rig.World, s *rig.Space, create func(string)) (behind, watch rig.Samples) {
 	heard, synced, nc := make(chan time.Time, 1), make(chan struct{}, 1), w.Connect(b, stack.Subscriber)
 	defer background(b, func(ctx context.Context) {
 		_ = feed.Follow(ctx, nc, feed.FollowConfig{Filter: feed.Filter{Kinds: []string{core.KindBucket}}}, func(_ context.Context, e feed.Event) error {
@@ -116,9 +118,11 @@ func feedDelays(b *testing.B, w *rig.World, s *rig.Space, create func(string)) (
 			}
 		}
 	}()
-	for i := range 300 {
+	for i := range 1000 {
+		asked := time.Now()
 		create(fmt.Sprint("late-0", i))
-		delays = append(delays, (<-heard).Sub(<-watched))
+		seen := <-watched
+		behind, watch = append(behind, (<-heard).Sub(seen).Seconds()), append(watch, seen.Sub(asked).Seconds())
 	}
-	return delays
+	return behind, watch
 }

@@ -6,55 +6,43 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
-// timed reports the mean of what run returns, in seconds, each time in a namespace of its own.
-func timed(b *testing.B, unit string, run func(*site) time.Duration) {
+func BenchmarkManagedCluster(b *testing.B) {
 	rig.Poll = 100 * time.Millisecond
-	var total time.Duration
-	for b.Loop() {
-		s := newSite(b)
-		total += run(s)
-		s.kubectl("delete", "garageclusters", "--all").OK(b)
-		s.kubectl("wait", "pods", "--all", "--for=delete", "--timeout=90s")
+	s := newSite(b)
+	started := time.Now()
+	s.create("garage", 3, 3, "", "")
+	for _, name := range []string{"garage-storage-0-0", "garage-storage-1-0", "garage-storage-2-0"} {
+		rig.Await(s.Space, kinds.Pod, name, func(c *assert.CollectT, pod *corev1.Pod) { assert.True(c, topology.Running(pod)) })
 	}
-	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(total.Seconds()/float64(b.N), unit)
-}
+	running := time.Since(started).Seconds()
+	rig.Ready(s.Space, kinds.Cluster, "garage")
+	ready := time.Since(started).Seconds()
+	const pods = "Kubernetes starting the three Pods"
+	rig.Report(b, rig.Figure{What: "Three nodes, from the apply until Ready", Value: ready, Unit: "s", Target: rig.AtMost(15), Beside: pods, Baseline: running})
 
-func BenchmarkThreeNodesReady(b *testing.B) {
-	timed(b, "s-to-ready", func(s *site) time.Duration {
-		began := time.Now()
-		s.create("garage", 3, 3, "", "")
-		s.ready("garage")
-		return time.Since(began)
-	})
-}
-
-// Four nodes at factor 3 with 300 objects, so the one that goes has some 225 blocks.
-func BenchmarkDrain(b *testing.B) {
-	timed(b, "s-to-gone", func(s *site) time.Duration {
-		s.create("garage", 4, 3, "", "")
-		s.ready("garage")
-		store := s.fill("garage", 300)
-		began := time.Now()
+	// With four nodes at factor 3, the one that goes has some 300 blocks.
+	s.Patch(kinds.Cluster.Type, "garage", `{spec: {storage: {replicas: 4}}}`)
+	s.ready("garage")
+	var objects *store
+	written := rig.Took(func() { objects = s.fill("garage", 400) })
+	rig.Report(b, rig.Figure{What: "A node with 300 blocks, until drained and gone", Unit: "s", Value: rig.Took(func() {
 		s.Patch(kinds.Cluster.Type, "garage", `{spec: {storage: {replicas: 3}}}`)
 		s.Gone(kinds.Node.Type, "garage-storage-3")
-		defer store.verify()
-		return time.Since(began)
-	})
-}
+	}), Target: rig.AtMost(90), Beside: "writing the objects", Baseline: written})
+	s.ready("garage")
+	objects.verify()
 
-func BenchmarkEdgeServes(b *testing.B) {
-	timed(b, "s-to-first-read", func(s *site) time.Duration {
-		s.create("garage", 3, 3, "", "")
-		s.ready("garage")
-		store := s.fill("garage", 1)
-		began := time.Now()
+	rig.Report(b, rig.Figure{What: "An edge gateway, from the apply until it serves S3", Unit: "s", Value: rig.Took(func() {
 		s.Apply(`{kind: GarageCluster, metadata: {name: edge}, spec: {gateway: {replicas: 1}, connectTo: {clusterRef: {name: garage}}}}`)
-		store.via(s, "edge").verify()
-		return time.Since(began)
-	})
+		assert.NoError(b, objects.via(s, "edge").read(0))
+	}), Target: rig.AtMost(15), Beside: pods, Baseline: running})
+	objects.verify()
 }

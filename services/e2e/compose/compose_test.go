@@ -11,7 +11,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -89,7 +88,10 @@ func TestCompose(t *testing.T) {
 func BenchmarkComposeUp(b *testing.B) {
 	e := startEngine(b)
 	e.compose("build")
-	started := time.Now()
-	e.compose("up", "--wait")
-	b.ReportMetric(time.Since(started).Seconds(), "s-until-healthy")
+	bare := rig.Took(func() { e.compose("up", "--wait", "kube-apiserver", "nats", "garage") })
+	e.compose("down", "--volumes")
+	rig.Report(b, rig.Figure{
+		What: "`docker compose up --wait`, once the stand-in images exist", Value: rig.Took(func() { e.compose("up", "--wait") }), Unit: "s", Target: rig.AtMost(30),
+		Beside: "Kubernetes, NATS and Garage alone", Baseline: bare,
+	})
 }

@@ -3,7 +3,6 @@ package compute
 import (
 	"fmt"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -88,25 +87,4 @@ func (s tenant) awaitDone(inserts, resizes, deletes int) {
 	s.awaitGoogle(func(c *assert.CollectT, p *project) {
 		assert.Equal(c, []int{inserts, resizes, deletes}, []int{p.done["insert"], p.done["resize"], p.done["delete"]})
 	})
-}
-
-// BenchmarkReservations has 100 operations pending at once, at the default pace, and then lets them end.
-func BenchmarkReservations(b *testing.B) {
-	const count = 100
-	c := newCloud(b)
-	for b.Loop() {
-		s, started := c.tenant(b), time.Now()
-		s.atGoogle(func(p *project) { p.paused = true })
-		for i := range count {
-			s.Apply(manifestOf(fmt.Sprint("r", i), fmt.Sprint("r", i), 1, ""))
-		}
-		s.awaitGoogle(func(c *assert.CollectT, p *project) { assert.Equal(c, count, len(p.reservations)) })
-		b.ReportMetric(time.Since(started).Seconds(), "all-pending-s")
-		s.atGoogle(func(p *project) { p.paused = false })
-		for i := range count {
-			rig.Ready(s.Space, kinds.Reservation, fmt.Sprint("r", i))
-		}
-		b.ReportMetric(time.Since(started).Seconds(), "all-ready-s")
-		s.awaitDone(count, 0, 0)
-	}
 }

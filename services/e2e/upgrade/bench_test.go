@@ -3,9 +3,6 @@ package upgrade
 import (
 	"bytes"
 	"fmt"
-	"os"
-	"regexp"
-	"strconv"
 	"testing"
 	"time"
 
@@ -15,53 +12,64 @@ import (
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/programs"
 	"github.com/pitcrew/pitcrew/services/internal/replica"
 )
 
 // BenchmarkListThroughConversion compares listing 500 clusters as v1beta1 with listing them as they are stored.
+// The API server's cache is off, since it would convert each object once and not once a list.
 func BenchmarkListThroughConversion(b *testing.B) {
+	usual := rig.Amend
+	defer func() { rig.Amend = usual }()
+	rig.Amend = func(program string, flags []string) []string {
+		if program == programs.APIServer {
+			return append(flags, "--watch-cache-sizes="+kinds.Cluster.CRDName()+"#0")
+		}
+		return flags
+	}
 	w := newWorld(b)
 	w.create(0, 500)
-	list := func(version string) time.Duration {
-		resource, started := kinds.Cluster.Type, time.Now()
+	conversions := func() float64 {
+		return rig.Sum(w.kubectl("", "get", "--raw", "/metrics"), "apiserver_conversion_webhook_request_total")
+	}
+	list := func(version string) float64 {
+		resource := kinds.Cluster.Type
 		resource.Version = version
-		body, err := resource.Request(w.World.Kube, "GET", kube.Ref{}).DoRaw(b.Context())
-		took := time.Since(started)
-		require.NoError(b, err)
-		require.Equal(b, 500, bytes.Count(body, []byte(`"kind":"GarageCluster"`)))
-		return took
+		return 1000 * rig.Sample(15, func(int) {
+			body, err := resource.Request(w.World.Kube, "GET", kube.Ref{}).DoRaw(b.Context())
+			require.NoError(b, err)
+			require.Equal(b, 500, bytes.Count(body, []byte(`"kind":"GarageCluster"`)))
+		}).Percentile(50)
 	}
-	var stored, converted time.Duration
-	for b.Loop() {
-		stored, converted = stored+list("v1beta2"), converted+list("v1beta1")
-	}
-	b.ReportMetric(stored.Seconds()*1000/float64(b.N), "stored-ms")
-	b.ReportMetric(converted.Seconds()*1000/float64(b.N), "converted-ms")
-	b.ReportMetric(float64(converted)/float64(stored), "ratio")
+	before := conversions()
+	stored, converted := list("v1beta2"), list("v1beta1")
+	require.GreaterOrEqual(b, conversions()-before, 15.0, "the lists did not go through the webhook")
+	rig.Report(b, rig.Figure{What: "500 clusters listed as v1beta1, with no cache; median", Value: converted, Unit: "ms", Beside: "as stored", Baseline: stored})
+	rig.Report(b, rig.Figure{What: "500 clusters: the same, against the stored version", Value: converted / stored, Unit: "×", Target: rig.AtMost(3)})
 }
 
-// BenchmarkMigration reports the time from the end of the settling wait, and the converter's peak memory.
+// BenchmarkMigration takes the time from the end of the settling wait.
 func BenchmarkMigration(b *testing.B) {
-	for _, count := range []int{500, 2000} {
-		b.Run(fmt.Sprint(count), func(b *testing.B) {
-			for b.Loop() {
-				w := newWorld(b)
-				w.storeAsLegacy(count)
-				w.install()
-				for done := false; !done; <-time.After(250 * time.Millisecond) {
-					progress := rig.Get(w.Space, kinds.StorageReport, replica.ReportName(kinds.Cluster.Type)).Status.Migration
-					require.NotEqual(b, pitcrewapi.MigrationFailed, progress.Phase, progress.Message)
-					if done = progress.Phase == pitcrewapi.MigrationSucceeded; done {
-						b.ReportMetric(time.Since(progress.AgreedSince.Time).Seconds(), "migration-s")
-					}
-				}
-				require.Equal(b, map[string]int{"v1beta2": count}, w.stored(b))
-				memory, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", w.Process("converter").PID()))
-				require.NoError(b, err)
-				peak, err := strconv.Atoi(regexp.MustCompile(`VmHWM:\s*(\d+)`).FindStringSubmatch(string(memory))[1])
-				require.NoError(b, err)
-				b.ReportMetric(float64(peak)/1024, "peak-MiB")
+	migrate := func(b *testing.B, count int) (took, created, peak float64) {
+		w := newWorld(b)
+		created = rig.Took(func() { w.storeAsLegacy(count) })
+		w.install()
+		for ; took == 0; <-time.After(250 * time.Millisecond) {
+			progress := rig.Get(w.Space, kinds.StorageReport, replica.ReportName(kinds.Cluster.Type)).Status.Migration
+			require.NotEqual(b, pitcrewapi.MigrationFailed, progress.Phase, progress.Message)
+			if progress.Phase == pitcrewapi.MigrationSucceeded {
+				took = time.Since(progress.AgreedSince.Time).Seconds()
 			}
-		})
+		}
+		require.Equal(b, map[string]int{"v1beta2": count}, w.stored(b))
+		return took, created, rig.MemoryMiB(b, w.Process("converter").PID(), "VmHWM")
 	}
+	const few, many = 500, 2000
+	var small float64
+	b.Run(fmt.Sprint(few), func(b *testing.B) { _, _, small = migrate(b, few) })
+	b.Run(fmt.Sprint(many), func(b *testing.B) {
+		took, created, peak := migrate(b, many)
+		rig.Report(b, rig.Figure{What: "2000 clusters migrated", Value: took, Unit: "s", Target: rig.AtMost(60), Beside: "creating them", Baseline: created})
+		rig.Report(b, rig.Figure{What: "2000 clusters migrated: the converter's peak memory", Value: peak, Unit: "MiB", Beside: "with 500", Baseline: small})
+	})
 }
