@@ -32,6 +32,14 @@ func ReportSubject(cluster kube.Ref) string {
 	return strings.TrimSuffix(ReportSubjects, ">") + feed.Escape(cluster.Namespace) + "." + feed.Escape(cluster.Name)
 }
 
+// The public streams repeat each message that they accept under liveRoot, and the subscribers' account imports
+// that back to publicRoot. Were it to import publicRoot itself, a subscriber's interest there would let its
+// push consumer deliver into a stream.
+const (
+	publicRoot = "pitcrew.v1."
+	liveRoot   = "pitcrew.live.v1."
+)
+
 // format is the version of what the streams hold.
 const format = "1"
 
@@ -54,6 +62,9 @@ func EnsureStreams(ctx context.Context, js jetstream.JetStream, limits StreamLim
 		{Name: ReportStream, Subjects: []string{ReportSubjects}, MaxMsgsPerSubject: 1, MaxAge: 7 * 24 * time.Hour, MaxBytes: quarter},
 	} {
 		config.Replicas = limits.Replicas
+		if strings.HasPrefix(config.Subjects[0], publicRoot) {
+			config.RePublish = &jetstream.RePublish{Source: publicRoot + ">", Destination: liveRoot + ">"}
+		}
 		if err := ensureStream(ctx, js, config); err != nil {
 			return fmt.Errorf("set up stream %s: %w", config.Name, err)
 		}
