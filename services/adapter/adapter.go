@@ -37,10 +37,14 @@ func (a *adapter) Flags(flags *pflag.FlagSet) {
 	flags.DurationVar(&a.driftInterval, "drift-interval", 8*time.Second, "how often to ask each Garage whether someone else has changed it")
 }
 
-func (a *adapter) Run(ctx context.Context, env *service.Env) error {
+func (a *adapter) Validate() error {
 	if a.driftInterval < 100*time.Millisecond {
 		return fmt.Errorf("--drift-interval is %s; use at least 100ms", a.driftInterval)
 	}
+	return service.CheckClusterDomain(a.clusterDomain)
+}
+
+func (a *adapter) Run(ctx context.Context, env *service.Env) error {
 	v := env.NewView()
 	sites := site.NewRegistry(env.Kube, a.clusterDomain)
 	defer sites.HTTP.CloseIdleConnections()

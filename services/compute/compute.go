@@ -39,7 +39,7 @@ func (c *compute) Flags(flags *pflag.FlagSet) {
 	flags.DurationVar(&c.config.Drift, "google-drift", 5*time.Minute, "time between reads of a reservation that is in order")
 }
 
-func (c *compute) validate() error {
+func (c *compute) Validate() error {
 	for flag, address := range map[string]string{"--google-endpoint": c.config.Endpoint, "--google-token-url": c.config.Credentials.TokenURL} {
 		u, err := url.Parse(address)
 		if err != nil || u.Host == "" || u.Scheme != "https" && (u.Scheme != "http" || !net.ParseIP(u.Hostname()).IsLoopback()) {
@@ -55,9 +55,6 @@ func (c *compute) validate() error {
 }
 
 func (c *compute) Run(ctx context.Context, env *service.Env) error {
-	if err := c.validate(); err != nil {
-		return err
-	}
 	if c.podIdentity {
 		c.config.Credentials.PodIdentity = google.ComputeTokenSource("", credentials.Scope)
 	}

@@ -4,10 +4,8 @@
 package converter
 
 import (
-	"bytes"
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
@@ -29,7 +27,7 @@ import (
 
 // Service is the converter.
 var Service = service.Definition{
-	Name: "converter", Summary: "Serve the webhooks, migrate stored objects and report upgrade readiness",
+	Name: "converter", Summary: "Serve the webhooks, migrate stored objects and report upgrade readiness", ServesRequests: true,
 	New: func() service.Service { return &converter{} },
 }
 
@@ -37,6 +35,10 @@ type converter struct {
 	listen, pathFile, certDir, operatorCondition string
 	certLifetime                                 time.Duration
 	migration                                    migrate.Config
+
+	// What Validate read from the files, if they are named.
+	mounted *certificate.Keeper
+	path    string
 }
 
 func (c *converter) Flags(flags *pflag.FlagSet) {
@@ -49,7 +51,7 @@ func (c *converter) Flags(flags *pflag.FlagSet) {
 	flags.StringVar(&c.operatorCondition, "operator-condition", os.Getenv("OPERATOR_CONDITION_NAME"), "OperatorCondition to report in; by default $OPERATOR_CONDITION_NAME, which OLM sets")
 }
 
-func (c *converter) validate() error {
+func (c *converter) Validate() (err error) {
 	switch {
 	case c.certLifetime < 10*time.Second:
 		return fmt.Errorf("--webhook-cert-lifetime is %s; use at least 10s", c.certLifetime)
@@ -58,20 +60,29 @@ func (c *converter) validate() error {
 	case c.migration.Rate < 1 || c.migration.Rate > 10000:
 		return fmt.Errorf("--migration-rate is %d; use 1 to 10000", c.migration.Rate)
 	}
+	if _, _, err := net.SplitHostPort(c.listen); err != nil {
+		return fmt.Errorf("--webhook-listen: %w", err)
+	}
+	if c.certDir != "" {
+		if c.mounted, err = certificate.Mounted(c.certDir); err != nil {
+			return fmt.Errorf("--webhook-cert-dir must hold tls.crt and tls.key: %w", err)
+		}
+	}
+	if c.pathFile != "" {
+		if c.path, err = service.ReadToken(c.pathFile); err != nil {
+			return fmt.Errorf("--webhook-path-file: %w", err)
+		}
+	}
 	return nil
 }
 
 func (c *converter) Run(ctx context.Context, env *service.Env) error {
-	if err := c.validate(); err != nil {
-		return err
+	keeper, handler := c.mounted, webhook.Handler(env.Kube)
+	if keeper == nil {
+		keeper = certificate.SelfIssued(env.Kube, env.Namespace, c.certLifetime)
 	}
-	keeper, err := c.certificate(env)
-	if err != nil {
-		return err
-	}
-	handler, err := c.handler(env)
-	if err != nil {
-		return err
+	if c.path != "" {
+		handler = webhook.Behind(c.path, handler)
 	}
 	listener, err := net.Listen("tcp", c.listen)
 	if err != nil {
@@ -94,26 +105,4 @@ func (c *converter) Run(ctx context.Context, env *service.Env) error {
 		return env.Act(ctx, v, loops, func(ctx context.Context, _ work.Gate) { legacy.Run(ctx, env) })
 	})
 	return group.Wait()
-}
-
-func (c *converter) certificate(env *service.Env) (*certificate.Keeper, error) {
-	if c.certDir == "" {
-		return certificate.SelfIssued(env.Kube, env.Namespace, c.certLifetime), nil
-	}
-	keeper, err := certificate.Mounted(c.certDir)
-	if err != nil {
-		return nil, fmt.Errorf("--webhook-cert-dir must hold tls.crt and tls.key: %w", err)
-	}
-	return keeper, nil
-}
-
-func (c *converter) handler(env *service.Env) (http.Handler, error) {
-	if c.pathFile == "" {
-		return webhook.Handler(env.Kube), nil
-	}
-	secret, err := os.ReadFile(c.pathFile)
-	if secret = bytes.TrimSpace(secret); err != nil || len(secret) == 0 {
-		return nil, errors.Join(errors.New("--webhook-path-file must hold a secret"), err)
-	}
-	return webhook.Behind(string(secret), webhook.Handler(env.Kube)), nil
 }

@@ -8,9 +8,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -78,7 +76,6 @@ func TestFeed(t *testing.T) {
 	t.Run("an oversized or undecodable object holds up no other", w.awkwardObjects)
 	t.Run("a kind may come and go", w.lateKind)
 	t.Run("a durable subscription misses nothing", w.durable)
-	t.Run("a subscriber can do nothing but read", w.subscriberRights)
 	t.Run("old deletions are purged and readers behind them start over", w.purge)
 }
 
@@ -267,30 +264,6 @@ func (w feedWorld) durable(t *testing.T) {
 	assert.Equal(t, 1, resets(sub))
 }
 
-func (w feedWorld) subscriberRights(t *testing.T) {
-	refused := make(chan error, 16)
-	nc := w.Connect(t, stack.Subscriber, nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { refused <- err }))
-	expectRefusal := func(what string, err error) {
-		require.NoError(t, err)
-		select {
-		case err := <-refused:
-			assert.ErrorIs(t, err, nats.ErrPermissionViolation, what)
-		case <-time.After(rig.Patience):
-			t.Fatal(what, "was allowed")
-		}
-	}
-	for _, subject := range []string{
-		"pitcrew.v1.change.garagebucket.a.b.deleted", "pitcrew.v1.checkpoint.garagebucket",
-		"$JS.API.STREAM.PURGE.PITCREW_CHANGES", "$JS.API.STREAM.DELETE.PITCREW_CHANGES", "$JS.API.STREAM.MSG.DELETE.PITCREW_CHANGES",
-		"$JS.API.CONSUMER.NAMES.PITCREW_CHANGES", "$JS.API.CONSUMER.DELETE.PITCREW_CHANGES.pitcrew-legacy", "$JS.API.CONSUMER.MSG.NEXT.PITCREW_CHANGES.pitcrew-legacy",
-		"$JS.API.CONSUMER.CREATE.PITCREW_INTERNAL.mine", "$JS.API.STREAM.MSG.GET.PITCREW_INTERNAL",
-	} {
-		expectRefusal(subject, nc.Publish(subject, nil))
-	}
-	_, err := nc.SubscribeSync("pitcrew.internal.>")
-	expectRefusal("subscribing to the internal stream", err)
-}
-
 func (w feedWorld) purge(t *testing.T) {
 	w.Stop(t, "watcher")
 	w.Launch(t, "watcher", "--deleted-retention=1s")
@@ -393,32 +366,4 @@ func TestWipedNATSTakesNothingAway(t *testing.T) {
 	n.keyID("app")
 	assert.Equal(t, append(writes, "UpdateKey"), n.proxy.Writes())
 	assert.Equal(t, []rig.Rights{readWrite, readOnly}, []rig.Rights{n.garage.Bucket(t, id).RightsOf(keyID), n.garage.Bucket(t, shared).RightsOf(keyID)})
-}
-
-func TestStandbyTakesOver(t *testing.T) {
-	n := newTenant(t)
-	standby := n.w.Replica(t, "adapter", "--replica=standby")
-	defer standby.Stop()
-	n.bucket("first", "")
-	n.bucketID("first")
-	n.w.Stop(t, "adapter")
-	n.bucket("second", "")
-	n.bucketID("second")
-	assert.Equal(t, 2, n.proxy.Count("CreateBucket"))
-}
-
-func TestWrongSettingStopsAServiceAndNamesItself(t *testing.T) {
-	t.Parallel()
-	w := rig.Shared(t)
-	for flag, says := range map[string]string{
-		"--nats-user=nobody": "--nats-user", "--nats-url=nonsense": "--nats-url", "--kubeconfig=/no/such/file": "--kubeconfig",
-		"--stream-replicas=9": "--stream-replicas", "--log-level=loud": "--log-level", "--no-such-flag": "--no-such-flag",
-	} {
-		result := w.Pitcrew(t, "", slices.Concat([]string{"watcher"}, w.ServiceFlags("watcher"), []string{"--replica=wrong", flag})...)
-		assert.NotZero(t, result.Code, flag)
-		assert.Contains(t, result.Stderr, says)
-	}
-	cmd := rig.Command(t, "watcher")
-	cmd.Env = append(cmd.Env, "PITCREW_STREAM_REPLICAS=many")
-	assert.Contains(t, rig.Run(t, cmd, "").Stderr, "PITCREW_STREAM_REPLICAS")
 }

@@ -44,10 +44,14 @@ func (g *gateway) Flags(flags *pflag.FlagSet) {
 	g.guard.Flags(flags)
 }
 
-func (g *gateway) Run(ctx context.Context, env *service.Env) error {
+func (g *gateway) Validate() error {
 	if g.streams < 1 {
 		return fmt.Errorf("--max-streams is %d; use at least 1", g.streams)
 	}
+	return nil
+}
+
+func (g *gateway) Run(ctx context.Context, env *service.Env) error {
 	listener, err := net.Listen("tcp", g.listen)
 	if err != nil {
 		return fmt.Errorf("--listen: %w", err)

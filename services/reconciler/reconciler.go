@@ -4,6 +4,9 @@ package reconciler
 
 import (
 	"context"
+	"fmt"
+	"strings"
+	"unicode"
 
 	"github.com/spf13/pflag"
 
@@ -32,6 +35,13 @@ func (r *reconciler) Flags(flags *pflag.FlagSet) {
 	flags.StringVar(&r.clusterDomain, "cluster-domain", "cluster.local", "DNS suffix of the cluster's Services")
 	flags.StringVar(&r.garageImage, "garage-image", "", "Garage image of clusters that name none; by default dxflrs/garage:v2.3.0")
 	flags.BoolVar(&r.kubelet, "kubelet", true, "whether this Kubernetes can run Pods; if not, a cluster that needs them says so")
+}
+
+func (r *reconciler) Validate() error {
+	if strings.ContainsFunc(r.garageImage, unicode.IsSpace) {
+		return fmt.Errorf("--garage-image is %q; write it like dxflrs/garage:v2.3.0", r.garageImage)
+	}
+	return service.CheckClusterDomain(r.clusterDomain)
 }
 
 func (r *reconciler) Run(ctx context.Context, env *service.Env) error {

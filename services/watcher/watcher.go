@@ -44,7 +44,7 @@ func (w *watcher) Flags(flags *pflag.FlagSet) {
 	flags.DurationVar(&w.retention, "deleted-retention", 7*24*time.Hour, "how long the history of a deleted object is kept")
 }
 
-func (w *watcher) validate() error {
+func (w *watcher) Validate() error {
 	for _, namespace := range w.namespaces {
 		if problems := validation.IsDNS1123Label(namespace); len(problems) > 0 {
 			return fmt.Errorf("--watch-namespaces holds %q: %s", namespace, problems[0])
@@ -62,9 +62,6 @@ func (w *watcher) validate() error {
 }
 
 func (w *watcher) Run(ctx context.Context, env *service.Env) error {
-	if err := w.validate(); err != nil {
-		return err
-	}
 	env.Check(func() error {
 		if !env.NATS.IsConnected() {
 			return errors.New("not connected to NATS")

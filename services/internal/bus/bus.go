@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nkeys"
 	"github.com/spf13/pflag"
 )
 
@@ -33,13 +34,14 @@ func (c *Config) Flags(flags *pflag.FlagSet) {
 	flags.StringVar(&c.KeyFile, "nats-key-file", "", "key of the client certificate for NATS")
 }
 
-// Connect returns at once with a connection that keeps dialling while NATS is down. If NATS
-// refuses the credentials, it closes the connection and calls refused.
+// Connect returns at once with a connection that keeps dialling while NATS is down. It calls
+// refused when the settings or credentials turn out to be wrong, which waiting would not cure.
 func Connect(cfg Config, service string, log *slog.Logger, refused context.CancelCauseFunc) (*nats.Conn, error) {
 	options, err := cfg.options()
 	if err != nil {
 		return nil, err
 	}
+	watch := &monitor{service: service, log: log, refused: refused}
 	nc, err := nats.Connect(cfg.URL, append(options,
 		nats.Name("pitcrew-"+service),
 		nats.CustomInboxPrefix("_INBOX."+service), // Each service may subscribe only to its own replies.
@@ -47,14 +49,8 @@ func Connect(cfg Config, service string, log *slog.Logger, refused context.Cance
 		nats.ReconnectWait(250*time.Millisecond), nats.ReconnectJitter(100*time.Millisecond, 100*time.Millisecond),
 		nats.ReconnectBufSize(-1), // Fail a publish during an outage: sent late, it could be stale.
 		nats.PingInterval(5*time.Second),
-		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { log.Warn("nats reported an error", "err", err) }),
-		nats.ClosedHandler(func(nc *nats.Conn) {
-			if err := nc.LastError(); errors.Is(err, nats.ErrAuthorization) || errors.Is(err, nats.ErrAuthExpired) || errors.Is(err, nats.ErrAuthRevoked) {
-				refused(fmt.Errorf("NATS refused the credentials (%w); check --nats-user, --nats-password-file and --nats-credentials-file", err))
-			} else if err != nil {
-				refused(fmt.Errorf("NATS closed the connection: %w", err))
-			}
-		}),
+		nats.ConnectHandler(watch.connected), nats.ReconnectHandler(watch.connected), nats.ReconnectErrHandler(watch.dialFailed),
+		nats.ErrorHandler(watch.reported), nats.ClosedHandler(watch.closed),
 	)...)
 	if err != nil {
 		return nil, fmt.Errorf("connect to NATS: %w; check the --nats-* flags", err)
@@ -81,16 +77,33 @@ func (c Config) options() ([]nats.Option, error) {
 		options = append(options, nats.UserInfo(c.User, strings.TrimSpace(string(password))))
 	}
 	if c.CredentialsFile != "" {
-		if _, err := os.Stat(c.CredentialsFile); err != nil {
+		content, err := os.ReadFile(c.CredentialsFile)
+		if err == nil {
+			_, err = nkeys.ParseDecoratedUserNKey(content)
+		}
+		if err != nil {
 			return nil, fmt.Errorf("--nats-credentials-file: %w", err)
 		}
 		options = append(options, nats.UserCredentials(c.CredentialsFile))
 	}
-	if c.CAFile != "" {
-		options = append(options, nats.RootCAs(c.CAFile))
+	if (c.CertFile == "") != (c.KeyFile == "") {
+		return nil, errors.New("--nats-cert-file and --nats-key-file go together; set both or neither")
 	}
-	if c.CertFile != "" || c.KeyFile != "" {
-		options = append(options, nats.ClientCert(c.CertFile, c.KeyFile))
+	if c.CAFile != "" {
+		options = append(options, named("--nats-ca-file", nats.RootCAs(c.CAFile)))
+	}
+	if c.CertFile != "" {
+		options = append(options, named("--nats-cert-file and --nats-key-file", nats.ClientCert(c.CertFile, c.KeyFile)))
 	}
 	return options, nil
+}
+
+// named says which flags an option's failure is about.
+func named(flags string, option nats.Option) nats.Option {
+	return func(o *nats.Options) error {
+		if err := option(o); err != nil {
+			return fmt.Errorf("%s: %w", flags, err)
+		}
+		return nil
+	}
 }

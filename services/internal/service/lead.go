@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 	"github.com/pitcrew/pitcrew/services/internal/replica"
@@ -23,6 +24,11 @@ func (e *Env) Lead(ctx context.Context, term func(context.Context, work.Gate) er
 
 	l := &lease{store: liveLease{e.Kube, kube.Ref{Namespace: e.Namespace, Name: "pitcrew-" + e.Name}}, replica: e.Replica, log: e.Log}
 	defer l.release(ctx)
+	if !e.instance.ServesRequests {
+		e.Check(l.reachable)
+	}
+	var leading atomic.Bool
+	defer e.gauge("pitcrew.leading", "1 while this replica is the one that acts.", leading.Load)()
 	gate := func(ctx context.Context) error {
 		for reporter.Wait(ctx) == nil && !l.fresh() {
 			Sleep(ctx, lookEvery)
@@ -30,7 +36,9 @@ func (e *Env) Lead(ctx context.Context, term func(context.Context, work.Gate) er
 		return ctx.Err()
 	}
 	for l.acquire(ctx) {
-		if err := e.serveTerm(ctx, l, func(ctx context.Context) error { return term(ctx, gate) }); err != nil {
+		leading.Store(true)
+		err := e.serveTerm(ctx, l, func(ctx context.Context) error { return term(ctx, gate) })
+		if leading.Store(false); err != nil {
 			return err
 		}
 	}

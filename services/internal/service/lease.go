@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"reflect"
 	"sync/atomic"
@@ -38,6 +39,8 @@ type lease struct {
 	seen      coordinationv1.LeaseSpec
 	seenSince time.Time
 	renewed   atomic.Pointer[time.Time]
+	// trouble is why the last claim had no answer, neither yes nor no.
+	trouble atomic.Pointer[error]
 }
 
 // leaseStore is where a Lease is kept.
@@ -54,13 +57,24 @@ func (l *lease) acquire(ctx context.Context) bool {
 		if err == nil {
 			return true
 		}
-		lostRace := errors.Is(err, errHeldByAnother) || apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)
-		if !lostRace && !failing && ctx.Err() == nil {
+		if !lostRace(err) && !failing && ctx.Err() == nil {
 			l.log.Warn("waiting for the lease", "err", err)
 		}
-		failing = !lostRace
+		failing = !lostRace(err)
 	}
 	return false
+}
+
+func lostRace(err error) bool {
+	return errors.Is(err, errHeldByAnother) || apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)
+}
+
+// reachable returns nil if this replica leads, or could. Any goroutine may call it.
+func (l *lease) reachable() error {
+	if err := ptr.Deref(l.trouble.Load(), nil); err != nil && !lostRace(err) {
+		return fmt.Errorf("waiting for the lease: %w", err)
+	}
+	return nil
 }
 
 // keep renews the Lease, and returns when it may be lost or ctx ends.
@@ -101,7 +115,7 @@ func (l *lease) claim(ctx context.Context, deadline time.Time) error {
 		spec.RenewTime, spec.LeaseDurationSeconds = now, new(int32(leaseDuration/time.Second))
 		return nil
 	})
-	if err == nil {
+	if l.trouble.Store(&err); err == nil {
 		l.renewed.Store(&began)
 		l.seen = coordinationv1.LeaseSpec{}
 	}

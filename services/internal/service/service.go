@@ -29,6 +29,8 @@ import (
 type Service interface {
 	// Flags declares the flags that fill the receiver.
 	Flags(*pflag.FlagSet)
+	// Validate names a setting that is wrong. It is asked before anything is dialled.
+	Validate() error
 	// Run works until ctx ends, and returns only after its goroutines have.
 	Run(context.Context, *Env) error
 }
@@ -38,7 +40,9 @@ type Definition struct {
 	Name, Summary string
 	// FeedOnly is for a service that never calls Kubernetes.
 	FeedOnly bool
-	New      func() Service
+	// ServesRequests keeps the Lease out of a service's readiness, which decides whether requests reach it.
+	ServesRequests bool
+	New            func() Service
 }
 
 // Instance is a service with its settings.
@@ -87,7 +91,11 @@ func (i *Instance) Run(parent context.Context, log *slog.Logger) error {
 	ctx, fail := context.WithCancelCause(parent)
 	defer fail(nil)
 	env := &Env{Name: i.Name, Namespace: i.namespace, Replica: i.replica, Log: log.With("service", i.Name), instance: i}
-	var err error
+	err := i.service.Validate()
+	if err != nil {
+		return err
+	}
+	defer env.gauge("pitcrew.ready", "1 while /readyz says that this replica can work.", func() bool { return i.Ready() == nil })()
 	if env.NATS, err = bus.Connect(i.nats, i.Name, env.Log, fail); err != nil {
 		return err
 	}
@@ -168,6 +176,14 @@ func (i *Instance) Ready() error {
 		problems = append(problems, check())
 	}
 	return errors.Join(problems...)
+}
+
+// CheckClusterDomain is the validation of --cluster-domain.
+func CheckClusterDomain(domain string) error {
+	if len(validation.IsDNS1123Subdomain(domain)) > 0 {
+		return fmt.Errorf("--cluster-domain is %q; write it like cluster.local", domain)
+	}
+	return nil
 }
 
 // Sleep waits for d, and reports whether ctx is still going.
