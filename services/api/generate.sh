@@ -1,8 +1,9 @@
 #!/bin/sh
-# Regenerates the deepcopy methods and deploy/crds from the types in this directory.
+# Regenerates the deepcopy methods, deploy/crds and docs/resources.md from the types in this directory.
 set -eu
 cd "$(dirname "$0")/../.."
 (cd tools && GOWORK=off go build -o ../bin/tools/ sigs.k8s.io/controller-tools/cmd/controller-gen)
 bin/tools/controller-gen object crd paths=./services/api/garage/... paths=./services/api/pitcrew/... paths=./services/api/kubeform/... output:crd:dir=deploy/crds
 bin/tools/controller-gen object paths=./services/internal/olm
 go run ./services/api/internal/crdgen services/api deploy/crds
+go run ./services/api/internal/crddoc >docs/resources.md

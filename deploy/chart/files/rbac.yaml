@@ -66,6 +66,7 @@ adapter:
     - {apiGroups: [""], resources: [events], verbs: [create]}
   own:
     - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, create, patch, delete]}
+
 converter:
   cluster:
     - {apiGroups: [pitcrew.dev], resources: [storagereports, upgradeconditions], verbs: [get, list, create, patch]}
@@ -75,7 +76,7 @@ converter:
     - apiGroups: [apiextensions.k8s.io]
       resources: [customresourcedefinitions, customresourcedefinitions/status]
       verbs: [get, patch]
-      resourceNames:
+      resourceNames: &crds
         - garageclusters.garage.rajsingh.info
         - garagenodes.garage.rajsingh.info
         - garagebuckets.garage.rajsingh.info
@@ -88,21 +89,38 @@ converter:
     # A migration waits while the API servers, whose Leases are in kube-system, disagree.
     - {apiGroups: [internal.apiserver.k8s.io], resources: [storageversions], verbs: [list]}
     - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list]}
-  watched:
+    # Admission and migration concern every object of a CRD, in a served namespace or not.
     - {apiGroups: [garage.rajsingh.info], resources: [garageclusters, garagenodes, garagebuckets, garagekeys, garageadmintokens, garagereferencegrants], verbs: [get, list, patch]}
     - {apiGroups: [google.kubeform.com], resources: [computereservations], verbs: [get, list, patch]}
   own:
     - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, create, patch, delete]}
     - {apiGroups: [""], resources: [secrets], verbs: [create]}
     - {apiGroups: [""], resources: [secrets], resourceNames: [pitcrew-converter-tls], verbs: [get, patch]}
+
 compute:
   cluster:
     - {apiGroups: [pitcrew.dev], resources: [storagereports], verbs: [get, list, create]}
     - {apiGroups: [pitcrew.dev], resources: [storagereports/status], verbs: [patch]}
+    # Before adopting a reservation, it looks whether any other object holds it.
+    - {apiGroups: [google.kubeform.com], resources: [computereservations], verbs: [list]}
   watched:
-    - {apiGroups: [google.kubeform.com], resources: [computereservations], verbs: [get, list, patch]}
+    - {apiGroups: [google.kubeform.com], resources: [computereservations], verbs: [get, patch]}
     - {apiGroups: [google.kubeform.com], resources: [computereservations/status], verbs: [patch]}
     - {apiGroups: [""], resources: [secrets], verbs: [get]}
     - {apiGroups: [""], resources: [events], verbs: [create]}
   own:
     - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, create, patch, delete]}
+
+# The chart's hooks: `pitcrew install`, `upgrade check` and `uninstall`.
+installer:
+  cluster:
+    - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: *crds, verbs: [get, create, patch]}
+    - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations], resourceNames: [pitcrew], verbs: [get, create, patch, delete]}
+    - {apiGroups: [""], resources: [namespaces], verbs: [get]}
+    - {apiGroups: [pitcrew.dev], resources: [storagereports, upgradeconditions], verbs: [get, list]}
+    - {apiGroups: [internal.apiserver.k8s.io], resources: [storageversions], verbs: [list]}
+    - {apiGroups: [garage.rajsingh.info], resources: [garageclusters, garagenodes, garagebuckets, garagekeys, garageadmintokens, garagereferencegrants], verbs: [list]}
+    - {apiGroups: [google.kubeform.com], resources: [computereservations], verbs: [list]}
+  own:
+    - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get]}
+    - {apiGroups: [""], resources: [secrets], verbs: [create]}

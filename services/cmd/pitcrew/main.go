@@ -60,6 +60,7 @@ func rootCommand() *cobra.Command {
 		upCommand(),
 		installCommand(),
 		upgradeCommand(),
+		uninstallCommand(),
 		composeCommand(),
 		takeoverCommand(),
 	)
@@ -78,7 +79,7 @@ func rootCommand() *cobra.Command {
 		commands = append(commands, serviceCommand(definition))
 	}
 	addGroup(root, "Services:", commands...)
-	root.AddCommand(versionCommand())
+	root.AddCommand(versionCommand(), referenceCommand())
 	return root
 }
 

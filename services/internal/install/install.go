@@ -31,11 +31,17 @@ type Options struct {
 	InjectCAFrom string
 	// Compute installs the ComputeReservation CRD. Once it is there, it is upgraded either way.
 	Compute bool
+	// RandomSecrets names Secrets in Namespace, each as name/key, that get a random value if they are missing.
+	RandomSecrets []string
 }
 
 // Run installs the CRDs and registers the webhooks, and returns once the CRDs are served.
 // If a CRD cannot safely replace the one that is there, it changes nothing.
 func Run(ctx context.Context, client *kube.Client, options Options) error {
+	secrets, err := randomSecrets(options.Namespace, options.RandomSecrets)
+	if err != nil {
+		return err
+	}
 	if err := options.keepRegistration(ctx, client); err != nil {
 		return err
 	}
@@ -55,6 +61,7 @@ func Run(ctx context.Context, client *kube.Client, options Options) error {
 			return establish(installing, client, change.want)
 		})
 	}
+	group.Go(func() error { return createMissing(installing, client, secrets) })
 	if options.LocalUsers {
 		group.Go(func() error { return grantLocalUsers(installing, client, options.Namespace) })
 	}

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"net/url"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
@@ -77,4 +79,15 @@ func registerAdmission(ctx context.Context, client *kube.Client, options Options
 	}
 	_, err := kinds.ValidatingWebhooks.Apply(ctx, client, validating)
 	return err
+}
+
+// Unregister removes admission, which would refuse writes for as long as no converter runs.
+// Conversion stays, since without it an object that is stored in an older version would be misread.
+func Unregister(ctx context.Context, client *kube.Client) error {
+	for _, t := range []kube.Type{kinds.ValidatingWebhooks.Type, kinds.MutatingWebhooks.Type} {
+		if err := t.Request(client, "DELETE", kube.Ref{Name: hooks.Name}).Do(ctx).Error(); err != nil && !apierrors.IsNotFound(err) {
+			return fmt.Errorf("delete %s %s: %w", t.Kind, hooks.Name, err)
+		}
+	}
+	return nil
 }
