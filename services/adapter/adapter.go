@@ -50,13 +50,12 @@ func (a *adapter) Run(ctx context.Context, env *service.Env) error {
 	defer sites.HTTP.CloseIdleConnections()
 	changes := sites.Follow(v)
 	d := directory.New(env, v, sites, changes)
-	loops := []work.Loop{
+	loops := append(mesh.Loops(env, v, sites.HTTP),
 		bucket.Loop(d),
 		key.Loop(d),
 		sweep.Loop(d, changes, a.driftInterval),
 		handle.Loop(env, sites, changes),
-		mesh.Loop(env, v, sites.HTTP),
-	}
+	)
 	env.Yield = takeover.Gate(env.Kube, env.Log)
 	env.Check(v.Ready)
 	return env.Act(ctx, v, loops, func(term context.Context, _ work.Gate) {

@@ -27,11 +27,14 @@ type (
 		Cluster     string
 		Annotations map[string]string
 	}
-	podFacts struct{ Cluster, Process string }
+	podFacts struct {
+		Cluster, Process string
+		Stopping         bool
+	}
 )
 
-// Loop returns the loop over clusters. A change to a node or a Pod queues its cluster.
-func Loop(env *service.Env, v *view.View, client *http.Client) work.Loop {
+// Loops returns the loop over clusters, which a change to a node or a Pod also queues, and that over Pods that are stopping.
+func Loops(env *service.Env, v *view.View, client *http.Client) []work.Loop {
 	h := &handler{env: env, queue: work.NewQueue(core.KindCluster), http: client, memories: map[kube.Ref]*memory{}}
 	view.Of(v, kinds.Cluster, func(c *v1beta2.GarageCluster) clusterFacts {
 		drain := orZero(c.Status.StorageDrain)
@@ -45,14 +48,20 @@ func Loop(env *service.Env, v *view.View, client *http.Client) work.Loop {
 		return nodeFacts{node.Spec.ClusterRef.Name, node.Annotations}
 	}))
 	pods := view.Of(v, kinds.Pod, func(pod *corev1.Pod) podFacts {
-		facts := podFacts{Cluster: pod.Labels[core.LabelAppInstance]}
+		facts := podFacts{Cluster: pod.Labels[core.LabelAppInstance], Stopping: stopping(pod)}
 		if topology.Running(pod) {
 			facts.Process = pod.Status.PodIP + topology.GarageStatus(pod).ContainerID
 		}
 		return facts
 	})
 	wakeCluster(h.queue, func(f podFacts) string { return f.Cluster }, pods)
-	return work.Loop{Queue: h.queue, Workers: 8, Handle: h.handle}
+	farewells := work.NewQueue(kinds.Pod.Kind)
+	pods.OnChange(func(ctx context.Context, c view.Change[podFacts]) {
+		if c.New != nil && c.New.Facts.Stopping && !orZero(c.Old).Facts.Stopping {
+			farewells.Add(ctx, c.Ref)
+		}
+	})
+	return []work.Loop{{Queue: h.queue, Workers: 8, Handle: h.handle}, {Queue: farewells, Workers: 32, Handle: h.seeOff}}
 }
 
 func wakeCluster[F any](queue *work.Queue, clusterOf func(F) string, table *view.Table[F]) {

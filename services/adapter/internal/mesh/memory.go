@@ -2,7 +2,6 @@ package mesh
 
 import (
 	"maps"
-	"net"
 	"sync"
 	"time"
 
@@ -18,8 +17,8 @@ type memory struct {
 	uid types.UID
 	// processes is by container id.
 	processes map[string]process
-	// farewells holds a connection to each Pod that is stopping. Nil means that it could not be made.
-	farewells map[types.UID]net.Conn
+	// read is what the lead last said.
+	read reading
 	// downSince is by node id.
 	downSince map[string]time.Time
 	// refusal is Garage's answer to the change that refused names, which is not tried again.
@@ -30,6 +29,15 @@ type memory struct {
 	situationSince time.Time
 
 	pauses pauses
+}
+
+// reading is what the quick polls of a long operation need not ask again while the lead's status stays the same.
+type reading struct {
+	// of names the lead, the layout version, and who is up and draining.
+	of      string
+	layout  *garage.Layout
+	history *garage.History
+	health  *garage.Health
 }
 
 // process is what one running Garage has said.

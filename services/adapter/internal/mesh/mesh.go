@@ -123,8 +123,7 @@ func (p *pass) idle() bool {
 
 // converge returns nil once all members see one another and have synced the layout that they should have.
 func (p *pass) converge(ctx context.Context) error {
-	err := p.observe(ctx)
-	if p.seeOff(ctx); err != nil {
+	if err := p.observe(ctx); err != nil {
 		return err
 	}
 	if err := p.identify(ctx); err != nil {
@@ -169,7 +168,7 @@ func (p *pass) nextPoll(outcome error) time.Duration {
 		}
 	}
 	for _, m := range p.members {
-		if m.starting() || m.stopping() {
+		if m.starting() {
 			situation += m.name
 		}
 	}

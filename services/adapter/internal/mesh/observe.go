@@ -58,7 +58,7 @@ func (p *pass) probe(ctx context.Context) error {
 		known := p.processes[m.process()]
 		return known.sees == nil || slices.ContainsFunc(running, func(peer *member) bool { return !known.sees.Node(p.processes[peer.process()].info.NodeID).IsUp })
 	})
-	if p.recalled = whole && p.pauses.holds("probe") && !slices.ContainsFunc(p.members, (*member).stopping); p.recalled {
+	if p.recalled = whole && p.pauses.holds("probe"); p.recalled {
 		for _, m := range running {
 			m.info, m.sees = p.processes[m.process()].info, p.processes[m.process()].sees
 		}
@@ -207,11 +207,7 @@ func (p *pass) readCluster(ctx context.Context) (err error) {
 	} else if p.status, err = p.lead.Status(ctx); err != nil {
 		return err
 	}
-	if err := p.readLayout(ctx); err != nil {
-		return err
-	}
-	// Last, so that it never counts a node which the layout has already let go.
-	if p.health, err = p.lead.Health(ctx); err != nil {
+	if err := p.readBeyondStatus(ctx); err != nil {
 		return err
 	}
 
@@ -226,8 +222,37 @@ func (p *pass) readCluster(ctx context.Context) (err error) {
 	return nil
 }
 
+// readBeyondStatus reads the layout, its history and the health. All but the staging area and the progress of a sync
+// follow from the status, so for a few seconds they are asked for again only if that has changed.
+func (p *pass) readBeyondStatus(ctx context.Context) (err error) {
+	of := fmt.Sprint(p.lead.Endpoint(), p.status.LayoutVersion)
+	for _, node := range p.status.Nodes {
+		of += fmt.Sprint(node.ID, node.IsUp, node.Draining)
+	}
+	if p.read.of == of && p.pauses.holds("read") {
+		p.layout, p.history, p.health = p.read.layout, p.read.history, p.read.health
+		if len(p.history.Trackers) == 0 {
+			return nil
+		}
+		if p.history, err = p.lead.LayoutHistory(ctx); err != nil || p.history.CurrentVersion == p.layout.Version && len(p.history.Trackers) > 0 {
+			return err
+		}
+	}
+	if err := p.readLayout(ctx); err != nil {
+		return err
+	}
+	// Last, so that it never counts a node which the layout has already let go.
+	if p.health, err = p.lead.Health(ctx); err != nil {
+		return err
+	}
+	p.read = reading{of, p.layout, p.history, p.health}
+	p.pauses.start("read", slowestPoll)
+	return nil
+}
+
 // readLayout makes sure that the history is about the version that was read.
 func (p *pass) readLayout(ctx context.Context) error {
+	p.read = reading{} // It is read before each write.
 	for range 3 {
 		have, err := p.lead.Layout(ctx)
 		if err != nil {

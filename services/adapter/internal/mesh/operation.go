@@ -133,6 +133,7 @@ func (p *pass) runOperations(ctx context.Context) error {
 // serve runs one request. Removing its annotation, by compare-and-swap, is what spends it: before a destructive
 // operation, and after any other, which is tried again for as long as Garage cannot be reached.
 func (p *pass) serve(ctx context.Context, annotation, value string) error {
+	p.read = reading{} // It may change the layout.
 	op := p.operation(annotation, value)
 	if p.cluster.Shape() == v1beta2.ShapeHandle && annotation != core.AnnotationSkipDeadNodes {
 		op.invalid = errors.New("a management handle does not operate its Garage; use the garage command there")
