@@ -3,6 +3,7 @@ package work
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -20,12 +21,15 @@ type Queue struct {
 	retry  workqueue.TypedRateLimiter[kube.Ref]
 	wait   workqueue.TypedRateLimiter[kube.Ref]
 	nudged chan struct{} // Something happened that the backlog's feeder should look at.
+	joined []*Queue
 
 	mu       sync.Mutex
 	causes   map[kube.Ref]trace.SpanContext
 	backlog  []kube.Ref
 	deferred map[kube.Ref]bool
-	busy     int
+	// fed is the name from the backlog that is queued or being handled, if any.
+	fed  kube.Ref
+	busy int
 }
 
 // NewQueue returns an empty queue. It takes names at once, until [Queue.Close].
@@ -40,6 +44,9 @@ func NewQueue(kind string) *Queue {
 		deferred: map[kube.Ref]bool{},
 	}
 }
+
+// Join makes each queue's backlog wait for users' changes in the other too. Call it before either is used.
+func Join(a, b *Queue) { a.joined, b.joined = append(a.joined, b), append(b.joined, a) }
 
 // Add asks for a pass now. The pass continues the context's trace.
 func (q *Queue) Add(ctx context.Context, ref kube.Ref) {
@@ -101,17 +108,29 @@ func (q *Queue) feedBacklog(ctx context.Context) {
 		case <-overdue.C:
 			force = true
 		}
+		if !force && slices.ContainsFunc(q.joined, (*Queue).servesUsers) {
+			continue
+		}
 		q.mu.Lock()
 		for len(q.backlog) > 0 && (force || q.busy == 0 && q.queue.Len() == 0) {
 			ref := q.backlog[0]
 			if q.backlog = q.backlog[1:]; q.deferred[ref] {
 				delete(q.deferred, ref)
+				q.fed = ref
 				q.queue.Add(ref)
 				break
 			}
 		}
 		q.mu.Unlock()
 	}
+}
+
+// servesUsers reports whether the queue has work that is not from its backlog.
+func (q *Queue) servesUsers() bool {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	work := q.busy + q.queue.Len()
+	return work > 1 || work == 1 && q.fed == kube.Ref{}
 }
 
 // begin notes that a pass starts, which also serves any deferred request, and returns its cause.
@@ -129,6 +148,11 @@ func (q *Queue) end(ref kube.Ref) {
 	q.queue.Done(ref)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.busy--
+	if q.busy--; q.fed == ref {
+		q.fed = kube.Ref{}
+	}
 	q.nudge()
+	for _, other := range q.joined {
+		other.nudge()
+	}
 }

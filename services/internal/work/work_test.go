@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -59,5 +60,34 @@ func TestAUsersChangeGoesAheadOfASweep(t *testing.T) {
 			return nil
 		}})
 		assert.Equal(t, "UaVbc", order)
+	})
+}
+
+func TestABacklogWaitsForUsersOfAJoinedQueueButNotForItsSweeps(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		buckets, keys, start := NewQueue("Bucket"), NewQueue("Key"), time.Now()
+		Join(buckets, keys)
+		keys.Add(t.Context(), kube.Ref{Name: "user"})
+		keys.Later(kube.Ref{Name: "key sweep"})
+		buckets.Later(kube.Ref{Name: "bucket sweep"})
+		var (
+			began   sync.Map
+			running sync.WaitGroup
+		)
+		for _, queue := range []*Queue{keys, buckets} {
+			running.Go(func() {
+				runFor(t, time.Second/2, Loop{Queue: queue, Handle: func(_ context.Context, ref kube.Ref) error {
+					began.Store(ref.Name, time.Since(start))
+					time.Sleep(100 * time.Millisecond)
+					return nil
+				}})
+			})
+			synctest.Wait()
+		}
+		running.Wait()
+		for _, name := range []string{"key sweep", "bucket sweep"} {
+			at, _ := began.Load(name)
+			assert.Equal(t, 100*time.Millisecond, at, name)
+		}
 	})
 }

@@ -152,6 +152,7 @@ func New(env *service.Env, v *view.View, sites *site.Registry, changes *site.Cha
 		Env: env, Sites: sites, Buckets: view.Of(v, kinds.Bucket, BucketFacts), Keys: view.Of(v, kinds.Key, keyFacts),
 		BucketQueue: work.NewQueue(core.KindBucket), KeyQueue: work.NewQueue(core.KindKey),
 	}
+	work.Join(d.BucketQueue, d.KeyQueue)
 	d.BucketsIn = view.IndexBy(d.Buckets, func(e *view.Entry[Bucket]) []kube.Ref { return []kube.Ref{e.Facts.Cluster} })
 	d.BucketsWith = view.IndexBy(d.Buckets, func(e *view.Entry[Bucket]) []string { return []string{e.Facts.ID} })
 	d.BucketsNaming = view.IndexBy(d.Buckets, func(e *view.Entry[Bucket]) []kube.Ref { return e.Facts.keys() })
