@@ -57,7 +57,7 @@ adapter:
   watched:
     - {apiGroups: [garage.rajsingh.info], resources: [garageclusters, garagenodes/status], verbs: [patch]}
     - {apiGroups: [garage.rajsingh.info], resources: [garagenodes], verbs: [get, list]}
-    - {apiGroups: [""], resources: [pods], verbs: [list]}
+    - {apiGroups: [""], resources: [pods], verbs: [get, list]}
     - {apiGroups: [garage.rajsingh.info], resources: [garagebuckets, garagekeys], verbs: [get, patch]}
     - {apiGroups: [garage.rajsingh.info], resources: [garageclusters], verbs: [get]}
     - {apiGroups: [garage.rajsingh.info], resources: [garagereferencegrants], verbs: [list]}
