@@ -85,7 +85,7 @@ func (n *bench) provisionAndReport(b *testing.B, floor cost, batches ...int) cos
 		total += batch
 	}
 	memory := func(service, field string) float64 { return rig.MemoryMiB(b, n.w.Process(service).PID(), field) }
-	calls, writes, empty := len(n.proxy.Calls()), n.writes(), memory("adapter", "RssAnon")
+	calls, writes, empty := n.calls(), n.writes(), memory("adapter", "RssAnon")
 	ours := n.measure(total, func() {
 		for i, batch := range batches {
 			if n.provision(fmt.Sprint("batch-", i), batch); i == len(batches)-1 {
@@ -93,8 +93,8 @@ func (n *bench) provisionAndReport(b *testing.B, floor cost, batches ...int) cos
 			}
 			for _, service := range rig.Services {
 				rig.Report(b, rig.Figure{
-					What: fmt.Sprintf("%d pairs: the %s's resident memory", batch, service), Value: memory(service, "VmRSS"), Unit: "MiB", Target: rig.AtMost(64),
-					Beside: "of that, the program's shared pages", Baseline: memory(service, "RssFile"),
+					What: fmt.Sprintf("%d pairs: the %s's memory (PSS)", batch, service), Value: memory(service, "Pss"), Unit: "MiB", Target: rig.AtMost(64),
+					Beside: "with the shared program counted whole (RSS)", Baseline: memory(service, "VmRSS"),
 				})
 			}
 		}
@@ -104,7 +104,7 @@ func (n *bench) provisionAndReport(b *testing.B, floor cost, batches ...int) cos
 	ours.memory = (memory("adapter", "RssAnon") - empty) / pairs
 	rig.Report(b, rig.Figure{What: about + "until all are Ready", Value: ours.seconds * pairs, Unit: "s", Beside: "the floor", Baseline: floor.seconds * pairs})
 	rig.Report(b, rig.Figure{What: about + "the same, against the floor", Value: ours.seconds / floor.seconds, Unit: "×", Target: rig.AtMost(1.5)})
-	rig.Report(b, rig.Figure{What: about + "calls to Garage per pair", Value: float64(len(n.proxy.Calls())-calls) / pairs, Target: rig.AtMost(4)})
+	rig.Report(b, rig.Figure{What: about + "calls to Garage per pair", Value: (n.calls() - calls) / pairs, Target: rig.AtMost(4)})
 	rig.Report(b, rig.Figure{What: about + "Kubernetes writes per pair, the two creates included", Value: (n.writes() - writes) / pairs, Target: rig.AtMost(9)})
 	return ours
 }

@@ -33,6 +33,7 @@ func newBench(b *testing.B) *bench {
 	w.StartWebhooks(b)
 	w.Start(b, rig.Services...)
 	n := &bench{tenant: newTenantWithoutHandle(b, w), ready: map[string]bool{}, moved: make(chan struct{}, 1)}
+	n.handle = n.garage.Handle() // The proxy would add to every time.
 	n.Handle(n.handle)
 	nc := w.Connect(b, "subscriber")
 	background(b, func(ctx context.Context) {
@@ -48,6 +49,7 @@ func newBench(b *testing.B) *bench {
 		})
 	})
 	n.provision("warm-up", 1)
+	n.settle()
 	return n
 }
 
@@ -101,6 +103,11 @@ func (n *bench) provision(prefix string, count int) float64 {
 // onePair returns the median of several pairs, made one after the other.
 func (n *bench) onePair(prefix string, count int) float64 {
 	return rig.Sample(count, func(i int) { n.provision(fmt.Sprint(prefix, "-", i), 1) }).Percentile(50)
+}
+
+// calls counts the adapter's calls to Garage whose labels hold the fragments.
+func (n *bench) calls(fragments ...string) float64 {
+	return n.w.Metric(n.T, "adapter", "pitcrew_garage_calls_total", fragments...)
 }
 
 // writes counts the API server's writes to all that a pair can touch.

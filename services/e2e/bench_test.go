@@ -34,26 +34,25 @@ func BenchmarkWarmUp(b *testing.B) {
 
 func BenchmarkBucketsAndKeys(b *testing.B) {
 	n := newBench(b)
-	byHand := newTenantWithoutHandle(b, n.w)
-	call := rig.Sample(9, func(int) { byHand.garage.Buckets(b) }).Percentile(50)
+	call := rig.Sample(9, func(int) { n.garage.Buckets(b) }).Percentile(50)
 	seconds := func(what string, value, most float64) {
 		rig.Report(b, rig.Figure{What: what, Value: value, Unit: "s", Target: rig.AtMost(most), Beside: "one Admin call", Baseline: call})
 	}
 	seconds("One pair, until both are Ready; median of 19", n.onePair("one", 19), 0.3)
 
 	n.settle()
-	calls, writes := len(n.proxy.Calls()), n.writes()
+	calls, writes := n.calls(), n.writes()
 	time.Sleep(time.Minute) // The window that is measured.
-	rig.Report(b, rig.Figure{What: "At rest with 20 pairs: calls to Garage a minute", Value: float64(len(n.proxy.Calls()) - calls), Target: rig.AtMost(12)})
+	rig.Report(b, rig.Figure{What: "At rest with 20 pairs: calls to Garage a minute", Value: n.calls() - calls, Target: rig.AtMost(12)})
 	rig.Report(b, rig.Figure{What: "At rest: Kubernetes writes a minute, Leases aside", Value: n.writes() - writes, Target: rig.AtMost(0)})
 
 	n.provision("more", 30)
 	n.settle()
 	id := rig.Get(n.Space, kinds.Bucket, "warm-up-0").Status.BucketID // The last that a sweep reaches.
-	repairs := n.proxy.Count("UpdateBucket")
+	repairs := n.calls("UpdateBucket")
 	seconds("Drift repaired, at 50 pairs", rig.Took(func() {
 		n.garage.Call(b, "UpdateBucket?id="+id, `{"quotas":{"maxObjects":1}}`, nil)
-		require.Eventually(b, func() bool { return n.proxy.Count("UpdateBucket") > repairs }, rig.Patience, 10*time.Millisecond)
+		require.Eventually(b, func() bool { return n.calls("UpdateBucket") > repairs }, rig.Patience, 50*time.Millisecond)
 	}), 15)
 
 	n.createPair("early", "late")

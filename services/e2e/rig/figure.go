@@ -100,11 +100,13 @@ func Sample(count int, do func(i int)) (samples Samples) {
 // Percentile returns the time that p in a hundred did not exceed.
 func (s Samples) Percentile(p int) float64 { return slices.Sorted(slices.Values(s))[(len(s)-1)*p/100] }
 
-// MemoryMiB returns a field of a process's status, such as VmRSS. It needs Linux.
+// MemoryMiB returns one of Linux's figures for a process, such as VmRSS or Pss.
 func MemoryMiB(t testing.TB, pid int, field string) float64 {
 	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
 	require.NoError(t, err)
-	_, rest, _ := strings.Cut(string(status), field+":")
+	shares, err := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
+	require.NoError(t, err)
+	_, rest, _ := strings.Cut(string(status)+string(shares), "\n"+field+":")
 	var kib float64
 	_, err = fmt.Sscan(rest, &kib)
 	require.NoError(t, err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -84,7 +85,15 @@ func (l *Live[T]) MergeStatus(ctx context.Context, edit func(*T)) error {
 func (l *Live[T]) patch(ctx context.Context, edit func(*T), status bool) error {
 	edited := any(any(l.Object).(runtime.Object).DeepCopyObject()).(*T)
 	edit(edited)
-	patch, err := mergePatchFor(l.Object, edited, l.raw, status)
+	if !status && reflect.DeepEqual(l.Object, edited) {
+		return nil
+	}
+	before := *l.Object
+	if was, is := any(&before).(metav1.Object), any(edited).(metav1.Object); reflect.DeepEqual(was.GetManagedFields(), is.GetManagedFields()) {
+		was.SetManagedFields(nil) // They would be most of the work of comparing.
+		is.SetManagedFields(nil)
+	}
+	patch, err := mergePatchFor(&before, edited, l.raw, status)
 	if err != nil || len(patch) == 0 {
 		return err
 	}
