@@ -3,17 +3,10 @@
 package e2e
 
 import (
-	"context"
-	"flag"
-	"fmt"
-	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
-	"github.com/chromedp/cdproto/emulation"
-	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -21,8 +14,6 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/stack"
 )
-
-var screenshots = flag.String("screenshots", "", "directory in which to save a picture of each page of the dashboard")
 
 func TestToolsGrpcurlAndCurl(t *testing.T) {
 	w := rig.Shared(t)
@@ -45,54 +36,44 @@ func TestToolsDashboard(t *testing.T) {
 	n.key("audit", "allBuckets: {read: true}")
 	n.key("reports", "bucketPermissions: [{bucketRef: {name: invoices}, read: true}]")
 
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1200, 800),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.WSURLReadTimeout(rig.Patience))
-	allocated, release := chromedp.NewExecAllocator(context.Background(), options...)
-	defer release()
-	browser, cancel := chromedp.NewContext(allocated)
-	defer cancel()
-	evaluate := func(t require.TestingT, expression string) string {
-		text, err := chromedp.Run(browser, chromedp.Evaluate[string](expression))
-		require.NoError(t, err)
-		return text
-	}
-	shows := func(page string, fragments ...string) {
-		t.Helper()
-		evaluate(t, fmt.Sprintf("location.hash = %q", "#/"+page))
-		rig.Eventually(t, func(c *assert.CollectT) {
-			text := evaluate(c, "document.body.innerText")
-			for _, fragment := range fragments {
-				assert.Contains(c, text, fragment)
-			}
-		})
-	}
-	snap := func(name, scheme string) {
-		if *screenshots != "" {
-			_, err := chromedp.Call(browser, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}}})
-			require.NoError(t, err)
-			picture, err := chromedp.Run(browser, chromedp.FullScreenshot(100))
-			require.NoError(t, err)
-			require.NoError(t, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture, 0o644))
-		}
-	}
-	require.NoError(t, chromedp.Do(browser, chromedp.Navigate(n.w.URL(stack.PortGateway))))
-	shows("", "Live", "Zone local", "93%", "60%", "26%", "BucketNotFound")
-	snap("overview", "light")
-	shows("access", n.Name+"/audit", "read, write")
-	snap("access", "dark")
-	shows("upgrade", "Safe to upgrade")
-	shows("object/GarageKey/"+n.Name+"/reports", "no GarageBucket "+n.Name+"/invoices", "KeyCreated")
-	snap("object", "dark")
+	page := newBrowser(t)
+	page.open(n.w.URL(stack.PortGateway))
+	page.shows("", "Live", "Zone local", "93%", "60%", "26%", "BucketNotFound")
+	page.snap("overview", "light")
+	page.shows("access", n.Name+"/audit", "read, write")
+	page.snap("access", "dark")
+	page.shows("upgrade", "Safe to upgrade")
+	page.shows("object/GarageKey/"+n.Name+"/reports", "no GarageBucket "+n.Name+"/invoices", "KeyCreated")
+	page.snap("object", "dark")
 
-	shows("buckets", n.Name+"/logs")
+	page.shows("buckets", n.Name+"/logs")
 	n.bucket("invoices", "")
-	shows("buckets", n.Name+"/invoices") // With no reload.
+	page.shows("buckets", n.Name+"/invoices") // With no reload.
 
 	const markup = `<img src=x onerror="document.title='run'">`
 	n.key("reports", "name: %q", markup)
 	n.keyID("reports")
 	n.Remove(kinds.Key.Type, "reports")
-	shows("object/GarageKey/"+n.Name+"/reports", "Deleted", markup)
-	assert.Equal(t, "0", evaluate(t, "String(document.querySelectorAll('main img').length)"))
+	page.shows("object/GarageKey/"+n.Name+"/reports", "Deleted", markup)
+	assert.Equal(t, "0", page.evaluate(t, "String(document.querySelectorAll('main img').length)"))
+}
+
+// BenchmarkDashboard shows 1,000 buckets and as many keys, which no adapter handles.
+func BenchmarkDashboard(b *testing.B) {
+	w := rig.NewWorld(b)
+	n := &tenant{Space: w.Space(b), w: w}
+	eight("pair", 1000, func(name string) { n.createPair(name, "garage") })
+	w.Start(b, "watcher", "gateway")
+	page := newBrowser(b)
+	page.open("about:blank")
+	kubectl := rig.Took(func() { w.Kubectl(b, "", "get", "-A", "garagebuckets,garagekeys").OK(b) })
+	report := func(what string, do func()) {
+		rig.Report(b, rig.Figure{What: "1000 pairs: " + what, Value: rig.Took(do), Unit: "s", Beside: "`kubectl get` of them", Baseline: kubectl})
+	}
+	report("the dashboard, from opening it until it is drawn", func() {
+		page.open(w.URL(stack.PortGateway))
+		page.shows("", "Live", "Show more of 2,000")
+	})
+	report("its page of buckets", func() { page.shows("buckets", "Show more of 1,000") })
+	page.snap("thousand", "light")
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/proto"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
@@ -30,8 +31,9 @@ import (
 func TestOperationAnnotations(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("garage", 1, 1, "", "")
-	s.ready("garage")
+	s.create("garage", 1, 1, "", `admin: {traceSink: "http://127.0.0.1:4317"}`)
+	built := s.ready("garage").Status
+	assert.Equal(t, !slices.Contains(built.BuildInfo.Features, "telemetry-otlp"), meta.IsStatusConditionTrue(built.Conditions, "SettingsIgnored"))
 	store := s.fill("garage", 3)
 	activity, err := s.world.Connect(t, stack.Subscriber).SubscribeSync(feed.ActivitySubject(core.KindCluster, s.Name, "garage"))
 	require.NoError(t, err)

@@ -122,8 +122,13 @@ func TestFreeSpaceIsSteady(t *testing.T) {
 
 func TestSettingsThatAnOlderGarageIgnoresAreNamed(t *testing.T) {
 	cluster := &v1beta2.GarageCluster{Spec: v1beta2.GarageClusterSpec{Blocks: &v1beta2.Blocks{MaxConcurrentReads: new(1), MaxConcurrentWritesPerRequest: new(1)}}}
-	assert.Equal(t, "spec.blocks.maxConcurrentWritesPerRequest needs Garage 2.2.0, and v2.1.0 is running; upgrade the image, or remove the setting",
-		ignoredSettings(cluster, "v2.1.0"))
-	assert.Empty(t, ignoredSettings(cluster, "v2.3.0"))
-	assert.Empty(t, ignoredSettings(cluster, "git:23647ad-modified"))
+	assert.Equal(t, "spec.blocks.maxConcurrentWritesPerRequest needs Garage 2.2.0, and v2.1.0 is running; change the image, or remove the setting",
+		ignoredSettings(cluster, v1beta2.BuildInfo{Version: "v2.1.0"}))
+	assert.Empty(t, ignoredSettings(cluster, v1beta2.BuildInfo{Version: "v2.3.0"}))
+	assert.Empty(t, ignoredSettings(cluster, v1beta2.BuildInfo{Version: "git:23647ad-modified"}))
+
+	cluster = &v1beta2.GarageCluster{Spec: v1beta2.GarageClusterSpec{Admin: &v1beta2.Admin{TraceSink: "http://collector:4317"}}}
+	assert.Contains(t, ignoredSettings(cluster, v1beta2.BuildInfo{Features: []string{"k2v"}}), "spec.admin.traceSink needs a build with telemetry-otlp")
+	assert.Empty(t, ignoredSettings(cluster, v1beta2.BuildInfo{Features: []string{"k2v", "telemetry-otlp"}}))
+	assert.Empty(t, ignoredSettings(cluster, v1beta2.BuildInfo{}))
 }

@@ -187,7 +187,7 @@ func (p *pass) setConditions(s *v1beta2.GarageClusterStatus) {
 		ReasonNoTombstones, "no gateway has left a role behind",
 		ReasonTombstonesPending, fmt.Sprintf("the gateways %.16s are gone, and their roles still count towards the quorum for keys and buckets; "+
 			"set spec.layoutManagement.autoApply to remove them", s.PendingGatewayTombstones))
-	if ignored := ignoredSettings(p.cluster, orZero(s.BuildInfo).Version); ignored != "" {
+	if ignored := ignoredSettings(p.cluster, *orZero(s.BuildInfo)); ignored != "" {
 		status.Set(&s.Conditions, p.cluster.Generation, ConditionSettingsIgnored, true, ReasonSettingIgnored, ignored)
 	} else {
 		meta.RemoveStatusCondition(&s.Conditions, ConditionSettingsIgnored)

@@ -2,6 +2,7 @@ package mesh
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/util/version"
@@ -9,31 +10,37 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 )
 
-// ConditionSettingsIgnored is present while the spec sets something that the running Garage is too old to know.
+// ConditionSettingsIgnored is present while the spec sets something that the running Garage does not know.
 const ConditionSettingsIgnored = "SettingsIgnored"
 
-// ignoredSettings names the fields that a Garage of that version drops without a word. A build that reports a git
-// hash as its version cannot be judged.
-func ignoredSettings(cluster *v1beta2.GarageCluster, running string) string {
-	have, err := version.ParseGeneric(strings.TrimPrefix(running, "cargo:"))
-	if err != nil {
-		return ""
-	}
-	blocks := orZero(cluster.Spec.Blocks)
+// ignoredSettings names the fields that a build of Garage starts with and does nothing about. Its age cannot be
+// judged if it reports a git hash as its version, nor its features if it reports none.
+func ignoredSettings(cluster *v1beta2.GarageCluster, build v1beta2.BuildInfo) string {
+	spec := cluster.Spec
+	blocks, discovery := orZero(spec.Blocks), orZero(spec.Discovery)
+	have, unversioned := version.ParseGeneric(strings.TrimPrefix(build.Version, "cargo:"))
 	var ignored []string
 	for _, setting := range []struct {
-		field, since string
-		set          bool
+		field, since, feature string
+		set                   bool
 	}{
-		{"spec.blocks.maxConcurrentReads", "2.1.0", blocks.MaxConcurrentReads != nil},
-		{"spec.blocks.maxConcurrentWritesPerRequest", "2.2.0", blocks.MaxConcurrentWritesPerRequest != nil},
+		{field: "spec.blocks.maxConcurrentReads", since: "2.1.0", set: blocks.MaxConcurrentReads != nil},
+		{field: "spec.blocks.maxConcurrentWritesPerRequest", since: "2.2.0", set: blocks.MaxConcurrentWritesPerRequest != nil},
+		{field: "spec.admin.traceSink", feature: "telemetry-otlp", set: orZero(spec.Admin).TraceSink != ""},
+		{field: "spec.discovery.consul", feature: "consul-discovery", set: orZero(discovery.Consul).Enabled},
+		{field: "spec.discovery.kubernetes", feature: "kubernetes-discovery", set: orZero(discovery.Kubernetes).Enabled},
+		{field: "spec.k2vApi", feature: "k2v", set: spec.K2VAPI != nil},
 	} {
-		if setting.set && have.LessThan(version.MustParseGeneric(setting.since)) {
+		switch {
+		case !setting.set:
+		case setting.since != "" && unversioned == nil && have.LessThan(version.MustParseGeneric(setting.since)):
 			ignored = append(ignored, fmt.Sprintf("%s needs Garage %s", setting.field, setting.since))
+		case setting.feature != "" && len(build.Features) > 0 && !slices.Contains(build.Features, setting.feature):
+			ignored = append(ignored, fmt.Sprintf("%s needs a build with %s", setting.field, setting.feature))
 		}
 	}
 	if ignored == nil {
 		return ""
 	}
-	return fmt.Sprintf("%s, and %s is running; upgrade the image, or remove the setting", strings.Join(ignored, ", "), running)
+	return fmt.Sprintf("%s, and %s is running; change the image, or remove the setting", strings.Join(ignored, ", "), build.Version)
 }
