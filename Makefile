@@ -32,8 +32,15 @@ test-compose: ## Run compose.yaml on a Docker engine of its own. Needs root; see
 test-tools: ## Try the gateway with Chromium, grpcurl and curl, which must be on PATH.
 	go test -tags browser -count=1 -run '^TestTool' ./services/e2e $(ARGS)
 
-bench: ## Measure the figures of docs/performance.md. Choose some with BENCH.
-	go test -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -p 1 -timeout 60m ./services/e2e/...
+BENCH_TAGS = $(if $(filter 0,$(shell id -u)),cluster compose) $(if $(shell command -v chromium),browser)
+
+bench: export PITCREW_FIGURES := $(CURDIR)/bin/figures.md
+bench: ## Measure the figures of docs/performance.md, and print their table. Choose some with BENCH.
+	@mkdir -p bin && printf '| Figure | Measured | Target | Baseline, from the same run |\n|---|--:|--:|---|\n' >"$$PITCREW_FIGURES"
+	go test -tags '$(BENCH_TAGS)' -vet=off -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -p 1 -timeout 60m ./services/e2e/...
+	@cat "$$PITCREW_FIGURES"
+	@$(if $(filter cluster,$(BENCH_TAGS)),,echo 'Left out, for want of root: managed clusters and compose.')
+	@$(if $(filter browser,$(BENCH_TAGS)),,echo 'Left out, for want of chromium: the dashboard.')
 
 generate: bin/tools ## Rewrite every generated file. Needs buf.
 	buf format -w
