@@ -5,10 +5,17 @@ TAGS ?=
 
 export CGO_ENABLED := 0
 
-.PHONY: build run test test-slow test-cluster test-compose test-tools bench generate lint
+.PHONY: build dist run test test-slow test-cluster test-compose test-tools bench generate lint
 
 build: ## Build bin/pitcrew.
 	go build -ldflags '$(LDFLAGS)' -o bin/pitcrew ./services/cmd/pitcrew
+
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+DIST ?= dist
+DIST_FLAGS ?= -trimpath
+
+dist: ## Build an archive for each of PLATFORMS, with checksums, in dist/.
+	VERSION='$(VERSION)' LDFLAGS='$(LDFLAGS)' PLATFORMS='$(PLATFORMS)' DIST='$(DIST)' DIST_FLAGS='$(DIST_FLAGS)' deploy/dist.sh
 
 run: build ## Run everything on this machine. Pass flags in ARGS.
 	exec bin/pitcrew up $(ARGS)
@@ -20,16 +27,17 @@ test: ## Run the unit and end-to-end tests. Needs no root.
 	$(RACE) -tags '$(TAGS)' -vet=off -parallel 3 -timeout 25m $(PACKAGES)
 
 test-slow: ## Run, one at a time, the tests that are long or cannot share the machine.
-	go test -tags slow,$(TAGS) -count=1 -p 1 -run 'TestGoInstall|TestTwoReplicasRotate|TestGarageOperatorsManifests' ./services/e2e ./services/e2e/upgrade $(ARGS)
+	go test -tags slow,$(TAGS) -count=1 -p 1 -run 'TestGoInstall|TestDist|TestTwoReplicasRotate|TestGarageOperatorsManifests' ./services/e2e ./services/e2e/upgrade $(ARGS)
 
-test-cluster: ## Run Garage in Pods on real kubelets. Needs root; see docs/clusters.md. Pass flags in ARGS.
+test-cluster: ## Run Garage and the chart in Pods, on real kubelets. Needs root; see docs/clusters.md. Pass flags in ARGS.
 	go test -tags cluster,$(TAGS) -count=1 -parallel 4 -timeout 20m ./services/e2e/cluster $(ARGS)
+	go test -tags cluster -count=1 ./services/e2e/chart $(ARGS)
 	go test -tags cluster -count=1 -run TwoAPIServers ./services/e2e/upgrade $(ARGS)
 
 test-compose: ## Run compose.yaml on a Docker engine of its own. Needs root; see docs/compose.md.
 	go test -tags compose -count=1 -timeout 20m ./services/e2e/compose $(ARGS)
 
-test-tools: ## Try the gateway with Chromium, grpcurl and curl, which must be on PATH.
+test-tools: ## Try the services with Chromium, grpcurl, curl and Prometheus, which must be on PATH.
 	go test -tags browser -count=1 -run '^TestTool' ./services/e2e $(ARGS)
 
 BENCH_TAGS = $(if $(filter 0,$(shell id -u)),cluster compose) $(if $(shell command -v chromium),browser)

@@ -5,7 +5,9 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN ["go", "mod", "download"]
 COPY . .
-RUN ["go", "build", "-buildvcs=false", "-ldflags=-s -w", "-o", "/out/", "./services/cmd/pitcrew", "./services/cmd/probe"]
+ARG VERSION=dev
+ENV GOFLAGS="'-ldflags=-s -w -X github.com/pitcrew/pitcrew/services/internal/version.stamp=$VERSION'"
+RUN ["go", "build", "-buildvcs=false", "-o", "/out/", "./services/cmd/pitcrew", "./services/cmd/probe"]
 
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/

@@ -128,12 +128,40 @@ var shared struct {
 // Shared returns the package's cluster once both Nodes are Ready. TestMain must call [Main].
 func Shared(t testing.TB) *Cluster {
 	t.Helper()
+	return share(t, rig.Shared)
+}
+
+// Bare is [Shared] for a package that installs Pitcrew itself. Its world is Kubernetes alone: no CRD, NATS, Garage or service.
+func Bare(t testing.TB) *Cluster {
+	t.Helper()
+	return share(t, bareWorld)
+}
+
+// bareWorld needs no stopping, since every process ends with the namespaces.
+func bareWorld(t testing.TB) *rig.World {
+	s, err := stack.Open(filepath.Join(os.Getenv(dirVariable), "world"), rig.PortBase(t))
+	require.NoError(t, err)
+	s.Programs, s.Amend = rig.Programs(t), amend
+	w := &rig.World{Stack: s}
+	w.Etcd, err = w.StartEtcd(context.Background())
+	require.NoError(t, err)
+	w.APIServer, err = w.StartAPIServer(context.Background())
+	require.NoError(t, err)
+	w.ControllerManager, err = w.StartControllerManager()
+	require.NoError(t, err)
+	w.Kube, err = w.AdminClient()
+	require.NoError(t, err)
+	return w
+}
+
+func share(t testing.TB, world func(testing.TB) *rig.World) *Cluster {
+	t.Helper()
 	shared.Lock()
 	defer shared.Unlock()
 	require.False(t, shared.broken, "the Nodes did not start; see the first failure")
 	if shared.cluster == nil {
 		shared.broken = true
-		c := &Cluster{World: rig.Shared(t), dir: os.Getenv(dirVariable)}
+		c := &Cluster{World: world(t), dir: os.Getenv(dirVariable)}
 		c.boot(t)
 		shared.cluster, shared.broken = c, false
 	}

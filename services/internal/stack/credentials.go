@@ -117,7 +117,8 @@ func newCredentials() (*Credentials, error) {
 	} {
 		*leaf.pair, _, err = issue(&x509.Certificate{
 			Subject: pkix.Name{CommonName: leaf.name}, KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: leaf.usage,
-			DNSNames: []string{"localhost", leaf.name}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
+			// The second address is the Service by which Pods reach the API server.
+			DNSNames: []string{"localhost", leaf.name}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1), net.IPv4(10, 96, 0, 1)},
 		}, authority, signer)
 		if err != nil {
 			return nil, err

@@ -1,0 +1,78 @@
+{{- /*
+How a service is set up, given (list $ SERVICE): YAML with its `args`, and the `secrets` to mount, by directory under /secrets.
+*/ -}}
+{{- define "pitcrew.setup" -}}
+{{- $root := index . 0 }}{{ $name := index . 1 }}{{ $values := $root.Values }}
+{{- $external := $values.nats.external }}
+{{- $auth := ternary $external.auth "password" (ne $external.url "") }}
+{{- $ca := ternary $external.caSecret $values.nats.tlsSecret (ne $external.url "") }}
+args:
+  - {{ $name }}
+  - --health-listen=:8080
+  - --log-level={{ $values.log.level }}
+  - --log-format={{ $values.log.format }}
+  - {{ printf "--nats-url=%s" ($external.url | default (printf "nats://pitcrew-nats.%s.svc:4222" $root.Release.Namespace)) | quote }}
+  {{- if eq $auth "password" }}
+  - --nats-user={{ $name }}
+  - --nats-password-file=/secrets/nats/password
+  {{- else if eq $auth "credentials" }}
+  - --nats-credentials-file=/secrets/nats/user.creds
+  {{- else if eq $auth "certificate" }}
+  - --nats-cert-file=/secrets/nats/tls.crt
+  - --nats-key-file=/secrets/nats/tls.key
+  {{- end }}
+  {{- if $ca }}
+  - --nats-ca-file=/secrets/nats-ca/ca.crt
+  {{- end }}
+  {{- if ne $name "gateway" }}
+  - --namespace={{ $root.Release.Namespace }}
+  - --replica=$(POD_NAME)
+  {{- end }}
+
+  {{- if eq $name "watcher" }}
+  - --stream-size={{ $values.nats.streamSize }}
+  - --stream-replicas={{ ternary $external.streamReplicas $values.nats.servers (ne $external.url "") }}
+  {{- with $values.watchNamespaces }}
+  - --watch-namespaces={{ join "," . }}
+  {{- end }}
+  {{- else if eq $name "reconciler" }}
+  - --cluster-domain={{ $values.clusterDomain }}
+  {{- with $values.garageImage }}
+  - {{ printf "--garage-image=%s" . | quote }}
+  {{- end }}
+  {{- else if eq $name "adapter" }}
+  - --cluster-domain={{ $values.clusterDomain }}
+  {{- else if eq $name "converter" }}
+  - --webhook-listen=:9443
+  {{- if $values.certManager.enabled }}
+  - --webhook-cert-dir=/secrets/tls
+  {{- end }}
+  {{- else if eq $name "gateway" }}
+  - --listen=:7400
+  - --token-file=/secrets/token/token
+  {{- if $values.gateway.tlsSecret }}
+  - --tls-cert-file=/secrets/tls/tls.crt
+  - --tls-key-file=/secrets/tls/tls.key
+  {{- end }}
+  {{- end }}
+  {{- range (get $values $name).args }}
+  - {{ quote . }}
+  {{- end }}
+
+secrets:
+  {{- if ne $auth "none" }}
+  nats: {secretName: pitcrew-nats-{{ $name }}}
+  {{- end }}
+  {{- with $ca }}
+  # The Secret may also hold the servers' key.
+  nats-ca: {secretName: {{ quote . }}, items: [{key: ca.crt, path: ca.crt}]}
+  {{- end }}
+  {{- if and (eq $name "converter") $values.certManager.enabled }}
+  tls: {secretName: pitcrew-converter-certificate}
+  {{- else if eq $name "gateway" }}
+  token: {secretName: {{ $values.gateway.tokenSecret | default "pitcrew-gateway-token" | quote }}}
+  {{- with $values.gateway.tlsSecret }}
+  tls: {secretName: {{ quote . }}}
+  {{- end }}
+  {{- end }}
+{{- end }}

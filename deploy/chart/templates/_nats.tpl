@@ -1,0 +1,33 @@
+{{- /* One server cannot grow into a cluster with its streams, nor a StatefulSet gain claims. So each shape has a name of its own. */ -}}
+{{- define "pitcrew.natsSet" -}}
+pitcrew-nats{{ if gt (int .Values.nats.servers) 1 }}-ha{{ end }}{{ if .Values.nats.persistence.enabled }}-disk{{ end }}
+{{- end }}
+
+{{- define "pitcrew.natsConfig" -}}
+{{- $tls := `cert_file: "/secrets/tls/tls.crt", key_file: "/secrets/tls/tls.key", ca_file: "/secrets/tls/ca.crt"` -}}
+server_name: $SERVER_NAME
+port: 4222
+http_port: 8222
+jetstream {
+  store_dir: "/data"
+  # Room is reserved for each stream's limit. Left to itself, NATS would go by what happens to be free.
+  max_file_store: {{ mul 3 (include "pitcrew.mebibytes" .Values.nats.streamSize) }}MB
+}
+{{- if .Values.nats.tlsSecret }}
+tls { {{ $tls }} }
+{{- end }}
+{{- if gt (int .Values.nats.servers) 1 }}
+cluster {
+  name: pitcrew
+  port: 6222
+  no_advertise: true
+  authorization {user: route, password: $PASSWORD_ROUTE}
+  routes: $ROUTES
+  {{- if .Values.nats.tlsSecret }}
+  tls { {{ $tls }} }
+  {{- end }}
+}
+{{- end }}
+
+{{ .Files.Get "files/nats-accounts.conf" }}
+{{- end }}

@@ -1,0 +1,47 @@
+{{- /* The installer's rights exist only while a hook runs, or after one has failed. */ -}}
+{{- $cleanup := dict "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" }}
+{{- $rights := merge (dict "helm.sh/hook" "pre-install,pre-upgrade,post-delete" "helm.sh/hook-weight" "-1") $cleanup }}
+{{- include "pitcrew.account" (list $ "installer" $rights $rights) }}
+
+{{- /* Passwords are made in the cluster, once. Made here, they would differ at each rendering. */ -}}
+{{- $install := list "install" (printf "--namespace=%s" .Release.Namespace) "--webhook-service=pitcrew-converter" }}
+{{- if not .Values.nats.external.url }}
+{{- range include "pitcrew.natsUsers" . | splitList " " }}
+{{- $install = append $install (printf "--random-secret=pitcrew-nats-%s/password" .) }}
+{{- end }}
+{{- end }}
+{{- if not .Values.gateway.tokenSecret }}{{ $install = append $install "--random-secret=pitcrew-gateway-token/token" }}{{ end }}
+{{- if .Values.compute.enabled }}{{ $install = append $install "--compute" }}{{ end }}
+{{- if .Values.certManager.enabled }}{{ $install = append $install (printf "--webhook-ca-from=%s/pitcrew-converter" .Release.Namespace) }}{{ end }}
+
+{{- $jobs := list (dict "name" "install" "on" "pre-install,pre-upgrade" "weight" "1" "args" $install) (dict "name" "uninstall" "on" "post-delete" "weight" "1" "args" (list "uninstall")) }}
+{{- if .Values.upgradeCheck.enabled }}
+{{- $jobs = append $jobs (dict "name" "upgrade-check" "on" "pre-upgrade" "weight" "0" "args" (list "upgrade" "check" "--wait" (printf "--timeout=%s" .Values.upgradeCheck.timeout))) }}
+{{- end }}
+{{- range $jobs }}
+{{- $it := list $ .name }}
+---
+apiVersion: batch/v1
+kind: Job
+metadata:
+  {{- include "pitcrew.metadata" $it | nindent 2 }}
+  annotations: {{- merge (dict "helm.sh/hook" .on "helm.sh/hook-weight" .weight "helm.sh/hook-output-log-policy" "hook-failed") $cleanup | toYaml | nindent 4 }}
+spec:
+  # A refusal is an answer, so only a Pod that was evicted is tried again.
+  backoffLimit: 0
+  podFailurePolicy:
+    rules:
+      - {action: Ignore, onPodConditions: [{type: DisruptionTarget, status: "True"}]}
+  template:
+    metadata: {{- include "pitcrew.podMetadata" $it | nindent 6 }}
+    spec:
+      restartPolicy: Never
+      serviceAccountName: pitcrew-installer
+      {{- include "pitcrew.podSpec" $it | nindent 6 }}
+      containers:
+        - name: {{ .name }}
+          image: {{ include "pitcrew.image" $ }}
+          args: {{- toYaml .args | nindent 12 }}
+          resources: {{ toJson $.Values.converter.resources }}
+          {{- include "pitcrew.container" $ | nindent 10 }}
+{{- end }}

@@ -1,0 +1,125 @@
+{{- $nats := .Values.nats }}
+{{- if lt (include "pitcrew.mebibytes" $nats.streamSize | int) 8 }}
+{{- fail (printf "nats.streamSize is %s; use at least 8Mi" $nats.streamSize) }}
+{{- end }}
+{{- if $nats.external.url }}
+{{- if or $nats.tlsSecret $nats.persistence.enabled (gt (int $nats.servers) 1) }}
+{{- fail "nats.servers, nats.persistence and nats.tlsSecret are for the chart's own NATS; with nats.external.url, use nats.external.streamReplicas and nats.external.caSecret" }}
+{{- end }}
+{{- else }}
+{{- if or $nats.external.caSecret (ne $nats.external.auth "password") (gt (int $nats.external.streamReplicas) 1) }}
+{{- fail "nats.external has settings but no url; set nats.external.url, or use nats.servers and nats.tlsSecret" }}
+{{- end }}
+{{- if and $nats.persistence.enabled (lt (include "pitcrew.mebibytes" $nats.persistence.size | int) (mul 3 (include "pitcrew.mebibytes" $nats.streamSize))) }}
+{{- fail (printf "nats.persistence.size is %s; use at least three times nats.streamSize, which is %s" $nats.persistence.size $nats.streamSize) }}
+{{- end }}
+{{- $it := list $ "nats" }}
+{{- $set := include "pitcrew.natsSet" . }}
+{{- $config := include "pitcrew.natsConfig" . }}
+{{- $clustered := gt (int $nats.servers) 1 }}
+apiVersion: v1
+kind: ConfigMap
+metadata: {{- include "pitcrew.metadata" $it | nindent 2 }}
+data:
+  nats.conf: | {{- $config | nindent 4 }}
+---
+apiVersion: v1
+kind: ServiceAccount
+metadata: {{- include "pitcrew.metadata" $it | nindent 2 }}
+---
+apiVersion: v1
+kind: Service
+metadata: {{- include "pitcrew.metadata" $it | nindent 2 }}
+spec:
+  selector: {{- include "pitcrew.selector" $it | nindent 4 }}
+  ports:
+    - {name: nats, port: 4222, targetPort: nats, protocol: TCP}
+---
+apiVersion: v1
+kind: Service
+metadata: {{- include "pitcrew.metadata" (append $it "pitcrew-nats-peers") | nindent 2 }}
+spec:
+  clusterIP: None
+  # A server is not ready until it has found the others.
+  publishNotReadyAddresses: true
+  selector: {{- include "pitcrew.selector" $it | nindent 4 }}
+  ports:
+    - {name: routes, port: 6222, targetPort: routes, protocol: TCP}
+---
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {{- include "pitcrew.metadata" (append $it $set) | nindent 2 }}
+spec:
+  replicas: {{ $nats.servers }}
+  serviceName: pitcrew-nats-peers
+  podManagementPolicy: Parallel
+  selector:
+    matchLabels: {{- include "pitcrew.selector" $it | nindent 6 }}
+  template:
+    metadata: {{- include "pitcrew.podMetadata" (append $it (dict "pitcrew.dev/config" (sha256sum $config))) | nindent 6 }}
+    spec:
+      serviceAccountName: pitcrew-nats
+      automountServiceAccountToken: false
+      {{- include "pitcrew.podSpec" $it | nindent 6 }}
+      {{- include "pitcrew.spread" $it | nindent 6 }}
+      containers:
+        - name: nats
+          image: {{ quote $nats.image }}
+          args: [--config, /config/nats.conf]
+          env:
+            - name: SERVER_NAME
+              valueFrom: {fieldRef: {apiVersion: v1, fieldPath: metadata.name}}
+            {{- range include "pitcrew.natsUsers" . | splitList " " }}
+            - name: RAW_{{ upper . }}
+              valueFrom: {secretKeyRef: {name: pitcrew-nats-{{ . }}, key: password}}
+            # NATS parses a variable as configuration, and would take a password such as 12k for a number.
+            - {name: PASSWORD_{{ upper . }}, value: "'$(RAW_{{ upper . }})'"}
+            {{- end }}
+            {{- if $clustered }}
+            {{- $routes := list }}
+            {{- range until (int $nats.servers) }}
+            {{- $routes = append $routes (printf "nats://route:$(RAW_ROUTE)@%s-%d.pitcrew-nats-peers.%s.svc:6222" $set . $.Release.Namespace) }}
+            {{- end }}
+            - {name: ROUTES, value: {{ toJson $routes | quote }}}
+            {{- end }}
+          ports:
+            - {name: nats, containerPort: 4222, protocol: TCP}
+            - {name: routes, containerPort: 6222, protocol: TCP}
+            - {name: monitor, containerPort: 8222, protocol: TCP}
+          # A rollout goes on only once this server has caught up on every stream. After that, one stream's election must not unready it.
+          startupProbe: {httpGet: {path: /healthz, port: monitor}, periodSeconds: 1, timeoutSeconds: 5, failureThreshold: 900}
+          readinessProbe: {httpGet: {path: "/healthz?js-server-only=true", port: monitor}, periodSeconds: 2, timeoutSeconds: 2, failureThreshold: 5}
+          livenessProbe: {httpGet: {path: "/healthz?js-enabled-only=true", port: monitor}, periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 6}
+          resources: {{ toJson $nats.resources }}
+          {{- include "pitcrew.container" $ | nindent 10 }}
+          volumeMounts:
+            - {name: config, mountPath: /config, readOnly: true}
+            - {name: data, mountPath: /data}
+            {{- if $nats.tlsSecret }}
+            - {name: tls, mountPath: /secrets/tls, readOnly: true}
+            {{- end }}
+      volumes:
+        - {name: config, configMap: {name: pitcrew-nats}}
+        {{- with $nats.tlsSecret }}
+        - {name: tls, secret: {secretName: {{ quote . }}}}
+        {{- end }}
+  {{- if not $nats.persistence.enabled }}
+        - {name: data, emptyDir: {}}
+  {{- else }}
+  volumeClaimTemplates:
+    - apiVersion: v1
+      kind: PersistentVolumeClaim
+      metadata: {name: data}
+      spec:
+        accessModes: [ReadWriteOnce]
+        volumeMode: Filesystem
+        resources: {requests: {storage: {{ $nats.persistence.size }}}}
+        {{- with $nats.persistence.storageClass }}
+        storageClassName: {{ quote . }}
+        {{- end }}
+  {{- end }}
+{{- if and .Values.podDisruptionBudgets $clustered }}
+---
+{{ include "pitcrew.budget" $it }}
+{{- end }}
+{{- end }}

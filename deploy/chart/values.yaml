@@ -1,0 +1,120 @@
+# docs/install.md explains these by task, and values.schema.json refuses any other key.
+
+image:
+  repository: ghcr.io/pitcrew/pitcrew
+  # By default the chart's appVersion. It may end in @sha256:DIGEST.
+  tag: ""
+  pullPolicy: IfNotPresent
+# Names of Secrets.
+imagePullSecrets: []
+
+# The namespaces to serve, which must exist. Empty means all.
+watchNamespaces: []
+clusterDomain: cluster.local
+# The image of a GarageCluster that names none.
+garageImage: ""
+
+log:
+  level: info
+  format: json
+
+# Variables for every service, as in a container's spec: OTEL_EXPORTER_OTLP_ENDPOINT, for one.
+env: []
+
+# For every Pod of the chart.
+pods:
+  labels: {}
+  annotations: {}
+  nodeSelector: {}
+  tolerations: []
+  affinity: {}
+  priorityClassName: ""
+  securityContext:
+    runAsNonRoot: true
+    runAsUser: 65532
+    runAsGroup: 65532
+    fsGroup: 65532
+    fsGroupChangePolicy: OnRootMismatch
+    seccompProfile: {type: RuntimeDefault}
+
+# Of each service, unless it has its own `replicas`. One acts, and the others stand by.
+replicas: 2
+# Lets a node drain take one Pod of each service, and one NATS server, at a time.
+podDisruptionBudgets: true
+
+# Each service also takes `replicas`, `env`, `serviceAccountAnnotations`, and `args` for any flag of docs/configuration.md.
+watcher:
+  resources: {requests: {cpu: 20m, memory: 64Mi}}
+reconciler:
+  resources: {requests: {cpu: 10m, memory: 64Mi}}
+adapter:
+  resources: {requests: {cpu: 20m, memory: 64Mi}}
+converter:
+  resources: {requests: {cpu: 20m, memory: 64Mi}}
+compute:
+  # Runs the service and installs the ComputeReservation CRD. Turn it off where Kubeform is installed.
+  enabled: true
+  resources: {requests: {cpu: 10m, memory: 64Mi}}
+gateway:
+  resources: {requests: {cpu: 10m, memory: 64Mi}}
+  # A Secret of yours with the key `token`. By default one is made, called pitcrew-gateway-token.
+  tokenSecret: ""
+  # A Secret with tls.crt and tls.key. By default it serves plain HTTP.
+  tlsSecret: ""
+
+# Has cert-manager issue the webhooks' certificate. By default the converter issues its own.
+certManager:
+  enabled: false
+  # An issuer of yours that fills ca.crt, as {name: …, kind: …}. By default the chart makes a CA.
+  issuerRef: {}
+
+nats:
+  # 1, or 3 with every stream on each.
+  servers: 1
+  image: nats:2.15.3-scratch
+  resources: {requests: {cpu: 50m, memory: 128Mi}}
+  # The most that the change stream holds. The other streams together may hold as much again.
+  streamSize: 1Gi
+  persistence:
+    # Without it, a server that is replaced starts empty. The watcher fills the streams again, and history is lost.
+    enabled: false
+    size: 4Gi
+    # By default the cluster's own.
+    storageClass: ""
+  # A Secret with tls.crt, tls.key and ca.crt, which turns on TLS for clients and between servers.
+  tlsSecret: ""
+
+  # Your own NATS, in place of all of the above but streamSize.
+  external:
+    # Servers, separated by commas. No password goes here.
+    url: ""
+    streamReplicas: 1
+    # Service NAME logs in with the Secret pitcrew-nats-NAME, which you make.
+    #   password: as user NAME, with the key `password`
+    #   credentials: with the key `user.creds` (JWT and seed)
+    #   certificate: with the keys tls.crt and tls.key
+    #   none: with no Secret
+    auth: password
+    # A Secret with ca.crt, if the system's authorities do not vouch for the servers.
+    caSecret: ""
+
+# Runs `pitcrew upgrade check` before an upgrade, which fails if it is still not safe after this long.
+upgradeCheck:
+  enabled: true
+  timeout: 3m
+
+# Limits who may connect to the chart's Pods. Each list holds peers, as in a NetworkPolicy's `from`.
+networkPolicy:
+  enabled: false
+  gatewayFrom: []
+  subscribersFrom: []
+  metricsFrom: []
+
+monitoring:
+  # These two need prometheus-operator's CRDs.
+  podMonitor: false
+  prometheusRule: false
+  # A ConfigMap with the label that Grafana's sidecar looks for.
+  dashboard: false
+  # Added to all three, for your Prometheus's selectors.
+  labels: {}

@@ -1,0 +1,185 @@
+//go:build cluster
+
+package chart
+
+import (
+	"os"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/pitcrew/pitcrew/deploy/crds"
+	"github.com/pitcrew/pitcrew/services/e2e/nodes"
+	"github.com/pitcrew/pitcrew/services/e2e/rig"
+)
+
+var variants = map[string]string{
+	"the defaults": `{}`,
+	"everything on": `{
+  image: {repository: example.test/pitcrew, tag: "1"}, imagePullSecrets: [pull], watchNamespaces: [default, pitcrew-system], garageImage: "garage:2", replicas: 3,
+  env: [{name: OTEL_EXPORTER_OTLP_ENDPOINT, value: "http://all:4318"}],
+  pods: {labels: {team: data}, annotations: {note: "{{ x }}"}, nodeSelector: {pool: system}, tolerations: [{operator: Exists}], priorityClassName: system-cluster-critical},
+  adapter: {replicas: 1, args: [--drift-interval=1m], env: [{name: OTEL_EXPORTER_OTLP_ENDPOINT, value: "http://own:4318"}]},
+  compute: {serviceAccountAnnotations: {iam.gke.io/gcp-service-account: a@b}}, gateway: {tokenSecret: mine, tlsSecret: gateway-tls},
+  certManager: {enabled: true}, nats: {servers: 3, tlsSecret: nats-tls, persistence: {enabled: true, storageClass: fast}},
+  networkPolicy: {enabled: true, gatewayFrom: [{namespaceSelector: {}}], metricsFrom: [{podSelector: {matchLabels: {app: prometheus}}}]},
+  monitoring: {podMonitor: true, prometheusRule: true, dashboard: true, labels: {release: prometheus}}}`,
+	"your NATS by password":    `{nats: {external: {url: "nats://a:4222,nats://b:4222", streamReplicas: 3}}, networkPolicy: {enabled: true}}`,
+	"your NATS by credentials": `{nats: {external: {url: "tls://a:4222", auth: credentials, caSecret: ca}}, certManager: {enabled: true, issuerRef: {name: mine, kind: ClusterIssuer}}}`,
+	"your NATS by certificate": `{nats: {external: {url: "tls://a:4222", auth: certificate}}}`,
+	"everything off":           `{nats: {external: {url: "nats://a:4222", auth: none}}, compute: {enabled: false}, upgradeCheck: {enabled: false}, podDisruptionBudgets: false, replicas: 0}`,
+}
+
+// rendering is the documents of `helm template`.
+type rendering []string
+
+func template(t *testing.T, values string) rig.Result {
+	return helm(t, os.DevNull, values, "template", "pitcrew", chart, "--values=-")
+}
+
+func render(t *testing.T, values string) rendering {
+	return strings.Split(template(t, values).OK(t), "\n---\n")
+}
+
+// all returns the objects of one kind, by name.
+func all[T any](t *testing.T, r rendering, kind string) map[string]T {
+	objects := map[string]T{}
+	for _, document := range r {
+		var (
+			head   metav1.PartialObjectMetadata
+			object T
+		)
+		if require.NoError(t, yaml.Unmarshal([]byte(document), &head)); head.Kind == kind {
+			require.NoError(t, yaml.Unmarshal([]byte(document), &object))
+			objects[head.Name] = object
+		}
+	}
+	return objects
+}
+
+// ourPods returns the spec of each Pod that runs the pitcrew binary.
+func ourPods(t *testing.T, r rendering) map[string]corev1.PodSpec {
+	pods := map[string]corev1.PodSpec{}
+	for name, deployment := range all[appsv1.Deployment](t, r, "Deployment") {
+		pods[name] = deployment.Spec.Template.Spec
+	}
+	for name, job := range all[batchv1.Job](t, r, "Job") {
+		pods[name] = job.Spec.Template.Spec
+	}
+	return pods
+}
+
+var foreignKind = regexp.MustCompile(`(?m)^apiVersion: (cert-manager.io|monitoring.coreos.com)/`)
+
+func TestEveryVariantIsStableAndValid(t *testing.T) {
+	c := restrictedCluster(t)
+	for name, values := range variants {
+		t.Run(name, func(t *testing.T) {
+			r := render(t, values)
+			assert.Equal(t, r, render(t, values))
+			assert.Empty(t, all[corev1.Secret](t, r, "Secret"))
+			for name, pod := range ourPods(t, r) {
+				container := pod.Containers[0]
+				assert.True(t, *container.SecurityContext.ReadOnlyRootFilesystem, name)
+				rig.Run(t, rig.Command(t, append(container.Args, "--help")...), "").OK(t) // It still refuses an unknown flag.
+				for _, arg := range container.Args {
+					if _, file, _ := strings.Cut(arg, "="); strings.HasPrefix(file, "/") {
+						assert.True(t, slices.ContainsFunc(container.VolumeMounts, func(m corev1.VolumeMount) bool { return m.MountPath == file || m.MountPath == path.Dir(file) }), arg)
+					}
+				}
+			}
+			// Pod Security warns of a template that it would refuse.
+			c.Kubectl(t, strings.Join(slices.DeleteFunc(r, foreignKind.MatchString), "\n---\n"), "create", "--dry-run=server", "--validate=strict", "--warnings-as-errors", "-f", "-").OK(t)
+		})
+	}
+}
+
+// restrictedCluster has Pitcrew's namespace, under the strictest Pod Security.
+func restrictedCluster(t *testing.T) *nodes.Cluster {
+	c := nodes.Bare(t)
+	c.Kubectl(t, `{apiVersion: v1, kind: Namespace, metadata: {name: `+home+`, labels: {pod-security.kubernetes.io/enforce: restricted, pod-security.kubernetes.io/warn: restricted}}}`,
+		"apply", "-f", "-").OK(t)
+	return c
+}
+
+func TestValuesReachTheirObjects(t *testing.T) {
+	r := render(t, variants["everything on"])
+	pods := ourPods(t, r)
+	args := func(name string) []string { return pods["pitcrew-"+name].Containers[0].Args }
+	assert.Subset(t, args("watcher"), []string{"--stream-replicas=3", "--watch-namespaces=default,pitcrew-system", "--nats-ca-file=/secrets/nats-ca/ca.crt"})
+	assert.Contains(t, args("adapter"), "--drift-interval=1m")
+	assert.Equal(t, []corev1.EnvVar{{Name: "OTEL_EXPORTER_OTLP_ENDPOINT", Value: "http://own:4318"}}, pods["pitcrew-adapter"].Containers[0].Env[1:])
+	assert.NotContains(t, args("install"), "--random-secret=pitcrew-gateway-token/token")
+	assert.NotContains(t, all[metav1.PartialObjectMetadata](t, r, "PodDisruptionBudget"), "pitcrew-adapter", "a budget on one replica protects nothing")
+	assert.Len(t, all[metav1.PartialObjectMetadata](t, r, "PodDisruptionBudget"), 6)
+
+	type certificate struct {
+		Spec struct {
+			DNSNames   []string
+			SecretName string
+		}
+	}
+	issued := all[certificate](t, r, "Certificate")["pitcrew-converter"].Spec
+	assert.Equal(t, []string{"pitcrew-converter.pitcrew-system.svc"}, issued.DNSNames)
+	assert.Contains(t, args("install"), "--webhook-ca-from=pitcrew-system/pitcrew-converter")
+	assert.True(t, slices.ContainsFunc(pods["pitcrew-converter"].Volumes, func(v corev1.Volume) bool { return v.Secret.SecretName == issued.SecretName }))
+
+	open := map[string][]int{}
+	for name, policy := range all[networkingv1.NetworkPolicy](t, r, "NetworkPolicy") {
+		for _, rule := range policy.Spec.Ingress {
+			open[name] = append(open[name], rule.Ports[0].Port.IntValue())
+			assert.Equal(t, rule.Ports[0].Port.IntValue() == 9443, len(rule.From) == 0, "only the webhooks are open to all")
+		}
+	}
+	assert.Equal(t, map[string][]int{
+		"pitcrew-watcher": {8080}, "pitcrew-reconciler": {8080}, "pitcrew-adapter": {8080}, "pitcrew-compute": {8080},
+		"pitcrew-converter": {8080, 9443}, "pitcrew-gateway": {7400, 8080}, "pitcrew-nats": {4222, 6222, 8222},
+	}, open)
+
+	own := render(t, variants["your NATS by password"])
+	assert.Empty(t, all[appsv1.StatefulSet](t, own, "StatefulSet"))
+	assert.Subset(t, ourPods(t, own)["pitcrew-watcher"].Containers[0].Args, []string{"--nats-url=nats://a:4222,nats://b:4222", "--stream-replicas=3"})
+	assert.NotContains(t, strings.Join(ourPods(t, own)["pitcrew-install"].Containers[0].Args, " "), "pitcrew-nats")
+}
+
+func TestTheInstallerMayWriteEveryCRDAndNoOther(t *testing.T) {
+	definitions, err := crds.All()
+	require.NoError(t, err)
+	var names []string
+	for _, crd := range definitions {
+		names = append(names, crd.Name)
+	}
+	assert.ElementsMatch(t, names, all[rbacv1.ClusterRole](t, render(t, "{}"), "ClusterRole")["pitcrew-installer"].Rules[0].ResourceNames)
+}
+
+func TestAWrongValueIsRefusedByName(t *testing.T) {
+	for values, says := range map[string]string{
+		`{replica: 3}`:                                      "replica",
+		`{nats: {servers: 2}}`:                              "nats/servers",
+		`{nats: {streamSize: 1Mi}}`:                         "nats.streamSize",
+		`{watchNamespaces: ["a,b"]}`:                        "watchNamespaces",
+		`{adapter: {args: [drift]}}`:                        "adapter/args",
+		`{nats: {external: {url: "nats://me:pw@a:4222"}}}`:  "nats/external/url",
+		`{nats: {external: {caSecret: ca}}}`:                "nats.external.url",
+		`{nats: {servers: 3, external: {url: "nats://a"}}}`: "nats.servers",
+		`{nats: {persistence: {enabled: true, size: 1Gi}}}`: "nats.persistence.size",
+		`{certManager: {issuerRef: {name: mine}}}`:          "certManager.enabled",
+		`{networkPolicy: {metricsFrom: [{}]}}`:              "networkPolicy.enabled",
+	} {
+		result := template(t, values)
+		assert.NotZero(t, result.Code, values)
+		assert.Contains(t, result.Stderr, says)
+	}
+}

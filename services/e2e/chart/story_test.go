@@ -1,0 +1,66 @@
+//go:build cluster
+
+package chart
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pitcrew/pitcrew/services/e2e/rig"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/stack"
+)
+
+func TestInstallUseUpgradeAndUninstall(t *testing.T) {
+	r := newRelease(t)
+	r.step("install the defaults on a bare cluster")
+	r.deploy("install", "{}").OK(t)
+
+	r.step("a managed cluster, a bucket and an object")
+	r.apply(`{kind: GarageCluster, metadata: {name: garage}, spec: {replication: {factor: 1}, storage: {replicas: 1, metadata: {size: 100Mi}, data: {size: 1Gi}}}}`)
+	r.store("first")
+	r.expectGatewayLists("first")
+	r.expectEvent("first")
+	r.kubectl("get", "garageclusters.v1beta1.garage.rajsingh.info", "garage", "-n", r.tenant.Name).OK(t)
+	assert.Equal(t, []bool{true, false, false}, []bool{r.may("adapter", "get secrets -n default"), r.may("gateway", "get secrets"), r.may("installer", "create secrets")})
+	r.expectNoRestarts()
+	assert.NotRegexp(t, "is forbidden|Permissions Violation", r.PodLogs(home, 1000))
+	garage, password := rig.Get(r.tenant, kinds.Pod, "garage-storage-0-0").UID, r.secret("pitcrew-nats-subscriber", "password")
+
+	r.step("an upgrade that is held changes nothing")
+	override := func(value string) {
+		r.kubectl("patch", "upgradecondition", "pitcrew", "--type=merge", "-p", `{"spec":{"overrides":`+value+`}}`).OK(t)
+	}
+	override(`[{"type":"Upgradeable","status":"False","reason":"Freeze","message":"not today"}]`)
+	held := r.deploy("upgrade", "{replicas: 3, upgradeCheck: {timeout: 0s}}")
+	assert.NotZero(t, held.Code)
+	assert.Contains(t, held.Stdout+held.Stderr, "not today")
+	assert.Equal(t, "2", r.kubectl("get", "deployment", "pitcrew-watcher", "-o", "jsonpath={.spec.replicas}").OK(t))
+	override("null")
+
+	r.step("upgrade to three NATS servers with TLS and volumes, and a list of namespaces")
+	trust := r.natsCertificate()
+	r.deploy("upgrade", fmt.Sprintf(`{replicas: 1, watchNamespaces: [%s], nats: {servers: 3, tlsSecret: nats-tls, persistence: {enabled: true}}}`, r.tenant.Name)).OK(t)
+	r.step("use it again")
+	r.store("second")
+	assert.Len(t, r.expectEvent("second", trust).Cluster.Replicas, 2)
+	r.expectGatewayLists("second")
+	assert.Equal(t, []bool{true, false}, []bool{r.may("adapter", "get secrets -n "+r.tenant.Name), r.may("adapter", "get secrets -n default")})
+	assert.Equal(t, password, r.secret("pitcrew-nats-subscriber", "password"))
+
+	r.step("uninstall leaves the CRDs, Garage and the data")
+	helm(t, r.KubeconfigPath(stack.Admin), "", "uninstall", "pitcrew", "--timeout="+rig.Patience.String()).OK(t)
+	rig.Eventually(t, func(c *assert.CollectT) {
+		left := r.kubectl("get", "-o", "name", "pods,clusterroles,clusterrolebindings", "-l", "app.kubernetes.io/name=pitcrew")
+		require.Zero(c, left.Code, left.Stderr)
+		assert.Empty(c, left.Stdout)
+	})
+	assert.Empty(t, r.kubectl("get", "-o", "name", "validatingwebhookconfigurations,mutatingwebhookconfigurations").OK(t))
+	assert.Nil(t, rig.Get(r.tenant, kinds.Cluster, "garage").DeletionTimestamp)
+	assert.Equal(t, garage, rig.Get(r.tenant, kinds.Pod, "garage-storage-0-0").UID)
+	r.expectStored("first", "second")
+	r.step("done")
+}

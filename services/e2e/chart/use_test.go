@@ -1,0 +1,157 @@
+//go:build cluster
+
+package chart
+
+import (
+	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
+	"crypto/tls"
+	"crypto/x509"
+	"crypto/x509/pkix"
+	"encoding/pem"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/keyutil"
+
+	"github.com/pitcrew/pitcrew/services/e2e/nodes"
+	"github.com/pitcrew/pitcrew/services/e2e/rig"
+	"github.com/pitcrew/pitcrew/services/feed"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/stack"
+)
+
+// release is the chart in a cluster, with one namespace that uses it.
+type release struct {
+	*nodes.Cluster
+	t           *testing.T
+	own, tenant *rig.Space
+	began       time.Time
+}
+
+func newRelease(t *testing.T) *release {
+	c := restrictedCluster(t)
+	r := &release{c, t, &rig.Space{T: t, Kube: c.Kube, Name: home}, c.Space(t), time.Now()}
+	defaults := render(t, "{}")
+	c.Load(t, ourPods(t, defaults)["pitcrew-watcher"].Containers[0].Image, nodes.Image{Program: rig.Binary(t), Name: "pitcrew"})
+	c.Load(t, all[appsv1.StatefulSet](t, defaults, "StatefulSet")["pitcrew-nats"].Spec.Template.Spec.Containers[0].Image, nodes.Image{Program: rig.NATSServer(t), Name: "nats-server"})
+	t.Cleanup(func() {
+		if t.Failed() {
+			t.Log(r.kubectl("get", "pods,jobs", "-A", "-o", "wide").Stdout, r.kubectl("get", "events", "--field-selector=type=Warning").Stdout, c.PodLogs(home, 8))
+		}
+	})
+	return r
+}
+
+func (r *release) step(name string) {
+	r.t.Helper()
+	r.t.Logf("%4.0fs %s", time.Since(r.began).Seconds(), name)
+}
+
+func (r *release) kubectl(args ...string) rig.Result {
+	return r.Kubectl(r.t, "", append([]string{"--namespace=" + home}, args...)...)
+}
+
+// deploy runs helm install or upgrade, with values besides the two that this cluster needs.
+func (r *release) deploy(verb, values string) rig.Result {
+	return helm(r.t, r.KubeconfigPath(stack.Admin), values, verb, "pitcrew", chart, "--values=-", "--set=clusterDomain="+nodes.Domain+",garageImage="+nodes.GarageImage,
+		"--wait", "--timeout="+rig.Patience.String())
+}
+
+func (r *release) secret(name, key string) string {
+	return string(rig.Get(r.own, kinds.Secret, name).Data[key])
+}
+
+// store makes a bucket and a key, and puts an object there. It waits for the API server to reach the webhooks.
+func (r *release) store(name string) {
+	r.apply(`{kind: GarageBucket, metadata: {name: %s}, spec: {clusterRef: {name: garage}}}`, name)
+	r.apply(`{kind: GarageKey, metadata: {name: %s}, spec: {clusterRef: {name: garage}, bucketPermissions: [{bucketRef: {name: %[1]s}, read: true, write: true}]}}`, name)
+	rig.Ready(r.tenant, kinds.Key, name)
+	s3 := r.tenant.S3(name)
+	rig.Eventually(r.t, func(c *assert.CollectT) { assert.NoError(c, s3.Put(name, "object", "kept in "+name)) })
+}
+
+func (r *release) apply(format string, args ...any) {
+	rig.Eventually(r.t, func(c *assert.CollectT) { assert.NoError(c, r.tenant.TryApply(format, args...)) })
+}
+
+func (r *release) expectStored(names ...string) {
+	for _, name := range names {
+		text, err := r.tenant.S3(name).Get(name, "object")
+		require.NoError(r.t, err)
+		assert.Equal(r.t, "kept in "+name, text)
+	}
+}
+
+func (r *release) expectGatewayLists(bucket string) {
+	token := r.secret("pitcrew-gateway-token", "token")
+	rig.Eventually(r.t, func(c *assert.CollectT) {
+		url := "http://pitcrew-gateway." + home + ".svc." + nodes.Domain + ":7400"
+		code, _ := rig.Fetch(c, url+"/pitcrew.v1.QueryService/ListBuckets?encoding=json&message={}")
+		assert.Equal(c, http.StatusUnauthorized, code)
+		cmd := rig.Command(r.t, "get", "buckets", "-A")
+		cmd.Env = append(cmd.Env, "PITCREW_URL="+url, "PITCREW_TOKEN="+token)
+		assert.Contains(c, rig.Run(r.t, cmd, "").Stdout, bucket)
+	})
+}
+
+// expectEvent reads a bucket's creation as a subscriber, and returns the stream's state.
+func (r *release) expectEvent(bucket string, options ...nats.Option) (info *jetstream.StreamInfo) {
+	options = append(options, nats.UserInfo("subscriber", r.secret("pitcrew-nats-subscriber", "password")))
+	rig.Eventually(r.t, func(c *assert.CollectT) {
+		nc, err := nats.Connect("pitcrew-nats."+home+".svc."+nodes.Domain, options...)
+		require.NoError(c, err)
+		defer nc.Close()
+		js, err := jetstream.New(nc)
+		require.NoError(c, err)
+		stream, err := js.Stream(context.Background(), feed.Changes.Name)
+		require.NoError(c, err)
+		_, err = stream.GetLastMsgForSubject(context.Background(), fmt.Sprintf("pitcrew.v1.change.garagebucket.%s.%s.created", r.tenant.Name, bucket))
+		assert.NoError(c, err)
+		info = stream.CachedInfo()
+	})
+	return info
+}
+
+func (r *release) may(account, action string) bool {
+	answer := r.kubectl(append([]string{"auth", "can-i", "--as=system:serviceaccount:" + home + ":pitcrew-" + account}, strings.Fields(action)...)...)
+	require.Regexp(r.t, "^(yes|no)", answer.Stdout, answer.Stderr)
+	return answer.Code == 0
+}
+
+func (r *release) expectNoRestarts() {
+	assert.Regexp(r.t, "^0+$", r.kubectl("get", "pods", "-o", "jsonpath={range .items[*]}{.status.containerStatuses[*].restartCount}{end}").OK(r.t))
+}
+
+// natsCertificate makes the Secret nats-tls, with the names that docs/install.md asks for, and returns how to trust it.
+func (r *release) natsCertificate() nats.Option {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	require.NoError(r.t, err)
+	template := &x509.Certificate{
+		NotAfter: time.Now().Add(time.Hour), ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
+		DNSNames: []string{"pitcrew-nats." + home + ".svc", "*.pitcrew-nats-peers." + home + ".svc"}, Subject: pkix.Name{CommonName: "nats"},
+	}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
+	require.NoError(r.t, err)
+	private, err := keyutil.MarshalPrivateKeyToPEM(key)
+	require.NoError(r.t, err)
+	public, roots := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), x509.NewCertPool()
+	roots.AppendCertsFromPEM(public)
+	_, err = kinds.Secret.Create(context.Background(), r.Kube, &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: home, Name: "nats-tls"}, Data: map[string][]byte{"tls.crt": public, "ca.crt": public, "tls.key": private},
+	})
+	require.NoError(r.t, err)
+	return nats.Secure(&tls.Config{RootCAs: roots, ServerName: template.DNSNames[0]})
+}
