@@ -175,6 +175,7 @@ func (w fragileWorld) lostServer(t *testing.T) {
 	for _, service := range rig.Services {
 		w.Stop(t, service)
 	}
+	expectStop(t, w.World, "watcher", "--stream-replicas", "--stream-replicas=3")
 	servers, urls := w.startNATSCluster(t)
 	s := w.Space(t)
 	w.Launch(t, "watcher", "--nats-url="+urls, "--stream-replicas=3", "--watch-namespaces="+s.Name)

@@ -91,7 +91,7 @@ func (w *watcher) publish(ctx context.Context, env *service.Env, leading work.Ga
 		}
 		started := time.Now()
 		err := session.Run(ctx)
-		if errors.Is(err, bus.ErrNewerFormat) || ctx.Err() != nil {
+		if errors.Is(err, bus.ErrNewerFormat) || errors.Is(err, bus.ErrNotClustered) || ctx.Err() != nil {
 			return err
 		}
 		if delay = min(2*delay+100*time.Millisecond, 5*time.Second); time.Since(started) > 10*time.Second {

@@ -111,11 +111,11 @@ compute:
   own:
     - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, create, patch, delete]}
 
-# The chart's hooks: `pitcrew install`, `upgrade check` and `uninstall`.
+# The chart's hooks: `pitcrew install` and `upgrade check`, then `uninstall`.
 installer:
   cluster:
     - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: *crds, verbs: [get, create, patch]}
-    - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations], resourceNames: [pitcrew], verbs: [get, create, patch, delete]}
+    - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations], resourceNames: [pitcrew], verbs: [get, create, patch]}
     - {apiGroups: [""], resources: [namespaces], verbs: [get]}
     - {apiGroups: [pitcrew.dev], resources: [storagereports, upgradeconditions], verbs: [get, list]}
     - {apiGroups: [internal.apiserver.k8s.io], resources: [storageversions], verbs: [list]}
@@ -124,3 +124,6 @@ installer:
   own:
     - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get]}
     - {apiGroups: [""], resources: [secrets], verbs: [create]}
+uninstaller:
+  cluster:
+    - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations], resourceNames: [pitcrew], verbs: [delete]}

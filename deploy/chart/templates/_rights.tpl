@@ -37,7 +37,7 @@ metadata:
 {{- with get ($root.Files.Get "files/rbac.yaml" | fromYaml) $name }}
 {{- $watched := .watched | default list }}
 {{- include "pitcrew.role" (merge (dict "rules" (concat .cluster (ternary $watched list (empty $root.Values.watchNamespaces)))) $role) }}
-{{- include "pitcrew.role" (merge (dict "rules" .own "namespace" $root.Release.Namespace) $role) }}
+{{- with .own }}{{ include "pitcrew.role" (merge (dict "rules" . "namespace" $root.Release.Namespace) $role) }}{{ end }}
 {{- range $namespace := ternary list $root.Values.watchNamespaces (empty $watched) }}
 {{- include "pitcrew.role" (merge (dict "rules" $watched "namespace" $namespace "name" (printf "pitcrew-%s-watched" $name)) $role) }}
 {{- end }}

@@ -1,7 +1,9 @@
-{{- /* The installer's rights exist only while a hook runs, or after one has failed. */ -}}
+{{- /* A hook's rights exist only while it runs, or after it has failed. */ -}}
 {{- $cleanup := dict "helm.sh/hook-delete-policy" "before-hook-creation,hook-succeeded" }}
-{{- $rights := merge (dict "helm.sh/hook" "pre-install,pre-upgrade,post-delete" "helm.sh/hook-weight" "-1") $cleanup }}
-{{- include "pitcrew.account" (list $ "installer" $rights $rights) }}
+{{- range $account, $on := dict "installer" "pre-install,pre-upgrade" "uninstaller" "post-delete" }}
+{{- $annotations := merge (dict "helm.sh/hook" $on "helm.sh/hook-weight" "-1") $cleanup }}
+{{- include "pitcrew.account" (list $ $account $annotations $annotations) }}
+{{- end }}
 
 {{- /* Passwords are made in the cluster, once. Made here, they would differ at each rendering. */ -}}
 {{- $install := list "install" (printf "--namespace=%s" .Release.Namespace) "--webhook-service=pitcrew-converter" }}
@@ -14,7 +16,8 @@
 {{- if .Values.compute.enabled }}{{ $install = append $install "--compute" }}{{ end }}
 {{- if .Values.certManager.enabled }}{{ $install = append $install (printf "--webhook-ca-from=%s/pitcrew-converter" .Release.Namespace) }}{{ end }}
 
-{{- $jobs := list (dict "name" "install" "on" "pre-install,pre-upgrade" "weight" "1" "args" $install) (dict "name" "uninstall" "on" "post-delete" "weight" "1" "args" (list "uninstall")) }}
+{{- $jobs := list (dict "name" "install" "on" "pre-install,pre-upgrade" "weight" "1" "args" $install) }}
+{{- $jobs = append $jobs (dict "name" "uninstall" "on" "post-delete" "weight" "0" "args" (list "uninstall")) }}
 {{- if .Values.upgradeCheck.enabled }}
 {{- $jobs = append $jobs (dict "name" "upgrade-check" "on" "pre-upgrade" "weight" "0" "args" (list "upgrade" "check" "--wait" (printf "--timeout=%s" .Values.upgradeCheck.timeout))) }}
 {{- end }}
@@ -36,7 +39,7 @@ spec:
     metadata: {{- include "pitcrew.podMetadata" $it | nindent 6 }}
     spec:
       restartPolicy: Never
-      serviceAccountName: pitcrew-installer
+      serviceAccountName: pitcrew-{{ ternary "uninstaller" "installer" (eq .name "uninstall") }}
       {{- include "pitcrew.podSpec" $it | nindent 6 }}
       containers:
         - name: {{ .name }}

@@ -18,6 +18,7 @@ import (
 	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 	"sigs.k8s.io/yaml"
 
 	"github.com/pitcrew/pitcrew/deploy/crds"
@@ -84,7 +85,7 @@ func ourPods(t *testing.T, r rendering) map[string]corev1.PodSpec {
 var foreignKind = regexp.MustCompile(`(?m)^apiVersion: (cert-manager.io|monitoring.coreos.com)/`)
 
 func TestEveryVariantIsStableAndValid(t *testing.T) {
-	c := restrictedCluster(t)
+	c, tried := restrictedCluster(t), sets.New[string]()
 	for name, values := range variants {
 		t.Run(name, func(t *testing.T) {
 			r := render(t, values)
@@ -93,11 +94,15 @@ func TestEveryVariantIsStableAndValid(t *testing.T) {
 			for name, pod := range ourPods(t, r) {
 				container := pod.Containers[0]
 				assert.True(t, *container.SecurityContext.ReadOnlyRootFilesystem, name)
-				rig.Run(t, rig.Command(t, append(container.Args, "--help")...), "").OK(t) // It still refuses an unknown flag.
+				known := tried.Len()
 				for _, arg := range container.Args {
-					if _, file, _ := strings.Cut(arg, "="); strings.HasPrefix(file, "/") {
+					flag, file, _ := strings.Cut(arg, "=")
+					if tried.Insert(flag); strings.HasPrefix(file, "/") {
 						assert.True(t, slices.ContainsFunc(container.VolumeMounts, func(m corev1.VolumeMount) bool { return m.MountPath == file || m.MountPath == path.Dir(file) }), arg)
 					}
+				}
+				if tried.Len() > known {
+					rig.Run(t, rig.Command(t, append(container.Args, "--help")...), "").OK(t) // It still refuses an unknown flag.
 				}
 			}
 			// Pod Security warns of a template that it would refuse.

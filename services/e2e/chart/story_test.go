@@ -7,11 +7,9 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
 )
 
 func TestInstallUseUpgradeAndUninstall(t *testing.T) {
@@ -20,7 +18,7 @@ func TestInstallUseUpgradeAndUninstall(t *testing.T) {
 	r.deploy("install", "{}").OK(t)
 
 	r.step("a managed cluster, a bucket and an object")
-	r.apply(`{kind: GarageCluster, metadata: {name: garage}, spec: {replication: {factor: 1}, storage: {replicas: 1, metadata: {size: 100Mi}, data: {size: 1Gi}}}}`)
+	r.apply(oneNode)
 	r.store("first")
 	r.expectGatewayLists("first")
 	r.expectEvent("first")
@@ -52,12 +50,7 @@ func TestInstallUseUpgradeAndUninstall(t *testing.T) {
 	assert.Equal(t, password, r.secret("pitcrew-nats-subscriber", "password"))
 
 	r.step("uninstall leaves the CRDs, Garage and the data")
-	helm(t, r.KubeconfigPath(stack.Admin), "", "uninstall", "pitcrew", "--timeout="+rig.Patience.String()).OK(t)
-	rig.Eventually(t, func(c *assert.CollectT) {
-		left := r.kubectl("get", "-o", "name", "pods,clusterroles,clusterrolebindings", "-l", "app.kubernetes.io/name=pitcrew")
-		require.Zero(c, left.Code, left.Stderr)
-		assert.Empty(c, left.Stdout)
-	})
+	r.uninstall()
 	assert.Empty(t, r.kubectl("get", "-o", "name", "validatingwebhookconfigurations,mutatingwebhookconfigurations").OK(t))
 	assert.Nil(t, rig.Get(r.tenant, kinds.Cluster, "garage").DeletionTimestamp)
 	assert.Equal(t, garage, rig.Get(r.tenant, kinds.Pod, "garage-storage-0-0").UID)

@@ -70,19 +70,37 @@ func (r *release) deploy(verb, values string) rig.Result {
 		"--wait", "--timeout="+rig.Patience.String())
 }
 
+// uninstall returns once no Pod or cluster-wide right of Pitcrew's is left.
+func (r *release) uninstall() {
+	helm(r.t, r.KubeconfigPath(stack.Admin), "", "uninstall", "pitcrew", "--timeout="+rig.Patience.String()).OK(r.t)
+	rig.Eventually(r.t, func(c *assert.CollectT) {
+		left := r.kubectl("get", "-o", "name", "pods,clusterroles,clusterrolebindings", "-l", "app.kubernetes.io/name=pitcrew")
+		require.Zero(c, left.Code, left.Stderr)
+		assert.Empty(c, left.Stdout)
+	})
+}
+
 func (r *release) secret(name, key string) string {
 	return string(rig.Get(r.own, kinds.Secret, name).Data[key])
 }
 
-// store makes a bucket and a key, and puts an object there. It waits for the API server to reach the webhooks.
-func (r *release) store(name string) {
+const oneNode = `{kind: GarageCluster, metadata: {name: garage}, spec: {replication: {factor: 1}, storage: {replicas: 1, metadata: {size: 100Mi}, data: {size: 1Gi}}}}`
+
+// declare makes a bucket, and a key for it.
+func (r *release) declare(name string) {
 	r.apply(`{kind: GarageBucket, metadata: {name: %s}, spec: {clusterRef: {name: garage}}}`, name)
 	r.apply(`{kind: GarageKey, metadata: {name: %s}, spec: {clusterRef: {name: garage}, bucketPermissions: [{bucketRef: {name: %[1]s}, read: true, write: true}]}}`, name)
 	rig.Ready(r.tenant, kinds.Key, name)
+}
+
+// store is declare, and then puts an object there.
+func (r *release) store(name string) {
+	r.declare(name)
 	s3 := r.tenant.S3(name)
 	rig.Eventually(r.t, func(c *assert.CollectT) { assert.NoError(c, s3.Put(name, "object", "kept in "+name)) })
 }
 
+// apply waits for the API server to reach the webhooks.
 func (r *release) apply(format string, args ...any) {
 	rig.Eventually(r.t, func(c *assert.CollectT) { assert.NoError(c, r.tenant.TryApply(format, args...)) })
 }

@@ -66,10 +66,35 @@ func EnsureStreams(ctx context.Context, js jetstream.JetStream, limits StreamLim
 			config.RePublish = &jetstream.RePublish{Source: publicRoot + ">", Destination: liveRoot + ">"}
 		}
 		if err := ensureStream(ctx, js, config); err != nil {
-			return fmt.Errorf("set up stream %s: %w", config.Name, err)
+			return fmt.Errorf("set up stream %s: %w", config.Name, blameFlag(err))
 		}
 	}
 	return nil
+}
+
+// ErrNotClustered says that copies were asked of a server that runs alone.
+var ErrNotClustered = errors.New("NATS is not a cluster; set --stream-replicas to 1")
+
+// The server's codes, for which nats.go has no names.
+const (
+	codeNoSuitablePeers jetstream.ErrorCode = 10005
+	codeStorageExceeded jetstream.ErrorCode = 10047
+	codeNotClustered    jetstream.ErrorCode = 10074
+)
+
+// blameFlag names the setting behind a refusal. Room and servers may yet come, so only one refusal is final.
+func blameFlag(err error) error {
+	if refusal, refused := errors.AsType[*jetstream.APIError](err); refused {
+		switch refusal.ErrorCode {
+		case codeNotClustered:
+			return ErrNotClustered
+		case codeStorageExceeded:
+			return fmt.Errorf("%w; give NATS room for twice --stream-size, or lower that", err)
+		case codeNoSuitablePeers:
+			return fmt.Errorf("%w; NATS needs as many servers as --stream-replicas, each with room for twice --stream-size", err)
+		}
+	}
+	return err
 }
 
 // ErrNewerFormat says that a later release wrote the stream.

@@ -28,7 +28,7 @@ func grantLocalUsers(ctx context.Context, client *kube.Client, namespace string)
 	}
 	for name, r := range services {
 		if !slices.Contains(stack.Services, name) {
-			continue // The chart's installer.
+			continue // One of the chart's hooks.
 		}
 		global, local := metav1.ObjectMeta{Name: "pitcrew-" + name}, metav1.ObjectMeta{Name: "pitcrew-" + name, Namespace: namespace}
 		user := []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: stack.KubernetesUser(name)}}
