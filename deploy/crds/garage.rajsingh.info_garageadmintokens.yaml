@@ -70,6 +70,7 @@ spec:
                     type: object
                     x-kubernetes-map-type: atomic
                   name:
+                    description: The GarageCluster's name.
                     type: string
                   namespace:
                     description: Defaults to the namespace of the referring object.
@@ -99,9 +100,11 @@ spec:
                   annotations:
                     additionalProperties:
                       type: string
+                    description: Extra annotations of the Secret.
                     type: object
                   endpointKey:
                     default: admin-endpoint
+                    description: The data key of the Admin API's URL.
                     type: string
                   includeEndpoint:
                     description: Write the URL of the Admin API. Defaults to true.
@@ -109,12 +112,14 @@ spec:
                   labels:
                     additionalProperties:
                       type: string
+                    description: Extra labels of the Secret.
                     type: object
                   name:
                     description: Defaults to the object's name.
                     type: string
                   tokenKey:
                     default: admin-token
+                    description: The data key of the token.
                     type: string
                 type: object
             required:

@@ -75,6 +75,7 @@ spec:
                     type: object
                     x-kubernetes-map-type: atomic
                   name:
+                    description: The GarageCluster's name.
                     type: string
                   namespace:
                     description: Defaults to the namespace of the referring object.
@@ -92,6 +93,7 @@ spec:
                 description: CORS lets web pages from other origins use the bucket.
                 properties:
                   rules:
+                    description: They replace all of the bucket's CORS rules.
                     items:
                       description: CORSRule is one S3 CORS rule.
                       properties:
@@ -117,6 +119,7 @@ spec:
                             type: string
                           type: array
                         id:
+                          description: A name for the rule.
                           type: string
                         maxAgeSeconds:
                           description: How long a browser may keep the answer to a
@@ -141,6 +144,7 @@ spec:
                 description: The bucket's name in S3. Defaults to the object's name.
                 type: string
               keyPermissions:
+                description: Rights for keys, which add to those that the keys declare.
                 items:
                   description: KeyPermission gives a key access to the bucket.
                   properties:
@@ -153,9 +157,11 @@ spec:
                       type: boolean
                     read:
                       default: false
+                      description: List and get objects.
                       type: boolean
                     write:
                       default: false
+                      description: Put and delete objects.
                       type: boolean
                   required:
                   - keyRef
@@ -166,10 +172,13 @@ spec:
                   age.
                 properties:
                   rules:
+                    description: They replace all of the bucket's lifecycle rules.
                     items:
                       description: LifecycleRule is one S3 lifecycle rule.
                       properties:
                         abortIncompleteMultipartUploadDays:
+                          description: Abort unfinished uploads this many days after
+                            they began.
                           format: int32
                           minimum: 1
                           type: integer
@@ -189,21 +198,26 @@ spec:
                             Sizes are in bytes.
                           properties:
                             objectSizeGreaterThan:
+                              description: Only objects of more bytes than this.
                               format: int64
                               minimum: 0
                               type: integer
                             objectSizeLessThan:
+                              description: Only objects of fewer bytes than this.
                               format: int64
                               minimum: 1
                               type: integer
                             prefix:
+                              description: Only objects whose names start with this.
                               type: string
                           type: object
                         id:
+                          description: A name for the rule.
                           minLength: 1
                           type: string
                         status:
                           default: Enabled
+                          description: Whether the rule acts.
                           enum:
                           - Enabled
                           - Disabled
@@ -220,6 +234,7 @@ spec:
                     sees.
                   properties:
                     alias:
+                      description: The name by which that key knows the bucket.
                       type: string
                     keyRef:
                       description: A GarageKey in the bucket's namespace.
@@ -233,12 +248,14 @@ spec:
                 description: Quotas limit a bucket. Garage refuses writes beyond them.
                 properties:
                   maxObjects:
+                    description: The most objects.
                     format: int64
                     type: integer
                   maxSize:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: The most bytes, such as 500Gi.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
@@ -253,11 +270,15 @@ spec:
                 description: Website serves the bucket over the cluster's web listener.
                 properties:
                   enabled:
+                    description: Lets anyone who reaches the web listener read the
+                      bucket.
                     type: boolean
                   errorDocument:
+                    description: The object that is served when another is not found.
                     type: string
                   indexDocument:
                     default: index.html
+                    description: The object that is served for a directory.
                     type: string
                 type: object
             required:
@@ -269,6 +290,7 @@ spec:
             description: GarageBucketStatus is the observed state of a bucket.
             properties:
               bucketId:
+                description: The bucket's ID in Garage.
                 type: string
               conditions:
                 items:
@@ -324,6 +346,7 @@ spec:
                 format: int64
                 type: integer
               keys:
+                description: The keys that have access, at most 500.
                 items:
                   description: BucketKeyStatus is a key that has access to the bucket.
                   properties:
@@ -529,6 +552,7 @@ spec:
                     type: object
                     x-kubernetes-map-type: atomic
                   name:
+                    description: The GarageCluster's name.
                     type: string
                   namespace:
                     description: Defaults to the namespace of the referring object.
@@ -546,6 +570,7 @@ spec:
                 description: CORS lets web pages from other origins use the bucket.
                 properties:
                   rules:
+                    description: They replace all of the bucket's CORS rules.
                     items:
                       description: CORSRule is one S3 CORS rule.
                       properties:
@@ -571,6 +596,7 @@ spec:
                             type: string
                           type: array
                         id:
+                          description: A name for the rule.
                           type: string
                         maxAgeSeconds:
                           description: How long a browser may keep the answer to a
@@ -595,6 +621,7 @@ spec:
                 description: The bucket's name in S3. Defaults to the object's name.
                 type: string
               keyPermissions:
+                description: Rights for keys, which add to those that the keys declare.
                 items:
                   description: KeyPermission gives a key access to the bucket.
                   properties:
@@ -602,6 +629,7 @@ spec:
                       description: Reference names a GarageBucket or a GarageKey.
                       properties:
                         name:
+                          description: The name of the resource, not its name in Garage.
                           type: string
                         namespace:
                           description: Defaults to the namespace of the referring
@@ -616,9 +644,11 @@ spec:
                       type: boolean
                     read:
                       default: false
+                      description: List and get objects.
                       type: boolean
                     write:
                       default: false
+                      description: Put and delete objects.
                       type: boolean
                   required:
                   - keyRef
@@ -629,10 +659,13 @@ spec:
                   age.
                 properties:
                   rules:
+                    description: They replace all of the bucket's lifecycle rules.
                     items:
                       description: LifecycleRule is one S3 lifecycle rule.
                       properties:
                         abortIncompleteMultipartUploadDays:
+                          description: Abort unfinished uploads this many days after
+                            they began.
                           format: int32
                           minimum: 1
                           type: integer
@@ -652,21 +685,26 @@ spec:
                             Sizes are in bytes.
                           properties:
                             objectSizeGreaterThan:
+                              description: Only objects of more bytes than this.
                               format: int64
                               minimum: 0
                               type: integer
                             objectSizeLessThan:
+                              description: Only objects of fewer bytes than this.
                               format: int64
                               minimum: 1
                               type: integer
                             prefix:
+                              description: Only objects whose names start with this.
                               type: string
                           type: object
                         id:
+                          description: A name for the rule.
                           minLength: 1
                           type: string
                         status:
                           default: Enabled
+                          description: Whether the rule acts.
                           enum:
                           - Enabled
                           - Disabled
@@ -683,6 +721,7 @@ spec:
                     sees.
                   properties:
                     alias:
+                      description: The name by which that key knows the bucket.
                       type: string
                     keyRef:
                       description: A GarageKey in the bucket's namespace.
@@ -696,12 +735,14 @@ spec:
                 description: Quotas limit a bucket. Garage refuses writes beyond them.
                 properties:
                   maxObjects:
+                    description: The most objects.
                     format: int64
                     type: integer
                   maxSize:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: The most bytes, such as 500Gi.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
@@ -716,11 +757,15 @@ spec:
                 description: Website serves the bucket over the cluster's web listener.
                 properties:
                   enabled:
+                    description: Lets anyone who reaches the web listener read the
+                      bucket.
                     type: boolean
                   errorDocument:
+                    description: The object that is served when another is not found.
                     type: string
                   indexDocument:
                     default: index.html
+                    description: The object that is served for a directory.
                     type: string
                 type: object
             required:
@@ -732,6 +777,7 @@ spec:
             description: GarageBucketStatus is the observed state of a bucket.
             properties:
               bucketId:
+                description: The bucket's ID in Garage.
                 type: string
               conditions:
                 items:
@@ -787,6 +833,7 @@ spec:
                 format: int64
                 type: integer
               keys:
+                description: The keys that have access, at most 500.
                 items:
                   description: BucketKeyStatus is a key that has access to the bucket.
                   properties:

@@ -63,6 +63,7 @@ spec:
                 description: Admin configures the Admin API and metrics listener.
                 properties:
                   adminTokenSecretRef:
+                    description: The Admin API's token. Generated if absent.
                     properties:
                       key:
                         type: string
@@ -85,8 +86,10 @@ spec:
                     minimum: 1
                     type: integer
                   metricsRequireToken:
+                    description: Refuse /metrics without a token.
                     type: boolean
                   metricsTokenSecretRef:
+                    description: The token for /metrics.
                     properties:
                       key:
                         type: string
@@ -104,6 +107,7 @@ spec:
                     type: string
                 type: object
               affinity:
+                description: As in a Pod's spec.
                 properties:
                   nodeAffinity:
                     properties:
@@ -550,17 +554,21 @@ spec:
                     pattern: ^(none|0|-?[1-9][0-9]*)$
                     type: string
                   disableScrub:
+                    description: Turn off the periodic check of stored blocks.
                     type: boolean
                   maxConcurrentReads:
+                    description: Garage's block_max_concurrent_reads.
                     minimum: 1
                     type: integer
                   maxConcurrentWritesPerRequest:
+                    description: Garage's block_max_concurrent_writes_per_request.
                     minimum: 1
                     type: integer
                   ramBufferMax:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: Garage's block_ram_buffer_max.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
@@ -568,6 +576,7 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: The size of the blocks that objects are cut into.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
@@ -623,6 +632,7 @@ spec:
                         type: object
                         x-kubernetes-map-type: atomic
                       name:
+                        description: The GarageCluster's name.
                         type: string
                       namespace:
                         description: Defaults to the namespace of the referring object.
@@ -726,6 +736,7 @@ spec:
                 properties:
                   engine:
                     default: lmdb
+                    description: Garage's db_engine. Defaults to lmdb.
                     enum:
                     - lmdb
                     - sqlite
@@ -735,6 +746,7 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: Garage's fjall_block_cache_size.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
@@ -742,6 +754,7 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: Garage's lmdb_map_size.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
@@ -858,6 +871,7 @@ spec:
                         description: Defaults to the cluster's name.
                         type: string
                       skipCRD:
+                        description: Keep Garage from installing its own CRD.
                         type: boolean
                     type: object
                 type: object
@@ -948,12 +962,15 @@ spec:
                   additionalLabels:
                     additionalProperties:
                       type: string
+                    description: Extra labels of the ServiceMonitor.
                     type: object
                   enabled:
                     type: boolean
                   interval:
+                    description: The time between scrapes.
                     type: string
                   metricRelabelings:
+                    description: As in a ServiceMonitor's endpoint.
                     items:
                       description: RelabelConfig is one Prometheus relabelling step.
                       properties:
@@ -1015,14 +1032,17 @@ spec:
                     description: A wildcard address with a port, which wins over rpcBindPort.
                     type: string
                   rpcBindOutgoing:
+                    description: Garage's rpc_bind_outgoing.
                     type: boolean
                   rpcBindPort:
                     default: 3901
+                    description: The port on which nodes talk to one another.
                     format: int32
                     maximum: 65535
                     minimum: 1
                     type: integer
                   rpcPingTimeout:
+                    description: Garage's rpc_ping_timeout_msec, as a duration.
                     pattern: ^([0-9]{1,9}(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
                     type: string
                   rpcPublicAddr:
@@ -1047,6 +1067,7 @@ spec:
                     type: object
                     x-kubernetes-map-type: atomic
                   rpcTimeout:
+                    description: Garage's rpc_timeout_msec, as a duration.
                     pattern: ^([0-9]{1,9}(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
                     type: string
                   service:
@@ -1056,21 +1077,27 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations of the Service.
                         type: object
                       externalTrafficPolicy:
+                        description: As in a Service's spec.
                         type: string
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels of the Service.
                         type: object
                       loadBalancerIP:
+                        description: As in a Service's spec.
                         type: string
                       loadBalancerSourceRanges:
+                        description: As in a Service's spec.
                         items:
                           type: string
                         type: array
                       type:
                         default: ClusterIP
+                        description: As in a Service's spec.
                         enum:
                         - ClusterIP
                         - NodePort
@@ -1085,6 +1112,7 @@ spec:
               podAnnotations:
                 additionalProperties:
                   type: string
+                description: Extra Pod annotations.
                 type: object
               podDisruptionBudget:
                 description: DisruptionBudget shapes a tier's PodDisruptionBudget.
@@ -1110,6 +1138,7 @@ spec:
                 description: Extra Pod labels. The labels that select Pods are reserved.
                 type: object
               priorityClassName:
+                description: As in a Pod's spec.
                 type: string
               publicEndpoint:
                 description: PublicEndpoint exposes RPC to other sites.
@@ -1131,10 +1160,12 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations of the Service.
                         type: object
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels of the Service.
                         type: object
                       perNode:
                         description: Give each node a Service of its own.
@@ -1146,6 +1177,7 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations of the Service.
                         type: object
                       basePort:
                         description: The node port to advertise.
@@ -1162,6 +1194,7 @@ spec:
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels of the Service.
                         type: object
                     required:
                     - externalAddresses
@@ -1224,6 +1257,7 @@ spec:
                       pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                       x-kubernetes-int-or-string: true
                     name:
+                      description: What the status calls that site.
                       minLength: 1
                       type: string
                     zone:
@@ -1247,6 +1281,8 @@ spec:
                 properties:
                   consistencyMode:
                     default: consistent
+                    description: Garage's consistency_mode. Only consistent lets every
+                      read see the last write.
                     enum:
                     - consistent
                     - degraded
@@ -1259,6 +1295,7 @@ spec:
                     minimum: 1
                     type: integer
                   zoneRedundancyMinZones:
+                    description: For the mode AtLeast.
                     maximum: 7
                     minimum: 1
                     type: integer
@@ -1334,8 +1371,10 @@ spec:
                 description: Security relaxes some of Garage's checks.
                 properties:
                   allowInsecureSecretPermissions:
+                    description: Garage's allow_world_readable_secrets.
                     type: boolean
                   allowPunycode:
+                    description: Allow punycode in bucket names.
                     type: boolean
                   tls:
                     description: 'Not supported: Garage does not serve TLS.'
@@ -1480,10 +1519,12 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations of the claim.
                         type: object
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels of the claim.
                         type: object
                       paths:
                         description: Several data directories, each on a volume of
@@ -1495,6 +1536,7 @@ spec:
                               anyOf:
                               - type: integer
                               - type: string
+                              description: This directory's share of the node's blocks.
                               maxLength: 64
                               pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
@@ -1517,10 +1559,12 @@ spec:
                                 annotations:
                                   additionalProperties:
                                     type: string
+                                  description: Extra annotations of the claim.
                                   type: object
                                 labels:
                                   additionalProperties:
                                     type: string
+                                  description: Extra labels of the claim.
                                   type: object
                                 selector:
                                   description: Limits the PersistentVolumes that the
@@ -1554,10 +1598,13 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  description: The size of each node's volume.
                                   maxLength: 64
                                   pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                   x-kubernetes-int-or-string: true
                                 storageClassName:
+                                  description: Defaults to the Kubernetes cluster's
+                                    default class.
                                   type: string
                                 type:
                                   default: PersistentVolumeClaim
@@ -1695,10 +1742,13 @@ spec:
                         anyOf:
                         - type: integer
                         - type: string
+                        description: The size of each node's volume.
                         maxLength: 64
                         pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                       storageClassName:
+                        description: Defaults to the Kubernetes cluster's default
+                          class.
                         type: string
                       type:
                         default: PersistentVolumeClaim
@@ -1800,6 +1850,7 @@ spec:
                         type: object
                     type: object
                   dataFsync:
+                    description: Sync each block to disk as it is written.
                     type: boolean
                   env:
                     description: Extra variables. Those that carry Garage's secrets
@@ -1928,10 +1979,12 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations of the claim.
                         type: object
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels of the claim.
                         type: object
                       paths:
                         description: Several data directories, each on a volume of
@@ -1943,6 +1996,7 @@ spec:
                               anyOf:
                               - type: integer
                               - type: string
+                              description: This directory's share of the node's blocks.
                               maxLength: 64
                               pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
@@ -1965,10 +2019,12 @@ spec:
                                 annotations:
                                   additionalProperties:
                                     type: string
+                                  description: Extra annotations of the claim.
                                   type: object
                                 labels:
                                   additionalProperties:
                                     type: string
+                                  description: Extra labels of the claim.
                                   type: object
                                 selector:
                                   description: Limits the PersistentVolumes that the
@@ -2002,10 +2058,13 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  description: The size of each node's volume.
                                   maxLength: 64
                                   pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                   x-kubernetes-int-or-string: true
                                 storageClassName:
+                                  description: Defaults to the Kubernetes cluster's
+                                    default class.
                                   type: string
                                 type:
                                   default: PersistentVolumeClaim
@@ -2143,10 +2202,13 @@ spec:
                         anyOf:
                         - type: integer
                         - type: string
+                        description: The size of each node's volume.
                         maxLength: 64
                         pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                       storageClassName:
+                        description: Defaults to the Kubernetes cluster's default
+                          class.
                         type: string
                       type:
                         default: PersistentVolumeClaim
@@ -2253,8 +2315,10 @@ spec:
                     pattern: ^(\d+(\.\d+)?\s*(ns|us|ms|s|m|h|d|w|M|y)\s*)+$
                     type: string
                   metadataFsync:
+                    description: Sync the database to disk on each write.
                     type: boolean
                   metadataSnapshotsDir:
+                    description: Where Garage puts snapshots of its database.
                     type: string
                   pvcRetentionPolicy:
                     description: PVCRetentionPolicy says when a tier's claims are
@@ -2262,12 +2326,16 @@ spec:
                     properties:
                       whenDeleted:
                         default: Retain
+                        description: What happens to the claims when the cluster is
+                          deleted.
                         enum:
                         - Retain
                         - Delete
                         type: string
                       whenScaled:
                         default: Retain
+                        description: What happens to a node's claims when it is scaled
+                          away.
                         enum:
                         - Retain
                         - Delete
@@ -2279,6 +2347,7 @@ spec:
                     type: string
                 type: object
               tolerations:
+                description: As in a Pod's spec.
                 items:
                   properties:
                     effect:
@@ -2295,6 +2364,7 @@ spec:
                   type: object
                 type: array
               topologySpreadConstraints:
+                description: As in a Pod's spec.
                 items:
                   properties:
                     labelSelector:
@@ -2353,6 +2423,8 @@ spec:
                   websites.
                 properties:
                   addHostToMetrics:
+                    description: Label the web listener's metrics with each request's
+                      host.
                     type: boolean
                   bindAddress:
                     description: A wildcard address with a port, which wins over bindPort.
@@ -2374,15 +2446,20 @@ spec:
                 description: Workers tunes Garage's background workers on every node.
                 properties:
                   resyncTranquility:
+                    description: How long block resync rests, as a multiple of the
+                      time that it works.
                     format: int32
                     minimum: 0
                     type: integer
                   resyncWorkerCount:
+                    description: How many workers resync blocks.
                     format: int32
                     maximum: 8
                     minimum: 1
                     type: integer
                   scrubTranquility:
+                    description: How long the scrub rests, as a multiple of the time
+                      that it works.
                     format: int32
                     minimum: 0
                     type: integer
@@ -3231,6 +3308,7 @@ spec:
                 description: Admin configures the Admin API and metrics listener.
                 properties:
                   adminTokenSecretRef:
+                    description: The Admin API's token. Generated if absent.
                     properties:
                       key:
                         type: string
@@ -3253,8 +3331,10 @@ spec:
                     minimum: 1
                     type: integer
                   metricsRequireToken:
+                    description: Refuse /metrics without a token.
                     type: boolean
                   metricsTokenSecretRef:
+                    description: The token for /metrics.
                     properties:
                       key:
                         type: string
@@ -3279,17 +3359,21 @@ spec:
                     pattern: ^(none|0|-?[1-9][0-9]*)$
                     type: string
                   disableScrub:
+                    description: Turn off the periodic check of stored blocks.
                     type: boolean
                   maxConcurrentReads:
+                    description: Garage's block_max_concurrent_reads.
                     minimum: 1
                     type: integer
                   maxConcurrentWritesPerRequest:
+                    description: Garage's block_max_concurrent_writes_per_request.
                     minimum: 1
                     type: integer
                   ramBufferMax:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: Garage's block_ram_buffer_max.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
@@ -3297,6 +3381,7 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: The size of the blocks that objects are cut into.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
@@ -3349,6 +3434,7 @@ spec:
                         type: object
                         x-kubernetes-map-type: atomic
                       name:
+                        description: The GarageCluster's name.
                         type: string
                       namespace:
                         description: Defaults to the namespace of the referring object.
@@ -3379,6 +3465,7 @@ spec:
                 properties:
                   engine:
                     default: lmdb
+                    description: Garage's db_engine. Defaults to lmdb.
                     enum:
                     - lmdb
                     - sqlite
@@ -3388,6 +3475,7 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: Garage's fjall_block_cache_size.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
@@ -3395,6 +3483,7 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: Garage's lmdb_map_size.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
@@ -3512,6 +3601,7 @@ spec:
                         description: Defaults to the cluster's name.
                         type: string
                       skipCRD:
+                        description: Keep Garage from installing its own CRD.
                         type: boolean
                     type: object
                 type: object
@@ -3519,6 +3609,7 @@ spec:
                 description: The nodes that serve requests and hold no data.
                 properties:
                   affinity:
+                    description: As in a Pod's spec.
                     properties:
                       nodeAffinity:
                         properties:
@@ -4154,10 +4245,12 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations of the claim.
                         type: object
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels of the claim.
                         type: object
                       paths:
                         description: Several data directories, each on a volume of
@@ -4169,6 +4262,7 @@ spec:
                               anyOf:
                               - type: integer
                               - type: string
+                              description: This directory's share of the node's blocks.
                               maxLength: 64
                               pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
@@ -4191,10 +4285,12 @@ spec:
                                 annotations:
                                   additionalProperties:
                                     type: string
+                                  description: Extra annotations of the claim.
                                   type: object
                                 labels:
                                   additionalProperties:
                                     type: string
+                                  description: Extra labels of the claim.
                                   type: object
                                 selector:
                                   description: Limits the PersistentVolumes that the
@@ -4228,10 +4324,13 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  description: The size of each node's volume.
                                   maxLength: 64
                                   pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                   x-kubernetes-int-or-string: true
                                 storageClassName:
+                                  description: Defaults to the Kubernetes cluster's
+                                    default class.
                                   type: string
                                 type:
                                   default: PersistentVolumeClaim
@@ -4369,10 +4468,13 @@ spec:
                         anyOf:
                         - type: integer
                         - type: string
+                        description: The size of each node's volume.
                         maxLength: 64
                         pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                       storageClassName:
+                        description: Defaults to the Kubernetes cluster's default
+                          class.
                         type: string
                       type:
                         default: PersistentVolumeClaim
@@ -4476,10 +4578,12 @@ spec:
                   nodeSelector:
                     additionalProperties:
                       type: string
+                    description: As in a Pod's spec.
                     type: object
                   podAnnotations:
                     additionalProperties:
                       type: string
+                    description: Extra Pod annotations.
                     type: object
                   podDisruptionBudget:
                     description: DisruptionBudget shapes a tier's PodDisruptionBudget.
@@ -4506,6 +4610,7 @@ spec:
                       reserved.
                     type: object
                   priorityClassName:
+                    description: As in a Pod's spec.
                     type: string
                   pvcRetentionPolicy:
                     description: PVCRetentionPolicy says when a tier's claims are
@@ -4513,12 +4618,16 @@ spec:
                     properties:
                       whenDeleted:
                         default: Retain
+                        description: What happens to the claims when the cluster is
+                          deleted.
                         enum:
                         - Retain
                         - Delete
                         type: string
                       whenScaled:
                         default: Retain
+                        description: What happens to a node's claims when it is scaled
+                          away.
                         enum:
                         - Retain
                         - Delete
@@ -4612,6 +4721,7 @@ spec:
                     type: object
                   replicas:
                     default: 2
+                    description: The number of gateways.
                     format: int32
                     minimum: 0
                     type: integer
@@ -4735,6 +4845,7 @@ spec:
                         type: object
                     type: object
                   tolerations:
+                    description: As in a Pod's spec.
                     items:
                       properties:
                         effect:
@@ -4751,6 +4862,7 @@ spec:
                       type: object
                     type: array
                   topologySpreadConstraints:
+                    description: As in a Pod's spec.
                     items:
                       properties:
                         labelSelector:
@@ -4812,8 +4924,10 @@ spec:
                 type: string
               imagePullPolicy:
                 default: IfNotPresent
+                description: As in a container's spec.
                 type: string
               imagePullSecrets:
+                description: As in a Pod's spec.
                 items:
                   properties:
                     name:
@@ -4894,12 +5008,15 @@ spec:
                   additionalLabels:
                     additionalProperties:
                       type: string
+                    description: Extra labels of the ServiceMonitor.
                     type: object
                   enabled:
                     type: boolean
                   interval:
+                    description: The time between scrapes.
                     type: string
                   metricRelabelings:
+                    description: As in a ServiceMonitor's endpoint.
                     items:
                       description: RelabelConfig is one Prometheus relabelling step.
                       properties:
@@ -4961,14 +5078,17 @@ spec:
                     description: A wildcard address with a port, which wins over rpcBindPort.
                     type: string
                   rpcBindOutgoing:
+                    description: Garage's rpc_bind_outgoing.
                     type: boolean
                   rpcBindPort:
                     default: 3901
+                    description: The port on which nodes talk to one another.
                     format: int32
                     maximum: 65535
                     minimum: 1
                     type: integer
                   rpcPingTimeout:
+                    description: Garage's rpc_ping_timeout_msec, as a duration.
                     pattern: ^([0-9]{1,9}(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
                     type: string
                   rpcPublicAddr:
@@ -4993,6 +5113,7 @@ spec:
                     type: object
                     x-kubernetes-map-type: atomic
                   rpcTimeout:
+                    description: Garage's rpc_timeout_msec, as a duration.
                     pattern: ^([0-9]{1,9}(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$
                     type: string
                   service:
@@ -5002,21 +5123,27 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations of the Service.
                         type: object
                       externalTrafficPolicy:
+                        description: As in a Service's spec.
                         type: string
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels of the Service.
                         type: object
                       loadBalancerIP:
+                        description: As in a Service's spec.
                         type: string
                       loadBalancerSourceRanges:
+                        description: As in a Service's spec.
                         items:
                           type: string
                         type: array
                       type:
                         default: ClusterIP
+                        description: As in a Service's spec.
                         enum:
                         - ClusterIP
                         - NodePort
@@ -5044,10 +5171,12 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations of the Service.
                         type: object
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels of the Service.
                         type: object
                       perNode:
                         description: Give each node a Service of its own.
@@ -5059,6 +5188,7 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations of the Service.
                         type: object
                       basePort:
                         description: The node port to advertise.
@@ -5075,6 +5205,7 @@ spec:
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels of the Service.
                         type: object
                     required:
                     - externalAddresses
@@ -5138,6 +5269,7 @@ spec:
                       pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                       x-kubernetes-int-or-string: true
                     name:
+                      description: What the status calls that site.
                       minLength: 1
                       type: string
                     zone:
@@ -5156,6 +5288,8 @@ spec:
                 properties:
                   consistencyMode:
                     default: consistent
+                    description: Garage's consistency_mode. Only consistent lets every
+                      read see the last write.
                     enum:
                     - consistent
                     - degraded
@@ -5168,6 +5302,7 @@ spec:
                     minimum: 1
                     type: integer
                   zoneRedundancyMinZones:
+                    description: For the mode AtLeast.
                     maximum: 7
                     minimum: 1
                     type: integer
@@ -5207,8 +5342,10 @@ spec:
                 description: Security relaxes some of Garage's checks.
                 properties:
                   allowInsecureSecretPermissions:
+                    description: Garage's allow_world_readable_secrets.
                     type: boolean
                   allowPunycode:
+                    description: Allow punycode in bucket names.
                     type: boolean
                   tls:
                     description: 'Not supported: Garage does not serve TLS.'
@@ -5257,11 +5394,13 @@ spec:
                     type: object
                 type: object
               serviceAccountName:
+                description: As in a Pod's spec.
                 type: string
               storage:
                 description: The nodes that hold data.
                 properties:
                   affinity:
+                    description: As in a Pod's spec.
                     properties:
                       nodeAffinity:
                         properties:
@@ -5789,10 +5928,12 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations of the claim.
                         type: object
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels of the claim.
                         type: object
                       paths:
                         description: Several data directories, each on a volume of
@@ -5804,6 +5945,7 @@ spec:
                               anyOf:
                               - type: integer
                               - type: string
+                              description: This directory's share of the node's blocks.
                               maxLength: 64
                               pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
@@ -5826,10 +5968,12 @@ spec:
                                 annotations:
                                   additionalProperties:
                                     type: string
+                                  description: Extra annotations of the claim.
                                   type: object
                                 labels:
                                   additionalProperties:
                                     type: string
+                                  description: Extra labels of the claim.
                                   type: object
                                 selector:
                                   description: Limits the PersistentVolumes that the
@@ -5863,10 +6007,13 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  description: The size of each node's volume.
                                   maxLength: 64
                                   pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                   x-kubernetes-int-or-string: true
                                 storageClassName:
+                                  description: Defaults to the Kubernetes cluster's
+                                    default class.
                                   type: string
                                 type:
                                   default: PersistentVolumeClaim
@@ -6004,10 +6151,13 @@ spec:
                         anyOf:
                         - type: integer
                         - type: string
+                        description: The size of each node's volume.
                         maxLength: 64
                         pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                       storageClassName:
+                        description: Defaults to the Kubernetes cluster's default
+                          class.
                         type: string
                       type:
                         default: PersistentVolumeClaim
@@ -6109,6 +6259,7 @@ spec:
                         type: object
                     type: object
                   dataFsync:
+                    description: Sync each block to disk as it is written.
                     type: boolean
                   env:
                     description: Extra variables. Those that carry Garage's secrets
@@ -6240,10 +6391,12 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations of the claim.
                         type: object
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels of the claim.
                         type: object
                       paths:
                         description: Several data directories, each on a volume of
@@ -6255,6 +6408,7 @@ spec:
                               anyOf:
                               - type: integer
                               - type: string
+                              description: This directory's share of the node's blocks.
                               maxLength: 64
                               pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                               x-kubernetes-int-or-string: true
@@ -6277,10 +6431,12 @@ spec:
                                 annotations:
                                   additionalProperties:
                                     type: string
+                                  description: Extra annotations of the claim.
                                   type: object
                                 labels:
                                   additionalProperties:
                                     type: string
+                                  description: Extra labels of the claim.
                                   type: object
                                 selector:
                                   description: Limits the PersistentVolumes that the
@@ -6314,10 +6470,13 @@ spec:
                                   anyOf:
                                   - type: integer
                                   - type: string
+                                  description: The size of each node's volume.
                                   maxLength: 64
                                   pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                   x-kubernetes-int-or-string: true
                                 storageClassName:
+                                  description: Defaults to the Kubernetes cluster's
+                                    default class.
                                   type: string
                                 type:
                                   default: PersistentVolumeClaim
@@ -6455,10 +6614,13 @@ spec:
                         anyOf:
                         - type: integer
                         - type: string
+                        description: The size of each node's volume.
                         maxLength: 64
                         pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                       storageClassName:
+                        description: Defaults to the Kubernetes cluster's default
+                          class.
                         type: string
                       type:
                         default: PersistentVolumeClaim
@@ -6565,8 +6727,10 @@ spec:
                     pattern: ^(\d+(\.\d+)?\s*(ns|us|ms|s|m|h|d|w|M|y)\s*)+$
                     type: string
                   metadataFsync:
+                    description: Sync the database to disk on each write.
                     type: boolean
                   metadataSnapshotsDir:
+                    description: Where Garage puts snapshots of its database.
                     type: string
                   nodeLocalPools:
                     description: Groups of nodes on HostPath disks, one for each selected
@@ -6587,6 +6751,7 @@ spec:
                           description: HostPath is a directory on a Kubernetes Node.
                           properties:
                             hostPath:
+                              description: The directory's path on the Node.
                               type: string
                             hostPathType:
                               default: Directory
@@ -6600,6 +6765,7 @@ spec:
                           - hostPath
                           type: object
                         dataPaths:
+                          description: Several data directories, instead of data.
                           items:
                             description: HostDataPath is one of a pool member's data
                               directories.
@@ -6612,6 +6778,7 @@ spec:
                                 pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
                               hostPath:
+                                description: The directory's path on the Node.
                                 type: string
                               hostPathType:
                                 default: Directory
@@ -6642,6 +6809,7 @@ spec:
                           description: HostPath is a directory on a Kubernetes Node.
                           properties:
                             hostPath:
+                              description: The directory's path on the Node.
                               type: string
                             hostPathType:
                               default: Directory
@@ -6670,6 +6838,7 @@ spec:
                           description: PoolPodTemplate shapes a pool's Pods.
                           properties:
                             affinity:
+                              description: As in a Pod's spec.
                               properties:
                                 nodeAffinity:
                                   properties:
@@ -7297,6 +7466,7 @@ spec:
                             podAnnotations:
                               additionalProperties:
                                 type: string
+                              description: Extra Pod annotations.
                               type: object
                             podLabels:
                               additionalProperties:
@@ -7305,6 +7475,7 @@ spec:
                                 Pods are reserved.
                               type: object
                             priorityClassName:
+                              description: As in a Pod's spec.
                               type: string
                             resources:
                               description: Requests and limits of the Garage container.
@@ -7423,6 +7594,7 @@ spec:
                                   type: object
                               type: object
                             tolerations:
+                              description: As in a Pod's spec.
                               items:
                                 properties:
                                   effect:
@@ -7439,6 +7611,7 @@ spec:
                                 type: object
                               type: array
                             topologySpreadConstraints:
+                              description: As in a Pod's spec.
                               items:
                                 properties:
                                   labelSelector:
@@ -7539,10 +7712,12 @@ spec:
                   nodeSelector:
                     additionalProperties:
                       type: string
+                    description: As in a Pod's spec.
                     type: object
                   podAnnotations:
                     additionalProperties:
                       type: string
+                    description: Extra Pod annotations.
                     type: object
                   podDisruptionBudget:
                     description: DisruptionBudget shapes a tier's PodDisruptionBudget.
@@ -7569,6 +7744,7 @@ spec:
                       reserved.
                     type: object
                   priorityClassName:
+                    description: As in a Pod's spec.
                     type: string
                   pvcRetentionPolicy:
                     description: PVCRetentionPolicy says when a tier's claims are
@@ -7576,12 +7752,16 @@ spec:
                     properties:
                       whenDeleted:
                         default: Retain
+                        description: What happens to the claims when the cluster is
+                          deleted.
                         enum:
                         - Retain
                         - Delete
                         type: string
                       whenScaled:
                         default: Retain
+                        description: What happens to a node's claims when it is scaled
+                          away.
                         enum:
                         - Retain
                         - Delete
@@ -7715,6 +7895,7 @@ spec:
                         type: object
                     type: object
                   tolerations:
+                    description: As in a Pod's spec.
                     items:
                       properties:
                         effect:
@@ -7731,6 +7912,7 @@ spec:
                       type: object
                     type: array
                   topologySpreadConstraints:
+                    description: As in a Pod's spec.
                     items:
                       properties:
                         labelSelector:
@@ -7792,6 +7974,8 @@ spec:
                   websites.
                 properties:
                   addHostToMetrics:
+                    description: Label the web listener's metrics with each request's
+                      host.
                     type: boolean
                   bindAddress:
                     description: A wildcard address with a port, which wins over bindPort.
@@ -7813,15 +7997,20 @@ spec:
                 description: Workers tunes Garage's background workers on every node.
                 properties:
                   resyncTranquility:
+                    description: How long block resync rests, as a multiple of the
+                      time that it works.
                     format: int32
                     minimum: 0
                     type: integer
                   resyncWorkerCount:
+                    description: How many workers resync blocks.
                     format: int32
                     maximum: 8
                     minimum: 1
                     type: integer
                   scrubTranquility:
+                    description: How long the scrub rests, as a multiple of the time
+                      that it works.
                     format: int32
                     minimum: 0
                     type: integer

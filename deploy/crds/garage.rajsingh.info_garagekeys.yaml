@@ -67,21 +67,28 @@ spec:
                     type: boolean
                   read:
                     default: false
+                    description: List and get objects.
                     type: boolean
                   write:
                     default: false
+                    description: Put and delete objects.
                     type: boolean
                 type: object
               bucketPermissions:
+                description: Rights on buckets, which add to those that the buckets
+                  declare.
                 items:
                   description: BucketPermission gives the key access to one bucket.
                   properties:
                     bucketId:
+                      description: Names the bucket by its ID in Garage, in place
+                        of bucketRef.
                       type: string
                     bucketRef:
                       description: Reference names a GarageBucket or a GarageKey.
                       properties:
                         name:
+                          description: The name of the resource, not its name in Garage.
                           type: string
                         namespace:
                           description: Defaults to the namespace of the referring
@@ -91,6 +98,8 @@ spec:
                       - name
                       type: object
                     globalAlias:
+                      description: Names the bucket by its name in S3, in place of
+                        bucketRef.
                       type: string
                     owner:
                       default: false
@@ -98,9 +107,11 @@ spec:
                       type: boolean
                     read:
                       default: false
+                      description: List and get objects.
                       type: boolean
                     write:
                       default: false
+                      description: Put and delete objects.
                       type: boolean
                   type: object
                   x-kubernetes-validations:
@@ -129,6 +140,7 @@ spec:
                     type: object
                     x-kubernetes-map-type: atomic
                   name:
+                    description: The GarageCluster's name.
                     type: string
                   namespace:
                     description: Defaults to the namespace of the referring object.
@@ -150,6 +162,7 @@ spec:
                 - Retain
                 type: string
               expiresAt:
+                description: When Garage stops accepting the key.
                 format: date-time
                 type: string
               importKey:
@@ -157,6 +170,7 @@ spec:
                   or inline.
                 properties:
                   accessKeyId:
+                    description: The ID, given inline.
                     type: string
                   accessKeyIdKey:
                     description: The data key of the ID in secretRef. Defaults to
@@ -195,6 +209,7 @@ spec:
                 properties:
                   createBucket:
                     default: false
+                    description: Make buckets through S3.
                     type: boolean
                 type: object
               secretTemplate:
@@ -203,6 +218,7 @@ spec:
                 properties:
                   accessKeyIdKey:
                     default: access-key-id
+                    description: The data key of the ID.
                     type: string
                   additionalData:
                     additionalProperties:
@@ -212,23 +228,29 @@ spec:
                   annotations:
                     additionalProperties:
                       type: string
+                    description: Extra annotations of the Secret.
                     type: object
                   bucketNameKey:
                     default: bucket
+                    description: The data key of the bucket's name.
                     type: string
                   credentialsFileKey:
                     default: credentials
+                    description: The data key of the credentials file.
                     type: string
                   credentialsFileProfile:
                     default: default
+                    description: The profile in that file.
                     maxLength: 128
                     pattern: ^[A-Za-z0-9][A-Za-z0-9_.-]*$
                     type: string
                   endpointKey:
                     default: endpoint
+                    description: The data key of the S3 URL.
                     type: string
                   hostKey:
                     default: host
+                    description: The data key of that URL's host and port.
                     type: string
                   includeBucketName:
                     description: Write the bucket's name, if the key names exactly
@@ -247,21 +269,26 @@ spec:
                   labels:
                     additionalProperties:
                       type: string
+                    description: Extra labels of the Secret.
                     type: object
                   name:
                     description: Defaults to the object's name.
                     type: string
                   regionKey:
                     default: region
+                    description: The data key of the region.
                     type: string
                   schemeKey:
                     default: scheme
+                    description: The data key of that URL's scheme.
                     type: string
                   secretAccessKeyKey:
                     default: secret-access-key
+                    description: The data key of the secret.
                     type: string
                   type:
                     default: Opaque
+                    description: The Secret's type.
                     type: string
                 type: object
             required:
@@ -297,9 +324,11 @@ spec:
                       type: boolean
                     read:
                       default: false
+                      description: List and get objects.
                       type: boolean
                     write:
                       default: false
+                      description: Put and delete objects.
                       type: boolean
                   type: object
                 type: array
@@ -363,11 +392,13 @@ spec:
                       type: boolean
                     read:
                       default: false
+                      description: List and get objects.
                       type: boolean
                     source:
                       type: string
                     write:
                       default: false
+                      description: Put and delete objects.
                       type: boolean
                   type: object
                 type: array
@@ -392,6 +423,7 @@ spec:
                 properties:
                   createBucket:
                     default: false
+                    description: Make buckets through S3.
                     type: boolean
                 type: object
               phase:

@@ -61,6 +61,7 @@ spec:
               replace the tier's field by field.
             properties:
               affinity:
+                description: As in a Pod's spec.
                 properties:
                   nodeAffinity:
                     properties:
@@ -533,6 +534,7 @@ spec:
                     type: object
                     x-kubernetes-map-type: atomic
                   name:
+                    description: The GarageCluster's name.
                     type: string
                   namespace:
                     description: Defaults to the namespace of the referring object.
@@ -736,10 +738,12 @@ spec:
                 description: ExternalNode is a node that something else runs.
                 properties:
                   address:
+                    description: The host at which the other nodes dial it.
                     minLength: 1
                     type: string
                   port:
                     default: 3901
+                    description: Its RPC port.
                     format: int32
                     maximum: 65535
                     minimum: 1
@@ -763,6 +767,7 @@ spec:
                         type: object
                         x-kubernetes-map-type: atomic
                       name:
+                        description: The GarageCluster's name.
                         type: string
                       namespace:
                         description: Defaults to the namespace of the referring object.
@@ -777,14 +782,17 @@ spec:
                 description: The node serves requests and holds no data.
                 type: boolean
               image:
+                description: Overrides the cluster's.
                 type: string
               imagePullPolicy:
+                description: Overrides the cluster's.
                 enum:
                 - Always
                 - Never
                 - IfNotPresent
                 type: string
               imagePullSecrets:
+                description: Overrides the cluster's.
                 items:
                   properties:
                     name:
@@ -794,8 +802,10 @@ spec:
                   x-kubernetes-map-type: atomic
                 type: array
               imageRepository:
+                description: Overrides the cluster's.
                 type: string
               kubernetesNodeName:
+                description: The Kubernetes Node of a pool's member.
                 type: string
               logging:
                 description: NodeLogging overrides the cluster's logging.
@@ -828,14 +838,17 @@ spec:
                 pattern: ^[a-fA-F0-9]{64}$
                 type: string
               nodeLocalPoolName:
+                description: The pool that the node was generated for.
                 type: string
               nodeSelector:
                 additionalProperties:
                   type: string
+                description: As in a Pod's spec.
                 type: object
               podAnnotations:
                 additionalProperties:
                   type: string
+                description: Extra Pod annotations.
                 type: object
               podLabels:
                 additionalProperties:
@@ -843,6 +856,7 @@ spec:
                 description: Extra Pod labels. The labels that select Pods are reserved.
                 type: object
               priorityClassName:
+                description: As in a Pod's spec.
                 type: string
               publicEndpoint:
                 description: PublicEndpoint exposes RPC to other sites.
@@ -864,10 +878,12 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations of the Service.
                         type: object
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels of the Service.
                         type: object
                       perNode:
                         description: Give each node a Service of its own.
@@ -879,6 +895,7 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations of the Service.
                         type: object
                       basePort:
                         description: The node port to advertise.
@@ -895,6 +912,7 @@ spec:
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels of the Service.
                         type: object
                     required:
                     - externalAddresses
@@ -1028,6 +1046,7 @@ spec:
                     type: object
                 type: object
               serviceAccountName:
+                description: Overrides the cluster's.
                 type: string
               storage:
                 description: NodeStorage is a node's volumes.
@@ -1044,12 +1063,15 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations of the claim.
                         type: object
                       existingClaim:
+                        description: A claim of yours, which is never deleted.
                         type: string
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels of the claim.
                         type: object
                       path:
                         description: Where an entry of dataPaths is mounted.
@@ -1090,10 +1112,13 @@ spec:
                         anyOf:
                         - type: integer
                         - type: string
+                        description: The size of the generated claim.
                         maxLength: 64
                         pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                       storageClassName:
+                        description: Defaults to the Kubernetes cluster's default
+                          class.
                         type: string
                       type:
                         description: VolumeType says what backs a volume.
@@ -1103,6 +1128,7 @@ spec:
                         type: string
                     type: object
                   dataFsync:
+                    description: Overrides the storage tier's.
                     type: boolean
                   dataPaths:
                     description: Several data directories, instead of data.
@@ -1118,12 +1144,15 @@ spec:
                         annotations:
                           additionalProperties:
                             type: string
+                          description: Extra annotations of the claim.
                           type: object
                         existingClaim:
+                          description: A claim of yours, which is never deleted.
                           type: string
                         labels:
                           additionalProperties:
                             type: string
+                          description: Extra labels of the claim.
                           type: object
                         path:
                           description: Where an entry of dataPaths is mounted.
@@ -1164,10 +1193,13 @@ spec:
                           anyOf:
                           - type: integer
                           - type: string
+                          description: The size of the generated claim.
                           maxLength: 64
                           pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                           x-kubernetes-int-or-string: true
                         storageClassName:
+                          description: Defaults to the Kubernetes cluster's default
+                            class.
                           type: string
                         type:
                           description: VolumeType says what backs a volume.
@@ -1189,12 +1221,15 @@ spec:
                       annotations:
                         additionalProperties:
                           type: string
+                        description: Extra annotations of the claim.
                         type: object
                       existingClaim:
+                        description: A claim of yours, which is never deleted.
                         type: string
                       labels:
                         additionalProperties:
                           type: string
+                        description: Extra labels of the claim.
                         type: object
                       path:
                         description: Where an entry of dataPaths is mounted.
@@ -1235,10 +1270,13 @@ spec:
                         anyOf:
                         - type: integer
                         - type: string
+                        description: The size of the generated claim.
                         maxLength: 64
                         pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                         x-kubernetes-int-or-string: true
                       storageClassName:
+                        description: Defaults to the Kubernetes cluster's default
+                          class.
                         type: string
                       type:
                         description: VolumeType says what backs a volume.
@@ -1248,11 +1286,14 @@ spec:
                         type: string
                     type: object
                   metadataAutoSnapshotInterval:
+                    description: Overrides the storage tier's.
                     pattern: ^(\d+(\.\d+)?\s*(ns|us|ms|s|m|h|d|w|M|y)\s*)+$
                     type: string
                   metadataFsync:
+                    description: Overrides the storage tier's.
                     type: boolean
                   metadataSnapshotsDir:
+                    description: Overrides the storage tier's.
                     type: string
                 type: object
                 x-kubernetes-validations:
@@ -1261,10 +1302,12 @@ spec:
                   rule: '!(has(self.data) && has(self.dataPaths) && size(self.dataPaths)
                     > 0)'
               tags:
+                description: The node's tags in the layout.
                 items:
                   type: string
                 type: array
               tolerations:
+                description: As in a Pod's spec.
                 items:
                   properties:
                     effect:
@@ -1281,6 +1324,7 @@ spec:
                   type: object
                 type: array
               topologySpreadConstraints:
+                description: As in a Pod's spec.
                 items:
                   properties:
                     labelSelector:
@@ -1335,6 +1379,7 @@ spec:
                   type: object
                 type: array
               zone:
+                description: The node's zone in the layout.
                 type: string
               zoneFrom:
                 description: ZoneSource takes a node's zone from the Kubernetes Node

@@ -39,17 +39,20 @@ spec:
             description: GarageReferenceGrantSpec says who may refer to what.
             properties:
               from:
+                description: Who may refer to objects in this namespace.
                 items:
                   description: GrantFrom is a kind of object, in some namespaces,
                     that may refer.
                   properties:
                     kind:
+                      description: The kind of the referring objects.
                       enum:
                       - GarageKey
                       - GarageBucket
                       - GarageAdminToken
                       type: string
                     namespace:
+                      description: Their namespace.
                       minLength: 1
                       type: string
                     namespaceSelector:
@@ -94,6 +97,7 @@ spec:
                   description: GrantTo is what may be referred to.
                   properties:
                     kind:
+                      description: The kind of the objects that may be referred to.
                       enum:
                       - GarageCluster
                       - GarageBucket
@@ -155,6 +159,7 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               inUseBy:
+                description: The objects that rely on this grant.
                 items:
                   description: GrantUser is an object that relies on a grant.
                   properties:

@@ -15,6 +15,7 @@ import (
 
 // ClusterReference names a GarageCluster.
 type ClusterReference struct {
+	// The GarageCluster's name.
 	// +required
 	Name string `json:"name"`
 	// Defaults to the namespace of the referring object.
@@ -55,26 +56,34 @@ const (
 
 // ClaimOptions shapes a generated PersistentVolumeClaim.
 type ClaimOptions struct {
+	// Defaults to the Kubernetes cluster's default class.
 	StorageClassName *string `json:"storageClassName,omitempty"`
 	// Defaults to ReadWriteOnce.
 	AccessModes []corev1.PersistentVolumeAccessMode `json:"accessModes,omitempty"`
 	// Limits the PersistentVolumes that the claim may bind.
-	Selector    *metav1.LabelSelector `json:"selector,omitempty"`
-	Labels      map[string]string     `json:"labels,omitempty"`
-	Annotations map[string]string     `json:"annotations,omitempty"`
+	Selector *metav1.LabelSelector `json:"selector,omitempty"`
+	// Extra labels of the claim.
+	Labels map[string]string `json:"labels,omitempty"`
+	// Extra annotations of the claim.
+	Annotations map[string]string `json:"annotations,omitempty"`
 }
 
 // PodSettings are the Pod fields that tiers, pools and nodes all accept.
 type PodSettings struct {
 	// Requests and limits of the Garage container.
-	Resources                 *corev1.ResourceRequirements      `json:"resources,omitempty"`
-	Tolerations               []corev1.Toleration               `json:"tolerations,omitempty"`
-	Affinity                  *corev1.Affinity                  `json:"affinity,omitempty"`
+	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
+	// As in a Pod's spec.
+	Tolerations []corev1.Toleration `json:"tolerations,omitempty"`
+	// As in a Pod's spec.
+	Affinity *corev1.Affinity `json:"affinity,omitempty"`
+	// As in a Pod's spec.
 	TopologySpreadConstraints []corev1.TopologySpreadConstraint `json:"topologySpreadConstraints,omitempty"`
-	PodAnnotations            map[string]string                 `json:"podAnnotations,omitempty"`
+	// Extra Pod annotations.
+	PodAnnotations map[string]string `json:"podAnnotations,omitempty"`
 	// Extra Pod labels. The labels that select Pods are reserved.
-	PodLabels         map[string]string `json:"podLabels,omitempty"`
-	PriorityClassName string            `json:"priorityClassName,omitempty"`
+	PodLabels map[string]string `json:"podLabels,omitempty"`
+	// As in a Pod's spec.
+	PriorityClassName string `json:"priorityClassName,omitempty"`
 	// Security context of the Pod.
 	SecurityContext *corev1.PodSecurityContext `json:"securityContext,omitempty"`
 	// Security context of the Garage container.
@@ -113,7 +122,9 @@ type PublicEndpoint struct {
 
 // ServiceMeta is extra metadata for a generated Service.
 type ServiceMeta struct {
-	Labels      map[string]string `json:"labels,omitempty"`
+	// Extra labels of the Service.
+	Labels map[string]string `json:"labels,omitempty"`
+	// Extra annotations of the Service.
 	Annotations map[string]string `json:"annotations,omitempty"`
 }
 

@@ -8,6 +8,7 @@ import (
 
 // Reference names a GarageBucket or a GarageKey.
 type Reference struct {
+	// The name of the resource, not its name in Garage.
 	// +required
 	Name string `json:"name"`
 	// Defaults to the namespace of the referring object. Another namespace must grant the reference.
@@ -21,8 +22,10 @@ func (r Reference) From(namespace string) types.NamespacedName {
 
 // Access is what a key may do with a bucket.
 type Access struct {
+	// List and get objects.
 	// +kubebuilder:default=false
 	Read bool `json:"read,omitempty"`
+	// Put and delete objects.
 	// +kubebuilder:default=false
 	Write bool `json:"write,omitempty"`
 	// Change the bucket's settings through S3.

@@ -74,13 +74,17 @@ func (t *GarageAdminToken) Template() TokenSecretTemplate {
 // TokenSecretTemplate shapes a token's Secret.
 type TokenSecretTemplate struct {
 	// Defaults to the object's name.
-	Name        string            `json:"name,omitempty"`
-	Labels      map[string]string `json:"labels,omitempty"`
+	Name string `json:"name,omitempty"`
+	// Extra labels of the Secret.
+	Labels map[string]string `json:"labels,omitempty"`
+	// Extra annotations of the Secret.
 	Annotations map[string]string `json:"annotations,omitempty"`
+	// The data key of the token.
 	// +kubebuilder:default="admin-token"
 	TokenKey string `json:"tokenKey,omitempty"`
 	// Write the URL of the Admin API. Defaults to true.
 	IncludeEndpoint *bool `json:"includeEndpoint,omitempty"`
+	// The data key of the Admin API's URL.
 	// +kubebuilder:default="admin-endpoint"
 	EndpointKey string `json:"endpointKey,omitempty"`
 }

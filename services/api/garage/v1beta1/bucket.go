@@ -57,7 +57,8 @@ type GarageBucketSpec struct {
 	// The bucket's name in S3. Defaults to the object's name.
 	GlobalAlias string `json:"globalAlias,omitempty"`
 	// Names that only one key sees.
-	LocalAliases   []LocalAlias    `json:"localAliases,omitempty"`
+	LocalAliases []LocalAlias `json:"localAliases,omitempty"`
+	// Rights for keys, which add to those that the keys declare.
 	KeyPermissions []KeyPermission `json:"keyPermissions,omitempty"`
 	Quotas         *Quotas         `json:"quotas,omitempty"`
 	Website        *Website        `json:"website,omitempty"`
@@ -78,6 +79,7 @@ type LocalAlias struct {
 	// A GarageKey in the bucket's namespace.
 	// +required
 	KeyRef string `json:"keyRef"`
+	// The name by which that key knows the bucket.
 	// +required
 	Alias string `json:"alias"`
 }
@@ -92,8 +94,10 @@ type KeyPermission struct {
 
 // Quotas limit a bucket. Garage refuses writes beyond them.
 type Quotas struct {
-	MaxSize    *resource.Quantity `json:"maxSize,omitempty"`
-	MaxObjects *int64             `json:"maxObjects,omitempty"`
+	// The most bytes, such as 500Gi.
+	MaxSize *resource.Quantity `json:"maxSize,omitempty"`
+	// The most objects.
+	MaxObjects *int64 `json:"maxObjects,omitempty"`
 	// The share of a quota at which the status warns.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=100
@@ -102,9 +106,12 @@ type Quotas struct {
 
 // Website serves the bucket over the cluster's web listener.
 type Website struct {
+	// Lets anyone who reaches the web listener read the bucket.
 	Enabled bool `json:"enabled,omitempty"`
+	// The object that is served for a directory.
 	// +kubebuilder:default="index.html"
 	IndexDocument string `json:"indexDocument,omitempty"`
+	// The object that is served when another is not found.
 	ErrorDocument string `json:"errorDocument,omitempty"`
 }
 
@@ -116,14 +123,17 @@ func (w *Website) Index() string { return cmp.Or(w.IndexDocument, "index.html") 
 
 // Lifecycle removes objects and unfinished uploads as they age.
 type Lifecycle struct {
+	// They replace all of the bucket's lifecycle rules.
 	Rules []LifecycleRule `json:"rules,omitempty"`
 }
 
 // LifecycleRule is one S3 lifecycle rule.
 type LifecycleRule struct {
+	// A name for the rule.
 	// +required
 	// +kubebuilder:validation:MinLength=1
 	ID string `json:"id"`
+	// Whether the rule acts.
 	// +kubebuilder:default=Enabled
 	// +kubebuilder:validation:Enum=Enabled;Disabled
 	Status string           `json:"status,omitempty"`
@@ -133,6 +143,7 @@ type LifecycleRule struct {
 	ExpirationDays *int32 `json:"expirationDays,omitempty"`
 	// Delete objects from this date on, which must be a midnight in UTC.
 	ExpirationDate *metav1.Time `json:"expirationDate,omitempty"`
+	// Abort unfinished uploads this many days after they began.
 	// +kubebuilder:validation:Minimum=1
 	AbortIncompleteMultipartUploadDays *int32 `json:"abortIncompleteMultipartUploadDays,omitempty"`
 }
@@ -148,20 +159,25 @@ func (r LifecycleRule) IsEnabled() bool { return r.Status != RuleDisabled }
 
 // LifecycleFilter limits a rule to some objects. Sizes are in bytes.
 type LifecycleFilter struct {
+	// Only objects whose names start with this.
 	Prefix string `json:"prefix,omitempty"`
+	// Only objects of more bytes than this.
 	// +kubebuilder:validation:Minimum=0
 	ObjectSizeGreaterThan *int64 `json:"objectSizeGreaterThan,omitempty"`
+	// Only objects of fewer bytes than this.
 	// +kubebuilder:validation:Minimum=1
 	ObjectSizeLessThan *int64 `json:"objectSizeLessThan,omitempty"`
 }
 
 // CORS lets web pages from other origins use the bucket.
 type CORS struct {
+	// They replace all of the bucket's CORS rules.
 	Rules []CORSRule `json:"rules,omitempty"`
 }
 
 // CORSRule is one S3 CORS rule.
 type CORSRule struct {
+	// A name for the rule.
 	ID string `json:"id,omitempty"`
 	// Origins such as https://example.com, or *.
 	// +required
@@ -186,22 +202,24 @@ type GarageBucketStatus struct {
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 	// +kubebuilder:validation:Enum=Pending;Creating;Ready;Deleting;Failed;Unknown
-	Phase       core.Phase   `json:"phase,omitempty"`
+	Phase core.Phase `json:"phase,omitempty"`
+	// The bucket's ID in Garage.
 	BucketID    string       `json:"bucketId,omitempty"`
 	GlobalAlias string       `json:"globalAlias,omitempty"`
 	CreatedAt   *metav1.Time `json:"createdAt,omitempty"`
 	// The stored size as text, such as 1.5 GiB.
-	Size                  string                `json:"size,omitempty"`
-	QuotaUsage            *QuotaUsage           `json:"quotaUsage,omitempty"`
-	IncompleteUploads     int64                 `json:"incompleteUploads,omitempty"`
-	IncompleteUploadParts int64                 `json:"incompleteUploadParts,omitempty"`
-	IncompleteUploadBytes int64                 `json:"incompleteUploadBytes,omitempty"`
-	Keys                  []BucketKeyStatus     `json:"keys,omitempty"`
-	LocalAliases          []LocalAliasStatus    `json:"localAliases,omitempty"`
-	LifecycleRules        []LifecycleRuleStatus `json:"lifecycleRules,omitempty"`
-	WebsiteEnabled        bool                  `json:"websiteEnabled"`
-	WebsiteURL            string                `json:"websiteUrl,omitempty"`
-	WebsiteConfig         *WebsiteStatus        `json:"websiteConfig,omitempty"`
+	Size                  string      `json:"size,omitempty"`
+	QuotaUsage            *QuotaUsage `json:"quotaUsage,omitempty"`
+	IncompleteUploads     int64       `json:"incompleteUploads,omitempty"`
+	IncompleteUploadParts int64       `json:"incompleteUploadParts,omitempty"`
+	IncompleteUploadBytes int64       `json:"incompleteUploadBytes,omitempty"`
+	// The keys that have access, at most 500.
+	Keys           []BucketKeyStatus     `json:"keys,omitempty"`
+	LocalAliases   []LocalAliasStatus    `json:"localAliases,omitempty"`
+	LifecycleRules []LifecycleRuleStatus `json:"lifecycleRules,omitempty"`
+	WebsiteEnabled bool                  `json:"websiteEnabled"`
+	WebsiteURL     string                `json:"websiteUrl,omitempty"`
+	WebsiteConfig  *WebsiteStatus        `json:"websiteConfig,omitempty"`
 
 	// The global alias that this object added, and may remove.
 	ManagedGlobalAlias string `json:"managedGlobalAlias,omitempty"`

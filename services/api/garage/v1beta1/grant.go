@@ -37,6 +37,7 @@ type GarageReferenceGrantList struct {
 
 // GarageReferenceGrantSpec says who may refer to what.
 type GarageReferenceGrantSpec struct {
+	// Who may refer to objects in this namespace.
 	// +required
 	// +kubebuilder:validation:MinItems=1
 	From []GrantFrom `json:"from"`
@@ -47,9 +48,11 @@ type GarageReferenceGrantSpec struct {
 // GrantFrom is a kind of object, in some namespaces, that may refer.
 // +kubebuilder:validation:XValidation:rule="has(self.__namespace__) != has(self.namespaceSelector)",message="a source is chosen one way; set either namespace or namespaceSelector"
 type GrantFrom struct {
+	// The kind of the referring objects.
 	// +required
 	// +kubebuilder:validation:Enum=GarageKey;GarageBucket;GarageAdminToken
 	Kind string `json:"kind"`
+	// Their namespace.
 	// +kubebuilder:validation:MinLength=1
 	Namespace string `json:"namespace,omitempty"`
 	// Matches the labels of the source's Namespace.
@@ -58,6 +61,7 @@ type GrantFrom struct {
 
 // GrantTo is what may be referred to.
 type GrantTo struct {
+	// The kind of the objects that may be referred to.
 	// +required
 	// +kubebuilder:validation:Enum=GarageCluster;GarageBucket;GarageKey
 	Kind string `json:"kind"`
@@ -73,7 +77,8 @@ type GarageReferenceGrantStatus struct {
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
-	InUseBy    []GrantUser        `json:"inUseBy,omitempty"`
+	// The objects that rely on this grant.
+	InUseBy []GrantUser `json:"inUseBy,omitempty"`
 }
 
 // GrantUser is an object that relies on a grant.

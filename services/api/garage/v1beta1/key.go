@@ -56,12 +56,14 @@ type GarageKeySpec struct {
 	Name           string          `json:"name,omitempty"`
 	ImportKey      *ImportKey      `json:"importKey,omitempty"`
 	SecretTemplate *SecretTemplate `json:"secretTemplate,omitempty"`
+	// Rights on buckets, which add to those that the buckets declare.
 	// +kubebuilder:validation:MaxItems=100
 	BucketPermissions []BucketPermission `json:"bucketPermissions,omitempty"`
 	// Access to every bucket in Garage, including those with no GarageBucket.
 	AllBuckets  *Access         `json:"allBuckets,omitempty"`
 	Permissions *KeyPermissions `json:"permissions,omitempty"`
-	ExpiresAt   *metav1.Time    `json:"expiresAt,omitempty"`
+	// When Garage stops accepting the key.
+	ExpiresAt *metav1.Time `json:"expiresAt,omitempty"`
 	// Adopts the existing key with this ID, and reads its secret from Garage. Only for a key in its cluster's namespace.
 	KeyID string `json:"keyId,omitempty"`
 	// Clears an expiry set earlier.
@@ -111,7 +113,8 @@ type ImportKey struct {
 	AccessKeyIDKey string `json:"accessKeyIdKey,omitempty"`
 	// The data key of the secret in secretRef. Defaults to secret-access-key.
 	SecretAccessKeyKey string `json:"secretAccessKeyKey,omitempty"`
-	AccessKeyID        string `json:"accessKeyId,omitempty"`
+	// The ID, given inline.
+	AccessKeyID string `json:"accessKeyId,omitempty"`
 	// Anyone who can read this object can read this value. Prefer secretRef.
 	SecretAccessKey string `json:"secretAccessKey,omitempty"`
 }
@@ -125,34 +128,46 @@ func (i *ImportKey) DataKeys() (id, secret string) {
 type SecretTemplate struct {
 	// Defaults to the object's name.
 	Name string `json:"name,omitempty"`
+	// The Secret's type.
 	// +kubebuilder:default=Opaque
-	Type        corev1.SecretType `json:"type,omitempty"`
-	Labels      map[string]string `json:"labels,omitempty"`
+	Type corev1.SecretType `json:"type,omitempty"`
+	// Extra labels of the Secret.
+	Labels map[string]string `json:"labels,omitempty"`
+	// Extra annotations of the Secret.
 	Annotations map[string]string `json:"annotations,omitempty"`
+	// The data key of the ID.
 	// +kubebuilder:default="access-key-id"
 	AccessKeyIDKey string `json:"accessKeyIdKey,omitempty"`
+	// The data key of the secret.
 	// +kubebuilder:default="secret-access-key"
 	SecretAccessKeyKey string `json:"secretAccessKeyKey,omitempty"`
 	// Write the endpoint, host and scheme. Defaults to true.
 	IncludeEndpoint *bool `json:"includeEndpoint,omitempty"`
+	// The data key of the S3 URL.
 	// +kubebuilder:default=endpoint
 	EndpointKey string `json:"endpointKey,omitempty"`
+	// The data key of that URL's host and port.
 	// +kubebuilder:default=host
 	HostKey string `json:"hostKey,omitempty"`
+	// The data key of that URL's scheme.
 	// +kubebuilder:default=scheme
 	SchemeKey string `json:"schemeKey,omitempty"`
 	// Write the region. Defaults to true.
 	IncludeRegion *bool `json:"includeRegion,omitempty"`
+	// The data key of the region.
 	// +kubebuilder:default=region
 	RegionKey string `json:"regionKey,omitempty"`
 	// Write the bucket's name, if the key names exactly one bucket.
 	IncludeBucketName *bool `json:"includeBucketName,omitempty"`
+	// The data key of the bucket's name.
 	// +kubebuilder:default=bucket
 	BucketNameKey string `json:"bucketNameKey,omitempty"`
 	// Write an AWS shared credentials file.
 	IncludeCredentialsFile *bool `json:"includeCredentialsFile,omitempty"`
+	// The data key of the credentials file.
 	// +kubebuilder:default=credentials
 	CredentialsFileKey string `json:"credentialsFileKey,omitempty"`
+	// The profile in that file.
 	// +kubebuilder:default=default
 	// +kubebuilder:validation:MaxLength=128
 	// +kubebuilder:validation:Pattern=`^[A-Za-z0-9][A-Za-z0-9_.-]*$`
@@ -166,13 +181,16 @@ type SecretTemplate struct {
 type BucketPermission struct {
 	Access `json:",inline"`
 
-	BucketRef   *Reference `json:"bucketRef,omitempty"`
-	BucketID    string     `json:"bucketId,omitempty"`
-	GlobalAlias string     `json:"globalAlias,omitempty"`
+	BucketRef *Reference `json:"bucketRef,omitempty"`
+	// Names the bucket by its ID in Garage, in place of bucketRef.
+	BucketID string `json:"bucketId,omitempty"`
+	// Names the bucket by its name in S3, in place of bucketRef.
+	GlobalAlias string `json:"globalAlias,omitempty"`
 }
 
 // KeyPermissions is what a key may do outside any bucket.
 type KeyPermissions struct {
+	// Make buckets through S3.
 	// +kubebuilder:default=false
 	CreateBucket bool `json:"createBucket,omitempty"`
 }

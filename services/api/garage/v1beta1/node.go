@@ -65,18 +65,22 @@ type GarageNodeSpec struct {
 	// +kubebuilder:validation:MaxLength=64
 	// +kubebuilder:validation:Pattern=`^[a-fA-F0-9]{64}$`
 	NodeID string `json:"nodeId,omitempty"`
+	// The node's zone in the layout.
 	// +required
 	Zone     string           `json:"zone"`
 	ZoneFrom *core.ZoneSource `json:"zoneFrom,omitempty"`
 	// The node's share of the layout.
 	Capacity *resource.Quantity `json:"capacity,omitempty"`
 	// The node serves requests and holds no data.
-	Gateway  bool          `json:"gateway,omitempty"`
+	Gateway bool `json:"gateway,omitempty"`
+	// The node's tags in the layout.
 	Tags     []string      `json:"tags,omitempty"`
 	External *ExternalNode `json:"external,omitempty"`
 	// What runs the Pod. NodeLocalPool is set only on nodes generated for a pool.
-	Backing            Backing              `json:"backing,omitempty"`
-	NodeLocalPoolName  string               `json:"nodeLocalPoolName,omitempty"`
+	Backing Backing `json:"backing,omitempty"`
+	// The pool that the node was generated for.
+	NodeLocalPoolName string `json:"nodeLocalPoolName,omitempty"`
+	// The Kubernetes Node of a pool's member.
 	KubernetesNodeName string               `json:"kubernetesNodeName,omitempty"`
 	Storage            *NodeStorage         `json:"storage,omitempty"`
 	Network            *NodeNetwork         `json:"network,omitempty"`
@@ -84,13 +88,19 @@ type GarageNodeSpec struct {
 	Logging            *NodeLogging         `json:"logging,omitempty"`
 	Maintenance        *core.Maintenance    `json:"maintenance,omitempty"`
 
-	Image           string `json:"image,omitempty"`
+	// Overrides the cluster's.
+	Image string `json:"image,omitempty"`
+	// Overrides the cluster's.
 	ImageRepository string `json:"imageRepository,omitempty"`
+	// Overrides the cluster's.
 	// +kubebuilder:validation:Enum=Always;Never;IfNotPresent
-	ImagePullPolicy    corev1.PullPolicy             `json:"imagePullPolicy,omitempty"`
-	ImagePullSecrets   []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
-	ServiceAccountName string                        `json:"serviceAccountName,omitempty"`
-	NodeSelector       map[string]string             `json:"nodeSelector,omitempty"`
+	ImagePullPolicy corev1.PullPolicy `json:"imagePullPolicy,omitempty"`
+	// Overrides the cluster's.
+	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
+	// Overrides the cluster's.
+	ServiceAccountName string `json:"serviceAccountName,omitempty"`
+	// As in a Pod's spec.
+	NodeSelector map[string]string `json:"nodeSelector,omitempty"`
 }
 
 // Cluster returns the GarageCluster that the node is in.
@@ -119,9 +129,11 @@ const (
 
 // ExternalNode is a node that something else runs.
 type ExternalNode struct {
+	// The host at which the other nodes dial it.
 	// +required
 	// +kubebuilder:validation:MinLength=1
 	Address string `json:"address"`
+	// Its RPC port.
 	// +kubebuilder:default=3901
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=65535
@@ -136,10 +148,14 @@ type NodeStorage struct {
 	Metadata *NodeVolume `json:"metadata,omitempty"`
 	Data     *NodeVolume `json:"data,omitempty"`
 	// Several data directories, instead of data.
-	DataPaths            []NodeVolume `json:"dataPaths,omitempty"`
-	MetadataFsync        *bool        `json:"metadataFsync,omitempty"`
-	DataFsync            *bool        `json:"dataFsync,omitempty"`
-	MetadataSnapshotsDir string       `json:"metadataSnapshotsDir,omitempty"`
+	DataPaths []NodeVolume `json:"dataPaths,omitempty"`
+	// Overrides the storage tier's.
+	MetadataFsync *bool `json:"metadataFsync,omitempty"`
+	// Overrides the storage tier's.
+	DataFsync *bool `json:"dataFsync,omitempty"`
+	// Overrides the storage tier's.
+	MetadataSnapshotsDir string `json:"metadataSnapshotsDir,omitempty"`
+	// Overrides the storage tier's.
 	// +kubebuilder:validation:Pattern=`^(\d+(\.\d+)?\s*(ns|us|ms|s|m|h|d|w|M|y)\s*)+$`
 	MetadataAutoSnapshotInterval string `json:"metadataAutoSnapshotInterval,omitempty"`
 }
@@ -148,9 +164,11 @@ type NodeStorage struct {
 type NodeVolume struct {
 	core.ClaimOptions `json:",inline"`
 
-	Type          core.VolumeType    `json:"type,omitempty"`
-	Size          *resource.Quantity `json:"size,omitempty"`
-	ExistingClaim string             `json:"existingClaim,omitempty"`
+	Type core.VolumeType `json:"type,omitempty"`
+	// The size of the generated claim.
+	Size *resource.Quantity `json:"size,omitempty"`
+	// A claim of yours, which is never deleted.
+	ExistingClaim string `json:"existingClaim,omitempty"`
 	// Where an entry of dataPaths is mounted.
 	Path string `json:"path,omitempty"`
 	// Garage reads blocks from this entry of dataPaths and writes new ones elsewhere.

@@ -62,10 +62,13 @@ type GarageClusterSpec struct {
 	Image string `json:"image,omitempty"`
 	// A repository from which to pull the default Garage version.
 	ImageRepository string `json:"imageRepository,omitempty"`
+	// As in a container's spec.
 	// +kubebuilder:default=IfNotPresent
-	ImagePullPolicy    corev1.PullPolicy             `json:"imagePullPolicy,omitempty"`
-	ImagePullSecrets   []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
-	ServiceAccountName string                        `json:"serviceAccountName,omitempty"`
+	ImagePullPolicy corev1.PullPolicy `json:"imagePullPolicy,omitempty"`
+	// As in a Pod's spec.
+	ImagePullSecrets []corev1.LocalObjectReference `json:"imagePullSecrets,omitempty"`
+	// As in a Pod's spec.
+	ServiceAccountName string `json:"serviceAccountName,omitempty"`
 
 	// The layout zone of this cluster's nodes. Defaults to "default".
 	Zone     string           `json:"zone,omitempty"`
@@ -137,6 +140,7 @@ type ConnectTo struct {
 
 // RemoteCluster is another site of a federation.
 type RemoteCluster struct {
+	// What the status calls that site.
 	// +required
 	// +kubebuilder:validation:MinLength=1
 	Name string `json:"name"`
@@ -172,12 +176,14 @@ type Replication struct {
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=7
 	Factor int `json:"factor"`
+	// Garage's consistency_mode. Only consistent lets every read see the last write.
 	// +kubebuilder:default=consistent
 	// +kubebuilder:validation:Enum=consistent;degraded;dangerous
 	ConsistencyMode string `json:"consistencyMode,omitempty"`
 	// Spread copies over as many zones as possible, or over at least zoneRedundancyMinZones.
 	// +kubebuilder:validation:Enum=Maximum;AtLeast
 	ZoneRedundancyMode string `json:"zoneRedundancyMode,omitempty"`
+	// For the mode AtLeast.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=7
 	ZoneRedundancyMinZones *int `json:"zoneRedundancyMinZones,omitempty"`

@@ -10,22 +10,26 @@ import (
 
 // Network configures RPC between nodes, and the cluster's Service.
 type Network struct {
+	// The port on which nodes talk to one another.
 	// +kubebuilder:default=3901
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=65535
 	RPCBindPort int32 `json:"rpcBindPort,omitempty"`
 	// A wildcard address with a port, which wins over rpcBindPort.
-	RPCBindAddress  string `json:"rpcBindAddress,omitempty"`
-	RPCBindOutgoing bool   `json:"rpcBindOutgoing,omitempty"`
+	RPCBindAddress string `json:"rpcBindAddress,omitempty"`
+	// Garage's rpc_bind_outgoing.
+	RPCBindOutgoing bool `json:"rpcBindOutgoing,omitempty"`
 	// The host:port that storage nodes advertise.
 	RPCPublicAddr string `json:"rpcPublicAddr,omitempty"`
 	// Advertise the node's address in this CIDR.
 	RPCPublicAddrSubnet string `json:"rpcPublicAddrSubnet,omitempty"`
 	// The secret shared by all nodes, as 64 hex digits. Generated if absent.
 	RPCSecretRef *corev1.SecretKeySelector `json:"rpcSecretRef,omitempty"`
+	// Garage's rpc_ping_timeout_msec, as a duration.
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:Pattern=`^([0-9]{1,9}(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$`
 	RPCPingTimeout *metav1.Duration `json:"rpcPingTimeout,omitempty"`
+	// Garage's rpc_timeout_msec, as a duration.
 	// +kubebuilder:validation:Type=string
 	// +kubebuilder:validation:Pattern=`^([0-9]{1,9}(\.[0-9]+)?(ns|us|µs|ms|s|m|h))+$`
 	RPCTimeout *metav1.Duration `json:"rpcTimeout,omitempty"`
@@ -38,12 +42,16 @@ type Network struct {
 type Service struct {
 	core.ServiceMeta `json:",inline"`
 
+	// As in a Service's spec.
 	// +kubebuilder:default=ClusterIP
 	// +kubebuilder:validation:Enum=ClusterIP;NodePort;LoadBalancer
-	Type                     corev1.ServiceType                  `json:"type,omitempty"`
-	LoadBalancerIP           string                              `json:"loadBalancerIP,omitempty"`
-	LoadBalancerSourceRanges []string                            `json:"loadBalancerSourceRanges,omitempty"`
-	ExternalTrafficPolicy    corev1.ServiceExternalTrafficPolicy `json:"externalTrafficPolicy,omitempty"`
+	Type corev1.ServiceType `json:"type,omitempty"`
+	// As in a Service's spec.
+	LoadBalancerIP string `json:"loadBalancerIP,omitempty"`
+	// As in a Service's spec.
+	LoadBalancerSourceRanges []string `json:"loadBalancerSourceRanges,omitempty"`
+	// As in a Service's spec.
+	ExternalTrafficPolicy corev1.ServiceExternalTrafficPolicy `json:"externalTrafficPolicy,omitempty"`
 }
 
 // S3API configures the S3 listener.
@@ -83,8 +91,9 @@ type WebAPI struct {
 	// A wildcard address with a port, which wins over bindPort.
 	BindAddress string `json:"bindAddress,omitempty"`
 	// The suffix of website names. Defaults to .<cluster>.<namespace>.svc.
-	RootDomain       string `json:"rootDomain,omitempty"`
-	AddHostToMetrics bool   `json:"addHostToMetrics,omitempty"`
+	RootDomain string `json:"rootDomain,omitempty"`
+	// Label the web listener's metrics with each request's host.
+	AddHostToMetrics bool `json:"addHostToMetrics,omitempty"`
 }
 
 // Admin configures the Admin API and metrics listener.
@@ -94,45 +103,59 @@ type Admin struct {
 	// +kubebuilder:validation:Maximum=65535
 	BindPort int32 `json:"bindPort,omitempty"`
 	// A wildcard address with a port, which wins over bindPort.
-	BindAddress           string                    `json:"bindAddress,omitempty"`
-	AdminTokenSecretRef   *corev1.SecretKeySelector `json:"adminTokenSecretRef,omitempty"`
+	BindAddress string `json:"bindAddress,omitempty"`
+	// The Admin API's token. Generated if absent.
+	AdminTokenSecretRef *corev1.SecretKeySelector `json:"adminTokenSecretRef,omitempty"`
+	// The token for /metrics.
 	MetricsTokenSecretRef *corev1.SecretKeySelector `json:"metricsTokenSecretRef,omitempty"`
-	MetricsRequireToken   bool                      `json:"metricsRequireToken,omitempty"`
+	// Refuse /metrics without a token.
+	MetricsRequireToken bool `json:"metricsRequireToken,omitempty"`
 	// The OpenTelemetry collector for Garage's traces.
 	TraceSink string `json:"traceSink,omitempty"`
 }
 
 // Database configures the metadata store.
 type Database struct {
+	// Garage's db_engine. Defaults to lmdb.
 	// +kubebuilder:default=lmdb
 	// +kubebuilder:validation:Enum=lmdb;sqlite;fjall
-	Engine              string             `json:"engine,omitempty"`
-	LMDBMapSize         *resource.Quantity `json:"lmdbMapSize,omitempty"`
+	Engine string `json:"engine,omitempty"`
+	// Garage's lmdb_map_size.
+	LMDBMapSize *resource.Quantity `json:"lmdbMapSize,omitempty"`
+	// Garage's fjall_block_cache_size.
 	FjallBlockCacheSize *resource.Quantity `json:"fjallBlockCacheSize,omitempty"`
 }
 
 // Blocks configures the block store.
 type Blocks struct {
-	Size         *resource.Quantity `json:"size,omitempty"`
+	// The size of the blocks that objects are cut into.
+	Size *resource.Quantity `json:"size,omitempty"`
+	// Garage's block_ram_buffer_max.
 	RAMBufferMax *resource.Quantity `json:"ramBufferMax,omitempty"`
+	// Garage's block_max_concurrent_reads.
 	// +kubebuilder:validation:Minimum=1
 	MaxConcurrentReads *int `json:"maxConcurrentReads,omitempty"`
+	// Garage's block_max_concurrent_writes_per_request.
 	// +kubebuilder:validation:Minimum=1
 	MaxConcurrentWritesPerRequest *int `json:"maxConcurrentWritesPerRequest,omitempty"`
 	// A zstd level from -99 to 22, or "none".
 	// +kubebuilder:validation:Pattern=`^(none|0|-?[1-9][0-9]*)$`
 	CompressionLevel string `json:"compressionLevel,omitempty"`
-	DisableScrub     bool   `json:"disableScrub,omitempty"`
+	// Turn off the periodic check of stored blocks.
+	DisableScrub bool `json:"disableScrub,omitempty"`
 	// Run the lifecycle worker at local midnight.
 	UseLocalTZ bool `json:"useLocalTZ,omitempty"`
 }
 
 // Workers tunes Garage's background workers on every node.
 type Workers struct {
+	// How long the scrub rests, as a multiple of the time that it works.
 	// +kubebuilder:validation:Minimum=0
 	ScrubTranquility *int32 `json:"scrubTranquility,omitempty"`
+	// How long block resync rests, as a multiple of the time that it works.
 	// +kubebuilder:validation:Minimum=0
 	ResyncTranquility *int32 `json:"resyncTranquility,omitempty"`
+	// How many workers resync blocks.
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=8
 	ResyncWorkerCount *int32 `json:"resyncWorkerCount,omitempty"`
@@ -151,7 +174,8 @@ type KubernetesDiscovery struct {
 	Namespace string `json:"namespace,omitempty"`
 	// Defaults to the cluster's name.
 	ServiceName string `json:"serviceName,omitempty"`
-	SkipCRD     bool   `json:"skipCRD,omitempty"`
+	// Keep Garage from installing its own CRD.
+	SkipCRD bool `json:"skipCRD,omitempty"`
 }
 
 // ConsulDiscovery is Garage's discovery through Consul.
@@ -176,8 +200,10 @@ type ConsulDiscovery struct {
 
 // Security relaxes some of Garage's checks.
 type Security struct {
+	// Garage's allow_world_readable_secrets.
 	AllowInsecureSecretPermissions bool `json:"allowInsecureSecretPermissions,omitempty"`
-	AllowPunycode                  bool `json:"allowPunycode,omitempty"`
+	// Allow punycode in bucket names.
+	AllowPunycode bool `json:"allowPunycode,omitempty"`
 	// Not supported: Garage does not serve TLS.
 	TLS *TLS `json:"tls,omitempty"`
 }
@@ -200,10 +226,13 @@ type Logging struct {
 
 // Monitoring shapes a Prometheus ServiceMonitor.
 type Monitoring struct {
-	Enabled           bool              `json:"enabled,omitempty"`
-	Interval          string            `json:"interval,omitempty"`
-	AdditionalLabels  map[string]string `json:"additionalLabels,omitempty"`
-	MetricRelabelings []RelabelConfig   `json:"metricRelabelings,omitempty"`
+	Enabled bool `json:"enabled,omitempty"`
+	// The time between scrapes.
+	Interval string `json:"interval,omitempty"`
+	// Extra labels of the ServiceMonitor.
+	AdditionalLabels map[string]string `json:"additionalLabels,omitempty"`
+	// As in a ServiceMonitor's endpoint.
+	MetricRelabelings []RelabelConfig `json:"metricRelabelings,omitempty"`
 }
 
 // RelabelConfig is one Prometheus relabelling step.

@@ -26,9 +26,10 @@ type StorageTier struct {
 	// The share of each data volume kept out of the layout.
 	// +kubebuilder:validation:Minimum=0
 	// +kubebuilder:validation:Maximum=50
-	CapacityReservePercent int               `json:"capacityReservePercent,omitempty"`
-	NodeSelector           map[string]string `json:"nodeSelector,omitempty"`
-	PodDisruptionBudget    *DisruptionBudget `json:"podDisruptionBudget,omitempty"`
+	CapacityReservePercent int `json:"capacityReservePercent,omitempty"`
+	// As in a Pod's spec.
+	NodeSelector        map[string]string `json:"nodeSelector,omitempty"`
+	PodDisruptionBudget *DisruptionBudget `json:"podDisruptionBudget,omitempty"`
 	// Groups of nodes on HostPath disks, one for each selected Kubernetes Node.
 	// +kubebuilder:validation:MaxItems=32
 	// +listType=map
@@ -44,9 +45,12 @@ type StorageSettings struct {
 	Data               *Volume             `json:"data,omitempty"`
 	PVCRetentionPolicy *PVCRetentionPolicy `json:"pvcRetentionPolicy,omitempty"`
 	// The host:port that each node advertises, with {ordinal} filled in.
-	RPCPublicAddr        string `json:"rpcPublicAddr,omitempty"`
-	MetadataFsync        bool   `json:"metadataFsync,omitempty"`
-	DataFsync            bool   `json:"dataFsync,omitempty"`
+	RPCPublicAddr string `json:"rpcPublicAddr,omitempty"`
+	// Sync the database to disk on each write.
+	MetadataFsync bool `json:"metadataFsync,omitempty"`
+	// Sync each block to disk as it is written.
+	DataFsync bool `json:"dataFsync,omitempty"`
+	// Where Garage puts snapshots of its database.
 	MetadataSnapshotsDir string `json:"metadataSnapshotsDir,omitempty"`
 	// How often to snapshot the database, such as 6h. At least 10 minutes.
 	// +kubebuilder:validation:Pattern=`^(\d+(\.\d+)?\s*(ns|us|ms|s|m|h|d|w|M|y)\s*)+$`
@@ -58,6 +62,7 @@ type GatewayTier struct {
 	core.PodSettings `json:",inline"`
 	core.Environment `json:",inline"`
 
+	// The number of gateways.
 	// +required
 	// +kubebuilder:default=2
 	// +kubebuilder:validation:Minimum=0
@@ -68,7 +73,8 @@ type GatewayTier struct {
 	// The host:port that gateways advertise.
 	RPCPublicAddr string `json:"rpcPublicAddr,omitempty"`
 	// Replaces the TCP check of the S3 port.
-	ReadinessProbe      *corev1.Probe     `json:"readinessProbe,omitempty"`
+	ReadinessProbe *corev1.Probe `json:"readinessProbe,omitempty"`
+	// As in a Pod's spec.
 	NodeSelector        map[string]string `json:"nodeSelector,omitempty"`
 	PodDisruptionBudget *DisruptionBudget `json:"podDisruptionBudget,omitempty"`
 }
@@ -78,7 +84,8 @@ type VolumeSource struct {
 	core.ClaimOptions `json:",inline"`
 
 	// +kubebuilder:default=PersistentVolumeClaim
-	Type core.VolumeType    `json:"type,omitempty"`
+	Type core.VolumeType `json:"type,omitempty"`
+	// The size of each node's volume.
 	Size *resource.Quantity `json:"size,omitempty"`
 	// Not supported: use the fields beside it.
 	VolumeClaimTemplateSpec *corev1.PersistentVolumeClaimSpec `json:"volumeClaimTemplateSpec,omitempty"`
@@ -96,7 +103,8 @@ type Volume struct {
 type DataPath struct {
 	// Where it is mounted.
 	// +required
-	Path     string             `json:"path"`
+	Path string `json:"path"`
+	// This directory's share of the node's blocks.
 	Capacity *resource.Quantity `json:"capacity,omitempty"`
 	// Garage reads blocks here and writes new ones elsewhere.
 	ReadOnly bool          `json:"readOnly,omitempty"`
@@ -105,9 +113,11 @@ type DataPath struct {
 
 // PVCRetentionPolicy says when a tier's claims are deleted.
 type PVCRetentionPolicy struct {
+	// What happens to the claims when the cluster is deleted.
 	// +kubebuilder:default=Retain
 	// +kubebuilder:validation:Enum=Retain;Delete
 	WhenDeleted string `json:"whenDeleted,omitempty"`
+	// What happens to a node's claims when it is scaled away.
 	// +kubebuilder:default=Retain
 	// +kubebuilder:validation:Enum=Retain;Delete
 	WhenScaled string `json:"whenScaled,omitempty"`
@@ -138,6 +148,7 @@ type NodeLocalPool struct {
 	// +required
 	Metadata HostPath  `json:"metadata"`
 	Data     *HostPath `json:"data,omitempty"`
+	// Several data directories, instead of data.
 	// +kubebuilder:validation:MaxItems=32
 	// +listType=map
 	// +listMapKey=path
@@ -148,6 +159,7 @@ type NodeLocalPool struct {
 
 // HostPath is a directory on a Kubernetes Node.
 type HostPath struct {
+	// The directory's path on the Node.
 	// +required
 	HostPath string `json:"hostPath"`
 	// Directory needs a file .garage-volume-id in it, so that a missing disk stops the Pod.
@@ -162,6 +174,7 @@ type HostDataPath struct {
 	// Where it is mounted.
 	// +required
 	Path string `json:"path"`
+	// The directory's path on the Node.
 	// +required
 	HostPath string `json:"hostPath"`
 	// +kubebuilder:default=Directory
