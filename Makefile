@@ -30,8 +30,7 @@ test-slow: ## Run, one at a time, the tests that are long or cannot share the ma
 	go test -tags slow,$(TAGS) -count=1 -p 1 -run 'TestGoInstall|TestDist|TestTwoReplicasRotate|TestGarageOperatorsManifests' ./services/e2e ./services/e2e/upgrade $(ARGS)
 
 test-cluster: ## Run Garage and the chart in Pods, on real kubelets. Needs root; see docs/clusters.md. Pass flags in ARGS.
-	go test -tags cluster,$(TAGS) -count=1 -parallel 4 -timeout 20m ./services/e2e/cluster $(ARGS)
-	go test -tags cluster -count=1 ./services/e2e/chart $(ARGS)
+	go test -tags cluster,$(TAGS) -count=1 -parallel 4 -timeout 20m ./services/e2e/cluster ./services/e2e/chart $(ARGS)
 	go test -tags cluster -count=1 -run TwoAPIServers ./services/e2e/upgrade $(ARGS)
 
 test-compose: ## Run compose.yaml on a Docker engine of its own. Needs root; see docs/compose.md.

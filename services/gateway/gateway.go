@@ -24,7 +24,11 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/service"
 )
 
-const largestRequest = 64 << 10
+const (
+	largestRequest = 64 << 10
+	// Compressing a shorter reply takes longer than sending it over a local network.
+	compressFrom = 128 << 10
+)
 
 // Service is the gateway.
 var Service = service.Definition{
@@ -92,7 +96,7 @@ func routes(queries *query.Service, door *guard.Guard) (http.Handler, error) {
 	limit := connect.WithReadMaxBytes(largestRequest)
 	mux := http.NewServeMux()
 	private := func(path string, handler http.Handler) { mux.Handle(path, door.Authenticated(handler)) }
-	private(pitcrewv1connect.NewQueryServiceHandler(queries, limit, connect.WithInterceptors(traced), connect.WithCompressMinBytes(16<<10)))
+	private(pitcrewv1connect.NewQueryServiceHandler(queries, limit, connect.WithInterceptors(traced), connect.WithCompressMinBytes(compressFrom)))
 	reflector := grpcreflect.NewStaticReflector(pitcrewv1connect.QueryServiceName, grpchealth.HealthV1ServiceName)
 	private(grpcreflect.NewHandlerV1(reflector, limit))
 	private(grpcreflect.NewHandlerV1Alpha(reflector, limit))

@@ -1,4 +1,4 @@
-//go:build cluster && slow
+//go:build cluster
 
 package cluster
 

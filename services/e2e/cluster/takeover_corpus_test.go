@@ -1,4 +1,4 @@
-//go:build cluster && corpus && slow
+//go:build cluster && corpus
 
 package cluster
 
