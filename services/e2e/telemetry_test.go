@@ -91,6 +91,10 @@ func TestOneTraceRunsFromTheWatcherToGarageAndASubscriber(t *testing.T) {
 	require.NoError(t, err)
 
 	t.Log("with no OTEL_ variable, nothing is traced or sent")
+	earlier := map[string]int{}
+	for _, service := range traced {
+		earlier[service] = len(n.w.Log(service))
+	}
 	n.bucket("quiet", "")
 	n.bucketID("quiet")
 	msg, err := live.NextMsg(rig.Patience)
@@ -98,7 +102,7 @@ func TestOneTraceRunsFromTheWatcherToGarageAndASubscriber(t *testing.T) {
 	assert.Empty(t, msg.Header.Get("traceparent"))
 	for _, service := range traced {
 		n.w.Stop(t, service) // An exporter would now send what it holds, and log that nobody listens.
-		assert.NotRegexp(t, "telemetry was|trace_id=", n.w.Log(service))
+		assert.NotRegexp(t, "telemetry was|trace_id=", n.w.Log(service)[earlier[service]:])
 	}
 
 	c := &collector{spans: map[string]span{}}
