@@ -1,0 +1,194 @@
+//go:build chaos
+
+package chaos
+
+import (
+	"math/rand/v2"
+	"slices"
+	"syscall"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"go.etcd.io/etcd/client/pkg/v3/transport"
+	etcd "go.etcd.io/etcd/client/v3"
+
+	"github.com/pitcrew/pitcrew/services/e2e/rig"
+	"github.com/pitcrew/pitcrew/services/internal/stack"
+)
+
+// fault is one thing that goes wrong. Two faults of one part never overlap.
+type fault struct {
+	name, part string
+	begin      func(*run) (end func())
+}
+
+// episode is faults that hold together, and the calm after them.
+type episode struct {
+	faults     []fault
+	hold, calm time.Duration
+}
+
+func (e episode) play(r *run) {
+	defer time.Sleep(e.calm)
+	for _, f := range e.faults {
+		r.timeline.add("begin: %s", f.name)
+		defer r.timeline.add("end: %s", f.name)
+		defer f.begin(r)()
+	}
+	time.Sleep(e.hold)
+}
+
+// longOutage outlasts a Lease, a checkpoint's freshness and a call to Garage.
+const longOutage = 22 * time.Second
+
+// everyFault has each fault once. The kills come first, so that the processes whose goroutines are counted have been through the rest.
+func everyFault(random *rand.Rand) []episode {
+	return inEpisodes(random, slices.Concat(shuffled(random, kills()), shuffled(random, slices.Concat(outages(random), badLinks(random, true)))))
+}
+
+// someFaults has ten faults, and for one seed in three a long outage too.
+func someFaults(random *rand.Rand) []episode {
+	faults := slices.Concat(shuffled(random, kills())[:2], shuffled(random, outages(random))[:3], shuffled(random, badLinks(random, false))[:5])
+	episodes := inEpisodes(random, shuffled(random, faults))
+	switch random.IntN(9) {
+	case 0, 1:
+		pick(random, episodes).hold = longOutage
+	case 2:
+		episodes = append(episodes, episode{[]fault{deposed(*pick(random, []string{"adapter", "watcher"}))}, longOutage, 2 * time.Second})
+	}
+	return episodes
+}
+
+// inEpisodes puts faults together, mostly in twos.
+func inEpisodes(random *rand.Rand, faults []fault) (episodes []episode) {
+	between := func(least, most int) time.Duration {
+		return time.Duration(least+random.IntN(most-least)) * time.Millisecond
+	}
+	for len(faults) > 0 {
+		n := 1
+		if len(faults) > 1 && faults[0].part != faults[1].part && random.IntN(5) > 0 {
+			n = 2
+		}
+		episodes, faults = append(episodes, episode{faults[:n], between(400, 1600), between(300, 1200)}), faults[n:]
+	}
+	return episodes
+}
+
+func shuffled[T any](random *rand.Rand, items []T) []T {
+	random.Shuffle(len(items), func(i, j int) { items[i], items[j] = items[j], items[i] })
+	return items
+}
+
+func pick[T any](random *rand.Rand, items []T) *T { return &items[random.IntN(len(items))] }
+
+func kills() (faults []fault) {
+	for _, name := range rig.Services {
+		faults = append(faults, fault{"kill the " + name, name, func(r *run) func() {
+			r.Kill(r.t, name)
+			return func() { r.Launch(r.t, name) }
+		}})
+	}
+	return faults
+}
+
+func outages(random *rand.Rand) []fault {
+	stopNATS := func(wipe bool) func(*run) func() {
+		return func(r *run) func() {
+			r.NATS.Stop()
+			return func() { r.RestartNATS(r.t, wipe) }
+		}
+	}
+	frozen := *pick(random, []string{"adapter", "watcher", "converter"})
+	return []fault{
+		{"restart NATS", "nats", stopNATS(false)},
+		{"wipe NATS", "nats", stopNATS(true)},
+		{"restart the API server", "kubernetes", func(r *run) func() {
+			r.APIServer.Kill()
+			return func() { r.RestartAPIServer(r.t) }
+		}},
+		{"compact etcd while the watcher is away", "kubernetes", func(r *run) func() {
+			mend := trouble(rig.Trouble{Cut: true}, r.toKubernetes["watcher"])
+			return func() { defer mend(); r.compactEtcd() }
+		}},
+		{"stop Garage", "garage", func(r *run) func() {
+			r.garage.Stop()
+			return func() { r.garage.Start(r.t) }
+		}},
+		{"freeze Garage", "garage", func(r *run) func() { return freeze(r.garage.Process) }},
+		{"freeze the " + frozen, frozen, func(r *run) func() { return freeze(r.Process(frozen)) }},
+	}
+}
+
+// deposed freezes a leader while a standby takes over, and wakes it beside the new leader.
+func deposed(name string) fault {
+	return fault{"depose the " + name, name, func(r *run) func() {
+		thaw, standby := freeze(r.Process(name)), r.Replica(r.t, name, "--replica=standby")
+		return func() {
+			defer standby.Stop()
+			thaw()
+			time.Sleep(2 * time.Second)
+		}
+	}}
+}
+
+// badLinks has each trouble for each sort of link. Unless all is set, it may hit only the watcher's or the adapter's.
+func badLinks(random *rand.Rand, all bool) (faults []fault) {
+	for _, bad := range []struct {
+		verb string
+		rig.Trouble
+	}{
+		{"cut", rig.Trouble{Cut: true}},
+		{"stall", rig.Trouble{Stall: true}},
+		{"delay", rig.Trouble{Delay: 150 * time.Millisecond}},
+		{"sever", rig.Trouble{Sever: 80 * time.Millisecond}}, // About two calls to Garage.
+	} {
+		who, whose := rig.Services, "every"
+		if only := *pick(random, []string{"", "watcher", "adapter"}); only != "" && !all {
+			who, whose = []string{only}, "the "+only+"'s"
+		}
+		among := func(links map[string]*rig.Link) (chosen []*rig.Link) {
+			for _, name := range who {
+				if links[name] != nil {
+					chosen = append(chosen, links[name])
+				}
+			}
+			return chosen
+		}
+		faults = append(faults,
+			fault{bad.verb + " " + whose + " link to NATS", "nats link", func(r *run) func() { return trouble(bad.Trouble, among(r.toNATS)...) }},
+			fault{bad.verb + " " + whose + " link to Kubernetes", "kubernetes", func(r *run) func() { return trouble(bad.Trouble, among(r.toKubernetes)...) }},
+			fault{bad.verb + " the link to Garage", "garage link", func(r *run) func() { return trouble(bad.Trouble, r.garageLink) }},
+			fault{bad.verb + " the link to the webhooks", "webhook link", func(r *run) func() { return trouble(bad.Trouble, r.toWebhook) }},
+		)
+	}
+	return faults
+}
+
+func trouble(what rig.Trouble, links ...*rig.Link) (mend func()) {
+	set := func(what rig.Trouble) {
+		for _, link := range links {
+			link.Set(what)
+		}
+	}
+	set(what)
+	return func() { set(rig.Trouble{}) }
+}
+
+func freeze(process *stack.Child) (thaw func()) {
+	process.Signal(syscall.SIGSTOP)
+	return func() { process.Signal(syscall.SIGCONT) }
+}
+
+// compactEtcd drops all history. It writes first, since a revision can be compacted only once.
+func (r *run) compactEtcd() {
+	file := func(name string) string { return r.Path("credentials", "kubernetes", name) }
+	tls, err := transport.TLSInfo{CertFile: file("etcd.crt"), KeyFile: file("etcd.key"), TrustedCAFile: file("ca.crt")}.ClientConfig()
+	require.NoError(r.t, err)
+	client, err := etcd.New(etcd.Config{Endpoints: []string{"https://" + r.Address(stack.PortEtcd)}, TLS: tls})
+	require.NoError(r.t, err)
+	defer client.Close()
+	written, err := client.Put(r.t.Context(), "compacted", "")
+	require.NoError(r.t, err)
+	_, err = client.Compact(r.t.Context(), written.Header.Revision, etcd.WithCompactPhysical())
+	require.NoError(r.t, err)
+}

@@ -1,0 +1,188 @@
+//go:build chaos
+
+package chaos
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/stack"
+)
+
+// prober is the applications. It knows what they would, from statuses and Secrets, and tries every right of every key on every bucket.
+//
+// Access is a violation if it was never declared. A refusal is one if the right was promised: it
+// has worked, and has been declared at all times since it first was.
+type prober struct {
+	*run
+	buckets map[string]knownBucket
+	keys    map[string]knownKey
+	worked  map[pair]rights
+	// everySecret holds the secret of each key that there has been, and replies all that the gateway has said.
+	everySecret map[string]bool
+	replies     map[string]bool
+
+	answered, promised int
+
+	mu sync.Mutex
+	// objects are the paths that Garage has acknowledged. Each holds its own path.
+	objects []string
+}
+
+type knownBucket struct {
+	life
+	id string
+}
+
+type knownKey struct {
+	life
+	credentials
+}
+
+func newProber(r *run) *prober {
+	return &prober{
+		run: r, buckets: map[string]knownBucket{}, keys: map[string]knownKey{}, worked: map[pair]rights{},
+		everySecret: map[string]bool{}, replies: map[string]bool{},
+	}
+}
+
+func (p *prober) round(ctx context.Context) {
+	p.learn(ctx)
+	p.askGateway(ctx)
+	for bucketName, b := range p.buckets {
+		var writer *credentials
+		for keyName, k := range p.keys {
+			have, answered := p.probe(ctx, keyName, bucketName)
+			if !answered {
+				return
+			}
+			if have&write != 0 && p.model.historyOf(pair{k.life, b.life}).now&write != 0 {
+				writer = &k.credentials
+			}
+		}
+		if writer != nil && slices.Contains(keptBuckets, bucketName) {
+			p.store(ctx, *writer, bucketName)
+		}
+	}
+}
+
+// learn reads ids and credentials. While Kubernetes is down, applications go on with those that they have.
+func (p *prober) learn(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	buckets, _ := kinds.Bucket.List(ctx, p.Kube, p.home.Name, "")
+	for _, live := range buckets {
+		b := live.Object
+		is, was := knownBucket{lifeOf(b), b.Status.BucketID}, p.buckets[b.Name]
+		if is.id == "" {
+			continue
+		}
+		if was.life == is.life && was.id != is.id {
+			p.violations.add("bucket %s was replaced: it was %s and is %s", b.Name, was.id, is.id)
+		}
+		p.buckets[b.Name] = is
+	}
+	keys, _ := kinds.Key.List(ctx, p.Kube, "", lifeLabel)
+	for _, live := range keys {
+		if k := live.Object; live.Ref() == p.keyRef(k.Name) && k.Status.AccessKeyID != "" {
+			p.learnKey(ctx, k)
+		}
+	}
+}
+
+func (p *prober) learnKey(ctx context.Context, k *v1beta1.GarageKey) {
+	if was := p.keys[k.Name]; was.life == lifeOf(k) {
+		if was.id != k.Status.AccessKeyID {
+			p.violations.add("key %s was replaced: it was %s and is %s", k.Name, was.id, k.Status.AccessKeyID)
+		}
+		return
+	}
+	if secret, _ := kinds.Secret.Get(ctx, p.Kube, p.keyRef(k.Name)); secret != nil && credentialsIn(secret.Object.Data).id == k.Status.AccessKeyID {
+		p.keys[k.Name] = knownKey{lifeOf(k), credentialsIn(secret.Object.Data)}
+		p.everySecret[p.keys[k.Name].secret] = true
+	}
+}
+
+func credentialsIn(data map[string][]byte) credentials {
+	return credentials{string(data[v1beta1.DefaultAccessKeyIDKey]), string(data[v1beta1.DefaultSecretAccessKeyKey])}
+}
+
+func lifeOf(object metav1.Object) life {
+	n, _ := strconv.Atoi(object.GetLabels()[lifeLabel])
+	return life(n)
+}
+
+// probe returns what a key can do with a bucket, and judges it. A bucket that is never renamed is called by its name.
+func (p *prober) probe(ctx context.Context, keyName, bucketName string) (have rights, answered bool) {
+	k, b := p.keys[keyName], p.buckets[bucketName]
+	address, both := b.id, pair{k.life, b.life}
+	if slices.Contains(keptBuckets, bucketName) {
+		address = bucketName
+	}
+	for _, right := range eachRight {
+		allowed, answered := p.try(ctx, k.credentials, address, right)
+		if !answered {
+			return 0, false
+		}
+		p.answered++
+		declared := p.model.historyOf(both)
+		if p.worked[both]&declared.now&^declared.withdrawn&right != 0 {
+			if p.promised++; !allowed {
+				p.violations.add("key %s was refused %s on bucket %s, which is declared", keyName, right, bucketName)
+			}
+		}
+		if !allowed {
+			continue
+		}
+		if have, p.worked[both] = have|right, p.worked[both]|right; declared.ever&right == 0 {
+			p.violations.add("key %s had %s on bucket %s, which was never declared", keyName, right, bucketName)
+		}
+	}
+	return have, true
+}
+
+func (p *prober) store(ctx context.Context, as credentials, bucketName string) {
+	path := fmt.Sprint(bucketName, "/", p.answered)
+	if status, _ := p.s3(ctx, as, http.MethodPut, path, path); status == http.StatusOK {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.objects = append(p.objects, path)
+	}
+}
+
+func (p *prober) holdsObjects(bucketName string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.ContainsFunc(p.objects, func(path string) bool { return strings.HasPrefix(path, bucketName+"/") })
+}
+
+// askGateway accepts an error and a stale answer, but not a list that lacks a key which exists.
+func (p *prober) askGateway(ctx context.Context) {
+	status, reply := p.query(ctx, "ListObjects", `{"kind":"GarageKey","namespace":%q}`, p.home.Name)
+	if status == http.StatusOK && !strings.Contains(reply, `"`+backupKey+`"`) {
+		p.violations.add("the gateway listed the keys without %s", backupKey)
+	}
+}
+
+// query calls the gateway, and keeps its reply.
+func (p *prober) query(ctx context.Context, call, format string, args ...any) (status int, reply string) {
+	address := p.URL(stack.PortGateway) + "/pitcrew.v1.QueryService/" + call + "?encoding=json&message=" + url.QueryEscape(fmt.Sprintf(format, args...))
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return 0, err.Error()
+	}
+	status, reply = send(request)
+	p.replies[reply] = true
+	return status, reply
+}
