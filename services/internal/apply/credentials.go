@@ -7,7 +7,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/shell"
 )
 
 // Credentials returns a key's Secret as a shell script that sets the variables which AWS tools read.
@@ -27,11 +27,11 @@ func Credentials(ctx context.Context, client *kube.Client, ref kube.Ref) (string
 	if secret == nil || key.Object.Status.SecretRef == nil {
 		return "", fmt.Errorf("GarageKey %s has no Secret yet; `pitcrew explain key %s` says why", ref, ref.Name)
 	}
-	variable := func(name, dataKey string) stack.Variable {
-		return stack.Variable{Name: name, Value: string(secret.Object.Data[dataKey])}
+	variable := func(name, dataKey string) shell.Variable {
+		return shell.Variable{Name: name, Value: string(secret.Object.Data[dataKey])}
 	}
-	return stack.Exports(slices.DeleteFunc([]stack.Variable{
+	return shell.Exports(slices.DeleteFunc([]shell.Variable{
 		variable("AWS_ACCESS_KEY_ID", t.AccessKeyIDKey), variable("AWS_SECRET_ACCESS_KEY", t.SecretAccessKeyKey),
 		variable("AWS_ENDPOINT_URL", t.EndpointKey), variable("AWS_REGION", t.RegionKey),
-	}, func(v stack.Variable) bool { return v.Value == "" })...), nil
+	}, func(v shell.Variable) bool { return v.Value == "" })...), nil
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter"
 	"github.com/pitcrew/pitcrew/services/internal/install"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/shell"
 	"github.com/pitcrew/pitcrew/services/internal/stack"
 	"github.com/pitcrew/pitcrew/services/internal/up"
 )
@@ -141,6 +142,6 @@ mkdir -p .compose
 printf %%s %s >.compose/kubeconfig
 printf "export KUBECONFIG='%%s/.compose/kubeconfig'\n%%s" "$(pwd | sed "s/'/'\\\\''/g")" %s >.compose/env
 echo 'Now run: source .compose/env'
-`, stack.ShellWord(c.Kubeconfig("https://"+onHost(s.kubernetes), stack.Admin)), stack.ShellWord(variables))
+`, shell.Word(c.Kubeconfig("https://"+onHost(s.kubernetes), stack.Admin)), shell.Word(variables))
 	return err
 }

@@ -2,11 +2,12 @@ package manifest
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+
+	"github.com/pitcrew/pitcrew/services/internal/whole"
 )
 
 // ConvertAll converts each file, and gathers the problems of all.
@@ -56,14 +57,5 @@ func replace(path string, text []byte) error {
 	if err != nil {
 		return err
 	}
-	partial, err := os.CreateTemp(filepath.Dir(path), ".partial-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(partial.Name())
-	_, err = partial.Write(text)
-	if err := errors.Join(err, partial.Chmod(info.Mode()), partial.Close()); err != nil {
-		return err
-	}
-	return os.Rename(partial.Name(), path)
+	return whole.WriteFile(path, text, info.Mode())
 }

@@ -14,6 +14,8 @@ import (
 	"runtime"
 	"strings"
 	"time"
+
+	"github.com/pitcrew/pitcrew/services/internal/whole"
 )
 
 const (
@@ -65,19 +67,16 @@ func (f Finder) download(ctx context.Context, name string) error {
 	if err := os.MkdirAll(f.downloadDir(), 0o700); err != nil {
 		return err
 	}
-	partial, err := os.CreateTemp(f.downloadDir(), ".partial-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(partial.Name())
-	sum := sha256.New()
-	if err := errors.Join(fetch(ctx, address, io.MultiWriter(partial, sum), largestProgram), partial.Chmod(0o755), partial.Close()); err != nil {
-		return err
-	}
-	if got := hex.EncodeToString(sum.Sum(nil)); summed && !strings.HasPrefix(published.String(), got) {
-		return fmt.Errorf("its SHA-256 is %s, which is not the published checksum", got)
-	}
-	return os.Rename(partial.Name(), filepath.Join(f.downloadDir(), name))
+	return whole.Write(filepath.Join(f.downloadDir(), name), 0o755, func(file io.Writer) error {
+		sum := sha256.New()
+		if err := fetch(ctx, address, io.MultiWriter(file, sum), largestProgram); err != nil {
+			return err
+		}
+		if got := hex.EncodeToString(sum.Sum(nil)); summed && !strings.HasPrefix(published.String(), got) {
+			return fmt.Errorf("its SHA-256 is %s, which is not the published checksum", got)
+		}
+		return nil
+	})
 }
 
 func fetch(ctx context.Context, address string, into io.Writer, limit int64) error {

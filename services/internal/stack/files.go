@@ -2,7 +2,6 @@ package stack
 
 import (
 	"encoding/base64"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/pitcrew/pitcrew/deploy"
+	"github.com/pitcrew/pitcrew/services/internal/whole"
 )
 
 // Services are the names that get credentials.
@@ -95,34 +95,8 @@ func WriteFile(path, content string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	partial, err := os.CreateTemp(filepath.Dir(path), ".partial-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(partial.Name())
-	_, err = partial.WriteString(content)
-	if err = errors.Join(err, partial.Sync(), partial.Close()); err != nil {
+	if err := whole.WriteFile(path, []byte(content), 0o600); err != nil {
 		return fmt.Errorf("write %s: %w", path, err)
 	}
-	return os.Rename(partial.Name(), path)
-}
-
-// Variable is one line of an environment file.
-type Variable struct{ Name, Value string }
-
-// Exports returns the variables as a POSIX shell script.
-func Exports(variables ...Variable) string {
-	var script strings.Builder
-	for _, v := range variables {
-		fmt.Fprintf(&script, "export %s=%s\n", v.Name, ShellWord(v.Value))
-	}
-	return script.String()
-}
-
-// ShellWord returns text as one shell word, in quotes unless it needs none.
-func ShellWord(text string) string {
-	if text != "" && strings.Trim(text, "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:@") == "" {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/pitcrew/pitcrew/services/internal/programs"
+	"github.com/pitcrew/pitcrew/services/internal/shell"
 	"github.com/pitcrew/pitcrew/services/internal/stack"
 )
 
@@ -15,7 +16,7 @@ type Endpoints struct{ Kubeconfig, NATS, Gateway, S3, GarageAdmin, GarageToken s
 
 // Script returns the endpoints as a file for `source`.
 func (e Endpoints) Script() string {
-	return stack.Exports([]stack.Variable{
+	return shell.Exports([]shell.Variable{
 		{Name: "KUBECONFIG", Value: e.Kubeconfig}, {Name: "NATS_URL", Value: e.NATS}, {Name: "PITCREW_URL", Value: e.Gateway},
 		{Name: "S3_ENDPOINT", Value: e.S3}, {Name: "GARAGE_ADMIN_URL", Value: e.GarageAdmin}, {Name: "GARAGE_ADMIN_TOKEN", Value: e.GarageToken},
 	}...)
@@ -28,7 +29,7 @@ func (r *run) announce() error {
 		S3: r.s3Endpoint, GarageAdmin: r.handle.AdminURL, GarageToken: r.handle.AdminToken,
 	}.Script()
 	if _, err := exec.LookPath(programs.Kubectl); err != nil { // We installed it, so the user's shell has yet to hear of it.
-		script += `export PATH="$PATH":` + stack.ShellWord(filepath.Dir(r.stack.Programs[programs.Kubectl])) + "\n"
+		script += `export PATH="$PATH":` + shell.Word(filepath.Dir(r.stack.Programs[programs.Kubectl])) + "\n"
 	}
 	if err := stack.WriteFile(r.stack.Path("env"), script); err != nil {
 		return err
@@ -36,7 +37,7 @@ func (r *run) announce() error {
 	r.say("Pitcrew is ready")
 	apply := "kubectl apply -f deploy/examples/quickstart.yaml"
 	if _, err := os.Stat("deploy/examples/quickstart.yaml"); err != nil {
-		apply = stack.ShellWord(os.Args[0]) + " example | kubectl apply -f -"
+		apply = shell.Word(os.Args[0]) + " example | kubectl apply -f -"
 	}
 	_, err := fmt.Fprintf(r.out, `
 In another terminal:
@@ -48,6 +49,6 @@ In another terminal:
 
 The dashboard is at %s. Ctrl-C stops everything and keeps all data.
 
-`, stack.ShellWord(r.stack.Path("env")), apply, r.stack.URL(stack.PortGateway))
+`, shell.Word(r.stack.Path("env")), apply, r.stack.URL(stack.PortGateway))
 	return err
 }
