@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,6 +19,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 	"github.com/pitcrew/pitcrew/services/internal/manifest"
 	"github.com/pitcrew/pitcrew/services/internal/service"
@@ -39,6 +41,7 @@ type object struct {
 
 // observed is what any object tells of its progress.
 type observed struct {
+	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
 	Status            struct {
 		ObservedGeneration *int64             `json:"observedGeneration"`
@@ -142,7 +145,7 @@ func (b *Batch) Delete(ctx context.Context) error {
 	})
 }
 
-// Await waits until each object is Ready, or gone, and says of any that is not what it is waiting for.
+// Await waits until each object is gone, or each of Pitcrew's is Ready, and says of any that is not what it is waiting for.
 func (b *Batch) Await(ctx context.Context, gone bool, patience time.Duration) error {
 	deadline, done := time.Now().Add(patience), "is ready"
 	if gone {
@@ -166,7 +169,9 @@ func (b *Batch) Await(ctx context.Context, gone bool, patience time.Duration) er
 }
 
 func (o *observed) waiting(gone bool) error {
-	if !gone && (o.Status.ObservedGeneration == nil || status.IsReady(o.Status.Conditions, o.Generation)) {
+	// Others' kinds need not have a Ready condition, so waiting for one could be in vain.
+	ours := slices.ContainsFunc(kinds.Own, func(t kube.Type) bool { return t.Group == o.GroupVersionKind().Group })
+	if !gone && (!ours || o.Status.ObservedGeneration == nil || status.IsReady(o.Status.Conditions, o.Generation)) {
 		return nil
 	}
 	if ready := meta.FindStatusCondition(o.Status.Conditions, status.Ready); ready != nil && ready.ObservedGeneration == o.Generation {
