@@ -92,17 +92,33 @@ func (d *Directory) Reach(ctx context.Context, deleting metav1.Object, cluster k
 	if readErr != nil {
 		return nil, "", readErr
 	}
-	waited := time.Since(deleting.GetDeletionTimestamp().Time)
 	_, unresolved := d.Sites.Resolve(ctx, live.Object)
-	switch {
-	case fault.Is(unresolved, site.ReasonClusterNotFound), fault.Is(unresolved, site.ReasonSecretNotFound) && (terminating || waited > secretPatience):
-		return nil, fault.Of(unresolved).Cause, nil
-	case terminating && waited > garagePatience && fault.Is(err, site.ReasonClusterNotReady):
-		return nil, fault.Of(err).Cause, nil
-	case fault.Of(err).Class == fault.ClassWaiting:
+	if gone = (outage{err, unresolved, terminating, time.Since(deleting.GetDeletionTimestamp().Time)}).final(); gone != "" {
+		return nil, gone, nil
+	}
+	if fault.Of(err).Class == fault.ClassWaiting {
 		err = fault.Waiting(fault.Of(err).Reason, err.Error(), "or set spec.deletionPolicy to Retain").After(15 * time.Second)
 	}
 	return nil, "", err
+}
+
+// outage is what a deletion knows of a Garage that it cannot reach.
+type outage struct {
+	// unopened is why its site cannot be opened, and unresolved why its address or token is unknown, if they are.
+	unopened, unresolved error
+	terminating          bool
+	waited               time.Duration
+}
+
+// final says why there is no use in waiting longer, or nothing.
+func (o outage) final() string {
+	switch {
+	case fault.Is(o.unresolved, site.ReasonClusterNotFound), fault.Is(o.unresolved, site.ReasonSecretNotFound) && (o.terminating || o.waited > secretPatience):
+		return fault.Of(o.unresolved).Cause
+	case o.terminating && o.waited > garagePatience && fault.Is(o.unopened, site.ReasonClusterNotReady):
+		return fault.Of(o.unopened).Cause
+	}
+	return ""
 }
 
 // Terminating reports whether a namespace is being deleted.
