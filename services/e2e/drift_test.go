@@ -41,7 +41,7 @@ func TestDriftIsRepairedAndRecorded(t *testing.T) {
 			assert.Equal(t, "maxSize none, maxObjects 9; website off", settings.GetBefore())
 			assert.Equal(t, `maxSize none, maxObjects 5; website on, index "index.html", error ""`, settings.GetAfter())
 			n.expectActivity(kinds.Bucket.Type, "photos", "GlobalAliasAdded", "Drift")
-			assert.Equal(t, "read, write, owner", n.expectActivity(kinds.Key.Type, "app", "RightsChanged", "Drift").GetBefore())
+			assert.Equal(t, "read,write,owner", n.expectActivity(kinds.Key.Type, "app", "RightsChanged", "Drift").GetBefore())
 			have := n.garage.Bucket(t, id)
 			assert.Equal(t, []any{int64(5), true, []string{"photos"}, readWrite}, []any{*have.Quotas.MaxObjects, have.WebsiteAccess, have.GlobalAliases, have.RightsOf(keyID)})
 

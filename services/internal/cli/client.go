@@ -136,23 +136,22 @@ type Target struct {
 
 // ParseTarget reads "KIND", "KIND NAME" or "KIND/NAME".
 func ParseTarget(args []string, needsName bool) (t Target, err error) {
-	words := strings.Split(strings.Join(args, "/"), "/")
-	if t.Type, err = kinds.Named(words[0]); err != nil {
+	parts := strings.Split(strings.Join(args, "/"), "/")
+	if t.Type, err = kinds.Named(parts[0]); err != nil {
 		return t, err
 	}
-	if len(words) > 2 || needsName && (len(words) < 2 || words[1] == "") {
+	if len(parts) > 2 || needsName && (len(parts) < 2 || parts[1] == "") {
 		return t, errors.New("name one object, as KIND NAME or KIND/NAME")
 	}
-	if len(words) == 2 {
-		t.Name = words[1]
+	if len(parts) == 2 {
+		t.Name = parts[1]
 	}
 	return t, nil
 }
 
-func nameOf(r interface {
+type named interface {
 	GetNamespace() string
 	GetName() string
-},
-) string {
-	return strings.Trim(r.GetNamespace()+"/"+r.GetName(), "/")
 }
+
+func nameOf(r named) string { return strings.Trim(r.GetNamespace()+"/"+r.GetName(), "/") }

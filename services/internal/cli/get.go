@@ -13,6 +13,7 @@ import (
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/words"
 )
 
 // Get prints one object, or all of a kind.
@@ -100,7 +101,7 @@ type column struct {
 var columns = map[string][]column{
 	kinds.Bucket.Kind: {
 		{"ALIAS", false, func(s *pb.Summary) any { return s.GetBucket().GetGlobalAlias() }},
-		{"SIZE", false, func(s *pb.Summary) any { return size(s.GetBucket().GetUsage().GetSizeBytes()) }},
+		{"SIZE", false, func(s *pb.Summary) any { return words.Size(s.GetBucket().GetUsage().GetSizeBytes()) }},
 		{"QUOTA", false, func(s *pb.Summary) any { return quota(s.GetBucket().GetUsage()) }},
 		{"OBJECTS", false, func(s *pb.Summary) any { return s.GetBucket().GetUsage().GetObjects() }},
 		{"CLUSTER", true, func(s *pb.Summary) any { return nameOf(s.GetBucket().GetCluster()) }},
@@ -121,7 +122,7 @@ var columns = map[string][]column{
 	kinds.Node.Kind: {
 		{"CLUSTER", false, func(s *pb.Summary) any { return s.GetNode().GetCluster().GetName() }},
 		{"ZONE", false, func(s *pb.Summary) any { return s.GetNode().GetZone() }},
-		{"CAPACITY", false, func(s *pb.Summary) any { return size(s.GetNode().GetCapacityBytes()) }},
+		{"CAPACITY", false, func(s *pb.Summary) any { return words.Size(s.GetNode().GetCapacityBytes()) }},
 		{"ID", true, func(s *pb.Summary) any { return s.GetNode().GetNodeId() }},
 	},
 	kinds.AdminToken.Kind:     {{"SECRET", false, func(s *pb.Summary) any { return s.GetAdminToken().GetSecret().GetName() }}},
@@ -140,7 +141,7 @@ func quota(u *pb.Usage) string {
 	if u == nil || u.MaxSizeBytes == nil {
 		return "none"
 	}
-	return size(u.GetMaxSizeBytes())
+	return words.Size(u.GetMaxSizeBytes())
 }
 
 func (c *Client) summaries(t Target, objects []*pb.Object) error {

@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -11,13 +10,13 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/dustin/go-humanize"
 	"golang.org/x/term"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 	"sigs.k8s.io/yaml"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/internal/words"
 )
 
 // printer keeps its first write error, for [printer.err] to be checked once.
@@ -112,14 +111,4 @@ func truth(holds bool) string {
 	return "False"
 }
 
-func size(bytes int64) string { return humanize.IBytes(uint64(max(bytes, 0))) }
-
-func rights(r *pb.Rights) string {
-	var names []string
-	for i, has := range []bool{r.GetRead(), r.GetWrite(), r.GetOwner()} {
-		if has {
-			names = append(names, []string{"read", "write", "owner"}[i])
-		}
-	}
-	return cmp.Or(strings.Join(names, ","), "none")
-}
+func rights(r *pb.Rights) string { return words.Rights(r.GetRead(), r.GetWrite(), r.GetOwner()) }

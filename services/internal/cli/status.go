@@ -10,6 +10,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/feed"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/words"
 )
 
 // Status prints what every cluster holds and what is not Ready, and fails if anything is not.
@@ -48,7 +49,7 @@ func (c *Client) statusTables(ctx context.Context, inventory *pb.GetInventoryRes
 			undeclared = fmt.Sprintf("buckets %d, keys %d", len(u.GetBuckets()), len(u.GetKeys()))
 		}
 		clusters = append(clusters, []string{
-			nameOf(cluster.GetCluster()), fmt.Sprint(t.GetBuckets()), fmt.Sprint(t.GetKeys()), size(t.GetSizeBytes()), fmt.Sprint(t.GetObjects()), fmt.Sprint(t.GetNearlyFull()), undeclared,
+			nameOf(cluster.GetCluster()), fmt.Sprint(t.GetBuckets()), fmt.Sprint(t.GetKeys()), words.Size(t.GetSizeBytes()), fmt.Sprint(t.GetObjects()), fmt.Sprint(t.GetNearlyFull()), undeclared,
 		})
 	}
 	zones, err := c.zones(ctx)

@@ -35,12 +35,15 @@ func Allows(spec v1beta1.GarageReferenceGrantSpec, r Reference, namespaceLabels 
 		selector, err := metav1.LabelSelectorAsSelector(from.NamespaceSelector)
 		return err == nil && from.Namespace == "" && selector.Matches(namespaceLabels)
 	})
-	if len(spec.To) == 0 {
-		return from && r.ToKind != core.KindKey // Keys are shared only by name of kind.
+	return from && Covers(spec.To, r.ToKind, r.To.Name)
+}
+
+// Covers reports whether a grant's spec.to includes an object of its namespace.
+func Covers(targets []v1beta1.GrantTo, kind, name string) bool {
+	if len(targets) == 0 {
+		return kind != core.KindKey // Keys are shared only by name of kind.
 	}
-	return from && slices.ContainsFunc(spec.To, func(to v1beta1.GrantTo) bool {
-		return to.Kind == r.ToKind && (to.Name == "" || to.Name == r.To.Name)
-	})
+	return slices.ContainsFunc(targets, func(to v1beta1.GrantTo) bool { return to.Kind == kind && (to.Name == "" || to.Name == name) })
 }
 
 // Checker answers from live reads, and keeps them, so make one for each pass.

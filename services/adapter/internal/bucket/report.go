@@ -20,6 +20,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
 	"github.com/pitcrew/pitcrew/services/internal/status"
+	"github.com/pitcrew/pitcrew/services/internal/words"
 )
 
 const (
@@ -65,7 +66,7 @@ func (p *pass) usageIsDue(next *v1beta1.GarageBucketStatus) bool {
 }
 
 func describeUsage(s *v1beta1.GarageBucketStatus, have *garage.Bucket) {
-	s.Size, s.QuotaUsage = plan.SizeText(have.Bytes), plan.Usage(have)
+	s.Size, s.QuotaUsage = words.Size(have.Bytes), plan.Usage(have)
 	s.IncompleteUploads, s.IncompleteUploadParts, s.IncompleteUploadBytes = have.UnfinishedMultipartUploads, have.UnfinishedMultipartUploadParts, have.UnfinishedMultipartUploadBytes
 }
 

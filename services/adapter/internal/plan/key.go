@@ -13,6 +13,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/words"
 )
 
 // Pair is a key's credentials.
@@ -123,12 +124,4 @@ func Without(a, b v1beta1.Access) v1beta1.Access {
 }
 
 // RightsText returns rights for people.
-func RightsText(a v1beta1.Access) string {
-	var names []string
-	for i, has := range []bool{a.Read, a.Write, a.Owner} {
-		if has {
-			names = append(names, []string{"read", "write", "owner"}[i])
-		}
-	}
-	return cmp.Or(strings.Join(names, ", "), "none")
-}
+func RightsText(a v1beta1.Access) string { return words.Rights(a.Read, a.Write, a.Owner) }

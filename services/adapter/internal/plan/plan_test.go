@@ -49,9 +49,5 @@ func TestRightsTouchOnlyWhatDiffersAndIsOurs(t *testing.T) {
 	for _, step := range steps {
 		got = append(got, step.BucketID+" +"+RightsText(step.Allow())+" -"+RightsText(step.Deny()))
 	}
-	assert.Equal(t, []string{"changed +owner -write", "dropped +none -read, write"}, got)
-}
-
-func TestSizeText(t *testing.T) {
-	assert.Equal(t, []string{"12 B", "1.0 KiB", "1.5 GiB", "8.0 EiB"}, []string{SizeText(12), SizeText(1024), SizeText(3 << 29), SizeText(1<<63 - 1)})
+	assert.Equal(t, []string{"changed +owner -write", "dropped +none -read,write"}, got)
 }

@@ -44,15 +44,3 @@ func NearlyFull(spec *v1beta1.Quotas, have *garage.Bucket) (full bool, message s
 	}
 	return true, fmt.Sprintf("the bucket holds %d%% or more of spec.quotas.%s, past which S3 refuses writes with 403; raise the quota or delete objects", threshold, field)
 }
-
-// SizeText returns a size such as "12 B" or "1.5 GiB".
-func SizeText(bytes int64) string {
-	if bytes < 1024 {
-		return fmt.Sprintf("%d B", bytes)
-	}
-	size, unit := float64(bytes)/1024, 0
-	for ; size >= 1024; unit++ {
-		size /= 1024
-	}
-	return fmt.Sprintf("%.1f %ciB", size, "KMGTPE"[unit])
-}

@@ -10,6 +10,8 @@ import (
 	"connectrpc.com/connect"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/grant"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 )
@@ -63,12 +65,13 @@ func (g grants) allowing(from, to *pb.Reference) (used []*pb.Reference, allowed 
 	if to == nil || from.GetNamespace() == to.GetNamespace() {
 		return nil, true
 	}
-	for _, grant := range g[grantUser{from.GetKind(), referent(from)}] {
-		covers := len(grant.GetTo()) == 0 && to.GetKind() != kinds.Key.Kind || slices.ContainsFunc(grant.GetTo(), func(t *pb.Reference) bool {
-			return t.GetKind() == to.GetKind() && (t.GetName() == "" || t.GetName() == to.GetName())
-		})
-		if covers && grant.GetMetadata().GetNamespace() == to.GetNamespace() {
-			used = append(used, self(grant.GetMetadata()))
+	for _, relied := range g[grantUser{from.GetKind(), referent(from)}] {
+		var targets []v1beta1.GrantTo
+		for _, t := range relied.GetTo() {
+			targets = append(targets, v1beta1.GrantTo{Kind: t.GetKind(), Name: t.GetName()})
+		}
+		if relied.GetMetadata().GetNamespace() == to.GetNamespace() && grant.Covers(targets, to.GetKind(), to.GetName()) {
+			used = append(used, self(relied.GetMetadata()))
 		}
 	}
 	return used, len(used) > 0
