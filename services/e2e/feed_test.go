@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"google.golang.org/protobuf/proto"
+	rbacv1 "k8s.io/api/rbac/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
@@ -72,9 +73,10 @@ func TestFeed(t *testing.T) {
 	t.Run("a client with only nats.go and the messages can follow the contract", w.plainClient)
 	t.Run("changes while the watcher is away all arrive", func(t *testing.T) { w.whileAway(t, false) })
 	t.Run("they also arrive once the watch has expired", func(t *testing.T) { w.whileAway(t, true) })
-	t.Run("delivery outlasts a restarted, wiped or purged NATS", w.outages)
+	t.Run("delivery outlasts a restarted, wiped, restored or purged NATS", w.outages)
 	t.Run("an oversized or undecodable object holds up no other", w.awkwardObjects)
 	t.Run("a kind may come and go", w.lateKind)
+	t.Run("a short refusal to list a kind deletes nothing", w.refusal)
 	t.Run("a durable subscription misses nothing", w.durable)
 	t.Run("old deletions are purged and readers behind them start over", w.purge)
 }
@@ -165,6 +167,13 @@ func (w feedWorld) outages(t *testing.T) {
 	expectTruth(s, sub)
 	assert.Greater(t, resets(sub), 1)
 
+	restore := w.BackUpNATS(t)
+	put("lost", 1)
+	expectTruth(s, sub)
+	incarnation := sub.expect(changed("lost", created)).Cursor.Incarnation
+	restore()
+	sub.expect(func(e feed.Event) bool { return e.Change.GetName() == "lost" && e.Cursor.Incarnation != incarnation })
+
 	js, err := jetstream.New(w.Connect(t, stack.Admin))
 	require.NoError(t, err)
 	stream, err := js.Stream(t.Context(), feed.Changes.Name)
@@ -228,6 +237,27 @@ func (w feedWorld) lateKind(t *testing.T) {
 		assert.NoError(c, s.TryApply(`{kind: GarageReferenceGrant, metadata: {name: late}, spec: {from: [{kind: GarageKey, namespace: other}]}}`))
 	})
 	sub.expect(changed("late", created))
+}
+
+// refusal takes the watcher's right away for a moment, as an API server does while it starts.
+func (w feedWorld) refusal(t *testing.T) {
+	sub := subscribe(t, w.World, feed.FollowConfig{Filter: feed.Filter{Kinds: []string{kinds.StorageVersion.Kind}}})
+	sub.expect(func(e feed.Event) bool { return e.Change != nil })
+	w.Stop(t, "watcher")
+	role, err := kinds.ClusterRole.Get(t.Context(), w.Kube, kube.Ref{Name: "pitcrew-watcher"})
+	require.NoError(t, err)
+	whole := role.Object.DeepCopy()
+	require.NoError(t, role.Patch(t.Context(), func(r *rbacv1.ClusterRole) {
+		r.Rules = slices.DeleteFunc(r.Rules, func(rule rbacv1.PolicyRule) bool { return slices.Contains(rule.Resources, kinds.StorageVersion.Plural) })
+	}))
+	w.Start(t, "watcher")
+	refused := sub.expect(func(e feed.Event) bool { return strings.Contains(e.Checkpoint.GetMessage(), "forbidden") })
+	require.NoError(t, role.Patch(t.Context(), func(r *rbacv1.ClusterRole) { r.Rules = whole.Rules }))
+	assert.False(t, feed.Vouches(refused.Checkpoint))
+	sub.expect(func(e feed.Event) bool {
+		return feed.Vouches(e.Checkpoint) && e.Cursor.Sequence > refused.Cursor.Sequence
+	})
+	assert.Empty(t, sub.all(func(e feed.Event) bool { return e.Change.GetVerb() == deleted }))
 }
 
 func (w feedWorld) durable(t *testing.T) {

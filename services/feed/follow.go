@@ -58,6 +58,7 @@ func (f *follower) run(ctx context.Context, js jetstream.JetStream) error {
 		if err := f.emit(ctx, Event{Type: Reset, Reason: reason}); err != nil {
 			return err
 		}
+		f.cursor = Cursor{} // If the snapshot is cut short, only another may follow a Reset.
 	}
 	consumer, err := stream.OrderedConsumer(ctx, config)
 	if err != nil {

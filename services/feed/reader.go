@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -87,13 +88,13 @@ func (r *reader) next(ctx context.Context) (jetstream.Msg, Event, uint64, error)
 	for {
 		msg, err := r.messages.Next(jetstream.NextMaxWait(idleCheck))
 		switch {
-		case r.js.Conn().Stats().Reconnects != r.reconnects:
+		case r.js.Conn().Stats().Reconnects != r.reconnects || r.js.Conn().IsReconnecting():
 			return nil, Event{}, 0, errors.New("the connection to NATS was lost")
 		case time.Since(r.lastMessage) > 4*CheckpointInterval:
 			return nil, Event{}, 0, errors.New("no checkpoint has arrived; is the watcher running?")
 		case errors.Is(err, nats.ErrTimeout):
 			if _, extent, err := r.stream.open(ctx, r.js); err != nil || extent.Incarnation != r.incarnation {
-				return nil, Event{}, 0, errors.Join(errStreamMoved, err)
+				return nil, Event{}, 0, cmp.Or(err, errStreamMoved)
 			}
 			continue
 		case err != nil:

@@ -301,6 +301,22 @@ func (w *World) RestartNATS(t testing.TB, wipe bool) {
 	require.NoError(t, err)
 }
 
+// BackUpNATS restarts NATS to copy its data, and returns a function that restarts it with that copy.
+// It then has lost its latest messages, as it may in a power cut.
+func (w *World) BackUpNATS(t testing.TB) (restore func()) {
+	t.Helper()
+	data, backup := w.Path("data", "nats"), t.TempDir()
+	w.NATS.Stop()
+	require.NoError(t, os.CopyFS(backup, os.DirFS(data)))
+	w.RestartNATS(t, false)
+	return func() {
+		w.NATS.Stop()
+		require.NoError(t, os.RemoveAll(data))
+		require.NoError(t, os.CopyFS(data, os.DirFS(backup)))
+		w.RestartNATS(t, false)
+	}
+}
+
 // RestartAPIServer kills kube-apiserver and starts it again, which also expires every watch.
 func (w *World) RestartAPIServer(t testing.TB) {
 	t.Helper()

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -137,10 +138,16 @@ func (l *ledger) send(ctx context.Context, subject string, payload proto.Message
 	if err != nil {
 		return 0, busError{err}
 	}
+	passed := l.stream.acknowledged.Load()
 	ack, err := l.stream.js.PublishMsg(ctx, msg, follows)
 	if err != nil {
 		return 0, busError{fmt.Errorf("publish to %s: %w", l.stream.Name, err)}
 	}
+	if ack.Sequence <= passed {
+		l.stream.note(math.MaxUint64) // However far it comes now, the next session must rebuild it.
+		return 0, busError{fmt.Errorf("%s has gone back to an earlier state", l.stream.Name)}
+	}
+	l.stream.note(ack.Sequence)
 	return ack.Sequence, nil
 }
 

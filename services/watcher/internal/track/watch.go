@@ -26,6 +26,8 @@ const (
 	replayQuiet = 150 * time.Millisecond
 	// A kind that is not served is looked for whenever a CRD changes, and this often besides.
 	absentPoll = 30 * time.Second
+	// An API server that is starting refuses everyone until it has read the roles, so a refusal must last this long to count.
+	refusalPatience = 15 * time.Second
 )
 
 // watcher follows one kind in one namespace, or in all.
@@ -43,16 +45,20 @@ type watcher struct {
 
 // run returns only when ctx ends or the bus fails.
 func (w watcher) run(ctx context.Context) error {
+	var refusedSince time.Time
 	for delay := time.Duration(0); ; {
 		started := time.Now()
 		err := w.follow(ctx)
+		if !apierrors.IsForbidden(err) || refusedSince.IsZero() || time.Since(started) > time.Second {
+			refusedSince = time.Now()
+		}
 		if _, fatal := errors.AsType[busError](err); fatal || ctx.Err() != nil {
 			return errors.Join(err, ctx.Err())
 		}
 		if delay = min(2*delay+50*time.Millisecond, 2*time.Second); time.Since(started) > 5*time.Second {
 			delay = 0
 		}
-		pause, err := w.recover(ctx, err)
+		pause, err := w.recover(ctx, err, time.Since(refusedSince))
 		if err != nil {
 			return err
 		}
@@ -65,9 +71,10 @@ func (w watcher) run(ctx context.Context) error {
 }
 
 // recover records what a failure means for the stream, and returns how long to leave it at least.
-func (w watcher) recover(ctx context.Context, cause error) (time.Duration, error) {
+func (w watcher) recover(ctx context.Context, cause error, refusedFor time.Duration) (time.Duration, error) {
 	namespace := w.query.Namespace
-	if apierrors.IsNotFound(cause) || w.entry.Optional && apierrors.IsForbidden(cause) {
+	forbidden := w.entry.Optional && apierrors.IsForbidden(cause) && (refusedFor > refusalPatience || !w.wasServed())
+	if apierrors.IsNotFound(cause) || forbidden {
 		if err := w.prune(ctx, "", w.covers); err != nil {
 			return 0, err
 		}
@@ -84,6 +91,18 @@ func (w watcher) recover(ctx context.Context, cause error) (time.Duration, error
 		w.log.Warn("watch failed and will be retried", "err", cause)
 	}
 	return 0, err
+}
+
+// wasServed reports whether the stream shows that the kind could be read.
+func (w watcher) wasServed() bool {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for ref, last := range w.objects {
+		if last.Exists && w.covers(ref) {
+			return true
+		}
+	}
+	return w.scopes[w.query.Namespace].resourceVersion != ""
 }
 
 func (w watcher) covers(ref kube.Ref) bool {

@@ -1,0 +1,120 @@
+package track
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/feed"
+	"github.com/pitcrew/pitcrew/services/internal/bus"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/watcher/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/watcher/internal/change"
+)
+
+// stream is one stream as a session found it.
+type stream struct {
+	feed.Stream
+	js          jetstream.JetStream
+	incarnation string
+	horizon     atomic.Uint64
+	// acknowledged is a sequence that the stream is known to have reached.
+	acknowledged atomic.Uint64
+	ledgers      map[string]*ledger
+}
+
+// note raises acknowledged. The kinds' ledgers publish side by side.
+func (s *stream) note(sequence uint64) {
+	for known := s.acknowledged.Load(); known < sequence && !s.acknowledged.CompareAndSwap(known, sequence); {
+		known = s.acknowledged.Load()
+	}
+}
+
+var errLoaded = errors.New("loaded")
+
+// load reads a stream's snapshot into one ledger per kind.
+func (s *Session) load(parent context.Context, of feed.Stream, source string) (*stream, error) {
+	st := &stream{Stream: of, js: s.JetStream, ledgers: map[string]*ledger{}}
+	for _, entry := range catalog.Entries {
+		if bus.StreamOf(entry.Type) == of {
+			st.ledgers[entry.Kind] = s.newLedger(entry, st, source)
+		}
+	}
+	ctx, fail := context.WithCancelCause(parent)
+	defer fail(nil)
+	var end feed.Cursor
+	checkpointed := false
+	err := feed.Follow(ctx, s.JetStream.Conn(), feed.FollowConfig{Filter: feed.Filter{Stream: of}, Tombstones: true, OnError: fail},
+		func(_ context.Context, event feed.Event) error {
+			if l := st.ledgers[event.Change.GetKind()]; l != nil {
+				ref := kube.Ref{Namespace: event.Change.GetNamespace(), Name: event.Change.GetName()}
+				l.objects[ref] = record{Last: change.LastOf(event.Change), sequence: event.Cursor.Sequence}
+			}
+			if l := st.ledgers[event.Checkpoint.GetKind()]; l != nil {
+				checkpointed = true
+				l.resume(event.Checkpoint, event.Cursor.Sequence)
+			}
+			if end = event.Cursor; event.Type == feed.Synced {
+				return errLoaded
+			}
+			return nil
+		})
+	if !errors.Is(err, errLoaded) {
+		return nil, fmt.Errorf("read %s: %w", of.Name, errors.Join(context.Cause(ctx), err))
+	}
+	st.incarnation = end.Incarnation
+	st.acknowledged.Store(end.Sequence)
+	if !checkpointed && end.Sequence > 0 {
+		return nil, s.startOver(ctx, of, "checkpoints")
+	}
+	if was := s.earlier[of]; was != nil && was.incarnation == st.incarnation && was.acknowledged.Load() > end.Sequence {
+		return nil, s.startOver(ctx, of, "latest messages")
+	}
+	if s.earlier == nil {
+		s.earlier = map[feed.Stream]*stream{}
+	}
+	s.earlier[of] = st
+	return st, nil
+}
+
+// startOver replaces a stream that was purged, or put back to an earlier state. Deletions may have gone, or
+// sequences that readers have passed may be used again. So they must start over too, and a new incarnation is what tells them.
+func (s *Session) startOver(ctx context.Context, of feed.Stream, lost string) error {
+	return errors.Join(fmt.Errorf("%s has lost its %s and is being rebuilt", of.Name, lost), s.JetStream.DeleteStream(ctx, of.Name))
+}
+
+func (s *Session) newLedger(entry catalog.Entry, st *stream, source string) *ledger {
+	l := &ledger{entry: entry, stream: st, source: source, objects: map[kube.Ref]record{}, scopes: map[string]*scope{}}
+	namespaces := s.Namespaces
+	if entry.ClusterScoped || len(namespaces) == 0 {
+		namespaces = []string{""}
+	}
+	for _, namespace := range namespaces {
+		l.scopes[namespace] = &scope{health: behind, message: "the watch is starting"}
+	}
+	return l
+}
+
+// resume takes up where a checkpoint left off. The snapshot's objects are all loaded by then.
+func (l *ledger) resume(c *pitcrewv1.Checkpoint, sequence uint64) {
+	l.checkpointSeq = sequence
+	if c.GetSource() != l.source {
+		return
+	}
+	for namespace, s := range l.scopes {
+		s.resourceVersion = c.GetResourceVersions()[namespace]
+	}
+	for ref, last := range l.objects {
+		last.ahead = last.sequence > sequence
+		l.objects[ref] = last
+	}
+}
+
+// unwatched reports whether an object lies in a namespace that is no longer watched.
+func (l *ledger) unwatched(ref kube.Ref) bool {
+	return l.scopes[""] == nil && l.scopes[ref.Namespace] == nil
+}
