@@ -3,6 +3,7 @@ package kube
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/types"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 )
@@ -74,12 +76,26 @@ func (l *Live[T]) MergeStatus(ctx context.Context, edit func(*T)) error {
 		if !apierrors.IsConflict(conflict) || attempt == 4 {
 			return conflict
 		}
-		fresh, err := l.resource.Get(ctx, l.client, l.Ref())
-		if err != nil || fresh == nil || fresh.Meta().GetUID() != l.Meta().GetUID() || fresh.Meta().GetGeneration() != l.Meta().GetGeneration() {
+		fresh, err := l.reread(ctx)
+		if err != nil {
 			return conflict
 		}
 		*l.Object, l.raw = *fresh.Object, fresh.raw
 	}
+}
+
+// Unedited fails with a conflict unless the API server still has this very object, at this generation.
+func (l *Live[T]) Unedited(ctx context.Context) error {
+	_, err := l.reread(ctx)
+	return err
+}
+
+func (l *Live[T]) reread(ctx context.Context) (*Live[T], error) {
+	fresh, err := l.resource.Get(ctx, l.client, l.Ref())
+	if err == nil && (fresh == nil || fresh.Meta().GetUID() != l.Meta().GetUID() || fresh.Meta().GetGeneration() != l.Meta().GetGeneration()) {
+		return nil, apierrors.NewConflict(schema.GroupResource{Group: l.resource.Group, Resource: l.resource.Plural}, l.Ref().Name, errors.New("it was edited"))
+	}
+	return fresh, err
 }
 
 func (l *Live[T]) patch(ctx context.Context, edit func(*T), status bool) error {

@@ -40,7 +40,7 @@ func (p *pass) finalize(ctx context.Context) error {
 	}
 
 	if id == "" && p.b.Spec.BucketID == "" { // A create may have been cut short.
-		if id, err = p.marked(ctx); err != nil {
+		if id, err = p.madeEarlier(ctx); err != nil {
 			return err
 		}
 	}

@@ -45,7 +45,7 @@ func (p *pass) locate(ctx context.Context) error {
 	if adopted != "" {
 		return p.adopt(ctx, adopted)
 	}
-	own, err := p.marked(ctx)
+	own, err := p.madeEarlier(ctx)
 	if err != nil {
 		return err
 	}
@@ -55,8 +55,8 @@ func (p *pass) locate(ctx context.Context) error {
 	return p.take(ctx, own, "BucketRecovered")
 }
 
-// marked returns the id of the bucket that an earlier attempt or an earlier object of this name made.
-func (p *pass) marked(ctx context.Context) (string, error) {
+// madeEarlier returns the id of the bucket that an earlier attempt or an earlier object of this name made.
+func (p *pass) madeEarlier(ctx context.Context) (string, error) {
 	owner, reserved := mark.OwnerOf(p.live.Ref()), plan.ReservationAlias(p.b)
 	found, _, err := p.site.Garage.Buckets(ctx, mirror.Forever, func(b *garage.ListedBucket) bool {
 		return owner.Owns(b) || slices.Contains(b.GlobalAliases, reserved)
@@ -66,7 +66,10 @@ func (p *pass) marked(ctx context.Context) (string, error) {
 			return bucket.ID, err
 		}
 	}
-	return "", err
+	if err != nil {
+		return "", err
+	}
+	return p.unfinished(ctx)
 }
 
 func (p *pass) adopt(ctx context.Context, id string) error {

@@ -13,7 +13,6 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
 	"github.com/pitcrew/pitcrew/services/internal/service"
 	"github.com/pitcrew/pitcrew/services/internal/view"
 )
@@ -27,6 +26,7 @@ func (p *pass) setRights(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	read := p.k.ResourceVersion
 	if slices.ContainsFunc(steps, func(s plan.RightsStep) bool { return s.Allow().Any() }) {
 		// Ahead of the calls, so that no crash can leave a right that no status records.
 		if err := p.live.PatchStatus(ctx, func(k *v1beta1.GarageKey) {
@@ -34,6 +34,12 @@ func (p *pass) setRights(ctx context.Context) error {
 			k.Status.ClusterWide = k.Status.ClusterWide || k.Spec.AllBuckets != nil
 			k.Status.ManagedBucketGrants = slices.Compact(slices.Sorted(slices.Values(append(k.Status.ManagedBucketGrants, w.named()...))))
 		}); err != nil {
+			return err
+		}
+	}
+	// The buckets were read after the key, and a right may have moved from one to the other in between. A write has checked already.
+	if len(steps) > 0 && p.k.ResourceVersion == read {
+		if err := p.live.Unedited(ctx); err != nil {
 			return err
 		}
 	}
@@ -69,28 +75,6 @@ func denies(step plan.RightsStep) int {
 		return 1
 	}
 	return 0
-}
-
-func (p *pass) confirm(ctx context.Context, steps []plan.RightsStep) error {
-	var refs []kube.Ref
-	for _, step := range steps {
-		for _, holder := range p.BucketsWith.Get(step.BucketID) {
-			refs = append(refs, holder.Ref)
-		}
-	}
-	if len(steps) > 0 && steps[0].Deny().Any() {
-		for _, entry := range p.k.Spec.BucketPermissions {
-			if entry.BucketRef != nil {
-				refs = append(refs, entry.BucketRef.From(p.k.Namespace))
-			}
-		}
-	}
-	for _, ref := range refs {
-		if _, err := p.readBucket(ctx, ref); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // manages reports whether rights on a bucket are ours to take away. Others' are left alone.

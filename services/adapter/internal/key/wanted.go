@@ -132,8 +132,8 @@ func (p *pass) listed(ctx context.Context, id string) (*garage.ListedBucket, err
 
 // mayReach applies the one rule of tenancy: however a key names a bucket that another namespace manages, it needs a grant.
 func (p *pass) mayReach(ctx context.Context, field string, bucket *garage.ListedBucket) error {
-	if manager := p.Manager(ctx, p.site, p.k.Cluster(), bucket); manager != nil {
-		return p.grants.Check(ctx, field, p.reference(core.KindBucket, manager.Ref))
+	if manager := p.manager(ctx, bucket); manager != nil {
+		return p.grants.Check(ctx, field, p.reference(core.KindBucket, *manager))
 	}
 	if mark.Marked(bucket) && !mark.InNamespace(bucket, p.k.Namespace) {
 		return fault.Waiting(grant.ReasonNotPermitted, field+" leads to a bucket that another namespace has retained", "its GarageBucket must be applied again, with a grant")
@@ -181,7 +181,7 @@ func (p *pass) addOffer(ctx context.Context, w *wanted, ref kube.Ref) error {
 	if listed == nil {
 		return err
 	}
-	if manager := p.Manager(ctx, p.site, p.k.Cluster(), listed); manager != nil && manager.Namespace == ref.Namespace {
+	if manager := p.manager(ctx, listed); manager != nil && manager.Namespace == ref.Namespace {
 		w.add(bucket.ID, offered, sourceBucket)
 	}
 	return nil

@@ -106,6 +106,21 @@ func globalAliasSteps(b *v1beta1.GarageBucket, have *garage.Bucket) (steps []Buc
 	return steps
 }
 
+// NoteRename records in s that the spec's name is about to be added. It first records as ours the
+// name that the bucket has from a create or a rename whose pass never reported, so that this one goes.
+func NoteRename(s *v1beta1.GarageBucketStatus, b *v1beta1.GarageBucket, have *garage.Bucket) {
+	madeForIt := b.Spec.BucketID == "" && !have.Created.Before(b.CreationTimestamp.Time)
+	switch names := have.GlobalAliases; {
+	case slices.Contains(names, s.PendingGlobalAlias) && !slices.Contains(names, s.ManagedGlobalAlias):
+		s.ManagedGlobalAlias = s.PendingGlobalAlias
+	case s.ManagedGlobalAlias == "" && madeForIt && len(names) == 1:
+		s.ManagedGlobalAlias = names[0]
+	}
+	if s.ManagedGlobalAlias != b.GlobalAlias() {
+		s.PendingGlobalAlias = b.GlobalAlias()
+	}
+}
+
 // ReservationAlias is the name under which garage-operator creates a bucket, before it gives it the real one.
 func ReservationAlias(b *v1beta1.GarageBucket) string {
 	return "garage-rsv-" + topology.Digest(b.Namespace+"\x00"+b.Name+"\x00"+string(b.UID), 32)
