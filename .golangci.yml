@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [corpus, cluster, compose, browser, slow]
+  build-tags: [chaos, corpus, cluster, compose, browser, slow]
   timeout: 15m
 linters:
   default: standard

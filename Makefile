@@ -5,7 +5,7 @@ TAGS ?=
 
 export CGO_ENABLED := 0
 
-.PHONY: build dist run test test-slow test-cluster test-compose test-tools bench generate lint
+.PHONY: build dist run test test-slow test-cluster test-compose test-tools chaos bench generate lint
 
 build: ## Build bin/pitcrew.
 	go build -ldflags '$(LDFLAGS)' -o bin/pitcrew ./services/cmd/pitcrew
@@ -39,6 +39,9 @@ test-compose: ## Run compose.yaml on a Docker engine of its own. Needs root; see
 test-tools: ## Try the services with Chromium, grpcurl, curl and Prometheus, which must be on PATH.
 	go test -tags browser -count=1 -run '^TestTool' ./services/e2e $(ARGS)
 
+chaos: ## Break things while users work: every fault once, or the seeds in SEEDS, such as 1-20. See docs/reliability.md.
+	go test -tags chaos -count=1 -vet=off -v -timeout $(if $(SEEDS),0,15m) ./services/e2e/chaos -seeds '$(SEEDS)' $(ARGS)
+
 BENCH_TAGS = $(if $(filter 0,$(shell id -u)),cluster compose) $(if $(shell command -v chromium),browser)
 
 bench: export PITCREW_FIGURES := $(CURDIR)/bin/figures.md
@@ -58,7 +61,7 @@ generate: bin/tools ## Rewrite every generated file. Needs buf.
 lint: ## Needs buf and golangci-lint.
 	buf lint
 	buf breaking --against proto/released.binpb
-	go vet -tags corpus,cluster,compose,browser,slow $(PACKAGES)
+	go vet -tags chaos,corpus,cluster,compose,browser,slow $(PACKAGES)
 	golangci-lint run $(PACKAGES)
 
 bin/tools: export GOWORK := off

@@ -26,13 +26,17 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/stack"
 )
 
-var seedsFlag = flag.String("seeds", "", "seeds of the long form, such as 7 or 1-20; none for the short form")
+var (
+	seedsFlag = flag.String("seeds", "", "seeds of the long form, such as 7 or 1-20; none for the short form")
+	patience  = flag.Duration("patience", rig.Patience, "how long each check may take to pass once the faults have ended")
+)
 
 func TestChaos(t *testing.T) {
 	seeds, err := parseSeeds(*seedsFlag)
 	require.NoError(t, err)
 	s := newSystem(t)
 	if len(seeds) == 0 {
+		t.Run("restart behind the feed", func(t *testing.T) { restartBehindTheFeed(t, newRun(t, s, 0)) })
 		t.Run("every fault", func(t *testing.T) { newRun(t, s, 0).suffer(everyFault) })
 		t.Run("planted violations", func(t *testing.T) { plantViolations(t, newRun(t, s, 0)) })
 	}
@@ -145,7 +149,7 @@ func (r *run) repeat(pause time.Duration, step func(context.Context) error) (sto
 func (r *run) await(checks ...check) {
 	r.t.Helper()
 	for _, check := range checks {
-		rig.Eventually(r.t, func(c *assert.CollectT) { assert.Empty(c, check(c)) })
+		require.EventuallyWithT(r.t, func(c *assert.CollectT) { assert.Empty(c, check(c)) }, *patience, 250*time.Millisecond)
 	}
 }
 

@@ -102,6 +102,10 @@ func outages(random *rand.Rand) []fault {
 	return []fault{
 		{"restart NATS", "nats", stopNATS(false)},
 		{"wipe NATS", "nats", stopNATS(true)},
+		{"restore NATS from a backup", "nats", func(r *run) func() {
+			restore := r.BackUpNATS(r.t)
+			return func() { time.Sleep(time.Second); restore() }
+		}},
 		{"restart the API server", "kubernetes", func(r *run) func() {
 			r.APIServer.Kill()
 			return func() { r.RestartAPIServer(r.t) }

@@ -94,7 +94,7 @@ func (m *model) note() {
 			if k.deleted || b.deleted {
 				now = 0
 			}
-			m.history[pair{k.life, b.life}] = history{now, ever, ever &^ now | was.withdrawn}
+			m.history[pair{k.life, b.life}] = history{now, ever, ever&^now | was.withdrawn}
 		}
 	}
 }

@@ -51,7 +51,9 @@ func subscribe(r *run) []*subscriber {
 	var running sync.WaitGroup
 	for _, read := range []func() error{
 		func() error { return feed.Follow(ctx, nc, feed.FollowConfig{}, follower.handle) },
-		func() error { return feed.Follow(ctx, nc, feed.FollowConfig{Filter: feed.Filter{Stream: feed.Legacy}}, old.handle) },
+		func() error {
+			return feed.Follow(ctx, nc, feed.FollowConfig{Filter: feed.Filter{Stream: feed.Legacy}}, old.handle)
+		},
 		func() error {
 			filter := feed.Filter{Kinds: []string{kinds.Bucket.Kind, kinds.Key.Kind}, Namespace: r.home.Name}
 			return feed.Consume(ctx, nc, feed.ConsumeConfig{Durable: r.home.Name, Filter: filter}, durable.handle)

@@ -57,9 +57,11 @@ func (u *users) edit(ctx context.Context) error {
 		return u.setGrant(ctx, !u.model.granted)
 	case choice < 7:
 		return u.labelCluster(ctx)
-	case choice < 10:
+	case choice < 8:
+		return u.toggleCreateBucket(ctx, key)
+	case choice < 11:
 		return u.moveRight(ctx, *pick(u.random, homeKeys), bucket)
-	case choice < 15:
+	case choice < 16:
 		return u.editBucket(ctx, bucket)
 	}
 	return u.editKey(ctx, key)
@@ -106,7 +108,7 @@ func (u *users) editKey(ctx context.Context, name string) error {
 		k = &key{life: u.lives}
 		u.model.keys[name] = k
 	}
-	k.asks, k.createBucket = u.someRights(k.asks, bucketNames), u.random.IntN(3) == 0
+	k.asks = u.someRights(k.asks, bucketNames)
 	switch name {
 	case backupKey:
 		k.asks[vault] |= read | write

@@ -66,8 +66,7 @@ func (u *users) applyBucket(ctx context.Context, name string) error {
 func (u *users) applyKey(ctx context.Context, name string) error {
 	k := u.model.keys[name]
 	spec := v1beta1.GarageKeySpec{
-		ClusterRef: u.cluster(), Permissions: &v1beta1.KeyPermissions{CreateBucket: k.createBucket},
-		SecretTemplate: &v1beta1.SecretTemplate{AdditionalData: map[string]string{"password": planted}},
+		ClusterRef: u.cluster(), SecretTemplate: &v1beta1.SecretTemplate{AdditionalData: map[string]string{"password": planted}},
 	}
 	if name == importedKey {
 		spec.ImportKey = &v1beta1.ImportKey{AccessKeyID: fmt.Sprintf("GK%024d", k.life), SecretAccessKey: planted}
@@ -96,6 +95,15 @@ func (u *users) setGrant(ctx context.Context, granted bool) error {
 		_, err := kinds.Grant.Apply(ctx, u.Kube, &v1beta1.GarageReferenceGrant{ObjectMeta: objectMeta(u.home.Ref("guests"), 0), Spec: spec})
 		return err
 	})
+}
+
+func (u *users) toggleCreateBucket(ctx context.Context, name string) error {
+	k := u.model.keys[name]
+	if k == nil || k.deleted {
+		return nil
+	}
+	k.createBucket = !k.createBucket
+	return u.patch(ctx, kinds.Key.Type, u.keyRef(name), fmt.Sprintf(`{"spec":{"permissions":{"createBucket":%t}}}`, k.createBucket))
 }
 
 // labelCluster gives the legacy feed something to carry.
