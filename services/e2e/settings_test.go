@@ -86,6 +86,13 @@ func TestAWrongCredentialStopsEveryService(t *testing.T) {
 	expectStop(t, w, "gateway", "--nats-user", "--nats-user=compute", "--nats-password-file="+w.Path("credentials", "compute", "nats-password"))
 }
 
+func TestInstallRefusesAMalformedRandomSecret(t *testing.T) {
+	t.Parallel()
+	for _, value := range []string{"name", "Name/key", "name/a,name/b"} {
+		assert.Contains(t, rig.Shared(t).Pitcrew(t, "", "install", "--random-secret="+value).Stderr, "--random-secret is", value)
+	}
+}
+
 func TestYourOwnNATSWithTLS(t *testing.T) {
 	t.Parallel()
 	w := rig.Shared(t)
