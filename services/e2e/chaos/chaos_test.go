@@ -106,6 +106,8 @@ func newRun(t *testing.T, s *system, seed uint64) *run {
 
 // suffer goes through a schedule of faults while users edit and the prober probes, and then checks everything.
 func (r *run) suffer(schedule func(*rand.Rand) []episode) {
+	require.NoError(r.t, r.users.populate(r.t.Context()))
+	r.await(r.statuses)
 	stopProbing := r.repeat(250*time.Millisecond, func(ctx context.Context) error { r.prober.round(ctx); return nil })
 	stopEditing := r.repeat(200*time.Millisecond, r.users.edit)
 	episodes := schedule(rand.New(rand.NewPCG(r.seed, 1)))

@@ -41,9 +41,20 @@ type users struct {
 
 func newUsers(r *run) *users { return &users{run: r, random: rand.New(rand.NewPCG(r.seed, 2))} }
 
-// arrive makes what must exist before the first fault.
+// arrive makes what always exists.
 func (u *users) arrive(ctx context.Context) error {
 	return errors.Join(u.setGrant(ctx, true), u.editBucket(ctx, vault), u.editKey(ctx, backupKey))
+}
+
+// populate makes every other bucket and key too, so that the first fault has access to break.
+func (u *users) populate(ctx context.Context) (err error) {
+	for _, name := range bucketNames {
+		err = errors.Join(err, u.editBucket(ctx, name))
+	}
+	for _, name := range keyNames {
+		err = errors.Join(err, u.editKey(ctx, name))
+	}
+	return err
 }
 
 func (u *users) edit(ctx context.Context) error {
