@@ -279,7 +279,7 @@ func TestExportAdoptsWithoutChangingGarage(t *testing.T) {
 	assert.Len(t, n.garage.Buckets(t), 2)
 	assert.Len(t, n.garage.Keys(t), 2)
 	result := n.w.Pitcrew(t, manifests+"---\nkind: [", "apply", "-n", n.Name, "-f", "-")
-	assert.Contains(t, result.Stderr, "document")
+	assert.Regexp(t, `<stdin>:\d+: error: cannot be parsed`, result.Stderr)
 	assert.Empty(t, result.Stdout, "nothing is applied from input that does not parse")
 }
 

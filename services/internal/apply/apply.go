@@ -56,13 +56,13 @@ func Read(ctx context.Context, client *kube.Client, namespace string, files []ma
 	b := &Batch{client: client, out: out}
 	var problems []error
 	for _, file := range files {
-		for i, document := range file.Documents {
+		for _, document := range file.Documents {
 			if document.Err != nil {
-				problems = append(problems, fmt.Errorf("%s, document %d: %w", file.Name(), i+1, document.Err))
+				problems = append(problems, errors.New(document.SyntaxProblem(file).String()))
 			}
 			for _, found := range document.Objects {
 				if err := b.add(ctx, namespace, &found.Unstructured); err != nil {
-					problems = append(problems, fmt.Errorf("%s, document %d: %w", file.Name(), i+1, err))
+					problems = append(problems, fmt.Errorf("%s:%d: %w", file.Name(), found.Line(), err))
 				}
 			}
 		}

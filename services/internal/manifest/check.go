@@ -80,7 +80,7 @@ func (d *Document) unreadable(file File) []Problem {
 	if !file.Named && !bytes.Contains(d.text, []byte(core.Group)) && !bytes.Contains(d.text, []byte("ComputeReservation")) {
 		return nil
 	}
-	return []Problem{d.syntaxProblem(file)}
+	return []Problem{d.SyntaxProblem(file)}
 }
 
 // ours is also true of an object with a mistyped kind or group, which would otherwise go unchecked.

@@ -35,7 +35,9 @@ func Convert(file File, clusterVersion string) Converted {
 			continue
 		}
 		for _, object := range doc.Objects {
-			if target := object.target(clusterVersion); target != object.GetAPIVersion() {
+			if faults := object.mistypedKind(); len(faults) > 0 { // Passing over it would leave it in its old version without a word.
+				out.Problems = append(out.Problems, object.problems(file, admit.Verdict{Faults: faults})...)
+			} else if target := object.target(clusterVersion); target != object.GetAPIVersion() {
 				faults := object.convert(target)
 				if out.Problems = append(out.Problems, object.problems(file, admit.Verdict{Faults: faults})...); len(faults) == 0 {
 					out.Changed++

@@ -39,6 +39,9 @@ type Object struct {
 	doc  *Document
 }
 
+// Line returns the line of its file at which the object's kind stands.
+func (o Object) Line() int { return o.line("kind") }
+
 var (
 	separator = regexp.MustCompile(`(?m)^---[ \t]*(#.*)?\r?(\n|\z)`)
 	lineInErr = regexp.MustCompile(`line (\d+): `)
@@ -138,13 +141,13 @@ func duplicateKey(node *yaml.Node) error {
 	return nil
 }
 
-// syntaxProblem words Err with a line number that counts from the top of the file.
-func (d *Document) syntaxProblem(f File) Problem {
+// SyntaxProblem words Err with a line number that counts from the top of the file.
+func (d *Document) SyntaxProblem(f File) Problem {
 	problem := Problem{File: f.Name(), Line: d.firstLine, Message: strings.TrimPrefix(d.Err.Error(), "yaml: ")}
 	if match := lineInErr.FindStringSubmatch(problem.Message); match != nil {
 		line, _ := strconv.Atoi(match[1])
 		problem.Line, problem.Message = d.firstLine+line-1, strings.Replace(problem.Message, match[0], "", 1)
 	}
-	problem.Message = "cannot be parsed: " + problem.Message
+	problem.Message = "cannot be parsed: " + problem.Message + syntaxRemedy(d.text)
 	return problem
 }

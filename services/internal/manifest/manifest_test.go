@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -182,4 +183,35 @@ func TestConvertRefusesToHideAField(t *testing.T) {
 	require.Len(t, converted.Problems, 1)
 	assert.Contains(t, converted.Problems[0].String(), ":8: error: GarageCluster e: spec.storage.data: it is for nodes that hold data")
 	assert.Equal(t, text, string(converted.Text))
+}
+
+func TestConvertNamesWhatItCannotRead(t *testing.T) {
+	for text, want := range map[string]string{
+		head + "v1beta1\nkind: GarageCluster.\n":                   `:2: error: GarageCluster.: kind: Invalid value: "GarageCluster.": there is no such kind; write GarageCluster`,
+		head + "v1beta1\nmetadata:\n\tname: a\n":                   "; indent with spaces, not tabs",
+		"apiVersion:\u00a0garage.rajsingh.info/v1beta1\nkind: a\n": "; replace the no-break spaces with ordinary ones",
+		"```yaml\n" + head + "v1beta1\n```\n":                      "; remove the Markdown fences",
+	} {
+		converted := manifest.Convert(load(t, text), convert.V1beta2)
+		require.Len(t, converted.Problems, 1, text)
+		assert.Contains(t, converted.Problems[0].String(), want)
+	}
+}
+
+// Whatever the text, nothing panics, and a file in which nothing was converted comes back byte for byte.
+func FuzzManifest(f *testing.F) {
+	f.Add(head + "v1beta1\nkind: GarageCluster\nmetadata: {name: a} # b\nspec:\n  replicas: 3\n  storage:\n    data: &d {size: 1Gi}\n    metadata: *d\n---\nkind: Secret\n")
+	f.Add(head + "v1alpha1\nkind: GarageKey\nspec:\n  bucketPermissions:\n    - {bucketRef: b, bucketNamespace: c}\n")
+	f.Add(`{"kind":"List","items":[{"apiVersion":"garage.rajsingh.info/v1beta1","kind":"GarageCluster","spec":{"gateway":true}}]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		if !utf8.ValidString(text) || strings.HasPrefix(text, "\ufeff") {
+			return // Reading decodes these.
+		}
+		file := load(t, text)
+		_, err := manifest.Check(t.Context(), []manifest.File{file})
+		require.NoError(t, err)
+		if converted := manifest.Convert(file, convert.V1beta2); converted.Changed == 0 {
+			assert.Equal(t, text, string(converted.Text))
+		}
+	})
 }

@@ -3,15 +3,16 @@ package manifest
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/pitcrew/pitcrew/services/api/convert"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/internal/crdschema"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
 )
 
 // unknownType words the fault of an object whose kind and version have no schema.
@@ -23,15 +24,51 @@ func (o Object) unknownType(catalog crdschema.Catalog) *field.Error {
 	case storage != "":
 		return field.Invalid(at, o.GetAPIVersion(), "the kind has no such version; use "+storage)
 	}
-	kinds := sets.New[string]()
-	for known := range catalog {
-		kinds.Insert(known.Kind)
+	return o.unknownKind()
+}
+
+func ownKinds() (names []string) {
+	for _, t := range kinds.Own {
+		names = append(names, t.Kind)
 	}
-	remedy := "use one of " + strings.Join(sets.List(kinds), ", ")
-	if near := nearest(o.GetKind(), sets.List(kinds)); near != "" {
+	slices.Sort(names)
+	return names
+}
+
+func (o Object) unknownKind() *field.Error {
+	remedy := "use one of " + strings.Join(ownKinds(), ", ")
+	if near := nearest(o.GetKind(), ownKinds()); near != "" {
 		remedy = "write " + near
 	}
 	return field.Invalid(field.NewPath("kind"), o.GetKind(), "there is no such kind; "+remedy)
+}
+
+// mistypedKind returns the fault of an object in Garage's group whose kind is not in it.
+func (o Object) mistypedKind() field.ErrorList {
+	if !strings.HasPrefix(o.GetAPIVersion(), core.Group+"/") || slices.Contains(ownKinds(), o.GetKind()) {
+		return nil
+	}
+	return field.ErrorList{o.unknownKind()}
+}
+
+// pasted lists what an editor or a web page slips into YAML, of which the parser's message gives no hint.
+var pasted = []struct {
+	*regexp.Regexp
+	remedy string
+}{
+	{regexp.MustCompile(`(?m)^ *\t`), "indent with spaces, not tabs"},
+	{regexp.MustCompile(`(?m)(^ *|:)\x{a0}`), "replace the no-break spaces with ordinary ones"},
+	{regexp.MustCompile("(?m)^```"), "remove the Markdown fences"},
+}
+
+// syntaxRemedy returns the end of the message about text that does not parse, or nothing.
+func syntaxRemedy(text []byte) string {
+	for _, slip := range pasted {
+		if slip.Match(text) {
+			return "; " + slip.remedy
+		}
+	}
+	return ""
 }
 
 // formerNames are fields that older manifests use, by their last name or names, with what to do now.
