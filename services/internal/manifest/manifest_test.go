@@ -190,6 +190,7 @@ func TestConvertNamesWhatItCannotRead(t *testing.T) {
 		head + "v1beta1\nkind: GarageCluster.\n":                   `:2: error: GarageCluster.: kind: Invalid value: "GarageCluster.": there is no such kind; write GarageCluster`,
 		head + "v1beta1\nmetadata:\n\tname: a\n":                   "; indent with spaces, not tabs",
 		"apiVersion:\u00a0garage.rajsingh.info/v1beta1\nkind: a\n": "; replace the no-break spaces with ordinary ones",
+		"kind: a\r---\rkind: b\r":                                  "; end lines with LF or CRLF, not CR",
 		"```yaml\n" + head + "v1beta1\n```\n":                      "; remove the Markdown fences",
 	} {
 		converted := manifest.Convert(load(t, text), convert.V1beta2)

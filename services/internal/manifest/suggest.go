@@ -58,6 +58,7 @@ var pasted = []struct {
 }{
 	{regexp.MustCompile(`(?m)^ *\t`), "indent with spaces, not tabs"},
 	{regexp.MustCompile(`(?m)(^ *|:)\x{a0}`), "replace the no-break spaces with ordinary ones"},
+	{regexp.MustCompile(`\r[^\n]`), "end lines with LF or CRLF, not CR"},
 	{regexp.MustCompile("(?m)^```"), "remove the Markdown fences"},
 }
 
