@@ -65,13 +65,6 @@ func New(config Config) *Client {
 // Endpoint returns the URL that the client calls, without a final slash.
 func (c *Client) Endpoint() string { return c.config.Endpoint }
 
-// At returns a client with the same credentials and transport for another node of the same Garage.
-func (c *Client) At(endpoint string) *Client {
-	config := c.config
-	config.Endpoint = endpoint
-	return New(config)
-}
-
 // request is one HTTP exchange with Garage.
 type request struct {
 	call   string
