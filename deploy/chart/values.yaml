@@ -1,7 +1,8 @@
 # docs/install.md explains these by task, and values.schema.json refuses any other key.
 
 image:
-  repository: ghcr.io/pitcrew/pitcrew
+  # No image is published yet: build deploy/Dockerfile, and name it here.
+  repository: pitcrew
   # By default the chart's appVersion. It may end in @sha256:DIGEST.
   tag: ""
   pullPolicy: IfNotPresent

@@ -94,6 +94,23 @@ func TestABucketThatGarageLeftHalfMadeIsFinished(t *testing.T) {
 	assert.Empty(t, n.garage.Bucket(t, older.ID).GlobalAliases, "a bucket that someone uses is left alone")
 }
 
+// It is as new, unused and unmarked as a half-made one.
+func TestABucketMadeByHandJustAheadOfOursIsLeftAlone(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t)
+	var theirs rig.Bucket
+	release := n.hold("CreateBucket", func() { n.bucket("photos", "") })
+	n.garage.Call(t, "CreateBucket", `{"globalAlias":"photos"}`, &theirs)
+	release()
+	rig.Because(n.Space, kinds.Bucket, "photos", "Conflict")
+
+	n.Remove(kinds.Bucket.Type, "photos")
+	buckets := n.garage.Buckets(t)
+	require.Len(t, buckets, 1)
+	assert.Equal(t, theirs.ID, buckets[0].ID)
+	assert.Empty(t, buckets[0].LocalAliases)
+}
+
 // Nothing is left in Kubernetes but the manifests and the handle's Secret: no status, no key Secret, and no UID.
 func TestARebuiltKubernetesGetsItsBucketsAndKeysBack(t *testing.T) {
 	t.Parallel()

@@ -4,11 +4,14 @@ import (
 	"context"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+
 	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mirror"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/status"
 	"github.com/pitcrew/pitcrew/services/internal/view"
 )
 
@@ -19,6 +22,10 @@ import (
 // the call, and the bucket is newer than the object, has no other name, and has never been used.
 func (p *pass) unfinished(ctx context.Context) (string, error) {
 	if !slices.Contains(p.b.Finalizers, core.FinalizerBucket) {
+		return "", nil
+	}
+	// Garage refused the last create for its name, so that one made nothing, and someone else made the bucket just before.
+	if ready := meta.FindStatusCondition(p.b.Status.Conditions, status.Ready); ready != nil && ready.Reason == directory.ReasonConflict {
 		return "", nil
 	}
 	g, alias := p.site.Garage, p.b.GlobalAlias()
