@@ -111,12 +111,7 @@ func (w watcher) covers(ref kube.Ref) bool {
 
 // follow resumes if it can, lists if it must, and then watches until something fails.
 func (w watcher) follow(ctx context.Context) error {
-	w.resource = w.entry.Type
-	head, err := w.head(ctx)
-	if apierrors.IsNotFound(err) && w.entry.OlderVersion != "" {
-		w.resource.Version = w.entry.OlderVersion
-		head, err = w.head(ctx)
-	}
+	head, err := w.pickVersion(ctx)
 	if err != nil {
 		return err
 	}
@@ -132,6 +127,27 @@ func (w watcher) follow(ctx context.Context) error {
 			return err
 		}
 	}
+}
+
+// pickVersion sets resource to the newest version that is served, and returns its head.
+func (w *watcher) pickVersion(ctx context.Context) (string, error) {
+	w.resource = w.entry.Type
+	head, err := w.head(ctx)
+	if !apierrors.IsNotFound(err) || w.entry.OlderVersion == "" {
+		return head, err
+	}
+	older := *w
+	older.resource.Version = w.entry.OlderVersion
+	olderHead, err := older.head(ctx)
+	if err != nil {
+		return "", err
+	}
+	// A CRD with both may have come between the two looks, and the older version lacks fields.
+	if head, err = w.head(ctx); !apierrors.IsNotFound(err) {
+		return head, err
+	}
+	w.resource = older.resource
+	return olderHead, nil
 }
 
 func reached(have, want string) bool {
