@@ -21,10 +21,12 @@ run: build ## Run everything on this machine. Pass flags in ARGS.
 	exec bin/pitcrew up $(ARGS)
 
 # The race detector needs a C compiler on Linux.
-RACE := $(if $(shell command -v $$(go env CC)),CGO_ENABLED=1 go test -race,echo 'No C compiler, so no race detector.'; go test)
+RACE := $(if $(shell command -v $$(go env CC)),-race)
 
 test: ## Run the unit and end-to-end tests. Needs no root.
-	$(RACE) -tags '$(TAGS)' -vet=off -parallel 3 -timeout 25m $(PACKAGES)
+	@$(if $(RACE),,echo 'No C compiler, so no race detector.')
+	CGO_ENABLED=$(if $(RACE),1,0) go test $(RACE) -tags '$(TAGS)' -vet=off ./...
+	PITCREW_TEST_RACE=$(RACE) go test -tags '$(TAGS)' -vet=off -count=1 -parallel 3 -timeout 25m ./services/e2e/... $(ARGS)
 
 test-slow: ## Run, one at a time, the tests that are long or cannot share the machine.
 	go test -tags slow,$(TAGS) -count=1 -p 1 -run 'TestGoInstall|TestDist|TestTwoReplicasRotate|TestGarageOperatorsManifests' ./services/e2e ./services/e2e/upgrade $(ARGS)

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -29,10 +28,16 @@ func Root(elements ...string) string {
 	return filepath.Join(append([]string{filepath.Dir(here), "..", "..", ".."}, elements...)...)
 }
 
-// build uses the race detector if the test does. The path is fixed, so that an unchanged binary is not linked again.
-var build = sync.OnceValues(func() (string, error) {
+var (
+	plainBinary = sync.OnceValues(func() (string, error) { return build(false) })
+	// The race detector makes a process several times as costly, so only the shared world's services have it.
+	sharedBinary = sync.OnceValues(func() (string, error) { return build(os.Getenv("PITCREW_TEST_RACE") != "") })
+)
+
+// build writes to a fixed path, so that an unchanged binary is not linked again.
+func build(race bool) (string, error) {
 	path, args, cgo := Root("bin", "test", "pitcrew"), []string{"build"}, "CGO_ENABLED=0"
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if race {
 		path, args, cgo = Root("bin", "test", "race", "pitcrew"), append(args, "-race"), "CGO_ENABLED=1"
 	}
 	// Test packages run side by side, and only the first need link.
@@ -50,12 +55,12 @@ var build = sync.OnceValues(func() (string, error) {
 		return "", fmt.Errorf("build pitcrew: %w\n%s", err, output)
 	}
 	return path, nil
-})
+}
 
 // Binary returns the path of the pitcrew binary, built from the working tree.
 func Binary(t testing.TB) string {
 	t.Helper()
-	path, err := build()
+	path, err := plainBinary()
 	require.NoError(t, err)
 	return path
 }

@@ -210,6 +210,11 @@ func (w *World) Replica(t testing.TB, service string, flags ...string) *stack.Ch
 	t.Helper()
 	cmd := Command(t, slices.Concat([]string{service}, Amend(service, w.ServiceFlags(service)), flags)...)
 	cmd.Env = append(cmd.Env, w.Env...)
+	if w == shared.world {
+		var err error
+		cmd.Path, err = sharedBinary()
+		require.NoError(t, err)
+	}
 	child, err := stack.StartChild(service, w.Path("logs", service+".log"), cmd)
 	require.NoError(t, err)
 	return child
