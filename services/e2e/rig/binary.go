@@ -30,8 +30,8 @@ func Root(elements ...string) string {
 
 var (
 	plainBinary = sync.OnceValues(func() (string, error) { return build(false) })
-	// The race detector makes a process several times as costly, so only the shared world's services have it.
-	sharedBinary = sync.OnceValues(func() (string, error) { return build(os.Getenv("PITCREW_TEST_RACE") != "") })
+	// The race detector makes a process several times as costly, so short commands go without it.
+	serviceBinary = sync.OnceValues(func() (string, error) { return build(os.Getenv("PITCREW_TEST_RACE") != "") })
 )
 
 // build writes to a fixed path, so that an unchanged binary is not linked again.

@@ -210,11 +210,9 @@ func (w *World) Replica(t testing.TB, service string, flags ...string) *stack.Ch
 	t.Helper()
 	cmd := Command(t, slices.Concat([]string{service}, Amend(service, w.ServiceFlags(service)), flags)...)
 	cmd.Env = append(cmd.Env, w.Env...)
-	if w == shared.world {
-		var err error
-		cmd.Path, err = sharedBinary()
-		require.NoError(t, err)
-	}
+	path, err := serviceBinary()
+	require.NoError(t, err)
+	cmd.Path = path
 	child, err := stack.StartChild(service, w.Path("logs", service+".log"), cmd)
 	require.NoError(t, err)
 	return child
