@@ -181,7 +181,9 @@ func TestTwoSitesShareOneLayout(t *testing.T) {
 	east.Remove(kinds.Cluster.Type, "garage")
 	east.Gone(kinds.Pod.Type, "garage-storage-0-0")
 	assert.Contains(t, because(west, kinds.Cluster, "garage", core.ConditionRemoteClustersHealthy, "RemoteUnhealthy"), "site east")
-	assert.Len(t, west.ready("garage").Status.Nodes, 2)
+	// West learns of it at its next poll, and may last have looked while the east's node was a gateway.
+	west.awaitCluster("garage", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) { assert.Len(c, status.Nodes, 2) })
+	west.ready("garage")
 	store.via(west, "garage").verify()
 	assert.Equal(t, 30, west.blocksOn("data-garage-storage-1-0"))
 	east.step("done")
