@@ -93,7 +93,7 @@ func (n *bench) provisionAndReport(b *testing.B, floor cost, batches ...int) cos
 			}
 			for _, service := range rig.Services {
 				rig.Report(b, rig.Figure{
-					What: fmt.Sprintf("%d pairs: the %s's memory (PSS)", batch, service), Value: memory(service, "Pss"), Unit: "MiB", Target: rig.AtMost(64),
+					What: fmt.Sprintf("%d pairs: memory (PSS) of %s", batch, service), Value: memory(service, "Pss"), Unit: "MiB", Target: rig.AtMost(64),
 					Beside: "with the shared program counted whole (RSS)", Baseline: memory(service, "VmRSS"),
 				})
 			}

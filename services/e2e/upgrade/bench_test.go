@@ -17,16 +17,24 @@ import (
 )
 
 // BenchmarkListThroughConversion compares listing 500 clusters as v1beta1 with listing them as they are stored.
-// The API server's cache is off, since it would convert each object once and not once a list.
+// The API server's cache, which is on by default, converts each object once and not once a list.
 func BenchmarkListThroughConversion(b *testing.B) {
-	usual := rig.Amend
-	defer func() { rig.Amend = usual }()
-	rig.Amend = func(program string, flags []string) []string {
-		if program == programs.APIServer {
-			return append(flags, "--watch-cache-sizes="+kinds.Cluster.CRDName()+"#0")
+	b.Run("cached", func(b *testing.B) { listThroughConversion(b, "") })
+	b.Run("uncached", func(b *testing.B) {
+		usual := rig.Amend
+		defer func() { rig.Amend = usual }()
+		rig.Amend = func(program string, flags []string) []string {
+			if program == programs.APIServer {
+				return append(flags, "--watch-cache-sizes="+kinds.Cluster.CRDName()+"#0")
+			}
+			return flags
 		}
-		return flags
-	}
+		listThroughConversion(b, ", cache off")
+	})
+}
+
+func listThroughConversion(b *testing.B, how string) {
+	const lists = 15
 	w := newWorld(b)
 	w.create(0, 500)
 	conversions := func() float64 {
@@ -35,7 +43,7 @@ func BenchmarkListThroughConversion(b *testing.B) {
 	list := func(version string) float64 {
 		resource := kinds.Cluster.Type
 		resource.Version = version
-		return 1000 * rig.Sample(15, func(int) {
+		return 1000 * rig.Sample(lists, func(int) {
 			body, err := resource.Request(w.World.Kube, "GET", kube.Ref{}).DoRaw(b.Context())
 			require.NoError(b, err)
 			require.Equal(b, 500, bytes.Count(body, []byte(`"kind":"GarageCluster"`)))
@@ -43,9 +51,10 @@ func BenchmarkListThroughConversion(b *testing.B) {
 	}
 	before := conversions()
 	stored, converted := list("v1beta2"), list("v1beta1")
-	require.GreaterOrEqual(b, conversions()-before, 15.0, "the lists did not go through the webhook")
-	rig.Report(b, rig.Figure{What: "500 clusters listed as v1beta1, with no cache; median", Value: converted, Unit: "ms", Beside: "as stored", Baseline: stored})
-	rig.Report(b, rig.Figure{What: "500 clusters: the same, against the stored version", Value: converted / stored, Unit: "×", Target: rig.AtMost(3)})
+	about := "500 clusters listed as v1beta1" + how
+	rig.Report(b, rig.Figure{What: about + ": median", Value: converted, Unit: "ms", Beside: "as stored", Baseline: stored})
+	rig.Report(b, rig.Figure{What: about + ": against as stored", Value: converted / stored, Unit: "×", Target: rig.AtMost(3)})
+	rig.Report(b, rig.Figure{What: about + ": webhook calls per list", Value: (conversions() - before) / lists})
 }
 
 // BenchmarkMigration takes the time from the end of the settling wait.
