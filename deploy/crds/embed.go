@@ -6,6 +6,7 @@ package crds
 import (
 	"embed"
 	"fmt"
+	"strings"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	"sigs.k8s.io/yaml"
@@ -26,15 +27,29 @@ func All() ([]*apiextensionsv1.CustomResourceDefinition, error) {
 	}
 	var all []*apiextensionsv1.CustomResourceDefinition
 	for _, file := range files {
-		crd := new(apiextensionsv1.CustomResourceDefinition)
-		data, err := FS.ReadFile(file.Name())
-		if err == nil {
-			err = yaml.Unmarshal(data, crd)
-		}
+		crd, err := read(file.Name())
 		if err != nil {
-			return nil, fmt.Errorf("read %s: %w", file.Name(), err)
+			return nil, err
 		}
 		all = append(all, crd)
 	}
 	return all, nil
+}
+
+// Named decodes the definition with a name such as garagebuckets.garage.rajsingh.info.
+func Named(name string) (*apiextensionsv1.CustomResourceDefinition, error) {
+	plural, group, _ := strings.Cut(name, ".")
+	return read(group + "_" + plural + ".yaml")
+}
+
+func read(file string) (*apiextensionsv1.CustomResourceDefinition, error) {
+	crd := new(apiextensionsv1.CustomResourceDefinition)
+	data, err := FS.ReadFile(file)
+	if err == nil {
+		err = yaml.Unmarshal(data, crd)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", file, err)
+	}
+	return crd, nil
 }

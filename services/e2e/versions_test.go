@@ -144,6 +144,26 @@ func TestAdmissionWordsEveryFaultForTheVersionUsed(t *testing.T) {
 	s.Gone(kinds.Cluster.Type, "site")
 }
 
+func TestOneRefusalListsTheFaultsOfTheSchemaItsRulesAndTheWebhook(t *testing.T) {
+	t.Parallel()
+	s, kubectl := kubectlIn(t)
+	for _, mode := range []string{"--server-side=false", "--server-side=true"} {
+		faulty := versioned("v1beta2", "GarageCluster", "all", `gateway: {replicas: 51}, layoutPolicy: Sometimes, blocks: {size: "1e-999999999"}, security: {tls: {enabled: true}}`)
+		assertRefused(t, kubectl(faulty, "apply", mode, "-f-"),
+			`spec.layoutPolicy: Unsupported value: "Sometimes"`, "spec.blocks.size: ", "gateways hold no data", "spec.gateway.replicas: ", "spec.security.tls: ")
+	}
+
+	s.Apply(versioned("v1beta1", "GarageBucket", "photos", "clusterRef: {name: a}"))
+	for _, resource := range []string{"gb", "garagebuckets.v1alpha1." + core.Group} {
+		assertRefused(t, kubectl("", "patch", resource, "photos", "--type=merge", "-p", `{"spec":{"clusterRef":{"name":"b"},"globalAlias":"Not An Alias","deletionPolicy":"Keep"}}`),
+			"spec.clusterRef: ", "cannot move", "spec.globalAlias: ", "spec.deletionPolicy: ")
+	}
+
+	t.Log("the API server has yet to choose the name, and to drop the status")
+	unnamed := strings.Replace(versioned("v1beta1", "GarageBucket", "photos-", "clusterRef: {name: a}"), "{name: photos-}", "{generateName: photos-}", 1)
+	kubectl(unnamed+"status: {phase: Nonsense}\n", "create", "--dry-run=server", "-f-").OK(t)
+}
+
 func TestAnOldBucketWithAStringKeyRefWorks(t *testing.T) {
 	t.Parallel()
 	s, kubectl := kubectlIn(t)

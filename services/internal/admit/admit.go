@@ -1,5 +1,5 @@
 // Package admit judges objects in the API version in which a user wrote them. It converts them,
-// applies the rules of package validate, and words the faults for that version. The admission
+// applies their schema and the rules of package validate, and words the faults for that version. The admission
 // webhook and `pitcrew validate` share it.
 package admit
 

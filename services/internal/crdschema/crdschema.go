@@ -6,12 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"k8s.io/apiextensions-apiserver/pkg/apis/apiextensions"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	structural "k8s.io/apiextensions-apiserver/pkg/apiserver/schema"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel"
+	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/cel/model"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/defaulting"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/listtype"
 	"k8s.io/apiextensions-apiserver/pkg/apiserver/schema/objectmeta"
@@ -21,6 +23,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	"k8s.io/apiserver/pkg/cel/common"
 
 	"github.com/pitcrew/pitcrew/deploy/crds"
 )
@@ -46,6 +49,21 @@ var Load = sync.OnceValues(func() (Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
+	return catalogOf(all...)
+})
+
+// Lazily returns a function that loads the schemas of the CRD with that name, once.
+func Lazily(name string) func() (Catalog, error) {
+	return sync.OnceValues(func() (Catalog, error) {
+		crd, err := crds.Named(name)
+		if err != nil {
+			return nil, err
+		}
+		return catalogOf(crd)
+	})
+}
+
+func catalogOf(all ...*apiextensionsv1.CustomResourceDefinition) (Catalog, error) {
 	catalog := Catalog{}
 	for _, crd := range all {
 		storage := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Storage })
@@ -59,7 +77,7 @@ var Load = sync.OnceValues(func() (Catalog, error) {
 		}
 	}
 	return catalog, nil
-})
+}
 
 func compile(external *apiextensionsv1.JSONSchemaProps) (*Schema, error) {
 	var props apiextensions.JSONSchemaProps
@@ -88,22 +106,40 @@ func (s *Schema) Normalize(object map[string]any) (unknown []string) {
 }
 
 // Values lists what is wrong with the metadata, types, patterns and bounds of a normalized object.
-func (s *Schema) Values(object map[string]any) field.ErrorList {
-	return slices.Concat(
-		metadata(object),
-		openapi.ValidateCustomResource(nil, object, s.values),
-		listtype.ValidateListSetsAndMaps(nil, s.structure, object),
-	)
+// A nil old object means a create. An update is forgiven the values that it leaves as they were.
+func (s *Schema) Values(old, object map[string]any) field.ErrorList {
+	if old == nil {
+		return slices.Concat(metadata(object), openapi.ValidateCustomResource(nil, object, s.values), s.duplicates(object))
+	}
+	faults := append(metadata(object), openapi.ValidateCustomResourceUpdate(nil, object, old, s.values, openapi.WithRatcheting(s.correlate(old, object)))...)
+	if len(s.duplicates(old)) == 0 {
+		faults = append(faults, s.duplicates(object)...)
+	}
+	return faults
 }
 
-// Rules lists the CEL rules that an object with good values breaks. A nil old object means a create.
-func (s *Schema) Rules(ctx context.Context, old, object map[string]any) field.ErrorList {
-	var before any
-	if old != nil {
-		before = old
+// Rules lists the CEL rules that an object breaks, and forgives as Values does.
+func (s *Schema) Rules(ctx context.Context, old, object map[string]any) (faults field.ErrorList) {
+	if old == nil {
+		faults, _ = s.rules().Validate(ctx, nil, s.structure, object, nil, celconfig.RuntimeCELCostBudget)
+	} else {
+		faults, _ = s.rules().Validate(ctx, nil, s.structure, object, old, celconfig.RuntimeCELCostBudget, cel.WithRatcheting(s.correlate(old, object)))
 	}
-	errs, _ := s.rules().Validate(ctx, nil, s.structure, object, before, celconfig.RuntimeCELCostBudget)
-	return errs
+	return faults
+}
+
+// Unevaluated reports whether a fault of Rules only says that a rule met a missing or mistyped value.
+// The evaluator tells those apart by text alone.
+func Unevaluated(fault *field.Error) bool {
+	return strings.Contains(fault.Detail, "evaluating rule: ") || strings.Contains(fault.Detail, "call arguments did not match")
+}
+
+func (s *Schema) duplicates(object map[string]any) field.ErrorList {
+	return listtype.ValidateListSetsAndMaps(nil, s.structure, object)
+}
+
+func (s *Schema) correlate(old, object map[string]any) *common.CorrelatedObject {
+	return common.NewCorrelatedObject(object, old, &model.Structural{Structural: s.structure})
 }
 
 func metadata(object map[string]any) field.ErrorList {
@@ -115,9 +151,7 @@ func metadata(object map[string]any) field.ErrorList {
 	if !found {
 		return field.ErrorList{field.Required(at, "every object has a name; add metadata.name")}
 	}
-	if have.Name == "" && have.GenerateName != "" {
-		have.Name = have.GenerateName + "xxxxx"
-	}
+	have.Generation, have.ManagedFields = 0, nil // The API server sets these itself.
 	return metavalidation.ValidateObjectMeta(have, have.Namespace != "", metavalidation.NameIsDNSSubdomain, at)
 }
 

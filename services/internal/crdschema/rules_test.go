@@ -37,7 +37,7 @@ func refusals(t *testing.T, kind kube.Type, base, patch string, create bool) str
 	if create {
 		states[0] = nil
 	}
-	faults := rules.Values(states[1])
+	faults := rules.Values(states[0], states[1])
 	if len(faults) == 0 {
 		faults = rules.Rules(t.Context(), states[0], states[1])
 	}

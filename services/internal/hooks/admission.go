@@ -13,29 +13,35 @@ import (
 // Admission returns the webhook configurations. judged lists the annotations that the rules look at.
 func (a Address) Admission(judged []string) (*registrationv1.ValidatingWebhookConfiguration, *registrationv1.MutatingWebhookConfiguration) {
 	noSideEffects, reviews := new(registrationv1.SideEffectClassNone), []string{"v1"}
+	writes := []registrationv1.OperationType{registrationv1.Create, registrationv1.Update}
+	conditions := []registrationv1.MatchCondition{{Name: "something-to-judge", Expression: somethingToJudge(judged)}}
+
+	// These change nothing. Only a mutating webhook runs before the schema, whose refusal would leave the
+	// webhook's faults for a second try, and would word the scaling of a cluster with no storage as something else.
+	mutating := &registrationv1.MutatingWebhookConfiguration{
+		ObjectMeta: metav1.ObjectMeta{Name: Name},
+		Webhooks: []registrationv1.MutatingWebhook{{
+			Name: "write.pitcrew.dev", ClientConfig: a.client(PathValidate), SideEffects: noSideEffects, AdmissionReviewVersions: reviews,
+			Rules:           rules(writes, kinds.Cluster.Plural, kinds.Node.Plural, kinds.Bucket.Plural, kinds.Key.Plural, kinds.AdminToken.Plural, kinds.Grant.Plural),
+			MatchConditions: conditions, FailurePolicy: new(registrationv1.Fail), ReinvocationPolicy: new(registrationv1.IfNeededReinvocationPolicy),
+		}, {
+			Name: "scale.pitcrew.dev", ClientConfig: a.client(PathValidate), SideEffects: noSideEffects, AdmissionReviewVersions: reviews,
+			Rules:         rules([]registrationv1.OperationType{registrationv1.Update}, kinds.Cluster.Plural+"/scale"),
+			FailurePolicy: new(registrationv1.Fail),
+		}},
+	}
 	validating := &registrationv1.ValidatingWebhookConfiguration{
 		ObjectMeta: metav1.ObjectMeta{Name: Name},
 		Webhooks: []registrationv1.ValidatingWebhook{{
-			Name: "write.pitcrew.dev", ClientConfig: a.client(PathValidate), SideEffects: noSideEffects, AdmissionReviewVersions: reviews,
-			Rules: rules([]registrationv1.OperationType{registrationv1.Create, registrationv1.Update},
-				kinds.Cluster.Plural, kinds.Node.Plural, kinds.Bucket.Plural, kinds.Key.Plural, kinds.AdminToken.Plural, kinds.Grant.Plural),
-			MatchConditions: []registrationv1.MatchCondition{{Name: "something-to-judge", Expression: somethingToJudge(judged)}},
-			FailurePolicy:   new(registrationv1.Fail),
+			// The kinds that hold data are judged again in their final form, whatever other webhooks did to them.
+			Name: "final.pitcrew.dev", ClientConfig: a.client(PathValidate), SideEffects: noSideEffects, AdmissionReviewVersions: reviews,
+			Rules:           rules(writes, kinds.Cluster.Plural, kinds.Node.Plural),
+			MatchConditions: conditions, FailurePolicy: new(registrationv1.Fail),
 		}, {
 			Name: "delete.pitcrew.dev", ClientConfig: a.client(PathValidate), SideEffects: noSideEffects, AdmissionReviewVersions: reviews,
 			Rules: rules([]registrationv1.OperationType{registrationv1.Delete}, kinds.Cluster.Plural, kinds.Node.Plural, kinds.AdminToken.Plural),
 			// A namespace must be able to go while the converter is down. Finalizers guard the data either way.
 			FailurePolicy: new(registrationv1.Ignore), TimeoutSeconds: new(int32(3)),
-		}},
-	}
-	// This one changes nothing. Only a mutating webhook runs before the schema, which would turn
-	// down the scaling of a cluster that has no storage with a message about something else.
-	mutating := &registrationv1.MutatingWebhookConfiguration{
-		ObjectMeta: metav1.ObjectMeta{Name: Name},
-		Webhooks: []registrationv1.MutatingWebhook{{
-			Name: "scale.pitcrew.dev", ClientConfig: a.client(PathValidate), SideEffects: noSideEffects, AdmissionReviewVersions: reviews,
-			Rules:         rules([]registrationv1.OperationType{registrationv1.Update}, kinds.Cluster.Plural+"/scale"),
-			FailurePolicy: new(registrationv1.Fail),
 		}},
 	}
 	return validating, mutating

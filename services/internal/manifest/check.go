@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -113,37 +112,14 @@ func (o Object) judge(ctx context.Context, catalog crdschema.Catalog) admit.Verd
 	for _, path := range rules.Normalize(normal) {
 		faults = append(faults, field.Forbidden(field.NewPath(path), "there is no such field; "+o.respelling(rules, path)))
 	}
-	values := rules.Values(normal)
-	for _, fault := range values {
-		o.explain(fault)
+	verdict, err := admit.Whole(ctx, rules, nil, normal, admit.NoClusters)
+	if err != nil {
+		verdict.Faults = field.ErrorList{field.Invalid(field.NewPath("spec"), field.OmitValueType{}, err.Error())}
+	} else if len(verdict.Faults) == 0 {
+		verdict.Faults = rules.Rules(ctx, nil, normal)
 	}
-	faults = append(faults, values...)
-
-	data, err := json.Marshal(normal)
-	if err != nil || slices.ContainsFunc(values, undecodable) {
-		return admit.Verdict{Faults: faults}
-	}
-	verdict, err := admit.Write(o.typeMeta(), nil, data, admit.NoClusters)
-	if err != nil && len(faults) == 0 {
-		faults = append(faults, field.Invalid(field.NewPath("spec"), field.OmitValueType{}, err.Error()))
-	}
-	if len(values) == 0 {
-		faults = append(faults, rules.Rules(ctx, nil, normal)...)
-	}
-	verdict.Faults = distinct(faults, verdict.Faults)
+	verdict.Faults = append(faults, verdict.Faults...)
 	return verdict
-}
-
-// undecodable reports whether a fault keeps the other rules from being applied.
-func undecodable(fault *field.Error) bool {
-	return fault.Type == field.ErrorTypeTypeInvalid || strings.Contains(fault.Detail, "should match") || fault.Type == field.ErrorTypeTooLong
-}
-
-// distinct adds the faults that the schema has not already found.
-func distinct(bySchema, more field.ErrorList) field.ErrorList {
-	return append(bySchema, slices.DeleteFunc(more, func(fault *field.Error) bool {
-		return slices.ContainsFunc(bySchema, func(known *field.Error) bool { return known.Field == fault.Field || known.Detail == fault.Detail })
-	})...)
 }
 
 func (o Object) problems(file File, verdict admit.Verdict) []Problem {

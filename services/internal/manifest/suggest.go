@@ -1,7 +1,6 @@
 package manifest
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -121,25 +120,6 @@ func (o Object) movedTo(path string) string {
 		return "pools need " + convert.V1beta2
 	}
 	return ""
-}
-
-// explain adds a remedy to the schema's complaint about a field whose type has changed, and keeps a secret out of it.
-func (o Object) explain(fault *field.Error) {
-	name := fault.Field[strings.LastIndex(fault.Field, ".")+1:]
-	fault.Detail = strings.TrimPrefix(fault.Detail, fault.Field+" in body ")
-	switch {
-	case name == "secretAccessKey":
-		fault.BadValue = field.OmitValueType{}
-	case fault.Type != field.ErrorTypeTypeInvalid:
-	case strings.HasSuffix(name, "Ref") && strings.Contains(fault.Detail, "type object"):
-		fault.Detail += fmt.Sprintf("; write %s: {name: NAME}", name)
-	case fault.Field == "spec.gateway" && o.GetAPIVersion() == convert.V1beta2:
-		fault.Detail += "; v1beta2 has a block here, such as gateway: {replicas: 2}"
-	case fault.Field == "spec.gateway" && o.GetKind() == core.KindCluster:
-		fault.Detail += "; a gateway block needs " + convert.V1beta2
-	case strings.Contains(fault.Detail, "type string:"):
-		fault.Detail += "; put the value in quotes"
-	}
 }
 
 // nearest returns the candidate that name is most likely a slip for, or "".

@@ -10,18 +10,30 @@ import (
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	kjson "k8s.io/apimachinery/pkg/util/json"
 	"k8s.io/utils/ptr"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/admit"
+	"github.com/pitcrew/pitcrew/services/internal/crdschema"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 )
 
 // lookupTimeout keeps an answer within the 10 seconds that the API server waits.
 const lookupTimeout = 5 * time.Second
+
+// schemas holds a loader for each kind, so that one which nobody writes takes no memory.
+var schemas = func() map[string]func() (crdschema.Catalog, error) {
+	loaders := map[string]func() (crdschema.Catalog, error){}
+	for _, t := range kinds.Own {
+		loaders[t.Kind] = crdschema.Lazily(t.CRDName())
+	}
+	return loaders
+}()
 
 type admission struct{ client *kube.Client }
 
@@ -61,11 +73,31 @@ func (a admission) judge(ctx context.Context, request *admissionv1.AdmissionRequ
 	case request.Operation == admissionv1.Delete:
 		return a.deletion(ctx, request), nil
 	}
-	verdict, err := admit.Write(kind, request.OldObject.Raw, request.Object.Raw, a.clusters(ctx))
+	verdict, err := a.write(ctx, kind, request)
 	if err == nil && len(verdict.Faults) == 0 {
 		verdict.Warnings = append(verdict.Warnings, a.missingGrants(ctx, kind.Kind, request.Object.Raw)...)
 	}
 	return verdict, err
+}
+
+func (a admission) write(ctx context.Context, kind metav1.TypeMeta, request *admissionv1.AdmissionRequest) (admit.Verdict, error) {
+	var old map[string]any
+	var next unstructured.Unstructured
+	_ = kjson.Unmarshal(request.OldObject.Raw, &old) // A create has none.
+	if err := next.UnmarshalJSON(request.Object.Raw); err != nil || next.GetAPIVersion() != kind.APIVersion || next.GetKind() != kind.Kind {
+		return admit.Verdict{}, fmt.Errorf("the object is not a %s of %s", kind.Kind, kind.APIVersion)
+	}
+	var catalog crdschema.Catalog
+	if load := schemas[kind.Kind]; load != nil {
+		var err error
+		if catalog, err = load(); err != nil {
+			return admit.Verdict{}, err
+		}
+	}
+	if catalog[kind] == nil {
+		return admit.Verdict{}, fmt.Errorf("this converter knows no %s of %s; upgrade it", kind.Kind, kind.APIVersion)
+	}
+	return admit.Whole(ctx, catalog[kind], old, next.Object, a.clusters(ctx))
 }
 
 func (a admission) scale(ctx context.Context, apiVersion string, request *admissionv1.AdmissionRequest) (admit.Verdict, error) {
