@@ -27,8 +27,8 @@ type Queue struct {
 	causes   map[kube.Ref]trace.SpanContext
 	backlog  []kube.Ref
 	deferred map[kube.Ref]bool
-	// fed is the name from the backlog that is queued or being handled, if any.
-	fed  kube.Ref
+	// fed holds the names from the backlog that are queued or being handled.
+	fed  map[kube.Ref]bool
 	busy int
 }
 
@@ -42,6 +42,7 @@ func NewQueue(kind string) *Queue {
 		nudged:   make(chan struct{}, 1),
 		causes:   map[kube.Ref]trace.SpanContext{},
 		deferred: map[kube.Ref]bool{},
+		fed:      map[kube.Ref]bool{},
 	}
 }
 
@@ -116,7 +117,7 @@ func (q *Queue) feedBacklog(ctx context.Context) {
 			ref := q.backlog[0]
 			if q.backlog = q.backlog[1:]; q.deferred[ref] {
 				delete(q.deferred, ref)
-				q.fed = ref
+				q.fed[ref] = true
 				q.queue.Add(ref)
 				break
 			}
@@ -129,8 +130,7 @@ func (q *Queue) feedBacklog(ctx context.Context) {
 func (q *Queue) servesUsers() bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	work := q.busy + q.queue.Len()
-	return work > 1 || work == 1 && q.fed == kube.Ref{}
+	return q.busy+q.queue.Len() > len(q.fed)
 }
 
 // begin notes that a pass starts, which also serves any deferred request, and returns its cause.
@@ -148,9 +148,8 @@ func (q *Queue) end(ref kube.Ref) {
 	q.queue.Done(ref)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if q.busy--; q.fed == ref {
-		q.fed = kube.Ref{}
-	}
+	q.busy--
+	delete(q.fed, ref)
 	q.nudge()
 	for _, other := range q.joined {
 		other.nudge()

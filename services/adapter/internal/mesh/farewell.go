@@ -92,19 +92,19 @@ func (h *handler) peersOfPod(ctx context.Context, ref kube.Ref, leaver *corev1.P
 	found.leaver = nodes[i].NodeID
 	found.strangers = slices.ContainsFunc(nodes, func(n v1beta2.NodeStatus) bool { return n.Connected && n.PodName == "" })
 
-	p := &pass{handler: h, cluster: live.Object, tokens: map[string]string{}}
-	pods, err := p.listPods(ctx, p.cluster)
+	clients := h.clientsIn(ref.Namespace)
+	pods, err := h.listPods(ctx, live.Object)
 	if err != nil {
 		return found, err
 	}
 	for _, pod := range slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return !topology.Running(pod) }) {
-		if client, err := p.podClient(ctx, pod); err == nil {
+		if client, err := clients.podClient(ctx, pod); err == nil {
 			found.clients = append(found.clients, client)
 		} else {
 			found.strangers = true
 		}
 	}
-	if upstream, _ := p.upstream(ctx, p.cluster, 0); upstream != nil { // Otherwise its nodes are strangers.
+	if upstream, _ := clients.upstream(ctx, live.Object, 0); upstream != nil { // Otherwise its nodes are strangers.
 		found.clients = append(found.clients, upstream)
 	}
 	return found, nil

@@ -36,8 +36,8 @@ func (p *pass) observeRemotes(ctx context.Context) {
 			name, key = ref.Name, ref.Key
 		}
 		var token string
-		token, r.err = p.token(ctx, name, key)
-		r.client = p.client(spec.Connection.AdminAPIEndpoint, token, "")
+		token, r.err = p.clients.token(ctx, name, key)
+		r.client = p.clients.client(spec.Connection.AdminAPIEndpoint, token, "")
 		p.remotes = append(p.remotes, r)
 	}
 	each(p.remotes, func(r *remote) {

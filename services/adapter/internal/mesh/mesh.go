@@ -64,7 +64,7 @@ type pass struct {
 	nodes   []*v1beta1.GarageNode
 	members []*member
 	remotes []*remote
-	tokens  map[string]string
+	clients *clients
 	// recalled means that what the members see is from a pass a few seconds ago.
 	recalled bool
 
@@ -90,7 +90,7 @@ func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
 		h.forget(ref)
 		return nil
 	}
-	p := &pass{handler: h, memory: h.recall(ref, live.Object.UID), now: time.Now(), live: live, cluster: live.Object, tokens: map[string]string{}}
+	p := &pass{handler: h, memory: h.recall(ref, live.Object.UID), now: time.Now(), live: live, cluster: live.Object, clients: h.clientsIn(ref.Namespace)}
 	if err := p.loadMembers(ctx); err != nil {
 		return err
 	}
@@ -189,8 +189,8 @@ func asError(f *fault.Fault) error {
 	return f
 }
 
-func (p *pass) listPods(ctx context.Context, cluster *v1beta2.GarageCluster) ([]*corev1.Pod, error) {
-	lives, err := kinds.Pod.List(ctx, p.env.Kube, cluster.Namespace, topology.ClusterLabels(cluster.Name).String())
+func (h *handler) listPods(ctx context.Context, cluster *v1beta2.GarageCluster) ([]*corev1.Pod, error) {
+	lives, err := kinds.Pod.List(ctx, h.env.Kube, cluster.Namespace, topology.ClusterLabels(cluster.Name).String())
 	pods := make([]*corev1.Pod, len(lives))
 	for i, live := range lives {
 		pods[i] = live.Object

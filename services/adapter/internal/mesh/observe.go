@@ -8,13 +8,9 @@ import (
 	"slices"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
-	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -49,7 +45,7 @@ func (p *pass) probe(ctx context.Context) error {
 	running := slices.DeleteFunc(slices.Clone(p.members), func(m *member) bool { return !topology.Running(m.pod) })
 	for _, m := range running {
 		var err error
-		if m.client, err = p.podClient(ctx, m.pod); err != nil {
+		if m.client, err = p.clients.podClient(ctx, m.pod); err != nil {
 			return err
 		}
 	}
@@ -95,44 +91,9 @@ func (p *pass) ask(ctx context.Context, m *member) (err error) {
 	return nil
 }
 
-// podClient uses the tokens that the Pod mounts, which differ from the spec's while they are being changed.
-func (p *pass) podClient(ctx context.Context, pod *corev1.Pod) (*garage.Client, error) {
-	tokens := map[string]string{}
-	for _, volume := range pod.Spec.Volumes {
-		if secret := volume.Secret; secret != nil && len(secret.Items) == 1 && (volume.Name == topology.VolumeAdminToken || volume.Name == topology.VolumeMetricsToken) {
-			var err error
-			if tokens[volume.Name], err = p.token(ctx, secret.SecretName, secret.Items[0].Key); err != nil {
-				return nil, err
-			}
-		}
-	}
-	endpoint := "http://" + hostPort(pod.Status.PodIP, podPort(pod, "admin"))
-	return p.client(endpoint, tokens[topology.VolumeAdminToken], tokens[topology.VolumeMetricsToken]), nil
-}
-
-func (p *pass) client(endpoint, token, metricsToken string) *garage.Client {
-	return garage.New(garage.Config{Endpoint: endpoint, Token: token, MetricsToken: metricsToken, HTTP: p.http, Timeout: callTimeout})
-}
-
-// token reads a key of a Secret in the cluster's namespace, once in a pass.
-func (p *pass) token(ctx context.Context, name, key string) (string, error) {
-	if token, read := p.tokens[name+"/"+key]; read {
-		return token, nil
-	}
-	secret, err := kinds.Secret.Get(ctx, p.env.Kube, kube.Ref{Namespace: p.cluster.Namespace, Name: name})
-	if err != nil {
-		return "", err
-	}
-	if secret == nil || len(secret.Object.Data[key]) == 0 {
-		return "", fault.Waiting(ReasonSecretNotFound, fmt.Sprintf("there is no Secret %q with the key %q", name, key), "create it")
-	}
-	p.tokens[name+"/"+key] = string(secret.Object.Data[key])
-	return p.tokens[name+"/"+key], nil
-}
-
 func (p *pass) pickLead(ctx context.Context) (*garage.Client, error) {
 	if p.cluster.Spec.ConnectTo != nil {
-		if upstream, err := p.upstream(ctx, p.cluster, 0); upstream != nil || err != nil {
+		if upstream, err := p.clients.upstream(ctx, p.cluster, 0); upstream != nil || err != nil {
 			return upstream, err
 		}
 	}
@@ -157,48 +118,6 @@ func (p *pass) pickLead(ctx context.Context) (*garage.Client, error) {
 		}
 	}
 	return nil, fault.Waiting(ReasonNoNodeAnswers, "waiting for a Pod to answer on its admin port", "")
-}
-
-// longestChain bounds connectTo.clusterRef, which can form a cycle.
-const longestChain = 4
-
-// upstream returns a client for the Garage that a cluster connects to, or nil if it names only peers.
-func (p *pass) upstream(ctx context.Context, cluster *v1beta2.GarageCluster, depth int) (*garage.Client, error) {
-	to := orZero(cluster.Spec.ConnectTo)
-	ref := cmp.Or(v1beta2.WithKey(to.AdminTokenSecretRef, v1beta2.DefaultAdminTokenKey), cluster.AdminTokenRef())
-	if to.AdminAPIEndpoint != "" && ref != nil {
-		token, err := p.token(ctx, ref.Name, ref.Key)
-		if err != nil {
-			return nil, err
-		}
-		return p.client(to.AdminAPIEndpoint, token, ""), nil
-	}
-	if to.ClusterRef == nil {
-		return nil, nil
-	}
-	target, err := kinds.Cluster.Get(ctx, p.env.Kube, kube.Ref{Namespace: cluster.Namespace, Name: to.ClusterRef.Name})
-	if err != nil {
-		return nil, err
-	}
-	if target == nil || depth == longestChain {
-		return nil, fault.Waiting(ReasonClusterNotFound, fmt.Sprintf("spec.connectTo.clusterRef %q leads to no Garage", to.ClusterRef.Name), "create that GarageCluster")
-	}
-	if target.Object.Spec.Storage == nil {
-		if further, err := p.upstream(ctx, target.Object, depth+1); further != nil || err != nil {
-			return further, err
-		}
-	}
-	pods, err := p.listPods(ctx, target.Object)
-	if err != nil {
-		return nil, err
-	}
-	for _, pod := range pods {
-		joined := slices.ContainsFunc(target.Object.Status.Nodes, func(n v1beta2.NodeStatus) bool { return n.PodName == pod.Name && n.Connected })
-		if joined && topology.Running(pod) {
-			return p.podClient(ctx, pod)
-		}
-	}
-	return nil, fault.Waiting(ReasonNoNodeAnswers, fmt.Sprintf("waiting for a node of GarageCluster %q", target.Object.Name), "")
 }
 
 func (p *pass) readCluster(ctx context.Context) (err error) {
