@@ -72,7 +72,7 @@ services:
   # The makers' images have no shell, so their health checks run a probe from a volume.
   nats:
     image: nats:2.15.3-scratch
-    command: [--config, /credentials/accounts.conf, --jetstream, --store_dir, /data, --http_port, "8222"]
+    command: [--config, /credentials/server.conf, --jetstream, --store_dir, /data]
     restart: unless-stopped
     ports: ["127.0.0.1:${PITCREW_NATS_PORT:-7401}:4222"]
     volumes: [probe:/tools:ro, nats-credentials:/credentials:ro, nats:/data]

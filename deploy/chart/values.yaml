@@ -72,7 +72,8 @@ certManager:
 nats:
   # 1, or 3 with every stream on each.
   servers: 1
-  image: nats:2.15.3-scratch
+  # It needs nats-server and wget on its PATH; the probes run wget.
+  image: nats:2.15.3-alpine
   resources: {requests: {cpu: 50m, memory: 128Mi}}
   # The most that the change stream holds. The other streams together may hold as much again.
   streamSize: 1Gi

@@ -3,11 +3,16 @@
 pitcrew-nats{{ if gt (int .Values.nats.servers) 1 }}-ha{{ end }}{{ if .Values.nats.persistence.enabled }}-disk{{ end }}
 {{- end }}
 
+{{- define "pitcrew.natsProbe" -}}
+exec: {command: [wget, -q, -O, "-", "http://127.0.0.1:8222/healthz{{ . }}"]}, timeoutSeconds: 5
+{{- end }}
+
 {{- define "pitcrew.natsConfig" -}}
 {{- $tls := `cert_file: "/secrets/tls/tls.crt", key_file: "/secrets/tls/tls.key", ca_file: "/secrets/tls/ca.crt"` -}}
 server_name: $SERVER_NAME
 port: 4222
-http_port: 8222
+# For the probes alone: it asks for no password, and names the services' consumers.
+http: "127.0.0.1:8222"
 jetstream {
   store_dir: "/data"
   # Room is reserved for each stream's limit. Left to itself, NATS would go by what happens to be free.

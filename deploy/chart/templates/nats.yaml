@@ -65,7 +65,7 @@ spec:
       containers:
         - name: nats
           image: {{ quote $nats.image }}
-          args: [--config, /config/nats.conf]
+          command: [nats-server, --config, /config/nats.conf]
           env:
             - name: SERVER_NAME
               valueFrom: {fieldRef: {apiVersion: v1, fieldPath: metadata.name}}
@@ -85,11 +85,10 @@ spec:
           ports:
             - {name: nats, containerPort: 4222, protocol: TCP}
             - {name: routes, containerPort: 6222, protocol: TCP}
-            - {name: monitor, containerPort: 8222, protocol: TCP}
           # A rollout goes on only once this server has caught up on every stream. After that, one stream's election must not unready it.
-          startupProbe: {httpGet: {path: /healthz, port: monitor}, periodSeconds: 1, timeoutSeconds: 5, failureThreshold: 900}
-          readinessProbe: {httpGet: {path: "/healthz?js-server-only=true", port: monitor}, periodSeconds: 2, timeoutSeconds: 2, failureThreshold: 5}
-          livenessProbe: {httpGet: {path: "/healthz?js-enabled-only=true", port: monitor}, periodSeconds: 10, timeoutSeconds: 5, failureThreshold: 6}
+          startupProbe: { {{- include "pitcrew.natsProbe" "" }}, periodSeconds: 2, failureThreshold: 450}
+          readinessProbe: { {{- include "pitcrew.natsProbe" "?js-server-only=true" }}, periodSeconds: 5, failureThreshold: 3}
+          livenessProbe: { {{- include "pitcrew.natsProbe" "?js-enabled-only=true" }}, periodSeconds: 20, failureThreshold: 3}
           resources: {{ toJson $nats.resources }}
           {{- include "pitcrew.container" $ | nindent 10 }}
           volumeMounts:

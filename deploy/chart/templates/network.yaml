@@ -7,7 +7,7 @@
 {{- if eq $name "nats" }}
 {{- $ours := dict "matchLabels" (dict "app.kubernetes.io/name" "pitcrew") }}
 {{- $servers := dict "matchLabels" (include "pitcrew.selector" (list $ "nats") | fromYaml) }}
-{{- $rules = dict "4222" (append $policy.subscribersFrom (dict "podSelector" $ours)) "6222" (list (dict "podSelector" $servers)) "8222" $policy.metricsFrom }}
+{{- $rules = dict "4222" (append $policy.subscribersFrom (dict "podSelector" $ours)) "6222" (list (dict "podSelector" $servers)) }}
 {{- else }}
 {{- $rules = dict "8080" $policy.metricsFrom "7400" (ternary $policy.gatewayFrom list (eq $name "gateway")) }}
 {{- end }}

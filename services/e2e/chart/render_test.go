@@ -150,7 +150,7 @@ func TestValuesReachTheirObjects(t *testing.T) {
 	}
 	assert.Equal(t, map[string][]int{
 		"pitcrew-watcher": {8080}, "pitcrew-reconciler": {8080}, "pitcrew-adapter": {8080}, "pitcrew-compute": {8080},
-		"pitcrew-converter": {8080, 9443}, "pitcrew-gateway": {7400, 8080}, "pitcrew-nats": {4222, 6222, 8222},
+		"pitcrew-converter": {8080, 9443}, "pitcrew-gateway": {7400, 8080}, "pitcrew-nats": {4222, 6222},
 	}, open)
 
 	own := render(t, variants["your NATS by password"])

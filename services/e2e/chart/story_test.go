@@ -22,6 +22,7 @@ func TestInstallUseUpgradeAndUninstall(t *testing.T) {
 	r.store("first")
 	r.expectGatewayLists("first")
 	r.expectEvent("first")
+	r.expectMonitoringClosed()
 	r.kubectl("get", "garageclusters.v1beta1.garage.rajsingh.info", "garage", "-n", r.tenant.Name).OK(t)
 	assert.Equal(t, []bool{true, false, false}, []bool{r.may("adapter", "get secrets -n default"), r.may("gateway", "get secrets"), r.may("installer", "create secrets")})
 	r.expectNoRestarts()

@@ -12,8 +12,11 @@ import (
 	"crypto/x509/pkix"
 	"encoding/pem"
 	"fmt"
+	"net"
 	"net/http"
+	"os/exec"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -46,7 +49,10 @@ func newRelease(t *testing.T) *release {
 	r := &release{c, t, &rig.Space{T: t, Kube: c.Kube, Name: home}, c.Space(t), time.Now()}
 	defaults := render(t, "{}")
 	c.Load(t, ourPods(t, defaults)["pitcrew-watcher"].Containers[0].Image, nodes.Image{Program: rig.Binary(t), Name: "pitcrew"})
-	c.Load(t, all[appsv1.StatefulSet](t, defaults, "StatefulSet")["pitcrew-nats"].Spec.Template.Spec.Containers[0].Image, nodes.Image{Program: rig.NATSServer(t), Name: "nats-server"})
+	busybox, err := exec.LookPath("busybox") // Alpine's wget is this program too.
+	require.NoError(t, err, "install Debian's busybox-static")
+	c.Load(t, all[appsv1.StatefulSet](t, defaults, "StatefulSet")["pitcrew-nats"].Spec.Template.Spec.Containers[0].Image,
+		nodes.Image{Program: rig.NATSServer(t), Name: "nats-server", Beside: map[string]string{"/wget": busybox}})
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Log(r.kubectl("get", "pods,jobs", "-A", "-o", "wide").Stdout, r.kubectl("get", "events", "--field-selector=type=Warning").Stdout, c.PodLogs(home, 8))
@@ -141,6 +147,12 @@ func (r *release) expectEvent(bucket string, options ...nats.Option) (info *jets
 		info = stream.CachedInfo()
 	})
 	return info
+}
+
+// expectMonitoringClosed tries the port that would tell a subscriber the names of the services' consumers.
+func (r *release) expectMonitoringClosed() {
+	_, err := net.Dial("tcp", net.JoinHostPort(rig.Get(r.own, kinds.Pod, "pitcrew-nats-0").Status.PodIP, "8222"))
+	assert.ErrorIs(r.t, err, syscall.ECONNREFUSED)
 }
 
 func (r *release) may(account, action string) bool {

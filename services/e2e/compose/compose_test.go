@@ -43,6 +43,10 @@ func TestCompose(t *testing.T) {
 	}
 	assert.Equal(t, "65532:65532\n", e.docker("", "inspect", "--format", "{{.Config.User}}", "pitcrew-adapter-1").OK(t))
 
+	t.Log("another container cannot learn the names of the services' consumers")
+	monitoring := e.docker("", "compose", "exec", "-T", "gateway", "/probe", "http://nats:8222/healthz")
+	assert.Contains(t, monitoring.Stdout+monitoring.Stderr, "connection refused")
+
 	t.Log("the command line works in a container, and the adapter reaches S3 although Secrets name the host's port")
 	inside := func(stdin string, args ...string) string {
 		return e.docker(stdin, append([]string{"compose", "run", "--rm", "-T", "pitcrew"}, args...)...).OK(t)

@@ -3,12 +3,8 @@
 package compose
 
 import (
-	"archive/tar"
-	"bytes"
-	"debug/elf"
 	"encoding/json"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -146,16 +142,9 @@ func (e *engine) compose(args ...string) string {
 // standIns makes images from the same programs, with the entrypoint, command and paths that their
 // makers' Dockerfiles give them. Like those, they run as root and have no shell.
 func (e *engine) standIns(goRoot, modules, cache string) {
-	build := func(pkg string) string {
-		path := filepath.Join(e.dir, filepath.Base(filepath.Dir(pkg)))
-		cmd := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, pkg)
-		cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
-		rig.Run(e.t, cmd, "").OK(e.t)
-		return path
-	}
 	programs := rig.Programs(e.t)
-	e.image("nats:", map[string]string{"/nats-server": build("github.com/nats-io/nats-server/v2")}, `ENTRYPOINT ["/nats-server"]`, `CMD ["--config", "nats-server.conf"]`)
-	e.image("gcr.io/etcd-development/etcd:", map[string]string{"/usr/local/bin/etcd": build("go.etcd.io/etcd/server/v3")}, `CMD ["/usr/local/bin/etcd"]`)
+	e.image("nats:", map[string]string{"/nats-server": rig.NATSServer(e.t)}, `ENTRYPOINT ["/nats-server"]`, `CMD ["--config", "nats-server.conf"]`)
+	e.image("gcr.io/etcd-development/etcd:", map[string]string{"/usr/local/bin/etcd": rig.EtcdServer(e.t)}, `CMD ["/usr/local/bin/etcd"]`)
 	for _, name := range []string{"kube-apiserver", "kube-controller-manager"} { // compose.yaml has no use for /go-runner.
 		e.image("registry.k8s.io/"+name+":", map[string]string{"/usr/local/bin/" + name: programs[name]}, `ENTRYPOINT ["/go-runner"]`)
 	}
@@ -174,43 +163,9 @@ func (e *engine) image(prefix string, files map[string]string, changes ...string
 	}
 	tag := regexp.MustCompile(`(?:image:|FROM) (` + regexp.QuoteMeta(prefix) + `\S+)`).FindSubmatch(ours)
 	require.NotNil(e.t, tag, prefix)
-	var archive bytes.Buffer
-	writer := tar.NewWriter(&archive)
-	add := func(inside, source string) {
-		content, err := os.ReadFile(source)
-		require.NoError(e.t, err)
-		require.NoError(e.t, writer.WriteHeader(&tar.Header{Name: inside[1:], Mode: 0o755, Size: int64(len(content))}))
-		_, err = writer.Write(content)
-		require.NoError(e.t, err)
-	}
-	for inside, source := range files {
-		add(inside, source)
-		for _, library := range regexp.MustCompile(`=> (/\S+)`).FindAllStringSubmatch(rig.Run(e.t, exec.Command("ldd", source), "").Stdout, -1) {
-			add("/lib/"+filepath.Base(library[1]), library[1])
-		}
-		if loader := loaderOf(source); loader != "" { // Some name one although ldd calls them static.
-			add(loader, loader)
-		}
-	}
-	require.NoError(e.t, writer.Close())
 	args := []string{"import"}
 	for _, change := range changes {
 		args = append(args, "--change", change)
 	}
-	e.docker(archive.String(), append(args, "-", string(tag[1]))...).OK(e.t)
-}
-
-func loaderOf(path string) string {
-	program, err := elf.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer program.Close()
-	for _, segment := range program.Progs {
-		if segment.Type == elf.PT_INTERP {
-			name, _ := io.ReadAll(segment.Open())
-			return strings.TrimRight(string(name), "\x00")
-		}
-	}
-	return ""
+	e.docker(string(rig.Layer(e.t, files)), append(args, "-", string(tag[1]))...).OK(e.t)
 }

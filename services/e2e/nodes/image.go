@@ -3,20 +3,14 @@
 package nodes
 
 import (
-	"archive/tar"
 	"bytes"
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"maps"
-	"os"
 	"os/exec"
-	"path"
 	"path/filepath"
-	"regexp"
 	"runtime"
-	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -32,33 +26,19 @@ type Image struct {
 	// Args follow it in the image's entry point.
 	Args []string
 	User string
+	// Beside maps other programs' paths in the image to those on this machine.
+	Beside map[string]string
 }
-
-var libraryPath = regexp.MustCompile(`/\S+`)
 
 // Load makes an image and gives it to every Node, since none can pull one.
 func (c *Cluster) Load(t testing.TB, tag string, image Image) {
 	t.Helper()
-	files := map[string][]byte{}
-	add := func(name, source string) {
-		var err error
-		files[name], err = os.ReadFile(source)
-		require.NoError(t, err)
-	}
-	add(image.Name, image.Program)
-	libraries, _ := exec.Command("ldd", image.Program).Output() // It fails for a static program.
-	for _, library := range libraryPath.FindAllString(string(libraries), -1) {
-		if strings.HasPrefix(path.Base(library), "ld-") {
-			add(library[1:], library)
-		} else {
-			add("lib/"+path.Base(library), library)
-		}
-	}
-
-	layer := archive(t, files)
+	files := map[string]string{image.Name: image.Program}
+	maps.Copy(files, image.Beside)
+	layer := rig.Layer(t, files)
 	entrypoint, err := json.Marshal(append([]string{"/" + image.Name}, image.Args...))
 	require.NoError(t, err)
-	whole := archive(t, map[string][]byte{
+	whole := rig.Archive(t, map[string][]byte{
 		"layer.tar":     layer,
 		"manifest.json": fmt.Appendf(nil, `[{"Config": "config.json", "RepoTags": [%q], "Layers": ["layer.tar"]}]`, tag),
 		"config.json": fmt.Appendf(nil, `{"architecture": %q, "os": "linux", "config": {"Env": ["PATH=/"], "User": %q, "Entrypoint": %s},
@@ -72,16 +52,4 @@ func (c *Cluster) Load(t testing.TB, tag string, image Image) {
 		output, err := load.CombinedOutput()
 		require.NoError(t, err, "%s", output)
 	}
-}
-
-func archive(t testing.TB, files map[string][]byte) []byte {
-	var buffer bytes.Buffer
-	writer := tar.NewWriter(&buffer)
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		require.NoError(t, writer.WriteHeader(&tar.Header{Name: name, Mode: 0o755, Size: int64(len(files[name]))}))
-		_, err := writer.Write(files[name])
-		require.NoError(t, err)
-	}
-	require.NoError(t, writer.Close())
-	return buffer.Bytes()
 }

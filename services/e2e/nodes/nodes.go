@@ -134,24 +134,8 @@ func Shared(t testing.TB) *Cluster {
 // Bare is [Shared] for a package that installs Pitcrew itself. Its world is Kubernetes alone: no CRD, NATS, Garage or service.
 func Bare(t testing.TB) *Cluster {
 	t.Helper()
-	return share(t, bareWorld)
-}
-
-// bareWorld needs no stopping, since every process ends with the namespaces.
-func bareWorld(t testing.TB) *rig.World {
-	s, err := stack.Open(filepath.Join(os.Getenv(dirVariable), "world"), rig.PortBase(t))
-	require.NoError(t, err)
-	s.Programs, s.Amend = rig.Programs(t), amend
-	w := &rig.World{Stack: s}
-	w.Etcd, err = w.StartEtcd(context.Background())
-	require.NoError(t, err)
-	w.APIServer, err = w.StartAPIServer(context.Background())
-	require.NoError(t, err)
-	w.ControllerManager, err = w.StartControllerManager()
-	require.NoError(t, err)
-	w.Kube, err = w.AdminClient()
-	require.NoError(t, err)
-	return w
+	// It needs no stopping, since every process ends with the namespaces.
+	return share(t, func(t testing.TB) *rig.World { return rig.Bare(t, filepath.Join(os.Getenv(dirVariable), "world")) })
 }
 
 func share(t testing.TB, world func(testing.TB) *rig.World) *Cluster {

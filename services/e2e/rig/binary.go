@@ -28,17 +28,19 @@ func Root(elements ...string) string {
 	return filepath.Join(append([]string{filepath.Dir(here), "..", "..", ".."}, elements...)...)
 }
 
+const pitcrewPackage = "./services/cmd/pitcrew"
+
 var (
-	plainBinary = sync.OnceValues(func() (string, error) { return build(false) })
+	plainBinary = sync.OnceValues(func() (string, error) { return build("pitcrew", pitcrewPackage, false) })
 	// The race detector makes a process several times as costly, so short commands go without it.
-	serviceBinary = sync.OnceValues(func() (string, error) { return build(os.Getenv("PITCREW_TEST_RACE") != "") })
+	serviceBinary = sync.OnceValues(func() (string, error) { return build("pitcrew", pitcrewPackage, os.Getenv("PITCREW_TEST_RACE") != "") })
 )
 
 // build writes to a fixed path, so that an unchanged binary is not linked again.
-func build(race bool) (string, error) {
-	path, args, cgo := Root("bin", "test", "pitcrew"), []string{"build"}, "CGO_ENABLED=0"
+func build(name, pkg string, race bool) (string, error) {
+	path, args, cgo := Root("bin", "test", name), []string{"build"}, "CGO_ENABLED=0"
 	if race {
-		path, args, cgo = Root("bin", "test", "race", "pitcrew"), append(args, "-race"), "CGO_ENABLED=1"
+		path, args, cgo = Root("bin", "test", "race", name), append(args, "-race"), "CGO_ENABLED=1"
 	}
 	// Test packages run side by side, and only the first need link.
 	lock, err := os.Open(Root("Makefile"))
@@ -49,10 +51,10 @@ func build(race bool) (string, error) {
 	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
 		return "", err
 	}
-	cmd := exec.Command("go", append(args, "-ldflags=-s -w", "-o", path, "./services/cmd/pitcrew")...)
+	cmd := exec.Command("go", append(args, "-ldflags=-s -w", "-o", path, pkg)...)
 	cmd.Dir, cmd.Env = Root(), append(os.Environ(), cgo)
 	if output, err := cmd.CombinedOutput(); err != nil {
-		return "", fmt.Errorf("build pitcrew: %w\n%s", err, output)
+		return "", fmt.Errorf("build %s: %w\n%s", name, err, output)
 	}
 	return path, nil
 }
@@ -61,6 +63,22 @@ func build(race bool) (string, error) {
 func Binary(t testing.TB) string {
 	t.Helper()
 	path, err := plainBinary()
+	require.NoError(t, err)
+	return path
+}
+
+// NATSServer returns the path of the nats-server program, built from the module that `pitcrew up` embeds.
+func NATSServer(t testing.TB) string {
+	t.Helper()
+	path, err := build("nats-server", "github.com/nats-io/nats-server/v2", false)
+	require.NoError(t, err)
+	return path
+}
+
+// EtcdServer is [NATSServer] for etcd.
+func EtcdServer(t testing.TB) string {
+	t.Helper()
+	path, err := build("etcd", "go.etcd.io/etcd/server/v3", false)
 	require.NoError(t, err)
 	return path
 }

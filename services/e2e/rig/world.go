@@ -7,8 +7,6 @@ package rig
 import (
 	"context"
 	"fmt"
-	"io"
-	"net/http"
 	"os"
 	"os/exec"
 	"regexp"
@@ -23,7 +21,6 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/internal/hooks"
 	"github.com/pitcrew/pitcrew/services/internal/install"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 	"github.com/pitcrew/pitcrew/services/internal/programs"
 	"github.com/pitcrew/pitcrew/services/internal/stack"
@@ -128,24 +125,43 @@ func open(t testing.TB, dir string) *World {
 	return &World{Stack: s, services: map[string]*stack.Child{}}
 }
 
+// Bare returns a world in dir that is Kubernetes alone: no CRD, NATS, Garage or service. Nothing stops it.
+func Bare(t testing.TB, dir string) *World {
+	t.Helper()
+	w := open(t, dir)
+	w.bootAPI(t)
+	w.bootControllers(t)
+	return w
+}
+
+func (w *World) bootAPI(t testing.TB) {
+	var err error
+	w.Etcd, err = w.StartEtcd(context.Background())
+	require.NoError(t, err)
+	w.APIServer, err = w.StartAPIServer(context.Background())
+	require.NoError(t, err)
+	w.Kube, err = w.AdminClient()
+	require.NoError(t, err)
+}
+
+func (w *World) bootControllers(t testing.TB) {
+	var err error
+	w.ControllerManager, err = w.StartControllerManager()
+	require.NoError(t, err)
+}
+
 func (w *World) boot(t testing.TB) {
 	ctx := context.Background()
 	var err error
 	w.NATS, err = w.StartNATS(ctx)
 	require.NoError(t, err)
-	w.Etcd, err = w.StartEtcd(ctx)
-	require.NoError(t, err)
-	w.APIServer, err = w.StartAPIServer(ctx)
-	require.NoError(t, err)
-	w.Kube, err = w.AdminClient()
-	require.NoError(t, err)
+	w.bootAPI(t)
 	options := w.InstallOptions()
 	if w != shared.world {
 		options.Converter = hooks.Address{} // Its test may never start the converter.
 	}
 	require.NoError(t, install.Run(ctx, w.Kube, options))
-	w.ControllerManager, err = w.StartControllerManager()
-	require.NoError(t, err)
+	w.bootControllers(t) // After the CRDs, which its garbage collector would otherwise take half a minute to find.
 	w.Garage = &Garage{Stack: w.Stack}
 	w.Garage.Start(t)
 }
@@ -188,110 +204,6 @@ func (w *World) close() (problems string) {
 	return problems
 }
 
-// HealthURL returns where a service serves /healthz, /readyz and /metrics.
-func (w *World) HealthURL(service string) string { return w.URL(healthPort(service)) }
-
-func healthPort(service string) stack.Port {
-	return stack.PortSpare + stack.Port(slices.Index(stack.Services, service))
-}
-
-// Launch starts a service without waiting for it. Later flags override the usual ones.
-func (w *World) Launch(t testing.TB, service string, flags ...string) *stack.Child {
-	t.Helper()
-	child := w.Replica(t, service, append([]string{"--health-listen=" + w.Address(healthPort(service))}, flags...)...)
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.services[service] = child
-	return child
-}
-
-// Replica starts one more process of a service, which the caller must stop.
-func (w *World) Replica(t testing.TB, service string, flags ...string) *stack.Child {
-	t.Helper()
-	cmd := Command(t, slices.Concat([]string{service}, Amend(service, w.ServiceFlags(service)), flags)...)
-	cmd.Env = append(cmd.Env, w.Env...)
-	path, err := serviceBinary()
-	require.NoError(t, err)
-	cmd.Path = path
-	child, err := stack.StartChild(service, w.Path("logs", service+".log"), cmd)
-	require.NoError(t, err)
-	return child
-}
-
-// Start starts those of the services that are not running, and waits until all are ready.
-func (w *World) Start(t testing.TB, services ...string) {
-	t.Helper()
-	for _, service := range services {
-		if w.Process(service) == nil {
-			w.Launch(t, service)
-		}
-	}
-	for _, service := range services {
-		Eventually(t, func(c *assert.CollectT) {
-			log := w.Log(service)
-			log = log[max(0, len(log)-1000):]
-			response, err := http.Get(w.HealthURL(service) + "/readyz")
-			require.NoError(c, err, "the %s's log ends with:\n%s", service, log)
-			defer response.Body.Close()
-			body, _ := io.ReadAll(response.Body)
-			assert.Equal(c, http.StatusOK, response.StatusCode, "the %s is not ready: %s\n%s", service, body, log)
-		})
-	}
-	if slices.Contains(services, "converter") {
-		w.awaitAdmission(t)
-	}
-}
-
-// StartWebhooks registers the converter in a new world, starts it with flags, and waits until the API server calls it.
-func (w *World) StartWebhooks(t testing.TB, flags ...string) {
-	t.Helper()
-	require.NoError(t, install.Run(context.Background(), w.Kube, w.InstallOptions()))
-	w.Launch(t, "converter", flags...)
-	w.Start(t, "converter")
-}
-
-// awaitAdmission waits out the moment that the API server needs to trust a new certificate.
-func (w *World) awaitAdmission(t testing.TB) {
-	const probe = `{"apiVersion":"garage.rajsingh.info/v1beta1","kind":"GarageBucket","metadata":{"generateName":"probe-"},"spec":{"clusterRef":{"name":"none"}}}`
-	Eventually(t, func(c *assert.CollectT) {
-		assert.NoError(c, kinds.Bucket.Request(w.Kube, "POST", kube.Ref{Namespace: "default"}).Param("dryRun", "All").
-			SetHeader("Content-Type", "application/json").Body([]byte(probe)).Do(context.Background()).Error())
-	})
-}
-
-// Process returns a service's process, or nil if it is stopped.
-func (w *World) Process(service string) *stack.Child {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.services[service]
-}
-
-// Kill ends a service with SIGKILL. If it is the shared world's, it runs again after the test.
-func (w *World) Kill(t testing.TB, service string) {
-	t.Helper()
-	w.take(t, service).Kill()
-}
-
-// Stop is [World.Kill] with SIGTERM, and checks that the service stops cleanly.
-func (w *World) Stop(t testing.TB, service string) {
-	t.Helper()
-	child := w.take(t, service)
-	child.Stop()
-	require.Zero(t, child.ExitCode(), child.Wait())
-}
-
-func (w *World) take(t testing.TB, service string) *stack.Child {
-	if w == shared.world {
-		t.Cleanup(func() { w.Start(t, Services...) })
-	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	child := w.services[service]
-	require.NotNil(t, child, "the %s is not running", service)
-	delete(w.services, service)
-	return child
-}
-
 // RestartNATS stops NATS, deletes all its data if wipe is set, and starts it again.
 func (w *World) RestartNATS(t testing.TB, wipe bool) {
 	t.Helper()
@@ -328,12 +240,6 @@ func (w *World) RestartAPIServer(t testing.TB) {
 	w.restarted = true
 	w.APIServer, err = w.StartAPIServer(context.Background())
 	require.NoError(t, err)
-}
-
-// Log returns what a service has logged.
-func (w *World) Log(service string) string {
-	log, _ := os.ReadFile(w.Path("logs", service+".log")) // There is none before it has run.
-	return string(log)
 }
 
 // Connect returns a NATS connection for the test, as [stack.Subscriber], [stack.Admin] or a service.

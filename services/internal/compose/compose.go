@@ -28,6 +28,11 @@ const (
 	imageUser      = 65532
 )
 
+// natsServer keeps monitoring to the health check: it asks for no password, and names the services' consumers.
+const natsServer = `http: "127.0.0.1:8222"
+include "accounts.conf"
+`
+
 // Settings are the variables of compose.yaml.
 type Settings struct {
 	gateway, nats, kubernetes, s3, garageAdmin uint16
@@ -67,6 +72,7 @@ func Credentials() error {
 	if err := errors.Join(
 		c.Write(credentialsDir, "https://kube-apiserver:6443"),
 		stack.WriteFile(credentialsDir+"/garage/garage.toml", garage),
+		stack.WriteFile(credentialsDir+"/nats/server.conf", natsServer),
 		stack.WriteFile("/tools/probe", string(probe)), os.Chmod("/tools/probe", 0o755),
 	); err != nil {
 		return err
