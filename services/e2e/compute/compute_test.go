@@ -27,6 +27,7 @@ func TestReservations(t *testing.T) {
 	t.Run("a kill never leads to two", func(t *testing.T) { survivesKills(t, c) })
 	for name, run := range map[string]func(*testing.T, tenant){
 		"it is created, resized and deleted":  func(t *testing.T, s tenant) { lifecycle(t, c, s) },
+		"one trace reaches Google":            func(t *testing.T, s tenant) { isTraced(t, c, s) },
 		"drift is repaired":                   driftIsRepaired,
 		"it is adopted only when told":        adoption,
 		"a refused change keeps it":           refusedChanges,

@@ -19,11 +19,14 @@ type cloud struct {
 	*rig.World
 	google *google
 	flags  []string
+	traces *rig.Collector
 }
 
 func newCloud(t testing.TB, flags ...string) cloud {
 	g := newGoogle(t)
-	c := cloud{rig.NewWorld(t), g, append(flags, "--google-endpoint="+g.URL+"/compute/v1", "--google-token-url="+g.URL+"/token")}
+	traces := rig.NewCollector(t) // First, so that it outlasts the services.
+	c := cloud{rig.NewWorld(t), g, append(flags, "--google-endpoint="+g.URL+"/compute/v1", "--google-token-url="+g.URL+"/token"), traces}
+	c.Env = traces.Env
 	c.Launch(t, "compute", c.flags...)
 	c.Start(t, "watcher", "compute")
 	return c

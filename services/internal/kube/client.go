@@ -10,14 +10,14 @@ import (
 	"net/http"
 	"time"
 
-	"go.opentelemetry.io/contrib/instrumentation/net/http/otelhttp"
-	"go.opentelemetry.io/otel/trace"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/runtime/serializer"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/pitcrew/pitcrew/services/internal/telemetry"
 )
 
 const requestTimeout = 30 * time.Second
@@ -61,9 +61,7 @@ func New(config *rest.Config, manager string) (*Client, error) {
 		config.WarningHandler = rest.NoWarnings{}
 	}
 	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
-		return otelhttp.NewTransport(next,
-			otelhttp.WithFilter(func(r *http.Request) bool { return trace.SpanFromContext(r.Context()).IsRecording() }),
-			otelhttp.WithSpanNameFormatter(func(_ string, r *http.Request) string { return "kubernetes " + r.Method }))
+		return telemetry.Transport(next, func(r *http.Request) string { return "kubernetes " + r.Method })
 	})
 	client, err := rest.UnversionedRESTClientFor(config)
 	if err != nil {

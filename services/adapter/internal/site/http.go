@@ -4,11 +4,8 @@ import (
 	"net/http"
 	"strings"
 
-	"go.opentelemetry.io/contrib/instrumentation/net/http/otelhttp"
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/metric"
-	"go.opentelemetry.io/otel/metric/noop"
-	"go.opentelemetry.io/otel/trace"
 
 	"github.com/pitcrew/pitcrew/services/internal/telemetry"
 )
@@ -22,9 +19,7 @@ func NewHTTP() *http.Client {
 	transport.Protocols = new(http.Protocols)
 	transport.Protocols.SetHTTP1(true) // So that connections bound requests.
 	transport.MaxConnsPerHost, transport.MaxIdleConnsPerHost = callsInFlight, callsInFlight
-	traced := otelhttp.NewTransport(transport, otelhttp.WithMeterProvider(noop.NewMeterProvider()),
-		otelhttp.WithFilter(func(r *http.Request) bool { return trace.SpanFromContext(r.Context()).IsRecording() }),
-		otelhttp.WithSpanNameFormatter(func(_ string, r *http.Request) string { return "garage " + callOf(r) }))
+	traced := telemetry.Transport(transport, func(r *http.Request) string { return "garage " + callOf(r) })
 	return &http.Client{
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		Transport: counted{traced, transport, telemetry.Must(telemetry.Meter().Int64Counter("pitcrew.garage.calls",

@@ -16,13 +16,13 @@ import (
 	"sync"
 	"time"
 
-	"go.opentelemetry.io/contrib/instrumentation/net/http/otelhttp"
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/jwt"
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/telemetry"
 )
 
 // Reasons for which a Secret cannot be used.
@@ -128,7 +128,9 @@ func (s *Store) client(account serviceAccount) *http.Client {
 	return s.clients[account]
 }
 
-var transport = sync.OnceValue(func() http.RoundTripper { return otelhttp.NewTransport(http.DefaultTransport) })
+var transport = sync.OnceValue(func() http.RoundTripper {
+	return telemetry.Transport(http.DefaultTransport, func(r *http.Request) string { return "google " + r.Method })
+})
 
 // authorized follows no redirect, which would carry the token along.
 func authorized(tokens oauth2.TokenSource) *http.Client {

@@ -9,12 +9,14 @@ import (
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/feed"
 	"github.com/pitcrew/pitcrew/services/internal/bus"
 	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/telemetry"
 )
 
 const (
@@ -59,6 +61,11 @@ type copier struct {
 }
 
 func (c *copier) handle(ctx context.Context, event feed.Event) error {
+	if event.Change != nil {
+		var span trace.Span
+		ctx, span = telemetry.Tracer().Start(ctx, "republish "+core.KindCluster, trace.WithSpanKind(trace.SpanKindProducer))
+		defer span.End()
+	}
 	stream, err := c.js.Stream(ctx, feed.Legacy.Name)
 	if err != nil {
 		return err
