@@ -66,6 +66,31 @@ func TestARightThatMovesDuringAPassIsNotInterrupted(t *testing.T) {
 	assert.Zero(t, n.proxy.Count("DenyBucketKey"))
 }
 
+func TestARightThatArrivesAfterItsWithdrawalIsTakenAway(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t)
+	n.bucket("photos", "")
+	n.key("app", "")
+	id, keyID := n.bucketID("photos"), n.keyID("app")
+	var late atomic.Value
+	n.proxy.Inject(func(call string, w http.ResponseWriter, r *http.Request, garage http.Handler) bool {
+		if body := new(strings.Builder); call == "AllowBucketKey" {
+			_, _ = io.Copy(body, r.Body) // A body that is cut short fails below.
+			late.Store(body.String())
+		}
+		return rig.Failing("AllowBucketKey")(call, w, r, garage)
+	})
+	n.key("app", "bucketPermissions: [{bucketRef: {name: photos}, read: true}]")
+	rig.Eventually(t, func(c *assert.CollectT) { assert.NotNil(c, late.Load()) })
+	n.key("app", "")
+	n.keyID("app")
+
+	var given rig.Bucket
+	n.garage.Call(t, "AllowBucketKey", late.Load().(string), &given)
+	require.Equal(t, readOnly, given.RightsOf(keyID))
+	n.expectRights(id, keyID, rig.Rights{})
+}
+
 // Garage stops partway through CreateBucket, having made what the shorter request makes.
 func TestABucketThatGarageLeftHalfMadeIsFinished(t *testing.T) {
 	t.Parallel()

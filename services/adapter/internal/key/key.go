@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
@@ -37,9 +38,10 @@ const (
 
 // Loop returns the loop over GarageKeys.
 func Loop(d *directory.Directory) work.Loop {
+	doubts := &doubts{until: map[kube.Ref]map[string]time.Time{}}
 	return work.Loop{
 		Queue: d.KeyQueue, Workers: 6,
-		Handle: func(ctx context.Context, ref kube.Ref) error { return handle(ctx, d, ref) },
+		Handle: func(ctx context.Context, ref kube.Ref) error { return handle(ctx, d, doubts, ref) },
 		Urgent: func(ref kube.Ref) bool {
 			entry := d.Keys.Get(ref)
 			return entry != nil && !entry.Facts.Settled
@@ -53,6 +55,7 @@ type pass struct {
 	live   *kube.Live[v1beta1.GarageKey]
 	k      *v1beta1.GarageKey
 	grants *grant.Checker
+	doubts *doubts
 	site   *site.Site
 	// cause is why a setting that differs does: a Ready object's spec has not changed, so Garage has.
 	cause string
@@ -69,12 +72,16 @@ type pass struct {
 // errEarly ends a pass without a word, because a bucket that came with the key is about to wake it.
 var errEarly = errors.New("a bucket has not had its first pass")
 
-func handle(ctx context.Context, d *directory.Directory, ref kube.Ref) error {
+func handle(ctx context.Context, d *directory.Directory, doubts *doubts, ref kube.Ref) error {
 	live, err := kinds.Key.Get(ctx, d.Env.Kube, ref)
-	if err != nil || live == nil {
+	if err != nil {
 		return err
 	}
-	p := &pass{Directory: d, live: live, k: live.Object, grants: grant.NewChecker(d.Env.Kube), cause: service.CauseDeclared, buckets: map[kube.Ref]*directory.Bucket{}}
+	if live == nil {
+		doubts.forget(ref)
+		return nil
+	}
+	p := &pass{Directory: d, live: live, k: live.Object, grants: grant.NewChecker(d.Env.Kube), doubts: doubts, cause: service.CauseDeclared, buckets: map[kube.Ref]*directory.Bucket{}}
 	if status.IsReady(p.k.Status.Conditions, p.k.Generation) {
 		p.cause = service.CauseDrift
 	}

@@ -30,7 +30,7 @@ func (p *pass) recall(ctx context.Context) (err error) {
 	if id == "" || mark.IsKey(id) {
 		return nil
 	}
-	if p.k.Status.ObservedGeneration != p.k.Generation {
+	if p.k.Status.ObservedGeneration != p.k.Generation || len(p.doubts.of(p.live.Ref())) > 0 {
 		p.site.Garage.ForgetKey(id)
 	}
 	p.have, err = p.site.Garage.Key(ctx, id)

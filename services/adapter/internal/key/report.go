@@ -22,7 +22,11 @@ const longestList = 500
 
 // report writes the status, and makes Events of what a person should know.
 func (p *pass) report(ctx context.Context, before []metav1.Condition, outcome error) error {
-	if err := p.live.MergeStatus(ctx, func(k *v1beta1.GarageKey) { p.describe(&k.Status, outcome) }); err != nil {
+	doubtful := p.doubts.of(p.live.Ref())
+	if len(doubtful) > 0 {
+		p.KeyQueue.After(p.live.Ref(), doubtRecheck)
+	}
+	if err := p.live.MergeStatus(ctx, func(k *v1beta1.GarageKey) { p.describe(&k.Status, outcome, doubtful) }); err != nil {
 		return err
 	}
 	s := p.k.Status
@@ -34,7 +38,7 @@ func (p *pass) report(ctx context.Context, before []metav1.Condition, outcome er
 	return nil
 }
 
-func (p *pass) describe(s *v1beta1.GarageKeyStatus, outcome error) {
+func (p *pass) describe(s *v1beta1.GarageKeyStatus, outcome error, doubtful []string) {
 	generation := p.k.Generation
 	s.ObservedGeneration, s.Phase = generation, directory.Phase(outcome, p.live.Deleting())
 	status.Conclude(&s.Conditions, generation, outcome, ReasonKeyReady, "the key and its Secret are as the spec says")
@@ -59,7 +63,7 @@ func (p *pass) describe(s *v1beta1.GarageKeyStatus, outcome error) {
 	if p.rights == nil {
 		return
 	}
-	s.ClusterWide, s.ManagedBucketGrants, s.EffectivePermissions = p.k.Spec.AllBuckets != nil, p.rights.named(), nil
+	s.ClusterWide, s.ManagedBucketGrants, s.EffectivePermissions = p.k.Spec.AllBuckets != nil, union(p.rights.named(), doubtful), nil
 	ids := slices.Sorted(maps.Keys(p.rights.access))
 	for _, id := range ids[:min(len(ids), longestList)] {
 		sources := slices.Compact(slices.Sorted(slices.Values(p.rights.sources[id])))

@@ -32,7 +32,7 @@ func (p *pass) setRights(ctx context.Context) error {
 		if err := p.live.PatchStatus(ctx, func(k *v1beta1.GarageKey) {
 			k.Status.KeyID, k.Status.AccessKeyID = p.have.AccessKeyID, p.have.AccessKeyID
 			k.Status.ClusterWide = k.Status.ClusterWide || k.Spec.AllBuckets != nil
-			k.Status.ManagedBucketGrants = slices.Compact(slices.Sorted(slices.Values(append(k.Status.ManagedBucketGrants, w.named()...))))
+			k.Status.ManagedBucketGrants = union(k.Status.ManagedBucketGrants, w.named())
 		}); err != nil {
 			return err
 		}
@@ -91,7 +91,9 @@ func (p *pass) applyRights(ctx context.Context, steps []plan.RightsStep) error {
 	for _, step := range steps {
 		var err error
 		if step.Allow().Any() {
-			err = g.SetRights(ctx, step.BucketID, id, garage.Permissions(step.Allow()), true)
+			if err = g.SetRights(ctx, step.BucketID, id, garage.Permissions(step.Allow()), true); err != nil && !errors.Is(err, garage.ErrNotFound) {
+				p.doubts.add(p.live.Ref(), step.BucketID)
+			}
 		}
 		if step.Deny().Any() && err == nil {
 			err = g.SetRights(ctx, step.BucketID, id, garage.Permissions(step.Deny()), false)
@@ -149,6 +151,10 @@ func (p *pass) restrict(ctx context.Context, barred bool) (err error) {
 		return nil
 	}
 	return p.update(ctx, &plan.KeyStep{Update: garage.KeyUpdate{Deny: &p.have.Permissions}, Before: "createBucket true", After: "createBucket false"})
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }
 
 // named returns the buckets that are declared one by one, and not only through allBuckets.
