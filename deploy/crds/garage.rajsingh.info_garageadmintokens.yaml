@@ -132,6 +132,8 @@ spec:
               token.
             properties:
               conditions:
+                description: Ready says whether the Secret holds the token, and why
+                  not.
                 items:
                   properties:
                     lastTransitionTime:
@@ -171,6 +173,7 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               expiresAt:
+                description: Never set; kept for objects that garage-operator wrote.
                 format: date-time
                 type: string
               observedGeneration:
@@ -191,6 +194,8 @@ spec:
                 - Unknown
                 type: string
               secretRef:
+                description: The Secret that holds the token. Absent until the object
+                  is first Ready.
                 properties:
                   name:
                     type: string

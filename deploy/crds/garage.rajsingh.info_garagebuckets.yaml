@@ -293,6 +293,8 @@ spec:
                 description: The bucket's ID in Garage.
                 type: string
               conditions:
+                description: Ready says whether the bucket is as its spec says. Others
+                  report on its rules and quotas.
                 items:
                   properties:
                     lastTransitionTime:
@@ -332,17 +334,23 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               createdAt:
+                description: When Garage made the bucket.
                 format: date-time
                 type: string
               globalAlias:
+                description: The bucket's name in S3. During a rename it is the old
+                  one, until Garage has the new.
                 type: string
               incompleteUploadBytes:
+                description: The bytes in unfinished multipart uploads.
                 format: int64
                 type: integer
               incompleteUploadParts:
+                description: The number of parts in unfinished multipart uploads.
                 format: int64
                 type: integer
               incompleteUploads:
+                description: The number of unfinished multipart uploads.
                 format: int64
                 type: integer
               keys:
@@ -351,30 +359,37 @@ spec:
                   description: BucketKeyStatus is a key that has access to the bucket.
                   properties:
                     keyId:
+                      description: The key's access key ID.
                       type: string
                     name:
+                      description: The key's name in Garage.
                       type: string
                     permissions:
-                      description: BucketKeyAccess is Access as a bucket's status
-                        reports it, with no schema defaults.
+                      description: What the key may do with the bucket.
                       properties:
                         owner:
+                          description: Change the bucket's settings through S3.
                           type: boolean
                         read:
+                          description: List and get objects.
                           type: boolean
                         write:
+                          description: Put and delete objects.
                           type: boolean
                       type: object
                   type: object
                 type: array
               lifecycleRules:
+                description: The rules of spec.lifecycle that were last set in Garage.
                 items:
                   description: LifecycleRuleStatus is a lifecycle rule that exists
                     in Garage.
                   properties:
                     id:
+                      description: The rule's name.
                       type: string
                     status:
+                      description: Whether the rule acts.
                       enum:
                       - Enabled
                       - Disabled
@@ -385,14 +400,19 @@ spec:
                   type: object
                 type: array
               localAliases:
+                description: The names that only one key sees, whoever added them.
                 items:
                   description: LocalAliasStatus is a local alias that exists in Garage.
                   properties:
                     alias:
+                      description: The name by which that key knows the bucket.
                       type: string
                     keyId:
+                      description: The ID of the key that sees the alias.
                       type: string
                     keyName:
+                      description: That key's name in Garage. Absent unless the bucket's
+                        spec names the key.
                       type: string
                   type: object
                 type: array
@@ -411,10 +431,14 @@ spec:
                   description: LocalAliasStatus is a local alias that exists in Garage.
                   properties:
                     alias:
+                      description: The name by which that key knows the bucket.
                       type: string
                     keyId:
+                      description: The ID of the key that sees the alias.
                       type: string
                     keyName:
+                      description: That key's name in Garage. Absent unless the bucket's
+                        spec names the key.
                       type: string
                   type: object
                 type: array
@@ -444,21 +468,31 @@ spec:
                 description: QuotaUsage compares what a bucket holds with its quotas.
                 properties:
                   objectCount:
+                    description: The number of objects.
                     format: int64
                     type: integer
                   objectLimit:
+                    description: The quota of objects in Garage. Absent if there is
+                      none, or it is 0.
                     format: int64
                     type: integer
                   objectPercent:
+                    description: objectCount as a percentage of the quota, rounded
+                      down. Absent without a quota, and below 1.
                     format: int32
                     type: integer
                   sizeBytes:
+                    description: The bytes in the bucket's objects.
                     format: int64
                     type: integer
                   sizeLimit:
+                    description: The size quota in Garage, in bytes. Absent if there
+                      is none, or it is 0.
                     format: int64
                     type: integer
                   sizePercent:
+                    description: sizeBytes as a percentage of the quota, rounded down.
+                      Absent without a quota, and below 1.
                     format: int32
                     type: integer
                 type: object
@@ -470,13 +504,18 @@ spec:
                   in Garage.
                 properties:
                   errorDocument:
+                    description: The object that is served when another is not found.
                     type: string
                   indexDocument:
+                    description: The object that is served for a directory.
                     type: string
                 type: object
               websiteEnabled:
+                description: Garage serves the bucket as a website.
                 type: boolean
               websiteUrl:
+                description: The website's address under the cluster's web root domain.
+                  Absent while it is off, or that domain is not known.
                 type: string
             type: object
         required:
@@ -780,6 +819,8 @@ spec:
                 description: The bucket's ID in Garage.
                 type: string
               conditions:
+                description: Ready says whether the bucket is as its spec says. Others
+                  report on its rules and quotas.
                 items:
                   properties:
                     lastTransitionTime:
@@ -819,17 +860,23 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               createdAt:
+                description: When Garage made the bucket.
                 format: date-time
                 type: string
               globalAlias:
+                description: The bucket's name in S3. During a rename it is the old
+                  one, until Garage has the new.
                 type: string
               incompleteUploadBytes:
+                description: The bytes in unfinished multipart uploads.
                 format: int64
                 type: integer
               incompleteUploadParts:
+                description: The number of parts in unfinished multipart uploads.
                 format: int64
                 type: integer
               incompleteUploads:
+                description: The number of unfinished multipart uploads.
                 format: int64
                 type: integer
               keys:
@@ -838,30 +885,37 @@ spec:
                   description: BucketKeyStatus is a key that has access to the bucket.
                   properties:
                     keyId:
+                      description: The key's access key ID.
                       type: string
                     name:
+                      description: The key's name in Garage.
                       type: string
                     permissions:
-                      description: BucketKeyAccess is Access as a bucket's status
-                        reports it, with no schema defaults.
+                      description: What the key may do with the bucket.
                       properties:
                         owner:
+                          description: Change the bucket's settings through S3.
                           type: boolean
                         read:
+                          description: List and get objects.
                           type: boolean
                         write:
+                          description: Put and delete objects.
                           type: boolean
                       type: object
                   type: object
                 type: array
               lifecycleRules:
+                description: The rules of spec.lifecycle that were last set in Garage.
                 items:
                   description: LifecycleRuleStatus is a lifecycle rule that exists
                     in Garage.
                   properties:
                     id:
+                      description: The rule's name.
                       type: string
                     status:
+                      description: Whether the rule acts.
                       enum:
                       - Enabled
                       - Disabled
@@ -872,14 +926,19 @@ spec:
                   type: object
                 type: array
               localAliases:
+                description: The names that only one key sees, whoever added them.
                 items:
                   description: LocalAliasStatus is a local alias that exists in Garage.
                   properties:
                     alias:
+                      description: The name by which that key knows the bucket.
                       type: string
                     keyId:
+                      description: The ID of the key that sees the alias.
                       type: string
                     keyName:
+                      description: That key's name in Garage. Absent unless the bucket's
+                        spec names the key.
                       type: string
                   type: object
                 type: array
@@ -898,10 +957,14 @@ spec:
                   description: LocalAliasStatus is a local alias that exists in Garage.
                   properties:
                     alias:
+                      description: The name by which that key knows the bucket.
                       type: string
                     keyId:
+                      description: The ID of the key that sees the alias.
                       type: string
                     keyName:
+                      description: That key's name in Garage. Absent unless the bucket's
+                        spec names the key.
                       type: string
                   type: object
                 type: array
@@ -928,21 +991,31 @@ spec:
                 description: QuotaUsage compares what a bucket holds with its quotas.
                 properties:
                   objectCount:
+                    description: The number of objects.
                     format: int64
                     type: integer
                   objectLimit:
+                    description: The quota of objects in Garage. Absent if there is
+                      none, or it is 0.
                     format: int64
                     type: integer
                   objectPercent:
+                    description: objectCount as a percentage of the quota, rounded
+                      down. Absent without a quota, and below 1.
                     format: int32
                     type: integer
                   sizeBytes:
+                    description: The bytes in the bucket's objects.
                     format: int64
                     type: integer
                   sizeLimit:
+                    description: The size quota in Garage, in bytes. Absent if there
+                      is none, or it is 0.
                     format: int64
                     type: integer
                   sizePercent:
+                    description: sizeBytes as a percentage of the quota, rounded down.
+                      Absent without a quota, and below 1.
                     format: int32
                     type: integer
                 type: object
@@ -954,13 +1027,18 @@ spec:
                   in Garage.
                 properties:
                   errorDocument:
+                    description: The object that is served when another is not found.
                     type: string
                   indexDocument:
+                    description: The object that is served for a directory.
                     type: string
                 type: object
               websiteEnabled:
+                description: Garage serves the bucket as a website.
                 type: boolean
               websiteUrl:
+                description: The website's address under the cluster's web root domain.
+                  Absent while it is off, or that domain is not known.
                 type: string
             type: object
         required:

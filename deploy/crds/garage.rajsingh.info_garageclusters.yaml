@@ -81,6 +81,7 @@ spec:
                     type: string
                   bindPort:
                     default: 3903
+                    description: The port of the Admin API and of /metrics.
                     format: int32
                     maximum: 65535
                     minimum: 1
@@ -778,6 +779,7 @@ spec:
                     properties:
                       api:
                         default: catalog
+                        description: The Consul API through which nodes register.
                         enum:
                         - catalog
                         - agent
@@ -786,6 +788,8 @@ spec:
                         description: The path of a CA file in the container.
                         type: string
                       caCertSecretRef:
+                        description: The CA of Consul's certificate. Wins over caCert.
+                          The key defaults to ca.crt.
                         properties:
                           key:
                             type: string
@@ -799,6 +803,8 @@ spec:
                         type: object
                         x-kubernetes-map-type: atomic
                       clientCertSecretRef:
+                        description: A client certificate, for the catalog API only.
+                          The key defaults to tls.crt.
                         properties:
                           key:
                             type: string
@@ -812,6 +818,8 @@ spec:
                         type: object
                         x-kubernetes-map-type: atomic
                       clientKeySecretRef:
+                        description: That certificate's private key. The key defaults
+                          to tls.key.
                         properties:
                           key:
                             type: string
@@ -825,26 +833,36 @@ spec:
                         type: object
                         x-kubernetes-map-type: atomic
                       datacenters:
+                        description: Garage's consul_discovery.datacenters.
                         items:
                           type: string
                         type: array
                       enabled:
+                        description: Turn this discovery on. Garage must be built
+                          with consul-discovery.
                         type: boolean
                       httpAddr:
+                        description: Consul's URL. Required when enabled.
                         type: string
                       meta:
                         additionalProperties:
                           type: string
+                        description: Extra metadata of the registered service.
                         type: object
                       serviceName:
+                        description: The service under which nodes register. Required
+                          when enabled.
                         type: string
                       tags:
+                        description: Extra tags of the registered service.
                         items:
                           type: string
                         type: array
                       tlsSkipVerify:
+                        description: Do not verify Consul's certificate.
                         type: boolean
                       tokenSecretRef:
+                        description: A Consul token. The key defaults to token.
                         properties:
                           key:
                             type: string
@@ -863,6 +881,8 @@ spec:
                       the Kubernetes API.
                     properties:
                       enabled:
+                        description: Turn this discovery on. Garage must be built
+                          with kubernetes-discovery.
                         type: boolean
                       namespace:
                         description: Defaults to the cluster's namespace.
@@ -902,6 +922,7 @@ spec:
                     type: string
                   bindPort:
                     default: 3904
+                    description: The port of the K2V API.
                     format: int32
                     maximum: 65535
                     minimum: 1
@@ -941,11 +962,15 @@ spec:
                 description: Logging configures Garage's logs.
                 properties:
                   journald:
+                    description: Sets GARAGE_LOG_TO_JOURNALD, which sends the log
+                      to journald.
                     type: boolean
                   level:
                     description: A RUST_LOG filter, such as garage=debug.
                     type: string
                   syslog:
+                    description: Sets GARAGE_LOG_TO_SYSLOG, which sends the log to
+                      syslog.
                     type: boolean
                 type: object
               maintenance:
@@ -965,6 +990,7 @@ spec:
                     description: Extra labels of the ServiceMonitor.
                     type: object
                   enabled:
+                    description: Create the ServiceMonitor.
                     type: boolean
                   interval:
                     description: The time between scrapes.
@@ -976,6 +1002,7 @@ spec:
                       properties:
                         action:
                           default: replace
+                          description: What the step does, as in Prometheus.
                           enum:
                           - replace
                           - Replace
@@ -1001,20 +1028,27 @@ spec:
                           - DropEqual
                           type: string
                         modulus:
+                          description: The divisor for the action hashmod.
                           format: int64
                           minimum: 0
                           type: integer
                         regex:
+                          description: The regular expression to match.
                           type: string
                         replacement:
+                          description: The value to write on a match, which may name
+                            the groups of regex.
                           type: string
                         separator:
+                          description: What joins those values.
                           type: string
                         sourceLabels:
+                          description: The labels whose values are joined and matched.
                           items:
                             type: string
                           type: array
                         targetLabel:
+                          description: The label that takes the result.
                           type: string
                       type: object
                     type: array
@@ -1119,11 +1153,14 @@ spec:
                 properties:
                   enabled:
                     default: true
+                    description: Create the budget. With neither limit set, it lets
+                      one Pod go at a time.
                     type: boolean
                   maxUnavailable:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: As in a PodDisruptionBudget's spec.
                     x-kubernetes-int-or-string: true
                   minAvailable:
                     anyOf:
@@ -1147,10 +1184,12 @@ spec:
                     description: Not supported.
                     properties:
                       addressTemplate:
+                        description: Not supported.
                         type: string
                       addresses:
                         additionalProperties:
                           type: string
+                        description: Not supported.
                         type: object
                     type: object
                   loadBalancer:
@@ -1353,6 +1392,7 @@ spec:
                     type: string
                   bindPort:
                     default: 3900
+                    description: The port of the S3 API.
                     format: int32
                     maximum: 65535
                     minimum: 1
@@ -1380,6 +1420,7 @@ spec:
                     description: 'Not supported: Garage does not serve TLS.'
                     properties:
                       caSecretRef:
+                        description: Not supported.
                         properties:
                           key:
                             type: string
@@ -1393,6 +1434,7 @@ spec:
                         type: object
                         x-kubernetes-map-type: atomic
                       certSecretRef:
+                        description: Not supported.
                         properties:
                           key:
                             type: string
@@ -1406,8 +1448,10 @@ spec:
                         type: object
                         x-kubernetes-map-type: atomic
                       enabled:
+                        description: Not supported.
                         type: boolean
                       keySecretRef:
+                        description: Not supported.
                         properties:
                           key:
                             type: string
@@ -2431,6 +2475,7 @@ spec:
                     type: string
                   bindPort:
                     default: 3902
+                    description: The port on which websites are served.
                     format: int32
                     maximum: 65535
                     minimum: 1
@@ -2504,21 +2549,29 @@ spec:
               every version.
             properties:
               activeRepairs:
+                description: The repairs and rebalances that are running.
                 items:
                   description: Repair is a repair in progress.
                   properties:
                     nodeId:
+                      description: The node that it runs on.
                       type: string
                     progress:
+                      description: The worker's progress, as Garage words it.
                       type: string
                     startedAt:
+                      description: Never set; kept for objects that garage-operator
+                        wrote.
                       format: date-time
                       type: string
                     type:
+                      description: Garage's name for the worker that runs it.
                       type: string
                   type: object
                 type: array
               autoModePvcHandoffs:
+                description: Never set; kept for objects that garage-operator wrote.
+                  Any entry holds up a takeover.
                 items:
                   description: PVCHandoff records a retained claim passing from one
                     GarageNode to the next in its slot.
@@ -2549,49 +2602,75 @@ spec:
                 description: BlockErrorDetails describes the blocks that fail to resync.
                 properties:
                   count:
+                    description: The same as blockErrors.
                     format: int32
                     type: integer
                   lastErrorAt:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     format: date-time
                     type: string
                   topErrors:
+                    description: The first 10 of the failing blocks, in the order
+                      of their hashes.
                     items:
                       description: BlockError describes one block that fails to resync.
                       properties:
                         blockHash:
+                          description: The block's hash, as the retry-block-resync
+                            and purge-blocks annotations take it.
                           type: string
                         errorCount:
+                          description: Never set; kept for objects that garage-operator
+                            wrote.
                           format: int32
                           type: integer
                         lastAttempt:
+                          description: Never set; kept for objects that garage-operator
+                            wrote.
                           format: date-time
                           type: string
                         lastError:
+                          description: Never set; kept for objects that garage-operator
+                            wrote.
                           type: string
                         nextRetry:
+                          description: Never set; kept for objects that garage-operator
+                            wrote.
                           format: date-time
                           type: string
                       type: object
                     type: array
                 type: object
               blockErrors:
+                description: The number of blocks that fail to resync, summed over
+                  the nodes.
                 format: int32
                 type: integer
               buildInfo:
                 description: BuildInfo describes the Garage binary.
                 properties:
                   features:
+                    description: The options that it was built with. Absent for a
+                      handle.
                     items:
                       type: string
                     type: array
                   rustVersion:
+                    description: The version of Rust that it was built with. Absent
+                      for a handle.
                     type: string
                   version:
+                    description: The version of Garage that one of the nodes reports.
                     type: string
                 type: object
               clusterId:
+                description: The lowest node ID in the first layout seen. It never
+                  changes. Not set for a handle.
                 type: string
               conditions:
+                description: Ready sums up the cluster, and gives the first obstacle.
+                  Others each report on one part.
                 items:
                   properties:
                     lastTransitionTime:
@@ -2631,26 +2710,39 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               drainingNodes:
+                description: The number of nodes that are handing over their data.
                 type: integer
               endpoints:
                 description: Endpoints are the addresses of a cluster's listeners.
                 properties:
                   admin:
+                    description: The host:port of the Admin API. For a handle, its
+                      URL.
                     type: string
                   k2v:
+                    description: The host:port of the K2V API. Absent if that is off,
+                      and for a handle.
                     type: string
                   metrics:
+                    description: The host:port of /metrics, which is that of admin.
+                      Absent for a handle.
                     type: string
                   rpc:
+                    description: The host:port of RPC, at the headless Service. Absent
+                      for a handle.
                     type: string
                   s3:
+                    description: The host:port of the S3 API. For a handle, its URL,
+                      if that is known.
                     type: string
                   web:
+                    description: The host:port of the web listener. Absent if that
+                      is off, and for a handle.
                     type: string
                 type: object
               factorMigration:
-                description: FactorMigration is garage-operator's record of a change
-                  of replication factor.
+                description: Never set; kept for objects that garage-operator wrote.
+                  An unfinished one holds up a takeover.
                 properties:
                   completedAt:
                     format: date-time
@@ -2688,13 +2780,16 @@ spec:
                   one value share buckets and keys.
                 type: string
               gatewayNodesNotInLayout:
+                description: The names of the gateways that run and have no role.
                 items:
                   type: string
                 type: array
               gatewayReadyReplicas:
+                description: How many of gatewayReplicas have joined and are serving.
                 format: int32
                 type: integer
               gatewayReplicas:
+                description: The wanted number of gateways, with declared GarageNodes.
                 format: int32
                 type: integer
               health:
@@ -2704,24 +2799,32 @@ spec:
                     description: Every partition has a quorum.
                     type: boolean
                   connectedNodes:
+                    description: How many of knownNodes are connected.
                     type: integer
                   healthy:
                     description: All storage nodes are connected.
                     type: boolean
                   knownNodes:
+                    description: The number of nodes that Garage knows of.
                     type: integer
                   partitions:
+                    description: The number of partitions that the data is split into.
                     type: integer
                   partitionsAllOk:
+                    description: How many partitions have all their nodes connected.
                     type: integer
                   partitionsQuorum:
+                    description: How many partitions have enough nodes connected for
+                      a write.
                     type: integer
                   status:
                     description: One of healthy, degraded and unavailable.
                     type: string
                   storageNodes:
+                    description: The number of storage nodes in the layout.
                     type: integer
                   storageNodesOk:
+                    description: How many of storageNodes are connected.
                     type: integer
                 type: object
               lastOperation:
@@ -2729,13 +2832,20 @@ spec:
                   for by annotation.
                 properties:
                   error:
+                    description: Why it failed. Absent if it succeeded.
                     type: string
                   succeeded:
+                    description: Garage accepted the request. A repair or a scrub
+                      may still be running.
                     type: boolean
                   triggeredAt:
+                    description: When it was run. A retry that fails in the same way
+                      does not move this.
                     format: date-time
                     type: string
                   type:
+                    description: What was asked for, such as Snapshot, Repair:Blocks
+                      or Scrub:start.
                     type: string
                 type: object
               layoutDiagnosis:
@@ -2746,22 +2856,29 @@ spec:
                   knows.
                 properties:
                   currentVersion:
+                    description: The newest applied version.
                     format: int64
                     type: integer
                   minAck:
+                    description: The newest version that every node has acknowledged.
                     format: int64
                     type: integer
                   versions:
+                    description: The versions, at most 64.
                     items:
                       description: LayoutVersion is one version of the layout.
                       properties:
                         gatewayNodes:
+                          description: The number of gateways in this version.
                           type: integer
                         status:
+                          description: Current, Draining or Historical.
                           type: string
                         storageNodes:
+                          description: The number of storage nodes in this version.
                           type: integer
                         version:
+                          description: The version's number.
                           format: int64
                           type: integer
                       type: object
@@ -2772,38 +2889,50 @@ spec:
                 description: LayoutPreview describes the staged layout changes.
                 properties:
                   dataTransferEstimate:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     type: string
                   nodesAdded:
+                    description: The IDs of the nodes that would get a role.
                     items:
                       type: string
                     type: array
                   nodesModified:
+                    description: The IDs of the nodes whose role would change.
                     items:
                       type: string
                     type: array
                   nodesRemoved:
+                    description: The IDs of the nodes that would lose their role.
                     items:
                       type: string
                     type: array
                   partitionTransfers:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     format: int32
                     type: integer
                   zonesAffected:
+                    description: The zones of those roles, before and after.
                     items:
                       type: string
                     type: array
                 type: object
               layoutVersion:
+                description: The version of the applied layout. Absent before the
+                  first.
                 format: int64
                 type: integer
               lifecycleStatus:
-                description: LifecycleStatus describes the worker that expires objects.
+                description: Never set; kept for objects that garage-operator wrote.
                 properties:
                   lastCompleted:
                     format: date-time
                     type: string
                 type: object
               nodes:
+                description: Every node with a role, including other sites'. For a
+                  handle, every node that Garage knows.
                 items:
                   description: NodeStatus describes one node that Garage knows.
                   properties:
@@ -2811,15 +2940,20 @@ spec:
                       anyOf:
                       - type: integer
                       - type: string
+                      description: The capacity of the node's role, in bytes. Absent
+                        for a gateway.
                       maxLength: 64
                       pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                       x-kubernetes-int-or-string: true
                     connected:
+                      description: Garage sees the node as up.
                       type: boolean
                     dataDiskAvailable:
                       anyOf:
                       - type: integer
                       - type: string
+                      description: The free bytes for data, updated when they move
+                        by a hundredth of the disk. Absent for a handle.
                       maxLength: 64
                       pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                       x-kubernetes-int-or-string: true
@@ -2827,15 +2961,20 @@ spec:
                       anyOf:
                       - type: integer
                       - type: string
+                      description: The size in bytes of the data filesystem. Absent
+                        for a handle.
                       maxLength: 64
                       pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                       x-kubernetes-int-or-string: true
                     gateway:
+                      description: The node's role holds no data.
                       type: boolean
                     metadataDiskAvailable:
                       anyOf:
                       - type: integer
                       - type: string
+                      description: The free bytes for metadata, updated when they
+                        move by a hundredth of the disk. Absent for a handle.
                       maxLength: 64
                       pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                       x-kubernetes-int-or-string: true
@@ -2843,18 +2982,26 @@ spec:
                       anyOf:
                       - type: integer
                       - type: string
+                      description: The size in bytes of the metadata filesystem. Absent
+                        for a handle.
                       maxLength: 64
                       pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                       x-kubernetes-int-or-string: true
                     nodeId:
+                      description: The node's identity in Garage.
                       type: string
                     podName:
+                      description: The Pod that runs the node. Absent unless it is
+                        one of this cluster's.
                       type: string
                     tier:
+                      description: storage or gateway. Absent for a node with no role.
                       type: string
                     version:
+                      description: The version of Garage that the node reported.
                       type: string
                     zone:
+                      description: The zone of the node's role.
                       type: string
                   type: object
                 type: array
@@ -2896,24 +3043,34 @@ spec:
                   by the name of its GarageNode or edge Pod.
                 type: object
               readyReplicas:
+                description: The sum of storageReadyReplicas and gatewayReadyReplicas.
                 format: int32
                 type: integer
               remoteClusters:
+                description: One entry for each of spec.remoteClusters outside this
+                  cluster's zone.
                 items:
                   description: RemoteClusterStatus describes another site.
                   properties:
                     connected:
+                      description: At least one of the site's nodes is connected.
                       type: boolean
                     healthyNodes:
+                      description: How many of those nodes are connected.
                       type: integer
                     lastSeen:
+                      description: When connected last changed. Absent if the site
+                        was never connected.
                       format: date-time
                       type: string
                     name:
+                      description: The site's name in spec.remoteClusters.
                       type: string
                     nodes:
+                      description: The number of roles in that zone.
                       type: integer
                     zone:
+                      description: The layout zone of the site's nodes.
                       type: string
                   type: object
                 type: array
@@ -2925,6 +3082,8 @@ spec:
                 description: The replication factor that the layout was made with.
                 type: integer
               resyncQueueLength:
+                description: The blocks queued for resync, summed over the nodes.
+                  It counts those due later, so writes keep it above 0.
                 format: int64
                 type: integer
               s3Region:
@@ -2941,48 +3100,71 @@ spec:
                 description: ScrubStatus describes the checking of stored blocks.
                 properties:
                   corruptedBlocks:
+                    description: The corrupt blocks that scrubs have found, summed
+                      over the nodes.
                     format: int32
                     type: integer
                   lastCompleted:
+                    description: The latest time at which any node finished a scrub.
                     format: date-time
                     type: string
                   nextRun:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     format: date-time
                     type: string
                   nodeStatuses:
+                    description: One entry for each node that reports a scrub worker.
                     items:
                       description: NodeScrubStatus describes the scrub on one node.
                       properties:
                         errorsFound:
+                          description: The corrupt blocks that scrubs have found on
+                            the node.
                           format: int32
                           type: integer
                         itemsChecked:
+                          description: Never set; kept for objects that garage-operator
+                            wrote.
                           format: int64
                           type: integer
                         nodeId:
+                          description: The node's identity in Garage.
                           type: string
                         progress:
+                          description: Never set; kept for objects that garage-operator
+                            wrote.
                           type: integer
                         running:
+                          description: A scrub is under way on the node, and is not
+                            paused.
                           type: boolean
                       type: object
                     type: array
                   paused:
+                    description: A scrub is paused on some node.
                     type: boolean
                   progress:
+                    description: The progress of the first node that reports any,
+                      as Garage words it.
                     type: string
                   running:
+                    description: A scrub is running on some node.
                     type: boolean
                   tranquilityLevel:
+                    description: The highest scrub tranquility of any node.
                     type: integer
                 type: object
               selector:
                 description: Selects all of the cluster's Pods.
                 type: string
               stagedLayoutVersion:
+                description: The version that applying the staged changes would make.
+                  Absent if nothing is staged.
                 format: int64
                 type: integer
               stagedRoles:
+                description: The number of staged role changes, whoever staged them.
                 format: int32
                 type: integer
               storageDrain:
@@ -2993,17 +3175,22 @@ spec:
                     description: DrainActor is the object that asked for a drain.
                     properties:
                       apiVersion:
+                        description: The object's API version.
                         type: string
                       kind:
+                        description: GarageCluster when the whole site is drained.
                         enum:
                         - GarageCluster
                         - GarageNode
                         type: string
                       name:
+                        description: The object's name.
                         type: string
                       namespace:
+                        description: The object's namespace.
                         type: string
                       uid:
+                        description: The object's UID.
                         type: string
                     required:
                     - apiVersion
@@ -3013,9 +3200,13 @@ spec:
                     - uid
                     type: object
                   completedAt:
+                    description: When the nodes that stay were proved to hold all
+                      the data. Absent until then.
                     format: date-time
                     type: string
                   errorCount:
+                    description: The blocks that fail to resync on the nodes that
+                      stay.
                     format: int64
                     type: integer
                   idleSince:
@@ -3026,19 +3217,27 @@ spec:
                       after its repair, by node id.
                     type: object
                   layoutVersion:
+                    description: The layout version that the proof is about. While
+                      it is 0, nothing has changed and the drain can be withdrawn.
                     format: int64
                     type: integer
                   managedPodUids:
                     additionalProperties:
                       type: string
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     type: object
                   queueLength:
+                    description: The blocks queued for resync on the nodes that stay.
                     format: int64
                     type: integer
                   quietSince:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     format: date-time
                     type: string
                   removedStorageNodeIds:
+                    description: Those of roleRemovalNodeIds that hold data.
                     items:
                       type: string
                     type: array
@@ -3046,35 +3245,51 @@ spec:
                     additionalProperties:
                       format: int64
                       type: integer
+                    description: The highest worker ID before each node's block repair
+                      was started, by node id.
                     type: object
                   repairWorkerIds:
                     additionalProperties:
                       format: int64
                       type: integer
+                    description: The worker that runs each node's block repair, by
+                      node id.
                     type: object
                   requiresEmptyQueue:
+                    description: The drained nodes' volumes go with them, so the drain
+                      also waits until they report no block.
                     type: boolean
                   resyncErrorBaselines:
                     additionalProperties:
                       format: int64
                       type: integer
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     type: object
                   roleRemovalNodeIds:
+                    description: The nodes whose roles are to go, gateways included.
                     items:
                       type: string
                     type: array
                   startedAt:
+                    description: When the drain began.
                     format: date-time
                     type: string
                   targetHash:
+                    description: A digest of roleRemovalNodeIds.
                     type: string
                   transactionId:
+                    description: Tells this drain from any other.
                     type: string
                   unavailableSourceNodeIds:
+                    description: Those of roleRemovalNodeIds that were given up as
+                      lost.
                     items:
                       type: string
                     type: array
                   verificationNodeIds:
+                    description: The storage nodes that stay, each of which must prove
+                      that it has its blocks.
                     items:
                       type: string
                     type: array
@@ -3097,9 +3312,12 @@ spec:
                 - transactionId
                 type: object
               storageReadyReplicas:
+                description: How many of storageReplicas have joined and are serving.
                 format: int32
                 type: integer
               storageReplicas:
+                description: The wanted number of storage nodes, with pool members
+                  and declared GarageNodes.
                 format: int32
                 type: integer
               storageRollout:
@@ -3107,28 +3325,44 @@ spec:
                   Pod.
                 properties:
                   clusterGeneration:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     format: int64
                     type: integer
                   desiredConfigHash:
+                    description: The digest of the garage.toml that the new Pod is
+                      to have.
                     type: string
                   desiredPodSpecHash:
+                    description: The digest of the spec that the new Pod is to have.
                     type: string
                   garageNodeGeneration:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     format: int64
                     type: integer
                   garageNodeId:
+                    description: That node's identity in Garage.
                     type: string
                   garageNodeName:
+                    description: The GarageNode whose Pod is being replaced.
                     type: string
                   garageNodeUid:
+                    description: That GarageNode's UID.
                     type: string
                   kubernetesNodeName:
+                    description: The Kubernetes Node of a pool's member.
                     type: string
                   kubernetesNodeUid:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     type: string
                   nodeLocalPoolName:
+                    description: The node's pool. Absent unless it is a pool's member.
                     type: string
                   persistentVolumeClaims:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     items:
                       description: ClaimIdentity names one life of a PersistentVolumeClaim.
                       properties:
@@ -3142,23 +3376,39 @@ spec:
                       type: object
                     type: array
                   previousPodUid:
+                    description: The Pod that is being replaced. Empty if there was
+                      none.
                     type: string
                   recoveryPodName:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     type: string
                   recoveryPodUid:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     type: string
                   recoveryRequest:
+                    description: The last value seen of the recover-storage-rollout
+                      annotation. A new one replaces the Pod once more.
                     type: string
                   retiredWorkloadUids:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     items:
                       type: string
                     maxItems: 32
                     type: array
                   statefulSetWorkloadRecreationSafe:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     type: boolean
                   workloadFenced:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     type: boolean
                   workloadUid:
+                    description: The UID of the StatefulSet or DaemonSet that runs
+                      the Pod.
                     type: string
                 required:
                 - desiredConfigHash
@@ -3175,79 +3425,109 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: The free bytes on those filesystems.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
                   healthyPartitions:
+                    description: health.partitionsAllOk, as Garage last reported it.
                     format: int32
                     type: integer
                   totalCapacity:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: The size in bytes of the storage nodes' data filesystems,
+                      not their capacity in the layout.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
                   totalPartitions:
+                    description: The same as health.partitions.
                     format: int32
                     type: integer
                   usedCapacity:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: totalCapacity less availableCapacity, so it counts
+                      every copy, and other files too.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
                 type: object
               totalNodes:
+                description: The number of entries in nodes.
                 type: integer
               unreachablePeers:
+                description: The IDs of the nodes that have a role and have been down
+                  for 10 minutes or more.
                 items:
                   type: string
                 type: array
               workerCount:
+                description: The same as workers.total.
                 format: int32
                 type: integer
               workers:
                 description: WorkersStatus describes Garage's background workers.
                 properties:
                   busy:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     format: int32
                     type: integer
                   errored:
+                    description: The number of workers whose last try failed.
                     format: int32
                     type: integer
                   errors:
+                    description: The first 10 of the failing workers.
                     items:
                       description: WorkerError describes a failing worker.
                       properties:
                         consecutiveErrors:
+                          description: Never set; kept for objects that garage-operator
+                            wrote.
                           format: int32
                           type: integer
                         lastError:
+                          description: The worker's latest error, cut to 256 bytes.
                           type: string
                         lastErrorSecsAgo:
+                          description: Never set; kept for objects that garage-operator
+                            wrote.
                           format: int64
                           type: integer
                         name:
+                          description: Garage's name for the worker.
                           type: string
                         workerId:
+                          description: The worker's ID, which is unique only on its
+                            node.
                           format: int64
                           type: integer
                       type: object
                     type: array
                   idle:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     format: int32
                     type: integer
                   total:
+                    description: The number of workers that have not finished, over
+                      all nodes that answer.
                     format: int32
                     type: integer
                   variables:
                     additionalProperties:
                       type: string
+                    description: The values that spec.workers asks for, by Garage's
+                      names. They are not read back from the nodes.
                     type: object
                 type: object
               workersFailed:
+                description: The same as workers.errored.
                 format: int32
                 type: integer
             required:
@@ -3326,6 +3606,7 @@ spec:
                     type: string
                   bindPort:
                     default: 3903
+                    description: The port of the Admin API and of /metrics.
                     format: int32
                     maximum: 65535
                     minimum: 1
@@ -3508,6 +3789,7 @@ spec:
                     properties:
                       api:
                         default: catalog
+                        description: The Consul API through which nodes register.
                         enum:
                         - catalog
                         - agent
@@ -3516,6 +3798,8 @@ spec:
                         description: The path of a CA file in the container.
                         type: string
                       caCertSecretRef:
+                        description: The CA of Consul's certificate. Wins over caCert.
+                          The key defaults to ca.crt.
                         properties:
                           key:
                             type: string
@@ -3529,6 +3813,8 @@ spec:
                         type: object
                         x-kubernetes-map-type: atomic
                       clientCertSecretRef:
+                        description: A client certificate, for the catalog API only.
+                          The key defaults to tls.crt.
                         properties:
                           key:
                             type: string
@@ -3542,6 +3828,8 @@ spec:
                         type: object
                         x-kubernetes-map-type: atomic
                       clientKeySecretRef:
+                        description: That certificate's private key. The key defaults
+                          to tls.key.
                         properties:
                           key:
                             type: string
@@ -3555,26 +3843,36 @@ spec:
                         type: object
                         x-kubernetes-map-type: atomic
                       datacenters:
+                        description: Garage's consul_discovery.datacenters.
                         items:
                           type: string
                         type: array
                       enabled:
+                        description: Turn this discovery on. Garage must be built
+                          with consul-discovery.
                         type: boolean
                       httpAddr:
+                        description: Consul's URL. Required when enabled.
                         type: string
                       meta:
                         additionalProperties:
                           type: string
+                        description: Extra metadata of the registered service.
                         type: object
                       serviceName:
+                        description: The service under which nodes register. Required
+                          when enabled.
                         type: string
                       tags:
+                        description: Extra tags of the registered service.
                         items:
                           type: string
                         type: array
                       tlsSkipVerify:
+                        description: Do not verify Consul's certificate.
                         type: boolean
                       tokenSecretRef:
+                        description: A Consul token. The key defaults to token.
                         properties:
                           key:
                             type: string
@@ -3593,6 +3891,8 @@ spec:
                       the Kubernetes API.
                     properties:
                       enabled:
+                        description: Turn this discovery on. Garage must be built
+                          with kubernetes-discovery.
                         type: boolean
                       namespace:
                         description: Defaults to the cluster's namespace.
@@ -4590,11 +4890,14 @@ spec:
                     properties:
                       enabled:
                         default: true
+                        description: Create the budget. With neither limit set, it
+                          lets one Pod go at a time.
                         type: boolean
                       maxUnavailable:
                         anyOf:
                         - type: integer
                         - type: string
+                        description: As in a PodDisruptionBudget's spec.
                         x-kubernetes-int-or-string: true
                       minAvailable:
                         anyOf:
@@ -4947,6 +5250,7 @@ spec:
                     type: string
                   bindPort:
                     default: 3904
+                    description: The port of the K2V API.
                     format: int32
                     maximum: 65535
                     minimum: 1
@@ -4987,11 +5291,15 @@ spec:
                 description: Logging configures Garage's logs.
                 properties:
                   journald:
+                    description: Sets GARAGE_LOG_TO_JOURNALD, which sends the log
+                      to journald.
                     type: boolean
                   level:
                     description: A RUST_LOG filter, such as garage=debug.
                     type: string
                   syslog:
+                    description: Sets GARAGE_LOG_TO_SYSLOG, which sends the log to
+                      syslog.
                     type: boolean
                 type: object
               maintenance:
@@ -5011,6 +5319,7 @@ spec:
                     description: Extra labels of the ServiceMonitor.
                     type: object
                   enabled:
+                    description: Create the ServiceMonitor.
                     type: boolean
                   interval:
                     description: The time between scrapes.
@@ -5022,6 +5331,7 @@ spec:
                       properties:
                         action:
                           default: replace
+                          description: What the step does, as in Prometheus.
                           enum:
                           - replace
                           - Replace
@@ -5047,20 +5357,27 @@ spec:
                           - DropEqual
                           type: string
                         modulus:
+                          description: The divisor for the action hashmod.
                           format: int64
                           minimum: 0
                           type: integer
                         regex:
+                          description: The regular expression to match.
                           type: string
                         replacement:
+                          description: The value to write on a match, which may name
+                            the groups of regex.
                           type: string
                         separator:
+                          description: What joins those values.
                           type: string
                         sourceLabels:
+                          description: The labels whose values are joined and matched.
                           items:
                             type: string
                           type: array
                         targetLabel:
+                          description: The label that takes the result.
                           type: string
                       type: object
                     type: array
@@ -5158,10 +5475,12 @@ spec:
                     description: Not supported.
                     properties:
                       addressTemplate:
+                        description: Not supported.
                         type: string
                       addresses:
                         additionalProperties:
                           type: string
+                        description: Not supported.
                         type: object
                     type: object
                   loadBalancer:
@@ -5324,6 +5643,7 @@ spec:
                     type: string
                   bindPort:
                     default: 3900
+                    description: The port of the S3 API.
                     format: int32
                     maximum: 65535
                     minimum: 1
@@ -5351,6 +5671,7 @@ spec:
                     description: 'Not supported: Garage does not serve TLS.'
                     properties:
                       caSecretRef:
+                        description: Not supported.
                         properties:
                           key:
                             type: string
@@ -5364,6 +5685,7 @@ spec:
                         type: object
                         x-kubernetes-map-type: atomic
                       certSecretRef:
+                        description: Not supported.
                         properties:
                           key:
                             type: string
@@ -5377,8 +5699,10 @@ spec:
                         type: object
                         x-kubernetes-map-type: atomic
                       enabled:
+                        description: Not supported.
                         type: boolean
                       keySecretRef:
+                        description: Not supported.
                         properties:
                           key:
                             type: string
@@ -6774,6 +7098,8 @@ spec:
                                 anyOf:
                                 - type: integer
                                 - type: string
+                                description: This directory's share of the node's
+                                  blocks. Required unless readOnly.
                                 maxLength: 64
                                 pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                                 x-kubernetes-int-or-string: true
@@ -6782,6 +7108,8 @@ spec:
                                 type: string
                               hostPathType:
                                 default: Directory
+                                description: Directory needs a file .garage-volume-id
+                                  in it, so that a missing disk stops the Pod.
                                 enum:
                                 - Directory
                                 - DirectoryOrCreate
@@ -6790,6 +7118,8 @@ spec:
                                 description: Where it is mounted.
                                 type: string
                               readOnly:
+                                description: Garage reads blocks here and writes new
+                                  ones elsewhere.
                                 type: boolean
                             required:
                             - hostPath
@@ -6823,6 +7153,8 @@ spec:
                           - hostPath
                           type: object
                         name:
+                          description: The pool's name, which is part of the names
+                            of its DaemonSet and GarageNodes.
                           maxLength: 63
                           pattern: ^[a-z0-9]([-a-z0-9]*[a-z0-9])?$
                           type: string
@@ -7351,6 +7683,8 @@ spec:
                                   type: object
                               type: object
                             env:
+                              description: Extra variables, merged by name over the
+                                storage tier's.
                               items:
                                 properties:
                                   name:
@@ -7439,6 +7773,8 @@ spec:
                               - message: GARAGE_CONFIG_FILE is reserved; remove it
                                 rule: self.all(e, e.name != 'GARAGE_CONFIG_FILE')
                             envFrom:
+                              description: Extra variable sources, in place of the
+                                storage tier's.
                               items:
                                 properties:
                                   configMapRef:
@@ -7724,11 +8060,14 @@ spec:
                     properties:
                       enabled:
                         default: true
+                        description: Create the budget. With neither limit set, it
+                          lets one Pod go at a time.
                         type: boolean
                       maxUnavailable:
                         anyOf:
                         - type: integer
                         - type: string
+                        description: As in a PodDisruptionBudget's spec.
                         x-kubernetes-int-or-string: true
                       minAvailable:
                         anyOf:
@@ -7982,6 +8321,7 @@ spec:
                     type: string
                   bindPort:
                     default: 3902
+                    description: The port on which websites are served.
                     format: int32
                     maximum: 65535
                     minimum: 1
@@ -8062,21 +8402,29 @@ spec:
               every version.
             properties:
               activeRepairs:
+                description: The repairs and rebalances that are running.
                 items:
                   description: Repair is a repair in progress.
                   properties:
                     nodeId:
+                      description: The node that it runs on.
                       type: string
                     progress:
+                      description: The worker's progress, as Garage words it.
                       type: string
                     startedAt:
+                      description: Never set; kept for objects that garage-operator
+                        wrote.
                       format: date-time
                       type: string
                     type:
+                      description: Garage's name for the worker that runs it.
                       type: string
                   type: object
                 type: array
               autoModePvcHandoffs:
+                description: Never set; kept for objects that garage-operator wrote.
+                  Any entry holds up a takeover.
                 items:
                   description: PVCHandoff records a retained claim passing from one
                     GarageNode to the next in its slot.
@@ -8107,49 +8455,75 @@ spec:
                 description: BlockErrorDetails describes the blocks that fail to resync.
                 properties:
                   count:
+                    description: The same as blockErrors.
                     format: int32
                     type: integer
                   lastErrorAt:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     format: date-time
                     type: string
                   topErrors:
+                    description: The first 10 of the failing blocks, in the order
+                      of their hashes.
                     items:
                       description: BlockError describes one block that fails to resync.
                       properties:
                         blockHash:
+                          description: The block's hash, as the retry-block-resync
+                            and purge-blocks annotations take it.
                           type: string
                         errorCount:
+                          description: Never set; kept for objects that garage-operator
+                            wrote.
                           format: int32
                           type: integer
                         lastAttempt:
+                          description: Never set; kept for objects that garage-operator
+                            wrote.
                           format: date-time
                           type: string
                         lastError:
+                          description: Never set; kept for objects that garage-operator
+                            wrote.
                           type: string
                         nextRetry:
+                          description: Never set; kept for objects that garage-operator
+                            wrote.
                           format: date-time
                           type: string
                       type: object
                     type: array
                 type: object
               blockErrors:
+                description: The number of blocks that fail to resync, summed over
+                  the nodes.
                 format: int32
                 type: integer
               buildInfo:
                 description: BuildInfo describes the Garage binary.
                 properties:
                   features:
+                    description: The options that it was built with. Absent for a
+                      handle.
                     items:
                       type: string
                     type: array
                   rustVersion:
+                    description: The version of Rust that it was built with. Absent
+                      for a handle.
                     type: string
                   version:
+                    description: The version of Garage that one of the nodes reports.
                     type: string
                 type: object
               clusterId:
+                description: The lowest node ID in the first layout seen. It never
+                  changes. Not set for a handle.
                 type: string
               conditions:
+                description: Ready sums up the cluster, and gives the first obstacle.
+                  Others each report on one part.
                 items:
                   properties:
                     lastTransitionTime:
@@ -8189,26 +8563,39 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               drainingNodes:
+                description: The number of nodes that are handing over their data.
                 type: integer
               endpoints:
                 description: Endpoints are the addresses of a cluster's listeners.
                 properties:
                   admin:
+                    description: The host:port of the Admin API. For a handle, its
+                      URL.
                     type: string
                   k2v:
+                    description: The host:port of the K2V API. Absent if that is off,
+                      and for a handle.
                     type: string
                   metrics:
+                    description: The host:port of /metrics, which is that of admin.
+                      Absent for a handle.
                     type: string
                   rpc:
+                    description: The host:port of RPC, at the headless Service. Absent
+                      for a handle.
                     type: string
                   s3:
+                    description: The host:port of the S3 API. For a handle, its URL,
+                      if that is known.
                     type: string
                   web:
+                    description: The host:port of the web listener. Absent if that
+                      is off, and for a handle.
                     type: string
                 type: object
               factorMigration:
-                description: FactorMigration is garage-operator's record of a change
-                  of replication factor.
+                description: Never set; kept for objects that garage-operator wrote.
+                  An unfinished one holds up a takeover.
                 properties:
                   completedAt:
                     format: date-time
@@ -8246,13 +8633,16 @@ spec:
                   one value share buckets and keys.
                 type: string
               gatewayNodesNotInLayout:
+                description: The names of the gateways that run and have no role.
                 items:
                   type: string
                 type: array
               gatewayReadyReplicas:
+                description: How many of gatewayReplicas have joined and are serving.
                 format: int32
                 type: integer
               gatewayReplicas:
+                description: The wanted number of gateways, with declared GarageNodes.
                 format: int32
                 type: integer
               health:
@@ -8262,24 +8652,32 @@ spec:
                     description: Every partition has a quorum.
                     type: boolean
                   connectedNodes:
+                    description: How many of knownNodes are connected.
                     type: integer
                   healthy:
                     description: All storage nodes are connected.
                     type: boolean
                   knownNodes:
+                    description: The number of nodes that Garage knows of.
                     type: integer
                   partitions:
+                    description: The number of partitions that the data is split into.
                     type: integer
                   partitionsAllOk:
+                    description: How many partitions have all their nodes connected.
                     type: integer
                   partitionsQuorum:
+                    description: How many partitions have enough nodes connected for
+                      a write.
                     type: integer
                   status:
                     description: One of healthy, degraded and unavailable.
                     type: string
                   storageNodes:
+                    description: The number of storage nodes in the layout.
                     type: integer
                   storageNodesOk:
+                    description: How many of storageNodes are connected.
                     type: integer
                 type: object
               lastOperation:
@@ -8287,13 +8685,20 @@ spec:
                   for by annotation.
                 properties:
                   error:
+                    description: Why it failed. Absent if it succeeded.
                     type: string
                   succeeded:
+                    description: Garage accepted the request. A repair or a scrub
+                      may still be running.
                     type: boolean
                   triggeredAt:
+                    description: When it was run. A retry that fails in the same way
+                      does not move this.
                     format: date-time
                     type: string
                   type:
+                    description: What was asked for, such as Snapshot, Repair:Blocks
+                      or Scrub:start.
                     type: string
                 type: object
               layoutDiagnosis:
@@ -8304,22 +8709,29 @@ spec:
                   knows.
                 properties:
                   currentVersion:
+                    description: The newest applied version.
                     format: int64
                     type: integer
                   minAck:
+                    description: The newest version that every node has acknowledged.
                     format: int64
                     type: integer
                   versions:
+                    description: The versions, at most 64.
                     items:
                       description: LayoutVersion is one version of the layout.
                       properties:
                         gatewayNodes:
+                          description: The number of gateways in this version.
                           type: integer
                         status:
+                          description: Current, Draining or Historical.
                           type: string
                         storageNodes:
+                          description: The number of storage nodes in this version.
                           type: integer
                         version:
+                          description: The version's number.
                           format: int64
                           type: integer
                       type: object
@@ -8330,38 +8742,50 @@ spec:
                 description: LayoutPreview describes the staged layout changes.
                 properties:
                   dataTransferEstimate:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     type: string
                   nodesAdded:
+                    description: The IDs of the nodes that would get a role.
                     items:
                       type: string
                     type: array
                   nodesModified:
+                    description: The IDs of the nodes whose role would change.
                     items:
                       type: string
                     type: array
                   nodesRemoved:
+                    description: The IDs of the nodes that would lose their role.
                     items:
                       type: string
                     type: array
                   partitionTransfers:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     format: int32
                     type: integer
                   zonesAffected:
+                    description: The zones of those roles, before and after.
                     items:
                       type: string
                     type: array
                 type: object
               layoutVersion:
+                description: The version of the applied layout. Absent before the
+                  first.
                 format: int64
                 type: integer
               lifecycleStatus:
-                description: LifecycleStatus describes the worker that expires objects.
+                description: Never set; kept for objects that garage-operator wrote.
                 properties:
                   lastCompleted:
                     format: date-time
                     type: string
                 type: object
               nodes:
+                description: Every node with a role, including other sites'. For a
+                  handle, every node that Garage knows.
                 items:
                   description: NodeStatus describes one node that Garage knows.
                   properties:
@@ -8369,15 +8793,20 @@ spec:
                       anyOf:
                       - type: integer
                       - type: string
+                      description: The capacity of the node's role, in bytes. Absent
+                        for a gateway.
                       maxLength: 64
                       pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                       x-kubernetes-int-or-string: true
                     connected:
+                      description: Garage sees the node as up.
                       type: boolean
                     dataDiskAvailable:
                       anyOf:
                       - type: integer
                       - type: string
+                      description: The free bytes for data, updated when they move
+                        by a hundredth of the disk. Absent for a handle.
                       maxLength: 64
                       pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                       x-kubernetes-int-or-string: true
@@ -8385,15 +8814,20 @@ spec:
                       anyOf:
                       - type: integer
                       - type: string
+                      description: The size in bytes of the data filesystem. Absent
+                        for a handle.
                       maxLength: 64
                       pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                       x-kubernetes-int-or-string: true
                     gateway:
+                      description: The node's role holds no data.
                       type: boolean
                     metadataDiskAvailable:
                       anyOf:
                       - type: integer
                       - type: string
+                      description: The free bytes for metadata, updated when they
+                        move by a hundredth of the disk. Absent for a handle.
                       maxLength: 64
                       pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                       x-kubernetes-int-or-string: true
@@ -8401,18 +8835,26 @@ spec:
                       anyOf:
                       - type: integer
                       - type: string
+                      description: The size in bytes of the metadata filesystem. Absent
+                        for a handle.
                       maxLength: 64
                       pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                       x-kubernetes-int-or-string: true
                     nodeId:
+                      description: The node's identity in Garage.
                       type: string
                     podName:
+                      description: The Pod that runs the node. Absent unless it is
+                        one of this cluster's.
                       type: string
                     tier:
+                      description: storage or gateway. Absent for a node with no role.
                       type: string
                     version:
+                      description: The version of Garage that the node reported.
                       type: string
                     zone:
+                      description: The zone of the node's role.
                       type: string
                   type: object
                 type: array
@@ -8454,24 +8896,34 @@ spec:
                   by the name of its GarageNode or edge Pod.
                 type: object
               readyReplicas:
+                description: The sum of storageReadyReplicas and gatewayReadyReplicas.
                 format: int32
                 type: integer
               remoteClusters:
+                description: One entry for each of spec.remoteClusters outside this
+                  cluster's zone.
                 items:
                   description: RemoteClusterStatus describes another site.
                   properties:
                     connected:
+                      description: At least one of the site's nodes is connected.
                       type: boolean
                     healthyNodes:
+                      description: How many of those nodes are connected.
                       type: integer
                     lastSeen:
+                      description: When connected last changed. Absent if the site
+                        was never connected.
                       format: date-time
                       type: string
                     name:
+                      description: The site's name in spec.remoteClusters.
                       type: string
                     nodes:
+                      description: The number of roles in that zone.
                       type: integer
                     zone:
+                      description: The layout zone of the site's nodes.
                       type: string
                   type: object
                 type: array
@@ -8483,6 +8935,8 @@ spec:
                 description: The replication factor that the layout was made with.
                 type: integer
               resyncQueueLength:
+                description: The blocks queued for resync, summed over the nodes.
+                  It counts those due later, so writes keep it above 0.
                 format: int64
                 type: integer
               s3Region:
@@ -8499,48 +8953,71 @@ spec:
                 description: ScrubStatus describes the checking of stored blocks.
                 properties:
                   corruptedBlocks:
+                    description: The corrupt blocks that scrubs have found, summed
+                      over the nodes.
                     format: int32
                     type: integer
                   lastCompleted:
+                    description: The latest time at which any node finished a scrub.
                     format: date-time
                     type: string
                   nextRun:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     format: date-time
                     type: string
                   nodeStatuses:
+                    description: One entry for each node that reports a scrub worker.
                     items:
                       description: NodeScrubStatus describes the scrub on one node.
                       properties:
                         errorsFound:
+                          description: The corrupt blocks that scrubs have found on
+                            the node.
                           format: int32
                           type: integer
                         itemsChecked:
+                          description: Never set; kept for objects that garage-operator
+                            wrote.
                           format: int64
                           type: integer
                         nodeId:
+                          description: The node's identity in Garage.
                           type: string
                         progress:
+                          description: Never set; kept for objects that garage-operator
+                            wrote.
                           type: integer
                         running:
+                          description: A scrub is under way on the node, and is not
+                            paused.
                           type: boolean
                       type: object
                     type: array
                   paused:
+                    description: A scrub is paused on some node.
                     type: boolean
                   progress:
+                    description: The progress of the first node that reports any,
+                      as Garage words it.
                     type: string
                   running:
+                    description: A scrub is running on some node.
                     type: boolean
                   tranquilityLevel:
+                    description: The highest scrub tranquility of any node.
                     type: integer
                 type: object
               selector:
                 description: Selects all of the cluster's Pods.
                 type: string
               stagedLayoutVersion:
+                description: The version that applying the staged changes would make.
+                  Absent if nothing is staged.
                 format: int64
                 type: integer
               stagedRoles:
+                description: The number of staged role changes, whoever staged them.
                 format: int32
                 type: integer
               storageDrain:
@@ -8551,17 +9028,22 @@ spec:
                     description: DrainActor is the object that asked for a drain.
                     properties:
                       apiVersion:
+                        description: The object's API version.
                         type: string
                       kind:
+                        description: GarageCluster when the whole site is drained.
                         enum:
                         - GarageCluster
                         - GarageNode
                         type: string
                       name:
+                        description: The object's name.
                         type: string
                       namespace:
+                        description: The object's namespace.
                         type: string
                       uid:
+                        description: The object's UID.
                         type: string
                     required:
                     - apiVersion
@@ -8571,9 +9053,13 @@ spec:
                     - uid
                     type: object
                   completedAt:
+                    description: When the nodes that stay were proved to hold all
+                      the data. Absent until then.
                     format: date-time
                     type: string
                   errorCount:
+                    description: The blocks that fail to resync on the nodes that
+                      stay.
                     format: int64
                     type: integer
                   idleSince:
@@ -8584,19 +9070,27 @@ spec:
                       after its repair, by node id.
                     type: object
                   layoutVersion:
+                    description: The layout version that the proof is about. While
+                      it is 0, nothing has changed and the drain can be withdrawn.
                     format: int64
                     type: integer
                   managedPodUids:
                     additionalProperties:
                       type: string
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     type: object
                   queueLength:
+                    description: The blocks queued for resync on the nodes that stay.
                     format: int64
                     type: integer
                   quietSince:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     format: date-time
                     type: string
                   removedStorageNodeIds:
+                    description: Those of roleRemovalNodeIds that hold data.
                     items:
                       type: string
                     type: array
@@ -8604,35 +9098,51 @@ spec:
                     additionalProperties:
                       format: int64
                       type: integer
+                    description: The highest worker ID before each node's block repair
+                      was started, by node id.
                     type: object
                   repairWorkerIds:
                     additionalProperties:
                       format: int64
                       type: integer
+                    description: The worker that runs each node's block repair, by
+                      node id.
                     type: object
                   requiresEmptyQueue:
+                    description: The drained nodes' volumes go with them, so the drain
+                      also waits until they report no block.
                     type: boolean
                   resyncErrorBaselines:
                     additionalProperties:
                       format: int64
                       type: integer
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     type: object
                   roleRemovalNodeIds:
+                    description: The nodes whose roles are to go, gateways included.
                     items:
                       type: string
                     type: array
                   startedAt:
+                    description: When the drain began.
                     format: date-time
                     type: string
                   targetHash:
+                    description: A digest of roleRemovalNodeIds.
                     type: string
                   transactionId:
+                    description: Tells this drain from any other.
                     type: string
                   unavailableSourceNodeIds:
+                    description: Those of roleRemovalNodeIds that were given up as
+                      lost.
                     items:
                       type: string
                     type: array
                   verificationNodeIds:
+                    description: The storage nodes that stay, each of which must prove
+                      that it has its blocks.
                     items:
                       type: string
                     type: array
@@ -8655,9 +9165,12 @@ spec:
                 - transactionId
                 type: object
               storageReadyReplicas:
+                description: How many of storageReplicas have joined and are serving.
                 format: int32
                 type: integer
               storageReplicas:
+                description: The wanted number of storage nodes, with pool members
+                  and declared GarageNodes.
                 format: int32
                 type: integer
               storageRollout:
@@ -8665,28 +9178,44 @@ spec:
                   Pod.
                 properties:
                   clusterGeneration:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     format: int64
                     type: integer
                   desiredConfigHash:
+                    description: The digest of the garage.toml that the new Pod is
+                      to have.
                     type: string
                   desiredPodSpecHash:
+                    description: The digest of the spec that the new Pod is to have.
                     type: string
                   garageNodeGeneration:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     format: int64
                     type: integer
                   garageNodeId:
+                    description: That node's identity in Garage.
                     type: string
                   garageNodeName:
+                    description: The GarageNode whose Pod is being replaced.
                     type: string
                   garageNodeUid:
+                    description: That GarageNode's UID.
                     type: string
                   kubernetesNodeName:
+                    description: The Kubernetes Node of a pool's member.
                     type: string
                   kubernetesNodeUid:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     type: string
                   nodeLocalPoolName:
+                    description: The node's pool. Absent unless it is a pool's member.
                     type: string
                   persistentVolumeClaims:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     items:
                       description: ClaimIdentity names one life of a PersistentVolumeClaim.
                       properties:
@@ -8700,23 +9229,39 @@ spec:
                       type: object
                     type: array
                   previousPodUid:
+                    description: The Pod that is being replaced. Empty if there was
+                      none.
                     type: string
                   recoveryPodName:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     type: string
                   recoveryPodUid:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     type: string
                   recoveryRequest:
+                    description: The last value seen of the recover-storage-rollout
+                      annotation. A new one replaces the Pod once more.
                     type: string
                   retiredWorkloadUids:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     items:
                       type: string
                     maxItems: 32
                     type: array
                   statefulSetWorkloadRecreationSafe:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     type: boolean
                   workloadFenced:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     type: boolean
                   workloadUid:
+                    description: The UID of the StatefulSet or DaemonSet that runs
+                      the Pod.
                     type: string
                 required:
                 - desiredConfigHash
@@ -8733,79 +9278,109 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: The free bytes on those filesystems.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
                   healthyPartitions:
+                    description: health.partitionsAllOk, as Garage last reported it.
                     format: int32
                     type: integer
                   totalCapacity:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: The size in bytes of the storage nodes' data filesystems,
+                      not their capacity in the layout.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
                   totalPartitions:
+                    description: The same as health.partitions.
                     format: int32
                     type: integer
                   usedCapacity:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: totalCapacity less availableCapacity, so it counts
+                      every copy, and other files too.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
                 type: object
               totalNodes:
+                description: The number of entries in nodes.
                 type: integer
               unreachablePeers:
+                description: The IDs of the nodes that have a role and have been down
+                  for 10 minutes or more.
                 items:
                   type: string
                 type: array
               workerCount:
+                description: The same as workers.total.
                 format: int32
                 type: integer
               workers:
                 description: WorkersStatus describes Garage's background workers.
                 properties:
                   busy:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     format: int32
                     type: integer
                   errored:
+                    description: The number of workers whose last try failed.
                     format: int32
                     type: integer
                   errors:
+                    description: The first 10 of the failing workers.
                     items:
                       description: WorkerError describes a failing worker.
                       properties:
                         consecutiveErrors:
+                          description: Never set; kept for objects that garage-operator
+                            wrote.
                           format: int32
                           type: integer
                         lastError:
+                          description: The worker's latest error, cut to 256 bytes.
                           type: string
                         lastErrorSecsAgo:
+                          description: Never set; kept for objects that garage-operator
+                            wrote.
                           format: int64
                           type: integer
                         name:
+                          description: Garage's name for the worker.
                           type: string
                         workerId:
+                          description: The worker's ID, which is unique only on its
+                            node.
                           format: int64
                           type: integer
                       type: object
                     type: array
                   idle:
+                    description: Never set; kept for objects that garage-operator
+                      wrote.
                     format: int32
                     type: integer
                   total:
+                    description: The number of workers that have not finished, over
+                      all nodes that answer.
                     format: int32
                     type: integer
                   variables:
                     additionalProperties:
                       type: string
+                    description: The values that spec.workers asks for, by Garage's
+                      names. They are not read back from the nodes.
                     type: object
                 type: object
               workersFailed:
+                description: The same as workers.errored.
                 format: int32
                 type: integer
             required:

@@ -306,17 +306,25 @@ spec:
             description: GarageKeyStatus is the observed state of a key.
             properties:
               accessKeyId:
+                description: The key's ID in Garage, which S3 clients sign with.
                 type: string
               buckets:
+                description: The buckets that Garage lets the key use, whoever allowed
+                  it; at most 500.
                 items:
                   description: KeyBucketStatus is a bucket that the key has access
                     to.
                   properties:
                     bucketId:
+                      description: The bucket's ID in Garage.
                       type: string
                     globalAlias:
+                      description: The bucket's name in S3. Of several, the one that
+                        sorts first.
                       type: string
                     localAlias:
+                      description: This key's own name for the bucket. Of several,
+                        the one that sorts first.
                       type: string
                     owner:
                       default: false
@@ -336,6 +344,8 @@ spec:
                 description: The key has had allBuckets, so all of its access is managed.
                 type: boolean
               conditions:
+                description: Ready says whether the key and its Secret are as the
+                  spec says, and SecretComplete whether the Secret lacks an entry.
                 items:
                   properties:
                     lastTransitionTime:
@@ -375,16 +385,21 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               createdAt:
+                description: When Garage made or imported the key.
                 format: date-time
                 type: string
               effectivePermissions:
+                description: The rights that this key and the GarageBuckets declare,
+                  merged for each bucket; at most 500.
                 items:
                   description: EffectivePermission is access to a bucket, with where
                     it was declared.
                   properties:
                     bucketAlias:
+                      description: The bucket's name in S3, if it has one.
                       type: string
                     bucketId:
+                      description: The bucket's ID in Garage.
                       type: string
                     owner:
                       default: false
@@ -395,6 +410,8 @@ spec:
                       description: List and get objects.
                       type: boolean
                     source:
+                      description: 'The fields that declare the rights, joined by
+                        commas: allBuckets, bucketPermissions, or a bucket''s keyPermissions.'
                       type: string
                     write:
                       default: false
@@ -403,9 +420,12 @@ spec:
                   type: object
                 type: array
               expiresAt:
+                description: When Garage stops accepting the key. Absent if it never
+                  does.
                 format: date-time
                 type: string
               keyId:
+                description: The same as accessKeyId.
                 type: string
               managedBucketGrants:
                 description: The IDs of the buckets whose access this object set,
@@ -439,6 +459,8 @@ spec:
                 - Unknown
                 type: string
               secretRef:
+                description: The Secret that holds the key pair. Absent until it is
+                  written.
                 properties:
                   name:
                     type: string

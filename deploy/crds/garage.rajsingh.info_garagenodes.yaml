@@ -811,10 +811,13 @@ spec:
                 description: NodeLogging overrides the cluster's logging.
                 properties:
                   journald:
+                    description: Overrides the cluster's.
                     type: boolean
                   level:
+                    description: A RUST_LOG filter. Overrides the cluster's.
                     type: string
                   syslog:
+                    description: Overrides the cluster's.
                     type: boolean
                 type: object
               maintenance:
@@ -865,10 +868,12 @@ spec:
                     description: Not supported.
                     properties:
                       addressTemplate:
+                        description: Not supported.
                         type: string
                       addresses:
                         additionalProperties:
                           type: string
+                        description: Not supported.
                         type: object
                     type: object
                   loadBalancer:
@@ -1425,13 +1430,18 @@ spec:
             description: GarageNodeStatus is the observed state of a node.
             properties:
               address:
+                description: 'The host:port of the node''s RPC: its Pod''s address,
+                  or that of spec.external.'
                 type: string
               blockErrors:
+                description: The number of blocks that the node fails to resync.
                 format: int32
                 type: integer
               clusterAdminEndpoint:
+                description: Never set; kept for objects that garage-operator wrote.
                 type: string
               clusterAdminTokenSecretRef:
+                description: Never set; kept for objects that garage-operator wrote.
                 properties:
                   key:
                     type: string
@@ -1445,6 +1455,8 @@ spec:
                 type: object
                 x-kubernetes-map-type: atomic
               conditions:
+                description: Ready says whether the node is connected and has its
+                  role. Others report on a drain, a cycle or a suspension.
                 items:
                   properties:
                     lastTransitionTime:
@@ -1484,16 +1496,23 @@ spec:
                 - type
                 x-kubernetes-list-type: map
               connected:
+                description: Garage sees the node as up and, unless it is external,
+                  its Pod answers.
                 type: boolean
               cyclePhase:
+                description: How far the replacement that the cycle annotation asked
+                  for has come. Absent outside a cycle.
                 enum:
                 - Provisioning
                 - Syncing
                 - Draining
                 type: string
               cycleSiblingName:
+                description: The GarageNode that replaces this one.
                 type: string
               cycleSiblingNodeId:
+                description: The replacement's identity, if it was known when cyclePhase
+                  last changed.
                 type: string
               dataPartition:
                 description: Partition is the use of one filesystem.
@@ -1502,6 +1521,8 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: The free bytes. Updated only when they move by a
+                      hundredth of total.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
@@ -1509,14 +1530,18 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: The filesystem's size in bytes.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
                   usedPercent:
+                    description: The percentage of total that is not available.
                     format: int32
                     type: integer
                 type: object
               dbEngine:
+                description: The metadata engine, as the node names it. Absent for
+                  an external node.
                 type: string
               drained:
                 description: Set once the other nodes hold all of this node's data.
@@ -1526,38 +1551,56 @@ spec:
                       more. Only then may its volumes be deleted.
                     type: boolean
                   layoutVersion:
+                    description: The layout version that the proof is about. Absent
+                      if the cluster never had a layout.
                     format: int64
                     type: integer
                   nodeId:
+                    description: The identity that was drained.
                     type: string
                   podUid:
+                    description: The node's Pod when the drain finished, if it had
+                      one.
                     type: string
                 type: object
               garageFeatures:
+                description: The options that its Garage was built with. Absent for
+                  an external node.
                 items:
                   type: string
                 type: array
               hostname:
+                description: The host name that the node reports.
                 type: string
               inLayout:
+                description: The applied layout has a role for the node, or for the
+                  identity that it replaces.
                 type: boolean
               lastSeen:
+                description: When connected last changed.
                 format: date-time
                 type: string
               layoutVersion:
+                description: The version of the cluster's layout when the node was
+                  last looked at.
                 format: int64
                 type: integer
               managedPVCs:
+                description: The claims that were generated for the node and exist.
                 items:
                   description: ManagedPVC is a claim that belongs to the node, or
                     is about to.
                   properties:
                     name:
+                      description: The claim's name.
                       type: string
                     pendingReservationHash:
+                      description: Never set; kept for objects that garage-operator
+                        wrote.
                       pattern: ^[a-f0-9]{64}$
                       type: string
                     uid:
+                      description: The claim's UID.
                       type: string
                   required:
                   - name
@@ -1577,6 +1620,8 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: The free bytes. Updated only when they move by a
+                      hundredth of total.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
@@ -1584,14 +1629,18 @@ spec:
                     anyOf:
                     - type: integer
                     - type: string
+                    description: The filesystem's size in bytes.
                     maxLength: 64
                     pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                     x-kubernetes-int-or-string: true
                   usedPercent:
+                    description: The percentage of total that is not available.
                     format: int32
                     type: integer
                 type: object
               nodeId:
+                description: The node's identity in Garage, as 64 hex digits. Absent
+                  until it is known.
                 type: string
               observedGeneration:
                 description: The generation that this status describes; -1 until the
@@ -1602,9 +1651,12 @@ spec:
                 description: The Pod in which nodeId was seen.
                 type: string
               parentDeletionRequestGeneration:
+                description: Never set; kept for objects that garage-operator wrote.
                 format: int64
                 type: integer
               partitions:
+                description: The number of partitions that the layout gives the node.
+                  Absent for a gateway.
                 type: integer
               phase:
                 description: Phase is a one-word summary of an object's state. Conditions
@@ -1621,25 +1673,33 @@ spec:
                 - Unknown
                 type: string
               repairInProgress:
+                description: A repair or a rebalance is running on the node.
                 type: boolean
               repairProgress:
+                description: That worker's progress, as Garage words it.
                 type: string
               repairType:
+                description: Garage's name for the worker that runs it.
                 type: string
               storedData:
                 anyOf:
                 - type: integer
                 - type: string
+                description: Never set; kept for objects that garage-operator wrote.
                 maxLength: 64
                 pattern: ^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]{1,2})?$
                 x-kubernetes-int-or-string: true
               tags:
+                description: The tags of the node's role.
                 items:
                   type: string
                 type: array
               version:
+                description: The version of Garage that the node runs.
                 type: string
               zone:
+                description: The zone of the node's role or, without a role, the zone
+                  that it is to get.
                 type: string
             type: object
         required:

@@ -120,6 +120,8 @@ spec:
             description: GarageReferenceGrantStatus is the observed state of a grant.
             properties:
               conditions:
+                description: Ready says whether the grant is valid, and InUse whether
+                  anything relies on it.
                 items:
                   properties:
                     lastTransitionTime:
@@ -164,10 +166,13 @@ spec:
                   description: GrantUser is an object that relies on a grant.
                   properties:
                     kind:
+                      description: The object's kind.
                       type: string
                     name:
+                      description: The object's name.
                       type: string
                     namespace:
+                      description: The object's namespace.
                       type: string
                   type: object
                 type: array

@@ -65,6 +65,8 @@ spec:
                 - Retain
                 type: string
               description:
+                description: Free text. At Google it is followed by a mark that holds
+                  this object's UID, unless the reservation was adopted.
                 type: string
               id:
                 description: 'Output: projects/PROJECT/zones/ZONE/reservations/NAME.'
@@ -91,6 +93,7 @@ spec:
                 description: 'Output: the reservation''s URL.'
                 type: string
               specificReservation:
+                description: The machines to hold, as exactly one entry.
                 items:
                   description: SpecificReservation is a number of equal machines.
                   properties:
@@ -104,18 +107,23 @@ spec:
                       format: int64
                       type: integer
                     instanceProperties:
+                      description: What each machine is, as exactly one entry.
                       items:
                         description: InstanceProperties describes one machine.
                         properties:
                           guestAccelerators:
+                            description: The accelerator cards of each machine.
                             items:
                               description: GuestAccelerator is a number of cards of
                                 one type.
                               properties:
                                 acceleratorCount:
+                                  description: How many such cards each machine has.
                                   format: int64
                                   type: integer
                                 acceleratorType:
+                                  description: The type of card, such as nvidia-tesla-t4,
+                                    or its URL.
                                   type: string
                               required:
                               - acceleratorCount
@@ -124,10 +132,13 @@ spec:
                             maxItems: 64
                             type: array
                           localSsds:
+                            description: The local disks of each machine, one entry
+                              for each.
                             items:
                               description: LocalSSD is one local disk.
                               properties:
                                 diskSizeGb:
+                                  description: The disk's size in GB, such as 375.
                                   format: int64
                                   type: integer
                                 interface:
@@ -139,8 +150,11 @@ spec:
                             maxItems: 128
                             type: array
                           machineType:
+                            description: A machine type, such as n2-standard-8.
                             type: string
                           minCPUPlatform:
+                            description: The oldest CPU platform allowed, such as
+                              Intel Ice Lake. Left out, it is Google's to choose.
                             type: string
                         required:
                         - machineType
@@ -160,6 +174,7 @@ spec:
                 description: 'Output: CREATING, READY, UPDATING, DELETING or INVALID.'
                 type: string
               zone:
+                description: The zone, such as europe-west1-b, or its URL.
                 maxLength: 512
                 type: string
             required:
@@ -203,6 +218,8 @@ spec:
             description: ComputeReservationStatus is the observed state of a reservation.
             properties:
               conditions:
+                description: Ready says whether Google holds the reservation as the
+                  spec says, and why not.
                 items:
                   properties:
                     lastTransitionTime:
@@ -250,8 +267,11 @@ spec:
                     format: int64
                     type: integer
                   message:
+                    description: The cause for people, with the remedy if there is
+                      one.
                     type: string
                   reason:
+                    description: The cause in one word, as a condition gives it.
                     type: string
                   retryAt:
                     description: When the request is sent again. Absent if only an
@@ -318,6 +338,8 @@ spec:
                     description: 'Output: when Google made it.'
                     type: string
                   description:
+                    description: Free text. At Google it is followed by a mark that
+                      holds this object's UID, unless the reservation was adopted.
                     type: string
                   id:
                     description: 'Output: projects/PROJECT/zones/ZONE/reservations/NAME.'
@@ -344,6 +366,7 @@ spec:
                     description: 'Output: the reservation''s URL.'
                     type: string
                   specificReservation:
+                    description: The machines to hold, as exactly one entry.
                     items:
                       description: SpecificReservation is a number of equal machines.
                       properties:
@@ -357,18 +380,24 @@ spec:
                           format: int64
                           type: integer
                         instanceProperties:
+                          description: What each machine is, as exactly one entry.
                           items:
                             description: InstanceProperties describes one machine.
                             properties:
                               guestAccelerators:
+                                description: The accelerator cards of each machine.
                                 items:
                                   description: GuestAccelerator is a number of cards
                                     of one type.
                                   properties:
                                     acceleratorCount:
+                                      description: How many such cards each machine
+                                        has.
                                       format: int64
                                       type: integer
                                     acceleratorType:
+                                      description: The type of card, such as nvidia-tesla-t4,
+                                        or its URL.
                                       type: string
                                   required:
                                   - acceleratorCount
@@ -377,10 +406,14 @@ spec:
                                 maxItems: 64
                                 type: array
                               localSsds:
+                                description: The local disks of each machine, one
+                                  entry for each.
                                 items:
                                   description: LocalSSD is one local disk.
                                   properties:
                                     diskSizeGb:
+                                      description: The disk's size in GB, such as
+                                        375.
                                       format: int64
                                       type: integer
                                     interface:
@@ -392,8 +425,11 @@ spec:
                                 maxItems: 128
                                 type: array
                               machineType:
+                                description: A machine type, such as n2-standard-8.
                                 type: string
                               minCPUPlatform:
+                                description: The oldest CPU platform allowed, such
+                                  as Intel Ice Lake. Left out, it is Google's to choose.
                                 type: string
                             required:
                             - machineType
@@ -414,6 +450,7 @@ spec:
                     description: 'Output: CREATING, READY, UPDATING, DELETING or INVALID.'
                     type: string
                   zone:
+                    description: The zone, such as europe-west1-b, or its URL.
                     maxLength: 512
                     type: string
                 required:

@@ -55,6 +55,8 @@ spec:
                 pattern: ^([a-z0-9]([-a-z0-9.]*[a-z0-9])?/)?[a-z]([-a-z0-9]*[a-z0-9])?$
                 type: string
               conditions:
+                description: AllEncodingVersionsEqual says whether commonEncodingVersion
+                  is set.
                 items:
                   properties:
                     lastTransitionTime:
@@ -105,6 +107,8 @@ spec:
                     description: Where the next page of this pass starts.
                     type: string
                   crdGeneration:
+                    description: The CRD's generation. A new one starts the migration
+                      again.
                     format: int64
                     type: integer
                   crdUid:
@@ -124,6 +128,7 @@ spec:
                       and why.
                     type: string
                   message:
+                    description: What the migration is doing or waiting for.
                     type: string
                   pass:
                     description: The pass over all objects that is under way, from
@@ -144,6 +149,8 @@ spec:
                     format: int64
                     type: integer
                   targetVersion:
+                    description: The version that objects are rewritten in, with its
+                      group.
                     type: string
                 required:
                 - phase

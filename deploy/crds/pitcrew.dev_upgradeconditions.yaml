@@ -88,8 +88,10 @@ spec:
                   then decides instead of this one.
                 properties:
                   name:
+                    description: The OperatorCondition's name.
                     type: string
                   namespace:
+                    description: The OperatorCondition's namespace.
                     type: string
                 required:
                 - name

@@ -151,6 +151,8 @@ type NodePortEndpoint struct {
 
 // ExternalIPEndpoint is in the schema for compatibility, and is refused.
 type ExternalIPEndpoint struct {
-	Addresses       map[string]string `json:"addresses,omitempty"`
-	AddressTemplate string            `json:"addressTemplate,omitempty"`
+	// Not supported.
+	Addresses map[string]string `json:"addresses,omitempty"`
+	// Not supported.
+	AddressTemplate string `json:"addressTemplate,omitempty"`
 }

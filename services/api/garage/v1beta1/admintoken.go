@@ -93,6 +93,7 @@ type TokenSecretTemplate struct {
 type GarageAdminTokenStatus struct {
 	// The generation that this status describes; -1 until the object is first handled.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Ready says whether the Secret holds the token, and why not.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
@@ -101,7 +102,9 @@ type GarageAdminTokenStatus struct {
 	// A short form of tokenDigest.
 	TokenID string `json:"tokenId,omitempty"`
 	// The token's SHA-256.
-	TokenDigest string                  `json:"tokenDigest,omitempty"`
-	SecretRef   *corev1.SecretReference `json:"secretRef,omitempty"`
-	ExpiresAt   *metav1.Time            `json:"expiresAt,omitempty"`
+	TokenDigest string `json:"tokenDigest,omitempty"`
+	// The Secret that holds the token. Absent until the object is first Ready.
+	SecretRef *corev1.SecretReference `json:"secretRef,omitempty"`
+	// Never set; kept for objects that garage-operator wrote.
+	ExpiresAt *metav1.Time `json:"expiresAt,omitempty"`
 }

@@ -198,28 +198,38 @@ type CORSRule struct {
 type GarageBucketStatus struct {
 	// The generation that this status describes; -1 until the object is first handled.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Ready says whether the bucket is as its spec says. Others report on its rules and quotas.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 	// +kubebuilder:validation:Enum=Pending;Creating;Ready;Deleting;Failed;Unknown
 	Phase core.Phase `json:"phase,omitempty"`
 	// The bucket's ID in Garage.
-	BucketID    string       `json:"bucketId,omitempty"`
-	GlobalAlias string       `json:"globalAlias,omitempty"`
-	CreatedAt   *metav1.Time `json:"createdAt,omitempty"`
+	BucketID string `json:"bucketId,omitempty"`
+	// The bucket's name in S3. During a rename it is the old one, until Garage has the new.
+	GlobalAlias string `json:"globalAlias,omitempty"`
+	// When Garage made the bucket.
+	CreatedAt *metav1.Time `json:"createdAt,omitempty"`
 	// The stored size as text, such as 1.5 GiB.
-	Size                  string      `json:"size,omitempty"`
-	QuotaUsage            *QuotaUsage `json:"quotaUsage,omitempty"`
-	IncompleteUploads     int64       `json:"incompleteUploads,omitempty"`
-	IncompleteUploadParts int64       `json:"incompleteUploadParts,omitempty"`
-	IncompleteUploadBytes int64       `json:"incompleteUploadBytes,omitempty"`
+	Size       string      `json:"size,omitempty"`
+	QuotaUsage *QuotaUsage `json:"quotaUsage,omitempty"`
+	// The number of unfinished multipart uploads.
+	IncompleteUploads int64 `json:"incompleteUploads,omitempty"`
+	// The number of parts in unfinished multipart uploads.
+	IncompleteUploadParts int64 `json:"incompleteUploadParts,omitempty"`
+	// The bytes in unfinished multipart uploads.
+	IncompleteUploadBytes int64 `json:"incompleteUploadBytes,omitempty"`
 	// The keys that have access, at most 500.
-	Keys           []BucketKeyStatus     `json:"keys,omitempty"`
-	LocalAliases   []LocalAliasStatus    `json:"localAliases,omitempty"`
+	Keys []BucketKeyStatus `json:"keys,omitempty"`
+	// The names that only one key sees, whoever added them.
+	LocalAliases []LocalAliasStatus `json:"localAliases,omitempty"`
+	// The rules of spec.lifecycle that were last set in Garage.
 	LifecycleRules []LifecycleRuleStatus `json:"lifecycleRules,omitempty"`
-	WebsiteEnabled bool                  `json:"websiteEnabled"`
-	WebsiteURL     string                `json:"websiteUrl,omitempty"`
-	WebsiteConfig  *WebsiteStatus        `json:"websiteConfig,omitempty"`
+	// Garage serves the bucket as a website.
+	WebsiteEnabled bool `json:"websiteEnabled"`
+	// The website's address under the cluster's web root domain. Absent while it is off, or that domain is not known.
+	WebsiteURL    string         `json:"websiteUrl,omitempty"`
+	WebsiteConfig *WebsiteStatus `json:"websiteConfig,omitempty"`
 
 	// The global alias that this object added, and may remove.
 	ManagedGlobalAlias string `json:"managedGlobalAlias,omitempty"`
@@ -233,39 +243,56 @@ type GarageBucketStatus struct {
 
 // QuotaUsage compares what a bucket holds with its quotas.
 type QuotaUsage struct {
-	SizeBytes     int64 `json:"sizeBytes"`
-	SizeLimit     int64 `json:"sizeLimit,omitempty"`
-	SizePercent   int32 `json:"sizePercent,omitempty"`
-	ObjectCount   int64 `json:"objectCount"`
-	ObjectLimit   int64 `json:"objectLimit,omitempty"`
+	// The bytes in the bucket's objects.
+	SizeBytes int64 `json:"sizeBytes"`
+	// The size quota in Garage, in bytes. Absent if there is none, or it is 0.
+	SizeLimit int64 `json:"sizeLimit,omitempty"`
+	// sizeBytes as a percentage of the quota, rounded down. Absent without a quota, and below 1.
+	SizePercent int32 `json:"sizePercent,omitempty"`
+	// The number of objects.
+	ObjectCount int64 `json:"objectCount"`
+	// The quota of objects in Garage. Absent if there is none, or it is 0.
+	ObjectLimit int64 `json:"objectLimit,omitempty"`
+	// objectCount as a percentage of the quota, rounded down. Absent without a quota, and below 1.
 	ObjectPercent int32 `json:"objectPercent,omitempty"`
 }
 
 // BucketKeyStatus is a key that has access to the bucket.
 type BucketKeyStatus struct {
-	KeyID       string          `json:"keyId,omitempty"`
-	Name        string          `json:"name,omitempty"`
+	// The key's access key ID.
+	KeyID string `json:"keyId,omitempty"`
+	// The key's name in Garage.
+	Name string `json:"name,omitempty"`
+	// What the key may do with the bucket.
 	Permissions BucketKeyAccess `json:"permissions"`
 }
 
 // BucketKeyAccess is Access as a bucket's status reports it, with no schema defaults.
 type BucketKeyAccess struct {
-	Read  bool `json:"read,omitempty"`
+	// List and get objects.
+	Read bool `json:"read,omitempty"`
+	// Put and delete objects.
 	Write bool `json:"write,omitempty"`
+	// Change the bucket's settings through S3.
 	Owner bool `json:"owner,omitempty"`
 }
 
 // LocalAliasStatus is a local alias that exists in Garage.
 type LocalAliasStatus struct {
-	KeyID   string `json:"keyId,omitempty"`
+	// The ID of the key that sees the alias.
+	KeyID string `json:"keyId,omitempty"`
+	// That key's name in Garage. Absent unless the bucket's spec names the key.
 	KeyName string `json:"keyName,omitempty"`
-	Alias   string `json:"alias,omitempty"`
+	// The name by which that key knows the bucket.
+	Alias string `json:"alias,omitempty"`
 }
 
 // LifecycleRuleStatus is a lifecycle rule that exists in Garage.
 type LifecycleRuleStatus struct {
+	// The rule's name.
 	// +required
 	ID string `json:"id"`
+	// Whether the rule acts.
 	// +required
 	// +kubebuilder:validation:Enum=Enabled;Disabled
 	Status string `json:"status"`
@@ -273,6 +300,8 @@ type LifecycleRuleStatus struct {
 
 // WebsiteStatus is the website configuration that exists in Garage.
 type WebsiteStatus struct {
+	// The object that is served for a directory.
 	IndexDocument string `json:"indexDocument,omitempty"`
+	// The object that is served when another is not found.
 	ErrorDocument string `json:"errorDocument,omitempty"`
 }

@@ -74,6 +74,7 @@ type GrantTo struct {
 type GarageReferenceGrantStatus struct {
 	// The generation that this status describes; -1 until the object is first handled.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Ready says whether the grant is valid, and InUse whether anything relies on it.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
@@ -83,7 +84,10 @@ type GarageReferenceGrantStatus struct {
 
 // GrantUser is an object that relies on a grant.
 type GrantUser struct {
-	Kind      string `json:"kind,omitempty"`
+	// The object's kind.
+	Kind string `json:"kind,omitempty"`
+	// The object's namespace.
 	Namespace string `json:"namespace,omitempty"`
-	Name      string `json:"name,omitempty"`
+	// The object's name.
+	Name string `json:"name,omitempty"`
 }

@@ -199,19 +199,27 @@ type KeyPermissions struct {
 type GarageKeyStatus struct {
 	// The generation that this status describes; -1 until the object is first handled.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Ready says whether the key and its Secret are as the spec says, and SecretComplete whether the Secret lacks an entry.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 	// +kubebuilder:validation:Enum=Pending;Creating;Ready;Deleting;Failed;Expired;Unknown
-	Phase                core.Phase              `json:"phase,omitempty"`
-	KeyID                string                  `json:"keyId,omitempty"`
-	AccessKeyID          string                  `json:"accessKeyId,omitempty"`
-	CreatedAt            *metav1.Time            `json:"createdAt,omitempty"`
-	ExpiresAt            *metav1.Time            `json:"expiresAt,omitempty"`
-	SecretRef            *corev1.SecretReference `json:"secretRef,omitempty"`
-	Permissions          *KeyPermissions         `json:"permissions,omitempty"`
-	Buckets              []KeyBucketStatus       `json:"buckets,omitempty"`
-	EffectivePermissions []EffectivePermission   `json:"effectivePermissions,omitempty"`
+	Phase core.Phase `json:"phase,omitempty"`
+	// The same as accessKeyId.
+	KeyID string `json:"keyId,omitempty"`
+	// The key's ID in Garage, which S3 clients sign with.
+	AccessKeyID string `json:"accessKeyId,omitempty"`
+	// When Garage made or imported the key.
+	CreatedAt *metav1.Time `json:"createdAt,omitempty"`
+	// When Garage stops accepting the key. Absent if it never does.
+	ExpiresAt *metav1.Time `json:"expiresAt,omitempty"`
+	// The Secret that holds the key pair. Absent until it is written.
+	SecretRef   *corev1.SecretReference `json:"secretRef,omitempty"`
+	Permissions *KeyPermissions         `json:"permissions,omitempty"`
+	// The buckets that Garage lets the key use, whoever allowed it; at most 500.
+	Buckets []KeyBucketStatus `json:"buckets,omitempty"`
+	// The rights that this key and the GarageBuckets declare, merged for each bucket; at most 500.
+	EffectivePermissions []EffectivePermission `json:"effectivePermissions,omitempty"`
 	// The key has had allBuckets, so all of its access is managed.
 	ClusterWide bool `json:"clusterWide"`
 	// The IDs of the buckets whose access this object set, and may revoke.
@@ -222,16 +230,22 @@ type GarageKeyStatus struct {
 type KeyBucketStatus struct {
 	Access `json:",inline"`
 
-	BucketID    string `json:"bucketId,omitempty"`
+	// The bucket's ID in Garage.
+	BucketID string `json:"bucketId,omitempty"`
+	// The bucket's name in S3. Of several, the one that sorts first.
 	GlobalAlias string `json:"globalAlias,omitempty"`
-	LocalAlias  string `json:"localAlias,omitempty"`
+	// This key's own name for the bucket. Of several, the one that sorts first.
+	LocalAlias string `json:"localAlias,omitempty"`
 }
 
 // EffectivePermission is access to a bucket, with where it was declared.
 type EffectivePermission struct {
 	Access `json:",inline"`
 
-	BucketID    string `json:"bucketId,omitempty"`
+	// The bucket's ID in Garage.
+	BucketID string `json:"bucketId,omitempty"`
+	// The bucket's name in S3, if it has one.
 	BucketAlias string `json:"bucketAlias,omitempty"`
-	Source      string `json:"source,omitempty"`
+	// The fields that declare the rights, joined by commas: allBuckets, bucketPermissions, or a bucket's keyPermissions.
+	Source string `json:"source,omitempty"`
 }

@@ -183,52 +183,81 @@ type NodeNetwork struct {
 
 // NodeLogging overrides the cluster's logging.
 type NodeLogging struct {
-	Level    string `json:"level,omitempty"`
-	Syslog   *bool  `json:"syslog,omitempty"`
-	Journald *bool  `json:"journald,omitempty"`
+	// A RUST_LOG filter. Overrides the cluster's.
+	Level string `json:"level,omitempty"`
+	// Overrides the cluster's.
+	Syslog *bool `json:"syslog,omitempty"`
+	// Overrides the cluster's.
+	Journald *bool `json:"journald,omitempty"`
 }
 
 // GarageNodeStatus is the observed state of a node.
 type GarageNodeStatus struct {
 	// The generation that this status describes; -1 until the object is first handled.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Ready says whether the node is connected and has its role. Others report on a drain, a cycle or a suspension.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
 	// +kubebuilder:validation:Enum=Pending;Creating;Running;Ready;Degraded;Updating;Deleting;Failed;Unknown
-	Phase  core.Phase `json:"phase,omitempty"`
-	NodeID string     `json:"nodeId,omitempty"`
+	Phase core.Phase `json:"phase,omitempty"`
+	// The node's identity in Garage, as 64 hex digits. Absent until it is known.
+	NodeID string `json:"nodeId,omitempty"`
 	// The Pod in which nodeId was seen.
-	ObservedPodUID    string             `json:"observedPodUid,omitempty"`
-	Connected         bool               `json:"connected"`
-	InLayout          bool               `json:"inLayout"`
-	LayoutVersion     int64              `json:"layoutVersion,omitempty"`
-	Zone              string             `json:"zone,omitempty"`
-	Tags              []string           `json:"tags,omitempty"`
-	Partitions        int                `json:"partitions,omitempty"`
-	Address           string             `json:"address,omitempty"`
-	Hostname          string             `json:"hostname,omitempty"`
-	LastSeen          *metav1.Time       `json:"lastSeen,omitempty"`
-	Version           string             `json:"version,omitempty"`
-	DBEngine          string             `json:"dbEngine,omitempty"`
-	GarageFeatures    []string           `json:"garageFeatures,omitempty"`
-	DataPartition     *Partition         `json:"dataPartition,omitempty"`
-	MetadataPartition *Partition         `json:"metadataPartition,omitempty"`
-	StoredData        *resource.Quantity `json:"storedData,omitempty"`
-	BlockErrors       int32              `json:"blockErrors,omitempty"`
-	RepairInProgress  bool               `json:"repairInProgress,omitempty"`
-	RepairType        string             `json:"repairType,omitempty"`
-	RepairProgress    string             `json:"repairProgress,omitempty"`
+	ObservedPodUID string `json:"observedPodUid,omitempty"`
+	// Garage sees the node as up and, unless it is external, its Pod answers.
+	Connected bool `json:"connected"`
+	// The applied layout has a role for the node, or for the identity that it replaces.
+	InLayout bool `json:"inLayout"`
+	// The version of the cluster's layout when the node was last looked at.
+	LayoutVersion int64 `json:"layoutVersion,omitempty"`
+	// The zone of the node's role or, without a role, the zone that it is to get.
+	Zone string `json:"zone,omitempty"`
+	// The tags of the node's role.
+	Tags []string `json:"tags,omitempty"`
+	// The number of partitions that the layout gives the node. Absent for a gateway.
+	Partitions int `json:"partitions,omitempty"`
+	// The host:port of the node's RPC: its Pod's address, or that of spec.external.
+	Address string `json:"address,omitempty"`
+	// The host name that the node reports.
+	Hostname string `json:"hostname,omitempty"`
+	// When connected last changed.
+	LastSeen *metav1.Time `json:"lastSeen,omitempty"`
+	// The version of Garage that the node runs.
+	Version string `json:"version,omitempty"`
+	// The metadata engine, as the node names it. Absent for an external node.
+	DBEngine string `json:"dbEngine,omitempty"`
+	// The options that its Garage was built with. Absent for an external node.
+	GarageFeatures    []string   `json:"garageFeatures,omitempty"`
+	DataPartition     *Partition `json:"dataPartition,omitempty"`
+	MetadataPartition *Partition `json:"metadataPartition,omitempty"`
+	// Never set; kept for objects that garage-operator wrote.
+	StoredData *resource.Quantity `json:"storedData,omitempty"`
+	// The number of blocks that the node fails to resync.
+	BlockErrors int32 `json:"blockErrors,omitempty"`
+	// A repair or a rebalance is running on the node.
+	RepairInProgress bool `json:"repairInProgress,omitempty"`
+	// Garage's name for the worker that runs it.
+	RepairType string `json:"repairType,omitempty"`
+	// That worker's progress, as Garage words it.
+	RepairProgress string `json:"repairProgress,omitempty"`
 
+	// The claims that were generated for the node and exist.
 	// +listType=map
 	// +listMapKey=name
-	ManagedPVCs                     []ManagedPVC              `json:"managedPVCs,omitempty"`
-	ClusterAdminEndpoint            string                    `json:"clusterAdminEndpoint,omitempty"`
-	ClusterAdminTokenSecretRef      *corev1.SecretKeySelector `json:"clusterAdminTokenSecretRef,omitempty"`
-	ParentDeletionRequestGeneration int64                     `json:"parentDeletionRequestGeneration,omitempty"`
+	ManagedPVCs []ManagedPVC `json:"managedPVCs,omitempty"`
+	// Never set; kept for objects that garage-operator wrote.
+	ClusterAdminEndpoint string `json:"clusterAdminEndpoint,omitempty"`
+	// Never set; kept for objects that garage-operator wrote.
+	ClusterAdminTokenSecretRef *corev1.SecretKeySelector `json:"clusterAdminTokenSecretRef,omitempty"`
+	// Never set; kept for objects that garage-operator wrote.
+	ParentDeletionRequestGeneration int64 `json:"parentDeletionRequestGeneration,omitempty"`
+	// How far the replacement that the cycle annotation asked for has come. Absent outside a cycle.
 	// +kubebuilder:validation:Enum=Provisioning;Syncing;Draining
-	CyclePhase         string `json:"cyclePhase,omitempty"`
-	CycleSiblingName   string `json:"cycleSiblingName,omitempty"`
+	CyclePhase string `json:"cyclePhase,omitempty"`
+	// The GarageNode that replaces this one.
+	CycleSiblingName string `json:"cycleSiblingName,omitempty"`
+	// The replacement's identity, if it was known when cyclePhase last changed.
 	CycleSiblingNodeID string `json:"cycleSiblingNodeId,omitempty"`
 
 	// Set once the other nodes hold all of this node's data.
@@ -244,26 +273,35 @@ const (
 
 // DrainEvidence says what a finished drain proved, and about whom.
 type DrainEvidence struct {
-	NodeID        string `json:"nodeId,omitempty"`
-	PodUID        string `json:"podUid,omitempty"`
-	LayoutVersion int64  `json:"layoutVersion,omitempty"`
+	// The identity that was drained.
+	NodeID string `json:"nodeId,omitempty"`
+	// The node's Pod when the drain finished, if it had one.
+	PodUID string `json:"podUid,omitempty"`
+	// The layout version that the proof is about. Absent if the cluster never had a layout.
+	LayoutVersion int64 `json:"layoutVersion,omitempty"`
 	// The node itself reported that it holds no block any more. Only then may its volumes be deleted.
 	Emptied bool `json:"emptied,omitempty"`
 }
 
 // Partition is the use of one filesystem.
 type Partition struct {
-	Available   *resource.Quantity `json:"available,omitempty"`
-	Total       *resource.Quantity `json:"total,omitempty"`
-	UsedPercent int32              `json:"usedPercent,omitempty"`
+	// The free bytes. Updated only when they move by a hundredth of total.
+	Available *resource.Quantity `json:"available,omitempty"`
+	// The filesystem's size in bytes.
+	Total *resource.Quantity `json:"total,omitempty"`
+	// The percentage of total that is not available.
+	UsedPercent int32 `json:"usedPercent,omitempty"`
 }
 
 // ManagedPVC is a claim that belongs to the node, or is about to.
 // +kubebuilder:validation:XValidation:rule="has(self.uid) != has(self.pendingReservationHash)",message="a claim either exists or is reserved; set either uid or pendingReservationHash"
 type ManagedPVC struct {
+	// The claim's name.
 	// +required
 	Name string `json:"name"`
-	UID  string `json:"uid,omitempty"`
+	// The claim's UID.
+	UID string `json:"uid,omitempty"`
+	// Never set; kept for objects that garage-operator wrote.
 	// +kubebuilder:validation:Pattern=`^[a-f0-9]{64}$`
 	PendingReservationHash string `json:"pendingReservationHash,omitempty"`
 }

@@ -56,6 +56,7 @@ type Service struct {
 
 // S3API configures the S3 listener.
 type S3API struct {
+	// The port of the S3 API.
 	// +kubebuilder:default=3900
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=65535
@@ -72,6 +73,7 @@ type S3API struct {
 
 // K2VAPI turns on the K2V listener.
 type K2VAPI struct {
+	// The port of the K2V API.
 	// +kubebuilder:default=3904
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=65535
@@ -84,6 +86,7 @@ type K2VAPI struct {
 type WebAPI struct {
 	// Defaults to true.
 	Enabled *bool `json:"enabled,omitempty"`
+	// The port on which websites are served.
 	// +kubebuilder:default=3902
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=65535
@@ -98,6 +101,7 @@ type WebAPI struct {
 
 // Admin configures the Admin API and metrics listener.
 type Admin struct {
+	// The port of the Admin API and of /metrics.
 	// +kubebuilder:default=3903
 	// +kubebuilder:validation:Minimum=1
 	// +kubebuilder:validation:Maximum=65535
@@ -169,6 +173,7 @@ type Discovery struct {
 
 // KubernetesDiscovery is Garage's own discovery through the Kubernetes API.
 type KubernetesDiscovery struct {
+	// Turn this discovery on. Garage must be built with kubernetes-discovery.
 	Enabled bool `json:"enabled,omitempty"`
 	// Defaults to the cluster's namespace.
 	Namespace string `json:"namespace,omitempty"`
@@ -180,22 +185,34 @@ type KubernetesDiscovery struct {
 
 // ConsulDiscovery is Garage's discovery through Consul.
 type ConsulDiscovery struct {
+	// Turn this discovery on. Garage must be built with consul-discovery.
 	Enabled bool `json:"enabled,omitempty"`
+	// The Consul API through which nodes register.
 	// +kubebuilder:default=catalog
 	// +kubebuilder:validation:Enum=catalog;agent
-	API         string `json:"api,omitempty"`
-	HTTPAddr    string `json:"httpAddr,omitempty"`
+	API string `json:"api,omitempty"`
+	// Consul's URL. Required when enabled.
+	HTTPAddr string `json:"httpAddr,omitempty"`
+	// The service under which nodes register. Required when enabled.
 	ServiceName string `json:"serviceName,omitempty"`
 	// The path of a CA file in the container.
-	CACert              string                    `json:"caCert,omitempty"`
-	CACertSecretRef     *corev1.SecretKeySelector `json:"caCertSecretRef,omitempty"`
+	CACert string `json:"caCert,omitempty"`
+	// The CA of Consul's certificate. Wins over caCert. The key defaults to ca.crt.
+	CACertSecretRef *corev1.SecretKeySelector `json:"caCertSecretRef,omitempty"`
+	// A client certificate, for the catalog API only. The key defaults to tls.crt.
 	ClientCertSecretRef *corev1.SecretKeySelector `json:"clientCertSecretRef,omitempty"`
-	ClientKeySecretRef  *corev1.SecretKeySelector `json:"clientKeySecretRef,omitempty"`
-	TokenSecretRef      *corev1.SecretKeySelector `json:"tokenSecretRef,omitempty"`
-	TLSSkipVerify       bool                      `json:"tlsSkipVerify,omitempty"`
-	Tags                []string                  `json:"tags,omitempty"`
-	Datacenters         []string                  `json:"datacenters,omitempty"`
-	Meta                map[string]string         `json:"meta,omitempty"`
+	// That certificate's private key. The key defaults to tls.key.
+	ClientKeySecretRef *corev1.SecretKeySelector `json:"clientKeySecretRef,omitempty"`
+	// A Consul token. The key defaults to token.
+	TokenSecretRef *corev1.SecretKeySelector `json:"tokenSecretRef,omitempty"`
+	// Do not verify Consul's certificate.
+	TLSSkipVerify bool `json:"tlsSkipVerify,omitempty"`
+	// Extra tags of the registered service.
+	Tags []string `json:"tags,omitempty"`
+	// Garage's consul_discovery.datacenters.
+	Datacenters []string `json:"datacenters,omitempty"`
+	// Extra metadata of the registered service.
+	Meta map[string]string `json:"meta,omitempty"`
 }
 
 // Security relaxes some of Garage's checks.
@@ -210,22 +227,29 @@ type Security struct {
 
 // TLS is in the schema for compatibility, and is refused.
 type TLS struct {
-	Enabled       bool                      `json:"enabled,omitempty"`
-	CASecretRef   *corev1.SecretKeySelector `json:"caSecretRef,omitempty"`
+	// Not supported.
+	Enabled bool `json:"enabled,omitempty"`
+	// Not supported.
+	CASecretRef *corev1.SecretKeySelector `json:"caSecretRef,omitempty"`
+	// Not supported.
 	CertSecretRef *corev1.SecretKeySelector `json:"certSecretRef,omitempty"`
-	KeySecretRef  *corev1.SecretKeySelector `json:"keySecretRef,omitempty"`
+	// Not supported.
+	KeySecretRef *corev1.SecretKeySelector `json:"keySecretRef,omitempty"`
 }
 
 // Logging configures Garage's logs.
 type Logging struct {
 	// A RUST_LOG filter, such as garage=debug.
-	Level    string `json:"level,omitempty"`
-	Syslog   bool   `json:"syslog,omitempty"`
-	Journald bool   `json:"journald,omitempty"`
+	Level string `json:"level,omitempty"`
+	// Sets GARAGE_LOG_TO_SYSLOG, which sends the log to syslog.
+	Syslog bool `json:"syslog,omitempty"`
+	// Sets GARAGE_LOG_TO_JOURNALD, which sends the log to journald.
+	Journald bool `json:"journald,omitempty"`
 }
 
 // Monitoring shapes a Prometheus ServiceMonitor.
 type Monitoring struct {
+	// Create the ServiceMonitor.
 	Enabled bool `json:"enabled,omitempty"`
 	// The time between scrapes.
 	Interval string `json:"interval,omitempty"`
@@ -237,13 +261,20 @@ type Monitoring struct {
 
 // RelabelConfig is one Prometheus relabelling step.
 type RelabelConfig struct {
+	// The labels whose values are joined and matched.
 	SourceLabels []string `json:"sourceLabels,omitempty"`
-	Separator    *string  `json:"separator,omitempty"`
-	TargetLabel  string   `json:"targetLabel,omitempty"`
-	Regex        string   `json:"regex,omitempty"`
+	// What joins those values.
+	Separator *string `json:"separator,omitempty"`
+	// The label that takes the result.
+	TargetLabel string `json:"targetLabel,omitempty"`
+	// The regular expression to match.
+	Regex string `json:"regex,omitempty"`
+	// The divisor for the action hashmod.
 	// +kubebuilder:validation:Minimum=0
-	Modulus     int64   `json:"modulus,omitempty"`
+	Modulus int64 `json:"modulus,omitempty"`
+	// The value to write on a match, which may name the groups of regex.
 	Replacement *string `json:"replacement,omitempty"`
+	// What the step does, as in Prometheus.
 	// +kubebuilder:default=replace
 	// +kubebuilder:validation:Enum=replace;Replace;keep;Keep;drop;Drop;hashmod;HashMod;labelmap;LabelMap;labeldrop;LabelDrop;labelkeep;LabelKeep;lowercase;Lowercase;uppercase;Uppercase;keepequal;KeepEqual;dropequal;DropEqual
 	Action string `json:"action,omitempty"`

@@ -125,16 +125,19 @@ type PVCRetentionPolicy struct {
 
 // DisruptionBudget shapes a tier's PodDisruptionBudget.
 type DisruptionBudget struct {
+	// Create the budget. With neither limit set, it lets one Pod go at a time.
 	// +kubebuilder:default=true
 	Enabled *bool `json:"enabled,omitempty"`
 	// Wins over maxUnavailable.
-	MinAvailable   *intstr.IntOrString `json:"minAvailable,omitempty"`
+	MinAvailable *intstr.IntOrString `json:"minAvailable,omitempty"`
+	// As in a PodDisruptionBudget's spec.
 	MaxUnavailable *intstr.IntOrString `json:"maxUnavailable,omitempty"`
 }
 
 // NodeLocalPool runs one storage node on the disks of each selected Kubernetes Node.
 // +kubebuilder:validation:XValidation:rule="has(self.data) != (has(self.dataPaths) && size(self.dataPaths) > 0)",message="a pool keeps its blocks in one place; set either data or dataPaths"
 type NodeLocalPool struct {
+	// The pool's name, which is part of the names of its DaemonSet and GarageNodes.
 	// +required
 	// +kubebuilder:validation:MaxLength=63
 	// +kubebuilder:validation:Pattern=`^[a-z0-9]([-a-z0-9]*[a-z0-9])?$`
@@ -177,11 +180,14 @@ type HostDataPath struct {
 	// The directory's path on the Node.
 	// +required
 	HostPath string `json:"hostPath"`
+	// Directory needs a file .garage-volume-id in it, so that a missing disk stops the Pod.
 	// +kubebuilder:default=Directory
 	// +kubebuilder:validation:Enum=Directory;DirectoryOrCreate
 	HostPathType corev1.HostPathType `json:"hostPathType,omitempty"`
-	Capacity     *resource.Quantity  `json:"capacity,omitempty"`
-	ReadOnly     bool                `json:"readOnly,omitempty"`
+	// This directory's share of the node's blocks. Required unless readOnly.
+	Capacity *resource.Quantity `json:"capacity,omitempty"`
+	// Garage reads blocks here and writes new ones elsewhere.
+	ReadOnly bool `json:"readOnly,omitempty"`
 }
 
 // PoolNetwork says how a pool's members are reached.
@@ -194,8 +200,10 @@ type PoolNetwork struct {
 type PoolPodTemplate struct {
 	core.PodSettings `json:",inline"`
 
+	// Extra variables, merged by name over the storage tier's.
 	// +kubebuilder:validation:XValidation:rule="self.all(e, e.name != 'GARAGE_CONFIG_FILE')",message="GARAGE_CONFIG_FILE is reserved; remove it"
 	// +kubebuilder:validation:MaxItems=256
-	Env     []corev1.EnvVar        `json:"env,omitempty"`
+	Env []corev1.EnvVar `json:"env,omitempty"`
+	// Extra variable sources, in place of the storage tier's.
 	EnvFrom []corev1.EnvFromSource `json:"envFrom,omitempty"`
 }

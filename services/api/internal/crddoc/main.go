@@ -1,4 +1,5 @@
 // Command crddoc prints the reference of the CRDs, at their storage versions, as Markdown.
+// It fails on a field that has no description.
 package main
 
 import (
@@ -41,6 +42,15 @@ var borrowed = map[string][]string{
 	"PersistentVolumeClaimSpec": {"dataSourceRef", "volumeName"},
 }
 
+// references names Kubernetes' own references, each by all of its fields. Ours have the same fields, but are not atomic.
+var references = map[string]string{
+	"name":           "LocalObjectReference",
+	"name,namespace": "SecretReference",
+}
+
+// neverSet begins the description of a field that Pitcrew does not write. Its members are left out.
+const neverSet = "Never set"
+
 func main() {
 	all, err := crds.All()
 	if err != nil {
@@ -66,15 +76,20 @@ func printKind(crd *apiextensionsv1.CustomResourceDefinition, version apiextensi
 	for _, part := range []string{"spec", "status"} {
 		if len(root.Properties[part].Properties) > 0 {
 			fmt.Printf("\n| Field of `%s` | Type | Meaning |\n|---|---|---|\n", part)
-			printFields("", root.Properties[part])
+			printFields(crd.Spec.Names.Kind+" "+part, "", root.Properties[part])
 		}
 	}
 }
 
-func printFields(prefix string, object schema) {
+// printFields prints the rows of an object. table names the kind and its part, for an error.
+func printFields(table, prefix string, object schema) {
 	for _, name := range slices.Sorted(maps.Keys(object.Properties)) {
 		field := object.Properties[name]
 		inner, path, kind := field, prefix+name, ""
+		meaning := text(field.Description)
+		if meaning == "" {
+			log.Fatalf("%s.%s has no description; give its Go field a doc comment", table, path)
+		}
 		if field.Items != nil {
 			inner, kind = *field.Items.Schema, "list of "
 		}
@@ -85,12 +100,12 @@ func printFields(prefix string, object schema) {
 		if field.Default != nil {
 			kind += fmt.Sprintf(", default `%s`", field.Default.Raw)
 		}
-		fmt.Printf("| `%s` | %s | %s |\n", path, kind, text(field.Description))
+		fmt.Printf("| `%s` | %s | %s |\n", path, kind, meaning)
 		if field.Items != nil {
 			path += "[]"
 		}
-		if typeOf(inner) == "object" {
-			printFields(path+".", inner)
+		if typeOf(inner) == "object" && !strings.HasPrefix(meaning, neverSet) {
+			printFields(table, path+".", inner)
 		}
 	}
 }
@@ -101,7 +116,10 @@ func typeOf(s schema) string {
 			return name
 		}
 	}
+	fields := strings.Join(slices.Sorted(maps.Keys(s.Properties)), ",")
 	switch {
+	case references[fields] != "" && s.XMapType != nil && *s.XMapType == "atomic":
+		return references[fields]
 	case len(s.Enum) > 0:
 		var values []string
 		for _, value := range s.Enum {

@@ -84,15 +84,18 @@ type Reservation struct {
 	// +required
 	// +kubebuilder:validation:MaxLength=63
 	Name string `json:"name"`
+	// The zone, such as europe-west1-b, or its URL.
 	// +required
 	// +kubebuilder:validation:MaxLength=512
 	Zone string `json:"zone"`
 	// Defaults to the Secret's "project", then to that of its key.
 	// +kubebuilder:validation:MaxLength=256
-	Project     string `json:"project,omitempty"`
+	Project string `json:"project,omitempty"`
+	// Free text. At Google it is followed by a mark that holds this object's UID, unless the reservation was adopted.
 	Description string `json:"description,omitempty"`
 	// Only machines that name this reservation may use it.
 	SpecificReservationRequired bool `json:"specificReservationRequired,omitempty"`
+	// The machines to hold, as exactly one entry.
 	// +required
 	// +kubebuilder:validation:MaxItems=1
 	SpecificReservation []SpecificReservation `json:"specificReservation"`
@@ -120,6 +123,7 @@ type SpecificReservation struct {
 	// How many machines to hold. It is the only field that can change.
 	// +required
 	Count int64 `json:"count"`
+	// What each machine is, as exactly one entry.
 	// +required
 	// +kubebuilder:validation:MaxItems=1
 	InstanceProperties []InstanceProperties `json:"instanceProperties"`
@@ -132,25 +136,32 @@ func (s SpecificReservation) Machine() InstanceProperties { return first(s.Insta
 
 // InstanceProperties describes one machine.
 type InstanceProperties struct {
+	// A machine type, such as n2-standard-8.
 	// +required
-	MachineType    string `json:"machineType"`
+	MachineType string `json:"machineType"`
+	// The oldest CPU platform allowed, such as Intel Ice Lake. Left out, it is Google's to choose.
 	MinCPUPlatform string `json:"minCPUPlatform,omitempty"`
+	// The accelerator cards of each machine.
 	// +kubebuilder:validation:MaxItems=64
 	GuestAccelerators []GuestAccelerator `json:"guestAccelerators,omitempty"`
+	// The local disks of each machine, one entry for each.
 	// +kubebuilder:validation:MaxItems=128
 	LocalSSDs []LocalSSD `json:"localSsds,omitempty"`
 }
 
 // GuestAccelerator is a number of cards of one type.
 type GuestAccelerator struct {
+	// The type of card, such as nvidia-tesla-t4, or its URL.
 	// +required
 	AcceleratorType string `json:"acceleratorType"`
+	// How many such cards each machine has.
 	// +required
 	AcceleratorCount int64 `json:"acceleratorCount"`
 }
 
 // LocalSSD is one local disk.
 type LocalSSD struct {
+	// The disk's size in GB, such as 375.
 	// +required
 	DiskSizeGB int64 `json:"diskSizeGb"`
 	// SCSI, the default, or NVME.

@@ -8,6 +8,7 @@ import (
 type ComputeReservationStatus struct {
 	// The generation that this status describes; -1 until the object is first handled.
 	ObservedGeneration int64 `json:"observedGeneration,omitempty"`
+	// Ready says whether Google holds the reservation as the spec says, and why not.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
@@ -84,8 +85,10 @@ type Failure struct {
 	// The generation that was refused. An edit is tried at once.
 	// +required
 	Generation int64 `json:"generation"`
+	// The cause in one word, as a condition gives it.
 	// +required
 	Reason string `json:"reason"`
+	// The cause for people, with the remedy if there is one.
 	// +required
 	Message string `json:"message"`
 	// When the request is sent again. Absent if only an edit can help.

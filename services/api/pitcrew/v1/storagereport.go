@@ -47,6 +47,7 @@ type StorageReportStatus struct {
 	StorageVersions []ReplicaVersions `json:"storageVersions,omitempty"`
 	// Set only while every replica encodes the same version.
 	CommonEncodingVersion Version `json:"commonEncodingVersion,omitempty"`
+	// AllEncodingVersionsEqual says whether commonEncodingVersion is set.
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
@@ -103,12 +104,15 @@ const (
 // Migration is the progress of a rewrite, and all that is needed to resume it.
 type Migration struct {
 	// +required
-	Phase         MigrationPhase `json:"phase"`
-	Message       string         `json:"message,omitempty"`
-	TargetVersion string         `json:"targetVersion,omitempty"`
+	Phase MigrationPhase `json:"phase"`
+	// What the migration is doing or waiting for.
+	Message string `json:"message,omitempty"`
+	// The version that objects are rewritten in, with its group.
+	TargetVersion string `json:"targetVersion,omitempty"`
 	// With crdGeneration, the definition that this progress is good for.
-	CRDUID        string `json:"crdUid,omitempty"`
-	CRDGeneration int64  `json:"crdGeneration,omitempty"`
+	CRDUID string `json:"crdUid,omitempty"`
+	// The CRD's generation. A new one starts the migration again.
+	CRDGeneration int64 `json:"crdGeneration,omitempty"`
 	// When all API servers and replicas were first seen to agree.
 	AgreedSince *metav1.Time `json:"agreedSince,omitempty"`
 	// The pass over all objects that is under way, from 1.

@@ -57,8 +57,10 @@ type UpgradeConditionSpec struct {
 
 // OperatorConditionReference names one of OLM's OperatorConditions.
 type OperatorConditionReference struct {
+	// The OperatorCondition's namespace.
 	// +required
 	Namespace string `json:"namespace"`
+	// The OperatorCondition's name.
 	// +required
 	Name string `json:"name"`
 }
