@@ -11,7 +11,7 @@ import (
 // read, and start again with the process, so compare them for equality only.
 type WriteCounters struct {
 	Buckets, Aliases, Keys uint64
-	// Usage counts changes to the sizes of the buckets whose counters this node holds.
+	// Usage moves when objects are stored or deleted. A bucket's counters are on a few nodes only, but the versions of its objects are spread over all.
 	Usage uint64
 }
 
@@ -22,7 +22,7 @@ func (c *Client) WriteCounters(ctx context.Context) (WriteCounters, error) {
 	writes := func(table string) uint64 {
 		return uint64(samples[`table_internal_update_counter{table_name="`+table+`"}`])
 	}
-	return WriteCounters{Buckets: writes("bucket_v2"), Aliases: writes("bucket_alias"), Keys: writes("key")}, err
+	return WriteCounters{Buckets: writes("bucket_v2"), Aliases: writes("bucket_alias"), Keys: writes("key"), Usage: writes("bucket_object_counter") + writes("version")}, err
 }
 
 // ReplicationFactor returns the answering node's factor, which only /metrics tells.

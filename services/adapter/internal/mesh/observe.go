@@ -8,7 +8,6 @@ import (
 	"slices"
 	"time"
 
-
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
