@@ -93,6 +93,8 @@ func (c *converter) Run(ctx context.Context, env *service.Env) error {
 		TLSConfig: &tls.Config{GetCertificate: keeper.Get, MinVersion: tls.VersionTLS12},
 		ErrorLog:  slog.NewLogLogger(env.Log.Handler(), slog.LevelDebug),
 	}
+	server.Protocols = new(http.Protocols)
+	server.Protocols.SetHTTP1(true) // The API server offers HTTP/2 only on loopback, and its small calls cost more that way.
 	// Readiness routes the API server's requests here, so it must not depend on NATS as the view does.
 	env.Check(keeper.Ready)
 

@@ -38,7 +38,7 @@ func listThroughConversion(b *testing.B, how string) {
 	w := newWorld(b)
 	w.create(0, 500)
 	conversions := func() float64 {
-		return rig.Sum(w.kubectl("", "get", "--raw", "/metrics"), "apiserver_conversion_webhook_request_total")
+		return rig.Sum(w.kubectl("", "get", "--raw", "/metrics"), "apiserver_crd_conversion_webhook_duration_seconds_count", `to_version="v1beta1"`)
 	}
 	list := func(version string) float64 {
 		resource := kinds.Cluster.Type

@@ -16,6 +16,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/crdschema"
 )
 
+// mostFaults bounds a refusal, and the work of sorting out its faults.
+const mostFaults = 100
+
 // Whole judges an object that its schema has not checked yet, so that one refusal can list the faults
 // of the schema's values, of its CEL and of package validate. A nil old object means a create.
 //
@@ -24,6 +27,12 @@ func Whole(ctx context.Context, schema *crdschema.Schema, old, next map[string]a
 	object := asStored(old, next)
 	kind := metav1.TypeMeta{APIVersion: object.GetAPIVersion(), Kind: object.GetKind()}
 	values := schema.Values(old, object.Object)
+	for _, fault := range values {
+		explain(kind, fault)
+	}
+	if len(values) >= mostFaults {
+		return Verdict{Faults: values[:mostFaults]}, nil
+	}
 	verdict, err := writeWithout(values, kind, old, object.DeepCopy().Object, clusters)
 	if len(values)+len(verdict.Faults) == 0 {
 		return verdict, err
@@ -32,16 +41,16 @@ func Whole(ctx context.Context, schema *crdschema.Schema, old, next map[string]a
 	if len(values) > 0 {
 		rules = slices.DeleteFunc(rules, crdschema.Unevaluated)
 	}
-	verdict.Faults = slices.DeleteFunc(verdict.Faults, func(fault *field.Error) bool {
+	rules = first(rules)
+	verdict.Faults = slices.DeleteFunc(first(verdict.Faults), func(fault *field.Error) bool {
 		return slices.ContainsFunc(values, func(known *field.Error) bool { return follows(fault, known) }) ||
 			slices.ContainsFunc(rules, func(known *field.Error) bool { return known.Detail == fault.Detail })
 	})
-	for _, fault := range values {
-		explain(kind, fault)
-	}
-	verdict.Faults = slices.Concat(values, rules, verdict.Faults)
+	verdict.Faults = first(slices.Concat(values, rules, verdict.Faults))
 	return verdict, nil
 }
+
+func first(faults field.ErrorList) field.ErrorList { return faults[:min(len(faults), mostFaults)] }
 
 // asStored returns a copy of next with the name and status that the API server would give it.
 func asStored(old, next map[string]any) *unstructured.Unstructured {

@@ -3,6 +3,7 @@ package admit_test
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -38,6 +39,12 @@ func faultyFields(t *testing.T, kind, old, next string) (fields []string) {
 		fields = append(fields, fault.Field)
 	}
 	return fields
+}
+
+func TestARefusalListsAHundredFaultsAtMost(t *testing.T) {
+	for _, item := range []string{"{},", "{keyRef: {name: NO_GOOD}, read: true},"} { // The schema's fault, and the webhook's.
+		assert.Len(t, faultyFields(t, core.KindBucket, "", "spec: {clusterRef: {name: a}, keyPermissions: ["+strings.Repeat(item, 500)+"]}"), 100, item)
+	}
 }
 
 func TestEachFaultIsListedOnceAndHidesNoOther(t *testing.T) {

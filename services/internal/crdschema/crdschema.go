@@ -49,39 +49,49 @@ var Load = sync.OnceValues(func() (Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
-	return catalogOf(all...)
-})
-
-// Lazily returns a function that loads the schemas of the CRD with that name, once.
-func Lazily(name string) func() (Catalog, error) {
-	return sync.OnceValues(func() (Catalog, error) {
-		crd, err := crds.Named(name)
-		if err != nil {
-			return nil, err
-		}
-		return catalogOf(crd)
-	})
-}
-
-func catalogOf(all ...*apiextensionsv1.CustomResourceDefinition) (Catalog, error) {
 	catalog := Catalog{}
 	for _, crd := range all {
-		storage := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Storage })
 		for _, version := range crd.Spec.Versions {
-			s, err := compile(version.Schema.OpenAPIV3Schema)
+			s, err := compile(crd, version)
 			if err != nil {
 				return nil, fmt.Errorf("%s %s: %w", crd.Name, version.Name, err)
 			}
-			s.Served, s.Storage = len(s.structure.Properties) > 0, crd.Spec.Group+"/"+crd.Spec.Versions[storage].Name
 			catalog[metav1.TypeMeta{APIVersion: crd.Spec.Group + "/" + version.Name, Kind: crd.Spec.Names.Kind}] = s
 		}
 	}
 	return catalog, nil
+})
+
+var loaded = struct {
+	sync.Mutex
+	schemas map[string]*Schema
+}{schemas: map[string]*Schema{}}
+
+// Of returns one version of the CRD with that name. Unlike Load, it spends memory only on what is asked for.
+func Of(name, version string) (*Schema, error) {
+	loaded.Lock()
+	defer loaded.Unlock()
+	if s := loaded.schemas[name+"/"+version]; s != nil {
+		return s, nil
+	}
+	crd, err := crds.Named(name)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == version })
+	if i < 0 {
+		return nil, fmt.Errorf("%s has no version %q", name, version)
+	}
+	s, err := compile(crd, crd.Spec.Versions[i])
+	if err == nil {
+		loaded.schemas[name+"/"+version] = s
+	}
+	return s, err
 }
 
-func compile(external *apiextensionsv1.JSONSchemaProps) (*Schema, error) {
+func compile(crd *apiextensionsv1.CustomResourceDefinition, version apiextensionsv1.CustomResourceDefinitionVersion) (*Schema, error) {
 	var props apiextensions.JSONSchemaProps
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(external, &props, nil); err != nil {
+	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(version.Schema.OpenAPIV3Schema, &props, nil); err != nil {
 		return nil, err
 	}
 	structure, err := structural.NewStructural(&props)
@@ -90,7 +100,11 @@ func compile(external *apiextensionsv1.JSONSchemaProps) (*Schema, error) {
 	}
 	values, _, err := openapi.NewSchemaValidator(&props)
 	rules := sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structure, true, celconfig.PerCallLimit) })
-	return &Schema{structure: structure, values: values, rules: rules}, err
+	storage := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Storage })
+	return &Schema{
+		Served: len(structure.Properties) > 0, Storage: crd.Spec.Group + "/" + crd.Spec.Versions[storage].Name,
+		structure: structure, values: values, rules: rules,
+	}, err
 }
 
 // Normalize does to an object what the API server does before it validates: it drops unknown

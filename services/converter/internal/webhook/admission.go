@@ -26,15 +26,6 @@ import (
 // lookupTimeout keeps an answer within the 10 seconds that the API server waits.
 const lookupTimeout = 5 * time.Second
 
-// schemas holds a loader for each kind, so that one which nobody writes takes no memory.
-var schemas = func() map[string]func() (crdschema.Catalog, error) {
-	loaders := map[string]func() (crdschema.Catalog, error){}
-	for _, t := range kinds.Own {
-		loaders[t.Kind] = crdschema.Lazily(t.CRDName())
-	}
-	return loaders
-}()
-
 type admission struct{ client *kube.Client }
 
 func (a admission) review(ctx context.Context, review *admissionv1.AdmissionReview) ([]byte, error) {
@@ -73,11 +64,7 @@ func (a admission) judge(ctx context.Context, request *admissionv1.AdmissionRequ
 	case request.Operation == admissionv1.Delete:
 		return a.deletion(ctx, request), nil
 	}
-	verdict, err := a.write(ctx, kind, request)
-	if err == nil && len(verdict.Faults) == 0 {
-		verdict.Warnings = append(verdict.Warnings, a.missingGrants(ctx, kind.Kind, request.Object.Raw)...)
-	}
-	return verdict, err
+	return a.write(ctx, kind, request)
 }
 
 func (a admission) write(ctx context.Context, kind metav1.TypeMeta, request *admissionv1.AdmissionRequest) (admit.Verdict, error) {
@@ -87,17 +74,15 @@ func (a admission) write(ctx context.Context, kind metav1.TypeMeta, request *adm
 	if err := next.UnmarshalJSON(request.Object.Raw); err != nil || next.GetAPIVersion() != kind.APIVersion || next.GetKind() != kind.Kind {
 		return admit.Verdict{}, fmt.Errorf("the object is not a %s of %s", kind.Kind, kind.APIVersion)
 	}
-	var catalog crdschema.Catalog
-	if load := schemas[kind.Kind]; load != nil {
-		var err error
-		if catalog, err = load(); err != nil {
-			return admit.Verdict{}, err
-		}
+	schema, err := crdschema.Of(request.Resource.Resource+"."+core.Group, request.Resource.Version)
+	if err != nil {
+		return admit.Verdict{}, fmt.Errorf("this converter knows no %s of %s; upgrade it: %w", kind.Kind, kind.APIVersion, err)
 	}
-	if catalog[kind] == nil {
-		return admit.Verdict{}, fmt.Errorf("this converter knows no %s of %s; upgrade it", kind.Kind, kind.APIVersion)
+	verdict, err := admit.Whole(ctx, schema, old, next.Object, a.clusters(ctx))
+	if err == nil && len(verdict.Faults) == 0 {
+		verdict.Warnings = append(verdict.Warnings, a.missingGrants(ctx, &next)...)
 	}
-	return admit.Whole(ctx, catalog[kind], old, next.Object, a.clusters(ctx))
+	return verdict, err
 }
 
 func (a admission) scale(ctx context.Context, apiVersion string, request *admissionv1.AdmissionRequest) (admit.Verdict, error) {

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
 	"github.com/pitcrew/pitcrew/services/api/convert"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
@@ -15,7 +17,10 @@ import (
 
 // missingGrants warns of references that no grant allows yet. They are not refused, so that the order
 // in which objects arrive never matters: the object waits, with no access, until the grant is there.
-func (a admission) missingGrants(ctx context.Context, kind string, object []byte) []string {
+func (a admission) missingGrants(ctx context.Context, written *unstructured.Unstructured) []string {
+	delete(written.Object, "status")   // Nothing has checked it.
+	object, _ := written.MarshalJSON() // If this fails, so does decoding.
+	kind := written.GetKind()
 	var warnings []string
 	checker := grant.NewChecker(a.client)
 	check := func(field, from, toKind string, to kube.Ref) {
@@ -24,15 +29,21 @@ func (a admission) missingGrants(ctx context.Context, kind string, object []byte
 			warnings = append(warnings, err.Error())
 		}
 	}
-	switch kind { // The object has been decoded once already, so that cannot fail.
+	switch kind {
 	case core.KindBucket:
-		b, _ := admit.Decode[v1beta1.GarageBucket](convert.V1beta1, object)
+		b, err := admit.Decode[v1beta1.GarageBucket](convert.V1beta1, object)
+		if err != nil {
+			return nil
+		}
 		check("spec.clusterRef", b.Namespace, core.KindCluster, b.Cluster())
 		for i, permission := range b.Spec.KeyPermissions {
 			check(fmt.Sprintf("spec.keyPermissions[%d].keyRef", i), b.Namespace, core.KindKey, permission.KeyRef.From(b.Namespace))
 		}
 	case core.KindKey:
-		k, _ := admit.Decode[v1beta1.GarageKey](convert.V1beta1, object)
+		k, err := admit.Decode[v1beta1.GarageKey](convert.V1beta1, object)
+		if err != nil {
+			return nil
+		}
 		check("spec.clusterRef", k.Namespace, core.KindCluster, k.Cluster())
 		for i, permission := range k.Spec.BucketPermissions {
 			if ref := permission.BucketRef; ref != nil {

@@ -51,6 +51,14 @@ func TestAFailedConversionNamesTheObject(t *testing.T) {
 	assert.Equal(t, metav1.Status{Status: metav1.StatusFailure, Message: "convert GarageCluster a/b: spec: it is not a JSON object"}, review.Response.Result)
 }
 
+func TestAStatusThatWillBeDroppedIsNotRead(t *testing.T) {
+	for kind, status := range map[string]string{"GarageBucket": `{"size":1024}`, "GarageKey": `{"createdAt":""}`} {
+		reply := post(Handler(nil), hooks.PathValidate, strings.NewReader(fmt.Sprintf(`{"request":{"kind":{"kind":%[1]q},"resource":{"version":"v1beta1","resource":"%[2]ss"},"object":{
+			"apiVersion":"garage.rajsingh.info/v1beta1","kind":%[1]q,"metadata":{"namespace":"a","name":"photos"},"spec":{"clusterRef":{"name":"c"}},"status":%[3]s}}}`, kind, strings.ToLower(kind), status)))
+		assert.Contains(t, reply.Body.String(), `"allowed":true`, kind)
+	}
+}
+
 func TestOnlyTheSecretPathIsServed(t *testing.T) {
 	handler := Behind("secret", Handler(nil))
 	for path, want := range map[string]int{"/convert": 404, "/secre/convert": 404, "/secrets/convert": 404, "/secret/convert": 400} {
@@ -67,7 +75,7 @@ func FuzzReview(f *testing.F) {
 	f.Fuzz(func(t *testing.T, old, next string) {
 		for path, body := range map[string]string{
 			hooks.PathConvert:  fmt.Sprintf(`{"request":{"desiredAPIVersion":"garage.rajsingh.info/v1beta2","objects":[%s,%s]}}`, old, next),
-			hooks.PathValidate: fmt.Sprintf(`{"request":{"kind":{"kind":"GarageCluster"},"resource":{"version":"v1beta1"},"oldObject":%s,"object":%s}}`, old, next),
+			hooks.PathValidate: fmt.Sprintf(`{"request":{"kind":{"kind":"GarageCluster"},"resource":{"version":"v1beta1","resource":"garageclusters"},"oldObject":%s,"object":%s}}`, old, next),
 		} {
 			if !json.Valid([]byte(old)) || !json.Valid([]byte(next)) {
 				return // It could break out of its place, and ask for a lookup.
