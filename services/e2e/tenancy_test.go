@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -101,6 +102,34 @@ func TestBucketOffersRightsToAnotherNamespacesKeyOnlyWithAGrant(t *testing.T) {
 	guest.Delete(kinds.Grant.Type, "open")
 	n.expectRights(id, keyID, noRights)
 	guest.keyID("app")
+}
+
+// No grant could take the rights back once the object has gone.
+func TestARetainedKeyWaitsForGarageToLoseAnotherNamespacesBucket(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t)
+	guest := n.neighbour()
+	n.admit(guest)
+	n.bucket("photos", "")
+	n.Apply(`{kind: GarageReferenceGrant, metadata: {name: share}, spec: {from: [{kind: GarageKey, namespace: %s}], to: [{kind: GarageBucket}]}}`, guest.Name)
+	guest.key("app", "deletionPolicy: Retain, bucketPermissions: [{bucketRef: {name: photos, namespace: %s}, read: true}]", n.Name)
+	guest.key("idle", "deletionPolicy: Retain")
+	id, keyID := n.bucketID("photos"), guest.keyID("app")
+	guest.keyID("idle")
+
+	n.proxy.Inject(func(string, http.ResponseWriter, *http.Request, http.Handler) bool { panic(http.ErrAbortHandler) })
+	n.bucket("notices", "")
+	rig.Because(n.Space, kinds.Bucket, "notices", "ClusterNotReady")
+	guest.Remove(kinds.Key.Type, "idle")
+	guest.Delete(kinds.Key.Type, "app")
+	rig.Await(guest.Space, kinds.Key, "app", func(c *assert.CollectT, k *v1beta1.GarageKey) {
+		assert.Contains(c, fmt.Sprint(k.Status.Conditions), "rights on GarageBucket "+n.Name+"/photos must go first")
+	})
+
+	n.proxy.Inject(nil)
+	guest.Gone(kinds.Key.Type, "app")
+	assert.Equal(t, noRights, n.garage.Bucket(t, id).RightsOf(keyID))
+	assert.Equal(t, keyID, n.garage.Key(t, keyID).AccessKeyID)
 }
 
 func TestTwoClustersOfOneGarageShareOwnershipAndOneNode(t *testing.T) {

@@ -3,6 +3,7 @@ package key
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -10,8 +11,11 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
 	"github.com/pitcrew/pitcrew/services/internal/service"
 )
 
@@ -32,7 +36,9 @@ func (p *pass) finalize(ctx context.Context) error {
 		err = p.findOwn(ctx)
 	}
 	switch retain := p.k.Spec.DeletionPolicy == v1beta1.DeletionRetain; {
-	case retain && (p.site == nil || err == nil): // Retain is the way out when Garage is down, so it cannot wait for it.
+	case retain && p.site == nil:
+		return p.retainUnreached(ctx, what, gone)
+	case retain && err == nil:
 		return p.retain(ctx, what)
 	case gone != "":
 		p.ReportLeft(ctx, p.live, what, gone)
@@ -64,6 +70,35 @@ func (p *pass) findOwn(ctx context.Context) error {
 	}
 	if p.have != nil && p.Rival(ctx, p.site, core.KindKey, p.have.AccessKeyID, p.holder()) != nil {
 		p.have = nil
+	}
+	return nil
+}
+
+// retainUnreached does not wait for Garage, since Retain is the way out when that is down, unless another namespace would pay for it.
+func (p *pass) retainUnreached(ctx context.Context, what, gone string) error {
+	foreign := p.foreignBucket()
+	switch {
+	case foreign != nil && gone != "":
+		p.ReportLeft(ctx, p.live, fmt.Sprintf("the access of %s to GarageBucket %s", what, foreign), gone)
+	case foreign != nil:
+		return fault.Waiting(site.ReasonClusterNotReady, fmt.Sprintf("the key's rights on GarageBucket %s must go first, and GarageCluster %s cannot be reached", foreign, p.k.Cluster()),
+			"repair the cluster, or delete it").After(site.RetryEvery)
+	}
+	return p.retain(ctx, what)
+}
+
+// foreignBucket returns a GarageBucket of another namespace on which the status records a right of our giving, or nil.
+func (p *pass) foreignBucket() *kube.Ref {
+	ids := slices.Clone(p.k.Status.ManagedBucketGrants)
+	for _, permission := range p.k.Status.EffectivePermissions {
+		ids = append(ids, permission.BucketID)
+	}
+	for _, id := range ids {
+		for _, holder := range p.BucketsWith.Get(id) {
+			if holder.Namespace != p.k.Namespace {
+				return &holder.Ref
+			}
+		}
 	}
 	return nil
 }
