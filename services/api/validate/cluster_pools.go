@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -69,20 +70,22 @@ func (f *faults) poolDisks(at *field.Path, pool v1beta2.NodeLocalPool) {
 }
 
 func (f *faults) poolChanges(old, next *v1beta2.GarageCluster) {
+	// A path that turned out to be taken was never mounted, and must be able to go. The reconciler keeps those that were.
+	held := orZero(meta.FindStatusCondition(old.Status.Conditions, core.ConditionNodeLocalPoolsReady)).Reason == "PoolConflict"
 	for i, now := range next.Pools() {
 		if was := poolNamed(old, now.Name); was != nil {
-			f.poolDiskChanges(spec.Child("storage", "nodeLocalPools").Index(i), *was, now)
+			f.poolDiskChanges(spec.Child("storage", "nodeLocalPools").Index(i), *was, now, held)
 		}
 	}
 }
 
-func (f *faults) poolDiskChanges(at *field.Path, was, now v1beta2.NodeLocalPool) {
+func (f *faults) poolDiskChanges(at *field.Path, was, now v1beta2.NodeLocalPool, mayDrop bool) {
 	f.hostPathChange(at.Child("metadata"), was.Metadata, now.Metadata)
 	before, after := poolData(was), poolData(now)
 	for _, mount := range slices.Sorted(maps.Keys(before)) {
 		if disk, kept := after[mount]; kept {
 			f.hostPathChange(at.Child("dataPaths").Key(mount), before[mount], disk)
-		} else {
+		} else if !mayDrop {
 			f.required(at.Child("dataPaths").Key(mount), "blocks may still be on %s; keep the path, and make it readOnly", before[mount].HostPath)
 		}
 	}

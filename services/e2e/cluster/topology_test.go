@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -97,11 +98,33 @@ spec:
   storage:
     replicas: 0
     nodeLocalPools:
-      - {name: fast, capacity: 1Gi, selector: {matchLabels: {$NS: "yes"}}, metadata: {hostPath: %[1]s/$NS/metadata}, data: {hostPath: %[1]s/$NS/data}}`, nodes.Disks)
+      - {name: fast, capacity: 1Gi, selector: {matchLabels: {$NS: "yes"}}, metadata: {hostPath: %[1]s/$NS/metadata},
+         dataPaths: [{path: /data/data, hostPath: %[1]s/$NS/data, capacity: 1Gi}]}`, nodes.Disks)
 	rig.Because(s.Space, kinds.Cluster, "garage", "PoolSelectsNothing")
 	label(first, "=yes")
 	assert.True(t, holds(s.ready("garage"), core.ConditionNodeLocalPoolsReady))
 	store := s.fill("garage", 50)
+
+	s.step("a directory that another cluster's pool has is never mounted, and one in use is never dropped")
+	taken := core.Group + "/" + s.Name + "-hostpath-claim"
+	s.kubectl("annotate", "node", first, taken+`={"clusterNamespace": "other", "clusterName": "theirs", "nodeLocalPoolName": "slow", "hostPaths": ["/taken"]}`).OK(t)
+	setPaths := func(hostPaths ...string) {
+		var paths []string
+		for _, path := range hostPaths {
+			paths = append(paths, fmt.Sprintf(`{"path": "/data/%s", "hostPath": %q, "capacity": "1Gi"}`, filepath.Base(path), path))
+		}
+		s.kubectl("patch", "gc", "garage", "--type=json", "-p", `[{"op": "replace", "path": "/spec/storage/nodeLocalPools/0/dataPaths", "value": [`+strings.Join(paths, ",")+`]}]`).OK(t)
+	}
+	data, pod := nodes.Disks+"/"+s.Name+"/data", s.pods("garage")[0].UID
+	setPaths(data, "/taken/blocks")
+	assert.Contains(t, rig.Because(s.Space, kinds.Cluster, "garage", "PoolConflict"), "/taken is taken by pool slow of other/theirs")
+	setPaths("/free")
+	assert.Contains(t, rig.Because(s.Space, kinds.Cluster, "garage", "PoolConflict"), "has files in "+data)
+	setPaths(data)
+	s.ready("garage")
+	assert.Equal(t, "1", s.kubectl("get", "daemonsets", "-o", "jsonpath={.items[0].metadata.generation}").OK(t))
+	assert.Equal(t, pod, s.pods("garage")[0].UID)
+	s.kubectl("annotate", "node", first, taken+"-").OK(t)
 
 	s.step("a disk without its marker stops the Pod")
 	label(second, "=yes")

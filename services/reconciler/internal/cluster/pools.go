@@ -3,10 +3,8 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -23,26 +21,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
 
-const (
-	// mostPoolMembers leaves each member at least one of Garage's 256 partitions.
-	mostPoolMembers = 255
-	hostClaimSuffix = "-hostpath-claim"
-	// activationGate is on the Pods of a DaemonSet that garage-operator made.
-	activationGate = core.Group + "/node-local-pool-activation"
-)
-
-// hostClaim is an annotation on a Kubernetes Node that tells other pools, of any cluster, which directories are taken.
-type hostClaim struct {
-	Version          int      `json:"version"`
-	ClusterNamespace string   `json:"clusterNamespace"`
-	ClusterName      string   `json:"clusterName"`
-	Pool             string   `json:"nodeLocalPoolName"`
-	HostPaths        []string `json:"hostPaths"`
-}
-
-func (p *pass) hostClaimKey(pool string) string {
-	return fmt.Sprintf("%s/gc-%s-node-local-%s%s", core.Group, topology.Digest(p.c.Namespace+"/"+p.c.Name, 16), topology.Digest(pool, 16), hostClaimSuffix)
-}
+// activationGate is on the Pods of a DaemonSet that garage-operator made.
+const activationGate = core.Group + "/node-local-pool-activation"
 
 func (p *pass) daemonSetOf(pool string) *appsv1.DaemonSet {
 	for _, set := range p.daemonSets.all() {
@@ -98,6 +78,10 @@ func (p *pass) fillPool(ctx context.Context, pool v1beta2.NodeLocalPool) error {
 	if err != nil {
 		return err
 	}
+	// Before the DaemonSet changes, since its Pods would mount a new directory wherever they run.
+	if held, err := p.renewClaims(ctx, pool); held || err != nil {
+		return err
+	}
 	want, config := p.c.PoolDaemonSet(pool, p.activation(pool.Name))
 	if err := p.ensureConfig(ctx, config); err != nil {
 		return err
@@ -148,19 +132,17 @@ func (p *pass) enlist(ctx context.Context, pool v1beta2.NodeLocalPool, host *cor
 	if member != nil && p.stopping(member) || member == nil && topology.DrainsSite(p.live.Object) {
 		return nil
 	}
-	claim := hostClaim{1, p.c.Namespace, p.c.Name, pool.Name, hostPaths(pool)}
-	if conflict := p.hostConflict(claim, host); member == nil && conflict != "" {
-		p.pools = cmp.Or(p.pools, fault.Waiting(ReasonPoolConflict, fmt.Sprintf("pool %s selects Node %s, %s", pool.Name, host.Name, conflict), "change one of them"))
-		return nil
-	}
-	text, err := json.Marshal(claim)
-	if err != nil {
-		return err
+	claim := p.claimOf(pool)
+	if member == nil {
+		if conflict := p.obstacleToJoining(claim, host); conflict != "" {
+			p.reportConflict(pool.Name, host.Name, conflict, "change one of them")
+			return nil
+		}
 	}
 	activation := p.activation(pool.Name)
-	err = p.hosts[host.Name].Patch(ctx, func(host *corev1.Node) {
+	err := p.hosts[host.Name].Patch(ctx, func(host *corev1.Node) {
 		setKey(&host.Labels, activation.Label, activation.Value)
-		setKey(&host.Annotations, p.hostClaimKey(pool.Name), string(text))
+		setKey(&host.Annotations, p.hostClaimKey(pool.Name), claim.String())
 	})
 	if err != nil {
 		return err
@@ -186,42 +168,6 @@ func (p *pass) enlist(ctx context.Context, pool v1beta2.NodeLocalPool, host *cor
 		return nil
 	}
 	return p.ensureNode(ctx, want)
-}
-
-func hostPaths(pool v1beta2.NodeLocalPool) []string {
-	paths := []string{pool.Metadata.HostPath}
-	if pool.Data != nil {
-		paths = append(paths, pool.Data.HostPath)
-	}
-	for _, path := range pool.DataPaths {
-		paths = append(paths, path.HostPath)
-	}
-	return paths
-}
-
-// hostConflict says why a pool may not start on a Node: two Garages in one directory would ruin it.
-func (p *pass) hostConflict(want hostClaim, host *corev1.Node) string {
-	members := slices.DeleteFunc(p.nodes.all(), func(n *v1beta1.GarageNode) bool { return n.Backing() != v1beta1.BackingNodeLocalPool })
-	if len(members) >= mostPoolMembers {
-		return fmt.Sprintf("and the pools have %d members already, which is the limit", mostPoolMembers)
-	}
-	for key, text := range host.Annotations {
-		var other hostClaim
-		if !strings.HasPrefix(key, core.Group+"/") || !strings.HasSuffix(key, hostClaimSuffix) || key == p.hostClaimKey(want.Pool) || json.Unmarshal([]byte(text), &other) != nil {
-			continue
-		}
-		if other.ClusterNamespace == want.ClusterNamespace && other.ClusterName == want.ClusterName {
-			return "which is still in pool " + other.Pool
-		}
-		for _, theirs := range other.HostPaths {
-			if slices.ContainsFunc(want.HostPaths, func(ours string) bool {
-				return strings.HasPrefix(ours+"/", theirs+"/") || strings.HasPrefix(theirs+"/", ours+"/")
-			}) {
-				return fmt.Sprintf("where %s is taken by pool %s of %s/%s", theirs, other.Pool, other.ClusterNamespace, other.ClusterName)
-			}
-		}
-	}
-	return ""
 }
 
 // deactivate stops a pool's Pod on a Node. Its directories stay as they are.
