@@ -10,6 +10,7 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 )
 
 // Bucket lists the faults of a bucket.
@@ -20,9 +21,9 @@ func Bucket(b *v1beta1.GarageBucket) field.ErrorList {
 	f.globalAlias(b)
 	f.localAliases(spec.Child("localAliases"), b.Spec.LocalAliases)
 	f.keyPermissions(spec.Child("keyPermissions"), b)
-	f.quotas(spec.Child("quotas"), orZero(b.Spec.Quotas))
-	f.lifecycle(spec.Child("lifecycle", "rules"), orZero(b.Spec.Lifecycle).Rules)
-	f.cors(spec.Child("cors", "rules"), orZero(b.Spec.CORS).Rules)
+	f.quotas(spec.Child("quotas"), optional.OrZero(b.Spec.Quotas))
+	f.lifecycle(spec.Child("lifecycle", "rules"), optional.OrZero(b.Spec.Lifecycle).Rules)
+	f.cors(spec.Child("cors", "rules"), optional.OrZero(b.Spec.CORS).Rules)
 	return f.list()
 }
 
@@ -34,13 +35,13 @@ func BucketChange(old, next *v1beta1.GarageBucket) field.ErrorList {
 // BucketWarnings lists what a bucket asks for in vain.
 func BucketWarnings(b *v1beta1.GarageBucket) []string {
 	var w warnings
-	if q := orZero(b.Spec.Quotas); q.WarnAtPercent != nil && q.MaxSize == nil && q.MaxObjects == nil {
+	if q := optional.OrZero(b.Spec.Quotas); q.WarnAtPercent != nil && q.MaxSize == nil && q.MaxObjects == nil {
 		w.add(spec.Child("quotas", "warnAtPercent"), "it has no effect without a quota; set maxSize or maxObjects")
 	}
-	if site := orZero(b.Spec.Website); !site.Enabled && site.ErrorDocument != "" {
+	if site := optional.OrZero(b.Spec.Website); !site.Enabled && site.ErrorDocument != "" {
 		w.add(spec.Child("website", "errorDocument"), "it has no effect while the website is off; set enabled to true")
 	}
-	for i, rule := range orZero(b.Spec.CORS).Rules {
+	for i, rule := range optional.OrZero(b.Spec.CORS).Rules {
 		for j, origin := range rule.AllowedOrigins {
 			if origin != "*" && (strings.Contains(origin, "*") || strings.HasSuffix(origin, "/")) {
 				w.add(spec.Child("cors", "rules").Index(i).Child("allowedOrigins").Index(j),

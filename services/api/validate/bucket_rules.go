@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 )
 
 // The limits that S3 puts on a bucket's rules.
@@ -30,7 +31,7 @@ func (f *faults) lifecycle(at *field.Path, rules []v1beta1.LifecycleRule) {
 	for i, rule := range rules {
 		f.ruleID(at.Index(i).Child("id"), rule.ID, ids)
 		f.lifecycleActions(at.Index(i), rule)
-		f.lifecycleFilter(at.Index(i).Child("filter"), orZero(rule.Filter))
+		f.lifecycleFilter(at.Index(i).Child("filter"), optional.OrZero(rule.Filter))
 	}
 }
 

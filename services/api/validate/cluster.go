@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 )
 
 const (
@@ -127,7 +128,7 @@ func (f *faults) layout(c *v1beta2.GarageCluster) {
 	f.tags(spec.Child("defaultNodeTags"), c.Spec.DefaultNodeTags)
 	f.zoneFrom(spec.Child("zoneFrom"), c.Spec.ZoneFrom)
 
-	at, replication := spec.Child("replication", "zoneRedundancyMinZones"), orZero(c.Spec.Replication)
+	at, replication := spec.Child("replication", "zoneRedundancyMinZones"), optional.OrZero(c.Spec.Replication)
 	switch zones, atLeast := replication.ZoneRedundancyMinZones, replication.ZoneRedundancyMode == v1beta2.ZoneRedundancyAtLeast; {
 	case zones == nil && atLeast:
 		f.required(at, "zoneRedundancyMode is AtLeast; say how many zones")
@@ -139,8 +140,8 @@ func (f *faults) layout(c *v1beta2.GarageCluster) {
 
 	// Pools and GarageNodes of the user's own add a number of nodes that the spec does not give.
 	counted := len(c.Pools()) == 0 && c.StoragePolicy() == v1beta2.LayoutAuto && c.Shape() != v1beta2.ShapeHandle
-	total := int(orZero(c.Spec.Storage).Replicas + orZero(c.Spec.Gateway).Replicas)
-	if n := orZero(c.Spec.LayoutManagement).MinNodesHealthy; n < 0 || counted && n > total {
+	total := int(optional.OrZero(c.Spec.Storage).Replicas + optional.OrZero(c.Spec.Gateway).Replicas)
+	if n := optional.OrZero(c.Spec.LayoutManagement).MinNodesHealthy; n < 0 || counted && n > total {
 		f.invalid(spec.Child("layoutManagement", "minNodesHealthy"), n, "it must be from 0 to the number of replicas; remove it, as it has no effect")
 	}
 }

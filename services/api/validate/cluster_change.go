@@ -13,6 +13,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 )
 
 // ClusterChange lists the faults of a write, be it an update or a scale.
@@ -60,12 +61,14 @@ func family(c *v1beta2.GarageCluster) v1beta2.Shape {
 	return c.Shape()
 }
 
-func secretKey(ref *corev1.SecretKeySelector) string { return orZero(ref).Name + "/" + orZero(ref).Key }
+func secretKey(ref *corev1.SecretKeySelector) string {
+	return optional.OrZero(ref).Name + "/" + optional.OrZero(ref).Key
+}
 
 // target names the Garage behind connectTo. Peers are only hints: the RPC secret says which mesh they are in.
 func target(c *v1beta2.GarageCluster) string {
-	to := orZero(c.Spec.ConnectTo)
-	return orZero(to.ClusterRef).Name + " " + strings.TrimRight(to.AdminAPIEndpoint, "/")
+	to := optional.OrZero(c.Spec.ConnectTo)
+	return optional.OrZero(to.ClusterRef).Name + " " + strings.TrimRight(to.AdminAPIEndpoint, "/")
 }
 
 func (f *faults) policyChanges(old, next *v1beta2.GarageCluster) {
@@ -95,7 +98,7 @@ func (f *faults) volumeChanges(old, next *v1beta2.GarageCluster) {
 }
 
 func gatewayVolume(tier *v1beta2.GatewayTier) *v1beta2.Volume {
-	volume := *orZero(tier.Metadata)
+	volume := *optional.OrZero(tier.Metadata)
 	volume.Type, volume.Size = cmp.Or(volume.Type, core.VolumeClaim), cmp.Or(volume.Size, new(resource.MustParse("1Gi")))
 	return &volume
 }
@@ -104,11 +107,11 @@ func (f *faults) volumeGrowth(at *field.Path, was, now *v1beta2.Volume) {
 	if was == nil {
 		return
 	}
-	before, after := was.DeepCopy(), orZero(now).DeepCopy()
+	before, after := was.DeepCopy(), optional.OrZero(now).DeepCopy()
 	passOverGrowth(&before.VolumeSource, &after.VolumeSource)
 	for i := range min(len(before.Paths), len(after.Paths)) {
 		after.Paths[i].Capacity = grown(before.Paths[i].Capacity, after.Paths[i].Capacity)
-		passOverGrowth(orZero(before.Paths[i].Volume), orZero(after.Paths[i].Volume))
+		passOverGrowth(optional.OrZero(before.Paths[i].Volume), optional.OrZero(after.Paths[i].Volume))
 	}
 	for _, name := range changedFields(*before, *after) {
 		f.forbidden(at.Child(name), "the volumes of a group with replicas can only grow in size; keep the field, or move the data to new nodes")
@@ -138,11 +141,11 @@ func (f *faults) capacityRemoval(old, next *v1beta2.GarageCluster) {
 	if old.Federated() {
 		f.trustedPeers(old, what)
 	}
-	rollout := orZero(meta.FindStatusCondition(old.Status.Conditions, core.ConditionStorageRolloutReady))
+	rollout := optional.OrZero(meta.FindStatusCondition(old.Status.Conditions, core.ConditionStorageRolloutReady))
 	if rollout.Status != metav1.ConditionTrue || rollout.ObservedGeneration != old.Generation {
 		f.forbidden(at, "the last change has not finished rolling out; wait for StorageRolloutReady to be True")
 	}
-	if !orZero(old.Status.Health).Healthy {
+	if !optional.OrZero(old.Status.Health).Healthy {
 		f.forbidden(at, "%s needs every storage node connected; wait for status.health.healthy, or retire the dead node first", what)
 	}
 }
@@ -187,7 +190,7 @@ func (f *faults) frozenFields(old, next *v1beta2.GarageCluster) {
 
 // drainCommitted reports whether a drain has changed the layout. Until it has, it can be withdrawn.
 func drainCommitted(c *v1beta2.GarageCluster) bool {
-	return orZero(c.Status.StorageDrain).LayoutVersion > 0
+	return optional.OrZero(c.Status.StorageDrain).LayoutVersion > 0
 }
 
 func topologyChanges(old, next *v1beta2.GarageCluster) []*field.Path {
@@ -200,9 +203,9 @@ func topologyChanges(old, next *v1beta2.GarageCluster) []*field.Path {
 		}
 	}
 	collect(spec, changedFields(old.Spec, next.Spec), "zone", "zoneFrom", "defaultNodeTags", "layoutPolicy", "remoteClusters", "publicEndpoint")
-	collect(spec.Child("storage"), changedFields(*orZero(old.Spec.Storage), *orZero(next.Spec.Storage)),
+	collect(spec.Child("storage"), changedFields(*optional.OrZero(old.Spec.Storage), *optional.OrZero(next.Spec.Storage)),
 		"replicas", "layoutPolicy", "capacityReservePercent", "metadata", "data")
-	collect(spec.Child("gateway"), changedFields(*orZero(old.Spec.Gateway), *orZero(next.Spec.Gateway)), "replicas", "metadata")
+	collect(spec.Child("gateway"), changedFields(*optional.OrZero(old.Spec.Gateway), *optional.OrZero(next.Spec.Gateway)), "replicas", "metadata")
 	samePlace := func(a, b v1beta2.NodeLocalPool) bool {
 		return len(except(changedFields(a, b), "podTemplate", "network")) == 0
 	}
@@ -215,7 +218,7 @@ func topologyChanges(old, next *v1beta2.GarageCluster) []*field.Path {
 // ClusterDeletion lists the reasons to keep a cluster.
 func ClusterDeletion(c *v1beta2.GarageCluster, foreground bool) field.ErrorList {
 	var f faults
-	drain := orZero(meta.FindStatusCondition(c.Status.Conditions, core.ConditionStorageDrainReady))
+	drain := optional.OrZero(meta.FindStatusCondition(c.Status.Conditions, core.ConditionStorageDrainReady))
 	switch {
 	case c.Spec.Storage == nil, c.Spec.DeletionPolicy == v1beta2.DeletionDestroy:
 	case c.Spec.DeletionPolicy == "" && c.Federated():

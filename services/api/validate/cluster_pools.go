@@ -12,6 +12,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 )
 
 func (f *faults) pools(at *field.Path, c *v1beta2.GarageCluster) {
@@ -34,12 +35,12 @@ func (f *faults) pool(at *field.Path, pool v1beta2.NodeLocalPool) {
 	if selectsAll(&pool.Selector) {
 		f.required(at.Child("selector"), "an empty selector would put storage on every Node; select by a label")
 	}
-	if template := orZero(pool.Network).RPCPublicAddrTemplate; template != "" && !strings.Contains(template, "{nodeName}") {
+	if template := optional.OrZero(pool.Network).RPCPublicAddrTemplate; template != "" && !strings.Contains(template, "{nodeName}") {
 		f.invalid(at.Child("network", "rpcPublicAddrTemplate"), template, "every member would have this address; put {nodeName} in it")
 	}
-	pod := orZero(pool.PodTemplate)
+	pod := optional.OrZero(pool.PodTemplate)
 	f.pod(at.Child("podTemplate"), pod.PodSettings, core.Environment{Env: pod.Env, EnvFrom: pod.EnvFrom})
-	if orZero(orZero(pod.Affinity).NodeAffinity).RequiredDuringSchedulingIgnoredDuringExecution != nil {
+	if optional.OrZero(optional.OrZero(pod.Affinity).NodeAffinity).RequiredDuringSchedulingIgnoredDuringExecution != nil {
 		f.forbidden(at.Child("podTemplate", "affinity", "nodeAffinity"), "required node affinity could stop a member without a drain; choose Nodes with selector")
 	}
 	f.size(at.Child("capacity"), &pool.Capacity, minCapacity)
@@ -59,7 +60,7 @@ func (f *faults) poolDisks(at *field.Path, pool v1beta2.NodeLocalPool) {
 		mounts = append(mounts, placed{entry.Child("path"), data.Path})
 		f.size(entry.Child("capacity"), data.Capacity, minCapacity)
 		if !data.ReadOnly {
-			writable.Add(*orZero(data.Capacity))
+			writable.Add(*optional.OrZero(data.Capacity))
 		}
 	}
 	f.directories(onHost)
@@ -71,7 +72,7 @@ func (f *faults) poolDisks(at *field.Path, pool v1beta2.NodeLocalPool) {
 
 func (f *faults) poolChanges(old, next *v1beta2.GarageCluster) {
 	// A path that turned out to be taken was never mounted, and must be able to go. The reconciler keeps those that were.
-	held := orZero(meta.FindStatusCondition(old.Status.Conditions, core.ConditionNodeLocalPoolsReady)).Reason == "PoolConflict"
+	held := optional.OrZero(meta.FindStatusCondition(old.Status.Conditions, core.ConditionNodeLocalPoolsReady)).Reason == "PoolConflict"
 	for i, now := range next.Pools() {
 		if was := poolNamed(old, now.Name); was != nil {
 			f.poolDiskChanges(spec.Child("storage", "nodeLocalPools").Index(i), *was, now, held)

@@ -12,19 +12,20 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 )
 
 // settings checks what goes into garage.toml and the cluster's Services.
 func (f *faults) settings(c *v1beta2.GarageCluster) {
 	f.listeners(c)
-	f.network(spec.Child("network"), orZero(c.Spec.Network))
+	f.network(spec.Child("network"), optional.OrZero(c.Spec.Network))
 	f.publicEndpoint(spec.Child("publicEndpoint"), c.Spec.PublicEndpoint)
-	f.stores(orZero(c.Spec.Database), orZero(c.Spec.Blocks))
-	f.consul(spec.Child("discovery", "consul"), orZero(orZero(c.Spec.Discovery).Consul))
-	f.secretRef(spec.Child("admin", "adminTokenSecretRef"), orZero(c.Spec.Admin).AdminTokenSecretRef)
-	f.secretRef(spec.Child("admin", "metricsTokenSecretRef"), orZero(c.Spec.Admin).MetricsTokenSecretRef)
-	f.labels(spec.Child("monitoring", "additionalLabels"), orZero(c.Spec.Monitoring).AdditionalLabels)
-	if len(setFields(*orZero(orZero(c.Spec.Security).TLS))) > 0 {
+	f.stores(optional.OrZero(c.Spec.Database), optional.OrZero(c.Spec.Blocks))
+	f.consul(spec.Child("discovery", "consul"), optional.OrZero(optional.OrZero(c.Spec.Discovery).Consul))
+	f.secretRef(spec.Child("admin", "adminTokenSecretRef"), optional.OrZero(c.Spec.Admin).AdminTokenSecretRef)
+	f.secretRef(spec.Child("admin", "metricsTokenSecretRef"), optional.OrZero(c.Spec.Admin).MetricsTokenSecretRef)
+	f.labels(spec.Child("monitoring", "additionalLabels"), optional.OrZero(c.Spec.Monitoring).AdditionalLabels)
+	if len(setFields(*optional.OrZero(optional.OrZero(c.Spec.Security).TLS))) > 0 {
 		f.forbidden(spec.Child("security", "tls"), "Garage does not serve TLS, and encrypts RPC by itself; remove the field, and end TLS at an ingress")
 	}
 }
@@ -36,11 +37,11 @@ func (f *faults) listeners(c *v1beta2.GarageCluster) {
 		port                   int32
 		enabled                bool
 	}{
-		{"network", "rpcBind", orZero(c.Spec.Network).RPCBindAddress, c.RPCPort(), true},
-		{"s3Api", "bind", orZero(c.Spec.S3API).BindAddress, c.S3Port(), true},
-		{"admin", "bind", orZero(c.Spec.Admin).BindAddress, c.AdminPort(), true},
-		{"webApi", "bind", orZero(c.Spec.WebAPI).BindAddress, c.WebPort(), c.WebEnabled()},
-		{"k2vApi", "bind", orZero(c.Spec.K2VAPI).BindAddress, c.K2VPort(), c.Spec.K2VAPI != nil},
+		{"network", "rpcBind", optional.OrZero(c.Spec.Network).RPCBindAddress, c.RPCPort(), true},
+		{"s3Api", "bind", optional.OrZero(c.Spec.S3API).BindAddress, c.S3Port(), true},
+		{"admin", "bind", optional.OrZero(c.Spec.Admin).BindAddress, c.AdminPort(), true},
+		{"webApi", "bind", optional.OrZero(c.Spec.WebAPI).BindAddress, c.WebPort(), c.WebEnabled()},
+		{"k2vApi", "bind", optional.OrZero(c.Spec.K2VAPI).BindAddress, c.K2VPort(), c.Spec.K2VAPI != nil},
 	} {
 		at := spec.Child(l.block, l.prefix+"Port")
 		if l.address != "" {
@@ -67,7 +68,7 @@ func (f *faults) network(at *field.Path, network *v1beta2.Network) {
 	if network.RPCPublicAddrSubnet != "" {
 		f.cidr(at.Child("rpcPublicAddrSubnet"), network.RPCPublicAddrSubnet)
 	}
-	f.service(at.Child("service"), orZero(network.Service))
+	f.service(at.Child("service"), optional.OrZero(network.Service))
 }
 
 func (f *faults) timeout(at *field.Path, timeout *metav1.Duration) {

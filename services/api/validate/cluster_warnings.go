@@ -7,13 +7,14 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 )
 
 // ClusterWarnings lists what a cluster asks for in vain, or at a risk.
 func ClusterWarnings(c *v1beta2.GarageCluster) []string {
 	var w warnings
 	w.idleAnnotations(c.Annotations)
-	if orZero(c.Spec.LayoutManagement).MinNodesHealthy != 0 {
+	if optional.OrZero(c.Spec.LayoutManagement).MinNodesHealthy != 0 {
 		w.add(spec.Child("layoutManagement", "minNodesHealthy"), "it has no effect; remove it")
 	}
 	if c.Shape() == v1beta2.ShapeHandle {
@@ -22,8 +23,8 @@ func ClusterWarnings(c *v1beta2.GarageCluster) []string {
 	}
 	w.durability(c)
 	w.addresses(c)
-	w.budget(spec.Child("storage", "podDisruptionBudget"), orZero(c.Spec.Storage).PodDisruptionBudget)
-	w.budget(spec.Child("gateway", "podDisruptionBudget"), orZero(c.Spec.Gateway).PodDisruptionBudget)
+	w.budget(spec.Child("storage", "podDisruptionBudget"), optional.OrZero(c.Spec.Storage).PodDisruptionBudget)
+	w.budget(spec.Child("gateway", "podDisruptionBudget"), optional.OrZero(c.Spec.Gateway).PodDisruptionBudget)
 	if c.Spec.ZoneFrom != nil && c.AutoStorageReplicas() == 0 && len(c.Pools()) == 0 {
 		w.add(spec.Child("zoneFrom"), "it reaches only generated storage nodes, and there are none; set it on each GarageNode")
 	}
@@ -39,11 +40,11 @@ func (w *warnings) handle(c *v1beta2.GarageCluster) {
 }
 
 func (w *warnings) durability(c *v1beta2.GarageCluster) {
-	storage := orZero(c.Spec.Storage)
-	if orZero(storage.Metadata).Type == core.VolumeEmptyDir {
+	storage := optional.OrZero(c.Spec.Storage)
+	if optional.OrZero(storage.Metadata).Type == core.VolumeEmptyDir {
 		w.emptyDir(spec.Child("storage", "metadata"))
 	}
-	if orZero(storage.Data).Type == core.VolumeEmptyDir {
+	if optional.OrZero(storage.Data).Type == core.VolumeEmptyDir {
 		w.emptyDir(spec.Child("storage", "data"))
 	}
 	if c.ConsistencyMode() == v1beta2.ConsistencyDangerous {
@@ -62,8 +63,8 @@ func (w *warnings) emptyDir(at *field.Path) {
 }
 
 func (w *warnings) addresses(c *v1beta2.GarageCluster) {
-	shared := orZero(c.Spec.Network).RPCPublicAddr
-	storage, gateway := orZero(c.Spec.Storage).RPCPublicAddr, orZero(c.Spec.Gateway).RPCPublicAddr
+	shared := optional.OrZero(c.Spec.Network).RPCPublicAddr
+	storage, gateway := optional.OrZero(c.Spec.Storage).RPCPublicAddr, optional.OrZero(c.Spec.Gateway).RPCPublicAddr
 	const clash = "several nodes would advertise this one address; "
 	switch several := c.AutoStorageReplicas() > 1; {
 	case several && storage != "" && !strings.Contains(storage, "{ordinal}"):

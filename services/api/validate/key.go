@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 )
 
 // Key lists the faults of a key.
@@ -41,7 +42,7 @@ func KeyChange(old, next *v1beta1.GarageKey) field.ErrorList {
 // KeyWarnings lists what a key asks for in vain, or at a risk.
 func KeyWarnings(k *v1beta1.GarageKey) []string {
 	var w warnings
-	if orZero(k.Spec.ImportKey).SecretAccessKey != "" {
+	if optional.OrZero(k.Spec.ImportKey).SecretAccessKey != "" {
 		w.add(spec.Child("importKey", "secretAccessKey"), "anyone who can read this object can read the secret; prefer importKey.secretRef")
 	}
 	granted := k.Spec.BucketPermissions

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 )
 
 // maxNodeName leaves room for the "-0" of the node's Pod in a 63-character label.
@@ -153,7 +154,7 @@ type nodeVolume struct {
 }
 
 func nodeVolumes(n *v1beta1.GarageNode) []nodeVolume {
-	at, storage := spec.Child("storage"), orZero(n.Spec.Storage)
+	at, storage := spec.Child("storage"), optional.OrZero(n.Spec.Storage)
 	volumes := []nodeVolume{{storage.Metadata, at.Child("metadata"), false}, {storage.Data, at.Child("data"), false}}
 	for i := range storage.DataPaths {
 		volumes = append(volumes, nodeVolume{&storage.DataPaths[i], at.Child("dataPaths").Index(i), true})

@@ -11,6 +11,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 )
 
 // NodeChange lists the faults of a write. A nil cluster is one that does not exist. The schema keeps
@@ -47,11 +48,11 @@ var nodeRolloutFields = slices.Concat(podFields,
 
 // nodeOperation names the long operation that n is in, if any.
 func nodeOperation(n *v1beta1.GarageNode, cluster *v1beta2.GarageCluster) string {
-	status := orZero(cluster).Status
+	status := optional.OrZero(cluster).Status
 	switch {
 	case n.Status.CyclePhase != "":
 		return "cycle"
-	case drainCommitted(orZero(cluster)) && status.StorageDrain.Actor.UID == string(n.UID):
+	case drainCommitted(optional.OrZero(cluster)) && status.StorageDrain.Actor.UID == string(n.UID):
 		return "drain"
 	case status.StorageRollout != nil && status.StorageRollout.GarageNodeUID == string(n.UID):
 		return "rollout"
@@ -83,7 +84,7 @@ func (f *faults) nodeVolumeChanges(old, next *v1beta1.GarageNode) {
 
 func (f *faults) cycleRequest(old, next *v1beta1.GarageNode) {
 	at := annotations.Key(core.AnnotationCycle)
-	if next.Annotations[core.AnnotationCycle] != "true" || orZero(old).Annotations[core.AnnotationCycle] == "true" {
+	if next.Annotations[core.AnnotationCycle] != "true" || optional.OrZero(old).Annotations[core.AnnotationCycle] == "true" {
 		return
 	}
 	switch {
@@ -92,7 +93,7 @@ func (f *faults) cycleRequest(old, next *v1beta1.GarageNode) {
 	case next.Spec.Gateway || next.Spec.External != nil || next.Backing() != v1beta1.BackingStatefulSet:
 		f.forbidden(at, "only a storage node with a StatefulSet of its own can be cycled; remove the annotation")
 	case slices.ContainsFunc(nodeVolumes(next), func(v nodeVolume) bool { return v.ExistingClaim != "" }),
-		orZero(next.Spec.Network).RPCPublicAddr != "", next.Spec.PublicEndpoint != nil:
+		optional.OrZero(next.Spec.Network).RPCPublicAddr != "", next.Spec.PublicEndpoint != nil:
 		f.forbidden(at, "a replacement cannot share this node's existing claim or public address; add a node yourself, then drain this one")
 	case !meta.IsStatusConditionTrue(old.Status.Conditions, core.ConditionReady):
 		f.forbidden(at, "the node is not Ready, so its data cannot be copied; wait until it is")
@@ -104,8 +105,8 @@ func (f *faults) lostSource(old, next *v1beta1.GarageNode) {
 	id := func(n *v1beta1.GarageNode) string {
 		return strings.ToLower(strings.TrimSpace(n.Annotations[core.AnnotationAcknowledgeLostSource]))
 	}
-	own := cmp.Or(orZero(old).Status.NodeID, next.PinnedID())
-	switch was, now := id(orZero(old)), id(next); {
+	own := cmp.Or(optional.OrZero(old).Status.NodeID, next.PinnedID())
+	switch was, now := id(optional.OrZero(old)), id(next); {
 	case now == was, now == "":
 	case !hexID.MatchString(now) || own != "" && now != own:
 		f.invalid(at, now, "it is not this node's ID; copy all 64 digits of status.nodeId")

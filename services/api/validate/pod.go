@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 )
 
 const maxEnv = 256
@@ -95,7 +96,7 @@ func (f *faults) publicEndpoint(at *field.Path, endpoint *core.PublicEndpoint) {
 			f.forbidden(at.Child("nodePort"), "the type is %s; remove this block or change the type", endpoint.Type)
 		}
 	}
-	if endpoint.Type == core.EndpointNodePort && len(orZero(endpoint.NodePort).ExternalAddresses) == 0 {
+	if endpoint.Type == core.EndpointNodePort && len(optional.OrZero(endpoint.NodePort).ExternalAddresses) == 0 {
 		f.required(at.Child("nodePort", "externalAddresses"), "other sites need an address to dial; list those of your Kubernetes Nodes")
 	}
 }

@@ -92,11 +92,4 @@ func identity(err *field.Error) string {
 // same compares as the API server does: quantities by value, and nil equal to empty.
 func same(a, b any) bool { return equality.Semantic.DeepEqual(a, b) }
 
-func orZero[T any](p *T) *T {
-	if p == nil {
-		return new(T)
-	}
-	return p
-}
-
 func sortedKeys(m map[string]string) []string { return slices.Sorted(maps.Keys(m)) }

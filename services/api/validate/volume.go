@@ -10,6 +10,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 )
 
 // minCapacity is the least that Garage accepts for a role, in bytes.
@@ -62,7 +63,7 @@ func (f *faults) dataVolume(at *field.Path, volume *v1beta2.Volume) {
 	for i, data := range volume.Paths {
 		entry := at.Child("paths").Index(i)
 		f.size(entry.Child("capacity"), data.Capacity, minCapacity)
-		f.volumeSource(entry.Child("volume"), orZero(data.Volume))
+		f.volumeSource(entry.Child("volume"), optional.OrZero(data.Volume))
 		mounts = append(mounts, placed{entry.Child("path"), data.Path})
 	}
 	f.mountPaths(mounts)

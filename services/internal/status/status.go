@@ -10,14 +10,15 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
 )
 
 // The conditions that every kind has. Reconciling and Stalled are present only while True.
 const (
-	Ready       = "Ready"
-	Reconciling = "Reconciling"
-	Stalled     = "Stalled"
+	Ready       = core.ConditionReady
+	Reconciling = core.ConditionReconciling
+	Stalled     = core.ConditionStalled
 )
 
 const longestMessage = 4096

@@ -19,6 +19,13 @@ import (
 // LongestNodeName leaves room for the "-0" of the node's Pod.
 const LongestNodeName = 61
 
+// What follows a cluster's name in that of each Secret that the reconciler makes and the adapter reads.
+const (
+	GeneratedAdminToken = "-admin-token"
+	GeneratedRPCSecret  = "-rpc-secret"
+	CopiedRPCSecret     = "-rpc-secret-snapshot"
+)
+
 // Digest returns the first n hex digits of the SHA-256 of text.
 func Digest(text string, n int) string {
 	sum := sha256.Sum256([]byte(text))

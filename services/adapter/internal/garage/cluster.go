@@ -7,6 +7,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 )
 
 // The values of Health.Status.
@@ -26,6 +28,15 @@ type Health struct {
 	Partitions       int    `json:"partitions"`
 	PartitionsQuorum int    `json:"partitionsQuorum"`
 	PartitionsAllOK  int    `json:"partitionsAllOk"`
+}
+
+// Reported returns the health as a cluster's status shows it.
+func (h *Health) Reported() *v1beta2.Health {
+	return &v1beta2.Health{
+		Status: h.Status, Healthy: h.Status == Healthy, Available: h.Status != Unavailable,
+		KnownNodes: h.KnownNodes, ConnectedNodes: h.ConnectedNodes, StorageNodes: h.StorageNodes, StorageNodesOK: h.StorageNodesUp,
+		Partitions: h.Partitions, PartitionsQuorum: h.PartitionsQuorum, PartitionsAllOK: h.PartitionsAllOK,
+	}
 }
 
 func (h *Health) wellFormed() bool { return h.Status != "" }

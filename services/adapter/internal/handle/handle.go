@@ -67,12 +67,7 @@ func report(c *v1beta2.GarageCluster, found *site.Site, outcome error) {
 		s.Health = nil
 		return
 	}
-	h := found.Health
-	s.Health = &v1beta2.Health{
-		Status: h.Status, Healthy: h.Status == garage.Healthy, Available: h.Status != garage.Unavailable,
-		KnownNodes: h.KnownNodes, ConnectedNodes: h.ConnectedNodes, StorageNodes: h.StorageNodes, StorageNodesOK: h.StorageNodesUp,
-		Partitions: h.Partitions, PartitionsQuorum: h.PartitionsQuorum, PartitionsAllOK: h.PartitionsAllOK,
-	}
+	s.Health = found.Health.Reported()
 	s.Endpoints = &v1beta2.Endpoints{Admin: found.AdminURL, S3: found.S3.Public}
 	s.S3Region, s.LayoutVersion, s.TotalNodes = found.S3.Region, found.Status.LayoutVersion, len(found.Status.Nodes)
 	if found.Status.Node(s.GarageID).ID == "" { // Any member will do, so keep the one we have.

@@ -13,6 +13,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/fault"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -67,7 +68,7 @@ const longestChain = 4
 
 // upstream returns a client for the Garage that a cluster connects to, or nil if it names only peers.
 func (c *clients) upstream(ctx context.Context, cluster *v1beta2.GarageCluster, depth int) (*garage.Client, error) {
-	to := orZero(cluster.Spec.ConnectTo)
+	to := optional.OrZero(cluster.Spec.ConnectTo)
 	ref := cmp.Or(v1beta2.WithKey(to.AdminTokenSecretRef, v1beta2.DefaultAdminTokenKey), cluster.AdminTokenRef())
 	if to.AdminAPIEndpoint != "" && ref != nil {
 		token, err := c.token(ctx, ref.Name, ref.Key)

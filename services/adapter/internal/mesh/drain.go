@@ -12,6 +12,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/service"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
@@ -95,11 +96,11 @@ func (p *pass) evidence(m *member) *v1beta1.DrainEvidence {
 		return node.Status.Drained
 	case inDrain && drain.CompletedAt != nil:
 		return &v1beta1.DrainEvidence{
-			NodeID: node.Status.NodeID, PodUID: string(orZero(m.pod).UID), LayoutVersion: drain.LayoutVersion,
+			NodeID: node.Status.NodeID, PodUID: string(optional.OrZero(m.pod).UID), LayoutVersion: drain.LayoutVersion,
 			Emptied: drain.RequiresEmptyQueue && len(drain.UnavailableSourceNodeIDs) == 0,
 		}
 	case p.layout.Version == 0 && p.cluster.Status.LayoutVersion == 0 && m.id != "":
-		return &v1beta1.DrainEvidence{NodeID: node.Status.NodeID, PodUID: string(orZero(m.pod).UID)}
+		return &v1beta1.DrainEvidence{NodeID: node.Status.NodeID, PodUID: string(optional.OrZero(m.pod).UID)}
 	}
 	return nil
 }

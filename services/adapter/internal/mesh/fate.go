@@ -11,6 +11,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -37,7 +38,7 @@ func (p *pass) plan() layout.Change {
 	}
 	for _, role := range p.layout.Roles {
 		if p.closing() && p.ours(&role, p.cluster.Zone()) && p.member(role.ID) == nil ||
-			orZero(p.cluster.Spec.LayoutManagement).AutoApply && p.isTombstone(&role) {
+			optional.OrZero(p.cluster.Spec.LayoutManagement).AutoApply && p.isTombstone(&role) {
 			members = append(members, layout.Member{Role: role, Fate: layout.Leave, Urgent: true})
 		}
 	}
@@ -142,9 +143,9 @@ func (p *pass) isTombstone(role *garage.Role) bool {
 
 // redundancy returns the zone redundancy that the spec states, if this cluster is the one to set it.
 func (p *pass) redundancy() *garage.ZoneRedundancy {
-	spec := orZero(p.cluster.Spec.Replication)
+	spec := optional.OrZero(p.cluster.Spec.Replication)
 	if spec.ZoneRedundancyMode == "" || p.cluster.Spec.Storage == nil || p.live.Deleting() || p.cluster.Suspended() || !p.firstSite(true) {
 		return nil
 	}
-	return new(garage.ZoneRedundancy(*orZero(spec.ZoneRedundancyMinZones)))
+	return new(garage.ZoneRedundancy(*optional.OrZero(spec.ZoneRedundancyMinZones)))
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/layout"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
 // remote is another site that shares the layout.
@@ -31,7 +32,7 @@ func (p *pass) observeRemotes(ctx context.Context) {
 			continue
 		}
 		r := &remote{spec: spec}
-		name, key := p.cluster.Name+"-admin-token", v1beta2.DefaultAdminTokenKey
+		name, key := p.cluster.Name+topology.GeneratedAdminToken, v1beta2.DefaultAdminTokenKey
 		if ref := cmp.Or(v1beta2.WithKey(spec.Connection.AdminTokenSecretRef, key), p.cluster.AdminTokenRef()); ref != nil {
 			name, key = ref.Name, ref.Key
 		}

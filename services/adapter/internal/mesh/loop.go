@@ -11,6 +11,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/service"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 	"github.com/pitcrew/pitcrew/services/internal/view"
@@ -37,7 +38,7 @@ type (
 func Loops(env *service.Env, v *view.View, client *http.Client) []work.Loop {
 	h := &handler{env: env, queue: work.NewQueue(core.KindCluster), http: client, memories: map[kube.Ref]*memory{}}
 	view.Of(v, kinds.Cluster, func(c *v1beta2.GarageCluster) clusterFacts {
-		drain := orZero(c.Status.StorageDrain)
+		drain := optional.OrZero(c.Status.StorageDrain)
 		return clusterFacts{c.Annotations, c.Status.PublicAddresses, append([]string{drain.TransactionID, drain.TargetHash}, drain.UnavailableSourceNodeIDs...)}
 	}).OnChange(func(ctx context.Context, c view.Change[clusterFacts]) {
 		if c.Differs() {
@@ -57,7 +58,7 @@ func Loops(env *service.Env, v *view.View, client *http.Client) []work.Loop {
 	wakeCluster(h.queue, func(f podFacts) string { return f.Cluster }, pods)
 	farewells := work.NewQueue(kinds.Pod.Kind)
 	pods.OnChange(func(ctx context.Context, c view.Change[podFacts]) {
-		if c.New != nil && c.New.Facts.Stopping && !orZero(c.Old).Facts.Stopping {
+		if c.New != nil && c.New.Facts.Stopping && !optional.OrZero(c.Old).Facts.Stopping {
 			farewells.Add(ctx, c.Ref)
 		}
 	})

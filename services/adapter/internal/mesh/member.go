@@ -18,6 +18,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/fault"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -119,7 +120,7 @@ func (p *pass) zoneOf(ctx context.Context, m *member) (string, error) {
 	if spec.ZoneFrom == nil {
 		return spec.Zone, nil
 	}
-	host, err := kinds.KubernetesNode.Get(ctx, p.env.Kube, kube.Ref{Name: orZero(m.pod).Spec.NodeName})
+	host, err := kinds.KubernetesNode.Get(ctx, p.env.Kube, kube.Ref{Name: optional.OrZero(m.pod).Spec.NodeName})
 	if host == nil && (err == nil || m.node.Status.Zone != "") {
 		return cmp.Or(m.node.Status.Zone, spec.Zone), nil
 	}
@@ -149,7 +150,7 @@ func (p *pass) wantedRole(m *member) garage.Role {
 	}
 	role := garage.Role{ID: m.id, Zone: m.zone, Tags: sets.List(tags)}
 	if !m.node.Spec.Gateway {
-		role.Capacity = new(orZero(m.node.Spec.Capacity).Value())
+		role.Capacity = new(optional.OrZero(m.node.Spec.Capacity).Value())
 	}
 	return role
 }
@@ -166,7 +167,7 @@ func (p *pass) ours(role *garage.Role, zone string) bool {
 
 // tagValue returns what follows the prefix in the first tag that has it.
 func tagValue(role *garage.Role, prefix string) string {
-	for _, tag := range orZero(role).Tags {
+	for _, tag := range optional.OrZero(role).Tags {
 		if value, has := strings.CutPrefix(tag, prefix); has {
 			return value
 		}
@@ -176,7 +177,7 @@ func tagValue(role *garage.Role, prefix string) string {
 
 // ordinalOf reads a generated node's ordinal from the Pod name among its role's tags.
 func ordinalOf(role *garage.Role) (int, bool) {
-	for _, tag := range orZero(role).Tags {
+	for _, tag := range optional.OrZero(role).Tags {
 		if ordinal, named := topology.Ordinal(tag); named && !strings.Contains(tag, ":") {
 			return ordinal, true
 		}

@@ -206,10 +206,3 @@ func each[T any](items []T, do func(T)) {
 	}
 	running.Wait()
 }
-
-func orZero[T any](p *T) *T {
-	if p == nil {
-		return new(T)
-	}
-	return p
-}

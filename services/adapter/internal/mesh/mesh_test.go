@@ -12,6 +12,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -59,7 +60,7 @@ func TestIdentity(t *testing.T) {
 			p, m := look()
 			tc.arrange(p, m)
 			p.judgeIdentities()
-			assert.Equal(t, []string{tc.id, tc.replaces, tc.reason}, []string{m.id, m.replaces, orZero(m.refusal).Reason})
+			assert.Equal(t, []string{tc.id, tc.replaces, tc.reason}, []string{m.id, m.replaces, optional.OrZero(m.refusal).Reason})
 		})
 	}
 }

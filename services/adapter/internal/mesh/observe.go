@@ -10,6 +10,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -132,7 +133,7 @@ func (p *pass) readCluster(ctx context.Context) (err error) {
 	down := map[string]time.Time{}
 	for _, node := range p.status.Nodes {
 		if !node.IsUp {
-			lastSeen := p.now.Add(-time.Duration(*orZero(node.LastSeenSecsAgo)) * time.Second)
+			lastSeen := p.now.Add(-time.Duration(*optional.OrZero(node.LastSeenSecsAgo)) * time.Second)
 			down[node.ID] = cmp.Or(p.downSince[node.ID], lastSeen)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/service"
 	"github.com/pitcrew/pitcrew/services/internal/status"
 )
@@ -187,14 +188,14 @@ func (p *pass) recordOperation(ctx context.Context, op operation, outcome error,
 		record.Error = status.Clip(outcome.Error(), 1024)
 	}
 	return p.live.MergeStatus(ctx, func(c *v1beta2.GarageCluster) {
-		if last := orZero(c.Status.LastOperation); news || last.Type != record.Type || last.Error != record.Error {
+		if last := optional.OrZero(c.Status.LastOperation); news || last.Type != record.Type || last.Error != record.Error {
 			c.Status.LastOperation = &record
 		}
 	})
 }
 
 func (p *pass) wantedVariables() map[string]string {
-	spec, wanted := orZero(p.cluster.Spec.Workers), map[string]string{}
+	spec, wanted := optional.OrZero(p.cluster.Spec.Workers), map[string]string{}
 	for name, value := range map[string]*int32{
 		"scrub-tranquility": spec.ScrubTranquility, "resync-tranquility": spec.ResyncTranquility, "resync-worker-count": spec.ResyncWorkerCount,
 	} {

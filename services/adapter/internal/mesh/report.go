@@ -16,6 +16,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/status"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
@@ -88,20 +89,18 @@ func describeSilence(s *v1beta2.GarageClusterStatus) {
 	if was := s.Health; was != nil {
 		s.Health = &v1beta2.Health{Status: garage.Unavailable, KnownNodes: was.KnownNodes, StorageNodes: was.StorageNodes, Partitions: was.Partitions}
 	}
+	if s.StorageStats != nil {
+		s.StorageStats.HealthyPartitions = 0
+	}
 	for i := range s.Nodes {
 		s.Nodes[i].Connected = false
 	}
 }
 
 func (p *pass) describeCluster(s *v1beta2.GarageClusterStatus) {
-	h := p.health
-	s.Health = &v1beta2.Health{
-		Status: h.Status, Healthy: h.Status == garage.Healthy, Available: h.Status != garage.Unavailable,
-		KnownNodes: h.KnownNodes, ConnectedNodes: h.ConnectedNodes, StorageNodes: h.StorageNodes, StorageNodesOK: h.StorageNodesUp,
-		Partitions: h.Partitions, PartitionsQuorum: h.PartitionsQuorum, PartitionsAllOK: h.PartitionsAllOK,
-	}
+	s.Health = p.health.Reported()
 	s.Nodes = p.nodeStatuses(s.Nodes)
-	s.TotalNodes, s.StorageStats = len(s.Nodes), storageStats(s.Nodes, h)
+	s.TotalNodes, s.StorageStats = len(s.Nodes), storageStats(s.Nodes, p.health)
 	if len(s.Nodes) > 0 {
 		s.ClusterID = cmp.Or(s.ClusterID, s.Nodes[0].NodeID)
 		if p.layout.Role(s.GarageID) == nil {
@@ -115,7 +114,7 @@ func (p *pass) describeCluster(s *v1beta2.GarageClusterStatus) {
 
 	s.DrainingNodes, s.UnreachablePeers = 0, nil
 	for _, node := range p.status.Nodes {
-		if node.Draining || slices.Contains(orZero(s.StorageDrain).RemovedStorageNodeIDs, node.ID) {
+		if node.Draining || slices.Contains(optional.OrZero(s.StorageDrain).RemovedStorageNodeIDs, node.ID) {
 			s.DrainingNodes++
 		}
 		if node.Role != nil && p.isLongDown(node.ID) {
@@ -158,7 +157,7 @@ func storageStats(nodes []v1beta2.NodeStatus, health *garage.Health) *v1beta2.St
 	var total, available int64
 	for _, node := range nodes {
 		if !node.Gateway {
-			total, available = total+orZero(node.DataDiskTotal).Value(), available+orZero(node.DataDiskAvailable).Value()
+			total, available = total+optional.OrZero(node.DataDiskTotal).Value(), available+optional.OrZero(node.DataDiskAvailable).Value()
 		}
 	}
 	return &v1beta2.StorageStats{
@@ -187,7 +186,7 @@ func (p *pass) setConditions(s *v1beta2.GarageClusterStatus) {
 		ReasonNoTombstones, "no gateway has left a role behind",
 		ReasonTombstonesPending, fmt.Sprintf("the gateways %.16s are gone, and their roles still count towards the quorum for keys and buckets; "+
 			"set spec.layoutManagement.autoApply to remove them", s.PendingGatewayTombstones))
-	if ignored := ignoredSettings(p.cluster, *orZero(s.BuildInfo)); ignored != "" {
+	if ignored := ignoredSettings(p.cluster, *optional.OrZero(s.BuildInfo)); ignored != "" {
 		status.Set(&s.Conditions, p.cluster.Generation, ConditionSettingsIgnored, true, ReasonSettingIgnored, ignored)
 	} else {
 		meta.RemoveStatusCondition(&s.Conditions, ConditionSettingsIgnored)
@@ -218,7 +217,7 @@ func (p *pass) describeFederation(s *v1beta2.GarageClusterStatus) {
 	if troubles = distinct(troubles...); len(troubles) > 0 {
 		unhealthy = fault.Waiting(ReasonRemoteUnhealthy, strings.Join(troubles, "; "), "")
 	}
-	if len(s.PublicAddresses) == 0 && orZero(p.cluster.Spec.Network).RPCPublicAddrSubnet == "" {
+	if len(s.PublicAddresses) == 0 && optional.OrZero(p.cluster.Spec.Network).RPCPublicAddrSubnet == "" {
 		unaddressed = fault.Waiting(ReasonNoPublicAddress, "other sites can reach these nodes only at their Pods' addresses",
 			"unless those are routed, set spec.publicEndpoint or spec.storage.rpcPublicAddr")
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/layout"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -47,7 +48,7 @@ func (p *pass) preview(staged layout.Change) *v1beta2.LayoutPreview {
 	preview, zones := &v1beta2.LayoutPreview{}, sets.New[string]()
 	for _, change := range staged.Roles {
 		role := p.layout.Role(change.ID)
-		zones.Insert(distinct(change.Zone, orZero(role).Zone)...)
+		zones.Insert(distinct(change.Zone, optional.OrZero(role).Zone)...)
 		list := &preview.NodesModified
 		if change.Remove {
 			list = &preview.NodesRemoved

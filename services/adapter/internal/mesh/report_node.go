@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/status"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
@@ -34,7 +35,7 @@ func (p *pass) reportNode(ctx context.Context, m *member) error {
 			return
 		}
 		reason, message := ReasonPreparedForDeletion, "the other nodes hold all its data, so it may be deleted"
-		if orZero(node.Status.Drained).LayoutVersion == 0 {
+		if optional.OrZero(node.Status.Drained).LayoutVersion == 0 {
 			reason, message = ReasonPreparedNotInLayout, "it holds no data, so it may be deleted"
 		}
 		setOutcome(&node.Status.Conditions, node.Generation, core.ConditionDrainPrepared, p.preparation(m, node.Status.Drained), reason, message)
@@ -63,7 +64,7 @@ func (p *pass) describeNode(s *v1beta1.GarageNodeStatus, m *member) {
 	}
 	role := p.layout.Role(m.id)
 	s.InLayout, s.LayoutVersion = role != nil || p.layout.Role(m.replaces) != nil, p.layout.Version
-	s.Zone, s.Tags, s.Partitions = cmp.Or(orZero(role).Zone, m.zone), orZero(role).Tags, orZero(role).StoredPartitions
+	s.Zone, s.Tags, s.Partitions = cmp.Or(optional.OrZero(role).Zone, m.zone), optional.OrZero(role).Tags, optional.OrZero(role).StoredPartitions
 	if !connected && !m.answers() {
 		return
 	}
@@ -95,7 +96,7 @@ func partition(was *v1beta1.Partition, space *garage.Space) *v1beta1.Partition {
 	if space == nil || space.Total == 0 {
 		return was
 	}
-	available := steady(orZero(was).Available, *space)
+	available := steady(optional.OrZero(was).Available, *space)
 	return &v1beta1.Partition{Available: available, Total: bytes(space.Total), UsedPercent: count((space.Total - available.Value()) / max(1, space.Total/100))}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/status"
 )
 
@@ -97,11 +98,11 @@ func addScrub(scrub *v1beta2.ScrubStatus, id string, w garage.Worker) {
 	running := w.Progress != "" && !paused
 	scrub.Running, scrub.Paused, scrub.Progress = scrub.Running || running, scrub.Paused || paused, cmp.Or(scrub.Progress, w.Progress)
 	scrub.CorruptedBlocks += count(w.PersistentErrors)
-	scrub.TranquilityLevel = max(scrub.TranquilityLevel, int(*orZero(w.Tranquility)))
+	scrub.TranquilityLevel = max(scrub.TranquilityLevel, int(*optional.OrZero(w.Tranquility)))
 	scrub.NodeStatuses = append(scrub.NodeStatuses, v1beta2.NodeScrubStatus{NodeID: id, Running: running, ErrorsFound: count(w.PersistentErrors)})
 	for _, line := range w.Freeform {
 		text, _ := strings.CutPrefix(line, "Last scrub completed at ")
-		if at, err := time.Parse(time.RFC3339, text); err == nil && at.Unix() > 0 && at.After(orZero(scrub.LastCompleted).Time) {
+		if at, err := time.Parse(time.RFC3339, text); err == nil && at.Unix() > 0 && at.After(optional.OrZero(scrub.LastCompleted).Time) {
 			scrub.LastCompleted = &metav1.Time{Time: at}
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/version"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 )
 
 // ConditionSettingsIgnored is present while the spec sets something that the running Garage does not know.
@@ -17,7 +18,7 @@ const ConditionSettingsIgnored = "SettingsIgnored"
 // judged if it reports a git hash as its version, nor its features if it reports none.
 func ignoredSettings(cluster *v1beta2.GarageCluster, build v1beta2.BuildInfo) string {
 	spec := cluster.Spec
-	blocks, discovery := orZero(spec.Blocks), orZero(spec.Discovery)
+	blocks, discovery := optional.OrZero(spec.Blocks), optional.OrZero(spec.Discovery)
 	have, unversioned := version.ParseGeneric(strings.TrimPrefix(build.Version, "cargo:"))
 	var ignored []string
 	for _, setting := range []struct {
@@ -26,9 +27,9 @@ func ignoredSettings(cluster *v1beta2.GarageCluster, build v1beta2.BuildInfo) st
 	}{
 		{field: "spec.blocks.maxConcurrentReads", since: "2.1.0", set: blocks.MaxConcurrentReads != nil},
 		{field: "spec.blocks.maxConcurrentWritesPerRequest", since: "2.2.0", set: blocks.MaxConcurrentWritesPerRequest != nil},
-		{field: "spec.admin.traceSink", feature: "telemetry-otlp", set: orZero(spec.Admin).TraceSink != ""},
-		{field: "spec.discovery.consul", feature: "consul-discovery", set: orZero(discovery.Consul).Enabled},
-		{field: "spec.discovery.kubernetes", feature: "kubernetes-discovery", set: orZero(discovery.Kubernetes).Enabled},
+		{field: "spec.admin.traceSink", feature: "telemetry-otlp", set: optional.OrZero(spec.Admin).TraceSink != ""},
+		{field: "spec.discovery.consul", feature: "consul-discovery", set: optional.OrZero(discovery.Consul).Enabled},
+		{field: "spec.discovery.kubernetes", feature: "kubernetes-discovery", set: optional.OrZero(discovery.Kubernetes).Enabled},
 		{field: "spec.k2vApi", feature: "k2v", set: spec.K2VAPI != nil},
 	} {
 		switch {

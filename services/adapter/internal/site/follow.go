@@ -33,7 +33,7 @@ type clusterFacts struct {
 }
 
 func factsOf(c *v1beta2.GarageCluster) clusterFacts {
-	facts := clusterFacts{Secrets: []string{c.Name + "-admin-token", c.Name + "-rpc-secret", c.Name + "-rpc-secret-snapshot"}}
+	facts := clusterFacts{Secrets: []string{c.Name + topology.GeneratedAdminToken, c.Name + topology.GeneratedRPCSecret, c.Name + topology.CopiedRPCSecret}}
 	refs := []*corev1.SecretKeySelector{c.AdminTokenRef(), c.RPCSecretRef()}
 	if c.Spec.Admin != nil {
 		refs = append(refs, c.Spec.Admin.MetricsTokenSecretRef)

@@ -15,6 +15,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/fault"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
 // Target is how to reach a cluster's Garage, as far as Kubernetes tells. It holds secrets.
@@ -115,13 +116,13 @@ func (r *Registry) managed(ctx context.Context, cluster *v1beta2.GarageCluster) 
 	}
 	token, rpc := cluster.AdminTokenRef(), cluster.RPCSecretRef()
 	if token == nil {
-		token = selector(cluster.Name+"-admin-token", v1beta2.DefaultAdminTokenKey)
+		token = selector(cluster.Name+topology.GeneratedAdminToken, v1beta2.DefaultAdminTokenKey)
 	}
 	if t.Token, err = r.secret(ctx, cluster, token); err != nil {
 		return t, err
 	}
 	for _, ref := range []*corev1.SecretKeySelector{
-		selector(cluster.Name+"-rpc-secret-snapshot", v1beta2.DefaultRPCSecretKey), rpc, selector(cluster.Name+"-rpc-secret", v1beta2.DefaultRPCSecretKey),
+		selector(cluster.Name+topology.CopiedRPCSecret, v1beta2.DefaultRPCSecretKey), rpc, selector(cluster.Name+topology.GeneratedRPCSecret, v1beta2.DefaultRPCSecretKey),
 	} {
 		if ref == nil {
 			continue

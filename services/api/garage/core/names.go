@@ -42,7 +42,6 @@ const (
 	LabelKeySecretOwner    = Group + "/generated-key-secret-owner"
 	LabelKeyImportSnapshot = Group + "/key-import-snapshot"
 	LabelAdminToken        = Group + "/admintoken"
-	LabelCOSIManaged       = Group + "/cosi-managed"
 )
 
 // Label values. Immutable selectors hold ManagedBy, so it keeps garage-operator's name.
@@ -67,7 +66,6 @@ const (
 	AnnotationConnectNodes          = Group + "/connect-nodes"
 	AnnotationSkipDeadNodes         = Group + "/skip-dead-nodes"
 	AnnotationAllowMissingData      = Group + "/allow-missing-data"
-	AnnotationForceLayoutApply      = Group + "/force-layout-apply"
 	AnnotationRecoverStorageRollout = Group + "/recover-storage-rollout"
 	AnnotationCleanupMPU            = Group + "/cleanup-mpu"
 	AnnotationCleanupMPUOlderThan   = Group + "/cleanup-mpu-older-than"
@@ -81,7 +79,6 @@ const (
 	AnnotationCredentialKind             = Group + "/credential-kind"
 	AnnotationStaticBootstrapTokenSHA256 = Group + "/static-bootstrap-token-sha256"
 	AnnotationRPCIdentitySHA256          = Group + "/rpc-identity-sha256"
-	AnnotationStaticCredentialsSecret    = Group + "/static-credentials-secret"
 	AnnotationConfigHash                 = Group + "/config-hash"
 	AnnotationPodSpecHash                = Group + "/pod-spec-hash"
 	AnnotationGarageNodeUID              = Group + "/garage-node-uid"

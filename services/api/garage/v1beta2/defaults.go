@@ -7,6 +7,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 )
 
 // Shape is what a cluster runs.
@@ -52,7 +54,7 @@ func (c *GarageCluster) Shape() Shape {
 
 // StoragePolicy returns the layout policy of the default storage group.
 func (c *GarageCluster) StoragePolicy() LayoutPolicy {
-	return cmp.Or(orZero(c.Spec.Storage).LayoutPolicy, c.GatewayPolicy())
+	return cmp.Or(optional.OrZero(c.Spec.Storage).LayoutPolicy, c.GatewayPolicy())
 }
 
 // GatewayPolicy returns the layout policy of the gateway tier.
@@ -63,7 +65,7 @@ func (c *GarageCluster) AutoStorageReplicas() int32 {
 	if c.StoragePolicy() == LayoutManual {
 		return 0
 	}
-	return orZero(c.Spec.Storage).Replicas
+	return optional.OrZero(c.Spec.Storage).Replicas
 }
 
 // AutoGatewayReplicas returns how many gateways are generated.
@@ -71,86 +73,92 @@ func (c *GarageCluster) AutoGatewayReplicas() int32 {
 	if c.GatewayPolicy() == LayoutManual {
 		return 0
 	}
-	return orZero(c.Spec.Gateway).Replicas
+	return optional.OrZero(c.Spec.Gateway).Replicas
 }
 
 // Pools returns the node-local pools.
-func (c *GarageCluster) Pools() []NodeLocalPool { return orZero(c.Spec.Storage).NodeLocalPools }
+func (c *GarageCluster) Pools() []NodeLocalPool {
+	return optional.OrZero(c.Spec.Storage).NodeLocalPools
+}
 
 // Zone returns the layout zone of nodes that take none from their Kubernetes Node.
 func (c *GarageCluster) Zone() string { return cmp.Or(c.Spec.Zone, DefaultZone) }
 
 // Region returns the S3 region in the spec. A handle's Garage may use another: see Status.S3Region.
-func (c *GarageCluster) Region() string { return cmp.Or(orZero(c.Spec.S3API).Region, DefaultRegion) }
+func (c *GarageCluster) Region() string {
+	return cmp.Or(optional.OrZero(c.Spec.S3API).Region, DefaultRegion)
+}
 
 // ReplicationFactor returns the number of copies of each object.
 func (c *GarageCluster) ReplicationFactor() int {
-	return cmp.Or(orZero(c.Spec.Replication).Factor, DefaultReplicationFactor)
+	return cmp.Or(optional.OrZero(c.Spec.Replication).Factor, DefaultReplicationFactor)
 }
 
 // ConsistencyMode returns Garage's consistency mode.
 func (c *GarageCluster) ConsistencyMode() string {
-	return cmp.Or(orZero(c.Spec.Replication).ConsistencyMode, ConsistencyConsistent)
+	return cmp.Or(optional.OrZero(c.Spec.Replication).ConsistencyMode, ConsistencyConsistent)
 }
 
 // AssumesConsistentPeers reports whether a drain may trust nodes that it cannot check.
 func (c *GarageCluster) AssumesConsistentPeers() bool {
-	return orZero(orZero(c.Spec.LayoutManagement).Drain).UnverifiedPeersPolicy == PeersAssumeConsistent
+	return optional.OrZero(optional.OrZero(c.Spec.LayoutManagement).Drain).UnverifiedPeersPolicy == PeersAssumeConsistent
 }
 
 // Federated reports whether the cluster shares its layout with other sites.
 func (c *GarageCluster) Federated() bool { return len(c.Spec.RemoteClusters) > 0 }
 
 // Suspended reports whether reconciliation is paused.
-func (c *GarageCluster) Suspended() bool { return orZero(c.Spec.Maintenance).Suspended }
+func (c *GarageCluster) Suspended() bool { return optional.OrZero(c.Spec.Maintenance).Suspended }
 
 // WebEnabled reports whether the website listener runs.
-func (c *GarageCluster) WebEnabled() bool { return ptr.Deref(orZero(c.Spec.WebAPI).Enabled, true) }
+func (c *GarageCluster) WebEnabled() bool {
+	return ptr.Deref(optional.OrZero(c.Spec.WebAPI).Enabled, true)
+}
 
 // WebRootDomain returns the suffix of website names.
 func (c *GarageCluster) WebRootDomain() string {
-	return cmp.Or(orZero(c.Spec.WebAPI).RootDomain, "."+c.Name+"."+c.Namespace+".svc")
+	return cmp.Or(optional.OrZero(c.Spec.WebAPI).RootDomain, "."+c.Name+"."+c.Namespace+".svc")
 }
 
 // S3Port returns the port of the S3 listener.
 func (c *GarageCluster) S3Port() int32 {
-	l := orZero(c.Spec.S3API)
+	l := optional.OrZero(c.Spec.S3API)
 	return port(l.BindAddress, l.BindPort, DefaultS3Port)
 }
 
 // RPCPort returns the port of the RPC listener.
 func (c *GarageCluster) RPCPort() int32 {
-	l := orZero(c.Spec.Network)
+	l := optional.OrZero(c.Spec.Network)
 	return port(l.RPCBindAddress, l.RPCBindPort, DefaultRPCPort)
 }
 
 // WebPort returns the port of the website listener, whether or not it runs.
 func (c *GarageCluster) WebPort() int32 {
-	l := orZero(c.Spec.WebAPI)
+	l := optional.OrZero(c.Spec.WebAPI)
 	return port(l.BindAddress, l.BindPort, DefaultWebPort)
 }
 
 // AdminPort returns the port of the Admin API.
 func (c *GarageCluster) AdminPort() int32 {
-	l := orZero(c.Spec.Admin)
+	l := optional.OrZero(c.Spec.Admin)
 	return port(l.BindAddress, l.BindPort, DefaultAdminPort)
 }
 
 // K2VPort returns the port of the K2V listener, whether or not it runs.
 func (c *GarageCluster) K2VPort() int32 {
-	l := orZero(c.Spec.K2VAPI)
+	l := optional.OrZero(c.Spec.K2VAPI)
 	return port(l.BindAddress, l.BindPort, DefaultK2VPort)
 }
 
 // AdminTokenRef returns spec.admin.adminTokenSecretRef with its key filled in, or nil.
 func (c *GarageCluster) AdminTokenRef() *corev1.SecretKeySelector {
-	return WithKey(orZero(c.Spec.Admin).AdminTokenSecretRef, DefaultAdminTokenKey)
+	return WithKey(optional.OrZero(c.Spec.Admin).AdminTokenSecretRef, DefaultAdminTokenKey)
 }
 
 // RPCSecretRef returns the RPC secret that the spec names, with its key filled in.
 // It is nil when the secret is generated, inherited through connectTo.clusterRef, or unknown.
 func (c *GarageCluster) RPCSecretRef() *corev1.SecretKeySelector {
-	return WithKey(cmp.Or(orZero(c.Spec.Network).RPCSecretRef, orZero(c.Spec.ConnectTo).RPCSecretRef), DefaultRPCSecretKey)
+	return WithKey(cmp.Or(optional.OrZero(c.Spec.Network).RPCSecretRef, optional.OrZero(c.Spec.ConnectTo).RPCSecretRef), DefaultRPCSecretKey)
 }
 
 // IsEnabled reports whether the budget is wanted. A nil budget is not.
@@ -173,11 +181,4 @@ func port(bindAddress string, bindPort, fallback int32) int32 {
 		}
 	}
 	return cmp.Or(bindPort, fallback)
-}
-
-func orZero[T any](p *T) *T {
-	if p == nil {
-		return new(T)
-	}
-	return p
 }

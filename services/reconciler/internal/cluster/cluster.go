@@ -220,10 +220,3 @@ func (p *pass) noteFor(node *v1beta1.GarageNode, err error) error {
 	}
 	return err
 }
-
-func orZero[T any](p *T) *T {
-	if p == nil {
-		return new(T)
-	}
-	return p
-}

@@ -17,15 +17,12 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/fault"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
 
-const (
-	generatedRPCSecret = "-rpc-secret"
-	copiedRPCSecret    = "-rpc-secret-snapshot"
-	rpcKey             = v1beta2.DefaultRPCSecretKey
-)
+const rpcKey = v1beta2.DefaultRPCSecretKey
 
 // loadCredentials reads or makes every Secret that the Pods need, and the copy of them that they mount.
 func (p *pass) loadCredentials(ctx context.Context) error {
@@ -95,9 +92,9 @@ func (p *pass) loadRPCSecret(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	name, source := p.c.Name+generatedRPCSecret, []byte(nil)
+	name, source := p.c.Name+topology.GeneratedRPCSecret, []byte(nil)
 	if ref != nil {
-		name = p.c.Name + copiedRPCSecret
+		name = p.c.Name + topology.CopiedRPCSecret
 		if source, err = p.secretValue(ctx, ref.Name, ref.Key); err != nil {
 			return err
 		}
@@ -123,10 +120,10 @@ func (p *pass) loadRPCSecret(ctx context.Context) error {
 
 	decoded, err := hex.DecodeString(string(value))
 	if err != nil || len(decoded) != 32 {
-		return fault.Waiting(ReasonSecretInvalid, fmt.Sprintf("the RPC secret in Secret %s is not 64 hex digits", cmp.Or(orZero(ref).Name, name)), "make one with `openssl rand -hex 32`")
+		return fault.Waiting(ReasonSecretInvalid, fmt.Sprintf("the RPC secret in Secret %s is not 64 hex digits", cmp.Or(optional.OrZero(ref).Name, name)), "make one with `openssl rand -hex 32`")
 	}
 	digest := topology.Digest(string(decoded), 64)
-	changed := fault.Waiting(ReasonRPCSecretChanged, fmt.Sprintf("Secret %s no longer holds the RPC secret that the nodes share", cmp.Or(orZero(ref).Name, name)), "put the old value back")
+	changed := fault.Waiting(ReasonRPCSecretChanged, fmt.Sprintf("Secret %s no longer holds the RPC secret that the nodes share", cmp.Or(optional.OrZero(ref).Name, name)), "put the old value back")
 	if pinned != "" && pinned != digest {
 		return changed
 	}
@@ -151,18 +148,18 @@ func (p *pass) rpcSource(ctx context.Context) (*corev1.SecretKeySelector, error)
 	if err != nil {
 		return nil, err
 	}
-	name := target.Name + copiedRPCSecret
+	name := target.Name + topology.CopiedRPCSecret
 	if ref := target.RPCSecretRef(); ref != nil && target.Shape() == v1beta2.ShapeHandle {
 		return ref, nil
 	} else if ref == nil && target.Spec.Storage != nil {
-		name = target.Name + generatedRPCSecret
+		name = target.Name + topology.GeneratedRPCSecret
 	}
 	return &corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: name}, Key: rpcKey}, nil
 }
 
 // target returns the cluster that an edge's connectTo.clusterRef names.
 func (p *pass) target(ctx context.Context) (*v1beta2.GarageCluster, error) {
-	name := orZero(p.c.Spec.ConnectTo.ClusterRef).Name
+	name := optional.OrZero(p.c.Spec.ConnectTo.ClusterRef).Name
 	target, err := kinds.Cluster.Get(ctx, p.env.Kube, kube.Ref{Namespace: p.c.Namespace, Name: name})
 	if err != nil {
 		return nil, err
@@ -178,7 +175,7 @@ func (p *pass) target(ctx context.Context) (*v1beta2.GarageCluster, error) {
 func (p *pass) settleReplication(ctx context.Context) error {
 	p.c.Factor, p.c.Consistency = p.c.ReplicationFactor(), p.c.ConsistencyMode()
 	inUse := p.c.Status.ReplicationFactor
-	if orZero(p.c.Spec.ConnectTo).ClusterRef != nil {
+	if optional.OrZero(p.c.Spec.ConnectTo).ClusterRef != nil {
 		target, err := p.target(ctx)
 		if err != nil {
 			return err

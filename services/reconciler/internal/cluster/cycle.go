@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/fault"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/service"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
@@ -70,7 +71,7 @@ func (p *pass) cycle(ctx context.Context, live *kube.Live[v1beta1.GarageNode]) e
 		}
 		p.nodes[name] = created
 	}
-	successor := orZero(p.nodes.get(name))
+	successor := optional.OrZero(p.nodes.get(name))
 	phase := v1beta1.CycleProvisioning
 	synced := meta.IsStatusConditionTrue(p.c.Status.Conditions, topology.ConditionLayoutReady) && p.c.Status.LayoutVersion >= successor.Status.LayoutVersion
 	switch {

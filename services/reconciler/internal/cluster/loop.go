@@ -10,7 +10,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/topology"
 	"github.com/pitcrew/pitcrew/services/internal/view"
 	"github.com/pitcrew/pitcrew/services/internal/work"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
@@ -24,8 +26,8 @@ type clusterFacts struct {
 }
 
 func factsOf(c *v1beta2.GarageCluster) clusterFacts {
-	facts := clusterFacts{Target: orZero(orZero(c.Spec.ConnectTo).ClusterRef).Name, Pools: len(c.Pools()) > 0}
-	facts.Secrets = []string{c.Name + generatedRPCSecret, c.Name + copiedRPCSecret, orZero(c.RPCSecretRef()).Name, facts.Target + generatedRPCSecret, facts.Target + copiedRPCSecret}
+	facts := clusterFacts{Target: optional.OrZero(optional.OrZero(c.Spec.ConnectTo).ClusterRef).Name, Pools: len(c.Pools()) > 0}
+	facts.Secrets = []string{c.Name + topology.GeneratedRPCSecret, c.Name + topology.CopiedRPCSecret, optional.OrZero(c.RPCSecretRef()).Name, facts.Target + topology.GeneratedRPCSecret, facts.Target + topology.CopiedRPCSecret}
 	for _, source := range render.CredentialSources(c) {
 		facts.Secrets = append(facts.Secrets, source.Ref.Name)
 	}

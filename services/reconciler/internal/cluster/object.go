@@ -13,6 +13,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 )
 
 // These list the labels and annotations that we have set on an object, so that we can take them off again and leave
@@ -150,7 +151,7 @@ func discard[T any](ctx context.Context, p *pass, have objects[T], unwanted func
 
 func (p *pass) controls(object metav1.Object) bool {
 	owner := metav1.GetControllerOfNoCopy(object)
-	return owner != nil && (owner.UID == p.c.UID || owner.UID == orZero(p.nodes.get(owner.Name)).UID)
+	return owner != nil && (owner.UID == p.c.UID || owner.UID == optional.OrZero(p.nodes.get(owner.Name)).UID)
 }
 
 // setKey sets a key in a map that may be nil, or deletes it if the value is empty.

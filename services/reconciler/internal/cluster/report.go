@@ -15,6 +15,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/status"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/plan"
@@ -72,7 +73,7 @@ func (p *pass) verdict(s *v1beta2.GarageClusterStatus, outcome error) error {
 	if failures := append([]error{outcome}, p.obstacles...); cmp.Or(failures...) != nil {
 		return cmp.Or(failures...)
 	}
-	layout := orZero(meta.FindStatusCondition(s.Conditions, topology.ConditionLayoutReady))
+	layout := optional.OrZero(meta.FindStatusCondition(s.Conditions, topology.ConditionLayoutReady))
 	var unsettled *fault.Fault
 	if layout.Status == metav1.ConditionFalse {
 		unsettled = fault.Waiting(layout.Reason, layout.Message, "")
@@ -86,7 +87,7 @@ func (p *pass) verdict(s *v1beta2.GarageClusterStatus, outcome error) error {
 		nobody = fault.Waiting(ReasonNoNodes, "the other sites hold all of this one's data", "delete the cluster, or remove its drain annotation")
 	case layout.Status != metav1.ConditionTrue || layout.ObservedGeneration != p.c.Generation:
 		unconfirmed = fault.Waiting(ReasonAwaitingAdapter, "waiting for the adapter to look at Garage", "")
-	case !orZero(s.Health).Available:
+	case !optional.OrZero(s.Health).Available:
 		unconfirmed = fault.Waiting(ReasonUnavailable, "some partitions have no quorum", "see status.nodes for those that are down")
 	}
 	if first := cmp.Or(stuck, p.pools, nobody, p.scaleDown, p.draining(), p.drain, unsettled, p.rollout, passing, p.scaling(), p.endpoint, unconfirmed); first != nil {
@@ -145,7 +146,7 @@ func (p *pass) edgeTroubles() (troubles []*fault.Fault) {
 func (p *pass) draining() *fault.Fault {
 	for _, node := range p.nodes.all() {
 		if topology.InDrain(p.live.Object, node) && !node.Spec.Gateway {
-			prepared := orZero(meta.FindStatusCondition(node.Status.Conditions, core.ConditionDrainPrepared))
+			prepared := optional.OrZero(meta.FindStatusCondition(node.Status.Conditions, core.ConditionDrainPrepared))
 			return fault.Waiting(ReasonDraining, fmt.Sprintf("%s is being drained: %s", node.Name, cmp.Or(prepared.Message, "waiting for the adapter")), "")
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/status"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/plan"
@@ -89,8 +90,8 @@ func setWhile(conditions *[]metav1.Condition, generation int64, kind string, new
 // nodeOutcome returns why a node is not Ready, or nil. clusterOutcome is why the pass stopped short, if it did.
 func (p *pass) nodeOutcome(node *v1beta1.GarageNode, clusterOutcome error) error {
 	unit := p.unit(node)
-	joined := orZero(meta.FindStatusCondition(node.Status.Conditions, topology.ConditionJoined))
-	prepared := orZero(meta.FindStatusCondition(node.Status.Conditions, core.ConditionDrainPrepared))
+	joined := optional.OrZero(meta.FindStatusCondition(node.Status.Conditions, topology.ConditionJoined))
+	prepared := optional.OrZero(meta.FindStatusCondition(node.Status.Conditions, core.ConditionDrainPrepared))
 	switch {
 	case p.nodeTroubles[node.Name] != nil:
 		return p.nodeTroubles[node.Name]

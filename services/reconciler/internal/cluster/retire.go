@@ -17,6 +17,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/plan"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
@@ -100,7 +101,7 @@ func (p *pass) finalizeNodes(ctx context.Context) error {
 		if p.podOf(node) != nil || node.Status.InLayout {
 			continue
 		}
-		if err := p.disposeOfClaims(ctx, live, node.Spec.Gateway || orZero(node.Status.Drained).Emptied); err != nil {
+		if err := p.disposeOfClaims(ctx, live, node.Spec.Gateway || optional.OrZero(node.Status.Drained).Emptied); err != nil {
 			return err
 		}
 		if err := live.RemoveFinalizer(ctx, core.FinalizerNode); err != nil {
@@ -175,7 +176,7 @@ func (p *pass) destroy(ctx context.Context) error {
 		return err
 	}
 	for _, live := range p.nodes.lives() {
-		expendable := live.Object.Spec.Gateway || !topology.DrainsSite(p.live.Object) || orZero(live.Object.Status.Drained).Emptied
+		expendable := live.Object.Spec.Gateway || !topology.DrainsSite(p.live.Object) || optional.OrZero(live.Object.Status.Drained).Emptied
 		if err := p.stopWorkload(ctx, live.Object); err != nil {
 			return err
 		}
@@ -200,7 +201,7 @@ func (p *pass) destroy(ctx context.Context) error {
 }
 
 func (p *pass) awaitEdgeRoles(ctx context.Context) error {
-	layout := orZero(meta.FindStatusCondition(p.c.Status.Conditions, topology.ConditionLayoutReady))
+	layout := optional.OrZero(meta.FindStatusCondition(p.c.Status.Conditions, topology.ConditionLayoutReady))
 	if p.c.Shape() != v1beta2.ShapeEdge || p.c.Status.LayoutVersion == 0 || layout.Reason == topology.ReasonRolesRemoved {
 		return nil
 	}

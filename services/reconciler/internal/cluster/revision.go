@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
 
@@ -65,7 +66,7 @@ func (p *pass) prune(ctx context.Context) error {
 	inUse := sets.New(p.configs...).Insert(p.c.CredentialsSecret().Name)
 	use := func(spec corev1.PodSpec) {
 		for _, volume := range spec.Volumes {
-			inUse.Insert(orZero(volume.ConfigMap).Name, orZero(volume.Secret).SecretName)
+			inUse.Insert(optional.OrZero(volume.ConfigMap).Name, optional.OrZero(volume.Secret).SecretName)
 		}
 	}
 	for _, pod := range p.pods.all() {

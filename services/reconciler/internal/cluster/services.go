@@ -16,6 +16,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/fault"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
@@ -142,5 +143,5 @@ func (p *pass) steerTraffic(ctx context.Context) error {
 }
 
 func (p *pass) layoutMoving() bool {
-	return slices.ContainsFunc(orZero(p.c.Status.LayoutHistory).Versions, func(v v1beta2.LayoutVersion) bool { return v.Status == "Draining" })
+	return slices.ContainsFunc(optional.OrZero(p.c.Status.LayoutHistory).Versions, func(v v1beta2.LayoutVersion) bool { return v.Status == "Draining" })
 }

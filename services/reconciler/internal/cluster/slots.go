@@ -11,6 +11,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -92,13 +93,13 @@ func (p *pass) ensureNode(ctx context.Context, want *v1beta1.GarageNode) error {
 
 		spec := &node.Spec
 		spec.Zone, spec.ZoneFrom, spec.Network = want.Spec.Zone, want.Spec.ZoneFrom, want.Spec.Network
-		if orZero(spec.Capacity).Cmp(*orZero(want.Spec.Capacity)) != 0 {
+		if optional.OrZero(spec.Capacity).Cmp(*optional.OrZero(want.Spec.Capacity)) != 0 {
 			spec.Capacity = want.Spec.Capacity
 		}
 		if !sets.New(spec.Tags...).Equal(sets.New(want.Spec.Tags...)) {
 			spec.Tags = want.Spec.Tags
 		}
-		have, wanted := orZero(spec.Storage), orZero(want.Spec.Storage)
+		have, wanted := optional.OrZero(spec.Storage), optional.OrZero(want.Spec.Storage)
 		grow(have.Metadata, wanted.Metadata)
 		grow(have.Data, wanted.Data)
 		for i := range min(len(have.DataPaths), len(wanted.DataPaths)) {
@@ -108,7 +109,7 @@ func (p *pass) ensureNode(ctx context.Context, want *v1beta1.GarageNode) error {
 }
 
 func grow(have, want *v1beta1.NodeVolume) {
-	if have != nil && have.ExistingClaim == "" && have.Size != nil && have.Size.Cmp(*orZero(orZero(want).Size)) < 0 {
+	if have != nil && have.ExistingClaim == "" && have.Size != nil && have.Size.Cmp(*optional.OrZero(optional.OrZero(want).Size)) < 0 {
 		have.Size = want.Size
 	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/fault"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/plan"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
@@ -153,7 +154,7 @@ func (p *pass) ensureEdge(ctx context.Context) error {
 		same := slices.EqualFunc(want.Spec.VolumeClaimTemplates, have.Spec.VolumeClaimTemplates, func(a, b corev1.PersistentVolumeClaim) bool {
 			return equality.Semantic.DeepDerivative(a.Spec, b.Spec)
 		})
-		return have.Name == name && !same && *orZero(have.Spec.Replicas) == 0 && have.Status.Replicas == 0
+		return have.Name == name && !same && *optional.OrZero(have.Spec.Replicas) == 0 && have.Status.Replicas == 0
 	})
 	if err != nil {
 		return err

@@ -8,6 +8,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -36,7 +37,7 @@ func Diagnose(workload string, pod *corev1.Pod, claims map[string]*corev1.Persis
 	}
 
 	container := topology.GarageStatus(pod)
-	waiting := orZero(container.State.Waiting)
+	waiting := optional.OrZero(container.State.Waiting)
 	switch waiting.Reason {
 	case "ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "InvalidImageName", "ImageInspectError":
 		return fault.Waiting(ReasonImagePullFailed, fmt.Sprintf("Pod %s cannot get the image %q", pod.Name, container.Image), "correct the image or its pull secret")

@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
@@ -84,9 +85,9 @@ func aim(cluster *v1beta2.GarageCluster, claim *v1beta2.StorageDrain, targets []
 
 // DeletesClaims reports whether the retention policy has a node's generated claims go with it.
 func DeletesClaims(cluster *v1beta2.GarageCluster, node *v1beta1.GarageNode) bool {
-	policy := orZero(orZero(cluster.Spec.Storage).PVCRetentionPolicy)
+	policy := optional.OrZero(optional.OrZero(cluster.Spec.Storage).PVCRetentionPolicy)
 	if node.Spec.Gateway {
-		policy = orZero(orZero(cluster.Spec.Gateway).PVCRetentionPolicy)
+		policy = optional.OrZero(optional.OrZero(cluster.Spec.Gateway).PVCRetentionPolicy)
 	}
 	if node.Annotations[topology.AnnotationRetire] == "true" && node.Status.CyclePhase == "" && cluster.DeletionTimestamp == nil {
 		return policy.WhenScaled == "Delete"
@@ -126,11 +127,4 @@ func Retirements(cluster *v1beta2.GarageCluster, nodes, surplus []*v1beta1.Garag
 
 func pick[T any](items []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
-}
-
-func orZero[T any](p *T) *T {
-	if p == nil {
-		return new(T)
-	}
-	return p
 }

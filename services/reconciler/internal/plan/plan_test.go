@@ -16,6 +16,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -69,7 +70,7 @@ func (w *world) claim(layoutVersion int64) {
 	w.Status.StorageDrain.LayoutVersion = layoutVersion
 }
 
-func reasonOf(f *fault.Fault) string { return orZero(f).Reason }
+func reasonOf(f *fault.Fault) string { return optional.OrZero(f).Reason }
 
 func TestDrain(t *testing.T) {
 	deleting := &v1beta2.PVCRetentionPolicy{WhenDeleted: "Delete"}
@@ -122,8 +123,8 @@ func TestDrain(t *testing.T) {
 			w := newWorld(11)
 			tc.arrange(w)
 			claim, blocker := Drain(w.GarageCluster, w.nodes, time.Now())
-			assert.Equal(t, tc.ids, orZero(claim).RemovedStorageNodeIDs)
-			assert.Equal(t, tc.empty, orZero(claim).RequiresEmptyQueue)
+			assert.Equal(t, tc.ids, optional.OrZero(claim).RemovedStorageNodeIDs)
+			assert.Equal(t, tc.empty, optional.OrZero(claim).RequiresEmptyQueue)
 			assert.Equal(t, tc.blocker, reasonOf(blocker))
 		})
 	}
@@ -183,7 +184,7 @@ func TestRollout(t *testing.T) {
 			}
 			tc.arrange(w)
 			claim, waiting := Rollout(w.GarageCluster, w.units)
-			assert.Equal(t, tc.node, orZero(claim).GarageNodeName)
+			assert.Equal(t, tc.node, optional.OrZero(claim).GarageNodeName)
 			assert.Equal(t, tc.reason, reasonOf(waiting))
 		})
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -95,7 +96,7 @@ func Rollout(cluster *v1beta2.GarageCluster, units []Unit) (*v1beta2.StorageRoll
 	return &v1beta2.StorageRollout{
 		GarageNodeName: next.Node.Name, GarageNodeUID: string(next.Node.UID), GarageNodeID: next.Node.Status.NodeID,
 		NodeLocalPoolName: next.Node.Spec.NodeLocalPoolName, KubernetesNodeName: next.Node.Spec.KubernetesNodeName,
-		WorkloadUID: next.Workload, PreviousPodUID: string(orZero(next.Pod).UID),
+		WorkloadUID: next.Workload, PreviousPodUID: string(optional.OrZero(next.Pod).UID),
 		DesiredPodSpecHash: next.Revision, DesiredConfigHash: next.ConfigHash,
 		RecoveryRequest: cluster.Annotations[core.AnnotationRecoverStorageRollout],
 	}, replacing(next)
@@ -112,11 +113,11 @@ func unhealthy(cluster *v1beta2.GarageCluster, units []Unit) string {
 			return u.Node.Name + " must be back"
 		}
 	}
-	layout := orZero(meta.FindStatusCondition(cluster.Status.Conditions, topology.ConditionLayoutReady))
+	layout := optional.OrZero(meta.FindStatusCondition(cluster.Status.Conditions, topology.ConditionLayoutReady))
 	if layout.Status != metav1.ConditionTrue || layout.ObservedGeneration != cluster.Generation {
 		return "LayoutReady must be True"
 	}
-	if !orZero(cluster.Status.Health).Healthy {
+	if !optional.OrZero(cluster.Status.Health).Healthy {
 		return "every storage node must be connected"
 	}
 	return ""

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -42,7 +43,7 @@ type nodeSettings struct {
 }
 
 func (c Cluster) storageSettings() nodeSettings {
-	tier := orZero(c.Spec.Storage)
+	tier := optional.OrZero(c.Spec.Storage)
 	return nodeSettings{
 		metadataFsync: tier.MetadataFsync, dataFsync: tier.DataFsync,
 		snapshotsDir: tier.MetadataSnapshotsDir, snapshotInterval: tier.MetadataAutoSnapshotInterval,
@@ -66,8 +67,8 @@ func (c Cluster) config(meta metav1.ObjectMeta, text string) Config {
 }
 
 func (c Cluster) toml(node nodeSettings) string {
-	network, database, blocks := orZero(c.Spec.Network), orZero(c.Spec.Database), orZero(c.Spec.Blocks)
-	security, s3 := orZero(c.Spec.Security), orZero(c.Spec.S3API)
+	network, database, blocks := optional.OrZero(c.Spec.Network), optional.OrZero(c.Spec.Database), optional.OrZero(c.Spec.Blocks)
+	security, s3 := optional.OrZero(c.Spec.Security), optional.OrZero(c.Spec.S3API)
 	file := garageTOML{
 		MetadataDir: metadataDir, DataDir: dataDir,
 		MetadataFsync: node.metadataFsync, DataFsync: node.dataFsync,
@@ -87,8 +88,8 @@ func (c Cluster) toml(node nodeSettings) string {
 		RPCSecretFile: "/secrets/rpc/rpc-secret",
 		RPCBindAddr:   listener(network.RPCBindAddress, c.RPCPort()), RPCBindOutgoing: network.RPCBindOutgoing,
 		RPCPublicAddr: node.publicAddr, RPCPublicAddrSubnet: network.RPCPublicAddrSubnet,
-		RPCPingTimeout: orZero(network.RPCPingTimeout).Milliseconds(), RPCTimeout: orZero(network.RPCTimeout).Milliseconds(),
-		BootstrapPeers: append(append([]string{}, network.BootstrapPeers...), orZero(c.Spec.ConnectTo).BootstrapPeers...),
+		RPCPingTimeout: optional.OrZero(network.RPCPingTimeout).Milliseconds(), RPCTimeout: optional.OrZero(network.RPCTimeout).Milliseconds(),
+		BootstrapPeers: append(append([]string{}, network.BootstrapPeers...), optional.OrZero(c.Spec.ConnectTo).BootstrapPeers...),
 
 		S3API: s3TOML{BindAddr: listener(s3.BindAddress, c.S3Port()), Region: c.Region(), RootDomain: s3.RootDomain},
 		Admin: c.adminTOML(), Kubernetes: c.kubernetesTOML(), Consul: c.consulTOML(),
@@ -99,7 +100,7 @@ func (c Cluster) toml(node nodeSettings) string {
 	if c.Spec.K2VAPI != nil {
 		file.K2VAPI = &k2vTOML{BindAddr: listener(c.Spec.K2VAPI.BindAddress, c.K2VPort())}
 	}
-	if web := orZero(c.Spec.WebAPI); c.WebEnabled() {
+	if web := optional.OrZero(c.Spec.WebAPI); c.WebEnabled() {
 		file.Web = &webTOML{BindAddr: listener(web.BindAddress, c.WebPort()), RootDomain: c.WebRootDomain(), AddHostToMetrics: web.AddHostToMetrics}
 	}
 	text, err := toml.Marshal(file)
@@ -110,7 +111,7 @@ func (c Cluster) toml(node nodeSettings) string {
 }
 
 func (c Cluster) adminTOML() adminTOML {
-	admin := orZero(c.Spec.Admin)
+	admin := optional.OrZero(c.Spec.Admin)
 	table := adminTOML{
 		BindAddr: listener(admin.BindAddress, c.AdminPort()), AdminTokenFile: "/secrets/admin/admin-token",
 		MetricsRequireToken: admin.MetricsRequireToken, TraceSink: admin.TraceSink,
@@ -122,7 +123,7 @@ func (c Cluster) adminTOML() adminTOML {
 }
 
 func (c Cluster) kubernetesTOML() *kubernetesTOML {
-	spec := orZero(orZero(c.Spec.Discovery).Kubernetes)
+	spec := optional.OrZero(optional.OrZero(c.Spec.Discovery).Kubernetes)
 	if !spec.Enabled {
 		return nil
 	}
@@ -130,7 +131,7 @@ func (c Cluster) kubernetesTOML() *kubernetesTOML {
 }
 
 func (c Cluster) consulTOML() *consulTOML {
-	spec := orZero(orZero(c.Spec.Discovery).Consul)
+	spec := optional.OrZero(optional.OrZero(c.Spec.Discovery).Consul)
 	if !spec.Enabled {
 		return nil
 	}
@@ -152,7 +153,7 @@ func listener(address string, port int32) string {
 	return cmp.Or(address, "[::]:"+strconv.Itoa(int(port)))
 }
 
-func byteCount(size *resource.Quantity) int64 { return orZero(size).Value() }
+func byteCount(size *resource.Quantity) int64 { return optional.OrZero(size).Value() }
 
 // compression returns a level as Garage wants it: a bare integer, or the string "none".
 func compression(level string) any {

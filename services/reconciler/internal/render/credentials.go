@@ -12,6 +12,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -53,10 +54,10 @@ func CredentialSources(c *v1beta2.GarageCluster) []CredentialSource {
 			sources = append(sources, CredentialSource{Key: key, Ref: &corev1.SecretKeySelector{LocalObjectReference: name, Key: key}})
 		}
 	}
-	admin := orZero(c.Spec.Admin)
+	admin := optional.OrZero(c.Spec.Admin)
 	add(topology.VolumeAdminToken, "spec.admin.adminTokenSecretRef", admin.AdminTokenSecretRef, v1beta2.DefaultAdminTokenKey, true)
 	add(topology.VolumeMetricsToken, "spec.admin.metricsTokenSecretRef", admin.MetricsTokenSecretRef, v1beta2.DefaultMetricsTokenKey, admin.MetricsRequireToken)
-	if consul := orZero(orZero(c.Spec.Discovery).Consul); consul.Enabled {
+	if consul := optional.OrZero(optional.OrZero(c.Spec.Discovery).Consul); consul.Enabled {
 		add(consulCA, "spec.discovery.consul.caCertSecretRef", consul.CACertSecretRef, "ca.crt", false)
 		add(consulCert, "spec.discovery.consul.clientCertSecretRef", consul.ClientCertSecretRef, "tls.crt", false)
 		add(consulKey, "spec.discovery.consul.clientKeySecretRef", consul.ClientKeySecretRef, "tls.key", false)

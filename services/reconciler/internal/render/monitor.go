@@ -7,6 +7,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -44,7 +45,7 @@ func (c Cluster) MonitorName() string { return c.Name + "-garage" }
 
 // Monitor returns the cluster's ServiceMonitor, or nil if it asks for none.
 func (c Cluster) Monitor() *ServiceMonitor {
-	spec := orZero(c.Spec.Monitoring)
+	spec := optional.OrZero(c.Spec.Monitoring)
 	if !spec.Enabled {
 		return nil
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -21,7 +22,7 @@ func (c Cluster) SlotNode(tier string, ordinal int, name string) *v1beta1.Garage
 	node.Labels[core.LabelAutoNodeSlot] = topology.SlotName(c.Name, tier, ordinal)
 	node.Spec.Tags = append(node.Spec.Tags, name+"-0")
 
-	address := orZero(c.Spec.Gateway).RPCPublicAddr
+	address := optional.OrZero(c.Spec.Gateway).RPCPublicAddr
 	if tier == core.TierGateway {
 		node.Spec.Gateway = true
 		node.Spec.Storage = &v1beta1.NodeStorage{Metadata: c.gatewayMetadata()}
@@ -54,17 +55,17 @@ func nodeVolume(source v1beta2.VolumeSource, fallback resource.Quantity) *v1beta
 }
 
 func (c Cluster) gatewayMetadata() *v1beta1.NodeVolume {
-	return nodeVolume(orZero(c.Spec.Gateway.Metadata).VolumeSource, defaultGatewaySize)
+	return nodeVolume(optional.OrZero(c.Spec.Gateway.Metadata).VolumeSource, defaultGatewaySize)
 }
 
 func (c Cluster) slotStorage() *v1beta1.NodeStorage {
-	data := orZero(c.Spec.Storage.Data)
-	storage := &v1beta1.NodeStorage{Metadata: nodeVolume(orZero(c.Spec.Storage.Metadata).VolumeSource, defaultSize)}
+	data := optional.OrZero(c.Spec.Storage.Data)
+	storage := &v1beta1.NodeStorage{Metadata: nodeVolume(optional.OrZero(c.Spec.Storage.Metadata).VolumeSource, defaultSize)}
 	if len(data.Paths) == 0 {
 		storage.Data = nodeVolume(data.VolumeSource, defaultSize)
 	}
 	for _, path := range data.Paths {
-		source := *orZero(path.Volume)
+		source := *optional.OrZero(path.Volume)
 		source.Size = cmp.Or(source.Size, path.Capacity, data.Size)
 		if source.Type != core.VolumeEmptyDir {
 			source.ClaimOptions = core.ClaimOptions{
@@ -81,10 +82,10 @@ func (c Cluster) slotStorage() *v1beta1.NodeStorage {
 }
 
 func (c Cluster) slotCapacity() *resource.Quantity {
-	data := orZero(c.Spec.Storage.Data)
+	data := optional.OrZero(c.Spec.Storage.Data)
 	var paths int64
 	for _, path := range data.Paths {
-		paths += byteCount(cmp.Or(path.Capacity, orZero(path.Volume).Size))
+		paths += byteCount(cmp.Or(path.Capacity, optional.OrZero(path.Volume).Size))
 	}
 	whole := cmp.Or(byteCount(data.Size), paths, byteCount(new(defaultSize)))
 	share := int64(100 - c.Spec.Storage.CapacityReservePercent)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -45,7 +46,7 @@ func (c Cluster) basePod() pod {
 	return pod{
 		image:      cmp.Or(image(c.Spec.Image, c.Spec.ImageRepository), c.DefaultImage, DefaultImage),
 		pullPolicy: cmp.Or(c.Spec.ImagePullPolicy, corev1.PullIfNotPresent), pullSecrets: c.Spec.ImagePullSecrets,
-		serviceAccount: c.Spec.ServiceAccountName, logging: *orZero(c.Spec.Logging),
+		serviceAccount: c.Spec.ServiceAccountName, logging: *optional.OrZero(c.Spec.Logging),
 	}
 }
 
@@ -57,13 +58,13 @@ func image(whole, repository string) string {
 }
 
 func (c Cluster) storagePod() pod {
-	p, tier := c.basePod(), orZero(c.Spec.Storage)
+	p, tier := c.basePod(), optional.OrZero(c.Spec.Storage)
 	p.PodSettings, p.Environment, p.nodeSelector = tier.PodSettings, tier.Environment, tier.NodeSelector
 	return p
 }
 
 func (c Cluster) gatewayPod() pod {
-	p, tier := c.basePod(), orZero(c.Spec.Gateway)
+	p, tier := c.basePod(), optional.OrZero(c.Spec.Gateway)
 	p.PodSettings, p.Environment, p.nodeSelector = tier.PodSettings, tier.Environment, tier.NodeSelector
 	p.readiness = cmp.Or(tier.ReadinessProbe, &corev1.Probe{
 		ProbeHandler:        corev1.ProbeHandler{TCPSocket: &corev1.TCPSocketAction{Port: intstr.FromString("s3")}},
@@ -125,7 +126,7 @@ func (c Cluster) template(p pod) corev1.PodTemplateSpec {
 				Name: topology.Container, Image: p.image, ImagePullPolicy: p.pullPolicy, Command: []string{"/garage", "server"},
 				Env: mergedEnv(baseEnv(p.logging), p.Env, secretEnv), EnvFrom: p.EnvFrom,
 				Ports: c.containerPorts(), VolumeMounts: p.mounts,
-				Resources: *orZero(p.Resources), SecurityContext: p.ContainerSecurityContext,
+				Resources: *optional.OrZero(p.Resources), SecurityContext: p.ContainerSecurityContext,
 				StartupProbe: firstQuorum(), ReadinessProbe: p.readiness,
 				Lifecycle: &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{Sleep: &corev1.SleepAction{Seconds: stopDelay}}},
 			}},

@@ -11,6 +11,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -25,7 +26,7 @@ type Activation struct{ Label, Value string }
 
 // Activation returns a pool's label: the one that its DaemonSet states, or a new one if that is nil.
 func (c Cluster) Activation(pool string, have *appsv1.DaemonSet) Activation {
-	stated := orZero(have).Annotations
+	stated := optional.OrZero(have).Annotations
 	label := fmt.Sprintf("%s/gc-%s-node-local-pool-%s", core.Group,
 		topology.Digest(c.Namespace+"/"+c.Name+"/"+string(c.UID), 16), topology.Digest(pool, 16))
 	return Activation{cmp.Or(stated[annotationActivationLabel], label), cmp.Or(stated[annotationActivationValue], "true")}
@@ -34,7 +35,7 @@ func (c Cluster) Activation(pool string, have *appsv1.DaemonSet) Activation {
 // PoolDaemonSet returns the workload of a pool, and the configuration that it mounts.
 func (c Cluster) PoolDaemonSet(pool v1beta2.NodeLocalPool, activation Activation) (*appsv1.DaemonSet, Config) {
 	selector := merged(c.tierSelector(core.TierStorage), map[string]string{core.LabelNodeLocalPool: pool.Name, core.LabelStorageGroup: "node-local"})
-	p, own := c.basePod(), orZero(pool.PodTemplate)
+	p, own := c.basePod(), optional.OrZero(pool.PodTemplate)
 	p.overlay(own.PodSettings, core.Environment{Env: own.Env, EnvFrom: own.EnvFrom})
 	p.labels = merged(c.labels(core.TierStorage), selector)
 	p.nodeSelector = map[string]string{activation.Label: activation.Value}

@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -66,7 +67,7 @@ func (c Cluster) clusterExposures(nodes []*v1beta1.GarageNode) []Exposure {
 	}
 
 	edge := c.Shape() == v1beta2.ShapeEdge
-	perNode := endpoint.Type == core.EndpointNodePort || orZero(endpoint.LoadBalancer).PerNode
+	perNode := endpoint.Type == core.EndpointNodePort || optional.OrZero(endpoint.LoadBalancer).PerNode
 	switch {
 	case perNode && edge && c.GatewayPolicy() == v1beta2.LayoutAuto:
 		for ordinal := range int(c.AutoGatewayReplicas()) {
@@ -91,9 +92,9 @@ func (c Cluster) clusterExposures(nodes []*v1beta1.GarageNode) []Exposure {
 func (c Cluster) exposure(endpoint *core.PublicEndpoint, meta metav1.ObjectMeta, selector map[string]string, name string, ordinal int) Exposure {
 	ports := c.servicePorts()[:1]
 	if endpoint.Type != core.EndpointNodePort {
-		return Exposure{For: name, Service: service(meta, orZero(endpoint.LoadBalancer).ServiceMeta, corev1.ServiceTypeLoadBalancer, selector, ports)}
+		return Exposure{For: name, Service: service(meta, optional.OrZero(endpoint.LoadBalancer).ServiceMeta, corev1.ServiceTypeLoadBalancer, selector, ports)}
 	}
-	spec, exposure := orZero(endpoint.NodePort), Exposure{For: name}
+	spec, exposure := optional.OrZero(endpoint.NodePort), Exposure{For: name}
 	if spec.BasePort != 0 {
 		ports[0].NodePort = spec.BasePort + int32(ordinal) //nolint:gosec // A tier has at most 50 replicas.
 	}
@@ -113,7 +114,7 @@ func (c Cluster) PublicAddresses(nodes []*v1beta1.GarageNode, exposed map[string
 			addresses[name] = address
 		}
 	}
-	shared := cmp.Or(orZero(c.Spec.Network).RPCPublicAddr, exposed[c.Name])
+	shared := cmp.Or(optional.OrZero(c.Spec.Network).RPCPublicAddr, exposed[c.Name])
 	if c.Shape() == v1beta2.ShapeEdge {
 		stated, template := c.Spec.Gateway.RPCPublicAddr, ""
 		if strings.Contains(stated, "{ordinal}") {
@@ -129,10 +130,10 @@ func (c Cluster) PublicAddresses(nodes []*v1beta1.GarageNode, exposed map[string
 
 	templates := map[string]string{}
 	for _, pool := range c.Pools() {
-		templates[pool.Name] = orZero(pool.Network).RPCPublicAddrTemplate
+		templates[pool.Name] = optional.OrZero(pool.Network).RPCPublicAddrTemplate
 	}
 	for _, node := range nodes {
-		stated := orZero(node.Spec.Network).RPCPublicAddr
+		stated := optional.OrZero(node.Spec.Network).RPCPublicAddr
 		switch template, pooled := templates[node.Spec.NodeLocalPoolName]; {
 		case pooled:
 			set(node.Name, strings.ReplaceAll(template, "{nodeName}", node.Spec.KubernetesNodeName))

@@ -96,13 +96,6 @@ func merged(layers ...map[string]string) map[string]string {
 	return all
 }
 
-func orZero[T any](p *T) *T {
-	if p == nil {
-		return new(T)
-	}
-	return p
-}
-
 // override returns own if it is given, even empty, and otherwise inherited.
 func override[T any](own, inherited []T) []T {
 	if own != nil {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 )
 
 // Services returns the Services through which clients and peers reach the cluster from inside Kubernetes.
@@ -22,7 +23,7 @@ func (c Cluster) Services(anyReady bool) []*corev1.Service {
 	if c.Shape() == v1beta2.ShapeEdge {
 		selector = c.tierSelector(core.TierGateway)
 	}
-	spec := orZero(orZero(c.Spec.Network).Service)
+	spec := optional.OrZero(optional.OrZero(c.Spec.Network).Service)
 	main := service(c.Meta(c.Name), spec.ServiceMeta, cmp.Or(spec.Type, corev1.ServiceTypeClusterIP), selector, apis)
 	main.Spec.PublishNotReadyAddresses = !anyReady
 	main.Spec.LoadBalancerIP, main.Spec.LoadBalancerSourceRanges = spec.LoadBalancerIP, spec.LoadBalancerSourceRanges

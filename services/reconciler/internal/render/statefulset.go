@@ -11,6 +11,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -48,7 +49,7 @@ func (c Cluster) nodePod(node *v1beta1.GarageNode) pod {
 	p.pullPolicy = cmp.Or(spec.ImagePullPolicy, p.pullPolicy)
 	p.pullSecrets = override(spec.ImagePullSecrets, p.pullSecrets)
 	p.serviceAccount = cmp.Or(spec.ServiceAccountName, p.serviceAccount)
-	logging := orZero(spec.Logging)
+	logging := optional.OrZero(spec.Logging)
 	p.logging.Level = cmp.Or(logging.Level, p.logging.Level)
 	p.logging.Syslog = ptr.Deref(logging.Syslog, p.logging.Syslog)
 	p.logging.Journald = ptr.Deref(logging.Journald, p.logging.Journald)
@@ -60,7 +61,7 @@ func (c Cluster) nodeConfig(node *v1beta1.GarageNode, claimSizes map[string]reso
 	shared := c.storageSettings()
 	shared.publicAddr = c.Addresses[c.Name]
 
-	settings, own := shared, orZero(node.Spec.Storage)
+	settings, own := shared, optional.OrZero(node.Spec.Storage)
 	if node.Spec.Gateway {
 		settings = nodeSettings{}
 	}
@@ -100,7 +101,7 @@ func (c Cluster) EdgeStatefulSet() (*appsv1.StatefulSet, Config) {
 	set.Spec.Replicas = new(tier.Replicas)
 	set.Spec.UpdateStrategy.Type = appsv1.RollingUpdateStatefulSetStrategyType
 	type policy = appsv1.PersistentVolumeClaimRetentionPolicyType
-	retention := orZero(tier.PVCRetentionPolicy)
+	retention := optional.OrZero(tier.PVCRetentionPolicy)
 	set.Spec.PersistentVolumeClaimRetentionPolicy = &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{
 		WhenDeleted: cmp.Or(policy(retention.WhenDeleted), appsv1.DeletePersistentVolumeClaimRetentionPolicyType),
 		WhenScaled:  cmp.Or(policy(retention.WhenScaled), appsv1.DeletePersistentVolumeClaimRetentionPolicyType),

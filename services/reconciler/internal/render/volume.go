@@ -10,6 +10,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 )
 
 var (
@@ -33,13 +34,13 @@ func Volumes(node *v1beta1.GarageNode) []Volume {
 	if node.Spec.External != nil || node.Backing() != v1beta1.BackingStatefulSet {
 		return nil
 	}
-	storage, pod := orZero(node.Spec.Storage), node.Name+"-0"
-	volumes := []Volume{volume("metadata", metadataDir, pod, *orZero(storage.Metadata))}
+	storage, pod := optional.OrZero(node.Spec.Storage), node.Name+"-0"
+	volumes := []Volume{volume("metadata", metadataDir, pod, *optional.OrZero(storage.Metadata))}
 	if node.Spec.Gateway {
 		return volumes
 	}
 	if len(storage.DataPaths) == 0 {
-		return append(volumes, volume("data", dataDir, pod, *orZero(storage.Data)))
+		return append(volumes, volume("data", dataDir, pod, *optional.OrZero(storage.Data)))
 	}
 	for i, spec := range storage.DataPaths {
 		name := fmt.Sprintf("data-%d", i)
