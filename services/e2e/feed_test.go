@@ -73,6 +73,8 @@ func TestFeed(t *testing.T) {
 	t.Run("a client with only nats.go and the messages can follow the contract", w.plainClient)
 	t.Run("changes while the watcher is away all arrive", func(t *testing.T) { w.whileAway(t, false) })
 	t.Run("they also arrive once the watch has expired", func(t *testing.T) { w.whileAway(t, true) })
+	t.Run("a change as a snapshot begins does not bring back an older state", w.snapshotRace)
+	t.Run("objects that are no longer watched are told from deleted ones", w.narrowed)
 	t.Run("delivery outlasts a restarted, wiped, restored or purged NATS", w.outages)
 	t.Run("an oversized or undecodable object holds up no other", w.awkwardObjects)
 	t.Run("a kind may come and go", w.lateKind)
@@ -146,6 +148,40 @@ func (w feedWorld) whileAway(t *testing.T, expire bool) {
 	assert.Empty(t, sub.all(func(e feed.Event) bool { return e.Gap }))
 }
 
+func (w feedWorld) snapshotRace(t *testing.T) {
+	s, sub, put := w.buckets(t)
+	put("photos", 1)
+	put("photos", 2)
+	put("later", 1)
+	expectTruth(s, sub)
+	done := errors.New("done")
+	filter := feed.Filter{Namespace: s.Name, Kinds: []string{"GarageBucket"}}
+	require.ErrorIs(t, feed.Follow(t.Context(), w.Connect(t, stack.Subscriber), feed.FollowConfig{Filter: filter}, func(_ context.Context, e feed.Event) error {
+		if e.Type == feed.Reset {
+			put("photos", 3)
+			expectTruth(s, sub)
+		} else if e.Change.GetName() == "photos" {
+			assert.EqualValues(t, 3, e.Change.GetGeneration())
+			return done
+		}
+		return nil
+	}), done)
+}
+
+func (w feedWorld) narrowed(t *testing.T) {
+	s, sub, put := w.buckets(t)
+	put("photos", 1)
+	put("gone", 1)
+	s.Delete(kinds.Bucket.Type, "gone")
+	assert.False(t, sub.expect(changed("gone", deleted)).Change.GetUnwatched())
+	w.Stop(t, "watcher")
+	w.Launch(t, "watcher", "--watch-namespaces=default")
+	assert.True(t, sub.expect(changed("photos", deleted)).Change.GetUnwatched())
+	w.Stop(t, "watcher")
+	w.Start(t, "watcher")
+	expectTruth(s, sub)
+}
+
 func resets(sub *subscriber) int {
 	return len(sub.all(func(e feed.Event) bool { return e.Type == feed.Reset }))
 }
@@ -214,7 +250,10 @@ func (w feedWorld) awkwardObjects(t *testing.T) {
 
 	huge := sub.expect(changed("huge", created)).Change
 	assert.True(t, huge.GetObjectOmitted() && huge.GetSummary().GetKey() != nil)
-	assert.Contains(t, sub.expect(changed("odd", created)).Change.GetDecodeError(), "neverExpires")
+	odd := sub.expect(changed("odd", created)).Change
+	assert.Contains(t, odd.GetDecodeError(), "neverExpires")
+	listed := odd.GetSummary().GetAdminToken() // Lists and `pitcrew status` go by the summary.
+	assert.Equal(t, []string{"odd", "Undecodable"}, []string{listed.GetMetadata().GetName(), listed.GetState().GetReason()})
 	assert.NotEmpty(t, sub.expect(changed("small", created)).Change.GetObjectJson())
 	assert.Empty(t, sub.expect(changed("even", created)).Change.GetDecodeError())
 	s.Delete(kinds.Key.Type, "huge")

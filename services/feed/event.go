@@ -41,7 +41,8 @@ type Event struct {
 	Checkpoint *pitcrewv1.Checkpoint
 	// Cursor is the event's place in the stream. Resume only from that of Synced or a later event.
 	Cursor Cursor
-	// Gap says that changes to this object were missed. Change still holds its whole state.
+	// Gap says that this call has missed changes to the object since it last delivered one. Change still holds its whole
+	// state. After a restart, or where several processes share a durable name, compare Change.PreviousId yourself.
 	Gap bool
 	// Reason says why there was a Reset.
 	Reason string

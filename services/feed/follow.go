@@ -120,9 +120,14 @@ func (f *follower) catchUp(ctx context.Context, r *reader, start Extent, pending
 // snapshot reads the last message of every subject. An object has one subject per verb, so
 // nothing can be delivered until the newest of them is known.
 func (f *follower) snapshot(ctx context.Context, r *reader, start Extent, pending uint64) error {
+	// A message that came just before the consumer was made has displaced an older one, which start.Last would cover.
+	_, made, err := r.stream.open(ctx, r.js)
+	if err != nil {
+		return err
+	}
 	objects, checkpoints := map[objectName]Event{}, map[string]Event{}
 	var last uint64
-	for pending > 0 && last < start.Last {
+	for pending > 0 && last < made.Last {
 		_, event, more, err := r.next(ctx)
 		if err != nil {
 			return err

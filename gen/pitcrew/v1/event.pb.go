@@ -34,7 +34,7 @@ const (
 	Verb_VERB_UPDATED Verb = 2
 	// Only `status` changed. Token `status`.
 	Verb_VERB_STATUS Verb = 3
-	// The object is gone; the change carries its last known state. Token `deleted`.
+	// The object is gone, or with `unwatched` out of sight; the change carries its last known state. Token `deleted`.
 	Verb_VERB_DELETED Verb = 4
 )
 
@@ -172,7 +172,7 @@ type Change struct {
 	// Sorted paths of what changed, such as `spec.quotas.maxSize`. A list counts as one value.
 	// At most 100; empty for `created` and `deleted`.
 	ChangedPaths []string `protobuf:"bytes,13,rep,name=changed_paths,json=changedPaths,proto3" json:"changed_paths,omitempty"`
-	// The object as typed fields. Absent if it could not be decoded, or even the summary is too large.
+	// The object as typed fields. With decode_error only its metadata and state mean anything. Absent if even it is too large.
 	Summary *Summary `protobuf:"bytes,14,opt,name=summary,proto3" json:"summary,omitempty"`
 	// The object as JSON, without secrets or managedFields. Never write it back to Kubernetes.
 	ObjectJson []byte `protobuf:"bytes,15,opt,name=object_json,json=objectJson,proto3" json:"object_json,omitempty"`
@@ -181,7 +181,9 @@ type Change struct {
 	// Found by comparing a list with the stream, so it may stand for several changes.
 	Resync bool `protobuf:"varint,17,opt,name=resync,proto3" json:"resync,omitempty"`
 	// Why the object does not fit its schema; empty when it does.
-	DecodeError   string `protobuf:"bytes,18,opt,name=decode_error,json=decodeError,proto3" json:"decode_error,omitempty"`
+	DecodeError string `protobuf:"bytes,18,opt,name=decode_error,json=decodeError,proto3" json:"decode_error,omitempty"`
+	// A deletion from the feed only: the watcher no longer watches the object's namespace, or may no longer list its kind.
+	Unwatched     bool `protobuf:"varint,19,opt,name=unwatched,proto3" json:"unwatched,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -340,6 +342,13 @@ func (x *Change) GetDecodeError() string {
 		return x.DecodeError
 	}
 	return ""
+}
+
+func (x *Change) GetUnwatched() bool {
+	if x != nil {
+		return x.Unwatched
+	}
+	return false
 }
 
 // Checkpoint vouches for everything before it in the stream for one kind. It is published on
@@ -603,7 +612,7 @@ var File_pitcrew_v1_event_proto protoreflect.FileDescriptor
 const file_pitcrew_v1_event_proto_rawDesc = "" +
 	"\n" +
 	"\x16pitcrew/v1/event.proto\x12\n" +
-	"pitcrew.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18pitcrew/v1/summary.proto\"\xc4\x04\n" +
+	"pitcrew.v1\x1a\x1fgoogle/protobuf/timestamp.proto\x1a\x18pitcrew/v1/summary.proto\"\xe2\x04\n" +
 	"\x06Change\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12$\n" +
 	"\x04verb\x18\x02 \x01(\x0e2\x10.pitcrew.v1.VerbR\x04verb\x12\x1f\n" +
@@ -628,7 +637,8 @@ const file_pitcrew_v1_event_proto_rawDesc = "" +
 	"objectJson\x12%\n" +
 	"\x0eobject_omitted\x18\x10 \x01(\bR\robjectOmitted\x12\x16\n" +
 	"\x06resync\x18\x11 \x01(\bR\x06resync\x12!\n" +
-	"\fdecode_error\x18\x12 \x01(\tR\vdecodeError\"\x9a\x03\n" +
+	"\fdecode_error\x18\x12 \x01(\tR\vdecodeError\x12\x1c\n" +
+	"\tunwatched\x18\x13 \x01(\bR\tunwatched\"\x9a\x03\n" +
 	"\n" +
 	"Checkpoint\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12 \n" +

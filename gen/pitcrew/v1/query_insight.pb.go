@@ -178,7 +178,8 @@ type WatchResponse struct {
 	Change *Change `protobuf:"bytes,2,opt,name=change,proto3" json:"change,omitempty"`
 	// Where to resume from. Empty for RESET and SNAPSHOT: a snapshot cannot be resumed.
 	Cursor string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
-	// Earlier changes to this object were missed. The change still holds its whole state.
+	// Changes to this object were missed since this call last sent a CHANGE for it; for the first, compare `previous_id` yourself.
+	// The change still holds its whole state.
 	Gap bool `protobuf:"varint,4,opt,name=gap,proto3" json:"gap,omitempty"`
 	// Why there was a RESET.
 	Reason string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`

@@ -19,6 +19,9 @@ import (
 // ReasonNotPermitted is reported by an object whose reference has no grant.
 const ReasonNotPermitted = "ReferenceNotPermitted"
 
+// MostUsers bounds a grant's status.inUseBy.
+const MostUsers = 500
+
 // Reference is one kind in one namespace referring to an object.
 type Reference struct {
 	FromKind, FromNamespace string

@@ -72,6 +72,8 @@ func (w *Watcher) gate() *readiness.Gate {
 		return own.Facts
 	case !w.view.Standing(kinds.OperatorCondition.Kind).Served:
 		return &readiness.Gate{Kind: kinds.OperatorCondition.Kind, Object: own.Facts.DefersTo, Unreadable: "the watcher may not list OperatorConditions"}
+	case !w.view.Standing(kinds.OperatorCondition.Kind).Covers(own.Facts.DefersTo.Namespace):
+		return &readiness.Gate{Kind: kinds.OperatorCondition.Kind, Object: own.Facts.DefersTo, Unreadable: "its namespace is not among --watch-namespaces"}
 	}
 	if olms := w.olms.Get(own.Facts.DefersTo); olms != nil {
 		return olms.Facts

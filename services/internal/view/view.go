@@ -187,6 +187,15 @@ type Standing struct {
 	Vouched time.Time
 	// Cursor is the position that they have reached.
 	Cursor feed.Cursor
+
+	scopes map[string]string
+}
+
+// Covers reports whether the watcher looks at a namespace.
+func (s Standing) Covers(namespace string) bool {
+	_, all := s.scopes[""]
+	_, this := s.scopes[namespace]
+	return all || this
 }
 
 // Standing returns the standing of a kind that has a table.
@@ -196,7 +205,7 @@ func (v *View) Standing(kindName string) Standing {
 	k := v.kinds[kindName]
 	return Standing{
 		Complete: k.complete, Problem: k.problem(kindName), Vouched: k.heard, Cursor: v.cursors[k.stream],
-		Served: k.checkpoint.GetHealth() != pitcrewv1.WatchHealth_WATCH_HEALTH_NOT_SERVED,
+		Served: k.checkpoint.GetHealth() != pitcrewv1.WatchHealth_WATCH_HEALTH_NOT_SERVED, scopes: k.checkpoint.GetResourceVersions(),
 	}
 }
 

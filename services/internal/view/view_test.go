@@ -15,6 +15,17 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 )
 
+func TestAStandingCoversTheNamespacesOfItsCheckpoint(t *testing.T) {
+	for watched, want := range map[string]bool{"": true, "ours": true, "theirs": false} {
+		v := New(nil, "test", slog.New(slog.DiscardHandler))
+		Names(v, kinds.Bucket.Type)
+		v.handle(t.Context(), feed.Changes, []string{kinds.Bucket.Kind}, feed.Event{Type: feed.Checkpointed, Checkpoint: &pitcrewv1.Checkpoint{
+			Kind: kinds.Bucket.Kind, ResourceVersions: map[string]string{watched: ""},
+		}})
+		assert.Equal(t, want, v.Standing(kinds.Bucket.Kind).Covers("ours"), watched)
+	}
+}
+
 func TestAbsenceIsNotDeletionUntilTheWatcherVouches(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		v := New(nil, "test", slog.New(slog.DiscardHandler))

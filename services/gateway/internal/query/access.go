@@ -10,8 +10,6 @@ import (
 	"connectrpc.com/connect"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/grant"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 )
@@ -39,42 +37,6 @@ func (s *Service) ListAccess(_ context.Context, r *connect.Request[pb.ListAccess
 		response.Access = append(response.Access, m.pairs[name])
 	}
 	return reply(response, err)
-}
-
-// grants lists the grants that each object relies on.
-type grants map[grantUser][]*pb.ReferenceGrant
-
-type grantUser struct {
-	kind string
-	kube.Ref
-}
-
-func (s *Service) grants() grants {
-	byUser := grants{}
-	for _, e := range s.tables[kinds.Grant.Type].All() {
-		g := e.Facts.change.GetSummary().GetReferenceGrant()
-		for _, user := range g.GetInUseBy() {
-			byUser[grantUser{user.GetKind(), referent(user)}] = append(byUser[grantUser{user.GetKind(), referent(user)}], g)
-		}
-	}
-	return byUser
-}
-
-// allowing returns the grants by which one object may refer to another, and whether it may.
-func (g grants) allowing(from, to *pb.Reference) (used []*pb.Reference, allowed bool) {
-	if to == nil || from.GetNamespace() == to.GetNamespace() {
-		return nil, true
-	}
-	for _, relied := range g[grantUser{from.GetKind(), referent(from)}] {
-		var targets []v1beta1.GrantTo
-		for _, t := range relied.GetTo() {
-			targets = append(targets, v1beta1.GrantTo{Kind: t.GetKind(), Name: t.GetName()})
-		}
-		if relied.GetMetadata().GetNamespace() == to.GetNamespace() && grant.Covers(targets, to.GetKind(), to.GetName()) {
-			used = append(used, self(relied.GetMetadata()))
-		}
-	}
-	return used, len(used) > 0
 }
 
 func self(m *pb.Metadata) *pb.Reference {

@@ -69,7 +69,10 @@ func (s *Service) examine(r *pb.Reference) (*pb.ExplainStep, []*pb.Reference) {
 	}
 	state, summary := found.Facts.state, found.Facts.change.GetSummary()
 	if summary == nil {
-		return &pb.ExplainStep{Object: r, Reason: "Undecodable", Message: "the object cannot be read: " + found.Facts.change.GetDecodeError() + "; correct it"}, nil
+		return &pb.ExplainStep{Object: r, Reason: "TooLarge", Message: "the object is too large for the feed; read it with kubectl"}, nil
+	}
+	if found.Facts.change.GetDecodeError() != "" {
+		return &pb.ExplainStep{Object: r, Reason: state.GetReason(), Message: state.GetMessage()}, nil
 	}
 	step, suspects := &pb.ExplainStep{Object: r, Reason: state.GetReason(), Message: state.GetMessage()}, referencesOf(summary)
 	switch {

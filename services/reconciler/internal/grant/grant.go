@@ -30,12 +30,8 @@ const (
 	ReasonNoReferences     = "NoReferences"
 )
 
-const (
-	// mostUsers bounds status.inUseBy.
-	mostUsers = 500
-	// gather lets a burst of new users cost one status write.
-	gather = 500 * time.Millisecond
-)
+// gather lets a burst of new users cost one status write.
+const gather = 500 * time.Millisecond
 
 // user is a bucket or key, as far as grants care.
 type user struct {
@@ -148,7 +144,7 @@ func (h handler) handle(ctx context.Context, ref kube.Ref) error {
 	users := slices.Concat(h.users(live.Object, core.KindBucket, h.buckets), h.users(live.Object, core.KindKey, h.keys))
 	return live.MergeStatus(ctx, func(g *v1beta1.GarageReferenceGrant) {
 		s := &g.Status
-		s.ObservedGeneration, s.InUseBy = g.Generation, users[:min(len(users), mostUsers)]
+		s.ObservedGeneration, s.InUseBy = g.Generation, users[:min(len(users), grant.MostUsers)]
 		status.Conclude(&s.Conditions, g.Generation, fault.Invalid(validate.Grant(g)), ReasonGrantPresent, "the grant is in force")
 		if len(users) == 0 {
 			status.Set(&s.Conditions, g.Generation, core.ConditionInUse, false, ReasonNoReferences, "nothing relies on this grant")

@@ -115,9 +115,22 @@ func describe(entry catalog.Entry, verb pitcrewv1.Verb, last Last, o Object, pub
 		var err error
 		if c.Summary, err = entry.Summarize(c.GetObjectJson()); err != nil {
 			c.DecodeError = status.Clip(err.Error(), 1024)
+			c.Summary = outline(entry, public, c.GetDecodeError())
 		}
 	}
 	return c
+}
+
+// ReasonUndecodable is the state of an object that does not fit its schema.
+const ReasonUndecodable = "Undecodable"
+
+// outline summarises such an object by its metadata, so that lists show it.
+func outline(entry catalog.Entry, public map[string]any, cause string) *pitcrewv1.Summary {
+	summary, _ := entry.Summarize(encode(map[string]any{"metadata": public["metadata"]})) // The API server has checked that part.
+	if state := feed.Common(summary).GetState(); state != nil {
+		state.Ready, state.Reason, state.Message = false, ReasonUndecodable, "the object cannot be read: "+cause+"; correct it"
+	}
+	return summary
 }
 
 // Fit drops the bulkiest parts of a change until it is at most limit bytes.

@@ -59,8 +59,19 @@ type record struct {
 
 type scope struct {
 	resourceVersion string
-	health          pitcrewv1.WatchHealth
-	message         string
+	// replayUntil is the newest version that an earlier session published after the checkpoint that this one resumed from.
+	replayUntil string
+	health      pitcrewv1.WatchHealth
+	message     string
+}
+
+// resumable returns where the next session may resume. Until the replay is over that is nowhere: a checkpoint would
+// come after the changes that are still to be replayed, and they would be taken for new.
+func (s *scope) resumable() string {
+	if s.replayUntil != "" && !reached(s.resourceVersion, s.replayUntil) {
+		return ""
+	}
+	return s.resourceVersion
 }
 
 // observe publishes what is new in one state of an object.
@@ -72,7 +83,7 @@ func (l *ledger) observe(ctx context.Context, o change.Object, deleted, resync b
 		return nil // The watch is replaying what an earlier session published.
 	}
 	if last.Exists && last.UID != o.UID {
-		if err := l.vanish(ctx, o.Ref, o.ResourceVersion); err != nil {
+		if err := l.vanish(ctx, o.Ref, absence{resourceVersion: o.ResourceVersion}); err != nil {
 			return err
 		}
 		last = l.objects[o.Ref]
@@ -93,8 +104,16 @@ func (l *ledger) observe(ctx context.Context, o change.Object, deleted, resync b
 	return l.publish(ctx, o.Ref, c, next)
 }
 
+// absence is what is known of objects that were not seen to go.
+type absence struct {
+	// resourceVersion is one at which they were gone, if any is known.
+	resourceVersion string
+	// unwatched means that they are only out of sight.
+	unwatched bool
+}
+
 // prune publishes the deletion of every object for which gone is true.
-func (l *ledger) prune(ctx context.Context, resourceVersion string, gone func(kube.Ref) bool) error {
+func (l *ledger) prune(ctx context.Context, known absence, gone func(kube.Ref) bool) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for ref, last := range l.objects {
@@ -103,7 +122,7 @@ func (l *ledger) prune(ctx context.Context, resourceVersion string, gone func(ku
 		}
 		last.ahead = false
 		if l.objects[ref] = last; last.Exists {
-			if err := l.vanish(ctx, ref, resourceVersion); err != nil {
+			if err := l.vanish(ctx, ref, known); err != nil {
 				return err
 			}
 		}
@@ -111,9 +130,9 @@ func (l *ledger) prune(ctx context.Context, resourceVersion string, gone func(ku
 	return nil
 }
 
-func (l *ledger) vanish(ctx context.Context, ref kube.Ref, resourceVersion string) error {
-	c := change.Vanished(l.entry, ref, l.objects[ref].Last, resourceVersion)
-	c.Resync = true
+func (l *ledger) vanish(ctx context.Context, ref kube.Ref, known absence) error {
+	c := change.Vanished(l.entry, ref, l.objects[ref].Last, known.resourceVersion)
+	c.Resync, c.Unwatched = true, known.unwatched
 	return l.publish(ctx, ref, c, change.LastOf(c))
 }
 
@@ -155,7 +174,10 @@ func (l *ledger) send(ctx context.Context, subject string, payload proto.Message
 func (l *ledger) advance(namespace, resourceVersion string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.scopes[namespace].resourceVersion = resourceVersion
+	s := l.scopes[namespace]
+	if s.resourceVersion = resourceVersion; resourceVersion == "" { // A list follows, and no replay.
+		s.replayUntil = ""
+	}
 }
 
 func (l *ledger) position(namespace string) string {
@@ -187,7 +209,7 @@ func (l *ledger) checkpoint(ctx context.Context) error {
 	}
 	for _, namespace := range slices.Sorted(maps.Keys(l.scopes)) {
 		s := l.scopes[namespace]
-		if c.ResourceVersions[namespace] = s.resourceVersion; s.health > c.GetHealth() {
+		if c.ResourceVersions[namespace] = s.resumable(); s.health > c.GetHealth() {
 			c.Health, c.Message = s.health, s.message
 		}
 	}

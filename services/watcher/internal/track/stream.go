@@ -1,6 +1,7 @@
 package track
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -111,6 +112,9 @@ func (l *ledger) resume(c *pitcrewv1.Checkpoint, sequence uint64) {
 	for ref, last := range l.objects {
 		last.ahead = last.sequence > sequence
 		l.objects[ref] = last
+		if s := cmp.Or(l.scopes[""], l.scopes[ref.Namespace]); last.ahead && s != nil && !reached(s.replayUntil, last.ResourceVersion) {
+			s.replayUntil = last.ResourceVersion
+		}
 	}
 }
 

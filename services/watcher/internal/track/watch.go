@@ -75,7 +75,7 @@ func (w watcher) recover(ctx context.Context, cause error, refusedFor time.Durat
 	namespace := w.query.Namespace
 	forbidden := w.entry.Optional && apierrors.IsForbidden(cause) && (refusedFor > refusalPatience || !w.wasServed())
 	if apierrors.IsNotFound(cause) || forbidden {
-		if err := w.prune(ctx, "", w.covers); err != nil {
+		if err := w.prune(ctx, absence{unwatched: forbidden}, w.covers); err != nil {
 			return 0, err
 		}
 		w.advance(namespace, "")
@@ -185,7 +185,7 @@ func (w watcher) resync(ctx context.Context) (resourceVersion string, err error)
 			}
 		}
 	}
-	if err := w.prune(ctx, resourceVersion, func(ref kube.Ref) bool { return w.covers(ref) && !listed[ref] }); err != nil {
+	if err := w.prune(ctx, absence{resourceVersion: resourceVersion}, func(ref kube.Ref) bool { return w.covers(ref) && !listed[ref] }); err != nil {
 		return "", err
 	}
 	w.advance(w.query.Namespace, resourceVersion)
