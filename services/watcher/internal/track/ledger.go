@@ -130,6 +130,30 @@ func (l *ledger) prune(ctx context.Context, known absence, gone func(kube.Ref) b
 	return nil
 }
 
+// loseSight takes objects off the feed that may still exist. A checkpoint without their watch's position goes
+// first: a session that resumed from there would never bring them back.
+func (l *ledger) loseSight(ctx context.Context, hidden func(kube.Ref) bool) error {
+	if !l.holds(hidden) {
+		return nil
+	}
+	if err := l.checkpoint(ctx); err != nil {
+		return err
+	}
+	return l.prune(ctx, absence{unwatched: true}, hidden)
+}
+
+// holds reports whether the stream has an object that exists and matches.
+func (l *ledger) holds(match func(kube.Ref) bool) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for ref, last := range l.objects {
+		if last.Exists && match(ref) {
+			return true
+		}
+	}
+	return false
+}
+
 func (l *ledger) vanish(ctx context.Context, ref kube.Ref, known absence) error {
 	c := change.Vanished(l.entry, ref, l.objects[ref].Last, known.resourceVersion)
 	c.Resync, c.Unwatched = true, known.unwatched

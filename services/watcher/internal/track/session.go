@@ -77,7 +77,7 @@ func (s *Session) Run(ctx context.Context) error {
 	for _, st := range []*stream{public, internal} {
 		for _, l := range st.ledgers {
 			group.Go(func() error { return every(ctx, feed.CheckpointInterval, l.checkpoint) })
-			group.Go(func() error { return l.prune(ctx, absence{unwatched: true}, l.unwatched) })
+			group.Go(func() error { return l.loseSight(ctx, l.unwatched) })
 		}
 	}
 	return group.Wait()

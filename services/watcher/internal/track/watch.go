@@ -75,11 +75,16 @@ func (w watcher) recover(ctx context.Context, cause error, refusedFor time.Durat
 	namespace := w.query.Namespace
 	forbidden := w.entry.Optional && apierrors.IsForbidden(cause) && (refusedFor > refusalPatience || !w.wasServed())
 	if apierrors.IsNotFound(cause) || forbidden {
-		if err := w.prune(ctx, absence{unwatched: forbidden}, w.covers); err != nil {
-			return 0, err
-		}
 		w.advance(namespace, "")
-		_, err := w.report(ctx, namespace, notServed, cause.Error())
+		var err error
+		if forbidden {
+			err = w.loseSight(ctx, w.covers)
+		} else {
+			err = w.prune(ctx, absence{}, w.covers)
+		}
+		if err == nil {
+			_, err = w.report(ctx, namespace, notServed, cause.Error())
+		}
 		return absentPoll, err
 	}
 	expired := apierrors.IsResourceExpired(cause) || apierrors.IsGone(cause)
@@ -94,16 +99,7 @@ func (w watcher) recover(ctx context.Context, cause error, refusedFor time.Durat
 }
 
 // wasServed reports whether the stream shows that the kind could be read.
-func (w watcher) wasServed() bool {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for ref, last := range w.objects {
-		if last.Exists && w.covers(ref) {
-			return true
-		}
-	}
-	return w.scopes[w.query.Namespace].resourceVersion != ""
-}
+func (w watcher) wasServed() bool { return w.holds(w.covers) || w.position(w.query.Namespace) != "" }
 
 func (w watcher) covers(ref kube.Ref) bool {
 	return w.query.Namespace == "" || ref.Namespace == w.query.Namespace
