@@ -255,6 +255,9 @@ func (w *World) Connect(t testing.TB, user string, options ...nats.Option) *nats
 // Kubectl runs the real kubectl as the administrator.
 func (w *World) Kubectl(t testing.TB, stdin string, args ...string) Result {
 	t.Helper()
+	if strings.HasPrefix(strings.TrimSpace(stdin), "{") {
+		stdin = "---\n" + stdin // The one on PATH may be older, and take YAML in braces for bad JSON.
+	}
 	flags := []string{"--kubeconfig=" + w.KubeconfigPath(stack.Admin), "--cache-dir=" + w.Path("kubectl")}
 	return Run(t, exec.Command(w.Programs[programs.Kubectl], append(flags, args...)...), stdin)
 }
