@@ -21,34 +21,41 @@ import (
 // BenchmarkProvisioning compares the services with the floor, which has a world of its own.
 func BenchmarkProvisioning(b *testing.B) {
 	const few, many = 200, 2000
-	var floor, small cost
+	var small, smallFloor cost
+	b.Run("200", func(b *testing.B) {
+		smallFloor = floorOf(b, few)
+		b.Run("ours", func(b *testing.B) { small = newBench(b).provisionAndReport(b, smallFloor, few) })
+	})
+	b.Run("2000", func(b *testing.B) {
+		floor := floorOf(b, many)
+		b.Run("ours", func(b *testing.B) {
+			n := newBench(b)
+			large := n.provisionAndReport(b, floor, many/2, many/2)
+			if small.seconds > 0 {
+				rig.Report(b, rig.Figure{What: "Time per pair: at 2000 against 200", Value: large.seconds / small.seconds, Unit: "×", Target: rig.AtMost(1), Beside: "the floor's", Baseline: floor.seconds / smallFloor.seconds})
+				rig.Report(b, rig.Figure{What: "The adapter's memory per pair: at 2000", Value: 1024 * large.memory, Unit: "KiB", Beside: "at 200", Baseline: 1024 * small.memory})
+			}
+
+			quiet := n.onePair("quiet", 5)
+			rig.Report(b, rig.Figure{What: "2000 pairs: a new one, from the adapter's stop and restart", Unit: "s", Value: rig.Took(func() {
+				n.w.Stop(b, "adapter")
+				n.w.Launch(b, "adapter")
+				n.provision("after-restart", 1)
+			}), Target: rig.AtMost(2), Beside: "with no restart", Baseline: quiet})
+			// The adapter now reads every bucket and key again, for minutes.
+			rig.Report(b, rig.Figure{What: "2000 pairs: a new one during a full sweep; median of 9", Value: n.onePair("in-sweep", 9), Unit: "s", Beside: "with no sweep", Baseline: quiet})
+		})
+	})
+}
+
+// floorOf makes that many pairs by hand, in a world that is gone when it returns.
+func floorOf(b *testing.B, count int) (floor cost) {
 	b.Run("floor", func(b *testing.B) {
 		n := newTenantWithoutHandle(b, rig.NewWorld(b))
 		n.pairByHand("warm-up")
-		floor = n.measure(few, func() { eight("floor", few, n.pairByHand) })
+		floor = n.measure(count, func() { eight("floor", count, n.pairByHand) })
 	})
-	b.Run("200", func(b *testing.B) {
-		small = newBench(b).provisionAndReport(b, floor, few)
-		for _, process := range slices.Sorted(maps.Keys(small.cpu)) {
-			rig.Report(b, rig.Figure{What: "CPU per pair: " + process, Value: 1000 * small.cpu[process], Unit: "ms", Beside: "the floor", Baseline: 1000 * floor.cpu[process]})
-		}
-	})
-	b.Run("2000", func(b *testing.B) {
-		n := newBench(b)
-		large := n.provisionAndReport(b, floor, many/2, many/2)
-		rig.Report(b, rig.Figure{What: "2000 pairs: time per pair", Value: 1000 * large.seconds, Unit: "ms", Beside: "at 200 pairs", Baseline: 1000 * small.seconds})
-		rig.Report(b, rig.Figure{What: "2000 pairs: the adapter's growth per pair", Value: 1024 * large.memory, Unit: "KiB", Beside: "at 200 pairs", Baseline: 1024 * small.memory})
-		b.Log("CPU per pair:", large.cpu)
-
-		quiet := n.onePair("quiet", 5)
-		rig.Report(b, rig.Figure{What: "2000 pairs: a new one, from the adapter's stop and restart", Unit: "s", Value: rig.Took(func() {
-			n.w.Stop(b, "adapter")
-			n.w.Launch(b, "adapter")
-			n.provision("after-restart", 1)
-		}), Target: rig.AtMost(2), Beside: "with no restart", Baseline: quiet})
-		// The adapter now reads every bucket and key again, for minutes.
-		rig.Report(b, rig.Figure{What: "2000 pairs: a new one during a full sweep; median of 9", Value: n.onePair("in-sweep", 9), Unit: "s", Beside: "with no sweep", Baseline: quiet})
-	})
+	return floor
 }
 
 // cost is what one pair takes: seconds on the clock, seconds of CPU by process, and MiB of the adapter's own memory.
@@ -106,6 +113,9 @@ func (n *bench) provisionAndReport(b *testing.B, floor cost, batches ...int) cos
 	rig.Report(b, rig.Figure{What: about + "the same, against the floor", Value: ours.seconds / floor.seconds, Unit: "×", Target: rig.AtMost(1.5)})
 	rig.Report(b, rig.Figure{What: about + "calls to Garage per pair", Value: (n.calls() - calls) / pairs, Target: rig.AtMost(4)})
 	rig.Report(b, rig.Figure{What: about + "Kubernetes writes per pair, the two creates included", Value: (n.writes() - writes) / pairs, Target: rig.AtMost(9)})
+	for _, process := range slices.Sorted(maps.Keys(ours.cpu)) {
+		rig.Report(b, rig.Figure{What: about + "CPU per pair, " + process, Value: 1000 * ours.cpu[process], Unit: "ms", Beside: "the floor", Baseline: 1000 * floor.cpu[process]})
+	}
 	return ours
 }
 
