@@ -178,8 +178,8 @@ func onlyMembershipChanges(old, next *v1beta2.GarageCluster) bool {
 func (f *faults) frozenFields(old, next *v1beta2.GarageCluster) {
 	switch {
 	case drainCommitted(old):
-		for _, name := range except(changedFields(old.Spec, next.Spec), "maintenance", "deletionPolicy") {
-			f.forbidden(spec.Child(name), "a drain is in progress; wait for status.storageDrain to clear")
+		for _, at := range notForADrain(old, next) {
+			f.forbidden(at, "a drain is in progress, so only what can help it may change: workers, and more storage replicas, larger volumes or other Pod settings; wait for status.storageDrain to clear")
 		}
 	case old.Status.StorageRollout != nil:
 		for _, at := range topologyChanges(old, next) {
@@ -191,6 +191,24 @@ func (f *faults) frozenFields(old, next *v1beta2.GarageCluster) {
 // drainCommitted reports whether a drain has changed the layout. Until it has, it can be withdrawn.
 func drainCommitted(c *v1beta2.GarageCluster) bool {
 	return optional.OrZero(c.Status.StorageDrain).LayoutVersion > 0
+}
+
+// notForADrain returns the changed fields but those that a drain may need: it waits for every storage node, and for enough of them.
+func notForADrain(old, next *v1beta2.GarageCluster) (changed []*field.Path) {
+	for _, name := range except(changedFields(old.Spec, next.Spec), "maintenance", "deletionPolicy", "workers", "storage") {
+		changed = append(changed, spec.Child(name))
+	}
+	allowed := slices.Concat(podFields, []string{"metadata", "data"}) // Another rule lets those two only grow.
+	if next.AutoStorageReplicas() > old.AutoStorageReplicas() {
+		allowed = append(allowed, "replicas")
+	}
+	if slices.EqualFunc(old.Pools(), next.Pools(), func(a, b v1beta2.NodeLocalPool) bool { return len(except(changedFields(a, b), "podTemplate")) == 0 }) {
+		allowed = append(allowed, "nodeLocalPools")
+	}
+	for _, name := range except(changedFields(*optional.OrZero(old.Spec.Storage), *optional.OrZero(next.Spec.Storage)), allowed...) {
+		changed = append(changed, spec.Child("storage", name))
+	}
+	return changed
 }
 
 func topologyChanges(old, next *v1beta2.GarageCluster) []*field.Path {

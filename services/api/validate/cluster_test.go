@@ -186,7 +186,8 @@ func TestCapacityGoesOnlyFromASettledCluster(t *testing.T) {
 
 func TestALongOperationFreezesTheSpec(t *testing.T) {
 	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageDrain: {layoutVersion: 2}}`}, map[string]string{
-		`image: x`: "image", `storage: {replicas: 4}`: "storage", `maintenance: {suspended: true}`: "",
+		`image: x`: "image", `storage: {replicas: 2}`: "storage.replicas", `replication: {consistencyMode: degraded}`: "replication", `maintenance: {suspended: true}`: "",
+		`workers: {resyncWorkerCount: 4}, storage: {replicas: 4, data: {size: 2Gi}, resources: {limits: {memory: 2Gi}}}`: "",
 	})
 	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageDrain: {layoutVersion: 0}}`}, map[string]string{`storage: {replicas: 4}`: ""})
 	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageRollout: {}}`}, map[string]string{

@@ -27,8 +27,11 @@ func NodeChange(old, next *v1beta1.GarageNode, cluster *v1beta2.GarageCluster) f
 	if operation := nodeOperation(old, cluster); operation != "" && owningCluster(old) == nil {
 		// A generated node follows its cluster, which has a freeze of its own and must be able to undo a bad rollout.
 		allowed := []string{"maintenance"}
-		if operation == "rollout" {
+		switch operation {
+		case "rollout":
 			allowed = append(allowed, nodeRolloutFields...)
+		case "drain":
+			allowed = append(allowed, podFields...)
 		}
 		for _, name := range except(changedFields(old.Spec, next.Spec), allowed...) {
 			f.forbidden(spec.Child(name), "the node is in a %s; wait for that to finish", operation)
@@ -37,7 +40,7 @@ func NodeChange(old, next *v1beta1.GarageNode, cluster *v1beta2.GarageCluster) f
 	return f.list()
 }
 
-// podFields change a Pod and nothing in the layout, so they may repair a rollout that is stuck.
+// podFields change a Pod and nothing in the layout, so they may repair an operation that is stuck.
 var podFields = []string{
 	"resources", "tolerations", "affinity", "topologySpreadConstraints", "podAnnotations", "podLabels",
 	"priorityClassName", "securityContext", "containerSecurityContext", "env", "envFrom", "nodeSelector",

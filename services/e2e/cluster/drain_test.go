@@ -138,12 +138,35 @@ func without[V any](m map[string]V, key string) map[string]V {
 func TestACycledNodeIsReplacedOnFreshVolumes(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("garage", 1, 1, "", "")
+	s.Apply(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: one}, spec: {hard: {persistentvolumeclaims: 2}}}`)
+	s.Apply(`{kind: GarageCluster, metadata: {name: garage}, spec: {replication: {factor: 1, consistencyMode: degraded},
+		storage: {replicas: 1, metadata: {size: 100Mi}, data: {size: 1Gi}}}}`)
 	old := nodeIDs(s.ready("garage"))
 	store := s.fill("garage", 30)
 
-	stop := store.keepReading()
+	s.step("a cycle whose new node gets no volume can be cancelled")
 	s.annotate(kinds.Node.Type, "garage-storage-0", core.AnnotationCycle, "true")
+	because(s, kinds.Node, "garage-storage-0", core.ConditionCycling, v1beta1.CycleProvisioning)
+	s.kubectl("annotate", "garagenode", "garage-storage-0", core.AnnotationCycle+"-").OK(t)
+	s.Gone(kinds.Node.Type, "garage-storage-0-cycle")
+	rig.Await(s.Space, kinds.Node, "garage-storage-0", func(c *assert.CollectT, node *v1beta1.GarageNode) { assert.Empty(c, node.Status.CyclePhase) })
+	assert.Equal(t, old, nodeIDs(s.ready("garage")))
+	s.kubectl("delete", "resourcequota", "one").OK(t)
+
+	s.step("the drain waits until no Pod runs in the weaker mode")
+	s.annotate(kinds.Node.Type, "garage-storage-0", core.AnnotationCycle, "true")
+	rig.Because(s.Space, kinds.Cluster, "garage", "NotConsistent")
+	weak := s.podUIDs("garage")
+	require.Len(t, weak, 2)
+	s.Patch(kinds.Cluster.Type, "garage", `{spec: {replication: {consistencyMode: consistent}}}`)
+	s.awaitCluster("garage", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) { assert.NotNil(c, status.StorageDrain) })
+	for name, uid := range s.podUIDs("garage") {
+		assert.NotEqual(t, weak[name], uid, name)
+	}
+
+	store = store.via(s, "garage")
+	store.verify()
+	stop := store.keepReading()
 	because(s, kinds.Node, "garage-storage-0", core.ConditionCycling, v1beta1.CycleDraining)
 	s.Gone(kinds.Node.Type, "garage-storage-0")
 	cluster := s.ready("garage")

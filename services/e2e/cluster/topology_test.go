@@ -157,6 +157,7 @@ spec:
 	assert.Equal(t, 50, blocksIn(t, s.world.Disk(second, s.Name, "data")))
 
 	s.Remove(kinds.Cluster.Type, "garage")
+	assert.Empty(t, s.pods("garage"), "the directories are claimed for as long as a Garage runs in them")
 	assert.Equal(t, 50, blocksIn(t, s.world.Disk(first, s.Name, "data")), "host data is never deleted")
 	host, err := kinds.KubernetesNode.Get(context.Background(), s.Kube, kube.Ref{Name: second})
 	require.NoError(t, err)

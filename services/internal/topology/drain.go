@@ -30,21 +30,30 @@ func DrainBlocker(cluster *v1beta2.GarageCluster, nodes, targets []*v1beta1.Gara
 			"make sure that it is consistent, then set spec.layoutManagement.drain.unverifiedPeersPolicy to AssumeConsistent")
 	}
 
-	remaining, down := 0, ""
+	if blocker := TooFewRemain(cluster, targets); blocker != nil {
+		return blocker
+	}
 	for _, role := range cluster.Status.Nodes {
-		if role.Capacity == nil {
+		is := func(n *v1beta1.GarageNode) bool { return n.Status.NodeID == role.NodeID }
+		if i := slices.IndexFunc(targets, is); role.Capacity == nil || role.Connected || i >= 0 && Lost(targets[i]) {
 			continue
 		}
-		is := func(n *v1beta1.GarageNode) bool { return n.Status.NodeID == role.NodeID }
-		i := slices.IndexFunc(targets, is)
-		if i < 0 {
-			remaining++
+		down := fmt.Sprintf("%.16s", role.NodeID)
+		if i := slices.IndexFunc(nodes, is); i >= 0 {
+			down = nodes[i].Name
 		}
-		if !role.Connected && (i < 0 || !Lost(targets[i])) {
-			down = fmt.Sprintf("%.16s", role.NodeID)
-			if i := slices.IndexFunc(nodes, is); i >= 0 {
-				down = nodes[i].Name
-			}
+		return fault.Waiting(ReasonStorageNodeDown, fmt.Sprintf("storage node %s is down, and a drain needs them all", down),
+			"bring it back, or retire it with the acknowledge-lost-source and drain annotations")
+	}
+	return nil
+}
+
+// TooFewRemain returns a fault if the storage nodes other than the targets are fewer than the replication factor.
+func TooFewRemain(cluster *v1beta2.GarageCluster, targets []*v1beta1.GarageNode) *fault.Fault {
+	remaining := 0
+	for _, role := range cluster.Status.Nodes {
+		if role.Capacity != nil && !slices.ContainsFunc(targets, func(n *v1beta1.GarageNode) bool { return n.Status.NodeID == role.NodeID }) {
+			remaining++
 		}
 	}
 	// A handle's spec says nothing about its Garage, which refuses such a layout by itself.
@@ -52,10 +61,6 @@ func DrainBlocker(cluster *v1beta2.GarageCluster, nodes, targets []*v1beta1.Gara
 		return fault.Waiting(ReasonBelowReplicationFactor,
 			fmt.Sprintf("draining %s would leave %d storage nodes, and spec.replication.factor is %d", targets[0].Name, remaining, factor),
 			"add a node first, or keep this one")
-	}
-	if down != "" {
-		return fault.Waiting(ReasonStorageNodeDown, fmt.Sprintf("storage node %s is down, and a drain needs them all", down),
-			"bring it back, or retire it with the acknowledge-lost-source and drain annotations")
 	}
 	return nil
 }

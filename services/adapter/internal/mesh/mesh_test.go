@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/layout"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
@@ -29,6 +30,26 @@ func look() (*pass, *member) {
 		memory: &memory{}, cluster: cluster, members: []*member{m}, status: &garage.Status{},
 		layout: &garage.Layout{Version: 1, Roles: []garage.Role{{ID: "old", Zone: "z", Capacity: new(int64(1024)), Tags: []string{"cluster:c/ns", "n-0"}}}},
 	}, m
+}
+
+func TestADrainHasNotBegunUntilGarageShowsIt(t *testing.T) {
+	change := layout.Change{Roles: []garage.RoleChange{{Role: garage.Role{ID: "old"}}}}
+	for name, tc := range map[string]struct {
+		recorded int64
+		stores   bool
+		want     bool
+	}{
+		"the first attempt":            {0, true, true},
+		"after one that was cut short": {2, true, true},
+		"after one that was applied":   {1, false, false},
+	} {
+		p, _ := look()
+		p.cluster.Status.StorageDrain = &v1beta2.StorageDrain{LayoutVersion: tc.recorded, RoleRemovalNodeIDs: []string{"old"}, RemovedStorageNodeIDs: []string{"old"}}
+		if !tc.stores {
+			p.layout.Roles[0].Capacity = nil
+		}
+		assert.Equal(t, tc.want, p.beginsDrain(change), name)
+	}
 }
 
 func TestIdentity(t *testing.T) {

@@ -191,7 +191,13 @@ func (p *pass) refuse(ctx context.Context, attempt string, drainBegan bool, answ
 // beginsDrain reports whether a change is the first of the drain in flight, after which it cannot be withdrawn.
 func (p *pass) beginsDrain(change layout.Change) bool {
 	drain := p.cluster.Status.StorageDrain
-	return drain != nil && drain.LayoutVersion == 0 &&
+	if drain == nil {
+		return false
+	}
+	// The version is recorded ahead of the change, so an attempt that was cut short has left one too.
+	untouched := len(drain.RemovedStorageNodeIDs) > 0 && drain.LayoutVersion > p.layout.Version &&
+		!slices.ContainsFunc(drain.RemovedStorageNodeIDs, func(id string) bool { return !p.layout.Role(id).Stores() })
+	return (drain.LayoutVersion == 0 || untouched) &&
 		slices.ContainsFunc(change.Roles, func(c garage.RoleChange) bool { return slices.Contains(drain.RoleRemovalNodeIDs, c.ID) })
 }
 

@@ -30,6 +30,12 @@ func (p *pass) cycleNodes(ctx context.Context) error {
 		if node.Annotations[core.AnnotationCycle] != "true" && node.Status.CyclePhase == "" || node.Suspended() || live.Deleting() {
 			continue
 		}
+		if cancelled(node) {
+			if err := p.noteFor(node, p.cancelCycle(ctx, live)); err != nil {
+				return err
+			}
+			continue
+		}
 		if refusal := p.cycleRefusal(node); refusal != "" {
 			p.cycles[node.Name] = fault.Waiting(ReasonCycleRefused, refusal, "remove the annotation, add a node yourself, and drain this one")
 			continue
@@ -39,6 +45,31 @@ func (p *pass) cycleNodes(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// cancelled reports whether a node's cycle has been called off, which it can be until the node itself starts to go.
+func cancelled(node *v1beta1.GarageNode) bool {
+	phase := node.Status.CyclePhase
+	return phase != "" && phase != v1beta1.CycleDraining && node.Annotations[core.AnnotationCycle] != "true"
+}
+
+// abandoned reports whether a node was made for a cycle that has been called off.
+func (p *pass) abandoned(node *v1beta1.GarageNode) bool {
+	return slices.ContainsFunc(p.nodes.all(), func(original *v1beta1.GarageNode) bool {
+		return node.Annotations[annotationSucceeds] == string(original.UID) && cancelled(original)
+	})
+}
+
+// cancelCycle retires the successor, and ends the cycle once that has gone.
+func (p *pass) cancelCycle(ctx context.Context, live *kube.Live[v1beta1.GarageNode]) error {
+	name := successorName(live.Object)
+	if successor := p.nodes[name]; successor != nil && p.abandoned(successor.Object) {
+		p.cycles[live.Object.Name] = fault.Waiting(live.Object.Status.CyclePhase, fmt.Sprintf("the cycle is cancelled, and %s is being retired", name), "")
+		return successor.Patch(ctx, retire)
+	}
+	return live.PatchStatus(ctx, func(node *v1beta1.GarageNode) {
+		node.Status.CyclePhase, node.Status.CycleSiblingName, node.Status.CycleSiblingNodeID = "", "", ""
+	})
 }
 
 func successorName(node *v1beta1.GarageNode) string {
@@ -75,7 +106,7 @@ func (p *pass) cycle(ctx context.Context, live *kube.Live[v1beta1.GarageNode]) e
 	phase := v1beta1.CycleProvisioning
 	synced := meta.IsStatusConditionTrue(p.c.Status.Conditions, topology.ConditionLayoutReady) && p.c.Status.LayoutVersion >= successor.Status.LayoutVersion
 	switch {
-	case node.Status.CyclePhase == v1beta1.CycleDraining, synced && p.unit(successor).Up():
+	case node.Status.CyclePhase == v1beta1.CycleDraining, synced && p.unit(successor).Up() && !topology.Leaving(p.live.Object, successor):
 		phase = v1beta1.CycleDraining
 	case successor.Status.InLayout:
 		phase = v1beta1.CycleSyncing

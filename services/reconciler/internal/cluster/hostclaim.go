@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -127,6 +126,7 @@ func (p *pass) renewClaims(ctx context.Context, pool v1beta2.NodeLocalPool) (hel
 	return false, nil
 }
 
+// reportConflict displaces any other trouble, since admission looks for this one before it lets a path be taken out.
 func (p *pass) reportConflict(pool, host, conflict, remedy string) {
-	p.pools = cmp.Or(p.pools, fault.Waiting(ReasonPoolConflict, fmt.Sprintf("pool %s selects Node %s, %s", pool, host, conflict), remedy))
+	p.pools = fault.Waiting(ReasonPoolConflict, fmt.Sprintf("pool %s selects Node %s, %s", pool, host, conflict), remedy)
 }

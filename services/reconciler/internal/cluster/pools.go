@@ -5,11 +5,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
@@ -69,7 +71,8 @@ func (p *pass) fillPools(ctx context.Context) error {
 	}
 	return discard(ctx, p, p.daemonSets, func(set *appsv1.DaemonSet) bool {
 		pool := set.Spec.Selector.MatchLabels[core.LabelNodeLocalPool]
-		return !wanted[pool] && !slices.ContainsFunc(p.nodes.all(), func(n *v1beta1.GarageNode) bool { return n.Spec.NodeLocalPoolName == pool })
+		// While it has Pods, their directories are still to be released.
+		return !wanted[pool] && !p.occupies(pool, "") && !slices.ContainsFunc(p.nodes.all(), func(n *v1beta1.GarageNode) bool { return n.Spec.NodeLocalPoolName == pool })
 	})
 }
 
@@ -149,14 +152,8 @@ func (p *pass) enlist(ctx context.Context, pool v1beta2.NodeLocalPool, host *cor
 	}
 
 	pod := p.podOf(want)
-	if pod != nil {
-		err := p.pods[pod.Name].Patch(ctx, func(pod *corev1.Pod) {
-			setKey(&pod.Labels, core.LabelKubernetesNode, render.HostLabel(host.Name))
-			pod.Spec.SchedulingGates = slices.DeleteFunc(pod.Spec.SchedulingGates, func(g corev1.PodSchedulingGate) bool { return g.Name == activationGate })
-		})
-		if err != nil {
-			return err
-		}
+	if err := p.admitPod(ctx, pod, host.Name); err != nil {
+		return err
 	}
 	if member != nil {
 		want.Name = member.Name
@@ -170,14 +167,58 @@ func (p *pass) enlist(ctx context.Context, pool v1beta2.NodeLocalPool, host *cor
 	return p.ensureNode(ctx, want)
 }
 
-// deactivate stops a pool's Pod on a Node. Its directories stay as they are.
+// admitPod labels a pool's Pod, if there is one, and lets it be scheduled.
+func (p *pass) admitPod(ctx context.Context, pod *corev1.Pod, host string) error {
+	if pod == nil {
+		return nil
+	}
+	return p.pods[pod.Name].Patch(ctx, func(pod *corev1.Pod) {
+		setKey(&pod.Labels, core.LabelKubernetesNode, render.HostLabel(host))
+		pod.Spec.SchedulingGates = slices.DeleteFunc(pod.Spec.SchedulingGates, func(g corev1.PodSchedulingGate) bool { return g.Name == activationGate })
+	})
+}
+
+// occupies reports whether a pool's Garage may still be running on a Node, or on any if host is empty.
+// A Pod that is long past its time to stop is on a Node that is dead.
+func (p *pass) occupies(pool, host string) bool {
+	return slices.ContainsFunc(p.pods.all(), func(pod *corev1.Pod) bool {
+		overdue := pod.DeletionTimestamp != nil && time.Since(pod.DeletionTimestamp.Time) > time.Minute
+		return pod.Labels[core.LabelNodeLocalPool] == pool && (host == "" || topology.HostOf(pod) == host) && !overdue
+	})
+}
+
+// deactivate stops a pool's Pod on a Node, and releases its directories once that has gone. Their content stays as it is.
 func (p *pass) deactivate(ctx context.Context, pool, host string) error {
 	live := p.hosts[host]
 	if live == nil {
 		return nil
 	}
 	return live.Patch(ctx, func(host *corev1.Node) {
-		delete(host.Labels, p.activation(pool).Label)
-		delete(host.Annotations, p.hostClaimKey(pool))
+		if delete(host.Labels, p.activation(pool).Label); !p.occupies(pool, host.Name) {
+			delete(host.Annotations, p.hostClaimKey(pool))
+		}
 	})
+}
+
+// closePools stops every pool of a cluster that is being deleted, and waits until their directories are released.
+func (p *pass) closePools(ctx context.Context) error {
+	pools := sets.New[string]()
+	for _, pool := range p.c.Pools() { // Deletion in the foreground takes the DaemonSets first.
+		pools.Insert(pool.Name)
+	}
+	for _, set := range p.daemonSets.all() {
+		pools.Insert(set.Spec.Selector.MatchLabels[core.LabelNodeLocalPool])
+	}
+	var waiting error
+	for _, pool := range sets.List(pools) {
+		for _, host := range p.hosts.all() {
+			if err := p.deactivate(ctx, pool, host.Name); err != nil {
+				return err
+			}
+		}
+		if p.occupies(pool, "") {
+			waiting = fault.Waiting(ReasonDeleting, fmt.Sprintf("waiting for the Pods of pool %s to stop", pool), "")
+		}
+	}
+	return waiting
 }

@@ -48,7 +48,7 @@ func (p *pass) guardNodes(ctx context.Context) error {
 
 // claimDrain is a compare-and-swap, so that a claim or its release is about the status that was read.
 func (p *pass) claimDrain(ctx context.Context) error {
-	claim, blocker := plan.Drain(p.live.Object, p.nodes.all(), time.Now())
+	claim, blocker := plan.Drain(p.live.Object, p.units(), time.Now())
 	p.drain = blocker
 	return p.live.PatchStatus(ctx, func(c *v1beta2.GarageCluster) { c.Status.StorageDrain = claim })
 }
@@ -190,12 +190,8 @@ func (p *pass) destroy(ctx context.Context) error {
 			return err
 		}
 	}
-	for _, set := range p.daemonSets.all() {
-		for _, host := range p.hosts.all() {
-			if err := p.deactivate(ctx, set.Labels[core.LabelNodeLocalPool], host.Name); err != nil {
-				return err
-			}
-		}
+	if err := p.closePools(ctx); err != nil {
+		return err
 	}
 	return p.live.RemoveFinalizer(ctx, core.FinalizerCluster)
 }

@@ -61,6 +61,17 @@ func (p *pass) ensureConfig(ctx context.Context, config render.Config) error {
 	return ensure(ctx, p.env.Kube, kinds.ConfigMap, p.configMaps, config.ConfigMap, nil)
 }
 
+// modeOf returns the consistency mode in the configuration that a Pod mounts, or nothing if that is not known.
+func (p *pass) modeOf(pod *corev1.Pod) string {
+	for _, volume := range optional.OrZero(pod).Spec.Volumes {
+		config := render.Config{ConfigMap: p.configMaps.get(optional.OrZero(volume.ConfigMap).Name), Secret: p.secrets.get(optional.OrZero(volume.Secret).SecretName)}
+		if mode := config.ConsistencyMode(); mode != "" {
+			return mode
+		}
+	}
+	return ""
+}
+
 // prune deletes the revisions of the configuration and the credentials that no Pod or template mounts, or is about to.
 func (p *pass) prune(ctx context.Context) error {
 	inUse := sets.New(p.configs...).Insert(p.c.CredentialsSecret().Name)

@@ -52,6 +52,7 @@ func (p *pass) fillTier(ctx context.Context, tier string, policy v1beta2.LayoutP
 		switch {
 		case policy == v1beta2.LayoutManual:
 			err = live.Patch(ctx, eject)
+		case p.abandoned(node):
 		case ordinal >= int(replicas):
 			p.surplus = append(p.surplus, node)
 		default:

@@ -32,10 +32,7 @@ func (p *pass) ensureWorkloads(ctx context.Context) error {
 		return err
 	}
 
-	var units []plan.Unit
-	for _, node := range p.nodes.all() {
-		units = append(units, p.unit(node))
-	}
+	units := p.units()
 	var claim *v1beta2.StorageRollout
 	claim, p.rollout = plan.Rollout(p.live.Object, units)
 	// A new value of this annotation asks for the Pod in hand to be replaced once more.
@@ -83,9 +80,17 @@ func (p *pass) renderNodes(ctx context.Context) error {
 	return nil
 }
 
+func (p *pass) units() (units []plan.Unit) {
+	for _, node := range p.nodes.all() {
+		units = append(units, p.unit(node))
+	}
+	return units
+}
+
 // unit pairs a node with its Pod, and compares that with what is wanted, if that is known.
 func (p *pass) unit(node *v1beta1.GarageNode) plan.Unit {
 	unit := plan.Unit{Node: node, Pod: p.podOf(node)}
+	unit.Mode = p.modeOf(unit.Pod)
 	var template, want *corev1.PodTemplateSpec
 	if set := p.statefulSets.get(node.Name); set != nil && p.wanted[node.Name] != nil {
 		template, want, unit.Workload = &set.Spec.Template, &p.wanted[node.Name].Spec.Template, string(set.UID)
@@ -113,6 +118,12 @@ func (p *pass) ensureWorkload(ctx context.Context, unit plan.Unit, mayReplace, m
 		template = &p.statefulSets.get(node.Name).Spec.Template
 	} else if pool := node.Spec.NodeLocalPoolName; pool != "" && p.daemonSetOf(pool) != nil {
 		template = &p.daemonSetOf(pool).Spec.Template
+		// Here too, since a member whose Node is no longer selected must keep running for its drain.
+		if !p.stopping(node) {
+			if err := p.admitPod(ctx, unit.Pod, node.Spec.KubernetesNodeName); err != nil {
+				return err
+			}
+		}
 	} else {
 		return nil
 	}

@@ -4,6 +4,7 @@ package plan
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -20,13 +21,17 @@ import (
 )
 
 // Drain returns what status.storageDrain should be, and why a drain that is asked for cannot start.
-func Drain(cluster *v1beta2.GarageCluster, nodes []*v1beta1.GarageNode, now time.Time) (*v1beta2.StorageDrain, *fault.Fault) {
+func Drain(cluster *v1beta2.GarageCluster, units []Unit, now time.Time) (*v1beta2.StorageDrain, *fault.Fault) {
+	var nodes []*v1beta1.GarageNode
+	for _, u := range units {
+		nodes = append(nodes, u.Node)
+	}
 	asking := pick(nodes, func(n *v1beta1.GarageNode) bool {
 		paused := (n.Suspended() || cluster.Suspended()) && n.DeletionTimestamp == nil && cluster.DeletionTimestamp == nil
 		return topology.Leaving(cluster, n) && !topology.Drained(n) && !paused
 	})
 	if claim := cluster.Status.StorageDrain; claim != nil {
-		return continueDrain(cluster, claim.DeepCopy(), nodes, pick(asking, topology.Lost)), nil
+		return continueDrain(cluster, claim.DeepCopy(), nodes, pick(asking, topology.Lost))
 	}
 	if len(asking) == 0 || cluster.Status.StorageRollout != nil {
 		return nil, nil
@@ -47,23 +52,35 @@ func Drain(cluster *v1beta2.GarageCluster, nodes []*v1beta1.GarageNode, now time
 	if blocker := topology.DrainBlocker(cluster, nodes, targets); blocker != nil {
 		return nil, blocker
 	}
+	// No Pod is replaced while a node is dead, so the removal of one cannot wait for that.
+	if i := slices.IndexFunc(units, func(u Unit) bool { return u.weak() && !topology.Lost(u.Node) }); i >= 0 && !slices.ContainsFunc(targets, topology.Lost) {
+		return nil, fault.Waiting(topology.ReasonNotConsistent, fmt.Sprintf("Pod %s still runs in the mode %s; the drain starts once it has been replaced", units[i].Pod.Name, units[i].Mode), "")
+	}
 	actor.Namespace = cluster.Namespace
 	claim := &v1beta2.StorageDrain{Actor: actor, StartedAt: metav1.Time{Time: now}, TransactionID: topology.Digest(actor.UID+now.String(), 16)}
 	aim(cluster, claim, targets)
 	return claim, nil
 }
 
-func continueDrain(cluster *v1beta2.GarageCluster, claim *v1beta2.StorageDrain, nodes, lost []*v1beta1.GarageNode) *v1beta2.StorageDrain {
+func continueDrain(cluster *v1beta2.GarageCluster, claim *v1beta2.StorageDrain, nodes, lost []*v1beta1.GarageNode) (*v1beta2.StorageDrain, *fault.Fault) {
 	targets := pick(nodes, func(n *v1beta1.GarageNode) bool { return topology.InDrain(cluster, n) })
 	switch {
 	case !slices.ContainsFunc(targets, func(n *v1beta1.GarageNode) bool { return !topology.Drained(n) }):
-		return nil // Each node carries its own evidence from here on.
+		return nil, nil // Each node carries its own evidence from here on.
 	case claim.LayoutVersion == 0 && slices.ContainsFunc(targets, func(n *v1beta1.GarageNode) bool { return !topology.Leaving(cluster, n) }):
-		return nil // Withdrawn before it changed anything.
-	case claim.CompletedAt == nil:
-		aim(cluster, claim, append(targets, pick(lost, func(n *v1beta1.GarageNode) bool { return !topology.InDrain(cluster, n) })...))
+		return nil, nil // Withdrawn before it changed anything.
+	case claim.CompletedAt != nil:
+		return claim, nil
 	}
-	return claim
+	// A node cannot leave the claim again, so a dead one joins it only if Garage will let it go.
+	var blocker *fault.Fault
+	if more := pick(lost, func(n *v1beta1.GarageNode) bool { return !topology.InDrain(cluster, n) }); len(more) > 0 {
+		if blocker = topology.TooFewRemain(cluster, slices.Concat(more, targets)); blocker == nil {
+			targets = append(targets, more...)
+		}
+	}
+	aim(cluster, claim, targets)
+	return claim, blocker
 }
 
 func aim(cluster *v1beta2.GarageCluster, claim *v1beta2.StorageDrain, targets []*v1beta1.GarageNode) {

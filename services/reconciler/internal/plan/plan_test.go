@@ -66,7 +66,7 @@ func (w *world) lose(i int) {
 }
 
 func (w *world) claim(layoutVersion int64) {
-	w.Status.StorageDrain, _ = Drain(w.GarageCluster, w.nodes, time.Now())
+	w.Status.StorageDrain, _ = Drain(w.GarageCluster, w.units, time.Now())
 	w.Status.StorageDrain.LayoutVersion = layoutVersion
 }
 
@@ -91,10 +91,15 @@ func TestDrain(t *testing.T) {
 		"evidence about another identity counts for nothing": {
 			arrange: func(w *world) { w.ask(1); w.nodes[1].Status.Drained = &v1beta1.DrainEvidence{NodeID: "other"} }, ids: []string{"1"},
 		},
-		"not below the factor":                          {arrange: func(w *world) { w.ask(1); w.Spec.Replication.Factor = 11 }, blocker: topology.ReasonBelowReplicationFactor},
-		"not with a node down":                          {arrange: func(w *world) { w.ask(1); w.Status.Nodes[4].Connected = false }, blocker: topology.ReasonStorageNodeDown},
-		"not in a weaker mode":                          {arrange: func(w *world) { w.ask(1); w.Spec.Replication.ConsistencyMode = "degraded" }, blocker: topology.ReasonNotConsistent},
-		"not with unchecked peers":                      {arrange: func(w *world) { w.ask(1); w.Spec.RemoteClusters = []v1beta2.RemoteCluster{{}} }, blocker: topology.ReasonUnverifiedPeers},
+		"not below the factor":                {arrange: func(w *world) { w.ask(1); w.Spec.Replication.Factor = 11 }, blocker: topology.ReasonBelowReplicationFactor},
+		"not with a node down":                {arrange: func(w *world) { w.ask(1); w.Status.Nodes[4].Connected = false }, blocker: topology.ReasonStorageNodeDown},
+		"not in a weaker mode":                {arrange: func(w *world) { w.ask(1); w.Spec.Replication.ConsistencyMode = "degraded" }, blocker: topology.ReasonNotConsistent},
+		"not with unchecked peers":            {arrange: func(w *world) { w.ask(1); w.Spec.RemoteClusters = []v1beta2.RemoteCluster{{}} }, blocker: topology.ReasonUnverifiedPeers},
+		"nor while a Pod still runs in one":   {arrange: func(w *world) { w.ask(1); w.units[4].Mode = "dangerous" }, blocker: topology.ReasonNotConsistent},
+		"which a dead node need not wait for": {arrange: func(w *world) { w.lose(1); w.units[4].Mode = "dangerous" }, ids: []string{"1"}},
+		"one that dies meanwhile stays out if too few would remain": {
+			arrange: func(w *world) { w.Spec.Replication.Factor = 10; w.ask(9); w.claim(2); w.lose(1) }, ids: []string{"9"}, blocker: topology.ReasonBelowReplicationFactor,
+		},
 		"lost nodes go together":                        {arrange: func(w *world) { w.ask(9); w.lose(1); w.lose(2) }, ids: []string{"1", "2"}},
 		"one that dies meanwhile joins the drain":       {arrange: func(w *world) { w.ask(9); w.claim(2); w.lose(1) }, ids: []string{"1", "9"}},
 		"it can be withdrawn before the layout changes": {arrange: func(w *world) { w.ask(1); w.claim(0); clear(w.nodes[1].Annotations) }},
@@ -116,13 +121,13 @@ func TestDrain(t *testing.T) {
 		}},
 		"a lost node cannot give it": {arrange: func(w *world) { w.lose(1); w.Spec.Storage.PVCRetentionPolicy = deleting }, ids: []string{"1"}},
 		"a site goes as a whole": {ids: []string{"0", "1"}, arrange: func(w *world) {
-			w.nodes, w.Spec.DeletionPolicy, w.Annotations = w.nodes[:2], v1beta2.DeletionDrain, map[string]string{core.AnnotationDrain: "true"}
+			w.units, w.Spec.DeletionPolicy, w.Annotations = w.units[:2], v1beta2.DeletionDrain, map[string]string{core.AnnotationDrain: "true"}
 		}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(11)
 			tc.arrange(w)
-			claim, blocker := Drain(w.GarageCluster, w.nodes, time.Now())
+			claim, blocker := Drain(w.GarageCluster, w.units, time.Now())
 			assert.Equal(t, tc.ids, optional.OrZero(claim).RemovedStorageNodeIDs)
 			assert.Equal(t, tc.empty, optional.OrZero(claim).RequiresEmptyQueue)
 			assert.Equal(t, tc.blocker, reasonOf(blocker))
@@ -163,6 +168,9 @@ func TestRollout(t *testing.T) {
 		"nor while the new Pod is not Ready":              {func(w *world) { seen(w); w.units[2].Pod.Status.Conditions = nil }, "", ReasonRollingOut},
 		"nor on a look at an older spec":                  {func(w *world) { seen(w); w.Generation++ }, "", ReasonRollingOut},
 		"nor during a drain":                              {func(w *world) { w.Status.StorageDrain = &v1beta2.StorageDrain{} }, "", ReasonRollingOut},
+		"but for a Pod that is down":                      {func(w *world) { w.ask(2); w.claim(2); w.units[1].Pod = nil }, "c-storage-1", ReasonRollingOut},
+		"a node that is leaving is passed over":           {func(w *world) { w.ask(2) }, "c-storage-1", ReasonRollingOut},
+		"unless its mode holds up its drain":              {func(w *world) { w.ask(2); w.units[2].Mode = "degraded" }, "c-storage-2", ReasonRollingOut},
 		"a Pod that never starts holds the turn":          {func(w *world) { turn(w); w.units[2].Pod, w.units[0].Pod = nil, nil }, "c-storage-2", ReasonRollingOut},
 		"a Pod that is down goes first, unhealthy or not": {func(w *world) { w.units[0].Pod, w.Status.Health.Healthy = nil, false }, "c-storage-0", ReasonRollingOut},
 		"a suspended node is passed over":                 {func(w *world) { w.nodes[2].Spec.Maintenance = &core.Maintenance{Suspended: true} }, "c-storage-1", ReasonRollingOut},

@@ -30,6 +30,8 @@ type Unit struct {
 	// Outdated means that the Pod, or the template that makes it, is not of the wanted Revision.
 	Outdated                       bool
 	Revision, ConfigHash, Workload string
+	// Mode is the consistency mode in the Pod's own configuration, if that is known.
+	Mode string
 }
 
 // seen reports whether the adapter has found the node's identity in its present Pod.
@@ -48,6 +50,12 @@ func (u Unit) down() bool {
 	return !topology.Running(u.Pod) || !topology.Serving(u.Pod) && (!u.seen() || !u.Node.Status.Connected)
 }
 
+// weak reports whether the Pod still runs in a mode under which a drain can lose a write.
+// A storage Pod with an EmptyDir can only be replaced by a drain, so it cannot count.
+func (u Unit) weak() bool {
+	return topology.Running(u.Pod) && u.Mode != "" && u.Mode != v1beta2.ConsistencyConsistent && (u.Node.Spec.Gateway || !Ephemeral(u.Node))
+}
+
 // Unjoined reports whether a node's Pod may be replaced at any time, because it has never been part of a cluster.
 func Unjoined(cluster *v1beta2.GarageCluster, u Unit) bool {
 	adapterLooked := meta.FindStatusCondition(cluster.Status.Conditions, topology.ConditionLayoutReady) != nil
@@ -60,7 +68,8 @@ func Unjoined(cluster *v1beta2.GarageCluster, u Unit) bool {
 func Rollout(cluster *v1beta2.GarageCluster, units []Unit) (*v1beta2.StorageRollout, *fault.Fault) {
 	units = pick(units, func(u Unit) bool { return u.Node.Spec.External == nil })
 	rollable := func(u Unit) bool {
-		return !u.Node.Suspended() && (!topology.Leaving(cluster, u.Node) || u.down() && !topology.Drained(u.Node))
+		// A node that is leaving is left running, unless its drain waits for a new Pod.
+		return !u.Node.Suspended() && (!topology.Leaving(cluster, u.Node) || (u.down() || u.weak()) && !topology.Drained(u.Node))
 	}
 	if claim := cluster.Status.StorageRollout; claim != nil {
 		i := slices.IndexFunc(units, func(u Unit) bool { return string(u.Node.UID) == claim.GarageNodeUID })
@@ -75,8 +84,10 @@ func Rollout(cluster *v1beta2.GarageCluster, units []Unit) (*v1beta2.StorageRoll
 	if len(outdated) == 0 {
 		return nil, nil
 	}
-	if cluster.Status.StorageDrain != nil {
-		return nil, fault.Waiting(ReasonRollingOut, "the Pods are replaced once the drain has finished", "")
+	if cluster.Status.StorageDrain != nil { // It may be waiting for a Pod that only a new spec can mend.
+		if outdated = pick(outdated, Unit.down); len(outdated) == 0 {
+			return nil, fault.Waiting(ReasonRollingOut, "the Pods are replaced once the drain has finished", "")
+		}
 	}
 	slices.SortFunc(outdated, func(a, b Unit) int { return ByOrdinal(b.Node, a.Node) })
 	losesData := func(u Unit) bool {

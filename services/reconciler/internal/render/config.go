@@ -34,6 +34,16 @@ type Config struct {
 	digest string
 }
 
+// ConsistencyMode returns the mode that the garage.toml states, whoever wrote it, or nothing.
+func (c Config) ConsistencyMode() string {
+	var stated struct {
+		Mode string `toml:"consistency_mode"`
+	}
+	text := optional.OrZero(c.ConfigMap).Data[configKey] + string(optional.OrZero(c.Secret).Data[configKey])
+	_ = toml.Unmarshal([]byte(text), &stated) // Garage does not start on one that cannot be read.
+	return stated.Mode
+}
+
 // nodeSettings are the parts of garage.toml that differ between the nodes of a cluster.
 type nodeSettings struct {
 	dataDirs                       []dataDirEntry // Nil means the one usual directory.
