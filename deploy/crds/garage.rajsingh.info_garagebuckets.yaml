@@ -442,6 +442,12 @@ spec:
                       type: string
                   type: object
                 type: array
+              managedRules:
+                description: Which of lifecycle and cors this object set, and may
+                  remove.
+                items:
+                  type: string
+                type: array
               objectCount:
                 format: int64
                 type: integer
@@ -967,6 +973,12 @@ spec:
                         spec names the key.
                       type: string
                   type: object
+                type: array
+              managedRules:
+                description: Which of lifecycle and cors this object set, and may
+                  remove.
+                items:
+                  type: string
                 type: array
               observedGeneration:
                 description: The generation that this status describes; -1 until the

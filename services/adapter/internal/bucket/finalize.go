@@ -29,6 +29,9 @@ func (p *pass) finalize(ctx context.Context) error {
 	)
 	p.site, gone, err = p.Reach(ctx, p.b, p.b.Cluster())
 	switch {
+	case retain && p.site == nil && p.b.Spec.BucketID != "" && gone == "":
+		p.ReportLeft(ctx, p.live, what, "it is retained, but Garage could not be reached to mark it, so any namespace that may use the cluster can now reach it")
+		return nil
 	case retain && p.site == nil: // Retain is the way out when Garage is down, so it cannot wait for it.
 		p.recordRetained(ctx, what)
 		return nil
@@ -44,7 +47,11 @@ func (p *pass) finalize(ctx context.Context) error {
 			return err
 		}
 	}
-	if id == "" || p.Rival(ctx, p.site, core.KindBucket, id, p.holder()) != nil {
+	if id == "" {
+		return nil
+	}
+	if rival := p.Rival(ctx, p.site, core.KindBucket, id, p.holder()); rival != nil {
+		p.ReportLeft(ctx, p.live, what, fmt.Sprintf("GarageBucket %s may hold it too", rival.Ref))
 		return nil
 	}
 	p.site.Garage.ForgetBucket(id)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
@@ -51,6 +52,12 @@ func (p *pass) readKeys(ctx context.Context) (*namedKeys, error) {
 		}
 		if id != "" {
 			keys.aliases = append(keys.aliases, garage.LocalAlias{AccessKeyID: id, Alias: alias.Alias})
+			continue
+		}
+		for _, recorded := range p.b.Status.ManagedLocalAliases { // A key that was retained still goes by it.
+			if kept := (garage.LocalAlias{AccessKeyID: recorded.KeyID, Alias: alias.Alias}); records(kept)(recorded) && slices.Contains(p.localAliases(), kept) {
+				keys.aliases, keys.names[recorded.KeyID] = append(keys.aliases, kept), recorded.KeyName
+			}
 		}
 	}
 	for i, entry := range directory.BucketFacts(p.b).Permissions {

@@ -109,8 +109,10 @@ func (p *pass) describeRules(s *v1beta1.GarageBucketStatus, condition string, de
 		set(false, fault.Of(v.err).Reason, v.err.Error())
 	case v != nil && declared:
 		set(true, ReasonApplied, "Garage holds the rules as they are written")
-	case v != nil:
+		recordRules(s, condition, true)
+	case v != nil, !declared && !setByUs(s, condition):
 		meta.RemoveStatusCondition(&s.Conditions, condition)
+		recordRules(s, condition, false)
 	case declared && outcome != nil && !p.live.Deleting() && (last == nil || last.ObservedGeneration != p.b.Generation):
 		set(false, fault.Of(outcome).Reason, "the rules have not been set: "+outcome.Error())
 	}
@@ -120,8 +122,10 @@ func (p *pass) describeNames(s *v1beta1.GarageBucketStatus) {
 	has := func(alias string) bool { return slices.Contains(p.have.GlobalAliases, alias) }
 	if want := p.b.GlobalAlias(); has(want) {
 		s.GlobalAlias = want
-		if s.ManagedGlobalAlias == want || !has(s.ManagedGlobalAlias) {
+		if added := p.b.Spec.BucketID == "" || s.PendingGlobalAlias == want; added && !has(s.ManagedGlobalAlias) {
 			s.ManagedGlobalAlias = want
+		} else if !has(s.ManagedGlobalAlias) { // An adopted bucket came with this name.
+			s.ManagedGlobalAlias = ""
 		}
 	} else if !has(s.GlobalAlias) {
 		s.GlobalAlias = ""
@@ -160,12 +164,14 @@ func (p *pass) describeKeys(s *v1beta1.GarageBucketStatus) {
 		return
 	}
 
-	managed := slices.DeleteFunc(s.ManagedLocalAliases, func(recorded v1beta1.LocalAliasStatus) bool {
+	managed := slices.DeleteFunc(slices.Clone(s.ManagedLocalAliases), func(recorded v1beta1.LocalAliasStatus) bool {
 		alias := garage.LocalAlias{AccessKeyID: recorded.KeyID, Alias: recorded.Alias}
 		return !slices.Contains(have, alias) || slices.Contains(p.keys.aliases, alias)
 	})
 	for _, alias := range p.keys.aliases {
-		managed = append(managed, p.aliasStatus(alias))
+		if p.b.Spec.BucketID == "" || slices.ContainsFunc(s.ManagedLocalAliases, records(alias)) {
+			managed = append(managed, p.aliasStatus(alias))
+		}
 	}
 	s.ManagedLocalAliases = slices.SortedFunc(slices.Values(managed), compareAliases)
 	for _, entry := range p.keys.permissions {

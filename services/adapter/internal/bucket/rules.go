@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
@@ -22,12 +23,25 @@ import (
 // verdict is how one set of rules fared. A failure goes in its own condition, and leaves Ready alone.
 type verdict struct{ err error }
 
-// applyRules sets the lifecycle and CORS rules, through S3 with the standing key. Rules are ours
-// while the spec has them or their condition exists, so those that others set are left alone.
+// ruleNames gives each condition's entry in status.managedRules.
+var ruleNames = map[string]string{core.ConditionLifecycleConfigured: "lifecycle", core.ConditionCORSConfigured: "cors"}
+
+// setByUs reports whether the rules in Garage are this object's to remove. garage-operator recorded that only by listing them.
+func setByUs(s *v1beta1.GarageBucketStatus, condition string) bool {
+	return slices.Contains(s.ManagedRules, ruleNames[condition]) || condition == core.ConditionLifecycleConfigured && len(s.LifecycleRules) > 0
+}
+
+func recordRules(s *v1beta1.GarageBucketStatus, condition string, ours bool) {
+	if s.ManagedRules = slices.DeleteFunc(s.ManagedRules, func(name string) bool { return name == ruleNames[condition] }); ours {
+		s.ManagedRules = slices.Sorted(slices.Values(append(s.ManagedRules, ruleNames[condition])))
+	}
+}
+
+// applyRules sets the lifecycle and CORS rules, through S3 with the standing key. Those that others set are left alone.
 func (p *pass) applyRules(ctx context.Context) error {
-	spec, s := p.b.Spec, p.b.Status
-	lifecycle := spec.Lifecycle != nil || len(s.LifecycleRules) > 0 || meta.FindStatusCondition(s.Conditions, core.ConditionLifecycleConfigured) != nil
-	cors := spec.CORS != nil || meta.FindStatusCondition(s.Conditions, core.ConditionCORSConfigured) != nil
+	spec := p.b.Spec
+	lifecycle := spec.Lifecycle != nil || setByUs(&p.b.Status, core.ConditionLifecycleConfigured)
+	cors := spec.CORS != nil || setByUs(&p.b.Status, core.ConditionCORSConfigured)
 	client, err := p.enterS3(ctx, v1beta1.Access{Read: lifecycle, Write: lifecycle, Owner: cors})
 	if err != nil && !fault.Is(err, ReasonS3Unavailable) {
 		return err
@@ -96,8 +110,9 @@ func setRules[R s3.Rule](ctx context.Context, p *pass, client s3.Client, setting
 		return nil
 	}
 	cause := service.CauseDeclared
-	if c := meta.FindStatusCondition(p.b.Status.Conditions, condition); c == nil {
+	if c := meta.FindStatusCondition(p.b.Status.Conditions, condition); c == nil || !setByUs(&p.b.Status, condition) {
 		if err := p.note(ctx, func(s *v1beta1.GarageBucketStatus) {
+			recordRules(s, condition, true)
 			status.Set(&s.Conditions, p.b.Generation, condition, false, ReasonApplying, "the rules are being set")
 		}); err != nil {
 			return err

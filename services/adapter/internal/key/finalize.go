@@ -7,8 +7,10 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
@@ -35,6 +37,11 @@ func (p *pass) finalize(ctx context.Context) error {
 	if p.site, gone, err = p.Reach(ctx, p.k, p.k.Cluster()); p.site != nil {
 		err = p.findOwn(ctx)
 	}
+	if p.have != nil && err == nil {
+		if rival := p.Rival(ctx, p.site, core.KindKey, p.have.AccessKeyID, p.holder()); rival != nil {
+			return p.yield(ctx, what, rival)
+		}
+	}
 	switch retain := p.k.Spec.DeletionPolicy == v1beta1.DeletionRetain; {
 	case retain && p.site == nil:
 		return p.retainUnreached(ctx, what, gone)
@@ -54,7 +61,7 @@ func (p *pass) finalize(ctx context.Context) error {
 	return nil
 }
 
-// findOwn sets have to the key that is this object's alone, even if the pass that made it was cut short.
+// findOwn sets have to the object's key, even if the pass that made it was cut short.
 func (p *pass) findOwn(ctx context.Context) error {
 	if err := p.recall(ctx); err != nil {
 		return err
@@ -68,9 +75,21 @@ func (p *pass) findOwn(ctx context.Context) error {
 			p.have = have
 		}
 	}
-	if p.have != nil && p.Rival(ctx, p.site, core.KindKey, p.have.AccessKeyID, p.holder()) != nil {
-		p.have = nil
+	return nil
+}
+
+// yield leaves the key to another object that holds it. One that only may, as a tenant can arrange, keeps no right of ours in another namespace.
+func (p *pass) yield(ctx context.Context, what string, rival *directory.Holder) error {
+	if proven, _ := p.SameGarage(ctx, p.site, p.k.Cluster(), rival.Cluster); !proven {
+		if err := p.revokeForeign(ctx); err != nil {
+			return err
+		}
 	}
+	if p.k.Spec.DeletionPolicy == v1beta1.DeletionRetain {
+		p.have = nil
+		return p.retain(ctx, what)
+	}
+	p.ReportLeft(ctx, p.live, what, fmt.Sprintf("GarageKey %s may hold it too", rival.Ref))
 	return nil
 }
 
@@ -103,23 +122,41 @@ func (p *pass) foreignBucket() *kube.Ref {
 	return nil
 }
 
-// retain leaves the key and its Secret. Rights on other namespaces' buckets go, since no grant could take them back afterwards.
+// revokeForeign takes away the rights on other namespaces' buckets, since no grant could once the object has gone.
+func (p *pass) revokeForeign(ctx context.Context) error {
+	var steps []plan.RightsStep
+	for _, step := range plan.Rights(nil, p.have, p.manages) {
+		listed, err := p.listed(ctx, step.BucketID)
+		if err != nil {
+			return err
+		}
+		if listed == nil {
+			continue
+		}
+		if manager := p.Manager(ctx, p.site, p.k.Cluster(), listed); manager != nil && manager.Namespace != p.k.Namespace {
+			steps = append(steps, step)
+		}
+	}
+	return p.applyRights(ctx, steps)
+}
+
+// rewriteSecret brings back a Secret that deletion in the foreground has taken first.
+func (p *pass) rewriteSecret(ctx context.Context) error {
+	if !p.secret.read || p.secret.live != nil || p.k.Status.SecretRef == nil {
+		return nil
+	}
+	p.cause = service.CauseDeleted
+	err := p.writeSecret(ctx, plan.Pair{ID: p.have.AccessKeyID, Secret: p.have.SecretAccessKey})
+	if p.secret.ours = err == nil; apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
+		return nil
+	}
+	return transientOnly(err)
+}
+
+// retain leaves the key and its Secret.
 func (p *pass) retain(ctx context.Context, what string) error {
 	if p.have != nil {
-		var steps []plan.RightsStep
-		for _, step := range plan.Rights(nil, p.have, p.manages) {
-			listed, err := p.listed(ctx, step.BucketID)
-			if err != nil {
-				return err
-			}
-			if listed == nil {
-				continue
-			}
-			if manager := p.Manager(ctx, p.site, p.k.Cluster(), listed); manager != nil && manager.Namespace != p.k.Namespace {
-				steps = append(steps, step)
-			}
-		}
-		if err := p.applyRights(ctx, steps); err != nil {
+		if err := cmp.Or(p.revokeForeign(ctx), p.rewriteSecret(ctx)); err != nil {
 			return err
 		}
 	}

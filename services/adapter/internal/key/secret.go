@@ -19,6 +19,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
 // secret is the key's Secret, as far as the pass has come with it.
@@ -42,14 +43,20 @@ func (p *pass) readSecret(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if live != nil {
-		owner := metav1.GetControllerOf(live.Object)
-		if owner == nil && live.Object.Annotations[core.AnnotationRetainedFrom] != p.k.Name || owner != nil && (owner.Kind != core.KindKey || owner.Name != p.k.Name) {
-			return fault.Waiting(directory.ReasonConflict, fmt.Sprintf("Secret %s exists and does not belong to this key", ref), "delete it, or set spec.secretTemplate.name")
-		}
+	if live != nil && !p.mayHave(live.Object) {
+		return fault.Waiting(directory.ReasonConflict, fmt.Sprintf("Secret %s exists and does not belong to this key", ref), "delete it, or set spec.secretTemplate.name")
 	}
 	p.secret = secret{read: true, live: live, ours: live != nil && metav1.IsControlledBy(live.Object, p.k)}
 	return nil
+}
+
+// mayHave reports whether a Secret was made for a key of this name. One that was retained, or restored from a backup, has no owner.
+func (p *pass) mayHave(s *corev1.Secret) bool {
+	if owner := metav1.GetControllerOf(s); owner != nil {
+		return owner.Kind == core.KindKey && owner.Name == p.k.Name
+	}
+	restored := s.Labels[core.LabelKey] == topology.LabelValue(p.k.Name) && s.Labels[core.LabelKeySecretOwner] != ""
+	return restored || s.Annotations[core.AnnotationRetainedFrom] == p.k.Name
 }
 
 func (p *pass) storedPair() plan.Pair {

@@ -237,6 +237,8 @@ type GarageBucketStatus struct {
 	PendingGlobalAlias string `json:"pendingGlobalAlias,omitempty"`
 	// The local aliases that this object added, and may remove.
 	ManagedLocalAliases []LocalAliasStatus `json:"managedLocalAliases,omitempty"`
+	// Which of lifecycle and cors this object set, and may remove.
+	ManagedRules []string `json:"managedRules,omitempty"`
 	// The IDs of the keys whose access this object set, and may revoke.
 	ManagedKeyGrants []string `json:"managedKeyGrants,omitempty"`
 }

@@ -473,6 +473,11 @@ func (in *GarageBucketStatus) DeepCopyInto(out *GarageBucketStatus) {
 		*out = make([]LocalAliasStatus, len(*in))
 		copy(*out, *in)
 	}
+	if in.ManagedRules != nil {
+		in, out := &in.ManagedRules, &out.ManagedRules
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.ManagedKeyGrants != nil {
 		in, out := &in.ManagedKeyGrants, &out.ManagedKeyGrants
 		*out = make([]string, len(*in))

@@ -114,12 +114,17 @@ func (h handler) ensureSecret(ctx context.Context, token *kube.Live[v1beta1.Gara
 		}
 		return value, err
 	}
-	if !metav1.IsControlledBy(have.Object, t) {
-		return nil, fault.Waiting(ReasonConflict, fmt.Sprintf("Secret %s exists and does not belong to this token", ref), "delete it, or delete this GarageAdminToken and keep it")
+	restored := metav1.GetControllerOf(have.Object) == nil && have.Object.Labels[core.LabelAdminToken] == topology.LabelValue(t.Name)
+	if !metav1.IsControlledBy(have.Object, t) && !restored {
+		return nil, fault.Waiting(ReasonConflict, fmt.Sprintf("Secret %s exists and does not belong to this token", ref), "delete it, or name another Secret here and in the cluster")
 	}
 	value = have.Object.Data[template.TokenKey]
 	want := h.render(t, cluster.Object, value)
-	return value, have.Patch(ctx, func(s *corev1.Secret) { s.Labels, s.Annotations = want.Labels, want.Annotations })
+	return value, have.Patch(ctx, func(s *corev1.Secret) {
+		if s.Labels, s.Annotations = want.Labels, want.Annotations; restored {
+			s.OwnerReferences = want.OwnerReferences
+		}
+	})
 }
 
 func (h handler) render(t *v1beta1.GarageAdminToken, cluster *v1beta2.GarageCluster, value []byte) *corev1.Secret {
