@@ -179,6 +179,9 @@ func (f *faults) frozenFields(old, next *v1beta2.GarageCluster) {
 	switch {
 	case drainCommitted(old):
 		for _, at := range notForADrain(old, next) {
+			if old.Status.StorageRollout != nil && mendsARollout(at, topologyChanges(old, next)) {
+				continue
+			}
 			f.forbidden(at, "a drain is in progress, so only what can help it may change: workers, and more storage replicas, larger volumes or other Pod settings; wait for status.storageDrain to clear")
 		}
 	case old.Status.StorageRollout != nil:
@@ -209,6 +212,12 @@ func notForADrain(old, next *v1beta2.GarageCluster) (changed []*field.Path) {
 		changed = append(changed, spec.Child("storage", name))
 	}
 	return changed
+}
+
+// mendsARollout reports whether a changed field may be what keeps a replaced Pod down, and is nothing that a drain rests on.
+func mendsARollout(at *field.Path, topology []*field.Path) bool {
+	fixed := append(topology, spec.Child("replication"), spec.Child("layoutManagement"))
+	return !slices.ContainsFunc(fixed, func(path *field.Path) bool { return strings.HasPrefix(path.String()+".", at.String()+".") })
 }
 
 func topologyChanges(old, next *v1beta2.GarageCluster) []*field.Path {

@@ -189,6 +189,9 @@ func TestALongOperationFreezesTheSpec(t *testing.T) {
 		`image: x`: "image", `storage: {replicas: 2}`: "storage.replicas", `replication: {consistencyMode: degraded}`: "replication", `maintenance: {suspended: true}`: "",
 		`workers: {resyncWorkerCount: 4}, storage: {replicas: 4, data: {size: 2Gi}, resources: {limits: {memory: 2Gi}}}`: "",
 	})
+	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageDrain: {layoutVersion: 2}, storageRollout: {}}`}, map[string]string{
+		`image: x, blocks: {size: 2Mi}, storage: {replicas: 4}`: "", `zone: b, replication: {consistencyMode: degraded}`: "zone replication",
+	})
 	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageDrain: {layoutVersion: 0}}`}, map[string]string{`storage: {replicas: 4}`: ""})
 	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageRollout: {}}`}, map[string]string{
 		`image: x, blocks: {size: 2Mi}, storage: {priorityClassName: p}`: "", `zone: b, storage: {replicas: 4}`: "zone storage.replicas",

@@ -55,10 +55,10 @@ func nodeOperation(n *v1beta1.GarageNode, cluster *v1beta2.GarageCluster) string
 	switch {
 	case n.Status.CyclePhase != "":
 		return "cycle"
+	case status.StorageRollout != nil && status.StorageRollout.GarageNodeUID == string(n.UID): // It allows more, also in a drain.
+		return "rollout"
 	case drainCommitted(optional.OrZero(cluster)) && status.StorageDrain.Actor.UID == string(n.UID):
 		return "drain"
-	case status.StorageRollout != nil && status.StorageRollout.GarageNodeUID == string(n.UID):
-		return "rollout"
 	}
 	return ""
 }

@@ -69,6 +69,7 @@ func TestNodeChange(t *testing.T) {
 	})
 	checkChanges(t, under(""), []string{node, `status: {cyclePhase: Syncing}`}, map[string]string{`image: x`: "image", `maintenance: {suspended: true}`: ""})
 	checkChanges(t, under(`storageDrain: {layoutVersion: 2, actor: {uid: "1"}}`), []string{node}, map[string]string{`image: x`: "image", `priorityClassName: x`: ""})
+	checkChanges(t, under(`storageDrain: {layoutVersion: 2, actor: {uid: "1"}}, storageRollout: {garageNodeUid: "1"}`), []string{node}, map[string]string{`image: x`: ""})
 	checkChanges(t, under(`storageRollout: {garageNodeUid: "1"}`), []string{node}, map[string]string{`image: x`: "", `zone: b`: "zone"})
 }
 

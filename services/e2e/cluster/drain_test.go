@@ -4,6 +4,7 @@ package cluster
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -138,15 +139,20 @@ func without[V any](m map[string]V, key string) map[string]V {
 func TestACycledNodeIsReplacedOnFreshVolumes(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.Apply(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: one}, spec: {hard: {persistentvolumeclaims: 2}}}`)
+	s.Apply(`{apiVersion: v1, kind: ResourceQuota, metadata: {name: one}, spec: {hard: {persistentvolumeclaims: 3}}}`)
 	s.Apply(`{kind: GarageCluster, metadata: {name: garage}, spec: {replication: {factor: 1, consistencyMode: degraded},
 		storage: {replicas: 1, metadata: {size: 100Mi}, data: {size: 1Gi}}}}`)
 	old := nodeIDs(s.ready("garage"))
 	store := s.fill("garage", 30)
 
-	s.step("a cycle whose new node gets no volume can be cancelled")
+	s.step("a cycle whose new node gets only one of its volumes can be cancelled")
 	s.annotate(kinds.Node.Type, "garage-storage-0", core.AnnotationCycle, "true")
 	because(s, kinds.Node, "garage-storage-0", core.ConditionCycling, v1beta1.CycleProvisioning)
+	var left string
+	rig.Eventually(t, func(c *assert.CollectT) {
+		left = regexp.MustCompile(`[a-z]+-garage-storage-0-cycle-0`).FindString(s.kubectl("get", "pvc", "-o", "name").Stdout)
+		assert.NotEmpty(c, left)
+	})
 	s.kubectl("annotate", "garagenode", "garage-storage-0", core.AnnotationCycle+"-").OK(t)
 	s.Gone(kinds.Node.Type, "garage-storage-0-cycle")
 	rig.Await(s.Space, kinds.Node, "garage-storage-0", func(c *assert.CollectT, node *v1beta1.GarageNode) { assert.Empty(c, node.Status.CyclePhase) })
@@ -155,6 +161,8 @@ func TestACycledNodeIsReplacedOnFreshVolumes(t *testing.T) {
 
 	s.step("the drain waits until no Pod runs in the weaker mode")
 	s.annotate(kinds.Node.Type, "garage-storage-0", core.AnnotationCycle, "true")
+	assert.Contains(t, because(s, kinds.Node, "garage-storage-0", core.ConditionCycling, "CycleRefused"), left)
+	s.kubectl("delete", "pvc", left).OK(t)
 	rig.Because(s.Space, kinds.Cluster, "garage", "NotConsistent")
 	weak := s.podUIDs("garage")
 	require.Len(t, weak, 2)

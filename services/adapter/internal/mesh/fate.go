@@ -28,7 +28,7 @@ func (p *pass) plan() layout.Change {
 		fate := p.fateOf(m)
 		dead := !p.status.Node(m.id).IsUp && fate != layout.Serve
 		swapping := p.layout.Role(m.replaces) != nil && fate == layout.Serve
-		members = append(members, layout.Member{Role: p.wantedRole(m), Fate: fate, Urgent: dead || swapping})
+		members = append(members, layout.Member{Role: p.wantedRole(m), Fate: fate, Urgent: dead || swapping || p.standsIn(m)})
 		if old := (layout.Member{Role: garage.Role{ID: m.replaces}, Fate: layout.Lose, Urgent: true}); m.replaces != "" && m.node.Spec.Gateway {
 			old.Fate = layout.Leave
 			members = append(members, old)
@@ -43,6 +43,14 @@ func (p *pass) plan() layout.Change {
 		}
 	}
 	return layout.Plan(members, p.redundancy(), p.layout, p.settled())
+}
+
+// standsIn reports whether a member is a new storage node while a lost one still has its role. No version can sync until
+// that has gone, and it may not go until there are enough others.
+func (p *pass) standsIn(m *member) bool {
+	return !m.node.Spec.Gateway && p.layout.Role(m.id) == nil && slices.ContainsFunc(p.members, func(other *member) bool {
+		return topology.Lost(other.node) && !p.status.Node(other.id).IsUp && p.layout.Role(other.id).Stores()
+	})
 }
 
 // closing reports whether the cluster is an edge that is being deleted, and so takes its roles with it.

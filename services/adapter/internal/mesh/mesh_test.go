@@ -52,6 +52,16 @@ func TestADrainHasNotBegunUntilGarageShowsIt(t *testing.T) {
 	}
 }
 
+func TestANewNodeDoesNotWaitForALostOneToSync(t *testing.T) {
+	p, dead := look()
+	fresh := &member{id: "fresh", node: &v1beta1.GarageNode{}}
+	assert.False(t, p.standsIn(fresh), "one that is only down may be back")
+	dead.node.Annotations[core.AnnotationAcknowledgeLostSource] = "old"
+	assert.True(t, p.standsIn(fresh))
+	fresh.node.Spec.Gateway = true
+	assert.False(t, p.standsIn(fresh))
+}
+
 func TestIdentity(t *testing.T) {
 	restored := func(_ *pass, m *member) { m.id, m.node.Status.NodeID = "", "" }
 	acknowledge := func(m *member, id string) { m.node.Annotations[core.AnnotationAcknowledgeLostSource] = id }

@@ -28,6 +28,7 @@ type Mirror struct {
 	keys          map[string]*garage.Key
 	listedBuckets list[garage.ListedBucket]
 	listedKeys    list[garage.ListedKey]
+	bookedUntil   time.Time
 }
 
 // list is a listing, kept up to date by our own writes. Its items are nil until it is fetched.
@@ -52,6 +53,17 @@ func (m *Mirror) Endpoint() string { return m.client.Load().Endpoint() }
 // Relist makes the next lookup fetch the lists of buckets and keys again.
 func (m *Mirror) Relist() {
 	m.locked(func() { m.listedBuckets.items, m.listedKeys.items = nil, nil })
+}
+
+// Book reserves a stretch of time for reads that can wait, and returns when it starts. All clusters of one Garage queue for it.
+func (m *Mirror) Book(length time.Duration) (start time.Time) {
+	m.locked(func() {
+		if start = time.Now(); start.Before(m.bookedUntil) {
+			start = m.bookedUntil
+		}
+		m.bookedUntil = start.Add(length)
+	})
+	return start
 }
 
 func (m *Mirror) locked(do func()) {

@@ -19,7 +19,7 @@ import (
 const (
 	// ticksPerLook is how seldom the slow round looks at one object while the counters can be read.
 	ticksPerLook = 6
-	// usagePerTick is how many buckets have their usage read in a tick, while objects are being written.
+	// usagePerTick is how many buckets of one Garage have their usage read in a tick, while objects are being written.
 	usagePerTick = 8
 	// Full sweeps may spend one call in this long on average, and this far ahead.
 	callEvery  = 200 * time.Millisecond
@@ -44,6 +44,8 @@ type state struct {
 	// round counts the slow round's looks, and usage is the buckets whose usage is still to be read.
 	round int
 	usage []kube.Ref
+	// usageTurn is when the next of them may be read, if that has been booked.
+	usageTurn time.Time
 	// spentUntil is when the budget will have paid for the sweeps so far.
 	spentUntil time.Time
 	report     report
@@ -113,14 +115,25 @@ func (s *sweeper) look(ctx context.Context, cluster kube.Ref, st *state, g *mirr
 	if signs.Usage != st.signs.Usage && len(st.usage) == 0 {
 		st.signs.Usage, st.usage = signs.Usage, s.byUrgency(cluster)
 	}
-	due := min(len(st.usage), usagePerTick)
-	for _, ref := range st.usage[:due] {
+	for _, ref := range st.dueForUsage(g, s.tick) {
 		s.revisitBucket(ref, g)
 	}
-	st.usage = st.usage[due:]
 	if st.ticks++; signs.Blind || st.ticks%ticksPerLook == 0 {
 		s.lookAtNext(cluster, st, g)
 	}
+}
+
+// dueForUsage takes the buckets whose usage is to be read now.
+func (st *state) dueForUsage(g *mirror.Mirror, tick time.Duration) (due []kube.Ref) {
+	count := min(len(st.usage), usagePerTick)
+	if count > 0 && st.usageTurn.IsZero() {
+		st.usageTurn = g.Book(tick * 9 / 10 * time.Duration(count) / usagePerTick) // Ticks can be that close.
+	}
+	if time.Now().Before(st.usageTurn) {
+		return nil
+	}
+	due, st.usage, st.usageTurn = st.usage[:count], st.usage[count:], time.Time{}
+	return due
 }
 
 // lookAtNext is the slow round, which finds whatever the counters hide: each object in turn, and then the lists.

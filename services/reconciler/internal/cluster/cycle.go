@@ -89,6 +89,13 @@ func (p *pass) cycleRefusal(node *v1beta1.GarageNode) string {
 		return "the node is leaving already"
 	case successor != nil && successor.Annotations[annotationSucceeds] != string(node.UID):
 		return fmt.Sprintf("its replacement's name, %s, is taken", successor.Name)
+	case successor != nil:
+		return ""
+	}
+	for _, volume := range render.Volumes(successorOf(node)) {
+		if p.claims[volume.Claim] != nil {
+			return fmt.Sprintf("its replacement would reuse the claim %s, left by an earlier cycle, unless you delete that", volume.Claim)
+		}
 	}
 	return ""
 }

@@ -171,6 +171,7 @@ func TestRollout(t *testing.T) {
 		"but for a Pod that is down":                      {func(w *world) { w.ask(2); w.claim(2); w.units[1].Pod = nil }, "c-storage-1", ReasonRollingOut},
 		"a node that is leaving is passed over":           {func(w *world) { w.ask(2) }, "c-storage-1", ReasonRollingOut},
 		"unless its mode holds up its drain":              {func(w *world) { w.ask(2); w.units[2].Mode = "degraded" }, "c-storage-2", ReasonRollingOut},
+		"which a gateway's does too":                      {func(w *world) { w.ask(2); w.nodes[2].Spec.Gateway, w.units[2].Mode = true, "degraded" }, "c-storage-2", ReasonRollingOut},
 		"a Pod that never starts holds the turn":          {func(w *world) { turn(w); w.units[2].Pod, w.units[0].Pod = nil, nil }, "c-storage-2", ReasonRollingOut},
 		"a Pod that is down goes first, unhealthy or not": {func(w *world) { w.units[0].Pod, w.Status.Health.Healthy = nil, false }, "c-storage-0", ReasonRollingOut},
 		"a suspended node is passed over":                 {func(w *world) { w.nodes[2].Spec.Maintenance = &core.Maintenance{Suspended: true} }, "c-storage-1", ReasonRollingOut},

@@ -68,8 +68,8 @@ func Unjoined(cluster *v1beta2.GarageCluster, u Unit) bool {
 func Rollout(cluster *v1beta2.GarageCluster, units []Unit) (*v1beta2.StorageRollout, *fault.Fault) {
 	units = pick(units, func(u Unit) bool { return u.Node.Spec.External == nil })
 	rollable := func(u Unit) bool {
-		// A node that is leaving is left running, unless its drain waits for a new Pod.
-		return !u.Node.Suspended() && (!topology.Leaving(cluster, u.Node) || (u.down() || u.weak()) && !topology.Drained(u.Node))
+		// A node that is leaving is left running, unless a drain waits for its new Pod.
+		return !u.Node.Suspended() && (!topology.Leaving(cluster, u.Node) || u.weak() || u.down() && !topology.Drained(u.Node))
 	}
 	if claim := cluster.Status.StorageRollout; claim != nil {
 		i := slices.IndexFunc(units, func(u Unit) bool { return string(u.Node.UID) == claim.GarageNodeUID })
