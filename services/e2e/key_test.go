@@ -245,6 +245,12 @@ func TestAdminToken(t *testing.T) {
 	assert.Equal(t, fmt.Sprintf("sha256:%x", sha256.Sum256(secret.Data["admin-token"])), token.Status.TokenDigest)
 	assert.Equal(t, "http://store."+s.Name+".svc.cluster.local:3903", string(secret.Data["admin-endpoint"]))
 	assert.True(t, *secret.Immutable && secret.Labels["a"] == "b")
+
+	s.Patch(kinds.Secret.Type, "admin", "{metadata: {ownerReferences: null}}") // As a backup tool restores it.
+	rig.Await(s, kinds.Secret, "admin", func(c *assert.CollectT, restored *corev1.Secret) {
+		assert.Equal(c, secret.OwnerReferences, restored.OwnerReferences)
+		assert.Equal(c, secret.Data, restored.Data)
+	})
 	s.Remove(kinds.Cluster.Type, "store")
 	s.Remove(kinds.AdminToken.Type, "admin")
 	s.Gone(kinds.Secret.Type, "admin")

@@ -9,8 +9,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 )
 
 // It takes 12 minutes: Garage empties a node 610 s after the layout change.
@@ -32,4 +35,33 @@ func TestClaimsAreDeletedOnceTheirNodeIsEmpty(t *testing.T) {
 	assert.Zero(t, blocksIn(t, disk))
 	s.ready("garage")
 	store.verify()
+}
+
+func TestADrainOutlivesANodeThatDiesInIt(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.create("garage", 4, 3, "", "")
+	s.ready("garage")
+	store := s.fill("garage", 40)
+	dead := rig.Get(s.Space, kinds.Node, "garage-storage-0")
+
+	s.Patch(kinds.Cluster.Type, "garage", `{spec: {storage: {replicas: 3}}}`)
+	s.awaitCluster("garage", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) {
+		assert.Positive(c, optional.OrZero(status.StorageDrain).LayoutVersion)
+	})
+	s.step("a Pod that is down gets its new spec during the drain, and that one cannot run")
+	s.Patch(kinds.Node.Type, dead.Name, `{spec: {nodeSelector: {gone: "true"}}}`)
+	s.kubectl("delete", "pod", dead.Name+"-0", "--wait=false").OK(t)
+	rig.Because(s.Space, kinds.Node, dead.Name, "PodUnschedulable")
+	require.NotNil(t, rig.Get(s.Space, kinds.Cluster, "garage").Status.StorageDrain, "the drain ended before the node died")
+
+	s.step("without it too few would remain, until one is added")
+	s.annotate(kinds.Node.Type, dead.Name, core.AnnotationAcknowledgeLostSource, dead.Status.NodeID)
+	s.annotate(kinds.Node.Type, dead.Name, core.AnnotationDrain, "true")
+	s.awaitCluster("garage", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) { assert.Nil(c, status.StorageRollout) })
+	assert.NotContains(t, rig.Get(s.Space, kinds.Cluster, "garage").Status.StorageDrain.RemovedStorageNodeIDs, dead.Status.NodeID)
+	s.Patch(kinds.Cluster.Type, "garage", `{spec: {storage: {replicas: 5}}}`)
+	because(s, kinds.Node, dead.Name, core.ConditionDrainPrepared, "PreparedForDeletion")
+	store.via(s, "garage").verify()
+	s.step("done")
 }
