@@ -94,7 +94,7 @@ func (c *converter) Run(ctx context.Context, env *service.Env) error {
 		ErrorLog:  slog.NewLogLogger(env.Log.Handler(), slog.LevelDebug),
 	}
 	server.Protocols = new(http.Protocols)
-	server.Protocols.SetHTTP1(true) // The API server offers HTTP/2 only on loopback, and its small calls cost more that way.
+	server.Protocols.SetHTTP1(true) // The API server offers HTTP/2 only on loopback, where the tests would then differ from a cluster.
 	// Readiness routes the API server's requests here, so it must not depend on NATS as the view does.
 	env.Check(keeper.Ready)
 
