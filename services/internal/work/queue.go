@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/otel/trace"
@@ -22,21 +23,33 @@ type Queue struct {
 	wait   workqueue.TypedRateLimiter[kube.Ref]
 	nudged chan struct{} // Something happened that the backlog's feeder should look at.
 	joined []*Queue
+	// load counts the names that are queued or being handled. The queue's length and a count of passes
+	// would both miss a name that a worker has just taken.
+	load atomic.Int64
 
 	mu       sync.Mutex
 	causes   map[kube.Ref]trace.SpanContext
 	backlog  []kube.Ref
 	deferred map[kube.Ref]bool
 	// fed holds the names from the backlog that are queued or being handled.
-	fed  map[kube.Ref]bool
-	busy int
+	fed map[kube.Ref]bool
+}
+
+// counting is the work queue's storage, and adds to load under that queue's lock.
+type counting struct {
+	workqueue.Queue[kube.Ref]
+	load *atomic.Int64
+}
+
+func (c counting) Push(ref kube.Ref) {
+	c.load.Add(1)
+	c.Queue.Push(ref)
 }
 
 // NewQueue returns an empty queue. It takes names at once, until [Queue.Close].
 func NewQueue(kind string) *Queue {
-	return &Queue{
+	q := &Queue{
 		kind:     kind,
-		queue:    workqueue.NewTypedDelayingQueue[kube.Ref](),
 		retry:    workqueue.NewTypedItemExponentialFailureRateLimiter[kube.Ref](100*time.Millisecond, 30*time.Second),
 		wait:     workqueue.NewTypedItemExponentialFailureRateLimiter[kube.Ref](2*time.Second, 5*time.Minute),
 		nudged:   make(chan struct{}, 1),
@@ -44,6 +57,9 @@ func NewQueue(kind string) *Queue {
 		deferred: map[kube.Ref]bool{},
 		fed:      map[kube.Ref]bool{},
 	}
+	counted := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[kube.Ref]{Queue: counting{workqueue.DefaultQueue[kube.Ref](), &q.load}})
+	q.queue = workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[kube.Ref]{Queue: counted})
+	return q
 }
 
 // Join makes each queue's backlog wait for users' changes in the other too. Call it before either is used.
@@ -79,7 +95,7 @@ func (q *Queue) Close() { q.queue.ShutDown() }
 func (q *Queue) demote(urgent func(kube.Ref) bool) {
 	for range q.queue.Len() {
 		ref, _ := q.queue.Get()
-		q.queue.Done(ref)
+		q.end(ref)
 		if urgent(ref) {
 			q.queue.Add(ref)
 		} else {
@@ -113,7 +129,7 @@ func (q *Queue) feedBacklog(ctx context.Context) {
 			continue
 		}
 		q.mu.Lock()
-		for len(q.backlog) > 0 && (force || q.busy == 0 && q.queue.Len() == 0) {
+		for len(q.backlog) > 0 && (force || q.load.Load() == 0) {
 			ref := q.backlog[0]
 			if q.backlog = q.backlog[1:]; q.deferred[ref] {
 				delete(q.deferred, ref)
@@ -130,7 +146,7 @@ func (q *Queue) feedBacklog(ctx context.Context) {
 func (q *Queue) servesUsers() bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return q.busy+q.queue.Len() > len(q.fed)
+	return int(q.load.Load()) > len(q.fed)
 }
 
 // begin notes that a pass starts, which also serves any deferred request, and returns its cause.
@@ -140,7 +156,6 @@ func (q *Queue) begin(ref kube.Ref) trace.SpanContext {
 	cause := q.causes[ref]
 	delete(q.causes, ref)
 	delete(q.deferred, ref)
-	q.busy++
 	return cause
 }
 
@@ -148,7 +163,7 @@ func (q *Queue) end(ref kube.Ref) {
 	q.queue.Done(ref)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.busy--
+	q.load.Add(-1)
 	delete(q.fed, ref)
 	q.nudge()
 	for _, other := range q.joined {

@@ -91,3 +91,23 @@ func TestABacklogWaitsForUsersOfAJoinedQueueButNotForItsSweeps(t *testing.T) {
 		}
 	})
 }
+
+func TestANameThatAWorkerHasJustTakenHoldsBacklogsBack(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		buckets, keys := NewQueue("Bucket"), NewQueue("Key")
+		Join(buckets, keys)
+		keys.Add(t.Context(), kube.Ref{Name: "user"})
+		taken, _ := keys.queue.Get()
+		for _, queue := range []*Queue{buckets, keys} {
+			defer queue.Close()
+			queue.Later(kube.Ref{Name: "sweep"})
+			go queue.feedBacklog(t.Context())
+		}
+		synctest.Wait()
+		assert.Zero(t, buckets.queue.Len()+keys.queue.Len())
+
+		keys.end(taken)
+		synctest.Wait()
+		assert.Equal(t, 2, buckets.queue.Len()+keys.queue.Len())
+	})
+}
