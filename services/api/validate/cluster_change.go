@@ -253,7 +253,7 @@ func ClusterDeletion(c *v1beta2.GarageCluster, foreground bool) field.ErrorList 
 	case c.Spec.DeletionPolicy == "":
 	case foreground:
 		f.forbidden(field.NewPath("propagationPolicy"), "foreground deletion would stop the Pods before their roles are gone; use --cascade=background")
-	case c.Annotations[core.AnnotationDrain] != "true" || drain.Status != metav1.ConditionTrue || drain.Reason != "Completed":
+	case c.Annotations[core.AnnotationDrain] != "true" || drain.Status != metav1.ConditionTrue || drain.Reason != core.ReasonCompleted:
 		f.required(annotations.Key(core.AnnotationDrain), "the site still holds data; set this to true, and delete once StorageDrainReady has the reason Completed")
 	}
 	return f.list()

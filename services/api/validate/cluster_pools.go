@@ -72,7 +72,7 @@ func (f *faults) poolDisks(at *field.Path, pool v1beta2.NodeLocalPool) {
 
 func (f *faults) poolChanges(old, next *v1beta2.GarageCluster) {
 	// A path that turned out to be taken was never mounted, and must be able to go. The reconciler keeps those that were.
-	held := optional.OrZero(meta.FindStatusCondition(old.Status.Conditions, core.ConditionNodeLocalPoolsReady)).Reason == "PoolConflict"
+	held := optional.OrZero(meta.FindStatusCondition(old.Status.Conditions, core.ConditionNodeLocalPoolsReady)).Reason == core.ReasonPoolConflict
 	for i, now := range next.Pools() {
 		if was := poolNamed(old, now.Name); was != nil {
 			f.poolDiskChanges(spec.Child("storage", "nodeLocalPools").Index(i), *was, now, held)

@@ -9,6 +9,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/apiserver/pkg/storage/names"
@@ -33,7 +34,7 @@ func Whole(ctx context.Context, schema *crdschema.Schema, old, next map[string]a
 	if len(values) >= mostFaults {
 		return Verdict{Faults: values[:mostFaults]}, nil
 	}
-	verdict, err := writeWithout(values, kind, old, object.DeepCopy().Object, clusters)
+	verdict, err := writeWithout(values, kind, old, object.Object, clusters)
 	if len(values)+len(verdict.Faults) == 0 {
 		return verdict, err
 	}
@@ -74,8 +75,9 @@ func writeWithout(values field.ErrorList, kind metav1.TypeMeta, old, next map[st
 			paths.Insert(fault.Field)
 		}
 	}
-	found := sets.New[string]()
 	if len(paths) > 0 {
+		found := sets.New[string]()
+		next = runtime.DeepCopyJSON(next)
 		if blank(next, "", paths, found); !found.Equal(paths) {
 			return Verdict{}, nil
 		}

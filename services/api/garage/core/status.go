@@ -43,6 +43,14 @@ const (
 	ConditionStorageScaleDownBlocked = "StorageScaleDownBlocked"
 )
 
+// Reasons of a GarageCluster's conditions on which admission depends.
+const (
+	// ReasonCompleted, of StorageDrainReady, lets a cluster that was drained be deleted.
+	ReasonCompleted = "Completed"
+	// ReasonPoolConflict, of NodeLocalPoolsReady, lets a path be taken out of a pool.
+	ReasonPoolConflict = "PoolConflict"
+)
+
 // Condition types of buckets, nodes and grants.
 const (
 	ConditionLifecycleConfigured = "LifecycleConfigured"

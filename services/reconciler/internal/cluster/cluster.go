@@ -74,6 +74,8 @@ type pass struct {
 	wanted map[string]*appsv1.StatefulSet
 	// configs names the revisions of garage.toml that are wanted.
 	configs []string
+	// modes holds the consistency mode of each revision that has been parsed.
+	modes map[render.Config]string
 	findings
 }
 
@@ -92,7 +94,7 @@ func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
 	if err != nil {
 		return err
 	}
-	p := &pass{handler: h, live: live, findings: findings{nodeTroubles: map[string]error{}, cycles: map[string]*fault.Fault{}}}
+	p := &pass{handler: h, live: live, modes: map[render.Config]string{}, findings: findings{nodeTroubles: map[string]error{}, cycles: map[string]*fault.Fault{}}}
 	if p.nodes, err = list(ctx, h.env.Kube, kinds.Node, ref.Namespace, ""); err != nil {
 		return err
 	}

@@ -55,9 +55,8 @@ func cancelled(node *v1beta1.GarageNode) bool {
 
 // abandoned reports whether a node was made for a cycle that has been called off.
 func (p *pass) abandoned(node *v1beta1.GarageNode) bool {
-	return slices.ContainsFunc(p.nodes.all(), func(original *v1beta1.GarageNode) bool {
-		return node.Annotations[annotationSucceeds] == string(original.UID) && cancelled(original)
-	})
+	uid := node.Annotations[annotationSucceeds]
+	return uid != "" && slices.ContainsFunc(p.nodes.all(), func(original *v1beta1.GarageNode) bool { return string(original.UID) == uid && cancelled(original) })
 }
 
 // cancelCycle retires the successor, and ends the cycle once that has gone.

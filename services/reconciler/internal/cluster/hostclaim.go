@@ -128,5 +128,5 @@ func (p *pass) renewClaims(ctx context.Context, pool v1beta2.NodeLocalPool) (hel
 
 // reportConflict displaces any other trouble, since admission looks for this one before it lets a path be taken out.
 func (p *pass) reportConflict(pool, host, conflict, remedy string) {
-	p.pools = fault.Waiting(ReasonPoolConflict, fmt.Sprintf("pool %s selects Node %s, %s", pool, host, conflict), remedy)
+	p.pools = fault.Waiting(core.ReasonPoolConflict, fmt.Sprintf("pool %s selects Node %s, %s", pool, host, conflict), remedy)
 }

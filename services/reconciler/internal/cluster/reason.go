@@ -24,7 +24,6 @@ const (
 	ReasonDeleting                 = "Deleting"
 	ReasonDeletionPolicyRequired   = "DeletionPolicyRequired"
 	ReasonPoolSelectsNothing       = "PoolSelectsNothing"
-	ReasonPoolConflict             = "PoolConflict"
 	ReasonCycleRefused             = "CycleRefused"
 )
 
@@ -32,7 +31,6 @@ const (
 const (
 	ReasonConverged       = "Converged"
 	ReasonIdle            = "Idle"
-	ReasonCompleted       = "Completed"
 	ReasonNotBlocked      = "NotBlocked"
 	ReasonAddressAssigned = "AddressAssigned"
 	ReasonMonitorCreated  = "MonitorCreated"

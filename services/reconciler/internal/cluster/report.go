@@ -198,7 +198,7 @@ func (p *pass) setConditions(s *v1beta2.GarageClusterStatus) {
 
 	drain, reason, message := cmp.Or(p.draining(), p.drain), ReasonIdle, "no drain is in flight"
 	if topology.DrainsSite(p.live.Object) {
-		reason, message = ReasonCompleted, "the other sites hold all of this one's data, so it may be deleted"
+		reason, message = core.ReasonCompleted, "the other sites hold all of this one's data, so it may be deleted"
 		if !p.siteDrained() {
 			drain = cmp.Or(drain, fault.Waiting(ReasonDraining, "waiting for the site's roles to go", ""))
 		}

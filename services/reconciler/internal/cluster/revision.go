@@ -65,7 +65,10 @@ func (p *pass) ensureConfig(ctx context.Context, config render.Config) error {
 func (p *pass) modeOf(pod *corev1.Pod) string {
 	for _, volume := range optional.OrZero(pod).Spec.Volumes {
 		config := render.Config{ConfigMap: p.configMaps.get(optional.OrZero(volume.ConfigMap).Name), Secret: p.secrets.get(optional.OrZero(volume.Secret).SecretName)}
-		if mode := config.ConsistencyMode(); mode != "" {
+		if _, parsed := p.modes[config]; !parsed {
+			p.modes[config] = config.ConsistencyMode()
+		}
+		if mode := p.modes[config]; mode != "" {
 			return mode
 		}
 	}

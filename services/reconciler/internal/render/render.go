@@ -13,6 +13,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -55,7 +56,7 @@ func (c Cluster) tierSelector(tier string) map[string]string {
 func (c Cluster) Meta(name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
 		Name: name, Namespace: c.Namespace, Labels: c.labels(c.mainTier()),
-		OwnerReferences: controller(c, "v1beta2", core.KindCluster),
+		OwnerReferences: []metav1.OwnerReference{kinds.Cluster.OwnerReference(c)},
 	}
 }
 
@@ -70,18 +71,12 @@ func (c Cluster) nodeLabels(node *v1beta1.GarageNode) map[string]string {
 func (c Cluster) nodeMeta(node *v1beta1.GarageNode, name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
 		Name: name, Namespace: c.Namespace, Labels: c.nodeLabels(node),
-		OwnerReferences: controller(node, "v1beta1", core.KindNode),
+		OwnerReferences: []metav1.OwnerReference{kinds.Node.OwnerReference(node)},
 	}
 }
 
 func nodeSelector(node *v1beta1.GarageNode) map[string]string {
 	return map[string]string{core.LabelAppManagedBy: core.ManagedBy, core.LabelNode: node.Name}
-}
-
-func controller(owner metav1.Object, version, kind string) []metav1.OwnerReference {
-	return []metav1.OwnerReference{{
-		APIVersion: core.Group + "/" + version, Kind: kind, Name: owner.GetName(), UID: owner.GetUID(), Controller: new(true),
-	}}
 }
 
 // merged returns a new map in which later layers win, or nil if all are empty.
