@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"net/http"
 	"testing"
 
 	"github.com/minio/minio-go/v7/pkg/lifecycle"
@@ -47,6 +48,23 @@ func TestAnAdoptedBucketKeepsTheNamesAndRulesThatItCameWith(t *testing.T) {
 	assert.Equal(t, "theirs", kept.Rules[0].ID)
 }
 
+func TestRetainingAnAdoptedBucketWhileGarageIsDownWarnsThatItIsUnmarked(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t)
+	var theirs rig.Bucket
+	n.garage.Call(t, "CreateBucket", `{"globalAlias":"photos"}`, &theirs)
+	n.bucket("photos", "bucketId: %q, deletionPolicy: Retain", theirs.ID)
+	n.bucketID("photos")
+
+	n.proxy.Inject(func(string, http.ResponseWriter, *http.Request, http.Handler) bool { panic(http.ErrAbortHandler) })
+	n.bucket("notices", "")
+	rig.Because(n.Space, kinds.Bucket, "notices", "ClusterNotReady")
+	n.Remove(kinds.Bucket.Type, "photos")
+	assert.Contains(t, n.expectActivity(kinds.Bucket.Type, "photos", "LeftInGarage", "Deleted").GetMessage(), "could not be reached to mark it")
+	assert.Equal(t, []string{"photos"}, n.garage.Bucket(t, theirs.ID).GlobalAliases)
+	n.proxy.Inject(nil)
+}
+
 func TestARetainedKeyKeepsItsSecretAndItsNameForABucket(t *testing.T) {
 	t.Parallel()
 	n := newTenant(t)
@@ -69,6 +87,10 @@ func TestARetainedKeyKeepsItsSecretAndItsNameForABucket(t *testing.T) {
 
 	rig.Because(n.Space, kinds.Bucket, "photos", "KeyNotReady")
 	assert.NoError(t, n.S3("app").Put("mine", "cat.jpg", "meow"))
+
+	n.bucket("photos", "localAliases: [{keyRef: app, alias: mine}, {keyRef: absent, alias: mine}]")
+	rig.Because(n.Space, kinds.Bucket, "photos", "KeyNotReady")
+	assert.Len(t, rig.Get(n.Space, kinds.Bucket, "photos").Status.ManagedLocalAliases, 1, "it is recorded once, however many entries have its name")
 }
 
 // A backup tool has dropped the owner references, as docs/backup.md asks.

@@ -45,18 +45,24 @@ func (p *pass) readKeys(ctx context.Context) (*namedKeys, error) {
 		keys.waiting = cmp.Or(keys.waiting, err)
 		return "", nil
 	}
+	want := func(alias garage.LocalAlias) { // Several entries may share a name, and so come to the same recorded alias.
+		if !slices.Contains(keys.aliases, alias) {
+			keys.aliases = append(keys.aliases, alias)
+		}
+	}
 	for i, alias := range p.b.Spec.LocalAliases {
 		id, err := resolve(fmt.Sprintf("spec.localAliases[%d].keyRef", i), kube.Ref{Namespace: p.b.Namespace, Name: alias.KeyRef})
 		if err != nil {
 			return nil, err
 		}
 		if id != "" {
-			keys.aliases = append(keys.aliases, garage.LocalAlias{AccessKeyID: id, Alias: alias.Alias})
+			want(garage.LocalAlias{AccessKeyID: id, Alias: alias.Alias})
 			continue
 		}
 		for _, recorded := range p.b.Status.ManagedLocalAliases { // A key that was retained still goes by it.
 			if kept := (garage.LocalAlias{AccessKeyID: recorded.KeyID, Alias: alias.Alias}); records(kept)(recorded) && slices.Contains(p.localAliases(), kept) {
-				keys.aliases, keys.names[recorded.KeyID] = append(keys.aliases, kept), recorded.KeyName
+				want(kept)
+				keys.names[recorded.KeyID] = cmp.Or(keys.names[recorded.KeyID], recorded.KeyName)
 			}
 		}
 	}

@@ -164,3 +164,17 @@ func TestSettingsThatAnOlderGarageIgnoresAreNamed(t *testing.T) {
 	assert.Empty(t, ignoredSettings(cluster, v1beta2.BuildInfo{Features: []string{"k2v", "telemetry-otlp"}}))
 	assert.Empty(t, ignoredSettings(cluster, v1beta2.BuildInfo{}))
 }
+
+func TestGoodNewsIsTakenBackWhileNoNodeAnswers(t *testing.T) {
+	s := v1beta2.GarageClusterStatus{
+		Health:       &v1beta2.Health{Status: "healthy", Healthy: true, Available: true, StorageNodes: 3, StorageNodesOK: 3, Partitions: 256, PartitionsAllOK: 256},
+		StorageStats: &v1beta2.StorageStats{TotalPartitions: 256, HealthyPartitions: 256},
+		Nodes:        []v1beta2.NodeStatus{{NodeID: "n", Connected: true}},
+	}
+	describeSilence(&s)
+	assert.Equal(t, v1beta2.GarageClusterStatus{
+		Health:       &v1beta2.Health{Status: garage.Unavailable, StorageNodes: 3, Partitions: 256},
+		StorageStats: &v1beta2.StorageStats{TotalPartitions: 256},
+		Nodes:        []v1beta2.NodeStatus{{NodeID: "n"}},
+	}, s)
+}
