@@ -164,6 +164,9 @@ func TestConvertKeepsTheMeaning(t *testing.T) {
 		"aliases are written out": {convert.V1beta2,
 			v1beta1 + "kind: GarageCluster\nspec:\n  storage:\n    data: {labels: &l {a: b}}\n  podLabels: *l\n",
 			v1beta2 + "kind: GarageCluster\nspec:\n  storage:\n    podLabels:\n      a: b\n    data: {labels: {a: b}}\n"},
+		"a folded string keeps its lines": {convert.V1beta2,
+			v1beta1 + "kind: GarageCluster\nspec:\n  podAnnotations:\n    a: >-\n      {\n        b\n      }\n",
+			v1beta2 + "kind: GarageCluster\nspec:\n  storage:\n    podAnnotations:\n      a: |-\n        {\n          b\n        }\n"},
 		"an old key gets object references": {convert.V1beta2,
 			v1alpha1 + "kind: GarageKey\nspec:\n  bucketPermissions:\n    - bucketRef: b\n      bucketNamespace: apps\n",
 			v1beta1 + "kind: GarageKey\nspec:\n  bucketPermissions:\n    - bucketRef:\n        name: b\n        namespace: apps\n"},
@@ -187,11 +190,12 @@ func TestConvertRefusesToHideAField(t *testing.T) {
 
 func TestConvertNamesWhatItCannotRead(t *testing.T) {
 	for text, want := range map[string]string{
-		head + "v1beta1\nkind: GarageCluster.\n":                   `:2: error: GarageCluster.: kind: Invalid value: "GarageCluster.": there is no such kind; write GarageCluster`,
-		head + "v1beta1\nmetadata:\n\tname: a\n":                   "; indent with spaces, not tabs",
-		"apiVersion:\u00a0garage.rajsingh.info/v1beta1\nkind: a\n": "; replace the no-break spaces with ordinary ones",
-		"kind: a\r---\rkind: b\r":                                  "; end lines with LF or CRLF, not CR",
-		"```yaml\n" + head + "v1beta1\n```\n":                      "; remove the Markdown fences",
+		head + "v1beta1\nkind: GarageCluster.\n":                                             `:2: error: GarageCluster.: kind: Invalid value: "GarageCluster.": there is no such kind; write GarageCluster`,
+		head + "v1beta1\nkind: GarageCluster\nspec: {replicas: 3, storage: {replicas: 5}}\n": `converted, it would be refused: the key "replicas" is set twice; keep one`,
+		head + "v1beta1\nmetadata:\n\tname: a\n":                                             "; indent with spaces, not tabs",
+		"apiVersion:\u00a0garage.rajsingh.info/v1beta1\nkind: a\n":                           "; replace the no-break spaces with ordinary ones",
+		"kind: a\r---\rkind: b\r":                                                            "; end lines with LF or CRLF, not CR",
+		"```yaml\n" + head + "v1beta1\n```\n":                                                "; remove the Markdown fences",
 	} {
 		converted := manifest.Convert(load(t, text), convert.V1beta2)
 		require.Len(t, converted.Problems, 1, text)

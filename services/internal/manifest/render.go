@@ -9,6 +9,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -38,7 +39,23 @@ func (d *Document) render() ([]byte, error) {
 	if bytes.Contains(d.text, []byte("\r\n")) {
 		text = bareNewline.ReplaceAll(text, []byte("\r\n"))
 	}
-	return text, err
+	if err != nil {
+		return nil, err
+	}
+	return text, d.saidBy(text)
+}
+
+// saidBy reads rendered text back, so that no quirk of the encoder can change a value unseen.
+func (d *Document) saidBy(text []byte) error {
+	again := Document{text: text, isJSON: d.isJSON}
+	if err := again.parse(); err != nil {
+		return fmt.Errorf("converted, it would be refused: %s", lineInErr.ReplaceAllString(err.Error(), ""))
+	}
+	want, _ := json.Marshal(d.value) // Both were decoded from JSON.
+	if got, _ := json.Marshal(again.value); !bytes.Equal(want, got) {
+		return errors.New("writing it out would change a value; put its multi-line strings in double quotes, or convert it by hand")
+	}
+	return nil
 }
 
 var (
@@ -93,6 +110,9 @@ func conform(node *yaml.Node, value any) {
 	case string:
 		if node.Kind != yaml.ScalarNode || node.Value != value {
 			respell(node, value)
+		}
+		if node.Style == yaml.FoldedStyle && strings.Contains(strings.TrimSuffix(value, "\n"), "\n") {
+			node.Style = yaml.LiteralStyle // The encoder would add a line break before an indented line.
 		}
 	default:
 		if node.Kind != yaml.ScalarNode {
