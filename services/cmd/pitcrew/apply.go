@@ -47,7 +47,7 @@ func batchCommand(name, short string, deletes bool) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		batch, err := apply.Read(ctx, client, namespace, files, cmd.OutOrStdout())
+		batch, err := apply.Read(ctx, client, apply.Namespace{Name: namespace, Stated: cmd.Flags().Changed("namespace")}, files, cmd.OutOrStdout())
 		if err != nil {
 			return err
 		}

@@ -51,8 +51,15 @@ type observed struct {
 
 func (o object) String() string { return strings.ToLower(o.Kind) + "/" + o.ref.Name }
 
+// Namespace is where objects go that name none.
+type Namespace struct {
+	Name string
+	// Stated is true if the user named it, and so expects nothing to happen in another.
+	Stated bool
+}
+
 // Read finds where each object belongs. It fails, before anything is changed, if any document is unusable.
-func Read(ctx context.Context, client *kube.Client, namespace string, files []manifest.File, out io.Writer) (*Batch, error) {
+func Read(ctx context.Context, client *kube.Client, namespace Namespace, files []manifest.File, out io.Writer) (*Batch, error) {
 	b := &Batch{client: client, out: out}
 	var problems []error
 	for _, file := range files {
@@ -73,7 +80,7 @@ func Read(ctx context.Context, client *kube.Client, namespace string, files []ma
 	return b, errors.Join(problems...)
 }
 
-func (b *Batch) add(ctx context.Context, namespace string, u *unstructured.Unstructured) error {
+func (b *Batch) add(ctx context.Context, namespace Namespace, u *unstructured.Unstructured) error {
 	if u.GetAPIVersion() == "" || u.GetKind() == "" || u.GetName() == "" {
 		return errors.New("an object needs apiVersion, kind and metadata.name")
 	}
@@ -81,7 +88,10 @@ func (b *Batch) add(ctx context.Context, namespace string, u *unstructured.Unstr
 	if err != nil {
 		return err
 	}
-	o := object{Resource: kube.Resource[observed]{Type: t}, ref: kube.Ref{Namespace: cmp.Or(u.GetNamespace(), namespace), Name: u.GetName()}}
+	o := object{Resource: kube.Resource[observed]{Type: t}, ref: kube.Ref{Namespace: cmp.Or(u.GetNamespace(), namespace.Name), Name: u.GetName()}}
+	if namespace.Stated && !t.ClusterScoped && o.ref.Namespace != namespace.Name {
+		return fmt.Errorf("%s is in namespace %q, and --namespace says %q; leave out one of the two", o, o.ref.Namespace, namespace.Name)
+	}
 	o.body, err = u.MarshalJSON()
 	b.objects = append(b.objects, o)
 	return err
