@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"net"
 	"net/http"
@@ -107,11 +108,25 @@ func TestUp(t *testing.T) {
 		}
 	}
 
-	t.Log("Ctrl-C stops everything, and everything is still there afterwards, even on other ports")
+	t.Log("an object in another namespace than the one asked for is left alone")
+	const key = "{apiVersion: garage.rajsingh.info/v1beta1, kind: GarageKey, metadata: {name: photos-app, namespace: default}}"
+	assert.Contains(t, shell.Pitcrew(key, "delete", "-n", "staging", "-f", "-").Stderr, `is in namespace "default", and --namespace says "staging"`)
+
+	t.Log("Ctrl-C stops everything")
 	up.Signal(os.Interrupt)
 	require.Zero(t, up.ExitCode(), up.Wait())
 	assert.NoFileExists(t, filepath.Join(l.dir, "env"))
 	l.expectPortsFree()
+
+	t.Log("an empty Garage is not taken for the old one")
+	garage, aside := filepath.Join(l.dir, "data", "garage"), filepath.Join(l.dir, "aside")
+	require.NoError(t, os.Rename(garage, aside))
+	refused := rig.Run(t, l.command(), "")
+	assert.Contains(t, refused.Stderr, "belongs to another Garage")
+	assert.NotContains(t, refused.Stdout+refused.Stderr, "The services are running")
+	require.NoError(t, errors.Join(os.RemoveAll(garage), os.Rename(aside, garage)))
+
+	t.Log("everything is still there afterwards, even on other ports")
 	l.base = rig.PortBase(t)
 	up, shell = l.start(l.command())
 	rig.Eventually(t, func(c *assert.CollectT) {
@@ -132,6 +147,16 @@ func TestUp(t *testing.T) {
 			assert.True(c, state == "" || strings.HasPrefix(state, "Z"), "%s is still running", name)
 		}
 	})
+}
+
+func TestUpLeavesAUsersFileNamedEnvAlone(t *testing.T) {
+	t.Parallel()
+	l := local{t, t.TempDir(), rig.PortBase(t)}
+	require.NoError(t, os.WriteFile(filepath.Join(l.dir, "env"), []byte("export KUBECONFIG=mine\n"), 0o600))
+	assert.Contains(t, rig.Run(t, l.command(), "").Stderr, "was not written by Pitcrew")
+	left, err := os.ReadDir(l.dir)
+	require.NoError(t, err)
+	assert.Len(t, left, 1)
 }
 
 func TestUpWithAnExistingGarageAndADyingChild(t *testing.T) {
@@ -158,12 +183,31 @@ func TestUpWithAnExistingGarageAndADyingChild(t *testing.T) {
 func TestUpOnAnotherCluster(t *testing.T) {
 	t.Parallel()
 	l, w := newLocal(t), rig.NewWorld(t)
-	up, shell := l.start(l.command("--kubeconfig", w.KubeconfigPath(stack.Admin)))
+	kubeconfig, token := "--kubeconfig="+w.KubeconfigPath(stack.Admin), filepath.Join(t.TempDir(), "token")
+	require.NoError(t, os.WriteFile(token, []byte(w.Garage.GarageAdminToken()), 0o600))
+
+	t.Log("it displaces no installation, and no object")
+	w.Pitcrew(t, "", "install", "--webhook-service=converter").OK(t)
+	w.Kubectl(t, "", "-n", "pitcrew-system", "create", "service", "clusterip", "converter", "--tcp=443").OK(t)
+	assert.Contains(t, rig.Run(t, l.command(kubeconfig), "").Stderr, "behind Service pitcrew-system/converter")
+	w.Kubectl(t, "", "-n", "pitcrew-system", "delete", "service", "converter").OK(t)
+	w.Kubectl(t, "", "create", "secret", "generic", "garage-credentials").OK(t)
+	withGarage := []string{kubeconfig, "--garage-admin", w.Garage.URL(stack.PortGarageAdmin), "--garage-token-file", token}
+	assert.Contains(t, rig.Run(t, l.command(withGarage...), "").Stderr, "Secret default/garage-credentials is someone else's")
+	w.Kubectl(t, "", "delete", "secret", "garage-credentials").OK(t)
+
+	up, shell := l.start(l.command(withGarage...))
 	assert.Empty(t, children(t, up.PID()))
-	w.Space(t).Handle(w.Garage.Handle())
 	rig.Eventually(t, func(c *assert.CollectT) {
 		assert.Contains(c, shell.Pitcrew("", "get", "clusters", "-A").Stdout, "healthy")
 	})
 	_, err := net.Dial("tcp", l.address(stack.PortKubernetes))
 	assert.Error(t, err)
+
+	t.Log("it takes admission with it, and knows its own objects again")
+	up.Signal(os.Interrupt)
+	require.Zero(t, up.ExitCode(), up.Wait())
+	assert.Empty(t, w.Kubectl(t, "", "get", "validatingwebhookconfigurations,mutatingwebhookconfigurations", "-o", "name").OK(t))
+	assert.Contains(t, w.Pitcrew(t, "", "install").Stderr, "no converter is registered; pass --webhook-service or --webhook-url")
+	l.start(l.command(withGarage...))
 }

@@ -166,6 +166,7 @@ func installRedirects(t *testing.T, w world) {
 	assert.Equal(t, "converter", crd.Spec.Conversion.Webhook.ClientConfig.Service.Name)
 	assert.NotContains(t, crd.Annotations, "cert-manager.io/inject-ca-from")
 	assert.Equal(t, "converter.pitcrew-system.svc", hooks.AddressIn(rig.Get(w.Space, kinds.ValidatingWebhooks, hooks.Name)).Host())
+	assert.Contains(t, w.Pitcrew(t, "", "install", "--namespace=elsewhere").Stderr, "pass --namespace pitcrew-system")
 
 	w.StartWebhooks(t)
 	rig.Eventually(t, func(c *assert.CollectT) { assert.NoError(c, w.TryApply(legacyCluster("c1", legacyStorage))) })

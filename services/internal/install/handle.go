@@ -2,6 +2,7 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -83,13 +84,43 @@ func (h Handle) apply(ctx context.Context, client *kube.Client) error {
 	return err
 }
 
+// CheckGarage fails if the handle exists and is another Garage's. Call it before an adapter starts,
+// which would take the new Garage for the old one and make every bucket again.
+func (h Handle) CheckGarage(ctx context.Context, client *kube.Client) error {
+	have, err := kinds.Cluster.Get(ctx, client, h.Ref)
+	if have == nil {
+		return err
+	}
+	return h.sameGarage(have.Object)
+}
+
+func (h Handle) sameGarage(have *v1beta2.GarageCluster) error {
+	if known := have.Status.GarageID; have.Shape() != v1beta2.ShapeHandle || known != "" && !slices.Contains(h.NodeIDs, known) {
+		return fmt.Errorf("GarageCluster %s belongs to another Garage than the one at %s; bring that Garage back, use a new state directory "+
+			"(with compose, a new project name), or delete that GarageCluster to have its buckets made again, empty, in this Garage", h.Ref, h.AdminURL)
+	}
+	return nil
+}
+
+// CheckOwner fails if the handle or its Secret exists and was not made by the field manager, since Apply would replace it.
+func (h Handle) CheckOwner(ctx context.Context, client *kube.Client, manager string) error {
+	secret, _ := h.Objects()
+	return errors.Join(madeBy(ctx, client, kinds.Secret, kube.RefOf(secret), manager), madeBy(ctx, client, kinds.Cluster, h.Ref, manager))
+}
+
+func madeBy[T any](ctx context.Context, client *kube.Client, kind kube.Resource[T], ref kube.Ref, manager string) error {
+	have, err := kind.Get(ctx, client, ref)
+	if have == nil || slices.ContainsFunc(have.Meta().GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Manager == manager }) {
+		return err
+	}
+	return fmt.Errorf("%s %s is someone else's, and would be replaced; leave out --garage-admin, and apply a handle of your own", kind.Kind, ref)
+}
+
 // makeWay deletes a handle whose address has changed, since that field is fixed. Deleting a handle
 // touches nothing in Garage, but pointing it at another Garage would make all its buckets look lost.
 func (h Handle) makeWay(ctx context.Context, client *kube.Client, have *kube.Live[v1beta2.GarageCluster]) error {
-	known := have.Object.Status.GarageID
-	if have.Object.Shape() != v1beta2.ShapeHandle || known != "" && !slices.Contains(h.NodeIDs, known) {
-		return fmt.Errorf("GarageCluster %s belongs to another Garage than the one at %s; use a new state directory (with compose, a new project name), "+
-			"or delete that GarageCluster to have its buckets made again, empty, in this Garage", h.Ref, h.AdminURL)
+	if err := h.sameGarage(have.Object); err != nil {
+		return err
 	}
 	if have.Object.Spec.ConnectTo.AdminAPIEndpoint == h.AdminURL {
 		return nil

@@ -58,7 +58,7 @@ func planCRDs(ctx context.Context, client *kube.Client, options Options) ([]crdC
 			options.annotate(&want.ObjectMeta)
 		}
 		if changes = append(changes, crdChange{want, have}); have != nil {
-			refusals = append(refusals, stillStored(have.Object, want), stillManaged(ctx, client, have.Object, want), unreadable(ctx, client, options.Namespace, want))
+			refusals = append(refusals, stillStored(have.Object, want), stillConverted(have.Object, want), stillManaged(ctx, client, have.Object, want), unreadable(ctx, client, options.Namespace, want))
 		}
 	}
 	if err := errors.Join(refusals...); err != nil {
@@ -88,6 +88,14 @@ func stillStored(have, want *definition) error {
 		case !version.Storage && want.Spec.Names.Kind == core.KindCluster && want.Spec.Conversion == nil:
 			return fmt.Errorf("%s may be stored as %s, which only the converter can read; pass --webhook-service or --webhook-url", want.Name, stored)
 		}
+	}
+	return nil
+}
+
+// stillConverted refuses to turn conversion off, as after `pitcrew uninstall`, which leaves no address to keep.
+func stillConverted(have, want *definition) error {
+	if have.Spec.Conversion.Webhook != nil && want.Spec.Conversion == nil && hooks.Converted[want.Name] != "" {
+		return fmt.Errorf("%s is converted by a webhook, and no converter is registered; pass --webhook-service or --webhook-url", want.Name)
 	}
 	return nil
 }

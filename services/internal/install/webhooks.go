@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/url"
 
+	corev1 "k8s.io/api/core/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -32,6 +33,9 @@ func (o *Options) keepRegistration(ctx context.Context, client *kube.Client) err
 	registered, err := kinds.ValidatingWebhooks.Get(ctx, client, kube.Ref{Name: hooks.Name})
 	if registered != nil {
 		o.Converter, o.InjectCAFrom = hooks.AddressIn(registered.Object), cmp.Or(o.InjectCAFrom, registered.Object.Annotations[injectCAFrom])
+	}
+	if home := o.Converter.Service.Namespace; home != "" && home != o.Namespace { // Its replicas' Leases are there.
+		return fmt.Errorf("nothing was installed: Pitcrew runs in namespace %s, not %s; pass --namespace %[1]s", home, o.Namespace)
 	}
 	return err
 }
@@ -79,6 +83,16 @@ func registerAdmission(ctx context.Context, client *kube.Client, options Options
 	}
 	_, err := kinds.ValidatingWebhooks.Apply(ctx, client, validating)
 	return err
+}
+
+// ResidentWebhook returns the Service in the cluster that converts GarageClusters, Pitcrew's or garage-operator's, or nil.
+func ResidentWebhook(ctx context.Context, client *kube.Client) (*kube.Live[corev1.Service], error) {
+	crd, err := kinds.CRD.Get(ctx, client, kube.Ref{Name: kinds.Cluster.CRDName()})
+	if crd == nil || crd.Object.Spec.Conversion.Webhook == nil || crd.Object.Spec.Conversion.Webhook.ClientConfig.Service == nil {
+		return nil, err
+	}
+	service := crd.Object.Spec.Conversion.Webhook.ClientConfig.Service
+	return kinds.Service.Get(ctx, client, kube.Ref{Namespace: service.Namespace, Name: service.Name})
 }
 
 // Unregister removes admission, which would refuse writes for as long as no converter runs.

@@ -1,6 +1,7 @@
 package up
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -20,6 +21,17 @@ func (e Endpoints) Script() string {
 		{Name: "KUBECONFIG", Value: e.Kubeconfig}, {Name: "NATS_URL", Value: e.NATS}, {Name: "PITCREW_URL", Value: e.Gateway},
 		{Name: "S3_ENDPOINT", Value: e.S3}, {Name: "GARAGE_ADMIN_URL", Value: e.GarageAdmin}, {Name: "GARAGE_ADMIN_TOKEN", Value: e.GarageToken},
 	}...)
+}
+
+// checkEnvFile fails if the file, which a run replaces and then removes, is the user's own.
+func checkEnvFile(path string) error {
+	if _, err := os.Lstat(path); err != nil {
+		return nil //nolint:nilerr // There is none, or opening the directory will say what is wrong.
+	}
+	if text, _ := os.ReadFile(path); !bytes.HasPrefix(text, []byte("export KUBECONFIG=")) || !bytes.Contains(text, []byte("\nexport PITCREW_URL=")) {
+		return fmt.Errorf("%s was not written by Pitcrew, and would be replaced; choose another --dir", path)
+	}
+	return nil
 }
 
 // announce writes the env file and says what to try.

@@ -16,9 +16,36 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/install"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 )
+
+// borrowCluster refuses a cluster in which this run would displace something, and arranges to take admission out
+// again, which would otherwise refuse every write once this host has gone.
+func (r *run) borrowCluster(ctx context.Context) error {
+	resident, err := install.ResidentWebhook(ctx, r.kube)
+	if err != nil {
+		return err
+	}
+	if resident != nil {
+		return fmt.Errorf("this cluster has Pitcrew or garage-operator already, behind Service %s, and `up` would take its webhooks; "+
+			"pass the --kubeconfig of a cluster for development", resident.Ref())
+	}
+	if r.Garage.AdminURL != "" {
+		if err := (install.Handle{Ref: install.DefaultHandle}).CheckOwner(ctx, r.kube, fieldManager); err != nil {
+			return err
+		}
+	}
+	r.atExit(func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
+		defer cancel()
+		if err := install.Unregister(ctx, r.kube); err != nil {
+			r.say(fmt.Sprintf("Warning: the cluster still asks this host to admit writes (%v). Run `pitcrew uninstall`", err))
+		}
+	})
+	return nil
+}
 
 // checkCluster tries the two paths that someone else's cluster needs: from it to our webhooks, and from us to its Pods.
 func (r *run) checkCluster(ctx context.Context) error {

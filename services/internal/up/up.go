@@ -8,6 +8,7 @@ import (
 	"io"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"slices"
 	"sync"
 	"time"
@@ -26,7 +27,10 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/status"
 )
 
-const startTimeout = 3 * time.Minute
+const (
+	startTimeout = 3 * time.Minute
+	fieldManager = "pitcrew-install"
+)
 
 // run is one `pitcrew up`.
 type run struct {
@@ -51,6 +55,9 @@ type run struct {
 func Run(parent context.Context, cfg Config, services []service.Definition, out io.Writer, log *slog.Logger) error {
 	handle, err := cfg.Garage.Handle()
 	if err != nil {
+		return err
+	}
+	if err := checkEnvFile(filepath.Join(cfg.Dir, "env")); err != nil {
 		return err
 	}
 	opened, err := stack.Open(cfg.Dir, cfg.PortBase)
@@ -91,6 +98,11 @@ func (r *run) start(ctx context.Context, services []service.Definition) error {
 	group.Go(func() error { return r.startGarage(starting) })
 	if err := group.Wait(); err != nil {
 		return err
+	}
+	if r.handle.AdminURL != "" {
+		if err := r.handle.CheckGarage(ctx, r.kube); err != nil {
+			return err
+		}
 	}
 	if err := r.startServices(ctx, services); err != nil {
 		return err
@@ -158,11 +170,16 @@ func (r *run) startKubernetes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.kube, err = kube.New(config, "pitcrew-install"); err != nil {
+	if r.kube, err = kube.New(config, fieldManager); err != nil {
 		return err
 	}
 	if err := r.kube.Ping(ctx); err != nil {
 		return fmt.Errorf("the Kubernetes API at %s does not answer (%w); check --kubeconfig", config.Host, err)
+	}
+	if r.Kubeconfig != "" {
+		if err := r.borrowCluster(ctx); err != nil {
+			return err
+		}
 	}
 	converter, err := r.placeWebhooks(ctx, config.Host)
 	if err != nil {
