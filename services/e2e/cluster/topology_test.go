@@ -12,9 +12,11 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/e2e/nodes"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
@@ -118,6 +120,11 @@ spec:
 	data, pod := nodes.Disks+"/"+s.Name+"/data", s.pods("garage")[0].UID
 	setPaths(data, "/taken/blocks")
 	assert.Contains(t, rig.Because(s.Space, kinds.Cluster, "garage", "PoolConflict"), "/taken is taken by pool slow of other/theirs")
+	s.kubectl("patch", "gc", "garage", "--type=json", "-p", `[{"op": "add", "path": "/spec/storage/nodeLocalPools/0", "value": {"name": "void", "capacity": "1Gi",
+		"selector": {"matchLabels": {"no": "node"}}, "metadata": {"hostPath": "/void/metadata"}, "data": {"hostPath": "/void/data"}}}]`).OK(t)
+	rig.Because(s.Space, kinds.Cluster, "garage", "PoolConflict") // Another pool's trouble does not hide it.
+	s.kubectl("patch", "gc", "garage", "--type=json", "-p", `[{"op": "remove", "path": "/spec/storage/nodeLocalPools/0"}]`).OK(t)
+	rig.Because(s.Space, kinds.Cluster, "garage", "PoolConflict")
 	setPaths("/free")
 	assert.Contains(t, rig.Because(s.Space, kinds.Cluster, "garage", "PoolConflict"), "has files in "+data)
 	setPaths(data)
@@ -125,6 +132,20 @@ spec:
 	assert.Equal(t, "1", s.kubectl("get", "daemonsets", "-o", "jsonpath={.items[0].metadata.generation}").OK(t))
 	assert.Equal(t, pod, s.pods("garage")[0].UID)
 	s.kubectl("annotate", "node", first, taken+"-").OK(t)
+
+	s.step("a member that is no longer selected gets its Pod back, even through garage-operator's scheduling gate")
+	set := s.kubectl("get", "daemonsets", "-o", "jsonpath={.items[0].metadata.name}").OK(t)
+	s.Patch(kinds.DaemonSet.Type, set, `{spec: {template: {spec: {schedulingGates: [{name: `+core.Group+`/node-local-pool-activation}]}}}}`)
+	rig.Await(s.Space, kinds.DaemonSet, set, func(c *assert.CollectT, set *appsv1.DaemonSet) {
+		assert.Equal(c, set.Generation, set.Status.ObservedGeneration)
+	})
+	label(first, "-")
+	s.kubectl("delete", "pods", "-l", core.LabelKubernetesNode+"="+first).OK(t)
+	rig.Await(s.Space, kinds.Node, "garage-node-local-fast-"+first, func(c *assert.CollectT, node *v1beta1.GarageNode) {
+		assert.NotContains(c, []string{"", string(pod)}, node.Status.ObservedPodUID)
+	})
+	label(first, "=yes")
+	s.ready("garage")
 
 	s.step("a disk without its marker stops the Pod")
 	label(second, "=yes")
