@@ -8,8 +8,12 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/service"
 )
 
 // ErrBlocked is returned, with nothing changed, while the installation is not fit to be taken over.
@@ -27,6 +31,19 @@ type plan struct {
 type step struct {
 	what string
 	do   func(context.Context) error
+}
+
+// webhookLag is how long an API server may go on calling a webhook that an earlier step has deleted.
+const webhookLag = 30 * time.Second
+
+func (s step) run(ctx context.Context) error {
+	for deadline := time.Now().Add(webhookLag); ; {
+		err := s.do(ctx)
+		lagging := apierrors.IsInternalError(err) && strings.Contains(err.Error(), "failed calling webhook")
+		if !lagging || time.Now().After(deadline) || !service.Sleep(ctx, 200*time.Millisecond) {
+			return err
+		}
+	}
 }
 
 // Run prints the plan, and carries it out if apply is set. It may be run again after a failure.
@@ -55,7 +72,7 @@ func Run(ctx context.Context, client *kube.Client, out io.Writer, apply bool) er
 		fmt.Fprintln(out, "Nothing was changed. Run this again with --apply to make these changes.")
 	default:
 		for _, s := range p.steps {
-			if err := s.do(ctx); err != nil {
+			if err := s.run(ctx); err != nil {
 				return fmt.Errorf("%s: %w; run this again to go on", s.what, err)
 			}
 		}
