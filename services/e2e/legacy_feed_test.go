@@ -76,6 +76,7 @@ func TestTheLegacyFeedHasEachChangeOnceAndRedacted(t *testing.T) {
 	require.NoError(t, stream.Purge(t.Context()))
 	scale(4)
 	whole(4)
+	assert.Contains(t, w.Log("converter"), "legacy feed interrupted")
 
 	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
 	defer cancel()

@@ -26,10 +26,14 @@ const (
 	headerSource = "Pitcrew-Source"
 )
 
-var errEmptied = errors.New("the legacy stream was emptied")
+var (
+	errEmptied   = errors.New("the legacy stream was emptied")
+	everySubject = feed.Legacy.Root + ".>"
+)
 
 // Run copies changes until ctx ends. Only the leader may call it.
 func Run(ctx context.Context, env *service.Env) {
+	var warned time.Time
 	for ctx.Err() == nil {
 		consuming, restart := context.WithCancelCause(ctx)
 		c := &copier{js: env.JetStream, maxBytes: env.NATS.MaxPayload}
@@ -39,7 +43,10 @@ func Run(ctx context.Context, env *service.Env) {
 				if errors.Is(err, errEmptied) {
 					restart(err)
 				}
-				env.Log.Debug("legacy feed interrupted", "err", err)
+				if time.Since(warned) > time.Minute {
+					warned = time.Now()
+					env.Log.Warn("legacy feed interrupted, and will go on", "err", err)
+				}
 			},
 		}, c.handle)
 		// Without its position the consumer starts over, and so fills the stream again.
@@ -74,16 +81,23 @@ func (c *copier) handle(ctx context.Context, event feed.Event) error {
 		return c.reset(ctx, stream)
 	}
 	extent := feed.ExtentOf(stream.CachedInfo())
-	if done, err := c.published(ctx, stream, event.Cursor); done || err != nil {
+	last, err := c.newest(ctx, stream)
+	if err != nil {
 		return err
+	}
+	copied, _ := feed.ParseCursor(last.Header.Get(headerSource)) // A message that is not ours has none.
+	if copied.Incarnation == event.Cursor.Incarnation && copied.Sequence >= event.Cursor.Sequence {
+		return nil
 	}
 	msg, err := c.message(ctx, event, extent)
 	if err != nil {
 		return err
 	}
 	msg.Header.Set(headerSource, event.Cursor.String())
-	// The precondition stops a deposed leader that is not yet aware of it.
-	_, err = c.js.PublishMsg(ctx, msg, jetstream.WithExpectLastSequence(extent.Last))
+	// The precondition stops a deposed leader that is not yet aware of it. Unlike one on the stream's own
+	// last sequence, it also fails after a purge, which this message would otherwise hide.
+	_, err = c.js.PublishMsg(ctx, msg, jetstream.WithExpectLastSequenceForSubject(last.Sequence, everySubject))
+	c.fresh = "" // From here on an empty stream may have been purged.
 	return err
 }
 
@@ -106,22 +120,16 @@ func (c *copier) reset(ctx context.Context, stream jetstream.Stream) error {
 	return err
 }
 
-// published reports whether the legacy stream already has what is at a cursor of the source.
-func (c *copier) published(ctx context.Context, stream jetstream.Stream, at feed.Cursor) (bool, error) {
+// newest returns the last message of the legacy stream, which is zero if a reset has just emptied that.
+func (c *copier) newest(ctx context.Context, stream jetstream.Stream) (*jetstream.RawStreamMsg, error) {
 	info := stream.CachedInfo()
 	if info.State.Msgs == 0 {
 		if feed.ExtentOf(info).Incarnation != c.fresh {
-			return false, errEmptied
+			return nil, errEmptied
 		}
-		return false, nil
+		return &jetstream.RawStreamMsg{}, nil
 	}
-	c.fresh = ""
-	last, err := stream.GetLastMsgForSubject(ctx, feed.Legacy.Root+".>")
-	if err != nil {
-		return false, err
-	}
-	copied, _ := feed.ParseCursor(last.Header.Get(headerSource)) // A message that is not ours has none.
-	return copied.Incarnation == at.Incarnation && copied.Sequence >= at.Sequence, nil
+	return stream.GetLastMsgForSubject(ctx, everySubject)
 }
 
 func (c *copier) message(ctx context.Context, event feed.Event, extent feed.Extent) (*nats.Msg, error) {
