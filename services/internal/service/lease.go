@@ -12,6 +12,7 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/client-go/util/retry"
 	"k8s.io/utils/ptr"
 
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
@@ -139,12 +140,15 @@ func (l *lease) release(ctx context.Context) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
 	defer cancel()
-	_ = l.store.swap(ctx, func(spec *coordinationv1.LeaseSpec) error {
-		if ptr.Deref(spec.HolderIdentity, "") != l.replica {
-			return errHeldByAnother
-		}
-		spec.HolderIdentity = nil
-		return nil
+	// A renewal that was cut short may still land, between the read and the write.
+	_ = retry.RetryOnConflict(retry.DefaultRetry, func() error {
+		return l.store.swap(ctx, func(spec *coordinationv1.LeaseSpec) error {
+			if ptr.Deref(spec.HolderIdentity, "") != l.replica {
+				return errHeldByAnother
+			}
+			spec.HolderIdentity = nil
+			return nil
+		})
 	})
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	coordinationv1 "k8s.io/api/coordination/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 )
 
 // These tests are of the timing alone. The end-to-end tests run the same code on a real API server.
@@ -26,11 +27,16 @@ type sharedLease struct {
 type link struct {
 	*sharedLease
 	cut atomic.Bool
+	// overtaken makes the next write conflict.
+	overtaken atomic.Bool
 }
 
 func (l *link) swap(_ context.Context, edit func(*coordinationv1.LeaseSpec) error) error {
 	if l.cut.Load() {
 		return errors.New("no route")
+	}
+	if l.overtaken.Swap(false) {
+		return apierrors.NewConflict(coordinationv1.Resource("leases"), "l", errors.New("it has changed"))
 	}
 	l.Lock()
 	defer l.Unlock()
@@ -95,8 +101,11 @@ func TestAReleasedLeaseIsTakenAtTheNextLook(t *testing.T) {
 		c := newContest(t)
 		c.resign()
 		stopped := <-c.deposed
+		c.link.overtaken.Store(true)
 		c.leader.release(t.Context())
-		assert.LessOrEqual(t, (<-c.gained).Sub(stopped), lookEvery)
+		released := time.Now()
+		assert.Less(t, released.Sub(stopped), lookEvery)
+		assert.LessOrEqual(t, (<-c.gained).Sub(released), lookEvery)
 	})
 }
 
