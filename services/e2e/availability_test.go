@@ -194,12 +194,17 @@ func (w fragileWorld) lostServer(t *testing.T) {
 
 	js, err := jetstream.New(nc)
 	require.NoError(t, err)
-	stream, err := js.Stream(t.Context(), feed.Changes.Name)
-	require.NoError(t, err)
+	isReset := func(e feed.Event) bool { return e.Type == feed.Reset }
+	resets := len(follower.all(isReset)) // More than one if it had to try again while the cluster formed.
 	var want []int64
 	for generation := int64(1); generation <= 40; generation++ {
 		if generation == 20 {
-			servers[stream.CachedInfo().Cluster.Leader].Kill()
+			rig.Eventually(t, func(c *assert.CollectT) {
+				stream, err := js.Stream(t.Context(), feed.Changes.Name)
+				require.NoError(c, err)
+				require.Contains(c, servers, stream.CachedInfo().Cluster.Leader)
+				servers[stream.CachedInfo().Cluster.Leader].Kill()
+			})
 		}
 		s.Apply(`{kind: GarageBucket, metadata: {name: photos}, spec: {clusterRef: {name: none}, quotas: {maxObjects: %d}}}`, generation)
 		want = append(want, generation)
@@ -215,5 +220,5 @@ func (w fragileWorld) lostServer(t *testing.T) {
 		}
 		assert.Equal(t, want, have)
 	}
-	assert.Len(t, follower.all(func(e feed.Event) bool { return e.Type == feed.Reset }), 1)
+	assert.Len(t, follower.all(isReset), resets)
 }

@@ -56,7 +56,7 @@ func (u natsUser) expectRefusal(subject string) {
 
 // createConsumer sends a request whose body need not agree with its subject, and returns the server's refusal, if any.
 func (u natsUser) createConsumer(subject, stream string, config jetstream.ConsumerConfig) *jetstream.APIError {
-	config.InactiveThreshold = 5 * time.Second
+	config.InactiveThreshold = rig.Patience
 	body, err := json.Marshal(config)
 	require.NoError(u.t, err)
 	msg, err := u.Request("$JS.API.CONSUMER.CREATE."+subject, fmt.Appendf(nil, `{"stream_name": %q, "config": %s}`, stream, body), rig.Patience)

@@ -26,10 +26,12 @@ func restartBehindTheFeed(t *testing.T, r *run) {
 	rig.Await(r.home, kinds.Bucket, "archive", func(c *assert.CollectT, b *v1beta1.GarageBucket) { assert.NotEmpty(c, b.Finalizers) })
 	defer trouble(rig.Trouble{Stall: true}, r.toKubernetes["watcher"])()
 	mendGarage()
+	restart := func() { r.Kill(t, "adapter"); r.Start(t, "adapter") }
+	rig.Ready(r.home, kinds.Bucket, "archive")
+	restart() // Only its backoff would wake the key otherwise, perhaps once the feed is too old to act on.
 	r.await(r.statuses, r.access)
 
-	r.Kill(t, "adapter")
-	r.Start(t, "adapter")
+	restart()
 	rig.Eventually(t, func(c *assert.CollectT) {
 		assert.GreaterOrEqual(c, r.Metric(c, "adapter", "pitcrew_pass_duration_seconds_count", `kind="GarageKey"`), float64(len(r.model.keys)))
 	})

@@ -38,6 +38,7 @@ func plantViolations(t *testing.T, r *run) {
 	r.model.keys["app"] = &key{life: 100}
 	require.NoError(t, r.users.applyKey(ctx, "app"))
 	r.await(r.statuses, r.garageState, r.access, r.subscriberStates, r.gatewayState, r.goroutines, during)
+	rig.Eventually(t, func(c *assert.CollectT) { r.prober.round(ctx); assert.True(c, r.prober.holdsObjects(vault)) })
 	require.Empty(t, r.secrets())
 
 	// A name is never taken for a secret, so it goes everywhere.

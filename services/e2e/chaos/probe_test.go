@@ -20,6 +20,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/stack"
 )
 
+// probeTimeout gives up on a server that is frozen.
+const probeTimeout = time.Second
+
 // prober is the applications. It knows what they would, from statuses and Secrets, and tries every right of every key on every bucket.
 //
 // Access is a violation if it was never declared. A refusal is one if the right was promised: it
@@ -79,7 +82,7 @@ func (p *prober) round(ctx context.Context) {
 
 // learn reads ids and credentials. While Kubernetes is down, applications go on with those that they have.
 func (p *prober) learn(ctx context.Context) {
-	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	buckets, _ := kinds.Bucket.List(ctx, p.Kube, p.home.Name, "")
 	for _, live := range buckets {
@@ -131,7 +134,9 @@ func (p *prober) probe(ctx context.Context, keyName, bucketName string) (have ri
 		address = bucketName
 	}
 	for _, right := range eachRight {
+		ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 		allowed, answered := p.try(ctx, k.credentials, address, right)
+		cancel()
 		if !answered {
 			return 0, false
 		}
@@ -153,6 +158,8 @@ func (p *prober) probe(ctx context.Context, keyName, bucketName string) (have ri
 }
 
 func (p *prober) store(ctx context.Context, as credentials, bucketName string) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
 	path := fmt.Sprint(bucketName, "/", p.answered)
 	if status, _ := p.s3(ctx, as, http.MethodPut, path, path); status == http.StatusOK {
 		p.mu.Lock()
@@ -177,6 +184,8 @@ func (p *prober) askGateway(ctx context.Context) {
 
 // query calls the gateway, and keeps its reply.
 func (p *prober) query(ctx context.Context, call, format string, args ...any) (status int, reply string) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
 	address := p.URL(stack.PortGateway) + "/pitcrew.v1.QueryService/" + call + "?encoding=json&message=" + url.QueryEscape(fmt.Sprintf(format, args...))
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {

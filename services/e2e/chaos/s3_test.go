@@ -7,17 +7,17 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/minio/minio-go/v7/pkg/signer"
 
+	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/internal/stack"
 )
 
 type credentials struct{ id, secret string }
 
-// impatient gives up on a server that is frozen, and keeps no connection that would count as a service's goroutine for long.
-var impatient = &http.Client{Timeout: time.Second, Transport: &http.Transport{MaxIdleConnsPerHost: 1}}
+// client keeps no connection that would count as a service's goroutine for long.
+var client = &http.Client{Timeout: rig.Patience, Transport: &http.Transport{MaxIdleConnsPerHost: 1}}
 
 // s3 sends one signed request. A stock client will not do: it refuses a bucket's id as a name, and retries.
 // The status is zero if there was no answer.
@@ -31,7 +31,7 @@ func (r *run) s3(ctx context.Context, as credentials, method, path, body string)
 }
 
 func send(request *http.Request) (status int, reply string) {
-	response, err := impatient.Do(request)
+	response, err := client.Do(request)
 	if err != nil {
 		return 0, err.Error()
 	}

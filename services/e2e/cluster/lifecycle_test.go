@@ -45,7 +45,6 @@ func TestAClusterIsCreatedAndScaledUpAndDown(t *testing.T) {
 	cluster = s.ready("garage")
 	s.step("scaled to 5")
 	assert.Equal(t, 5, cluster.Status.Health.StorageNodes)
-	assert.EqualValues(t, 2, cluster.Status.LayoutVersion, "both join in one version")
 	assert.Equal(t, 4, rig.Get(s.Space, kinds.DisruptionBudget, "garage").Spec.MinAvailable.IntValue())
 	for range 50 {
 		require.NoError(t, store.write())

@@ -8,7 +8,9 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -123,9 +125,9 @@ func (s *site) podUIDs(cluster string) map[string]types.UID {
 // replaced waits until each of the Pods has a successor that the cluster has taken in.
 func (s *site) replaced(cluster string, old map[string]types.UID) *v1beta2.GarageCluster {
 	s.T.Helper()
-	for name, uid := range old {
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(old))) { // In a rollout's order, so that each wait is for one Pod.
 		pod := rig.Await(s.Space, kinds.Pod, name, func(c *assert.CollectT, pod *corev1.Pod) {
-			assert.True(c, pod.UID != uid && topology.Serving(pod), "Pod %s has not come back", name)
+			assert.True(c, pod.UID != old[name] && topology.Serving(pod), "Pod %s has not come back", name)
 		})
 		if node := pod.Labels[core.LabelNode]; node != "" {
 			rig.Ready(s.Space, kinds.Node, node)

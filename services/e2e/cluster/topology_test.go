@@ -244,8 +244,9 @@ func TestUnifiedGatewaysComeAndGo(t *testing.T) {
 	store := s.fill("garage", 10)
 
 	s.step("a gateway keeps its identity over a restart, though its data directory is new")
+	old := without(s.podUIDs("garage"), "garage-storage-0-0")
 	s.Delete(kinds.Pod.Type, "garage-gateway-0-0")
-	assert.Equal(t, nodeIDs(cluster), nodeIDs(s.replaced("garage", without(s.podUIDs("garage"), "garage-storage-0-0"))))
+	assert.Equal(t, nodeIDs(cluster), nodeIDs(s.replaced("garage", old)))
 	store.via(s, "garage-gateway").verify()
 
 	s.step("claims grow")

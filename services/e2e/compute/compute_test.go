@@ -81,17 +81,14 @@ func survivesKills(t *testing.T, c cloud) {
 		c.Launch(t, "compute", c.flags...)
 	}
 	// Google has taken the create, its answer is lost, and the reservation does not show yet.
-	s.atGoogle(func(p *project) { p.mute, p.paused = true, true })
+	s.atGoogle(func(p *project) { p.mute, p.paused, p.hidden = true, true, true })
 	s.reserve(1, "")
 	s.awaitGoogle(func(c *assert.CollectT, p *project) { assert.Len(c, p.reservations, 1) })
-	var unseen object
-	restart(func(p *project) {
-		unseen, p.mute = p.reservations["r"], false
-		clear(p.reservations)
-	})
 	s.secret(map[string]string{"credentials": s.google.keyFile("pitcrew", s.Name+"-other")})
-	s.awaitGoogle(func(c *assert.CollectT, p *project) { assert.Greater(c, p.asked["insert"], 1) })
-	s.atGoogle(func(p *project) { p.reservations["r"], p.paused = unseen, false })
+	var asked int
+	restart(func(p *project) { asked, p.mute = p.asked["insert"], false })
+	s.awaitGoogle(func(c *assert.CollectT, p *project) { assert.Greater(c, p.asked["insert"], asked) })
+	s.atGoogle(func(p *project) { p.hidden, p.paused = false, false })
 	s.ready()
 
 	// Google has forgotten a finished operation by the time the service is back.

@@ -52,6 +52,8 @@ type project struct {
 	fail   object
 	// mute carries out changes, but loses the replies.
 	mute bool
+	// hidden keeps reservations from showing in reads.
+	hidden bool
 	// asked counts the changes that arrived, and done those that took effect, by verb.
 	asked, done map[string]int
 }
@@ -176,7 +178,7 @@ func (p *project) endOperations() {
 var notFound = &refusal{http.StatusNotFound, "notFound", "The resource was not found."}
 
 func (g *google) get(c call) any {
-	if reservation := c.reservations[c.PathValue("name")]; reservation != nil {
+	if reservation := c.reservations[c.PathValue("name")]; reservation != nil && !c.hidden {
 		return reservation
 	}
 	return notFound

@@ -62,6 +62,18 @@ func TestANewNodeDoesNotWaitForALostOneToSync(t *testing.T) {
 	assert.False(t, p.standsIn(fresh))
 }
 
+func TestNodesMadeTogetherJoinInOneVersionUnlessOneIsLate(t *testing.T) {
+	p, _ := look()
+	early, late := &member{id: "early", node: &v1beta1.GarageNode{}}, &member{node: &v1beta1.GarageNode{}}
+	p.members, p.status.Nodes = append(p.members, early, late), []garage.Node{{ID: "early", IsUp: true}}
+	p.now = late.node.CreationTimestamp.Add(29 * time.Second)
+	assert.Equal(t, layout.Hold, p.fate(early))
+	p.now = p.now.Add(time.Second)
+	assert.Equal(t, layout.Serve, p.fate(early))
+	p.layout.Version = 0
+	assert.Equal(t, layout.Hold, p.fate(early), "the first layout waits for every storage node")
+}
+
 func TestIdentity(t *testing.T) {
 	restored := func(_ *pass, m *member) { m.id, m.node.Status.NodeID = "", "" }
 	acknowledge := func(m *member, id string) { m.node.Annotations[core.AnnotationAcknowledgeLostSource] = id }
