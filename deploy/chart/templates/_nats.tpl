@@ -15,8 +15,8 @@ port: 4222
 http: "127.0.0.1:8222"
 jetstream {
   store_dir: "/data"
-  # Room is reserved for each stream's limit. Left to itself, NATS would go by what happens to be free.
-  max_file_store: {{ mul 3 (include "pitcrew.mebibytes" .Values.nats.streamSize) }}MB
+  # The streams' own limits bound the disk. A server whose limit is below theirs refuses even to lower them.
+  max_file_store: 1024TB
 }
 {{- if .Values.nats.tlsSecret }}
 tls { {{ $tls }} }

@@ -119,6 +119,15 @@ func restrictedCluster(t *testing.T) *nodes.Cluster {
 	return c
 }
 
+func TestAnotherStreamSizeLeavesNATSAsItIs(t *testing.T) {
+	config := func(values string) string {
+		return all[corev1.ConfigMap](t, render(t, values), "ConfigMap")["pitcrew-nats"].Data["nats.conf"]
+	}
+	usual := config("{}")
+	assert.Contains(t, usual, "max_file_store")
+	assert.Equal(t, usual, config("{nats: {streamSize: 256Mi}}"))
+}
+
 func TestValuesReachTheirObjects(t *testing.T) {
 	r := render(t, variants["everything on"])
 	pods := ourPods(t, r)

@@ -89,7 +89,7 @@ func blameFlag(err error) error {
 		case codeNotClustered:
 			return ErrNotClustered
 		case codeStorageExceeded:
-			return fmt.Errorf("%w; give NATS room for twice --stream-size, or lower that", err)
+			return fmt.Errorf("%w; give NATS room for twice --stream-size, and for the streams as they are now", err)
 		case codeNoSuitablePeers:
 			return fmt.Errorf("%w; NATS needs as many servers as --stream-replicas, each with room for twice --stream-size", err)
 		}
