@@ -1,6 +1,10 @@
 package crds_test
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -22,4 +26,17 @@ func TestTheAPIServerWouldAcceptEveryDefinition(t *testing.T) {
 		require.NoError(t, apiextensionsv1.Convert_v1_CustomResourceDefinition_To_apiextensions_CustomResourceDefinition(crd, &internal, nil))
 		assert.Empty(t, validation.ValidateCustomResourceDefinition(t.Context(), &internal), crd.Name)
 	}
+}
+
+// An installer keeps a CRD of a higher revision than its own, so each revision must stand for one content.
+func TestChangedDefinitionsHaveANewRevision(t *testing.T) {
+	digests := []string{"70af269d487d561e"} // Of revisions 1, 2 and so on. Never edit one that was released.
+	all, err := crds.All()
+	require.NoError(t, err)
+	sum := sha256.New()
+	for _, crd := range all {
+		require.NoError(t, json.NewEncoder(sum).Encode(crd.Spec))
+		assert.Equal(t, strconv.Itoa(len(digests)), crd.Annotations["pitcrew.dev/schema-revision"], crd.Name)
+	}
+	assert.Equal(t, digests[len(digests)-1], hex.EncodeToString(sum.Sum(nil)[:8]), "raise the revision in services/api/internal/crdgen, and add this digest")
 }

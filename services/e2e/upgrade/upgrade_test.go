@@ -34,6 +34,7 @@ func TestUpgrade(t *testing.T) {
 		{"objects are migrated", objectsAreMigrated},
 		{"the condition follows operations and overrides", conditionFollows},
 		{"install takes conversion over, by Service or by URL", installRedirects},
+		{"install keeps a later release's fields", installKeepsNewerSchemas},
 		{"install refuses to drop a stored version", installKeepsStoredVersions},
 	} {
 		w := shared
@@ -170,6 +171,22 @@ func installRedirects(t *testing.T, w world) {
 
 	w.StartWebhooks(t)
 	rig.Eventually(t, func(c *assert.CollectT) { assert.NoError(c, w.TryApply(legacyCluster("c1", legacyStorage))) })
+}
+
+func installKeepsNewerSchemas(t *testing.T, w world) {
+	const field = "/spec/versions/0/schema/openAPIV3Schema/properties/spec/properties/later"
+	for _, tc := range []struct {
+		revision string
+		kept     bool
+	}{{"1000", true}, {"0", false}} {
+		w.kubectl("", "patch", "crd", kinds.Key.CRDName(), "--type=json", "-p", `[{"op":"add","path":"`+field+`","value":{"type":"string"}},
+			{"op":"add","path":"/metadata/annotations/pitcrew.dev~1schema-revision","value":"`+tc.revision+`"}]`)
+		w.Pitcrew(t, "", "install").OK(t)
+		crd := rig.Get(w.Space, kinds.CRD, kinds.Key.CRDName())
+		_, kept := crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"].Properties["later"]
+		assert.Equal(t, tc.kept, kept, tc.revision)
+		assert.Equal(t, tc.kept, crd.Annotations[kinds.AnnotationSchemaRevision] == tc.revision)
+	}
 }
 
 func installKeepsStoredVersions(t *testing.T, w world) {

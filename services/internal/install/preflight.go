@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"time"
 
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
@@ -59,12 +60,25 @@ func planCRDs(ctx context.Context, client *kube.Client, options Options) ([]crdC
 		}
 		if changes = append(changes, crdChange{want, have}); have != nil {
 			refusals = append(refusals, stillStored(have.Object, want), stillConverted(have.Object, want), stillManaged(ctx, client, have.Object, want), unreadable(ctx, client, options.Namespace, want))
+			keepNewerSchema(have.Object, want)
 		}
 	}
 	if err := errors.Join(refusals...); err != nil {
 		return nil, fmt.Errorf("nothing was installed: %w", err)
 	}
 	return changes, nil
+}
+
+// keepNewerSchema keeps what a later release installed, since the API server would drop the fields that ours lacks.
+func keepNewerSchema(have, want *definition) {
+	revision := func(crd *definition) int {
+		n, _ := strconv.Atoi(crd.Annotations[kinds.AnnotationSchemaRevision]) // Another's CRD has none.
+		return n
+	}
+	if revision(have) > revision(want) {
+		want.Annotations[kinds.AnnotationSchemaRevision] = have.Annotations[kinds.AnnotationSchemaRevision]
+		want.Spec.Names, want.Spec.Versions = have.Spec.Names, have.Spec.Versions
+	}
 }
 
 func isKubeforms(crd *definition) bool {

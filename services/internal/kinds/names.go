@@ -30,3 +30,6 @@ func Named(name string) (kube.Type, error) {
 	}
 	return kube.Type{}, fmt.Errorf("there is no kind %.80q; use one of %s", name, strings.Join(words, ", "))
 }
+
+// AnnotationSchemaRevision, on each of our CRDs, is a number that grows whenever any of them changes.
+const AnnotationSchemaRevision = "pitcrew.dev/schema-revision"

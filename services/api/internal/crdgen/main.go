@@ -13,7 +13,12 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
+
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
 )
+
+// revision tells an installer that a CRD is newer than its own. A test of deploy/crds says when to raise it.
+const revision = "1"
 
 type props = apiextensionsv1.JSONSchemaProps
 
@@ -68,6 +73,7 @@ func finish(file, comments string) error {
 		})
 	}
 	addOldVersions(&crd.Spec)
+	metav1.SetMetaDataAnnotation(&crd.ObjectMeta, kinds.AnnotationSchemaRevision, revision)
 	if data, err = yaml.Marshal(crd); err != nil {
 		return err
 	}
