@@ -36,6 +36,7 @@ func TestUpgrade(t *testing.T) {
 		{"install takes conversion over, by Service or by URL", installRedirects},
 		{"install keeps a later release's fields", installKeepsNewerSchemas},
 		{"install refuses to drop a stored version", installKeepsStoredVersions},
+		{"the check waits only for a Pitcrew that is installed", checkWaitsOnlyForAnInstalledPitcrew},
 	} {
 		w := shared
 		require.True(t, t.Run(step.name, func(t *testing.T) {
@@ -196,4 +197,12 @@ func installKeepsStoredVersions(t *testing.T, w world) {
 	assert.Equal(t, 1, refused.Code)
 	assert.Contains(t, refused.Stderr, "may be stored as v9, which this release drops")
 	assert.Len(t, rig.Get(w.Space, kinds.CRD, kinds.Grant.CRDName()).Spec.Versions, 2)
+}
+
+// The step before has left a CRD that needs a migration.
+func checkWaitsOnlyForAnInstalledPitcrew(t *testing.T, w world) {
+	w.verdict(1, "MigrationInProgress")
+	w.Stop(t, "converter")
+	w.kubectl("", "delete", "crd", kinds.StorageReport.CRDName(), kinds.UpgradeCondition.CRDName())
+	w.verdict(0, "Safe to upgrade")
 }

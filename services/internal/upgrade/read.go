@@ -25,8 +25,11 @@ import (
 func Read(ctx context.Context, client *kube.Client) (readiness.Facts, error) {
 	clusters, _, clustersErr := blockersOf(ctx, client, kinds.Cluster, readiness.OfCluster)
 	nodes, _, nodesErr := blockersOf(ctx, client, kinds.Node, readiness.OfNode)
-	reports, _, reportsErr := blockersOf(ctx, client, kinds.StorageReport, readiness.OfStorageReport)
+	reports, installed, reportsErr := blockersOf(ctx, client, kinds.StorageReport, readiness.OfStorageReport)
 	migrations, crdsErr := neededMigrations(ctx, client)
+	if !installed { // Argo CD runs the check before the first install too, when there is no converter to wait for.
+		migrations = nil
+	}
 	servers, served, serversErr := blockersOf(ctx, client, kinds.StorageVersion, readiness.OfStorageVersion)
 	if apierrors.IsForbidden(serversErr) {
 		serversErr = nil
