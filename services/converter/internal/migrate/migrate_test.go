@@ -1,12 +1,14 @@
 package migrate
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
@@ -29,6 +31,11 @@ func running(t *testing.T) *pitcrewapi.Migration {
 
 func TestOnlyAWholeCleanPassEndsAMigration(t *testing.T) {
 	clean, dirty := pageResult{examined: 1}, pageResult{examined: 1, rewritten: 1}
+	expired := func(token string) pageResult {
+		refusal := apierrors.NewResourceExpired("too old")
+		refusal.ErrStatus.Continue = token
+		return unlisted(fmt.Errorf("list: %w", refusal))
+	}
 	for name, tc := range map[string]struct {
 		pages []pageResult
 		phase pitcrewapi.MigrationPhase
@@ -36,7 +43,9 @@ func TestOnlyAWholeCleanPassEndsAMigration(t *testing.T) {
 		"one clean pass proves nothing":     {[]pageResult{clean}, pitcrewapi.MigrationRunning},
 		"a clean pass after the first does": {[]pageResult{dirty, clean}, pitcrewapi.MigrationSucceeded},
 		"a rewrite on an early page counts": {[]pageResult{dirty, {rewritten: 1, next: "x"}, clean}, pitcrewapi.MigrationRunning},
-		"a list that expired is not whole":  {[]pageResult{dirty, {expired: true}}, pitcrewapi.MigrationRunning},
+		"a list that expired is not whole":  {[]pageResult{dirty, expired("")}, pitcrewapi.MigrationRunning},
+		"unless it is read to its end":      {[]pageResult{dirty, expired("x"), clean}, pitcrewapi.MigrationSucceeded},
+		"which it must be":                  {[]pageResult{dirty, expired("x")}, pitcrewapi.MigrationRunning},
 		"a failure lets the pass go on":     {[]pageResult{dirty, {failure: "a", next: "x"}}, pitcrewapi.MigrationRunning},
 		"and then keeps it from succeeding": {[]pageResult{dirty, {failure: "a", next: "x"}, clean}, pitcrewapi.MigrationFailed},
 	} {

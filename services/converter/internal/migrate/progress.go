@@ -65,7 +65,7 @@ type pageResult struct {
 	examined, rewritten int64
 	// next is where the following page starts; empty after the last.
 	next string
-	// expired says that the API server no longer has the list that this page belongs to.
+	// expired says that the API server no longer has the list that this page belongs to, and gave no way to go on.
 	expired bool
 	failure string
 }

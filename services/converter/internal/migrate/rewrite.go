@@ -34,14 +34,24 @@ func (m *migrator) rewritePage(ctx context.Context, t kube.Type, from string) pa
 	// A page takes at most ten seconds of the rate, so that progress is saved and agreement checked that often.
 	query := kube.Query{PageSize: min(mostPerPage, 10*m.Rate), Continue: from}
 	for page, err := range t.Pages(ctx, m.env.Kube, query) {
-		if apierrors.IsResourceExpired(err) {
-			return pageResult{expired: true}
-		} else if err != nil {
-			return pageResult{failure: status.Clip(err.Error(), 1024)}
+		if err != nil {
+			return unlisted(err)
 		}
 		return m.rewriteAll(ctx, t, page)
 	}
 	return pageResult{}
+}
+
+// unlisted is the result of a page that could not be read.
+func unlisted(err error) pageResult {
+	refusal, refused := errors.AsType[*apierrors.StatusError](err)
+	if !refused || !apierrors.IsResourceExpired(err) {
+		return pageResult{failure: status.Clip(err.Error(), 1024)}
+	}
+	// A slow pass outlasts etcd's history every time, so it goes on in a newer list, by the token that comes with the refusal.
+	// That misses only objects made since the pass began, which are in the new version.
+	next := refusal.ErrStatus.Continue
+	return pageResult{next: next, expired: next == ""}
 }
 
 func (m *migrator) rewriteAll(ctx context.Context, t kube.Type, page kube.Page) pageResult {
