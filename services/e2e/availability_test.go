@@ -19,6 +19,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/feed"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/replica"
 	"github.com/pitcrew/pitcrew/services/internal/stack"
 )
 
@@ -32,6 +33,7 @@ func TestAvailability(t *testing.T) {
 	t.Parallel()
 	w := fragileWorld{rig.NewWorld(t)}
 	_ = t.Run("every service waits for what is down, and recovers by itself", w.outages) &&
+		t.Run("a replica that may not report its versions is not ready", w.unreported) &&
 		t.Run("a standby takes over from a frozen leader, which then does nothing", w.deposed) &&
 		t.Run("losing one of three NATS servers loses no event", w.lostServer)
 }
@@ -74,6 +76,30 @@ func (w fragileWorld) outages(t *testing.T) {
 	w.APIServer.Kill()
 	w.expectReadiness(t, http.StatusServiceUnavailable, acting...)
 	w.RestartAPIServer(t)
+	w.expectReadiness(t, http.StatusOK, rig.Services...)
+}
+
+const freezeReports = `
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy, metadata: {name: freeze}, spec: {validations: [{expression: "false"}],
+  matchConstraints: {resourceRules: [{apiGroups: [pitcrew.dev], apiVersions: ["*"], operations: [UPDATE], resources: [storagereports/status]}]}}}
+---
+{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicyBinding, metadata: {name: freeze}, spec: {policyName: freeze, validationActions: [Deny]}}`
+
+func (w fragileWorld) unreported(t *testing.T) {
+	w.Stop(t, "compute")
+	report := replica.ReportName(kinds.Bucket.Type)
+	w.Kubectl(t, "", "patch", "storagereport", report, "--subresource=status", "--type=merge", "-p", `{"status":null}`).OK(t)
+	w.Kubectl(t, "---"+freezeReports, "apply", "-f-").OK(t)
+	rig.Eventually(t, func(c *assert.CollectT) {
+		assert.Contains(c, w.Kubectl(t, "", "patch", "storagereport", report, "--subresource=status", "--type=merge", "-p", "{}", "--dry-run=server").Stderr, "freeze")
+	})
+	w.Launch(t, "compute")
+	rig.Eventually(t, func(c *assert.CollectT) {
+		code, why := rig.Fetch(c, w.HealthURL("compute")+"/readyz")
+		assert.Equal(c, http.StatusServiceUnavailable, code)
+		assert.Regexp(c, "cannot report storage versions.*freeze", why)
+	})
+	w.Kubectl(t, "---"+freezeReports, "delete", "-f-").OK(t)
 	w.expectReadiness(t, http.StatusOK, rig.Services...)
 }
 

@@ -3,8 +3,10 @@
 package replica
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
 	"math/rand/v2"
 	"slices"
@@ -41,6 +43,7 @@ type Reporter struct {
 
 	mu       sync.Mutex
 	reported time.Time
+	failure  error         // Of the last round.
 	progress chan struct{} // Closed and replaced after each round that succeeds.
 }
 
@@ -59,9 +62,12 @@ func (r *Reporter) Run(ctx context.Context, log *slog.Logger) {
 			failures = 0
 			r.mu.Lock()
 			close(r.progress)
-			r.reported, r.progress = started, make(chan struct{})
+			r.reported, r.failure, r.progress = started, nil, make(chan struct{})
 			r.mu.Unlock()
 		} else {
+			r.mu.Lock()
+			r.failure = err
+			r.mu.Unlock()
 			failures++
 			pause = min(time.Duration(failures)*100*time.Millisecond, 2*time.Second)
 			if failures%30 == 5 {
@@ -74,6 +80,16 @@ func (r *Reporter) Run(ctx context.Context, log *slog.Logger) {
 		case <-time.After(pause):
 		}
 	}
+}
+
+// Ready returns nil if [Reporter.Wait] would not block, and otherwise says why it would.
+func (r *Reporter) Ready() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if time.Since(r.reported) < trustedFor {
+		return nil
+	}
+	return fmt.Errorf("cannot report storage versions: %w", cmp.Or(r.failure, errors.New("no answer yet")))
 }
 
 // Wait blocks until the replica's entries are known to be there, or ctx ends.

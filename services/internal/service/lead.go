@@ -26,6 +26,7 @@ func (e *Env) Lead(ctx context.Context, term func(context.Context, work.Gate) er
 	defer l.release(ctx)
 	if !e.instance.ServesRequests {
 		e.Check(l.reachable)
+		e.Check(reporter.Ready)
 	}
 	var leading atomic.Bool
 	defer e.gauge("pitcrew.leading", "1 while this replica is the one that acts.", leading.Load)()
