@@ -2,15 +2,11 @@
 package telemetry
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
-	"net/url"
-	"os"
-	"strings"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
@@ -122,34 +118,4 @@ func (t *Telemetry) startTraces(ctx context.Context, described *resource.Resourc
 	otel.SetTracerProvider(provider)
 	t.shutdowns = append(t.shutdowns, provider.Shutdown)
 	return nil
-}
-
-const (
-	protocolGRPC = "grpc"
-	protocolHTTP = "http/protobuf"
-)
-
-// protocolOf returns how a signal is to be sent, or nothing if it is not.
-func protocolOf(signal string) (string, error) {
-	setting := func(name string) string {
-		return cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_"+signal+"_"+name), os.Getenv("OTEL_EXPORTER_OTLP_"+name))
-	}
-	endpoint, exporter := setting("ENDPOINT"), os.Getenv("OTEL_"+signal+"_EXPORTER")
-	switch {
-	case strings.EqualFold(os.Getenv("OTEL_SDK_DISABLED"), "true"), exporter == "none", exporter == "" && endpoint == "":
-		return "", nil
-	case exporter == "prometheus" && signal == "METRICS": // They are always served.
-		return "", nil
-	case exporter != "" && exporter != "otlp":
-		return "", fmt.Errorf("OTEL_%s_EXPORTER is %q; use otlp or none", signal, exporter)
-	}
-	// The exporters would fall back to localhost. The URL may hold a password, so the error does not repeat it.
-	if u, err := url.Parse(endpoint); endpoint != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
-		return "", fmt.Errorf("OTEL_EXPORTER_OTLP_ENDPOINT or OTEL_EXPORTER_OTLP_%s_ENDPOINT is not a URL such as http://collector:4318", signal)
-	}
-	protocol := cmp.Or(setting("PROTOCOL"), protocolHTTP)
-	if protocol != protocolGRPC && protocol != protocolHTTP {
-		return "", fmt.Errorf("OTEL_EXPORTER_OTLP_PROTOCOL is %q; use %s or %s", protocol, protocolHTTP, protocolGRPC)
-	}
-	return protocol, nil
 }
