@@ -158,6 +158,11 @@ func refusedChanges(t *testing.T, s tenant) {
 	s.awaitGoogle(func(c *assert.CollectT, p *project) { assert.Greater(c, p.asked["delete"], 1) })
 	assert.Contains(t, s.because("InUse"), "A machine just started")
 
+	s.atGoogle(func(p *project) { p.refuse = &refusal{http.StatusBadRequest, "invalid", "Not today."} })
+	assert.Contains(t, s.because("RequestInvalid"), "Not today")
+	s.atGoogle(func(p *project) { p.asked["delete"] = 0 })
+	s.awaitGoogle(func(c *assert.CollectT, p *project) { assert.Positive(c, p.asked["delete"]) })
+
 	s.atGoogle(func(p *project) { p.reservations["r"]["commitment"] = "regions/r/commitments/three-years" })
 	assert.Contains(t, s.because("Committed"), "three-years")
 	s.Patch(kinds.Reservation.Type, "r", "{spec: {deletionPolicy: Retain}}")

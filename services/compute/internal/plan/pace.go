@@ -78,6 +78,16 @@ func (p Pace) Explain(err error) error {
 	return err
 }
 
+// ExplainFor is [Pace.Explain] for one object. Where money may be at stake, nothing waits for an edit:
+// Google's rejections are not all known, and one that passes would leave a reservation billed or unwatched.
+func (p Pace) ExplainFor(r *kubeform.ComputeReservation, err error) error {
+	explained := p.Explain(err)
+	if gce.KindOf(err) == gce.Invalid && (r.Status.State != nil || r.DeletionTimestamp != nil) {
+		return fault.Waiting(ReasonRequestInvalid, fault.Of(explained).Cause, "it is tried again; correct the spec if that is the cause").After(p.Retry)
+	}
+	return explained
+}
+
 // Final reports whether a failure is Google's last word on the request itself. Any other is about the
 // caller or the moment, and says nothing of an earlier try that went unanswered.
 func Final(err error) bool {

@@ -66,16 +66,25 @@ func Next(r *kubeform.ComputeReservation, have *gce.Reservation, pace Pace) (kub
 	case deleting:
 		return kubeform.VerbDelete, shrinkable(have, 0, pace)
 	}
-	if err := Matches(r, have); err != nil {
-		return "", err
-	}
 	switch want := r.Spec.Machines().Count; {
 	case have.Status == gce.StatusInvalid:
 		return "", fault.Waiting(ReasonReservationInvalid, "Google reports the reservation as INVALID", "look at it in the Google Cloud console").After(pace.Retry)
 	case want != have.SpecificReservation.Count:
 		return kubeform.VerbResize, shrinkable(have, want, pace)
 	}
-	return "", nil
+	return "", matches(r, have) // Last, since no edit can mend a difference once the reservation is ours.
+}
+
+// MayAdopt says why have cannot be taken over as it is, if it cannot.
+func MayAdopt(r *kubeform.ComputeReservation, have *gce.Reservation, pace Pace) error {
+	if err := matches(r, have); err != nil {
+		return err
+	}
+	if held := have.SpecificReservation.Count; held > r.Spec.Machines().Count {
+		return fault.Waiting(ReasonNotOwned, fmt.Sprintf("reservation %q holds %d machines, and adopting it would give some up", have.Name, held),
+			"set the count to that, and lower it afterwards if you mean to").After(pace.Retry)
+	}
+	return nil
 }
 
 func createUnanswered(r *kubeform.ComputeReservation) bool {

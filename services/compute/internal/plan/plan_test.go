@@ -40,10 +40,12 @@ func TestNext(t *testing.T) {
 			p := &h.SpecificReservation.InstanceProperties
 			p.MinCPUPlatform, p.LocalSSDs[0].Interface, p.GuestAccelerators[0].AcceleratorType = "Any CPU Platform", "SCSI", "t4"
 		}},
-		"an absent one is created":        {func(*object, *held) {}, true, "Create"},
-		"another count is resized":        {edit: func(_ *object, h *held) { h.SpecificReservation.Count = 5 }, want: "Resize"},
-		"another machine is not replaced": {edit: func(_ *object, h *held) { h.SpecificReservation.InstanceProperties.MachineType = "c3" }, want: ReasonImmutableFieldDiffers},
-		"nor are other disks":             {edit: func(_ *object, h *held) { h.SpecificReservation.InstanceProperties.LocalSSDs = nil }, want: ReasonImmutableFieldDiffers},
+		"an absent one is created":           {func(*object, *held) {}, true, "Create"},
+		"another count is resized":           {edit: func(_ *object, h *held) { h.SpecificReservation.Count = 5 }, want: "Resize"},
+		"another machine is not replaced":    {edit: func(_ *object, h *held) { h.SpecificReservation.InstanceProperties.MachineType = "c3" }, want: ReasonImmutableFieldDiffers},
+		"nor is one for named machines only": {edit: func(_ *object, h *held) { h.SpecificReservationRequired = true }, want: ReasonImmutableFieldDiffers},
+		"such a difference stops no resize":  {edit: func(_ *object, h *held) { h.SpecificReservationRequired, h.SpecificReservation.Count = true, 5 }, want: "Resize"},
+		"nor are other disks":                {edit: func(_ *object, h *held) { h.SpecificReservation.InstanceProperties.LocalSSDs = nil }, want: ReasonImmutableFieldDiffers},
 		"nor is another interface": {want: ReasonImmutableFieldDiffers, edit: func(r *object, _ *held) {
 			r.Spec.SpecificReservation[0].InstanceProperties[0].LocalSSDs[0].Interface = "NVME"
 		}},
@@ -79,6 +81,14 @@ func TestNext(t *testing.T) {
 		}
 		assert.EqualValues(t, tc.want, verb, name)
 	}
+}
+
+func TestAdoptionGivesUpNoMachine(t *testing.T) {
+	r := wanted()
+	have := Request(r)
+	assert.NoError(t, MayAdopt(r, &have, pace))
+	have.SpecificReservation.Count++
+	assert.ErrorContains(t, MayAdopt(r, &have, pace), "holds 4 machines")
 }
 
 func TestADescriptionCannotForgeTheMarker(t *testing.T) {

@@ -66,9 +66,9 @@ func Output(r *kubeform.ComputeReservation, at gce.Location, have *gce.Reservati
 	}
 }
 
-// Matches fails if a field that Google cannot change is not as the spec says. What the spec leaves
+// matches fails if a field that Google cannot change is not as the spec says. What the spec leaves
 // out is Google's to choose, and is no difference.
-func Matches(r *kubeform.ComputeReservation, have *gce.Reservation) error {
+func matches(r *kubeform.ComputeReservation, have *gce.Reservation) error {
 	want, held := Request(r).SpecificReservation.InstanceProperties, have.SpecificReservation.InstanceProperties
 	if strings.EqualFold(want.MinCPUPlatform, "automatic") {
 		want.MinCPUPlatform = ""
@@ -77,7 +77,7 @@ func Matches(r *kubeform.ComputeReservation, have *gce.Reservation) error {
 	var differences []string
 	for _, f := range []struct{ name, want, have string }{
 		{"description", r.Spec.Description, marker.ReplaceAllString(have.Description, "")},
-		{"specificReservationRequired", ifSet(r.Spec.SpecificReservationRequired), strconv.FormatBool(have.SpecificReservationRequired)},
+		{"specificReservationRequired", strconv.FormatBool(r.Spec.SpecificReservationRequired), strconv.FormatBool(have.SpecificReservationRequired)},
 		{"machineType", want.MachineType, path.Base(held.MachineType)},
 		{"minCPUPlatform", want.MinCPUPlatform, held.MinCPUPlatform},
 		{"guestAccelerators", cards(want), cards(held)},
@@ -91,14 +91,7 @@ func Matches(r *kubeform.ComputeReservation, have *gce.Reservation) error {
 		return nil
 	}
 	return fault.Terminal(ReasonImmutableFieldDiffers, strings.Join(differences, ", and ")+", which cannot be changed in place",
-		"it is never replaced, as the capacity might not come back; make the spec match, or create another ComputeReservation")
-}
-
-func ifSet(flag bool) string {
-	if flag {
-		return "true"
-	}
-	return ""
+		"it is never replaced, as the capacity might not come back; create another ComputeReservation or, to adopt this one, make the spec match")
 }
 
 func cards(machine gce.InstanceProperties) string {

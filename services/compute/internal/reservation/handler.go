@@ -16,6 +16,7 @@ import (
 	kubeform "github.com/pitcrew/pitcrew/services/api/kubeform/v1alpha1"
 	"github.com/pitcrew/pitcrew/services/compute/internal/credentials"
 	"github.com/pitcrew/pitcrew/services/compute/internal/plan"
+	"github.com/pitcrew/pitcrew/services/internal/fault"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 	"github.com/pitcrew/pitcrew/services/internal/service"
@@ -79,13 +80,13 @@ func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
 		return err
 	}
 	p := &pass{handler: h, live: live, r: r.DeepCopy()}
-	outcome := h.Pace.Explain(p.converge(ctx))
+	outcome := h.Pace.ExplainFor(p.r, p.converge(ctx))
 	switch {
 	case outcome == nil && live.Deleting():
 		return live.RemoveFinalizer(ctx, kubeform.Finalizer)
 	case !status.Reportable(outcome):
 		return outcome
-	case outcome == nil:
+	case outcome == nil, p.r.Status.State != nil && fault.Of(outcome).Class == fault.ClassTerminal:
 		h.queue.After(ref, wait.Jitter(h.Drift, 0.1))
 	}
 	return cmp.Or(p.report(ctx, outcome), outcome)

@@ -112,7 +112,7 @@ func (p *pass) hold(have *gce.Reservation) {
 }
 
 func (p *pass) adopt(ctx context.Context, have *gce.Reservation) error {
-	if err := plan.Matches(p.r, have); err != nil {
+	if err := plan.MayAdopt(p.r, have, p.Pace); err != nil {
 		p.dropRequest()
 		return err
 	}

@@ -87,7 +87,7 @@ func (p *pass) pending(op *kubeform.Operation) error {
 // refused closes a request that Google has turned down for good, and returns the fault to report.
 func (p *pass) refused(op *kubeform.Operation, err error) error {
 	p.dropRequest()
-	refusal := fault.Of(p.Pace.Explain(err))
+	refusal := fault.Of(p.Pace.ExplainFor(p.r, err))
 	p.r.Status.Failure = plan.Remember(op, refusal, time.Now())
 	return refusal
 }
