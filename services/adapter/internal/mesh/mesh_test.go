@@ -67,11 +67,11 @@ func TestNodesMadeTogetherJoinInOneVersionUnlessOneIsLate(t *testing.T) {
 	early, late := &member{id: "early", node: &v1beta1.GarageNode{}}, &member{node: &v1beta1.GarageNode{}}
 	p.members, p.status.Nodes = append(p.members, early, late), []garage.Node{{ID: "early", IsUp: true}}
 	p.now = late.node.CreationTimestamp.Add(29 * time.Second)
-	assert.Equal(t, layout.Hold, p.fate(early))
+	assert.Equal(t, layout.Hold, p.fateOf(early))
 	p.now = p.now.Add(time.Second)
-	assert.Equal(t, layout.Serve, p.fate(early))
+	assert.Equal(t, layout.Serve, p.fateOf(early))
 	p.layout.Version = 0
-	assert.Equal(t, layout.Hold, p.fate(early), "the first layout waits for every storage node")
+	assert.Equal(t, layout.Hold, p.fateOf(early), "the first layout waits for every storage node")
 }
 
 func TestIdentity(t *testing.T) {
