@@ -76,7 +76,7 @@ func TestTheLegacyFeedHasEachChangeOnceAndRedacted(t *testing.T) {
 	require.NoError(t, stream.Purge(t.Context()))
 	scale(4)
 	whole(4)
-	assert.Contains(t, w.Log("converter"), "legacy feed interrupted")
+	assert.Regexp(t, "WARN.*the legacy stream was emptied", w.Log("converter"))
 
 	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
 	defer cancel()

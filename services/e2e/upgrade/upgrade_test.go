@@ -180,10 +180,10 @@ func installKeepsNewerSchemas(t *testing.T, w world) {
 		revision string
 		kept     bool
 	}{{"1000", true}, {"0", false}} {
-		w.kubectl("", "patch", "crd", kinds.Key.CRDName(), "--type=json", "-p", `[{"op":"add","path":"`+field+`","value":{"type":"string"}},
+		w.kubectl("", "patch", "crd", kinds.Grant.CRDName(), "--type=json", "-p", `[{"op":"add","path":"`+field+`","value":{"type":"string"}},
 			{"op":"add","path":"/metadata/annotations/pitcrew.dev~1schema-revision","value":"`+tc.revision+`"}]`)
 		w.Pitcrew(t, "", "install").OK(t)
-		crd := rig.Get(w.Space, kinds.CRD, kinds.Key.CRDName())
+		crd := rig.Get(w.Space, kinds.CRD, kinds.Grant.CRDName())
 		_, kept := crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"].Properties["later"]
 		assert.Equal(t, tc.kept, kept, tc.revision)
 		assert.Equal(t, tc.kept, crd.Annotations[kinds.AnnotationSchemaRevision] == tc.revision)

@@ -13,6 +13,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/kube"
 	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
@@ -66,6 +67,7 @@ func TestNodesMadeTogetherJoinInOneVersionUnlessOneIsLate(t *testing.T) {
 	p, _ := look()
 	early, late := &member{id: "early", node: &v1beta1.GarageNode{}}, &member{node: &v1beta1.GarageNode{}}
 	p.members, p.status.Nodes = append(p.members, early, late), []garage.Node{{ID: "early", IsUp: true}}
+	p.live = &kube.Live[v1beta2.GarageCluster]{Object: p.cluster}
 	p.now = late.node.CreationTimestamp.Add(29 * time.Second)
 	assert.Equal(t, layout.Hold, p.fateOf(early))
 	p.now = p.now.Add(time.Second)

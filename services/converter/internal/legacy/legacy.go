@@ -33,7 +33,7 @@ var (
 
 // Run copies changes until ctx ends. Only the leader may call it.
 func Run(ctx context.Context, env *service.Env) {
-	var warned time.Time
+	var said string
 	for ctx.Err() == nil {
 		consuming, restart := context.WithCancelCause(ctx)
 		c := &copier{js: env.JetStream, maxBytes: env.NATS.MaxPayload}
@@ -43,8 +43,8 @@ func Run(ctx context.Context, env *service.Env) {
 				if errors.Is(err, errEmptied) {
 					restart(err)
 				}
-				if time.Since(warned) > time.Minute {
-					warned = time.Now()
+				if !errors.Is(err, jetstream.ErrStreamNotFound) && err.Error() != said { // The watcher makes the streams.
+					said = err.Error()
 					env.Log.Warn("legacy feed interrupted, and will go on", "err", err)
 				}
 			},
