@@ -44,6 +44,7 @@ func TestAClusterIsCreatedAndScaledUpAndDown(t *testing.T) {
 	s.kubectl("scale", "garagecluster", "garage", "--replicas=5").OK(t)
 	cluster = s.ready("garage")
 	s.step("scaled to 5")
+	fourth := nodeIDs(cluster)["garage-storage-3-0"]
 	assert.Equal(t, 5, cluster.Status.Health.StorageNodes)
 	assert.Equal(t, 4, rig.Get(s.Space, kinds.DisruptionBudget, "garage").Spec.MinAvailable.IntValue())
 	for range 50 {
@@ -67,8 +68,8 @@ func TestAClusterIsCreatedAndScaledUpAndDown(t *testing.T) {
 	s.kubectl("scale", "garagecluster", "garage", "--replicas=2").OK(t)
 	assert.Contains(t, because(s, kinds.Cluster, "garage", core.ConditionStorageScaleDownBlocked, "BelowReplicationFactor"), "would leave 2 storage nodes")
 	assert.Empty(t, rig.Ready(s.Space, kinds.Node, "garage-storage-2").Annotations[core.AnnotationDrain])
-	s.kubectl("scale", "garagecluster", "garage", "--replicas=3").OK(t)
-	s.ready("garage")
+	s.kubectl("scale", "garagecluster", "garage", "--replicas=4").OK(t)
+	assert.Equal(t, fourth, nodeIDs(s.ready("garage"))["garage-storage-3-0"], "the retained claims are used again")
 
 	s.Remove(kinds.Cluster.Type, "garage")
 	s.Gone(kinds.Node.Type, "garage-storage-0")

@@ -2,6 +2,7 @@ package mesh
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/url"
 	"slices"
@@ -157,7 +158,7 @@ func (p *pass) peersOf(client *garage.Client, status *garage.Status, have *garag
 }
 
 // checkFactor keeps apart nodes of different replication factors: those with the lower one exit when they meet.
-// Garage tells its factor only in /metrics, so nothing can be checked where that needs a token that we lack.
+// Garage tells its factor only in /metrics, so nothing can be checked where that is hidden or needs a token that we lack.
 func (p *pass) checkFactor(ctx context.Context, other *garage.Client, peers []peer, what string) error {
 	for _, m := range p.answering() {
 		if !slices.ContainsFunc(peers, func(to peer) bool { return !m.sees.Node(to.id).IsUp }) {
@@ -165,6 +166,9 @@ func (p *pass) checkFactor(ctx context.Context, other *garage.Client, peers []pe
 		}
 		theirs, theirErr := other.ReplicationFactor(ctx)
 		ours, ourErr := m.client.ReplicationFactor(ctx)
+		if err := errors.Join(theirErr, ourErr); errors.Is(err, garage.ErrUnreachable) || errors.Is(err, garage.ErrUnavailable) {
+			return fault.Transient(ReasonGarageUnreachable, fmt.Errorf("compare the replication factor with that of %s: %w", what, err))
+		}
 		if theirErr == nil && ourErr == nil && theirs != ours {
 			return fault.Waiting(ReasonFactorMismatch, fmt.Sprintf("%s has replication factor %d, and Pod %s has %d", what, theirs, m.pod.Name, ours),
 				fmt.Sprintf("set spec.replication.factor to %d", theirs))

@@ -37,7 +37,7 @@ func (p *pass) plan() layout.Change {
 		}
 	}
 	for _, role := range p.layout.Roles {
-		if p.closing() && p.ours(&role, p.cluster.Zone()) && p.member(role.ID) == nil ||
+		if p.closing() && p.mayRemove(&role) && p.member(role.ID) == nil ||
 			optional.OrZero(p.cluster.Spec.LayoutManagement).AutoApply && p.isTombstone(&role) {
 			members = append(members, layout.Member{Role: role, Fate: layout.Leave, Urgent: true})
 		}
@@ -139,9 +139,15 @@ func (p *pass) blockerOf(targets []*v1beta1.GarageNode) *fault.Fault {
 	return topology.DrainBlocker(&now, p.nodes, targets)
 }
 
+// mayRemove reports whether a role is ours beyond doubt. One with another UID is either from before a restore, or
+// that of a namesake in another Kubernetes, whose node is alive.
+func (p *pass) mayRemove(role *garage.Role) bool {
+	return p.ours(role, p.cluster.Zone()) && (slices.Contains(role.Tags, p.uidTag()) || p.isLongDown(role.ID))
+}
+
 // isTombstone reports whether a role is that of one of our gateways that will not be back.
 func (p *pass) isTombstone(role *garage.Role) bool {
-	if role.Stores() || !p.ours(role, p.cluster.Zone()) || p.status.Node(role.ID).IsUp || p.member(role.ID) != nil {
+	if role.Stores() || !p.mayRemove(role) || p.status.Node(role.ID).IsUp || p.member(role.ID) != nil {
 		return false
 	}
 	ordinal, numbered := ordinalOf(role)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
@@ -55,7 +56,7 @@ func (p *pass) judge(m *member) {
 	}
 	stranger := m.id != seen && p.layout.Role(seen) == nil
 	switch {
-	case stranger && m.sees.LayoutVersion > 0 && !p.status.Node(seen).IsUp && m.sees.Node(seen).Role != nil:
+	case stranger && m.sees.LayoutVersion > 0 && !p.status.Node(seen).IsUp && m.sees.Node(seen).Role != nil && !p.sharesLayout(m):
 		m.refusal = fault.Waiting(ReasonForeignLayout,
 			fmt.Sprintf("Pod %s started on the metadata of node %.16s, which has a role in another layout", m.pod.Name, seen),
 			"give it an empty metadata volume, or its own")
@@ -73,6 +74,14 @@ func (p *pass) judge(m *member) {
 			fmt.Sprintf("restore its metadata volume, or refill it from the other nodes by annotating GarageNode %s with %s=%s",
 				m.name, core.AnnotationAcknowledgeLostSource, m.id))
 	}
+}
+
+// sharesLayout reports whether the layout on a member's disk is an earlier one of this Garage, as on a claim that
+// was retained at a scale-down.
+func (p *pass) sharesLayout(m *member) bool {
+	return slices.ContainsFunc(m.sees.Nodes, func(node garage.Node) bool {
+		return node.Role != nil && (p.layout.Role(node.ID) != nil || slices.Contains(node.Role.Tags, p.uidTag()))
+	})
 }
 
 // formerIdentity finds by its tags the role that a member had, when there is no status to say: an edge's Pod has

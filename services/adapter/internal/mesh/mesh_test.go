@@ -1,11 +1,15 @@
 package mesh
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
@@ -13,8 +17,10 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/fault"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 	"github.com/pitcrew/pitcrew/services/internal/optional"
+	"github.com/pitcrew/pitcrew/services/internal/status"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -95,6 +101,11 @@ func TestIdentity(t *testing.T) {
 			restored(p, m)
 			p.layout.Roles, m.sees = nil, &garage.Status{LayoutVersion: 9, Nodes: []garage.Node{{ID: "new", Role: &garage.Role{}}}}
 		}, "", "", ReasonForeignLayout},
+		"a disk that was retained is not": {func(p *pass, m *member) {
+			restored(p, m)
+			p.layout.Roles = []garage.Role{{ID: "peer"}}
+			m.sees = &garage.Status{LayoutVersion: 1, Nodes: []garage.Node{{ID: "new", Role: &garage.Role{}}, {ID: "peer", Role: &garage.Role{}}}}
+		}, "new", "", ""},
 		"a copy of another node's disk is kept out": {func(p *pass, m *member) {
 			restored(p, m)
 			other := &member{name: "other", id: "old", node: &v1beta1.GarageNode{Status: v1beta1.GarageNodeStatus{NodeID: "old"}}}
@@ -129,6 +140,23 @@ func TestAddressesAreTriedInOrder(t *testing.T) {
 	assert.Equal(t, "[fd00::2]:5901", m.address())
 }
 
+func TestNoPeerIsDialledWhileItsFactorCouldStillBeLearnt(t *testing.T) {
+	answering := func(code, factor int) *garage.Client {
+		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			w.WriteHeader(code)
+			fmt.Fprintln(w, "garage_replication_factor", factor)
+		}))
+		t.Cleanup(server.Close)
+		return garage.New(garage.Config{Endpoint: server.URL})
+	}
+	for code, reason := range map[int]string{200: ReasonFactorMismatch, 503: ReasonGarageUnreachable, 403: "", 404: ""} {
+		p, m := look()
+		m.client, m.id = answering(200, 3), m.info.NodeID
+		err := p.checkFactor(t.Context(), answering(code, 1), []peer{{id: "far"}}, "the other")
+		assert.True(t, err == nil && reason == "" || fault.Is(err, reason), "%d: %v", code, err)
+	}
+}
+
 func TestSitesThatStartedApartAreMergedByOneOfThem(t *testing.T) {
 	p, _ := look()
 	theirs := garage.Role{ID: "t", Zone: "west", Capacity: new(int64(1024))}
@@ -152,6 +180,16 @@ func TestAGatewaysRoleIsStaleAfterTenMinutes(t *testing.T) {
 	assert.True(t, p.isTombstone(role))
 	role.Capacity = new(int64(1024))
 	assert.False(t, p.isTombstone(role), "a storage role never is")
+}
+
+func TestANamesakesRoleStaysUntilItsNodeIsLongDown(t *testing.T) {
+	p, _ := look()
+	role := &garage.Role{ID: "g", Zone: v1beta2.DefaultZone, Tags: []string{"cluster:c/ns", "cluster-uid:other"}}
+	assert.False(t, p.mayRemove(role))
+	p.now, p.downSince = time.Unix(600, 0), map[string]time.Time{"g": time.Unix(0, 0)}
+	assert.True(t, p.mayRemove(role))
+	p.downSince, role.Tags[1] = nil, "cluster-uid:uid"
+	assert.True(t, p.mayRemove(role))
 }
 
 func TestWorkerSettings(t *testing.T) {
@@ -185,7 +223,10 @@ func TestGoodNewsIsTakenBackWhileNoNodeAnswers(t *testing.T) {
 		StorageStats: &v1beta2.StorageStats{TotalPartitions: 256, HealthyPartitions: 256},
 		Nodes:        []v1beta2.NodeStatus{{NodeID: "n", Connected: true}},
 	}
-	describeSilence(&s)
+	status.Set(&s.Conditions, 1, core.ConditionQuorumAtRisk, false, ReasonAllPartitionsQuorate, "")
+	describeSilence(&s, 1)
+	assert.True(t, meta.IsStatusConditionTrue(s.Conditions, core.ConditionQuorumAtRisk))
+	s.Conditions = nil
 	assert.Equal(t, v1beta2.GarageClusterStatus{
 		Health:       &v1beta2.Health{Status: garage.Unavailable, StorageNodes: 3, Partitions: 256},
 		StorageStats: &v1beta2.StorageStats{TotalPartitions: 256},

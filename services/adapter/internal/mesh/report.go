@@ -56,7 +56,7 @@ func (p *pass) reportCluster(ctx context.Context, outcome error) error {
 			s.LayoutDiagnosis = status.Clip(obstacle.Cause, 256)
 		}
 		if p.lead == nil {
-			describeSilence(s)
+			describeSilence(s, c.Generation)
 		} else {
 			p.describeCluster(s)
 			p.describeWork(s, failedBlocks)
@@ -85,7 +85,12 @@ func (p *pass) disconnection(obstacle *fault.Fault) *fault.Fault {
 }
 
 // describeSilence takes back the good news, which nothing vouches for while no node answers.
-func describeSilence(s *v1beta2.GarageClusterStatus) {
+func describeSilence(s *v1beta2.GarageClusterStatus, generation int64) {
+	for kind, alarm := range map[string]bool{core.ConditionQuorumAtRisk: true, core.ConditionRemoteClustersHealthy: false} {
+		if meta.FindStatusCondition(s.Conditions, kind) != nil {
+			status.Set(&s.Conditions, generation, kind, alarm, ReasonNoNodeAnswers, "no node answers")
+		}
+	}
 	if was := s.Health; was != nil {
 		s.Health = &v1beta2.Health{Status: garage.Unavailable, KnownNodes: was.KnownNodes, StorageNodes: was.StorageNodes, Partitions: was.Partitions}
 	}
