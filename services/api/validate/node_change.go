@@ -98,8 +98,9 @@ func (f *faults) cycleRequest(old, next *v1beta1.GarageNode) {
 	case slices.ContainsFunc(nodeVolumes(next), func(v nodeVolume) bool { return v.ExistingClaim != "" }),
 		optional.OrZero(next.Spec.Network).RPCPublicAddr != "", next.Spec.PublicEndpoint != nil:
 		f.forbidden(at, "a replacement cannot share this node's existing claim or public address; add a node yourself, then drain this one")
-	case !meta.IsStatusConditionTrue(old.Status.Conditions, core.ConditionReady):
-		f.forbidden(at, "the node is not Ready, so its data cannot be copied; wait until it is")
+	// One that is outdated, or whose claim cannot grow, is not Ready, and a cycle is what mends it.
+	case !meta.IsStatusConditionTrue(old.Status.Conditions, core.ConditionReady) && !meta.IsStatusConditionTrue(old.Status.Conditions, core.ConditionJoined):
+		f.forbidden(at, "the node is neither Ready nor Joined, so its data cannot be copied; wait until it is")
 	}
 }
 

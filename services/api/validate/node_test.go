@@ -79,6 +79,7 @@ func TestNodeAnnotations(t *testing.T) {
 		return validate.NodeChange(build[v1beta1.GarageNode](t, old...), build[v1beta1.GarageNode](t, append(old, annotation)...), nil)
 	}
 	assert.Empty(t, annotate(cycle, node, joined))
+	assert.Empty(t, annotate(cycle, node, `status: {conditions: [{type: Ready, status: "False"}, {type: Joined, status: "True"}]}`))
 	assertFaults(t, "[~/cycle]", annotate(cycle, node), "not ready")
 	assertFaults(t, "[~/cycle]", annotate(cycle, node, joined, `spec: {storage: {data: {existingClaim: c}}}`), "an existing claim")
 	assertFaults(t, "[~/cycle]", validate.NodeChange(nil, build[v1beta1.GarageNode](t, node, cycle), nil), "at creation")

@@ -37,6 +37,21 @@ func TestClaimsAreDeletedOnceTheirNodeIsEmpty(t *testing.T) {
 	store.verify()
 }
 
+func TestANodeOnEmptyDirsTakesAChangeByACycle(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.Apply(`{kind: GarageCluster, metadata: {name: garage}, spec: {replication: {factor: 1},
+		storage: {replicas: 1, metadata: {type: EmptyDir}, data: {type: EmptyDir, size: 1Gi}}}}`)
+	s.ready("garage")
+	store := s.fill("garage", 20)
+	s.Patch(kinds.Cluster.Type, "garage", `{spec: {logging: {level: warn}}}`)
+	rig.Because(s.Space, kinds.Cluster, "garage", "RolloutWouldLoseData")
+	s.annotate(kinds.Node.Type, "garage-storage-0", core.AnnotationCycle, "true")
+	s.Gone(kinds.Node.Type, "garage-storage-0")
+	s.ready("garage")
+	store.via(s, "garage").verify()
+}
+
 func TestADrainOutlivesANodeThatDiesInIt(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -76,7 +76,7 @@ func (p *plan) nodes(ctx context.Context) error {
 	nodes, err := kinds.Node.List(ctx, p.client, "", "")
 	for _, live := range nodes {
 		node, name := live.Object, "GarageNode "+live.Ref().String()
-		if meta.FindStatusCondition(node.Status.Conditions, topology.ConditionJoined) != nil {
+		if meta.FindStatusCondition(node.Status.Conditions, core.ConditionJoined) != nil {
 			continue
 		}
 		if node.Status.CyclePhase != "" {

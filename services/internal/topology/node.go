@@ -18,8 +18,6 @@ const AnnotationRetire = "pitcrew.dev/retire"
 const (
 	// ConditionLayoutReady is True on a cluster whose nodes all see one another and have synced the wanted layout.
 	ConditionLayoutReady = "LayoutReady"
-	// ConditionJoined is True on a node whose Pod, status.observedPodUid, has the node's id, is connected and has its role.
-	ConditionJoined = "Joined"
 )
 
 // Reasons that one service writes and the other acts on.
@@ -77,6 +75,6 @@ func InDrain(cluster *v1beta2.GarageCluster, node *v1beta1.GarageNode) bool {
 
 // IdentityChanged reports whether the node's Pod runs under an id that has not been accepted.
 func IdentityChanged(node *v1beta1.GarageNode) bool {
-	joined := meta.FindStatusCondition(node.Status.Conditions, ConditionJoined)
+	joined := meta.FindStatusCondition(node.Status.Conditions, core.ConditionJoined)
 	return joined != nil && joined.Reason == ReasonIdentityChanged
 }

@@ -37,7 +37,9 @@ func runsNode(pod *corev1.Pod, node *v1beta1.GarageNode) bool {
 
 // EdgePods returns the Pods of an edge's StatefulSet, which have no GarageNodes.
 func EdgePods(cluster string, pods []*corev1.Pod) []*corev1.Pod {
-	return slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool { return !ownedBy(pod, cluster+"-gateway") })
+	return slices.DeleteFunc(slices.Clone(pods), func(pod *corev1.Pod) bool {
+		return !ownedBy(pod, cluster+"-gateway") || pod.Labels[core.LabelNode] != ""
+	})
 }
 
 func ownedBy(pod *corev1.Pod, statefulSet string) bool {

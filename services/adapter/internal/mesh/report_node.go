@@ -26,7 +26,7 @@ func (p *pass) reportNode(ctx context.Context, m *member) error {
 		absence := p.absence(m)
 		// While the Pod is away, a changed identity is no less changed.
 		if m.client != nil || !topology.IdentityChanged(node) {
-			setOutcome(&node.Status.Conditions, node.Generation, topology.ConditionJoined, absence, ReasonJoined, "the node is connected and has its role")
+			setOutcome(&node.Status.Conditions, node.Generation, core.ConditionJoined, absence, ReasonJoined, "the node is connected and has its role")
 		}
 
 		node.Status.Drained = p.evidence(m)

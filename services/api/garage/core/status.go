@@ -58,8 +58,10 @@ const (
 	ConditionQuotaNearlyFull     = "QuotaNearlyFull"
 	ConditionBucketLost          = "BucketLost"
 	ConditionSecretComplete      = "SecretComplete"
-	ConditionDrainPrepared       = "DrainPrepared"
-	ConditionCycling             = "Cycling"
-	ConditionSuspended           = "Suspended"
-	ConditionInUse               = "InUse"
+	// ConditionJoined is True on a node whose Pod, status.observedPodUid, has the node's id, is connected and has its role.
+	ConditionJoined        = "Joined"
+	ConditionDrainPrepared = "DrainPrepared"
+	ConditionCycling       = "Cycling"
+	ConditionSuspended     = "Suspended"
+	ConditionInUse         = "InUse"
 )

@@ -90,13 +90,13 @@ func setWhile(conditions *[]metav1.Condition, generation int64, kind string, new
 // nodeOutcome returns why a node is not Ready, or nil. clusterOutcome is why the pass stopped short, if it did.
 func (p *pass) nodeOutcome(node *v1beta1.GarageNode, clusterOutcome error) error {
 	unit := p.unit(node)
-	joined := optional.OrZero(meta.FindStatusCondition(node.Status.Conditions, topology.ConditionJoined))
+	joined := optional.OrZero(meta.FindStatusCondition(node.Status.Conditions, core.ConditionJoined))
 	prepared := optional.OrZero(meta.FindStatusCondition(node.Status.Conditions, core.ConditionDrainPrepared))
 	switch {
 	case p.nodeTroubles[node.Name] != nil:
 		return p.nodeTroubles[node.Name]
 	case p.stopping(node):
-		return fault.Waiting(ReasonDeleting, fmt.Sprintf("waiting for the Pod and the role of %s to go", node.Name), "")
+		return fault.Waiting(ReasonDeleting, fmt.Sprintf("waiting for the Pod and the role of %s to go", node.Name), "if its host is gone for good, delete that Kubernetes Node")
 	case topology.Leaving(p.live.Object, node) && prepared.Status == metav1.ConditionFalse:
 		return fault.Waiting(ReasonDraining, fmt.Sprintf("%s is being drained: %s", node.Name, prepared.Message), "")
 	case node.Spec.External == nil && unit.Pod == nil && clusterOutcome != nil:

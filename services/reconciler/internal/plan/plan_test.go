@@ -39,7 +39,7 @@ func newWorld(size int) *world {
 		}}
 		node.Status = v1beta1.GarageNodeStatus{
 			NodeID: id, ObservedPodUID: "pod", Connected: true, InLayout: true,
-			Conditions: []metav1.Condition{{Type: topology.ConditionJoined, Status: metav1.ConditionTrue}},
+			Conditions: []metav1.Condition{{Type: core.ConditionJoined, Status: metav1.ConditionTrue}},
 		}
 		w.nodes, w.units = append(w.nodes, node), append(w.units, Unit{Node: node, Pod: servingPod("pod")})
 		w.Status.Nodes = append(w.Status.Nodes, v1beta2.NodeStatus{NodeID: id, Connected: true, Capacity: new(resource.MustParse("1Gi"))})
@@ -175,9 +175,12 @@ func TestRollout(t *testing.T) {
 		"a Pod that never starts holds the turn":          {func(w *world) { turn(w); w.units[2].Pod, w.units[0].Pod = nil, nil }, "c-storage-2", ReasonRollingOut},
 		"a Pod that is down goes first, unhealthy or not": {func(w *world) { w.units[0].Pod, w.Status.Health.Healthy = nil, false }, "c-storage-0", ReasonRollingOut},
 		"a suspended node is passed over":                 {func(w *world) { w.nodes[2].Spec.Maintenance = &core.Maintenance{Suspended: true} }, "c-storage-1", ReasonRollingOut},
+		"a node whose disk is lost gets the spec for its next": {func(w *world) {
+			w.units[0].Pod, w.nodes[0].Annotations[core.AnnotationAcknowledgeLostSource] = nil, w.nodes[0].Status.NodeID
+		}, "c-storage-0", ReasonRollingOut},
 		"a changed identity stops the rest": {func(w *world) {
 			turn(w)
-			w.nodes[2].Status.Conditions[0] = metav1.Condition{Type: topology.ConditionJoined, Status: metav1.ConditionFalse, Reason: topology.ReasonIdentityChanged}
+			w.nodes[2].Status.Conditions[0] = metav1.Condition{Type: core.ConditionJoined, Status: metav1.ConditionFalse, Reason: topology.ReasonIdentityChanged}
 		}, "", ReasonRollingOut},
 		"a Pod is never replaced if that empties its data": {func(w *world) {
 			for _, node := range w.nodes {
@@ -205,6 +208,13 @@ func TestAPoolMembersPodIsFoundByItsPoolAndHost(t *testing.T) {
 	own.Labels, elsewhere.Labels = map[string]string{core.LabelNodeLocalPool: "fast"}, map[string]string{core.LabelNodeLocalPool: "fast"}
 	elsewhere.Spec.NodeName = "another"
 	assert.Same(t, own, topology.PodOf(node, []*corev1.Pod{elsewhere, otherPool, own}))
+}
+
+func TestANodeNamedLikeAnEdgeIsNoEdge(t *testing.T) {
+	edge, node := servingPod("edge"), servingPod("node")
+	edge.OwnerReferences = []metav1.OwnerReference{{Kind: "StatefulSet", Name: "c-gateway", Controller: new(true)}}
+	node.OwnerReferences, node.Labels = edge.OwnerReferences, map[string]string{core.LabelNode: "c-gateway"}
+	assert.Equal(t, []*corev1.Pod{edge}, topology.EdgePods("c", []*corev1.Pod{edge, node}))
 }
 
 func TestDiagnose(t *testing.T) {

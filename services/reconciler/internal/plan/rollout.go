@@ -41,7 +41,7 @@ func (u Unit) seen() bool {
 
 // Up reports whether the node is a working part of its cluster, on the evidence about its present Pod.
 func (u Unit) Up() bool {
-	joined := meta.IsStatusConditionTrue(u.Node.Status.Conditions, topology.ConditionJoined)
+	joined := meta.IsStatusConditionTrue(u.Node.Status.Conditions, core.ConditionJoined)
 	return joined && (u.Node.Spec.External != nil || u.seen() && topology.Serving(u.Pod))
 }
 
@@ -80,7 +80,8 @@ func Rollout(cluster *v1beta2.GarageCluster, units []Unit) (*v1beta2.StorageRoll
 		}
 	}
 
-	outdated := pick(units, func(u Unit) bool { return u.Outdated && rollable(u) && !Unjoined(cluster, u) && !topology.Lost(u.Node) })
+	givenUp := func(u Unit) bool { return topology.Lost(u.Node) && topology.Leaving(cluster, u.Node) }
+	outdated := pick(units, func(u Unit) bool { return u.Outdated && rollable(u) && !Unjoined(cluster, u) && !givenUp(u) })
 	if len(outdated) == 0 {
 		return nil, nil
 	}
