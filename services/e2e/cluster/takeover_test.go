@@ -78,6 +78,9 @@ func takeOver(t *testing.T, file string) {
 	refused = world.Pitcrew(t, "", "takeover", "--apply")
 	assert.NotZero(t, refused.Code)
 	assert.Contains(t, refused.Stdout, "in the middle of a change of replication factor")
+	world.Start(t, "reconciler")
+	assert.Contains(t, rig.Because(s.Space, kinds.Cluster, "garage", "TakeoverBlocked"), "a change of replication factor")
+	world.Stop(t, "reconciler")
 	s.setStatus("garagecluster", "garage", `{"factorMigration": null}`)
 
 	s.step("the plan changes nothing")

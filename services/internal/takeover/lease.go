@@ -59,7 +59,7 @@ func Gate(client *kube.Client, log *slog.Logger) work.Gate {
 		}
 		rival, err := holder(ctx, client)
 		if rival != "" && rival != said {
-			log.ErrorContext(ctx, "garage-operator is running, so nothing is changed; stop it and run `pitcrew takeover`", "reason", rival)
+			log.ErrorContext(ctx, "garage-operator is running, so nothing is changed; follow docs/takeover.md, and stop this service before you stop it", "reason", rival)
 		}
 		if said = rival; rival != "" || err != nil && !apierrors.IsForbidden(err) {
 			return false

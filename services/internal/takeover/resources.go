@@ -14,10 +14,14 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
-const letItFinish = "start garage-operator again and let it finish"
+const (
+	letItFinish = "start garage-operator again and let it finish"
+	suspended   = "%s is suspended, so its Pods may lag behind its spec, and would be taken for ones that match it; end the maintenance under garage-operator"
+)
 
 func (p *plan) clusters(ctx context.Context) error {
 	clusters, err := kinds.Cluster.List(ctx, p.client, "", "")
@@ -34,6 +38,12 @@ func (p *plan) clusters(ctx context.Context) error {
 		}
 		if c.Shape() == v1beta2.ShapeHandle {
 			continue
+		}
+		if c.Suspended() {
+			p.block(suspended, name)
+		}
+		if admin := optional.OrZero(c.Spec.Admin); admin.MetricsRequireToken && admin.MetricsTokenSecretRef == nil {
+			p.note("%s gets a new metrics token, which its Pods refuse until they are next replaced. To avoid that, set spec.admin.metricsTokenSecretRef first", name)
 		}
 		if c.AdminTokenRef() == nil {
 			p.block("%s has no spec.admin.adminTokenSecretRef, so its Pods take no Admin API call; add one, and let garage-operator roll it out", name)
@@ -52,6 +62,18 @@ func (p *plan) clusters(ctx context.Context) error {
 	return err
 }
 
+// Unfinished names an operation of garage-operator's that Pitcrew cannot carry on, if a cluster is in the middle of one.
+// The services leave such a cluster alone, even if `pitcrew takeover` was never asked.
+func Unfinished(c *v1beta2.GarageCluster) string {
+	switch s := c.Status; {
+	case s.FactorMigration != nil && s.FactorMigration.Phase != "Completed" && s.FactorMigration.Phase != "Failed":
+		return "a change of replication factor"
+	case len(s.AutoModePVCHandoffs) > 0:
+		return "handing claims to new nodes"
+	}
+	return ""
+}
+
 // inFlight names the operation that garage-operator has not finished, if any.
 func inFlight(c *v1beta2.GarageCluster) string {
 	s := c.Status
@@ -62,10 +84,8 @@ func inFlight(c *v1beta2.GarageCluster) string {
 		return "a drain"
 	case s.StorageRollout != nil, meta.IsStatusConditionFalse(s.Conditions, core.ConditionStorageRolloutReady):
 		return "a rollout"
-	case s.FactorMigration != nil && s.FactorMigration.Phase != "Completed" && s.FactorMigration.Phase != "Failed":
-		return "a change of replication factor"
-	case len(s.AutoModePVCHandoffs) > 0:
-		return "handing claims to new nodes"
+	case Unfinished(c) != "":
+		return Unfinished(c)
 	case s.ObservedGeneration > 0 && s.ObservedGeneration != c.Generation:
 		return "a change to its spec" // Its Pods would be taken for ones that have the change.
 	}
@@ -81,6 +101,9 @@ func (p *plan) nodes(ctx context.Context) error {
 		}
 		if node.Status.CyclePhase != "" {
 			p.block("%s is in the middle of a cycle; %s", name, letItFinish)
+		}
+		if node.Suspended() {
+			p.block(suspended, name)
 		}
 		if faults := validate.Node(node); len(faults) > 0 {
 			p.block("%s would be refused: %v", name, faults.ToAggregate())

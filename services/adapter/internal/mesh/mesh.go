@@ -24,6 +24,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 	"github.com/pitcrew/pitcrew/services/internal/service"
 	"github.com/pitcrew/pitcrew/services/internal/status"
+	"github.com/pitcrew/pitcrew/services/internal/takeover"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 	"github.com/pitcrew/pitcrew/services/internal/work"
 )
@@ -95,7 +96,7 @@ func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
 		return err
 	}
 
-	if p.idle() {
+	if p.idle() || takeover.Unfinished(p.cluster) != "" {
 		return nil
 	}
 	outcome := p.converge(ctx)

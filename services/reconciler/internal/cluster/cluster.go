@@ -25,6 +25,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 	"github.com/pitcrew/pitcrew/services/internal/service"
 	"github.com/pitcrew/pitcrew/services/internal/status"
+	"github.com/pitcrew/pitcrew/services/internal/takeover"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 	"github.com/pitcrew/pitcrew/services/internal/work"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
@@ -168,6 +169,9 @@ func (p *pass) load(ctx context.Context) error {
 
 // converge runs the steps in order. Those that let a node go come first: they need no Secret, and no valid spec.
 func (p *pass) converge(ctx context.Context) error {
+	if operation := takeover.Unfinished(p.live.Object); operation != "" {
+		return fault.Waiting(ReasonTakeoverBlocked, "garage-operator was in the middle of "+operation, "start it again and let it finish")
+	}
 	steps := []func(context.Context) error{p.guardNodes, p.claimDrain, p.finalizeNodes}
 	if p.c.Shape() != v1beta2.ShapeHandle {
 		steps = append(steps, p.admit, p.loadCredentials, p.fillSlots, p.fillPools, p.cycleNodes, p.retireNodes,

@@ -8,6 +8,7 @@ const (
 	ReasonNoNodes                  = "NoNodes"
 	ReasonSuspended                = "Suspended"
 	ReasonLegacyStatefulSet        = "LegacyStatefulSet"
+	ReasonTakeoverBlocked          = "TakeoverBlocked"
 	ReasonClusterNotFound          = "ClusterNotFound"
 	ReasonSecretNotFound           = "SecretNotFound"
 	ReasonSecretInvalid            = "SecretInvalid"
