@@ -219,6 +219,8 @@ func TestClusterWarnings(t *testing.T) {
 		`storage: {rpcPublicAddr: "h{ordinal}:1"}`:       "",
 		`storage: {podDisruptionBudget: {}}`:             "storage.podDisruptionBudget",
 		`layoutPolicy: Manual, zoneFrom: {nodeLabel: l}`: "zoneFrom",
+
+		`layoutPolicy: Manual, publicEndpoint: {type: LoadBalancer, loadBalancer: {perNode: true}}`: "publicEndpoint",
 	})
 	checkWarnings(t, validate.ClusterWarnings, handle, map[string]string{`image: x, s3Api: {region: r}`: "image"})
 }

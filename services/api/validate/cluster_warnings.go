@@ -74,6 +74,13 @@ func (w *warnings) addresses(c *v1beta2.GarageCluster) {
 	case c.Federated() && c.AutoStorageReplicas() > 0 && storage == "" && shared == "" && c.Spec.PublicEndpoint == nil:
 		w.add(spec.Child("publicEndpoint"), "other sites will dial Pod addresses; unless those are routed, set this or storage.rpcPublicAddr")
 	}
+	policy, endpoint := c.StoragePolicy(), optional.OrZero(c.Spec.PublicEndpoint)
+	if c.Shape() == v1beta2.ShapeEdge {
+		policy = c.GatewayPolicy()
+	}
+	if policy == v1beta2.LayoutManual && (endpoint.Type == core.EndpointNodePort || optional.OrZero(endpoint.LoadBalancer).PerNode) {
+		w.add(spec.Child("publicEndpoint"), clash+"under Manual it is one Service, so set publicEndpoint on each GarageNode")
+	}
 	if c.AutoGatewayReplicas() > 1 && gateway != "" && !strings.Contains(gateway, "{ordinal}") {
 		w.add(spec.Child("gateway", "rpcPublicAddr"), clash+"run one gateway, or give each its own")
 	}
