@@ -276,6 +276,16 @@ func (w feedWorld) lateKind(t *testing.T) {
 		assert.NoError(c, s.TryApply(`{kind: GarageReferenceGrant, metadata: {name: late}, spec: {from: [{kind: GarageKey, namespace: other}]}}`))
 	})
 	sub.expect(changed("late", created))
+
+	serve := func(on string) {
+		w.Kubectl(t, "", "patch", "crd", name, "--type=json", "-p", `[{"op":"replace","path":"/spec/versions/0/served","value":`+on+`}]`).OK(t)
+	}
+	serve("false")
+	assert.True(t, sub.expect(changed("late", deleted)).Change.GetUnwatched(), "it is only out of sight")
+	serve("true")
+	rig.Eventually(t, func(c *assert.CollectT) {
+		assert.Equal(c, []string{"created", "deleted", "created"}, story(sub, "late"))
+	})
 }
 
 // refusal takes the watcher's right away for a moment, as an API server does while it starts.
@@ -340,6 +350,22 @@ func (w feedWorld) purge(t *testing.T) {
 	put("reborn", 1)
 	put("gone", 1)
 	behind := sub.expect(changed("gone", created)).Cursor
+	slow, purged := &subscriber{t: t}, make(chan struct{})
+	nc := w.Connect(t, stack.Subscriber)
+	defer background(t, func(ctx context.Context) {
+		_ = feed.Consume(ctx, nc, feed.ConsumeConfig{Durable: "slow", Filter: feed.Filter{Namespace: s.Name, Kinds: []string{"GarageBucket"}}}, func(ctx context.Context, e feed.Event) error {
+			err := slow.note(ctx, e)
+			if e.Change.GetName() == "gone" {
+				select {
+				case <-purged:
+				case <-ctx.Done():
+				}
+			}
+			return err
+		})
+	})()
+	slow.expect(changed("gone", created))
+	before := resets(slow)
 	s.Delete(kinds.Bucket.Type, "reborn")
 	s.Delete(kinds.Bucket.Type, "gone")
 	put("reborn", 2)
@@ -348,11 +374,18 @@ func (w feedWorld) purge(t *testing.T) {
 	require.NoError(t, err)
 	stream, err := js.Stream(t.Context(), feed.Changes.Name)
 	require.NoError(t, err)
+	tombstone := sub.expect(changed("gone", deleted)).Cursor.Sequence
 	rig.Eventually(t, func(c *assert.CollectT) {
 		info, err := stream.Info(t.Context(), jetstream.WithSubjectFilter("pitcrew.v1.change.garagebucket."+s.Name+".>"))
 		require.NoError(c, err)
+		if feed.ExtentOf(info).Horizon >= tombstone {
+			assert.NotContains(t, info.State.Subjects, "pitcrew.v1.change.garagebucket."+s.Name+".gone.created", "a snapshot could get this and lose its tombstone")
+		}
 		assert.Equal(c, map[string]uint64{"pitcrew.v1.change.garagebucket." + s.Name + ".reborn.created": 1}, info.State.Subjects)
 	})
+
+	close(purged)
+	rig.Eventually(t, func(c *assert.CollectT) { assert.Greater(c, resets(slow), before, "it has missed two deletions") })
 
 	late := subscribe(t, w.World, feed.FollowConfig{Filter: feed.Filter{Namespace: s.Name}, After: behind})
 	assert.Contains(t, late.expect(func(e feed.Event) bool { return e.Type == feed.Reset }).Reason, "horizon")

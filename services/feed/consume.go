@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,6 +32,8 @@ const (
 	ackWait         = 10 * time.Second
 	longestRedelay  = time.Minute
 	shortestRedelay = 250 * time.Millisecond
+	// horizonCheck is no longer than a purge's two rounds are apart, even at the shortest retention.
+	horizonCheck = 250 * time.Millisecond
 )
 
 var durableName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,128}$`)
@@ -58,11 +61,18 @@ func Consume(ctx context.Context, nc *nats.Conn, cfg ConsumeConfig, handle Handl
 			return err
 		}
 		defer end()
-		for {
+		for at, checked := extent.Horizon, time.Now(); ; {
 			msg, event, _, err := r.next(ctx)
 			if err != nil {
 				return err
 			}
+			if time.Since(checked) > horizonCheck { // While a handler is slow, deletions ahead of it may be purged.
+				if _, now, err := r.stream.open(ctx, js); err != nil || now.Horizon > at {
+					return errors.Join(cmp.Or(err, errStreamMoved), msg.Nak())
+				}
+				checked = time.Now()
+			}
+			at = max(at, event.Cursor.Sequence)
 			event.Gap = event.Type == Changed && len(cfg.Verbs) == 0 && seen.note(event.Change)
 			if err := cfg.deliver(ctx, msg, event, handle); err != nil {
 				return err

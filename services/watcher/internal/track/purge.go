@@ -15,8 +15,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 )
 
-// purge forgets objects that were deleted more than retention ago. It takes two rounds: the first
-// only moves the horizon past a tombstone, so that no reader can lose one without being able to tell.
+// purge forgets objects that were deleted more than retention ago. It takes two rounds. The first removes what comes
+// before a tombstone, so that no snapshot can hold the object without it, and moves the horizon past it, so that no
+// reader can lose it without being able to tell. The second removes the tombstone.
 func (s *stream) purge(ctx context.Context, retention time.Duration) error {
 	handle, err := s.js.Stream(ctx, s.Name)
 	if err != nil {
@@ -29,8 +30,8 @@ func (s *stream) purge(ctx context.Context, retention time.Duration) error {
 		if errors.Is(err, jetstream.ErrMsgNotFound) || err == nil && tombstone.Sequence > announced && time.Since(tombstone.Time) < retention {
 			break
 		}
-		if err == nil && tombstone.Sequence <= announced {
-			err = s.forget(ctx, handle, tombstone)
+		if err == nil {
+			err = s.forget(ctx, handle, tombstone, tombstone.Sequence <= announced)
 		}
 		if err != nil {
 			return fmt.Errorf("purge %s: %w", s.Name, err)
@@ -43,13 +44,19 @@ func (s *stream) purge(ctx context.Context, retention time.Duration) error {
 	return bus.SetHorizon(ctx, s.js, s.Stream, horizon)
 }
 
-// forget purges a name's messages up to a tombstone, so that a later object of that name keeps its own.
-func (s *stream) forget(ctx context.Context, handle jetstream.Stream, tombstone *jetstream.RawStreamMsg) error {
+// forget purges a name's messages before a tombstone, and that too if whole. A later object of that name keeps its own.
+func (s *stream) forget(ctx context.Context, handle jetstream.Stream, tombstone *jetstream.RawStreamMsg, whole bool) error {
 	var c pitcrewv1.Change
 	if proto.Unmarshal(tombstone.Data, &c) != nil {
 		return nil // Not ours; readers pass over it too.
 	}
-	if l := s.ledgers[c.GetKind()]; l != nil {
+	keepFrom := tombstone.Sequence
+	if whole {
+		keepFrom++
+	} else if keepFrom == 1 { // Nothing is before it, and NATS would take this for no bound.
+		return nil
+	}
+	if l := s.ledgers[c.GetKind()]; l != nil && whole {
 		l.mu.Lock()
 		defer l.mu.Unlock()
 		if ref := (kube.Ref{Namespace: c.GetNamespace(), Name: c.GetName()}); l.objects[ref].sequence == tombstone.Sequence {
@@ -57,5 +64,5 @@ func (s *stream) forget(ctx context.Context, handle jetstream.Stream, tombstone 
 		}
 	}
 	return handle.Purge(ctx, jetstream.WithPurgeSubject(s.ObjectSubjects(c.GetKind(), c.GetNamespace(), c.GetName())),
-		jetstream.WithPurgeSequence(tombstone.Sequence+1))
+		jetstream.WithPurgeSequence(keepFrom))
 }

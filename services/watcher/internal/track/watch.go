@@ -26,7 +26,7 @@ const (
 	replayQuiet = 150 * time.Millisecond
 	// A kind that is not served is looked for whenever a CRD changes, and this often besides.
 	absentPoll = 30 * time.Second
-	// An API server that is starting refuses everyone until it has read the roles, so a refusal must last this long to count.
+	// An API server that is starting refuses everyone until it has read the roles, and may not know a kind yet, so a refusal must last this long to count.
 	refusalPatience = 15 * time.Second
 )
 
@@ -49,7 +49,7 @@ func (w watcher) run(ctx context.Context) error {
 	for delay := time.Duration(0); ; {
 		started := time.Now()
 		err := w.follow(ctx)
-		if !apierrors.IsForbidden(err) || refusedSince.IsZero() || time.Since(started) > time.Second {
+		if !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) || refusedSince.IsZero() || time.Since(started) > time.Second {
 			refusedSince = time.Now()
 		}
 		if _, fatal := errors.AsType[busError](err); fatal || ctx.Err() != nil {
@@ -74,14 +74,11 @@ func (w watcher) run(ctx context.Context) error {
 func (w watcher) recover(ctx context.Context, cause error, refusedFor time.Duration) (time.Duration, error) {
 	namespace := w.query.Namespace
 	forbidden := w.entry.Optional && apierrors.IsForbidden(cause) && (refusedFor > refusalPatience || !w.wasServed())
-	if apierrors.IsNotFound(cause) || forbidden {
+	// Deleting a CRD deletes its objects first. Any that the stream still holds may only be out of sight.
+	unserved := apierrors.IsNotFound(cause) && (refusedFor > refusalPatience || !w.holds(w.covers))
+	if unserved || forbidden {
 		w.advance(namespace, "")
-		var err error
-		if forbidden {
-			err = w.loseSight(ctx, w.covers)
-		} else {
-			err = w.prune(ctx, absence{}, w.covers)
-		}
+		err := w.loseSight(ctx, w.covers)
 		if err == nil {
 			_, err = w.report(ctx, namespace, notServed, cause.Error())
 		}
