@@ -71,7 +71,7 @@ func (c *Client) Explain(ctx context.Context, t Target) error {
 			}
 			c.out.printf("%s%s %s: %s\n", strings.Repeat("  ", depth), step.GetObject().GetKind(), plain(nameOf(step.GetObject())), plain(state))
 		}
-		c.out.printf("\nCause:  %s\nRemedy: %s\n", plain(answer.GetCause()), plain(cmp.Or(answer.GetRemedy(), "none is needed; it takes time")))
+		c.out.printf("\nCause:  %s\nRemedy: %s\n", plain(answer.GetCause()), plain(cmp.Or(answer.GetRemedy(), "wait; if this lasts, look up the reason in docs/troubleshooting.md")))
 	}
 	if err = cmp.Or(err, c.out.err); err == nil && !answer.GetReady() {
 		return fmt.Errorf("%s %s is not Ready", t.Kind, t.Name)

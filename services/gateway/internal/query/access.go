@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -62,8 +63,9 @@ func newMatrix(buckets map[kube.Ref]*pb.Bucket, keys map[kube.Ref]*pb.Key, g gra
 		}
 	}
 	// Ids of keys repeat between Garages, and those of buckets do not, so a pair of ids names one key.
-	holders := map[[2]string]*pb.Key{}
+	holders, inCluster := map[[2]string]*pb.Key{}, map[[2]string]*pb.Key{}
 	for _, key := range keys {
+		inCluster[[2]string{referent(key.GetCluster()).String(), key.GetAccessKeyId()}] = key
 		for _, reach := range key.GetBuckets() {
 			holders[[2]string{reach.GetBucketId(), key.GetAccessKeyId()}] = key
 			m.pair(m.bucketWith(reach.GetBucketId(), reach.GetGlobalAlias()), key).Rights = reach.GetRights()
@@ -72,8 +74,11 @@ func newMatrix(buckets map[kube.Ref]*pb.Bucket, keys map[kube.Ref]*pb.Key, g gra
 	}
 	for _, bucket := range buckets {
 		for _, reach := range bucket.GetKeys() {
-			if holders[[2]string{bucket.GetBucketId(), reach.GetAccessKeyId()}] == nil {
-				m.pair(bucket, keyWith(keys, reach.GetAccessKeyId(), bucket.GetCluster())).Rights = reach.GetRights()
+			// A key's own list of buckets may have been cut short, or the key is no resource's.
+			if id := reach.GetAccessKeyId(); holders[[2]string{bucket.GetBucketId(), id}] == nil {
+				key := cmp.Or(inCluster[[2]string{referent(bucket.GetCluster()).String(), id}], &pb.Key{AccessKeyId: id})
+				m.pair(bucket, key).Rights = reach.GetRights()
+				m.addAllBuckets(bucket, key)
 			}
 		}
 		for i, offer := range bucket.GetKeyPermissions() {
@@ -85,16 +90,6 @@ func newMatrix(buckets map[kube.Ref]*pb.Bucket, keys map[kube.Ref]*pb.Key, g gra
 	return m
 }
 
-// keyWith returns the GarageKey of a cluster that holds an id, or a stand-in with only that id.
-func keyWith(keys map[kube.Ref]*pb.Key, id string, cluster *pb.Reference) *pb.Key {
-	for _, key := range keys {
-		if key.GetAccessKeyId() == id && referent(key.GetCluster()) == referent(cluster) {
-			return key
-		}
-	}
-	return &pb.Key{AccessKeyId: id}
-}
-
 func (m matrix) bucketWith(id, alias string) *pb.Bucket {
 	if held := m.byID[id]; held != nil {
 		return held
@@ -103,19 +98,24 @@ func (m matrix) bucketWith(id, alias string) *pb.Bucket {
 }
 
 func (m matrix) addRequests(key *pb.Key) {
-	declare := func(bucket *pb.Bucket, field string, rights *pb.Rights) {
-		m.declare(m.pair(bucket, key), key.GetMetadata(), field, rights, self(bucket.GetMetadata()), key.GetCluster())
-	}
 	for i, request := range key.GetBucketPermissions() {
 		if bucket := m.target(key, request); bucket != nil {
-			declare(bucket, fmt.Sprintf("spec.bucketPermissions[%d]", i), request.GetRights())
+			m.addRequest(bucket, key, fmt.Sprintf("spec.bucketPermissions[%d]", i), request.GetRights())
 		}
 	}
 	for _, reach := range key.GetBuckets() {
-		if key.GetAllBuckets() != nil {
-			declare(m.bucketWith(reach.GetBucketId(), reach.GetGlobalAlias()), "spec.allBuckets", key.GetAllBuckets())
-		}
+		m.addAllBuckets(m.bucketWith(reach.GetBucketId(), reach.GetGlobalAlias()), key)
 	}
+}
+
+func (m matrix) addAllBuckets(bucket *pb.Bucket, key *pb.Key) {
+	if key.GetAllBuckets() != nil {
+		m.addRequest(bucket, key, "spec.allBuckets", key.GetAllBuckets())
+	}
+}
+
+func (m matrix) addRequest(bucket *pb.Bucket, key *pb.Key, field string, rights *pb.Rights) {
+	m.declare(m.pair(bucket, key), key.GetMetadata(), field, rights, self(bucket.GetMetadata()), key.GetCluster())
 }
 
 func (m matrix) target(key *pb.Key, request *pb.BucketPermission) *pb.Bucket {

@@ -9,6 +9,7 @@ import (
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
+	"github.com/pitcrew/pitcrew/services/internal/fault"
 	"github.com/pitcrew/pitcrew/services/internal/grant"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
@@ -86,13 +87,25 @@ func (s *Service) examine(r *pb.Reference) (*pb.ExplainStep, []*pb.Reference) {
 		return step, nil
 	case summary.GetCluster() != nil && !stalled(state):
 		for _, node := range s.tables[kinds.Node.Type].All() {
-			if referent(node.Facts.change.GetSummary().GetNode().GetCluster()) == referent(r) {
+			// A cluster repeats the reason of the node that holds it up. Any other reason is its own.
+			if referent(node.Facts.change.GetSummary().GetNode().GetCluster()) == referent(r) && node.Facts.state.GetReason() == step.GetReason() {
 				suspects = append(suspects, reference(kinds.Node.Type, node.Ref))
 			}
 		}
 		return step, suspects
 	}
-	return step, slices.DeleteFunc(suspects, func(to *pb.Reference) bool { return to.GetKind() != waitsFor[step.GetReason()] })
+	return step, blamed(step, suspects)
+}
+
+// blamed returns the suspects of the kind that a step's reason is about, and only those that its message names, if it names any.
+func blamed(step *pb.ExplainStep, suspects []*pb.Reference) []*pb.Reference {
+	suspects = slices.DeleteFunc(suspects, func(to *pb.Reference) bool { return to.GetKind() != waitsFor[step.GetReason()] })
+	words := strings.FieldsFunc(step.GetMessage(), func(r rune) bool { return strings.ContainsRune(" ,;:", r) })
+	named := slices.DeleteFunc(slices.Clone(suspects), func(to *pb.Reference) bool { return !slices.Contains(words, referent(to).String()) })
+	if len(named) > 0 {
+		return named
+	}
+	return suspects
 }
 
 func stalled(state *pb.State) bool {
@@ -123,5 +136,8 @@ func conclude(steps []*pb.ExplainStep) (cause, remedy string) {
 		return last.GetMessage(), "if this lasts, check that the watcher, the reconciler and the adapter are running and ready"
 	}
 	cause, remedy, _ = strings.Cut(last.GetMessage(), "; ")
+	if remedy == "" && last.GetReason() == fault.ReasonReconcileFailed {
+		remedy = "it is tried again; if this lasts, see the logs of the reconciler and the adapter"
+	}
 	return cause, remedy
 }
