@@ -177,7 +177,19 @@ func (w feedWorld) narrowed(t *testing.T) {
 	w.Stop(t, "watcher")
 	w.Launch(t, "watcher", "--watch-namespaces=default")
 	assert.True(t, sub.expect(changed("photos", deleted)).Change.GetUnwatched())
+	w.Start(t, "gateway")
+	says := func(text string, args ...string) {
+		t.Helper()
+		rig.Eventually(t, func(c *assert.CollectT) { assert.Contains(c, w.Pitcrew(t, "", args...).Stderr, text) })
+	}
+	says("add it to the watcher's --watch-namespaces", "get", "buckets", "-n", s.Name)
+	says("does not serve this kind", "get", "operatorconditions", "-A")
 	w.Stop(t, "watcher")
+	w.NATS.Stop()
+	says("was not there when the feed stopped", "get", "bucket", "photos", "-n", "default")
+	says("what no resource declares is left out", "status")
+	w.Stop(t, "gateway")
+	w.RestartNATS(t, false)
 	w.Start(t, "watcher")
 	expectTruth(s, sub)
 }

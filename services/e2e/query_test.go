@@ -89,6 +89,11 @@ func TestListsFilterAndPageOverEveryProtocol(t *testing.T) {
 		_, err := api.ListBuckets(t.Context(), connect.NewRequest(bad))
 		assert.ErrorContains(t, err, "invalid_argument: "+field)
 	}
+	for body, word := range map[string]string{`{"namespce": "x"}`: "namespce", `{"readiness": "NOT_READY"}`: "NOT_READY"} {
+		code, reply := post(t, n.w.URL(stack.PortGateway)+"/pitcrew.v1.QueryService/ListBuckets", body, func(*http.Request) {})
+		assert.Equal(t, http.StatusBadRequest, code)
+		assert.Contains(t, reply, word)
+	}
 	old := exec.Command("go", "run", "./oldconnect", n.w.URL(stack.PortGateway), n.Name)
 	assert.Equal(t, "ccc\neee\nphotos\n", rig.Run(t, old, "").OK(t))
 }

@@ -96,7 +96,7 @@ func routes(queries *query.Service, door *guard.Guard) (http.Handler, error) {
 	limit := connect.WithReadMaxBytes(largestRequest)
 	mux := http.NewServeMux()
 	private := func(path string, handler http.Handler) { mux.Handle(path, door.Authenticated(handler)) }
-	private(pitcrewv1connect.NewQueryServiceHandler(queries, limit, connect.WithInterceptors(traced), connect.WithCompressMinBytes(compressFrom)))
+	private(pitcrewv1connect.NewQueryServiceHandler(queries, limit, withStrictJSON(), connect.WithInterceptors(traced), connect.WithCompressMinBytes(compressFrom)))
 	reflector := grpcreflect.NewStaticReflector(pitcrewv1connect.QueryServiceName, grpchealth.HealthV1ServiceName)
 	private(grpcreflect.NewHandlerV1(reflector, limit))
 	private(grpcreflect.NewHandlerV1Alpha(reflector, limit))

@@ -111,6 +111,8 @@ func ask[Request, Response any](ctx context.Context, c *Client,
 	}
 	if f := any(response.Msg).(fresh).GetFreshness(); f.GetStale() {
 		fmt.Fprintln(c.notes, "Warning: this may be out of date:", plain(f.GetMessage()))
+	} else if f.GetNotServed() {
+		fmt.Fprintln(c.notes, "Warning: this Kubernetes does not serve this kind, or does not let Pitcrew list it.")
 	}
 	return response.Msg, nil
 }

@@ -49,7 +49,10 @@ type Guard struct {
 // New returns the guard for a listener's address, or says which setting is wrong.
 func New(c Config, listening net.Addr) (*Guard, error) {
 	loopback := isLoopback(hostOf(listening.String()))
-	g := &Guard{checkHosts: loopback || len(c.Hosts) > 0, hosts: c.Hosts}
+	g := &Guard{checkHosts: loopback || len(c.Hosts) > 0}
+	for _, host := range c.Hosts {
+		g.hosts = append(g.hosts, hostOf(host))
+	}
 	switch {
 	case c.TokenFile != "":
 		token, err := service.ReadToken(c.TokenFile)

@@ -2,9 +2,12 @@ package guard
 
 import (
 	"net"
+	"net/http"
+	"net/http/httptest"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestBeyondLoopbackNeedsATokenOrAnOptOut(t *testing.T) {
@@ -15,4 +18,12 @@ func TestBeyondLoopbackNeedsATokenOrAnOptOut(t *testing.T) {
 	assert.NoError(t, err)
 	_, err = New(Config{}, &net.TCPAddr{IP: net.IPv6loopback, Port: 7400})
 	assert.NoError(t, err)
+}
+
+func TestAnAllowedHostMayHaveAPortOrCapitals(t *testing.T) {
+	g, err := New(Config{Hosts: []string{"Gateway.Example:7400"}}, &net.TCPAddr{IP: net.IPv6loopback})
+	require.NoError(t, err)
+	reply := httptest.NewRecorder()
+	g.SameSite(http.NotFoundHandler()).ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "http://gateway.example/", nil))
+	assert.Equal(t, http.StatusNotFound, reply.Code)
 }

@@ -17,12 +17,14 @@ const fullestShown = 10
 
 // GetInventory implements the RPC.
 func (s *Service) GetInventory(ctx context.Context, r *connect.Request[pb.GetInventoryRequest]) (*connect.Response[pb.GetInventoryResponse], error) {
-	freshness, err := s.freshness(kinds.Cluster.Type, kinds.Bucket.Type, kinds.Key.Type)
+	freshness, err := s.freshnessIn(r.Msg.GetNamespace(), kinds.Cluster.Type, kinds.Bucket.Type, kinds.Key.Type)
 	if err != nil {
 		return nil, err
 	}
 	reports, err := readStream[pb.Undeclared](ctx, s, bus.ReportStream, bus.ReportSubjects)
-	if err != nil {
+	if connect.CodeOf(err) == connect.CodeUnavailable { // The totals are still worth having.
+		freshness.Stale, freshness.Message = true, "what no resource declares is left out: "+err.Error()
+	} else if err != nil {
 		return nil, err
 	}
 	response := &pb.GetInventoryResponse{Totals: &pb.Totals{}, Freshness: freshness}

@@ -20,15 +20,18 @@ func (s *Service) get(t kube.Type, request named) (*pb.Change, *pb.Freshness, er
 	if err != nil {
 		return nil, nil, err
 	}
-	freshness, err := s.freshness(t)
+	freshness, err := s.freshnessIn(ref.Namespace, t)
 	if err != nil {
 		return nil, nil, err
 	}
-	found := s.tables[t].Get(ref)
-	if found == nil {
-		return nil, nil, connect.NewError(connect.CodeNotFound, fmt.Errorf("%s %s does not exist", t.Kind, strings.TrimPrefix(ref.String(), "/")))
+	if found := s.tables[t].Get(ref); found != nil {
+		return found.Facts.change, freshness, nil
 	}
-	return found.Facts.change, freshness, nil
+	what := t.Kind + " " + strings.TrimPrefix(ref.String(), "/")
+	if freshness.GetStale() {
+		return nil, nil, connect.NewError(connect.CodeUnavailable, fmt.Errorf("%s was not there when the feed stopped: %s", what, freshness.GetMessage()))
+	}
+	return nil, nil, connect.NewError(connect.CodeNotFound, fmt.Errorf("%s does not exist", what))
 }
 
 // filtered is a request for a list.
@@ -54,7 +57,7 @@ func (s *Service) list(t kube.Type, request filtered) (l listing, err error) {
 	if _, known := pb.Readiness_name[int32(readiness)]; !known {
 		return l, invalid("readiness", fmt.Errorf("%d is not one of its values", readiness))
 	}
-	if l.freshness, err = s.freshness(t); err != nil {
+	if l.freshness, err = s.freshnessIn(namespace, t); err != nil {
 		return l, err
 	}
 	matching := s.tables[t].find(filter{namespace, selector, readiness})

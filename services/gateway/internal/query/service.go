@@ -65,6 +65,17 @@ func (s *Service) freshness(types ...kube.Type) (*pb.Freshness, error) {
 	return f, nil
 }
 
+// freshnessIn is freshness for a question about one namespace, or about all if that is empty.
+func (s *Service) freshnessIn(namespace string, types ...kube.Type) (*pb.Freshness, error) {
+	f, err := s.freshness(types...)
+	for _, t := range types {
+		if standing := s.view.Standing(t.Kind); err == nil && namespace != "" && !t.ClusterScoped && standing.Served && !standing.Covers(namespace) {
+			return nil, connect.NewError(connect.CodeFailedPrecondition, fmt.Errorf("namespace %.63q is not watched; add it to the watcher's --watch-namespaces", namespace))
+		}
+	}
+	return f, err
+}
+
 // limit bounds how many calls of a sort run at once.
 type limit chan struct{}
 

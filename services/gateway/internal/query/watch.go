@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"connectrpc.com/connect"
@@ -37,6 +38,8 @@ type watch struct {
 	types   []kube.Type
 	cursor  feed.Cursor
 	events  chan *pb.WatchResponse
+	// trouble is why its own consumer has stopped delivering, if it has.
+	trouble atomic.Pointer[error]
 }
 
 // Watch implements the RPC.
@@ -105,7 +108,7 @@ func (s *Service) newWatch(request *pb.WatchRequest) (w *watch, err error) {
 	if err := checkNames(request.GetNamespace(), request.GetName()); err != nil {
 		return nil, err
 	}
-	_, err = s.freshness(w.types...)
+	_, err = s.freshnessIn(request.GetNamespace(), w.types...)
 	return w, err
 }
 
@@ -113,6 +116,9 @@ func (w *watch) standing() *pb.Freshness {
 	freshness, err := w.freshness(w.types...)
 	if err != nil {
 		return &pb.Freshness{Stale: true, Message: err.Error()}
+	}
+	if trouble := w.trouble.Load(); trouble != nil && !freshness.GetStale() {
+		freshness.Stale, freshness.Message = true, "this watch cannot read the feed: "+(*trouble).Error()
 	}
 	return freshness
 }
@@ -130,7 +136,9 @@ func (w *watch) produce(ctx context.Context) error {
 			}
 		}
 		synced := !resumed
-		err := feed.Follow(ctx, w.js.Conn(), feed.FollowConfig{Filter: filter, After: w.cursor}, func(ctx context.Context, e feed.Event) error {
+		config := feed.FollowConfig{Filter: filter, After: w.cursor, OnError: func(err error) { w.trouble.Store(&err) }}
+		err := feed.Follow(ctx, w.js.Conn(), config, func(ctx context.Context, e feed.Event) error {
+			w.trouble.Store(nil)
 			event := &pb.WatchResponse{Cursor: e.Cursor.String()}
 			switch {
 			case e.Type == feed.Reset:
