@@ -162,6 +162,15 @@ func TestGatewayGuards(t *testing.T) {
 		assert.Contains(c, string(output), "exists   StorageReport")
 	})
 	assert.Contains(t, w.Pitcrew(t, "", watch...).Stderr, "1 watches are open, which is the limit")
+
+	log = filepath.Join(t.TempDir(), "json.log")
+	scripted, err := stack.StartChild("watch", log, rig.Command(t, "watch", "storagereports", "-o", "json", "--url="+w.URL(stack.PortGateway)))
+	require.NoError(t, err)
+	defer scripted.Stop()
+	rig.Eventually(t, func(c *assert.CollectT) {
+		output, _ := os.ReadFile(log)
+		assert.Regexp(c, "(?s)TYPE_RESET.*TYPE_SNAPSHOT.*TYPE_SYNCED", string(output))
+	})
 }
 
 // watchUntil returns a watch's events, as "TYPE name", up to the one that last names, and that one's cursor.
@@ -228,6 +237,9 @@ func TestInsightCommands(t *testing.T) {
 	assert.Equal(t, "photos\n:4\n", n.w.Pitcrew(t, "", "__complete", "get", "-n", n.Name, "bucket", "").OK(t))
 	assert.Equal(t, 1, says(n.Name, "get bucket nothing", "does not exist"))
 	assert.Equal(t, 2, says(n.Name, "get bukets", "use one of"))
+	for _, mistake := range []string{"access cluster garage", "get gb -l a,,", "watch -l a,,", "get gb photos -A", "get gb photos -l a=b", "get gb --api-version v9 -o json"} {
+		assert.Equal(t, 2, says(n.Name, mistake), mistake)
+	}
 
 	guest.key("reader", "bucketPermissions: [{bucketRef: {name: photos, namespace: %s}, read: true}]", n.Name)
 	assert.Equal(t, 1, says(guest.Name, "explain key reader", "GarageReferenceGrant "+n.Name+": missing", "Remedy: add a GarageReferenceGrant"))

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 
@@ -56,6 +57,9 @@ func (q query) command() *cobra.Command {
 		if err == nil && len(args) > 0 {
 			target, err = cli.ParseTarget(args, q.needsName)
 		}
+		if err == nil && target.Name != "" && cmd.Name() == "get" && options.Selector != "" {
+			err = errors.New("give a name or --selector, not both")
+		}
 		if err != nil {
 			return usageError{fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())}
 		}
@@ -64,7 +68,11 @@ func (q query) command() *cobra.Command {
 		if err != nil {
 			return usageError{err}
 		}
-		return q.run(client, cmd.Context(), target)
+		err = q.run(client, cmd.Context(), target)
+		if _, mistaken := errors.AsType[cli.Mistake](err); mistaken {
+			return usageError{err}
+		}
+		return err
 	}
 	return cmd
 }

@@ -18,6 +18,7 @@ import (
 
 	"connectrpc.com/connect"
 	"github.com/spf13/pflag"
+	"k8s.io/apimachinery/pkg/labels"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/gen/pitcrew/v1/pitcrewv1connect"
@@ -56,6 +57,9 @@ type Client struct {
 func NewClient(o Options, out, notes io.Writer) (*Client, error) {
 	if !slices.Contains([]string{"", "wide", "json", "yaml"}, o.Output) {
 		return nil, fmt.Errorf("--output is %q; use json, yaml or wide", o.Output)
+	}
+	if _, err := labels.Parse(o.Selector); err != nil {
+		return nil, fmt.Errorf("--selector: %w", err)
 	}
 	if u, err := url.Parse(o.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, fmt.Errorf("--url is %q; use a URL such as http://127.0.0.1:7400", o.URL)
@@ -117,6 +121,9 @@ func ask[Request, Response any](ctx context.Context, c *Client,
 	return response.Msg, nil
 }
 
+// Mistake is an error in the command itself.
+type Mistake struct{ error }
+
 func (c *Client) explain(err error) error {
 	failure, ok := errors.AsType[*connect.Error](err)
 	switch {
@@ -124,6 +131,8 @@ func (c *Client) explain(err error) error {
 		return err
 	case failure.Code() == connect.CodeUnauthenticated:
 		return errors.New("the gateway wants its token; set PITCREW_TOKEN or pass --token-file")
+	case failure.Code() == connect.CodeInvalidArgument:
+		return Mistake{errors.New(plain(failure.Message()))}
 	case !connect.IsWireError(err):
 		return fmt.Errorf("no gateway answers at %s (%s); start one with `pitcrew up`, or set PITCREW_URL", c.URL, failure.Message())
 	}

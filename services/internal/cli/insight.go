@@ -10,7 +10,6 @@ import (
 	"time"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/feed"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 )
 
@@ -31,7 +30,7 @@ func (c *Client) History(ctx context.Context, t Target) error {
 	for _, entry := range slices.Backward(whole.GetEntries()) {
 		when := entry.GetTime().AsTime().Local().Format(time.DateTime)
 		if change := entry.GetChange(); change != nil {
-			rows = append(rows, []string{when, feed.VerbToken(change.GetVerb()), cmp.Or(change.GetManager(), "-"), c.paths(change)})
+			rows = append(rows, []string{when, verbOf(change), cmp.Or(change.GetManager(), "-"), c.paths(change)})
 			continue
 		}
 		a := entry.GetActivity()
@@ -88,7 +87,7 @@ func (c *Client) Access(ctx context.Context, t Target) error {
 	case kinds.Key.Type:
 		request.Key = ref
 	default:
-		return errors.New("only buckets and keys have access; use `access bucket NAME` or `access key NAME`")
+		return Mistake{errors.New("only buckets and keys have access; use `access bucket NAME` or `access key NAME`")}
 	}
 	for more := true; more; more = request.GetPageToken() != "" {
 		page, err := ask(ctx, c, c.api.ListAccess, request)

@@ -15,10 +15,7 @@ import (
 
 // Watch prints what exists and then each change, until ctx ends. Once it has connected it outlasts the gateway's restarts.
 func (c *Client) Watch(ctx context.Context, t Target) error {
-	selector, err := labels.Parse(c.Selector)
-	if err != nil {
-		return fmt.Errorf("--selector: %w", err)
-	}
+	selector, _ := labels.Parse(c.Selector) // NewClient has checked it.
 	request := &pb.WatchRequest{Name: t.Name, IncludeObjects: c.out.structured()}
 	if !t.ClusterScoped {
 		request.Namespace = c.Namespace
@@ -30,9 +27,10 @@ func (c *Client) Watch(ctx context.Context, t Target) error {
 		stream, err := c.api.Watch(ctx, connect.NewRequest(request))
 		if err == nil {
 			for c.out.err == nil && stream.Receive() {
+				first := !connected
 				connected, request.Cursor = true, stream.Msg().GetCursor()
-				if change := stream.Msg().GetChange(); change != nil && selector.Matches(labels.Set(feed.Common(change.GetSummary()).GetMetadata().GetLabels())) {
-					c.printChange(stream.Msg())
+				if change := stream.Msg().GetChange(); change == nil || selector.Matches(labels.Set(feed.Common(change.GetSummary()).GetMetadata().GetLabels())) {
+					c.printEvent(stream.Msg(), first)
 				}
 			}
 			err = stream.Err()
@@ -49,16 +47,32 @@ func (c *Client) Watch(ctx context.Context, t Target) error {
 	}
 }
 
-func (c *Client) printChange(event *pb.WatchResponse) {
-	change := event.GetChange()
-	if c.out.structured() {
+func (c *Client) printEvent(event *pb.WatchResponse, first bool) {
+	switch kind := event.GetType(); {
+	case kind == pb.WatchEventType_WATCH_EVENT_TYPE_HEARTBEAT:
+	case c.out.structured():
 		if c.Output == "yaml" {
 			c.out.printf("---\n")
 		}
-		c.out.err = c.out.message(change)
-		return
+		c.out.err = c.out.message(event)
+	case event.GetChange() != nil:
+		c.printChange(event)
+	case kind == pb.WatchEventType_WATCH_EVENT_TYPE_RESET && !first:
+		c.out.printf("Starting over (%s). What is not listed again has gone.\n", plain(event.GetReason()))
 	}
-	verb, details := feed.VerbToken(change.GetVerb()), c.paths(change)
+}
+
+// verbOf tells an object that is out of sight from one that is deleted.
+func verbOf(change *pb.Change) string {
+	if change.GetUnwatched() {
+		return "unwatched"
+	}
+	return feed.VerbToken(change.GetVerb())
+}
+
+func (c *Client) printChange(event *pb.WatchResponse) {
+	change := event.GetChange()
+	verb, details := verbOf(change), c.paths(change)
 	if event.GetType() == pb.WatchEventType_WATCH_EVENT_TYPE_SNAPSHOT {
 		verb, details = "exists", ""
 	}
