@@ -314,11 +314,15 @@ func TestAlertExampleCallsItsWebhook(t *testing.T) {
 	defer webhook.Close()
 	binary := filepath.Join(t.TempDir(), "alert")
 	rig.Run(t, exec.Command("go", "build", "-o", binary, "../feed/cmd/alert"), "").OK(t)
-	cmd := exec.Command(binary, webhook.URL)
-	cmd.Env = []string{"NATS_URL=" + n.w.NATSURL(n.w.Address(stack.PortNATS), stack.Subscriber)}
-	alerter, err := stack.StartChild("alert", binary+".log", cmd)
-	require.NoError(t, err)
-	defer alerter.Stop()
+	start := func() *stack.Child {
+		cmd := exec.Command(binary, webhook.URL)
+		cmd.Dir, cmd.Env = filepath.Dir(binary), []string{"NATS_URL=" + n.w.NATSURL(n.w.Address(stack.PortNATS), stack.Subscriber)}
+		alerter, err := stack.StartChild("alert", binary+".log", cmd)
+		require.NoError(t, err)
+		t.Cleanup(alerter.Stop)
+		return alerter
+	}
+	first := start()
 	expect := func(text string) {
 		t.Helper()
 		rig.Eventually(t, func(c *assert.CollectT) {
@@ -329,7 +333,14 @@ func TestAlertExampleCallsItsWebhook(t *testing.T) {
 	}
 	n.bucket("photos", "quotas: {maxObjects: 0}")
 	expect("is nearly at its quota")
+	uid := string(rig.Get(n.Space, kinds.Bucket, "photos").UID)
+	rig.Eventually(t, func(c *assert.CollectT) {
+		saved, _ := os.ReadFile(filepath.Join(filepath.Dir(binary), "alerts.json"))
+		assert.Contains(c, string(saved), uid)
+	})
+	first.Stop()
 	n.bucket("photos", "")
+	start()
 	expect("is well again")
 	n.Delete(kinds.Cluster.Type, "garage")
 	expect("is not Ready: GarageCluster")

@@ -3,15 +3,18 @@
 //	NATS_URL=nats://… alert https://chat.example.com/hooks/…
 //
 // It POSTs JSON whose "text" field Slack, Mattermost and the like show. Its position in the feed is
-// durable, so what happens while it or the webhook is down is sent afterwards, in order.
+// durable, so what happens while it or the webhook is down is sent afterwards, in order. It remembers the open alerts
+// in alerts.json, in its working directory. A bucket that is in trouble before its first start is reported at its next change.
 package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"log"
 	"net/http"
 	"net/url"
@@ -25,6 +28,8 @@ import (
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
 )
+
+const stateFile = "alerts.json"
 
 func main() {
 	if err := run(); err != nil && !errors.Is(err, context.Canceled) {
@@ -44,6 +49,11 @@ func run() error {
 	}
 	defer nc.Close()
 	a := alerter{webhook: os.Args[1], sent: map[string]string{}}
+	if saved, err := os.ReadFile(stateFile); !errors.Is(err, fs.ErrNotExist) {
+		if err = cmp.Or(err, json.Unmarshal(saved, &a.sent)); err != nil {
+			return fmt.Errorf("read %s: %w; delete it to start afresh", stateFile, err)
+		}
+	}
 	return feed.Consume(ctx, nc, feed.ConsumeConfig{
 		Durable: "bucket-alerts", Filter: feed.Filter{Kinds: []string{"GarageBucket"}}, OnlyNew: true,
 		OnError: func(err error) { log.Println("will try again:", err) },
@@ -52,15 +62,14 @@ func run() error {
 
 type alerter struct {
 	webhook string
-	// sent is the trouble last reported for each bucket. After a restart one may be reported again.
+	// sent is the trouble last reported for each bucket that is not well.
 	sent map[string]string
 }
 
 func (a alerter) handle(ctx context.Context, event feed.Event) error {
 	bucket, uid := event.Change.GetSummary().GetBucket(), event.Change.GetUid()
 	if event.Change.GetVerb() == pitcrewv1.Verb_VERB_DELETED {
-		delete(a.sent, uid)
-		return nil
+		return a.remember(uid, "")
 	}
 	trouble, known := troubleOf(bucket)
 	if !known || trouble == a.sent[uid] {
@@ -73,8 +82,18 @@ func (a alerter) handle(ctx context.Context, event feed.Event) error {
 	if err := a.post(ctx, alert{Bucket: name, Resolved: trouble == "", Text: "Bucket " + name + " " + text}); err != nil {
 		return err
 	}
-	a.sent[uid] = trouble
-	return nil
+	return a.remember(uid, trouble)
+}
+
+func (a alerter) remember(uid, trouble string) error {
+	if a.sent[uid] = trouble; trouble == "" {
+		delete(a.sent, uid)
+	}
+	saved, _ := json.Marshal(a.sent) // Strings always encode.
+	if err := os.WriteFile(stateFile+".new", saved, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(stateFile+".new", stateFile)
 }
 
 // troubleOf returns nothing for a bucket that is well. A spec that has not been handled yet is no news either way.
