@@ -15,6 +15,17 @@ export async function call(method, request = {}) {
   return reply;
 }
 
+// Returns the items of a field, over all pages.
+export async function every(method, field, request = {}) {
+  let items = [];
+  for (let pageToken = ""; pageToken !== undefined;) {
+    const page = await call(method, { ...request, pageSize: 1000, pageToken });
+    items = items.concat(page[field] ?? []);
+    pageToken = page.nextPageToken;
+  }
+  return items;
+}
+
 // A stream is frames: one byte of flags, four of length, then JSON. Flag 2 marks the last.
 export async function* watch(request) {
   const json = new TextEncoder().encode(JSON.stringify(request));

@@ -7,7 +7,7 @@ import { el, nameOf, number } from "./parts.js";
 const [main, filter, status, login] = ["main", "#filter", "#link", "#login"].map((selector) => document.querySelector(selector));
 const rowsAtOnce = 200;
 const idOf = (ref) => `${ref.kind}/${nameOf(ref)}`;
-let objects, rows = rowsAtOnce, drawn = 0, pending;
+let objects, rows = rowsAtOnce, drawn = 0, shown = 0, pending;
 
 const view = {
   matches: (text) => text.toLowerCase().includes(filter.value.trim().toLowerCase()),
@@ -30,12 +30,17 @@ async function draw() {
   } catch (error) {
     content = el("p.card.bad", error.message);
   }
-  if (turn === drawn) main.replaceChildren(el("div", content));
+  if (turn !== drawn) return;
+  shown = turn;
+  main.replaceChildren(el("div", content));
 }
 
-// A burst of changes is drawn once.
+// A burst of changes is drawn once, and never while a draw is under way: a slow page would never finish.
 function drawSoon() {
-  pending ??= setTimeout(async () => { pending = undefined; await draw(); }, 250);
+  pending ??= setTimeout(() => {
+    pending = undefined;
+    if (shown === drawn) draw(); else drawSoon();
+  }, 250);
 }
 
 function show(text, tone, detail = "") {

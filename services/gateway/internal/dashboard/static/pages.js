@@ -1,6 +1,6 @@
 // One function per page. Each is given the view: the live objects, the filter and the row limit.
 
-import { call } from "./api.js";
+import { call, every } from "./api.js";
 import { badge, bar, bytes, el, fullness, link, nameOf, number, rights, table } from "./parts.js";
 
 const sum = (items, of) => items.reduce((total, item) => total + Number(of(item) ?? 0), 0);
@@ -65,13 +65,7 @@ function why(pair) {
 
 export async function access(view) {
   const [mostRows, mostColumns] = [40, 12];
-  let pairs = [];
-  for (let pageToken = ""; pageToken !== undefined && pairs.length < 10000;) {
-    const page = await call("ListAccess", { pageSize: 1000, pageToken });
-    pairs = pairs.concat(page.access ?? []);
-    pageToken = page.nextPageToken;
-  }
-  pairs = pairs.filter((pair) => view.matches(bucketLabel(pair)) || view.matches(keyLabel(pair)));
+  const pairs = (await every("ListAccess", "access")).filter((pair) => view.matches(bucketLabel(pair)) || view.matches(keyLabel(pair)));
   const allRows = groups(pairs, bucketLabel), allColumns = groups(allRows.slice(0, mostRows).flatMap(([, some]) => some), keyLabel);
   const columns = allColumns.slice(0, mostColumns);
   const cell = (pair) => pair && Object.assign(el(`span.badge.${rights(pair.rights) ? "good" : "warn"}`, rights(pair.rights) || "declared only"), { title: why(pair) });
@@ -102,7 +96,7 @@ export async function upgrade(view) {
 
 function historyRow({ time, change, activity }) {
   const when = new Date(time).toLocaleString();
-  if (change) return [when, change.verb.replace("VERB_", "").toLowerCase(), change.manager, el("code", change.changedPaths?.join(", "))];
+  if (change) return [when, change.unwatched ? "unwatched" : change.verb.replace("VERB_", "").toLowerCase(), change.manager, el("code", change.changedPaths?.join(", "))];
   const shift = activity.before && activity.after && el("div.faint", `${activity.before} → ${activity.after}`);
   return [when, el(`span.badge.${activity.cause === "Drift" ? "warn" : "good"}`, activity.action), activity.service, [activity.message, shift]];
 }
@@ -110,7 +104,9 @@ function historyRow({ time, change, activity }) {
 export async function object(view, kind, namespace, name) {
   const ref = { kind, namespace, name }, current = view.get(ref), side = { GarageBucket: "bucket", GarageKey: "key" }[kind];
   const [history, explained, reach] = await Promise.all([
-    call("GetHistory", ref), current && !current.state?.ready && call("Explain", ref), current && side && call("ListAccess", { [side]: ref }),
+    // History alone needs NATS, and the rest is worth showing without it.
+    every("GetHistory", "entries", ref).catch((error) => error),
+    current && !current.state?.ready && call("Explain", ref), current && side && every("ListAccess", "access", { [side]: ref }),
   ]);
   return [
     el("h1", nameOf(ref)), el("div.row", el("span.faint", kind), current ? badge(current.state) : el("span.badge.bad", "Deleted")),
@@ -118,9 +114,10 @@ export async function object(view, kind, namespace, name) {
       el("div.row", explained.steps.map((step, i) => [i > 0 && "→", step.missing ? el("span.bad", `no ${step.object.kind} ${nameOf({ name: "", ...step.object })}`) : link(step.object)])),
       el("p", explained.cause), explained.remedy && el("b", explained.remedy))],
     current?.usage && [el("h2", "Usage"), bucketTable([current])],
-    reach?.access && [el("h2", "Access"), table(["Bucket", "Key", "Rights", "Because of"], reach.access.map((pair) => [
-      labelled(pair.bucket, bucketLabel(pair)), labelled(pair.key, keyLabel(pair)), rights(pair.rights) || "none", why(pair)]))],
+    reach?.length > 0 && [el("h2", "Access"), view.paged(reach, (some) => table(["Bucket", "Key", "Rights", "Because of"], some.map((pair) => [
+      labelled(pair.bucket, bucketLabel(pair)), labelled(pair.key, keyLabel(pair)), rights(pair.rights) || "none", why(pair)])))],
     current && [el("h2", "Conditions"), table(["Type", "Status", "Reason", "Message"], (current.state?.conditions ?? []).map((c) => [c.type, c.status, c.reason, c.message]))],
-    el("h2", "Timeline"), table(["When", "What", "Who", "Details"], history.entries.map(historyRow)),
+    el("h2", "Timeline"),
+    history instanceof Error ? el("p.card.bad", history.message) : view.paged(history, (some) => table(["When", "What", "Who", "Details"], some.map(historyRow))),
   ];
 }
