@@ -98,7 +98,7 @@ func TestListsFilterAndPageOverEveryProtocol(t *testing.T) {
 	assert.Equal(t, "ccc\neee\nphotos\n", rig.Run(t, old, "").OK(t))
 }
 
-func post(t testing.TB, url, body string, edit func(*http.Request)) (int, string) {
+func post(t require.TestingT, url, body string, edit func(*http.Request)) (int, string) {
 	request, err := http.NewRequest(http.MethodPost, url, strings.NewReader(body))
 	require.NoError(t, err)
 	request.Header.Set("Content-Type", "application/json")
@@ -121,8 +121,14 @@ func TestEveryKindHasAGetAndAList(t *testing.T) {
 		code, body := post(t, service+"List"+name+"s", "{}", func(*http.Request) {})
 		assert.Equal(t, http.StatusOK, code, body)
 		assert.Contains(t, body, "checkpointTime")
-		_, body = post(t, service+"Get"+name, `{"namespace":"none","name":"none"}`, func(*http.Request) {})
-		assert.Regexp(t, `"not_found".*`+name+` (none/)?none does not exist`, body)
+		request := `{"namespace":"none","name":"none"}`
+		if kind, _ := kinds.Named(name); kind.ClusterScoped {
+			request = `{"name":"none"}`
+		}
+		rig.Eventually(t, func(c *assert.CollectT) { // It does not say so while the feed is behind.
+			_, body := post(c, service+"Get"+name, request, func(*http.Request) {})
+			assert.Regexp(c, `"not_found".*`+name+` (none/)?none does not exist`, body)
+		})
 	}
 }
 
