@@ -110,6 +110,9 @@ func (h Handle) CheckOwner(ctx context.Context, client *kube.Client, manager str
 
 func madeBy[T any](ctx context.Context, client *kube.Client, kind kube.Resource[T], ref kube.Ref, manager string) error {
 	have, err := kind.Get(ctx, client, ref)
+	if apierrors.IsNotFound(err) {
+		return nil // Its CRD is yet to be installed.
+	}
 	if have == nil || slices.ContainsFunc(have.Meta().GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Manager == manager }) {
 		return err
 	}
