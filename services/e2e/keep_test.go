@@ -93,6 +93,21 @@ func TestARetainedKeyKeepsItsSecretAndItsNameForABucket(t *testing.T) {
 	assert.Len(t, rig.Get(n.Space, kinds.Bucket, "photos").Status.ManagedLocalAliases, 1, "it is recorded once, however many entries have its name")
 }
 
+func TestNothingIsWrittenToAGarageWhoseFactorChangeIsUnfinished(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t)
+	setPhase := func(phase string) {
+		n.w.Kubectl(t, "", "-n", n.Name, "patch", "gc", "garage", "--subresource=status", "--type=merge", "-p", `{"status":{"factorMigration":{"phase":"`+phase+`"}}}`).OK(t)
+	}
+	setPhase("Purging")
+	rig.Condition(n.Space, kinds.Cluster, "garage", core.ConditionManagementHandleReady, func(c metav1.Condition) bool { return c.Status == metav1.ConditionFalse })
+	n.bucket("photos", "")
+	assert.Contains(t, rig.Because(n.Space, kinds.Bucket, "photos", "ClusterNotReady"), "a change of replication factor")
+	assert.Empty(t, n.garage.Buckets(t))
+	setPhase("Completed")
+	n.bucketID("photos")
+}
+
 // A backup tool has dropped the owner references, as docs/backup.md asks.
 func TestARestoredSecretGivesARandomKeyBack(t *testing.T) {
 	t.Parallel()

@@ -37,6 +37,7 @@ func TestClaimsAreDeletedOnceTheirNodeIsEmpty(t *testing.T) {
 	store.verify()
 }
 
+// It takes as long, since an EmptyDir goes with its Pod.
 func TestANodeOnEmptyDirsTakesAChangeByACycle(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
@@ -47,7 +48,10 @@ func TestANodeOnEmptyDirsTakesAChangeByACycle(t *testing.T) {
 	s.Patch(kinds.Cluster.Type, "garage", `{spec: {logging: {level: warn}}}`)
 	rig.Because(s.Space, kinds.Cluster, "garage", "RolloutWouldLoseData")
 	s.annotate(kinds.Node.Type, "garage-storage-0", core.AnnotationCycle, "true")
-	s.Gone(kinds.Node.Type, "garage-storage-0")
+	require.Eventually(t, func() bool {
+		node, err := kinds.Node.Get(t.Context(), s.Kube, s.Ref("garage-storage-0"))
+		return err == nil && node == nil
+	}, 15*time.Minute, 2*time.Second)
 	s.ready("garage")
 	store.via(s, "garage").verify()
 }

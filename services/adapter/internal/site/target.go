@@ -15,6 +15,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/fault"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/takeover"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
@@ -42,6 +43,9 @@ func (r *Registry) resolve(ctx context.Context, cluster *v1beta2.GarageCluster, 
 		return t, fault.Terminal(ReasonClusterLoop, fmt.Sprintf("spec.connectTo.clusterRef leads back to GarageCluster %q", cluster.Name), "point it at a cluster that runs Garage")
 	}
 	visited[cluster.Name] = true
+	if operation := takeover.Unfinished(cluster); operation != "" {
+		return t, fault.Waiting(ReasonClusterNotReady, fmt.Sprintf("garage-operator left GarageCluster %q in the middle of %s", cluster.Name, operation), "start it again and let it finish")
+	}
 	if cluster.Shape() != v1beta2.ShapeHandle {
 		return r.managed(ctx, cluster)
 	}

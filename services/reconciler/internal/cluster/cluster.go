@@ -6,6 +6,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -103,6 +104,9 @@ func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
 	if live == nil {
 		return p.reportOrphans(ctx, ref)
 	}
+	if operation := takeover.Unfinished(live.Object); operation != "" && !live.Deleting() {
+		return p.holdBack(ctx, operation)
+	}
 	p.c = render.Cluster{GarageCluster: live.Object, DefaultImage: h.DefaultImage, Addresses: live.Object.Status.PublicAddresses}
 	if err := p.load(ctx); err != nil {
 		return err
@@ -124,6 +128,14 @@ func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
 	}
 	h.queue.After(ref, resync)
 	return p.retry(outcome)
+}
+
+// holdBack writes Ready and nothing else, since the rest of the status is garage-operator's record of its work.
+func (p *pass) holdBack(ctx context.Context, operation string) error {
+	blocked := fault.Waiting(ReasonTakeoverBlocked, "garage-operator was in the middle of "+operation, "start it again and let it finish")
+	return cmp.Or[error](p.live.PatchStatus(ctx, func(c *v1beta2.GarageCluster) {
+		status.Set(&c.Status.Conditions, c.Generation, status.Ready, false, blocked.Reason, blocked.Error())
+	}), blocked)
 }
 
 // retry picks the failure that decides when the cluster is looked at again.
@@ -169,9 +181,6 @@ func (p *pass) load(ctx context.Context) error {
 
 // converge runs the steps in order. Those that let a node go come first: they need no Secret, and no valid spec.
 func (p *pass) converge(ctx context.Context) error {
-	if operation := takeover.Unfinished(p.live.Object); operation != "" {
-		return fault.Waiting(ReasonTakeoverBlocked, "garage-operator was in the middle of "+operation, "start it again and let it finish")
-	}
 	steps := []func(context.Context) error{p.guardNodes, p.claimDrain, p.finalizeNodes}
 	if p.c.Shape() != v1beta2.ShapeHandle {
 		steps = append(steps, p.admit, p.loadCredentials, p.fillSlots, p.fillPools, p.cycleNodes, p.retireNodes,
