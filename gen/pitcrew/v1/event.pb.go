@@ -182,7 +182,7 @@ type Change struct {
 	Resync bool `protobuf:"varint,17,opt,name=resync,proto3" json:"resync,omitempty"`
 	// Why the object does not fit its schema; empty when it does.
 	DecodeError string `protobuf:"bytes,18,opt,name=decode_error,json=decodeError,proto3" json:"decode_error,omitempty"`
-	// A deletion from the feed only: the watcher no longer watches the object's namespace, or may no longer list its kind.
+	// A deletion from the feed only: the watcher no longer watches the object's namespace, or can no longer list its kind.
 	Unwatched     bool `protobuf:"varint,19,opt,name=unwatched,proto3" json:"unwatched,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

@@ -67,7 +67,7 @@ func Output(r *kubeform.ComputeReservation, at gce.Location, have *gce.Reservati
 }
 
 // matches fails if a field that Google cannot change is not as the spec says. What the spec leaves
-// out is Google's to choose, and is no difference.
+// out is Google's to choose, and is no difference, but for specificReservationRequired, which is then false.
 func matches(r *kubeform.ComputeReservation, have *gce.Reservation) error {
 	want, held := Request(r).SpecificReservation.InstanceProperties, have.SpecificReservation.InstanceProperties
 	if strings.EqualFold(want.MinCPUPlatform, "automatic") {

@@ -54,6 +54,9 @@ func run() error {
 			return fmt.Errorf("read %s: %w; delete it to start afresh", stateFile, err)
 		}
 	}
+	if err := a.save(); err != nil {
+		return fmt.Errorf("%w; start it in a directory that it can write to", err)
+	}
 	return feed.Consume(ctx, nc, feed.ConsumeConfig{
 		Durable: "bucket-alerts", Filter: feed.Filter{Kinds: []string{"GarageBucket"}}, OnlyNew: true,
 		OnError: func(err error) { log.Println("will try again:", err) },
@@ -86,9 +89,16 @@ func (a alerter) handle(ctx context.Context, event feed.Event) error {
 }
 
 func (a alerter) remember(uid, trouble string) error {
+	if a.sent[uid] == trouble {
+		return nil
+	}
 	if a.sent[uid] = trouble; trouble == "" {
 		delete(a.sent, uid)
 	}
+	return a.save()
+}
+
+func (a alerter) save() error {
 	saved, _ := json.Marshal(a.sent) // Strings always encode.
 	if err := os.WriteFile(stateFile+".new", saved, 0o600); err != nil {
 		return err

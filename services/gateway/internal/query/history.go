@@ -50,6 +50,9 @@ func (s *Service) GetHistory(ctx context.Context, r *connect.Request[pb.GetHisto
 		entries = append(entries, &pb.HistoryEntry{Time: deed.GetTime(), What: &pb.HistoryEntry_Activity{Activity: deed}})
 	}
 	if len(entries) == 0 {
+		if _, err := s.freshnessIn(ref.Namespace, t); err != nil {
+			return nil, err
+		}
 		return nil, connect.NewError(connect.CodeNotFound, fmt.Errorf("the feed holds nothing about %s %s", t.Kind, strings.TrimPrefix(ref.String(), "/")))
 	}
 	newestFirst := func(e *pb.HistoryEntry) string {

@@ -15,10 +15,12 @@ export async function call(method, request = {}) {
   return reply;
 }
 
-// Returns the items of a field, over all pages.
+export const mostItems = 10000;
+
+// Returns the items of a field over all pages, up to mostItems.
 export async function every(method, field, request = {}) {
   let items = [];
-  for (let pageToken = ""; pageToken !== undefined;) {
+  for (let pageToken = ""; pageToken !== undefined && items.length < mostItems;) {
     const page = await call(method, { ...request, pageSize: 1000, pageToken });
     items = items.concat(page[field] ?? []);
     pageToken = page.nextPageToken;

@@ -1,6 +1,6 @@
 // One function per page. Each is given the view: the live objects, the filter and the row limit.
 
-import { call, every } from "./api.js";
+import { call, every, mostItems } from "./api.js";
 import { badge, bar, bytes, el, fullness, link, nameOf, number, rights, table } from "./parts.js";
 
 const sum = (items, of) => items.reduce((total, item) => total + Number(of(item) ?? 0), 0);
@@ -65,12 +65,14 @@ function why(pair) {
 
 export async function access(view) {
   const [mostRows, mostColumns] = [40, 12];
-  const pairs = (await every("ListAccess", "access")).filter((pair) => view.matches(bucketLabel(pair)) || view.matches(keyLabel(pair)));
+  const fetched = await every("ListAccess", "access");
+  const pairs = fetched.filter((pair) => view.matches(bucketLabel(pair)) || view.matches(keyLabel(pair)));
   const allRows = groups(pairs, bucketLabel), allColumns = groups(allRows.slice(0, mostRows).flatMap(([, some]) => some), keyLabel);
   const columns = allColumns.slice(0, mostColumns);
   const cell = (pair) => pair && Object.assign(el(`span.badge.${rights(pair.rights) ? "good" : "warn"}`, rights(pair.rights) || "declared only"), { title: why(pair) });
   return [
     el("h2", "Which keys reach which buckets"),
+    fetched.length >= mostItems && el("p.faint", `Only the first ${number(mostItems)} pairs are searched. A bucket's or key's own page has the rest.`),
     (allRows.length > mostRows || allColumns.length > mostColumns) && el("p.faint", `The first of ${number(pairs.length)} pairs. Filter by name to see others.`),
     el("div.matrix", table(["Bucket", ...columns.map(([label, [first]]) => labelled(first.key, label))], allRows.slice(0, mostRows).map(([label, some]) => [
       labelled(some[0].bucket, label), ...columns.map(([key]) => cell(some.find((pair) => keyLabel(pair) === key))),
