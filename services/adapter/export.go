@@ -14,16 +14,20 @@ import (
 
 // Export writes manifests that adopt what a Garage holds, for the namespace of the named GarageCluster. It only reads.
 func Export(ctx context.Context, adminURL, token, cluster string, out io.Writer) error {
+	return exportBesides(ctx, export.Declared{}, adminURL, token, cluster, out)
+}
+
+func exportBesides(ctx context.Context, declared export.Declared, adminURL, token, cluster string, out io.Writer) error {
 	http := site.NewHTTP()
 	defer http.CloseIdleConnections()
-	found, err := export.Read(ctx, garage.New(garage.Config{Endpoint: adminURL, Token: token, HTTP: http}))
+	found, err := export.Read(ctx, garage.New(garage.Config{Endpoint: adminURL, Token: token, HTTP: http}), declared)
 	if err != nil {
 		return err
 	}
 	return found.Write(cluster, out)
 }
 
-// ExportCluster is [Export] for the Garage behind a GarageCluster.
+// ExportCluster is [Export] for the Garage behind a GarageCluster, less what has an object already.
 func ExportCluster(ctx context.Context, client *kube.Client, ref kube.Ref, clusterDomain string, out io.Writer) error {
 	cluster, err := kinds.Cluster.Get(ctx, client, ref)
 	if err != nil {
@@ -36,5 +40,9 @@ func ExportCluster(ctx context.Context, client *kube.Client, ref kube.Ref, clust
 	if err != nil {
 		return err
 	}
-	return Export(ctx, target.AdminURL, target.Token, ref.Name, out)
+	declared, err := export.ReadDeclared(ctx, client, ref.Namespace)
+	if err != nil {
+		return err
+	}
+	return exportBesides(ctx, declared, target.AdminURL, target.Token, ref.Name, out)
 }

@@ -4,6 +4,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -120,6 +123,10 @@ func TestSecretFollowsItsTemplate(t *testing.T) {
 	assert.Len(t, secret.Data, 2)
 	assert.Equal(t, corev1.SecretTypeOpaque, secret.Type)
 
+	n.key("app", "secretTemplate: {name: s3, type: kubernetes.io/tls}")
+	assert.Contains(t, rig.Because(n.Space, kinds.Key, "app", "SecretRefused"), "tls.crt")
+	assert.Equal(t, secret.UID, rig.Get(n.Space, kinds.Secret, "s3").UID, "the Secret that works stays")
+
 	n.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: theirs}, stringData: {a: b}}`)
 	n.key("app", "secretTemplate: {name: theirs}")
 	rig.Because(n.Space, kinds.Key, "app", "Conflict")
@@ -194,6 +201,51 @@ func TestImportedKey(t *testing.T) {
 	n.Remove(kinds.Secret.Type, "source")
 	n.garage.Call(t, "DeleteKey?id="+id, "{}", nil)
 	rig.Because(n.Space, kinds.Key, "app", "KeyIDSpent")
+}
+
+func TestARenamedKeyKeepsItsPair(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t)
+	id, secret := "GK"+strings.Repeat("d4", 12), strings.Repeat("e5", 32)
+	imports := fmt.Sprintf("importKey: {accessKeyId: %s, secretAccessKey: %s}", id, secret)
+	n.bucket("photos", "")
+	n.key("first", "%s, bucketPermissions: [{bucketRef: {name: photos}, read: true}]", imports)
+	n.keyID("first")
+	for _, rename := range []struct{ from, to, spec string }{{"first", "second", imports}, {"second", "third", "keyId: " + id}} {
+		n.key(rename.to, "%s", rename.spec)
+		assert.Contains(t, rig.Because(n.Space, kinds.Key, rename.to, "Conflict"), "Retain")
+		n.Remove(kinds.Key.Type, rename.from)
+		assert.Equal(t, id, n.keyID(rename.to))
+	}
+	assert.Equal(t, noRights, n.garage.Bucket(t, n.bucketID("photos")).RightsOf(id), "no object declares them any more")
+
+	n.key("guess", "importKey: {accessKeyId: %s, secretAccessKey: %s}", id, strings.Repeat("f6", 32))
+	rig.Because(n.Space, kinds.Key, "guess", "Conflict")
+	n.Remove(kinds.Key.Type, "third")
+	code, _ := n.garage.Try(t, "GetKeyInfo?id="+id, "", nil)
+	assert.Equal(t, http.StatusNotFound, code, "the id alone keeps no key alive")
+}
+
+func TestAGarageThatLostAKeyGetsTheSamePair(t *testing.T) {
+	t.Parallel()
+	n := newTenantWithoutHandle(t, rig.Shared(t))
+	n.handle.RPCSecret = ""
+	n.Handle(n.handle)
+	n.key("app", "")
+	before := n.garage.Key(t, n.keyID("app"))
+
+	n.garage.Stop()
+	tables, err := filepath.Glob(n.garage.Path("data", "garage", "metadata", "db.*"))
+	require.NoError(t, err)
+	require.NotEmpty(t, tables)
+	for _, path := range tables {
+		require.NoError(t, os.RemoveAll(path))
+	}
+	n.garage.Start(t)
+	rig.Eventually(t, func(c *assert.CollectT) {
+		assert.Equal(c, before.SecretAccessKey, n.garage.Key(c, before.AccessKeyID).SecretAccessKey)
+	})
+	assert.Equal(t, before.AccessKeyID, n.keyID("app"))
 }
 
 func TestSecretNeverHoldsAGuessedEndpoint(t *testing.T) {

@@ -3,9 +3,11 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
@@ -148,4 +150,74 @@ func TestTwoClustersOfOneGarageShareOwnershipAndOneNode(t *testing.T) {
 	rig.Because(other.Space, kinds.Key, "app", "ReferenceNotPermitted")
 	assert.Empty(t, other.proxy.Writes(), "all writes to one Garage go one way")
 	other.Remove(kinds.Cluster.Type, "garage")
+}
+
+func TestAKeyWhoseClusterIsGoneHoldsBackNoSettingOfTheBucket(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t)
+	n.Apply(`{kind: GarageCluster, metadata: {name: second}, spec: {connectTo: {clusterRef: {name: garage}}}}`)
+	n.Apply(`{kind: GarageKey, metadata: {name: app}, spec: {clusterRef: {name: second}}}`)
+	const spec = "localAliases: [{keyRef: app, alias: mine}], quotas: {maxObjects: %d}"
+	n.bucket("photos", spec, 5)
+	id, keyID := n.bucketID("photos"), n.keyID("app")
+
+	n.Remove(kinds.Cluster.Type, "second")
+	n.Patch(kinds.Key.Type, "app", "{spec: {neverExpires: true}}")
+	rig.Because(n.Space, kinds.Key, "app", "ClusterNotFound")
+	n.bucket("photos", spec, 6)
+	rig.Because(n.Space, kinds.Bucket, "photos", "KeyNotReady")
+	rig.Eventually(t, func(c *assert.CollectT) { assert.EqualValues(c, 6, *n.garage.Bucket(c, id).Quotas.MaxObjects) })
+	assert.Equal(t, []string{"mine"}, n.localAliases(id)[keyID])
+}
+
+// localAliases returns a bucket's local aliases, by key.
+func (n *tenant) localAliases(bucketID string) map[string][]string {
+	aliases := map[string][]string{}
+	for _, bucket := range n.garage.Buckets(n.T) {
+		for _, alias := range bucket.LocalAliases {
+			if bucket.ID == bucketID {
+				aliases[alias.AccessKeyID] = append(aliases[alias.AccessKeyID], alias.Alias)
+			}
+		}
+	}
+	return aliases
+}
+
+// The marks that the other Kubernetes cluster would make are made by hand.
+func TestABucketSharedWithAnotherKubernetesKeepsItsRightsAndMarks(t *testing.T) {
+	t.Parallel()
+	n := newTenant(t)
+	own, keyID := n.pair()
+	var standing, ownMark string
+	for key, aliases := range n.localAliases(own) {
+		standing, ownMark = key, aliases[0]
+	}
+	// markWith copies our mark, with another digest of the namespace (1) or the name (2).
+	markWith := func(bucketID string, part int) string {
+		parts := strings.Split(ownMark, "-")
+		parts[part] = strings.Repeat("0", len(parts[part]))
+		alias := strings.Join(parts, "-")
+		n.garage.Call(t, "AddBucketAlias", fmt.Sprintf(`{"bucketId":%q,"accessKeyId":%q,"localAlias":%q}`, bucketID, standing, alias), nil)
+		return alias
+	}
+	var shared rig.Bucket
+	n.garage.Call(t, "CreateBucket", `{"globalAlias":"shared"}`, &shared)
+	n.bucket("shared", "bucketId: %q, keyPermissions: [{keyRef: {name: app}, read: true}]", shared.ID)
+	n.bucketID("shared")
+
+	otherNamespace, otherName := markWith(shared.ID, 1), markWith(own, 2)
+	n.garage.Call(t, "UpdateBucket?id="+own, `{"quotas":{"maxObjects":9}}`, nil)
+	n.expectActivity(kinds.Bucket.Type, "photos", "SettingsChanged", "Drift") // So the adapter has seen the marks.
+	n.bucket("shared", "bucketId: %q, keyPermissions: [{keyRef: {name: app}, read: true, write: true}]", shared.ID)
+	n.expectRights(shared.ID, keyID, readWrite)
+	assert.Equal(t, []string{otherNamespace}, n.localAliases(shared.ID)[standing])
+	assert.ElementsMatch(t, []string{ownMark, otherName}, n.localAliases(own)[standing])
+
+	n.Patch(kinds.Bucket.Type, "photos", "{spec: {deletionPolicy: Retain}}")
+	n.Remove(kinds.Bucket.Type, "photos")
+	n.bucket("renamed", "bucketId: %q, globalAlias: photos", own)
+	n.bucketID("renamed")
+	marks := n.localAliases(own)[standing]
+	require.Len(t, marks, 1, "a new holder takes the older marks off")
+	assert.NotContains(t, []string{ownMark, otherName}, marks[0])
 }

@@ -97,8 +97,17 @@ func (r Resource[T]) List(ctx context.Context, c *Client, namespace, selector st
 
 // Create makes an object, and fails if its name is taken.
 func (r Resource[T]) Create(ctx context.Context, c *Client, object *T) (*Live[T], error) {
-	ref := RefOf(any(object).(metav1.Object))
-	return r.send(ctx, c, "create", r.Request(c, "POST", Ref{Namespace: ref.Namespace}).SetHeader("Content-Type", "application/json"), object)
+	return r.send(ctx, c, "create", r.post(c, object), object)
+}
+
+// DryRun returns the error that Create would. The API server validates before it looks for a namesake.
+func (r Resource[T]) DryRun(ctx context.Context, c *Client, object *T) error {
+	_, err := r.send(ctx, c, "create", r.post(c, object).Param("dryRun", metav1.DryRunAll), object)
+	return err
+}
+
+func (r Resource[T]) post(c *Client, object *T) *rest.Request {
+	return r.Request(c, "POST", Ref{Namespace: any(object).(metav1.Object).GetNamespace()}).SetHeader("Content-Type", "application/json")
 }
 
 // Apply makes an object that we own whole equal to object, by forced server-side apply.

@@ -101,7 +101,7 @@ func (p *pass) leave(ctx context.Context) error {
 	if _, err := p.enterS3(ctx, v1beta1.Access{}); err != nil || p.listed == nil {
 		return err
 	}
-	return p.remark(ctx)
+	return p.ensureMark(ctx)
 }
 
 func (p *pass) recordRetained(ctx context.Context, what string) {

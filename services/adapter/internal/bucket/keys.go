@@ -59,7 +59,7 @@ func (p *pass) readKeys(ctx context.Context) (*namedKeys, error) {
 			want(garage.LocalAlias{AccessKeyID: id, Alias: alias.Alias})
 			continue
 		}
-		for _, recorded := range p.b.Status.ManagedLocalAliases { // A key that was retained still goes by it.
+		for _, recorded := range p.b.Status.ManagedLocalAliases { // A key that was retained, or whose cluster cannot be asked, still goes by it.
 			if kept := (garage.LocalAlias{AccessKeyID: recorded.KeyID, Alias: alias.Alias}); records(kept)(recorded) && slices.Contains(p.localAliases(), kept) {
 				want(kept)
 				keys.names[recorded.KeyID] = cmp.Or(keys.names[recorded.KeyID], recorded.KeyName)
@@ -92,8 +92,8 @@ func (p *pass) readKey(ctx context.Context, field string, ref kube.Ref) (*v1beta
 		return nil, keyNotReady(ref)
 	}
 	same, err := p.SameGarage(ctx, p.site, p.b.Cluster(), key.Object.Cluster())
-	if err != nil { // Not knowing is no reason to take its alias away.
-		return nil, fault.Transient(ReasonKeyNotReady, fmt.Errorf("%s: %w", field, err))
+	if err != nil {
+		return nil, fault.Waiting(ReasonKeyNotReady, fmt.Sprintf("%s names GarageKey %s: %v", field, ref, err), "")
 	}
 	if !same {
 		return nil, fault.Waiting(directory.ReasonOtherGarage, fmt.Sprintf("%s names GarageKey %s, which is in GarageCluster %s", field, ref, key.Object.Cluster()),

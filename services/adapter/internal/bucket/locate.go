@@ -98,9 +98,14 @@ func (p *pass) adopt(ctx context.Context, id string) error {
 // take starts to hold a bucket that exists.
 func (p *pass) take(ctx context.Context, id, action string) error {
 	if other := p.Claim(ctx, p.site, core.KindBucket, id, p.holder()); other != nil {
-		return fault.Waiting(directory.ReasonConflict, fmt.Sprintf("GarageBucket %s already holds bucket %s", other.Ref, id), "delete one of the two")
+		return fault.Waiting(directory.ReasonConflict, fmt.Sprintf("GarageBucket %s already holds bucket %s", other.Ref, id), directory.RemedyHeld)
 	}
-	if err := p.hold(ctx, id); err != nil {
+	err := p.hold(ctx, id)
+	if err == nil {
+		err = p.dropOlderMarks(ctx)
+	}
+	if err != nil {
+		p.have = nil // So that the status does not record it, and the next pass takes it again.
 		return err
 	}
 	p.cause = service.CauseDeclared
@@ -116,29 +121,33 @@ func (p *pass) hold(ctx context.Context, id string) error {
 	if err := p.observe(ctx, id); err != nil || p.listed == nil || p.b.Spec.BucketID != "" && !mark.Marked(p.listed) {
 		return err
 	}
-	return p.remark(ctx)
+	return p.ensureMark(ctx)
 }
 
-// remark leaves the bucket with this object's mark and no other of its namespace.
-func (p *pass) remark(ctx context.Context) error {
-	owner := mark.OwnerOf(p.live.Ref())
-	if mark.Marked(p.listed) && !mark.InNamespace(p.listed, p.b.Namespace) {
-		return nil // Two Kubernetes clusters share it under different names, and the first mark stands.
+// ensureMark gives the bucket this object's mark. Where two Kubernetes clusters share it from different namespaces, the first mark stands.
+func (p *pass) ensureMark(ctx context.Context) error {
+	if mark.OwnerOf(p.live.Ref()).Owns(p.listed) || mark.Marked(p.listed) && !mark.InNamespace(p.listed, p.b.Namespace) {
+		return nil
 	}
-	stale := slices.DeleteFunc(mark.Of(p.listed), func(a garage.LocalAlias) bool { return strings.HasPrefix(a.Alias, string(owner)) })
-	if !owner.Owns(p.listed) {
-		fresh, err := p.newMark(ctx)
-		if err == nil {
-			err = p.site.Garage.SetLocalAlias(ctx, p.have.ID, fresh, true)
-		}
-		if err != nil {
+	fresh, err := p.newMark(ctx)
+	if err != nil {
+		return err
+	}
+	return p.site.Garage.SetLocalAlias(ctx, p.have.ID, fresh, true)
+}
+
+// dropOlderMarks removes the marks of the names that held the bucket before. It runs only when the bucket
+// is taken: an object in another Kubernetes cluster puts its mark back, and the two would never rest.
+func (p *pass) dropOlderMarks(ctx context.Context) error {
+	if p.listed == nil {
+		return nil
+	}
+	for _, older := range mark.OfNeighbours(p.listed, p.live.Ref()) {
+		if err := p.site.Garage.SetLocalAlias(ctx, p.have.ID, older, false); err != nil {
 			return err
 		}
 	}
-	if len(stale) == 0 || p.Rival(ctx, p.site, core.KindBucket, p.have.ID, p.holder()) != nil {
-		return nil
-	}
-	return p.site.Garage.SetLocalAlias(ctx, p.have.ID, stale[0], false)
+	return nil
 }
 
 func (p *pass) newMark(ctx context.Context) (garage.LocalAlias, error) {

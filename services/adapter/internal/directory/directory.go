@@ -67,6 +67,8 @@ type Key struct {
 	// Names are the bucket ids and aliases that it asks for or has rights on, and "*" for allBuckets.
 	Names   []string
 	Secrets []kube.Ref
+	// Brings says that its spec chooses the pair.
+	Brings bool
 }
 
 // BucketFacts returns the facts about a bucket.
@@ -104,6 +106,7 @@ func keyFacts(k *v1beta1.GarageKey) Key {
 			Settled: status.IsReady(s.Conditions, k.Generation), Finalized: slices.Contains(k.Finalizers, core.FinalizerKey),
 		},
 		Names: slices.Clone(s.ManagedBucketGrants), Secrets: []kube.Ref{{Namespace: k.Namespace, Name: k.Template().Name}},
+		Brings: k.Spec.KeyID != "" || k.Spec.ImportKey != nil,
 	}
 	if k.Spec.AllBuckets != nil {
 		facts.Names = append(facts.Names, everyBucket)

@@ -17,6 +17,9 @@ type Holder struct {
 	Cluster kube.Ref
 }
 
+// RemedyHeld is for an object that asks for what another holds. Merely deleting the other would destroy it.
+const RemedyHeld = "delete this object; or, to move it here, set spec.deletionPolicy to Retain on that one and then delete it"
+
 // claim is a holding that the view does not show yet.
 type claim struct {
 	Holder
@@ -114,15 +117,21 @@ func (d *Directory) SameGarage(ctx context.Context, s *site.Site, own, other kub
 
 // Manager returns the GarageBucket that manages a bucket, or nil. A mark outranks any status.
 func (d *Directory) Manager(ctx context.Context, s *site.Site, own kube.Ref, bucket *garage.ListedBucket) *Holder {
-	holders := slices.DeleteFunc(d.holders(core.KindBucket, bucket.ID), func(h Holder) bool {
-		return mark.Marked(bucket) && !mark.InNamespace(bucket, h.Namespace)
-	})
-	for _, wanted := range []relation{proven, possible} {
+	first := func(holders []Holder, wanted relation) *Holder {
 		for _, holder := range holders {
 			if d.relation(ctx, s, own, holder.Cluster) == wanted {
 				return &holder
 			}
 		}
+		return nil
 	}
-	return nil
+	all := d.holders(core.KindBucket, bucket.ID)
+	agreeing := slices.DeleteFunc(slices.Clone(all), func(h Holder) bool { return mark.Marked(bucket) && !mark.InNamespace(bucket, h.Namespace) })
+	if holder := first(agreeing, proven); holder != nil {
+		return holder
+	}
+	if holder := first(agreeing, possible); holder != nil {
+		return holder
+	}
+	return first(all, proven) // Another Kubernetes cluster shares the bucket, and has marked it since.
 }

@@ -22,14 +22,18 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 )
 
-// Contents are a Garage's buckets and keys, less those that Pitcrew made for a GarageBucket or for itself.
+// Contents are a Garage's buckets and keys that no object holds.
 type Contents struct {
-	Buckets []*garage.Bucket
-	Keys    []*garage.Key
+	declared Declared
+	buckets  []*garage.Bucket
+	keys     []*garage.Key
+	// foreign are the buckets whose mark keeps the namespace from adopting them.
+	foreign []garage.ListedBucket
 }
 
 // Read makes one call for each bucket and key, and reads no secret.
-func Read(ctx context.Context, client *garage.Client) (c Contents, err error) {
+func Read(ctx context.Context, client *garage.Client, declared Declared) (Contents, error) {
+	c := Contents{declared: declared}
 	buckets, err := client.ListBuckets(ctx)
 	if err != nil {
 		return c, site.Explain(err)
@@ -41,35 +45,45 @@ func Read(ctx context.Context, client *garage.Client) (c Contents, err error) {
 	if max(len(buckets), len(keys)) >= garage.ListLimit {
 		return c, fmt.Errorf("this Garage lists only its first %d buckets and keys, so an export would be incomplete", garage.ListLimit)
 	}
-	for _, listed := range slices.DeleteFunc(buckets, func(b garage.ListedBucket) bool { return mark.Marked(&b) }) {
+	slices.SortFunc(buckets, func(a, b garage.ListedBucket) int { return cmp.Compare(a.ID, b.ID) })
+	slices.SortFunc(keys, func(a, b garage.ListedKey) int { return cmp.Compare(a.ID, b.ID) })
+	for _, listed := range slices.DeleteFunc(buckets, func(b garage.ListedBucket) bool { return declared.ids[b.ID] }) {
+		if mark.Marked(&listed) && !mark.InNamespace(&listed, declared.namespace) {
+			c.foreign = append(c.foreign, listed)
+			continue
+		}
 		bucket, err := client.GetBucket(ctx, listed.ID)
 		if err != nil {
 			return c, err
 		}
-		c.Buckets = append(c.Buckets, bucket)
+		c.buckets = append(c.buckets, bucket)
 	}
-	for _, listed := range slices.DeleteFunc(keys, func(k garage.ListedKey) bool { return mark.IsKey(k.ID) }) {
+	for _, listed := range slices.DeleteFunc(keys, func(k garage.ListedKey) bool { return mark.IsKey(k.ID) || declared.ids[k.ID] }) {
 		key, err := client.GetKey(ctx, listed.ID)
 		if err != nil {
 			return c, err
 		}
-		c.Keys = append(c.Keys, key)
+		c.keys = append(c.keys, key)
 	}
-	slices.SortFunc(c.Buckets, func(a, b *garage.Bucket) int { return cmp.Compare(a.ID, b.ID) })
-	slices.SortFunc(c.Keys, func(a, b *garage.Key) int { return cmp.Compare(a.AccessKeyID, b.AccessKeyID) })
 	return c, nil
 }
 
 // Write prints the manifests. What they leave out (expiry, lifecycle and CORS rules) Pitcrew leaves alone.
 func (c Contents) Write(cluster string, out io.Writer) error {
+	for _, bucket := range c.foreign {
+		if _, err := fmt.Fprintf(out, "# Left out: bucket %s %+q bears a GarageBucket's mark. Apply that object again, or adopt the id in its namespace.\n",
+			bucket.ID, bucket.GlobalAliases); err != nil {
+			return err
+		}
+	}
 	var objects []any
-	ref, keyNames, taken := core.ClusterReference{Name: cluster}, map[string]string{}, names{}
-	for _, key := range c.Keys {
+	ref, keyNames, taken := core.ClusterReference{Name: cluster}, map[string]string{}, namesBesides(c.declared.keyNames)
+	for _, key := range c.keys {
 		keyNames[key.AccessKeyID] = taken.choose(key.Name, key.AccessKeyID)
 	}
 	// A GarageBucket would give a bucket without a global alias one, so its keys declare their rights by id.
-	byID, taken := map[string][]v1beta1.BucketPermission{}, names{}
-	for _, bucket := range c.Buckets {
+	byID, taken := map[string][]v1beta1.BucketPermission{}, namesBesides(c.declared.bucketNames)
+	for _, bucket := range c.buckets {
 		if len(bucket.GlobalAliases) > 0 {
 			objects = append(objects, bucketManifest(bucket, ref, taken, keyNames))
 			continue
@@ -80,7 +94,7 @@ func (c Contents) Write(cluster string, out io.Writer) error {
 			}
 		}
 	}
-	for _, key := range c.Keys {
+	for _, key := range c.keys {
 		objects = append(objects, v1beta1.GarageKey{
 			TypeMeta: metav1.TypeMeta{APIVersion: kinds.Key.APIVersion(), Kind: core.KindKey}, ObjectMeta: metav1.ObjectMeta{Name: keyNames[key.AccessKeyID]},
 			Spec: v1beta1.GarageKeySpec{
@@ -125,6 +139,14 @@ func bucketManifest(bucket *garage.Bucket, cluster core.ClusterReference, taken 
 
 // names hands out object names, each once.
 type names map[string]bool
+
+func namesBesides(taken []string) names {
+	n := names{}
+	for _, name := range taken {
+		n[name] = true
+	}
+	return n
+}
 
 var unfit = regexp.MustCompile(`[^a-z0-9]+`)
 

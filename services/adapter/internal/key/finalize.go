@@ -17,8 +17,10 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/view"
 )
 
 // finalize returns nil once the object may go.
@@ -53,12 +55,53 @@ func (p *pass) finalize(ctx context.Context) error {
 	case err != nil || p.have == nil:
 		return err
 	}
+	return p.delete(ctx, what)
+}
+
+// delete leaves the key, without the rights that we gave, to an object that waits for it: Garage would never take it again.
+func (p *pass) delete(ctx context.Context, what string) error {
+	heir, err := p.heir(ctx)
+	if err != nil {
+		return err
+	}
+	if heir != nil {
+		if err = p.applyRights(ctx, plan.Rights(nil, p.have, p.manages)); err == nil {
+			p.ReportLeft(ctx, p.live, what, fmt.Sprintf("GarageKey %s asks for it", heir))
+		}
+		return err
+	}
 	if err := p.site.Garage.DeleteKey(ctx, p.have); err != nil {
 		return err
 	}
 	p.refreshBuckets(ctx)
 	p.Record(ctx, p.live, service.Activity{Action: "KeyDeleted", Cause: service.CauseDeleted, Message: "deleted key " + p.have.AccessKeyID, Before: p.have.AccessKeyID})
 	return nil
+}
+
+// heir returns an object of the same namespace and cluster whose spec asks for this very key, as after a rename, or nil.
+func (p *pass) heir(ctx context.Context) (*kube.Ref, error) {
+	for _, entry := range p.Keys.Select(func(e *view.Entry[directory.Key]) bool {
+		return e.Facts.Brings && e.Facts.ID == "" && e.Namespace == p.k.Namespace && e.Facts.Cluster == p.k.Cluster()
+	}) {
+		live, err := kinds.Key.Get(ctx, p.Env.Kube, entry.Ref)
+		if err != nil {
+			return nil, err
+		}
+		if live == nil || live.Deleting() {
+			continue
+		}
+		own := plan.Pair{ID: p.have.AccessKeyID, Secret: p.have.SecretAccessKey}
+		var imported plan.Pair
+		if live.Object.Spec.ImportKey != nil {
+			if imported, err = p.importedPair(ctx, live.Object); transientOnly(err) != nil {
+				return nil, err
+			}
+		}
+		if imported == own || live.Object.Spec.KeyID == own.ID {
+			return &entry.Ref, nil
+		}
+	}
+	return nil, nil
 }
 
 // findOwn sets have to the object's key, even if the pass that made it was cut short.

@@ -50,7 +50,7 @@ func (p *pass) obtain(ctx context.Context) (err error) {
 	default:
 		err = p.generate(ctx)
 	}
-	if lost := p.k.Status.AccessKeyID; err == nil && lost != "" {
+	if lost := p.k.Status.AccessKeyID; err == nil && lost != "" && lost != p.have.AccessKeyID {
 		message := fmt.Sprintf("key %s was deleted from Garage, and %s takes its place; restart whatever read the Secret", lost, p.have.AccessKeyID)
 		p.Env.Warn(ctx, p.live, ReasonKeyReplaced, message)
 		p.Record(ctx, p.live, service.Activity{Action: ReasonKeyReplaced, Cause: service.CauseDrift, Message: message, Before: lost, After: p.have.AccessKeyID})
@@ -72,7 +72,7 @@ func (p *pass) adopt(ctx context.Context, id string) error {
 }
 
 func (p *pass) importPair(ctx context.Context) error {
-	pair, err := p.importedPair(ctx)
+	pair, err := p.importedPair(ctx, p.k)
 	if err != nil {
 		return err
 	}
@@ -84,19 +84,19 @@ func (p *pass) importPair(ctx context.Context) error {
 	return err
 }
 
-func (p *pass) importedPair(ctx context.Context) (plan.Pair, error) {
-	from := p.k.Spec.ImportKey
+func (p *pass) importedPair(ctx context.Context, k *v1beta1.GarageKey) (plan.Pair, error) {
+	from := k.Spec.ImportKey
 	if from.SecretRef == nil {
 		return plan.Pair{ID: from.AccessKeyID, Secret: from.SecretAccessKey}, nil
 	}
-	snapshot, err := kinds.Secret.Get(ctx, p.Env.Kube, kube.Ref{Namespace: p.k.Namespace, Name: plan.SnapshotName(p.k)})
+	snapshot, err := kinds.Secret.Get(ctx, p.Env.Kube, kube.Ref{Namespace: k.Namespace, Name: plan.SnapshotName(k)})
 	if err != nil {
 		return plan.Pair{}, err
 	}
-	if snapshot != nil && metav1.IsControlledBy(snapshot.Object, p.k) {
+	if snapshot != nil && metav1.IsControlledBy(snapshot.Object, k) {
 		return pairIn(snapshot.Object, v1beta1.DefaultAccessKeyIDKey, v1beta1.DefaultSecretAccessKeyKey), nil
 	}
-	ref := kube.Ref{Namespace: p.k.Namespace, Name: from.SecretRef.Name}
+	ref := kube.Ref{Namespace: k.Namespace, Name: from.SecretRef.Name}
 	source, err := kinds.Secret.Get(ctx, p.Env.Kube, ref)
 	if err != nil {
 		return plan.Pair{}, err
@@ -118,9 +118,10 @@ func pairIn(secret *corev1.Secret, idKey, secretKey string) plan.Pair {
 }
 
 // generate tries, in order: the pair that an earlier attempt or object left in the Secret, the one
-// that garage-operator once derived from spec.name, and a new one.
+// that garage-operator once derived from spec.name, and a new one. Garage refuses a pair that was
+// deleted, and takes one that it merely lacks, as after a restore.
 func (p *pass) generate(ctx context.Context) error {
-	unusable := map[string]bool{"": true, p.k.Status.AccessKeyID: true}
+	unusable := map[string]bool{"": true}
 	try := func(pair plan.Pair) (done bool, err error) {
 		if unusable[pair.ID] {
 			return false, nil
@@ -180,7 +181,7 @@ func (p *pass) establish(ctx context.Context, pair plan.Pair) error {
 		return differs
 	}
 	if other := p.Claim(ctx, p.site, core.KindKey, pair.ID, p.holder()); other != nil {
-		return fault.Waiting(directory.ReasonConflict, fmt.Sprintf("GarageKey %s already holds that key", other.Ref), "delete one of the two")
+		return fault.Waiting(directory.ReasonConflict, fmt.Sprintf("GarageKey %s already holds that key", other.Ref), directory.RemedyHeld)
 	}
 	if err := p.live.AddFinalizer(ctx, core.FinalizerKey); err != nil {
 		return err

@@ -126,6 +126,9 @@ func (p *pass) replaceSecret(ctx context.Context, want *corev1.Secret) (found st
 	have := p.secret.live.Object
 	sameData := maps.EqualFunc(have.Data, want.Data, bytes.Equal)
 	if have.Type != want.Type || !sameData && ptr.Deref(have.Immutable, false) { // Neither can be patched.
+		if err := kinds.Secret.DryRun(ctx, p.Env.Kube, want); apierrors.IsInvalid(err) {
+			return "", err // The one that works stays.
+		}
 		if err := p.secret.live.Delete(ctx); err != nil {
 			return "", err
 		}

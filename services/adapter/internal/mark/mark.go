@@ -61,9 +61,11 @@ func InNamespace(bucket *garage.ListedBucket, namespace string) bool {
 // Marked reports whether the bucket has any mark.
 func Marked(bucket *garage.ListedBucket) bool { return has(bucket, prefix) }
 
-// Of returns the bucket's marks.
-func Of(bucket *garage.ListedBucket) []garage.LocalAlias {
-	return slices.DeleteFunc(slices.Clone(bucket.LocalAliases), func(a garage.LocalAlias) bool { return !starts(a, prefix) })
+// OfNeighbours returns the bucket's marks from the other names in a GarageBucket's namespace.
+func OfNeighbours(bucket *garage.ListedBucket, of kube.Ref) []garage.LocalAlias {
+	return slices.DeleteFunc(slices.Clone(bucket.LocalAliases), func(a garage.LocalAlias) bool {
+		return !starts(a, namespacePrefix(of.Namespace)) || starts(a, string(OwnerOf(of)))
+	})
 }
 
 func has(bucket *garage.ListedBucket, start string) bool {
