@@ -9,6 +9,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/takeover"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
 	"github.com/pitcrew/pitcrew/services/internal/view"
 )
@@ -30,10 +31,13 @@ type clusterFacts struct {
 	Follows string
 	Secrets []string
 	Phase   core.Phase
+	// Unfinished is the operation of garage-operator's that closes it to us.
+	Unfinished string
 }
 
 func factsOf(c *v1beta2.GarageCluster) clusterFacts {
 	facts := clusterFacts{Secrets: []string{c.Name + topology.GeneratedAdminToken, c.Name + topology.GeneratedRPCSecret, c.Name + topology.CopiedRPCSecret}}
+	facts.Unfinished = takeover.Unfinished(c)
 	refs := []*corev1.SecretKeySelector{c.AdminTokenRef(), c.RPCSecretRef()}
 	if c.Spec.Admin != nil {
 		refs = append(refs, c.Spec.Admin.MetricsTokenSecretRef)
