@@ -138,7 +138,7 @@ func (l *lease) release(ctx context.Context) {
 	if l.renewed.Load() == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
 	// A renewal that was cut short may still land, between the read and the write.
 	_ = retry.RetryOnConflict(retry.DefaultRetry, func() error {
