@@ -86,7 +86,7 @@ func (p *pass) fateOf(m *member) layout.Fate {
 		return layout.Leave
 	case m.refusal != nil, m.live != nil && len(validate.Node(node)) > 0, node.Status.Drained != nil, topology.InDrain(p.cluster, node):
 		return layout.Hold
-	case role == nil && (!p.status.Node(m.id).IsUp || m.replaces == "" && p.awaited() != nil):
+	case role == nil && (!p.status.Node(m.id).IsUp || m.replaces == "" && p.awaited() != nil), p.retagCanWait(m):
 		return layout.Hold
 	}
 	return layout.Serve
@@ -147,7 +147,7 @@ func (p *pass) mayRemove(role *garage.Role) bool {
 
 // isTombstone reports whether a role is that of one of our gateways that will not be back.
 func (p *pass) isTombstone(role *garage.Role) bool {
-	if role.Stores() || !p.mayRemove(role) || p.status.Node(role.ID).IsUp || p.member(role.ID) != nil {
+	if mayHoldBlocks(role) || !p.mayRemove(role) || p.status.Node(role.ID).IsUp || p.member(role.ID) != nil {
 		return false
 	}
 	ordinal, numbered := ordinalOf(role)

@@ -98,7 +98,7 @@ func (p *pass) brokenLink() *fault.Fault {
 // deadStorage finds a role that is ours by its tags, whose node is down, and which no GarageNode stands for.
 func (p *pass) deadStorage() *fault.Fault {
 	for _, role := range p.layout.Roles {
-		if role.Stores() && p.ours(&role, p.cluster.Zone()) && !p.status.Node(role.ID).IsUp && p.member(role.ID) == nil {
+		if mayHoldBlocks(&role) && p.ours(&role, p.cluster.Zone()) && !p.status.Node(role.ID).IsUp && p.member(role.ID) == nil {
 			return fault.Waiting(ReasonUnclaimedRole, fmt.Sprintf("storage node %s, tagged %q, is down and has no GarageNode", role.ID, role.Tags),
 				"declare a GarageNode on its volumes, or give it up with `garage layout remove`")
 		}

@@ -42,12 +42,9 @@ func (p *pass) observe(ctx context.Context) error {
 }
 
 func (p *pass) probe(ctx context.Context) error {
-	running := slices.DeleteFunc(slices.Clone(p.members), func(m *member) bool { return !topology.Running(m.pod) })
-	for _, m := range running {
-		var err error
-		if m.client, err = p.clients.podClient(ctx, m.pod); err != nil {
-			return err
-		}
+	running, err := p.askable(ctx)
+	if err != nil {
+		return err
 	}
 	// While the same processes run and see one another, the quick polls of a long operation need only the lead.
 	whole := len(running) == len(p.processes) && !slices.ContainsFunc(running, func(m *member) bool {
@@ -71,6 +68,24 @@ func (p *pass) probe(ctx context.Context) error {
 		p.processes[m.process()] = process{m.info, m.sees}
 	}
 	return nil
+}
+
+// askable gives a client to each running Pod whose token can be read. One Pod's lost token hides no other Pod.
+func (p *pass) askable(ctx context.Context) (running []*member, err error) {
+	for _, m := range p.members {
+		if !topology.Running(m.pod) {
+			continue
+		}
+		switch m.client, err = p.clients.podClient(ctx, m.pod); {
+		case fault.Is(err, ReasonSecretNotFound):
+			m.silence = fault.Waiting(ReasonSecretNotFound, fault.Of(err).Cause, "restore it, or delete the Pods that mount it, one at a time")
+		case err != nil:
+			return nil, err
+		default:
+			running = append(running, m)
+		}
+	}
+	return running, nil
 }
 
 func (p *pass) ask(ctx context.Context, m *member) (err error) {
@@ -115,6 +130,9 @@ func (p *pass) pickLead(ctx context.Context) (*garage.Client, error) {
 	for _, m := range p.members {
 		if errors.Is(m.silence, garage.ErrDenied) || errors.Is(m.silence, garage.ErrTooOld) {
 			return nil, garageFault(m.silence)
+		}
+		if fault.Is(m.silence, ReasonSecretNotFound) {
+			return nil, m.silence
 		}
 	}
 	return nil, fault.Waiting(ReasonNoNodeAnswers, "waiting for a Pod to answer on its admin port", "")

@@ -85,6 +85,10 @@ func (p *pass) mayChange(change layout.Change) *fault.Fault {
 	if p.layout.Version == 0 && p.awaited() != nil {
 		return fault.Waiting(ReasonLayoutPending, fmt.Sprintf("waiting for %s, so that the first layout has every node", p.awaited().name), "")
 	}
+	if m := p.unheard(); m != nil {
+		return fault.Waiting(ReasonLayoutPending, fmt.Sprintf("the layout is from an earlier cluster of this name, and %s may hold a newer one", m.name),
+			"bring it up, or take it out of the spec")
+	}
 	if p.cluster.Spec.Storage != nil && len(p.remotes) == 0 {
 		if waiting := p.tooFewNodes(change); waiting != nil {
 			return waiting
