@@ -182,7 +182,7 @@ func (f *faults) frozenFields(old, next *v1beta2.GarageCluster) {
 			if old.Status.StorageRollout != nil && mendsARollout(at, topologyChanges(old, next)) {
 				continue
 			}
-			f.forbidden(at, "a drain is in progress, so only what can help it may change: workers, and more storage replicas, larger volumes or other Pod settings; wait for status.storageDrain to clear")
+			f.forbidden(at, "a drain is in progress, so only what can help it may change: workers, and more storage replicas or pools, larger volumes or other Pod settings; wait for status.storageDrain to clear")
 		}
 	case old.Status.StorageRollout != nil:
 		for _, at := range topologyChanges(old, next) {
@@ -205,7 +205,10 @@ func notForADrain(old, next *v1beta2.GarageCluster) (changed []*field.Path) {
 	if next.AutoStorageReplicas() > old.AutoStorageReplicas() {
 		allowed = append(allowed, "replicas")
 	}
-	if slices.EqualFunc(old.Pools(), next.Pools(), func(a, b v1beta2.NodeLocalPool) bool { return len(except(changedFields(a, b), "podTemplate")) == 0 }) {
+	changedOrDropped := func(pool v1beta2.NodeLocalPool) bool {
+		return !slices.ContainsFunc(next.Pools(), func(now v1beta2.NodeLocalPool) bool { return len(except(changedFields(pool, now), "podTemplate")) == 0 })
+	}
+	if !slices.ContainsFunc(old.Pools(), changedOrDropped) {
 		allowed = append(allowed, "nodeLocalPools")
 	}
 	for _, name := range except(changedFields(*optional.OrZero(old.Spec.Storage), *optional.OrZero(next.Spec.Storage)), allowed...) {

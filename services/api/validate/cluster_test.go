@@ -189,6 +189,10 @@ func TestALongOperationFreezesTheSpec(t *testing.T) {
 		`image: x`: "image", `storage: {replicas: 2}`: "storage.replicas", `replication: {consistencyMode: degraded}`: "replication", `maintenance: {suspended: true}`: "",
 		`workers: {resyncWorkerCount: 4}, storage: {replicas: 4, data: {size: 2Gi}, resources: {limits: {memory: 2Gi}}}`: "",
 	})
+	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageDrain: {layoutVersion: 2}}`}, map[string]string{pool(t, ``): ""})
+	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageDrain: {layoutVersion: 2}}`, "spec: {" + pool(t, ``) + "}"}, map[string]string{
+		pool(t, `capacity: 2Gi`): "storage.nodeLocalPools", `storage: {nodeLocalPools: null}`: "storage.nodeLocalPools",
+	})
 	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageDrain: {layoutVersion: 2}, storageRollout: {}}`}, map[string]string{
 		`image: x, blocks: {size: 2Mi}, storage: {replicas: 4}`: "", `zone: b, replication: {consistencyMode: degraded}`: "zone replication",
 	})
