@@ -101,6 +101,9 @@ func (p *pass) finalizeNodes(ctx context.Context) error {
 		if p.podOf(node) != nil || node.Status.InLayout {
 			continue
 		}
+		if err := p.markSlot(ctx, node, ""); err != nil {
+			return err
+		}
 		if err := p.disposeOfClaims(ctx, live, node.Spec.Gateway || optional.OrZero(node.Status.Drained).Emptied); err != nil {
 			return err
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
 	"github.com/pitcrew/pitcrew/services/internal/optional"
 	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
 
 // generated reports whether a node is one that the cluster made and still answers for.
@@ -40,14 +42,14 @@ func (p *pass) fillSlots(ctx context.Context) error {
 }
 
 func (p *pass) fillTier(ctx context.Context, tier string, policy v1beta2.LayoutPolicy, replicas int32) error {
-	filled := sets.New[int]()
+	filled := map[int][]*v1beta1.GarageNode{}
 	for _, live := range p.nodes.lives() {
 		node := live.Object
 		ordinal, slotted := p.slotOf(node)
 		if !slotted || topology.Tier(node) != tier {
 			continue
 		}
-		filled.Insert(ordinal)
+		filled[ordinal] = append(filled[ordinal], node)
 		var err error
 		switch {
 		case policy == v1beta2.LayoutManual:
@@ -63,13 +65,41 @@ func (p *pass) fillTier(ctx context.Context, tier string, policy v1beta2.LayoutP
 		}
 	}
 	for ordinal := range int(replicas) {
-		if !filled.Has(ordinal) && !topology.DrainsSite(p.live.Object) {
-			if err := p.note(p.ensureNode(ctx, p.c.SlotNode(tier, ordinal, topology.SlotName(p.c.Name, tier, ordinal)))); err != nil {
-				return err
-			}
+		var err error
+		switch slot, nodes := topology.SlotName(p.c.Name, tier, ordinal), filled[ordinal]; {
+		case len(nodes) == 0 && !topology.DrainsSite(p.live.Object):
+			err = p.ensureNode(ctx, p.c.SlotNode(tier, ordinal, p.lastInSlot(slot)))
+		case len(nodes) == 1 && nodes[0].Name != slot && nodes[0].DeletionTimestamp == nil:
+			err = p.markSlot(ctx, nodes[0], slot)
+		}
+		if err := p.note(err); err != nil {
+			return err
 		}
 	}
 	return nil
+}
+
+// annotationFills names, on the metadata claim of a cycled node, the slot that the node fills. The claim outlives
+// the cluster, and tells the next one of that name where the slot's data is.
+const annotationFills = "pitcrew.dev/fills-slot"
+
+// markSlot records which slot a node fills, or with an empty slot that it fills none.
+func (p *pass) markSlot(ctx context.Context, node *v1beta1.GarageNode, slot string) error {
+	volumes := render.Volumes(node)
+	if len(volumes) == 0 || !volumes[0].Generated() || p.claims[volumes[0].Claim] == nil {
+		return nil
+	}
+	return p.claims[volumes[0].Claim].Patch(ctx, func(claim *corev1.PersistentVolumeClaim) { setKey(&claim.Annotations, annotationFills, slot) })
+}
+
+// lastInSlot returns the name of the node that filled a slot when its cluster was deleted.
+func (p *pass) lastInSlot(slot string) string {
+	for _, claim := range p.claims.all() {
+		if claim.Annotations[annotationFills] == slot && claim.DeletionTimestamp == nil {
+			return render.NodeOfMetadataClaim(claim.Name)
+		}
+	}
+	return slot
 }
 
 // eject hands a generated node to the user. Nothing that shapes its Pod or its role changes.

@@ -3,6 +3,7 @@ package render
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -47,6 +48,11 @@ func Volumes(node *v1beta1.GarageNode) []Volume {
 		volumes = append(volumes, volume(name, cmp.Or(spec.Path, "/data/"+name), pod, spec))
 	}
 	return volumes
+}
+
+// NodeOfMetadataClaim returns the name of the node that a generated metadata claim was made for.
+func NodeOfMetadataClaim(claim string) string {
+	return strings.TrimSuffix(strings.TrimPrefix(claim, "metadata-"), "-0")
 }
 
 func volume(name, mountPath, pod string, spec v1beta1.NodeVolume) Volume {
