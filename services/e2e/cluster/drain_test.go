@@ -184,4 +184,10 @@ func TestACycledNodeIsReplacedOnFreshVolumes(t *testing.T) {
 	assert.NotEqual(t, old["garage-storage-0-0"], cluster.Status.Nodes[0].NodeID)
 	assert.Len(t, s.pods("garage"), 1)
 	store.verify()
+
+	s.step("a new cluster of that name starts on the successor's volumes, though the original's are retained too")
+	s.destroy("garage")
+	s.create("garage", 1, 1, "", "")
+	assert.Equal(t, nodeIDs(cluster), nodeIDs(s.ready("garage")))
+	store.via(s, "garage").verify()
 }

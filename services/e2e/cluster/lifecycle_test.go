@@ -12,6 +12,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/e2e/nodes"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
 func TestAClusterIsCreatedAndScaledUpAndDown(t *testing.T) {
@@ -71,8 +72,15 @@ func TestAClusterIsCreatedAndScaledUpAndDown(t *testing.T) {
 	s.kubectl("scale", "garagecluster", "garage", "--replicas=4").OK(t)
 	assert.Equal(t, fourth, nodeIDs(s.ready("garage"))["garage-storage-3-0"], "the retained claims are used again")
 
-	s.Remove(kinds.Cluster.Type, "garage")
-	s.Gone(kinds.Node.Type, "garage-storage-0")
-	s.Gone(kinds.StatefulSet.Type, "garage-storage-0")
+	version := s.ready("garage").Status.LayoutVersion
+	s.destroy("garage")
 	assert.Nil(t, rig.Get(s.Space, kinds.Claim, "data-garage-storage-0-0").DeletionTimestamp, "claims are retained")
+
+	s.step("applied again with a node too few, it serves, and says what is missing")
+	s.create("garage", 3, 3, "", "")
+	assert.Contains(t, because(s, kinds.Cluster, "garage", topology.ConditionLayoutReady, "UnclaimedRole"), fourth)
+	store.via(s, "garage").verify()
+	assert.Equal(t, version, rig.Get(s.Space, kinds.Cluster, "garage").Status.LayoutVersion)
+	s.kubectl("scale", "garagecluster", "garage", "--replicas=4").OK(t)
+	assert.Equal(t, fourth, nodeIDs(s.ready("garage"))["garage-storage-3-0"])
 }

@@ -75,6 +75,19 @@ func (s *site) create(name string, replicas, factor int, storage, rest string) {
 		name, factor, replicas, volumes, storage, rest)
 }
 
+// destroy deletes a cluster, and waits until nothing of it runs.
+func (s *site) destroy(name string) {
+	s.T.Helper()
+	pods := s.pods(name)
+	s.Remove(kinds.Cluster.Type, name)
+	for _, pod := range pods {
+		node := strings.TrimSuffix(pod.Name, "-0")
+		s.Gone(kinds.Node.Type, node)
+		s.Gone(kinds.StatefulSet.Type, node)
+		s.Gone(kinds.Pod.Type, pod.Name)
+	}
+}
+
 // ready waits for as long as the cluster's Ready message keeps changing, since a long operation is many waits.
 func (s *site) ready(name string) *v1beta2.GarageCluster {
 	s.T.Helper()

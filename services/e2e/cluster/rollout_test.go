@@ -4,14 +4,17 @@ package cluster
 
 import (
 	"context"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/topology"
 )
 
 func TestPodsAreReplacedWithoutAFailedRead(t *testing.T) {
@@ -59,4 +62,30 @@ func TestPodsAreReplacedWithoutAFailedRead(t *testing.T) {
 	assert.EqualValues(t, 1, cluster.Status.LayoutVersion)
 	store.via(s, "garage").verify()
 	s.step("done")
+}
+
+func TestPodsWhoseTokenIsLostAreReplacedOneAtATime(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: token}, stringData: {admin-token: first}}`)
+	s.create("garage", 2, 1, "", "admin: {adminTokenSecretRef: {name: token, key: admin-token}}")
+	ids, before := nodeIDs(s.ready("garage")), s.podUIDs("garage")
+	mounted := regexp.MustCompile(`garage-credentials-\w+`).FindString(s.kubectl("get", "secrets", "-o", "name").OK(t))
+
+	s.Patch(kinds.Cluster.Type, "garage", `{spec: {maintenance: {suspended: true}}}`)
+	rig.Because(s.Space, kinds.Cluster, "garage", "Suspended")
+	s.Patch(kinds.Secret.Type, "token", `{stringData: {admin-token: second}}`)
+	s.Remove(kinds.Secret.Type, mounted)
+	s.Patch(kinds.Cluster.Type, "garage", `{spec: {maintenance: null}}`)
+	assert.Contains(t, because(s, kinds.Cluster, "garage", topology.ConditionLayoutReady, "SecretNotFound"), "one at a time")
+
+	for _, node := range []string{"garage-storage-1", "garage-storage-0"} {
+		if s.podUIDs("garage")[node+"-0"] == before[node+"-0"] {
+			s.kubectl("delete", "pod", node+"-0", "--wait=false").OK(t)
+		}
+		rig.Await(s.Space, kinds.Node, node, func(c *assert.CollectT, n *v1beta1.GarageNode) {
+			assert.NotContains(c, []string{"", string(before[node+"-0"])}, n.Status.ObservedPodUID, "the adapter sees the new Pod, whatever the other mounts")
+		})
+	}
+	assert.Equal(t, ids, nodeIDs(s.replaced("garage", before)))
 }
