@@ -80,7 +80,9 @@ func takeOver(t *testing.T, file string) {
 	assert.Contains(t, refused.Stdout, "in the middle of a change of replication factor")
 	world.Start(t, "reconciler")
 	assert.Contains(t, rig.Because(s.Space, kinds.Cluster, "garage", "TakeoverBlocked"), "a change of replication factor")
-	assert.Empty(t, rig.Get(s.Space, kinds.Node, "garage-storage-0").Status.Conditions)
+	for pod := range pods {
+		assert.Empty(t, rig.Get(s.Space, kinds.Node, strings.TrimSuffix(pod, "-0")).Status.Conditions)
+	}
 	world.Stop(t, "reconciler")
 	s.setStatus("garagecluster", "garage", `{"factorMigration": null}`)
 

@@ -130,11 +130,11 @@ func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
 	return p.retry(outcome)
 }
 
-// holdBack writes Ready and nothing else, since the rest of the status is garage-operator's record of its work.
+// holdBack writes the standard conditions and nothing else, since the rest of the status is garage-operator's record of its work.
 func (p *pass) holdBack(ctx context.Context, operation string) error {
 	blocked := fault.Waiting(ReasonTakeoverBlocked, "garage-operator was in the middle of "+operation, "start it again and let it finish")
 	return cmp.Or[error](p.live.PatchStatus(ctx, func(c *v1beta2.GarageCluster) {
-		status.Set(&c.Status.Conditions, c.Generation, status.Ready, false, blocked.Reason, blocked.Error())
+		status.Conclude(&c.Status.Conditions, c.Generation, blocked, "", "")
 	}), blocked)
 }
 
