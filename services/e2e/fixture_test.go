@@ -100,9 +100,13 @@ var (
 	readWrite = rig.Rights{Read: true, Write: true}
 )
 
+// expectRights waits until both of Garage's records of the rights agree, and so until S3 enforces them.
 func (n *tenant) expectRights(bucketID, keyID string, want rig.Rights) {
 	n.T.Helper()
-	rig.Eventually(n.T, func(c *assert.CollectT) { assert.Equal(c, want, n.garage.Bucket(c, bucketID).RightsOf(keyID)) })
+	rig.Eventually(n.T, func(c *assert.CollectT) {
+		require.Equal(c, want, n.garage.Bucket(c, bucketID).RightsOf(keyID), "in the bucket's record")
+		assert.Equal(c, want, n.garage.Key(c, keyID).RightsOn(bucketID), "in the key's record")
+	})
 }
 
 func (n *tenant) expectEvent(reason string) {

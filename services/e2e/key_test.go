@@ -45,7 +45,8 @@ func TestRightsAreTheExactMergeOfBothSides(t *testing.T) {
 	n.expectRights(id, keyID, rig.Rights{Read: true, Write: true, Owner: true})
 	n.key("app", "")
 	n.expectRights(id, keyID, rig.Rights{Read: true, Owner: true})
-	assert.True(t, rig.Denied(s3.Put("photos", "dog.jpg", "woof")))
+	err := s3.Delete("photos", "cat.jpg")
+	assert.True(t, rig.Denied(err), "a write without the right: %v", err)
 	n.bucket("photos", "keyPermissions: [{keyRef: {name: app}, read: true}]")
 	n.expectRights(id, keyID, readOnly)
 	rig.Await(n.Space, kinds.Key, "app", func(c *assert.CollectT, k *v1beta1.GarageKey) {

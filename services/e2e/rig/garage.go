@@ -104,7 +104,7 @@ type Bucket struct {
 	Objects, UnfinishedMultipartUploads int64
 }
 
-// RightsOf returns what a key may do with the bucket.
+// RightsOf returns what the bucket records that a key may do with it.
 func (b Bucket) RightsOf(accessKeyID string) Rights {
 	for _, key := range b.Keys {
 		if key.AccessKeyID == accessKeyID {
@@ -119,6 +119,20 @@ type Key struct {
 	ID, AccessKeyID, SecretAccessKey, Name string
 	Expiration                             *string
 	Permissions                            struct{ CreateBucket bool }
+	Buckets                                []struct {
+		ID          string
+		Permissions Rights
+	}
+}
+
+// RightsOn returns what the key records that it may do with a bucket. S3 goes by this record, which Garage writes after the bucket's.
+func (k Key) RightsOn(bucketID string) Rights {
+	for _, bucket := range k.Buckets {
+		if bucket.ID == bucketID {
+			return bucket.Permissions
+		}
+	}
+	return Rights{}
 }
 
 // Bucket reads a bucket that must exist.

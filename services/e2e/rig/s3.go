@@ -52,5 +52,11 @@ func (s S3) Get(bucket, object string) (string, error) {
 	return string(text), err
 }
 
-// Denied reports whether Garage refused a request with 403.
+// Delete removes an object, which takes the right to write.
+func (s S3) Delete(bucket, object string) error {
+	return s.RemoveObject(context.Background(), bucket, object, minio.RemoveObjectOptions{})
+}
+
+// Denied reports whether Garage refused a request with 403. Use it on requests without a body:
+// Garage hangs up on a refused upload, so that its sender may see a broken pipe and no reply.
 func Denied(err error) bool { return minio.ToErrorResponse(err).StatusCode == http.StatusForbidden }
