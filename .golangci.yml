@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [chaos, corpus, cluster, compose, browser, slow]
+  build-tags: [browser, chaos, cluster, compose, corpus, google, slow]
   timeout: 15m
 linters:
   default: standard

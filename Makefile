@@ -5,7 +5,7 @@ TAGS ?=
 
 export CGO_ENABLED := 0
 
-.PHONY: build dist run test test-slow test-cluster test-compose test-tools chaos bench generate lint
+.PHONY: build dist run test test-all test-race chaos bench generate lint setup
 
 build: ## Build bin/pitcrew.
 	go build -ldflags '$(LDFLAGS)' -o bin/pitcrew ./services/cmd/pitcrew
@@ -20,50 +20,90 @@ dist: ## Build an archive for each of PLATFORMS, with checksums, in dist/.
 run: build ## Run everything on this machine. Pass flags in ARGS.
 	exec bin/pitcrew up $(ARGS)
 
-# The race detector needs a C compiler on Linux.
-RACE := $(if $(shell command -v $$(go env CC)),-race)
+# docs/testing.md describes the suites. Each takes flags of `go test` in ARGS.
+SUITES := unit e2e slow tools chaos compose cluster durability google
+TEST_TARGETS := $(addprefix test-,$(SUITES))
+.PHONY: $(TEST_TARGETS)
+SUITE = go run ./services/e2e/suite -tags '$(TAGS) $(if $(PITCREW_TEST_DATA),corpus)'
+# `make lint` vets the tests. The result of an end-to-end test rests on more than Go's cache of results can see.
+E2E_FLAGS := -vet=off -count=1 -timeout 25m
 
-test: ## Run the unit and end-to-end tests. Needs no root.
-	@$(if $(RACE),,echo 'No C compiler, so no race detector.')
-	CGO_ENABLED=$(if $(RACE),1,0) go test $(RACE) -tags '$(TAGS)' -vet=off ./...
-	PITCREW_TEST_RACE=$(RACE) go test -tags '$(TAGS)' -vet=off -count=1 -parallel 3 -timeout 25m ./services/e2e/... $(ARGS)
+PROGRAMS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pitcrew-tests
+SETUP = PROGRAMS='$(PROGRAMS)' tools/setup.sh
+SETUP_GROUPS := offline kubelets compose clients linters
+PROGRAMS_PATH := $(subst : ,:,$(SETUP_GROUPS:%=$(PROGRAMS)/%/bin:))
+$(TEST_TARGETS) test-race bench generate lint: export PATH := $(PROGRAMS_PATH)$(PATH)
 
-test-slow: ## Run, one at a time, the tests that are long or cannot share the machine.
-	go test -tags slow,$(TAGS) -count=1 -p 1 -run 'TestGoInstall|TestDist|TestTwoReplicasRotate|TestGarageOperatorsManifests' ./services/e2e ./services/e2e/upgrade $(ARGS)
+setup: ## Install now what the other targets would install when they need it.
+	$(SETUP) $(SETUP_GROUPS)
 
-test-cluster: ## Run Garage and the chart in Pods, on real kubelets. Needs root; see docs/clusters.md. Pass flags in ARGS.
-	go test -tags cluster,$(TAGS) -count=1 -parallel 4 -timeout 20m ./services/e2e/cluster ./services/e2e/chart $(ARGS)
-	go test -tags cluster -count=1 -run TwoAPIServers ./services/e2e/upgrade $(ARGS)
+test: test-unit test-e2e ## Run the unit and end-to-end tests. Needs no root.
 
-test-compose: ## Run compose.yaml on a Docker engine of its own. Needs root; see docs/compose.md.
-	go test -tags compose -count=1 -timeout 20m ./services/e2e/compose $(ARGS)
+test-all: ## Run every suite, one after another, and then the race detector. Needs root.
+	@$(if $(PITCREW_TEST_DATA),,echo 'Left out, for want of PITCREW_TEST_DATA: the tests with the tag corpus.')
+	@$(if $(PITCREW_GOOGLE_KEY),,echo 'Left out, for want of PITCREW_GOOGLE_KEY: test-google.')
+	$(MAKE) --keep-going --jobs=1 $(filter-out $(if $(PITCREW_GOOGLE_KEY),,test-google),$(TEST_TARGETS)) test-race
 
-test-tools: ## Try the services with Chromium, grpcurl, curl and Prometheus, which must be on PATH.
-	go test -tags browser -count=1 -run '^TestTool' ./services/e2e $(ARGS)
+test-unit: ## Test each package by itself.
+	$(SUITE) unit -vet=off $(ARGS)
 
-chaos: ## Break things while users work: every fault once, or the seeds in SEEDS, such as 1-20. See docs/reliability.md.
-	go test -tags chaos -count=1 -vet=off -v -timeout $(if $(SEEDS),0,15m) ./services/e2e/chaos -seeds '$(SEEDS)' $(ARGS)
+test-e2e: ## Test the services as processes, on real NATS, kube-apiserver and Garage.
+	$(SUITE) e2e $(E2E_FLAGS) -parallel 3 $(ARGS)
+
+test-race: ## Run the unit tests, and the services of the end-to-end tests, under the race detector. Needs a C compiler.
+	CGO_ENABLED=1 $(SUITE) unit -vet=off -race $(ARGS)
+	PITCREW_TEST_RACE=1 $(SUITE) e2e $(E2E_FLAGS) -parallel 3 $(ARGS)
+
+test-slow: ## Run, one package at a time, the tests that are long or cannot share the machine.
+	$(SUITE) slow $(E2E_FLAGS) -p 1 $(ARGS)
+
+test-tools: ## Try the services with Chromium, grpcurl, curl and Prometheus.
+	$(SETUP) clients
+	$(SUITE) tools $(E2E_FLAGS) $(ARGS)
+
+test-chaos: ## Break things while users work: every fault once, or the seeds in SEEDS, such as 1-20.
+	$(SUITE) chaos $(E2E_FLAGS) -v $(if $(SEEDS),-timeout 0) $(ARGS) -seeds '$(SEEDS)'
+
+chaos: test-chaos
+
+test-compose: ## Run compose.yaml on a Docker engine of its own. Needs root.
+	$(SETUP) offline compose
+	$(SUITE) compose $(E2E_FLAGS) $(ARGS)
+
+test-cluster: ## Run Garage and the chart in Pods, on real kubelets. Needs root.
+	$(SETUP) offline kubelets
+	$(SUITE) cluster $(E2E_FLAGS) -parallel 4 $(ARGS)
+
+test-durability: ## Check on real kubelets that data outlives a whole drain, a dying node and a restore. Needs root.
+	$(SETUP) offline kubelets
+	$(SUITE) durability $(E2E_FLAGS) -parallel 4 $(ARGS)
+
+test-google: ## Make a reservation at Google Cloud, which bills it. Needs a key file in PITCREW_GOOGLE_KEY.
+	$(SUITE) google $(E2E_FLAGS) $(ARGS)
 
 BENCH_TAGS = $(if $(filter 0,$(shell id -u)),cluster compose) $(if $(shell command -v chromium),browser)
 
 bench: export PITCREW_FIGURES := $(CURDIR)/bin/figures.md
 bench: ## Measure the figures of docs/performance.md, and print their table. Choose some with BENCH.
+	$(if $(filter cluster,$(BENCH_TAGS)),$(SETUP) offline kubelets compose)
 	@mkdir -p bin && printf '| Figure | Measured | Target | Baseline, from the same run |\n|---|--:|--:|---|\n' >"$$PITCREW_FIGURES"
 	go test -tags '$(BENCH_TAGS)' -vet=off -run '^$$' -bench '$(or $(BENCH),.)' -benchtime 1x -p 1 -timeout 60m ./services/e2e/...
 	@cat "$$PITCREW_FIGURES"
 	@$(if $(filter cluster,$(BENCH_TAGS)),,echo 'Left out, for want of root: managed clusters and compose.')
 	@$(if $(filter browser,$(BENCH_TAGS)),,echo 'Left out, for want of chromium: the dashboard.')
 
-generate: bin/tools ## Rewrite every generated file. Needs buf.
+generate: bin/tools ## Rewrite every generated file.
+	$(SETUP) linters
 	buf format -w
 	buf generate
 	PATH="$(CURDIR)/bin/tools:$$PATH" go generate ./...
 	services/api/generate.sh
 
-lint: ## Needs buf and golangci-lint.
+lint: ## Check the protobuf API, and vet and lint all Go code.
+	$(SETUP) linters
 	buf lint
 	buf breaking --against proto/released.binpb
-	go vet -tags chaos,corpus,cluster,compose,browser,slow $(PACKAGES)
+	go vet -tags browser,chaos,cluster,compose,corpus,google,slow $(PACKAGES)
 	golangci-lint run $(PACKAGES)
 
 bin/tools: export GOWORK := off

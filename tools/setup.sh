@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# Installs what a make target needs, and does nothing when that is there already.
+#
+# Usage: PROGRAMS=DIR tools/setup.sh GROUP...
+#
+# Programs from conda-forge go to DIR/GROUP/bin, which the Makefile puts on PATH. Debian's packages need root.
+# Where micromamba or apt-get cannot be used, the programs on PATH serve, and the script names those that are missing.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# from_conda installs its arguments for the current group, unless exactly those are installed.
+from_conda() {
+  local prefix=$PROGRAMS/$group
+  if ! command -v micromamba >/dev/null || [[ -e $prefix/.packages && $(<"$prefix/.packages") == "$*" ]]; then
+    return
+  fi
+  echo "Installing $* in $prefix"
+  rm -rf "$prefix"
+  micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@"
+  echo "$*" >"$prefix/.packages"
+}
+
+# from_debian installs its arguments, unless all are installed.
+from_debian() {
+  if ! command -v apt-get >/dev/null || ((EUID != 0)); then
+    return
+  fi
+  if [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$@" 2>/dev/null | grep -cx installed) == "$#" ]]; then
+    return
+  fi
+  echo "Installing $*"
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
+}
+
+# require ends the script if one of the programs is missing.
+require() {
+  local program missing=()
+  for program; do
+    PATH=$PROGRAMS/$group/bin:$PATH command -v "$program" >/dev/null || missing+=("$program")
+  done
+  if ((${#missing[@]} > 0)); then
+    echo "Not on PATH: ${missing[*]}. Install them, or run this as root on Debian with micromamba on PATH." >&2
+    exit 1
+  fi
+}
+
+for group; do
+  case $group in
+    offline)
+      # The suites that run in a network namespace of their own can fetch nothing once they have started.
+      GOWORK=off go mod download
+      from_conda garage=2.2.0 kubernetes-server=1.34.3 kubernetes-client=1.34.3
+      require garage kube-apiserver kube-controller-manager kubectl
+      ;;
+    kubelets)
+      from_conda coredns=1.8.4 kubernetes-helm=4.2.0
+      from_debian busybox-static catatonit conntrack containerd containernetworking-plugins iproute2 iptables
+      require coredns helm busybox catatonit conntrack containerd ctr /usr/lib/cni/ptp ip iptables unshare
+      ;;
+    compose)
+      from_conda docker-compose=5.5.1
+      from_debian docker.io iproute2
+      require docker-compose docker dockerd ip unshare
+      ;;
+    clients)
+      from_conda prometheus=2.34.0 grpcurl
+      from_debian chromium curl
+      require prometheus grpcurl chromium curl
+      ;;
+    linters)
+      from_conda buf=1.66.0 golangci-lint=2.12.2
+      require buf golangci-lint
+      ;;
+    *)
+      echo "There is no group \"$group\"; use offline, kubelets, compose, clients or linters." >&2
+      exit 2
+      ;;
+  esac
+done
