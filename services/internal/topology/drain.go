@@ -33,6 +33,11 @@ func DrainBlocker(cluster *v1beta2.GarageCluster, nodes, targets []*v1beta1.Gara
 	if blocker := TooFewRemain(cluster, targets); blocker != nil {
 		return blocker
 	}
+	for _, target := range targets {
+		if blocker := RemovalBlocker(nodes, target, target.Status.NodeID); blocker != nil {
+			return blocker
+		}
+	}
 	for _, role := range cluster.Status.Nodes {
 		is := func(n *v1beta1.GarageNode) bool { return n.Status.NodeID == role.NodeID }
 		if i := slices.IndexFunc(targets, is); role.Capacity == nil || role.Connected || i >= 0 && Lost(targets[i]) {

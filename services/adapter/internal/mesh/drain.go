@@ -53,6 +53,18 @@ func (p *pass) advanceDrain(ctx context.Context, unwritten error) error {
 		return err
 	}
 
+	if err := p.fetchBlocks(ctx, progress); err != nil {
+		return err
+	}
+	if progress.Waiting == nil {
+		p.env.Record(ctx, p.live, service.Activity{Action: "Drained", Cause: service.CauseRequested, Message: fmt.Sprintf(
+			"the other nodes hold all the data of %s %s, as of layout version %d", drain.Actor.Kind, drain.Actor.Name, p.layout.Version)})
+	}
+	return nil
+}
+
+// fetchBlocks starts the repairs and the retries that a proof asks for.
+func (p *pass) fetchBlocks(ctx context.Context, progress layout.Progress) error {
 	for _, id := range progress.Repair {
 		if err := p.lead.Repair(ctx, id, garage.RepairBlocks); err != nil {
 			return garageFault(err)
@@ -65,10 +77,6 @@ func (p *pass) advanceDrain(ctx context.Context, unwritten error) error {
 				return garageFault(err)
 			}
 		}
-	}
-	if progress.Waiting == nil {
-		p.env.Record(ctx, p.live, service.Activity{Action: "Drained", Cause: service.CauseRequested, Message: fmt.Sprintf(
-			"the other nodes hold all the data of %s %s, as of layout version %d", drain.Actor.Kind, drain.Actor.Name, p.layout.Version)})
 	}
 	return nil
 }

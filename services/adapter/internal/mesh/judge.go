@@ -17,7 +17,9 @@ func (p *pass) unfinished() error {
 		}
 		return fault.Waiting(layout.ReasonRemovingRole, "waiting for the gateways' roles to go", "")
 	}
-	checks := []func() *fault.Fault{p.refusedMember, p.missingNodes, p.absentMember, p.brokenLink, p.deadStorage, p.unsyncedLayout}
+	checks := []func() *fault.Fault{
+		p.refusedMember, p.missingNodes, p.absentMember, p.brokenLink, p.deadStorage, p.unsyncedLayout, p.refillingMember,
+	}
 	for _, check := range checks {
 		if waiting := check(); waiting != nil {
 			return waiting

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/fault"
 	"github.com/pitcrew/pitcrew/services/internal/kube"
 )
@@ -19,6 +20,8 @@ type memory struct {
 	processes map[string]process
 	// read is what the lead last said.
 	read reading
+	// refills holds the unfinished proof of each refilling node, by node id.
+	refills map[string]*v1beta2.StorageDrain
 	// downSince is by node id.
 	downSince map[string]time.Time
 	// refusal is Garage's answer to the change that refused names, which is not tried again.

@@ -92,3 +92,10 @@ const (
 	// AnnotationRetainedFrom names the GarageKey that left a Secret behind, and that may take it back.
 	AnnotationRetainedFrom = "pitcrew.dev/retained-from"
 )
+
+// Pitcrew's own annotations by which users overrule a guard of their data. Each names what it is about, so one that
+// is left behind does not overrule the guard a second time.
+const (
+	// AnnotationAcceptDataLoss, set to a GarageNode's status.nodeId, gives up that node while another is still refilling.
+	AnnotationAcceptDataLoss = "pitcrew.dev/accept-data-loss"
+)

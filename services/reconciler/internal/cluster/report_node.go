@@ -112,6 +112,8 @@ func (p *pass) nodeOutcome(node *v1beta1.GarageNode, clusterOutcome error) error
 	switch {
 	case joined.Status == metav1.ConditionFalse:
 		return fault.Waiting(joined.Reason, joined.Message, "")
+	case topology.Refilling(node) != nil:
+		return topology.Refilling(node)
 	case !unit.Up() || joined.ObservedGeneration != node.Generation:
 		return fault.Waiting(ReasonAwaitingAdapter, fmt.Sprintf("waiting for %s to be seen in the cluster", node.Name), "")
 	case unit.Outdated && !node.Suspended() && !topology.Leaving(p.live.Object, node):

@@ -75,7 +75,11 @@ func continueDrain(cluster *v1beta2.GarageCluster, claim *v1beta2.StorageDrain, 
 	// A node cannot leave the claim again, so a dead one joins it only if Garage will let it go.
 	var blocker *fault.Fault
 	if more := pick(lost, func(n *v1beta1.GarageNode) bool { return !topology.InDrain(cluster, n) }); len(more) > 0 {
-		if blocker = topology.TooFewRemain(cluster, slices.Concat(more, targets)); blocker == nil {
+		blocker = topology.TooFewRemain(cluster, slices.Concat(more, targets))
+		for _, node := range more {
+			blocker = cmp.Or(blocker, topology.RemovalBlocker(nodes, node, node.Status.NodeID))
+		}
+		if blocker == nil {
 			targets = append(targets, more...)
 		}
 	}

@@ -65,6 +65,11 @@ func (w *world) lose(i int) {
 	w.nodes[i].Annotations[core.AnnotationAcknowledgeLostSource], w.Status.Nodes[i].Connected = fmt.Sprint(i), false
 }
 
+func (w *world) refill(i int) {
+	unproven := metav1.Condition{Type: topology.ConditionRefilled, Status: metav1.ConditionFalse}
+	w.nodes[i].Status.Conditions = append(w.nodes[i].Status.Conditions, unproven)
+}
+
 func (w *world) claim(layoutVersion int64) {
 	w.Status.StorageDrain, _ = Drain(w.GarageCluster, w.units, time.Now())
 	w.Status.StorageDrain.LayoutVersion = layoutVersion
@@ -97,6 +102,23 @@ func TestDrain(t *testing.T) {
 		"not with unchecked peers":            {arrange: func(w *world) { w.ask(1); w.Spec.RemoteClusters = []v1beta2.RemoteCluster{{}} }, blocker: topology.ReasonUnverifiedPeers},
 		"nor while a Pod still runs in one":   {arrange: func(w *world) { w.ask(1); w.units[4].Mode = "dangerous" }, blocker: topology.ReasonNotConsistent},
 		"which a dead node need not wait for": {arrange: func(w *world) { w.lose(1); w.units[4].Mode = "dangerous" }, ids: []string{"1"}},
+		"not while another node is refilling": {
+			arrange: func(w *world) { w.refill(4); w.ask(1) }, blocker: topology.ReasonRefilling,
+		},
+		"a lost node waits for a refill too": {
+			arrange: func(w *world) { w.refill(4); w.lose(1) }, blocker: topology.ReasonRefilling,
+		},
+		"unless the loss is accepted": {
+			arrange: func(w *world) { w.refill(4); w.lose(1); w.nodes[1].Annotations[core.AnnotationAcceptDataLoss] = "1" },
+			ids:     []string{"1"},
+		},
+		"a refilling node may itself be removed": {
+			arrange: func(w *world) { w.refill(1); w.lose(1) }, ids: []string{"1"},
+		},
+		"one that dies meanwhile stays out while another is refilling": {
+			arrange: func(w *world) { w.ask(9); w.claim(2); w.refill(4); w.lose(1) },
+			ids:     []string{"9"}, blocker: topology.ReasonRefilling,
+		},
 		"one that dies meanwhile stays out if too few would remain": {
 			arrange: func(w *world) { w.Spec.Replication.Factor = 10; w.ask(9); w.claim(2); w.lose(1) }, ids: []string{"9"}, blocker: topology.ReasonBelowReplicationFactor,
 		},
