@@ -4,7 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.23.0
-    pitcrew.dev/schema-revision: "1"
+    pitcrew.dev/schema-revision: "2"
   name: garageclusters.garage.rajsingh.info
 spec:
   group: garage.rajsingh.info
@@ -2710,6 +2710,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              databaseEngine:
+                description: The database engine that holds the metadata. Absent before
+                  the first layout.
+                type: string
               drainingNodes:
                 description: The number of nodes that are handing over their data.
                 type: integer
@@ -8563,6 +8567,10 @@ spec:
                 x-kubernetes-list-map-keys:
                 - type
                 x-kubernetes-list-type: map
+              databaseEngine:
+                description: The database engine that holds the metadata. Absent before
+                  the first layout.
+                type: string
               drainingNodes:
                 description: The number of nodes that are handing over their data.
                 type: integer

@@ -4,7 +4,7 @@ kind: CustomResourceDefinition
 metadata:
   annotations:
     controller-gen.kubebuilder.io/version: v0.23.0
-    pitcrew.dev/schema-revision: "1"
+    pitcrew.dev/schema-revision: "2"
   name: computereservations.google.kubeform.com
 spec:
   group: google.kubeform.com

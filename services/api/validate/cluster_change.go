@@ -27,6 +27,7 @@ func ClusterChange(old, next *v1beta2.GarageCluster) field.ErrorList {
 		return f.list()
 	}
 	f.identityChanges(old, next)
+	f.engineChange(old, next)
 	f.policyChanges(old, next)
 	f.volumeChanges(old, next)
 	f.poolChanges(old, next)
@@ -52,6 +53,18 @@ func (f *faults) identityChanges(old, next *v1beta2.GarageCluster) {
 	if len(Cluster(old)) == 0 && target(old) != target(next) {
 		f.forbidden(spec.Child("connectTo"), "buckets, keys and roles live in the Garage that it named; keep the target, or %s", remedy)
 	}
+}
+
+// engineChange refuses a database engine other than the one that holds the metadata, since Garage would start empty.
+func (f *faults) engineChange(old, next *v1beta2.GarageCluster) {
+	holdsData := old.Shape() != v1beta2.ShapeHandle && (old.Status.DatabaseEngine != "" || old.Status.LayoutVersion > 0)
+	inUse, want := cmp.Or(old.Status.DatabaseEngine, old.DatabaseEngine()), next.DatabaseEngine()
+	if !holdsData || want == old.DatabaseEngine() || want == inUse || want == next.Annotations[core.AnnotationDataEngine] {
+		return
+	}
+	f.invalid(spec.Child("database", "engine"), want,
+		"the metadata is in %s, and Garage would start on an empty database; keep %s, or, if the volumes do hold "+
+			"a %s database, say so with the annotation %s=%s", inUse, inUse, want, core.AnnotationDataEngine, want)
 }
 
 func family(c *v1beta2.GarageCluster) v1beta2.Shape {

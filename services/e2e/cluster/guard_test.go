@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
@@ -37,4 +38,30 @@ func TestReplacingEveryDiskInTurnLosesNothing(t *testing.T) {
 		require.Equal(t, objects, s.blocksOn("data-"+pod), "the cluster is Ready only once the new disk is full")
 	}
 	store.via(s, "garage").verify()
+}
+
+func TestAnotherDatabaseEngineNeverReachesAPod(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.create("garage", 1, 1, "", "database: {engine: sqlite}")
+	require.Equal(t, "sqlite", s.ready("garage").Status.DatabaseEngine)
+	store, pods := s.fill("garage", 3), s.podUIDs("garage")
+
+	refusal := s.kubectl("patch", "garagecluster", "garage", "--type=merge", "-p", `{"spec": {"database": null}}`)
+	assert.Contains(t, refusal.Stderr, "the metadata is in sqlite")
+
+	// Admission goes by the status, so a wrong record lets the change through. The record is then removed,
+	// as on a cluster that an earlier release made.
+	s.Patch(kinds.Cluster.Type, "garage", `{spec: {maintenance: {suspended: true}}}`)
+	rig.Because(s.Space, kinds.Cluster, "garage", "Suspended")
+	s.setStatus("garagecluster", "garage", `{"databaseEngine": "lmdb"}`)
+	s.Patch(kinds.Cluster.Type, "garage", `{spec: {database: null}}`)
+	s.setStatus("garagecluster", "garage", `{"databaseEngine": null}`)
+	s.Patch(kinds.Cluster.Type, "garage", `{spec: {maintenance: null}}`)
+	assert.Contains(t, rig.Because(s.Space, kinds.Cluster, "garage", "DatabaseEngineChanged"), "set it to sqlite")
+
+	s.Patch(kinds.Cluster.Type, "garage", `{spec: {database: {engine: sqlite}}}`)
+	s.ready("garage")
+	assert.Equal(t, pods, s.podUIDs("garage"))
+	store.verify()
 }

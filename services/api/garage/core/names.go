@@ -98,4 +98,7 @@ const (
 const (
 	// AnnotationAcceptDataLoss, set to a GarageNode's status.nodeId, gives up that node while another is still refilling.
 	AnnotationAcceptDataLoss = "pitcrew.dev/accept-data-loss"
+	// AnnotationDataEngine, on a GarageCluster, states which database engine wrote the metadata on its volumes.
+	// It lets spec.database.engine change to that engine.
+	AnnotationDataEngine = "pitcrew.dev/data-engine"
 )

@@ -32,6 +32,7 @@ const (
 	DefaultRegion            = "garage"
 	DefaultZone              = "default"
 	DefaultReplicationFactor = 3
+	DefaultDatabaseEngine    = "lmdb"
 
 	DefaultRPCSecretKey    = "rpc-secret"
 	DefaultAdminTokenKey   = "admin-token"
@@ -92,6 +93,11 @@ func (c *GarageCluster) Region() string {
 // ReplicationFactor returns the number of copies of each object.
 func (c *GarageCluster) ReplicationFactor() int {
 	return cmp.Or(optional.OrZero(c.Spec.Replication).Factor, DefaultReplicationFactor)
+}
+
+// DatabaseEngine returns the database engine in the spec. The data may be in another: see Status.DatabaseEngine.
+func (c *GarageCluster) DatabaseEngine() string {
+	return cmp.Or(optional.OrZero(c.Spec.Database).Engine, DefaultDatabaseEngine)
 }
 
 // ConsistencyMode returns Garage's consistency mode.

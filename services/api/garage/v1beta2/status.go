@@ -74,6 +74,8 @@ type GarageClusterStatus struct {
 	OwnStagedChanges []string `json:"ownStagedChanges,omitempty"`
 	// The replication factor that the layout was made with.
 	ReplicationFactor int `json:"replicationFactor,omitempty"`
+	// The database engine that holds the metadata. Absent before the first layout.
+	DatabaseEngine string `json:"databaseEngine,omitempty"`
 	// The RPC address at which other sites reach each node, by the name of its GarageNode or edge Pod.
 	PublicAddresses map[string]string `json:"publicAddresses,omitempty"`
 	// The names of the gateways that run and have no role.

@@ -18,7 +18,7 @@ import (
 )
 
 // revision tells an installer that a CRD is newer than its own. A test of deploy/crds says when to raise it.
-const revision = "1"
+const revision = "2"
 
 type props = apiextensionsv1.JSONSchemaProps
 

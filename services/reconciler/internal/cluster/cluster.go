@@ -183,7 +183,7 @@ func (p *pass) load(ctx context.Context) error {
 func (p *pass) converge(ctx context.Context) error {
 	steps := []func(context.Context) error{p.guardNodes, p.claimDrain, p.finalizeNodes}
 	if p.c.Shape() != v1beta2.ShapeHandle {
-		steps = append(steps, p.admit, p.loadCredentials, p.fillSlots, p.fillPools, p.cycleNodes, p.retireNodes,
+		steps = append(steps, p.admit, p.guardEngine, p.loadCredentials, p.fillSlots, p.fillPools, p.cycleNodes, p.retireNodes,
 			p.ensureServices, p.ensureBudgets, p.ensureMonitor, p.ensureWorkloads, p.steerTraffic, p.prune)
 	}
 	for _, step := range steps {

@@ -64,7 +64,7 @@ func (p *pass) ensureConfig(ctx context.Context, config render.Config) error {
 // modeOf returns the consistency mode in the configuration that a Pod mounts, or nothing if that is not known.
 func (p *pass) modeOf(pod *corev1.Pod) string {
 	for _, volume := range optional.OrZero(pod).Spec.Volumes {
-		config := render.Config{ConfigMap: p.configMaps.get(optional.OrZero(volume.ConfigMap).Name), Secret: p.secrets.get(optional.OrZero(volume.Secret).SecretName)}
+		config := p.configIn(volume)
 		if _, parsed := p.modes[config]; !parsed {
 			p.modes[config] = config.ConsistencyMode()
 		}
@@ -78,19 +78,8 @@ func (p *pass) modeOf(pod *corev1.Pod) string {
 // prune deletes the revisions of the configuration and the credentials that no Pod or template mounts, or is about to.
 func (p *pass) prune(ctx context.Context) error {
 	inUse := sets.New(p.configs...).Insert(p.c.CredentialsSecret().Name)
-	use := func(spec corev1.PodSpec) {
-		for _, volume := range spec.Volumes {
-			inUse.Insert(optional.OrZero(volume.ConfigMap).Name, optional.OrZero(volume.Secret).SecretName)
-		}
-	}
-	for _, pod := range p.pods.all() {
-		use(pod.Spec)
-	}
-	for _, set := range p.statefulSets.all() {
-		use(set.Spec.Template.Spec)
-	}
-	for _, set := range p.daemonSets.all() {
-		use(set.Spec.Template.Spec)
+	for _, volume := range p.mountedVolumes() {
+		inUse.Insert(optional.OrZero(volume.ConfigMap).Name, optional.OrZero(volume.Secret).SecretName)
 	}
 	stale := func(meta metav1.ObjectMeta) bool {
 		return !inUse.Has(meta.Name) && (meta.Annotations[render.AnnotationConfigBase] != "" || meta.Labels[render.LabelCredentials] != "")

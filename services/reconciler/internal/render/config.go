@@ -39,9 +39,24 @@ func (c Config) ConsistencyMode() string {
 	var stated struct {
 		Mode string `toml:"consistency_mode"`
 	}
-	text := optional.OrZero(c.ConfigMap).Data[configKey] + string(optional.OrZero(c.Secret).Data[configKey])
-	_ = toml.Unmarshal([]byte(text), &stated) // Garage does not start on one that cannot be read.
+	_ = toml.Unmarshal([]byte(c.text()), &stated) // Garage does not start on one that cannot be read.
 	return stated.Mode
+}
+
+// Engine returns the database engine that the garage.toml chooses, whoever wrote it. It is empty if there is no file.
+func (c Config) Engine() string {
+	if c.text() == "" {
+		return ""
+	}
+	var stated struct {
+		Engine string `toml:"db_engine"`
+	}
+	_ = toml.Unmarshal([]byte(c.text()), &stated) // Garage does not start on one that cannot be read.
+	return cmp.Or(stated.Engine, "lmdb")
+}
+
+func (c Config) text() string {
+	return optional.OrZero(c.ConfigMap).Data[configKey] + string(optional.OrZero(c.Secret).Data[configKey])
 }
 
 // nodeSettings are the parts of garage.toml that differ between the nodes of a cluster.
@@ -84,7 +99,7 @@ func (c Cluster) toml(node nodeSettings) string {
 		MetadataFsync: node.metadataFsync, DataFsync: node.dataFsync,
 		MetadataSnapshotsDir: node.snapshotsDir, MetadataAutoSnapshotInterval: node.snapshotInterval,
 
-		DBEngine:    cmp.Or(database.Engine, "lmdb"),
+		DBEngine:    c.DatabaseEngine(),
 		LMDBMapSize: byteCount(database.LMDBMapSize), FjallBlockCacheSize: byteCount(database.FjallBlockCacheSize),
 
 		ReplicationFactor: c.Factor, ConsistencyMode: c.Consistency,
