@@ -1,5 +1,5 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-LDFLAGS := -X github.com/pitcrew/pitcrew/services/internal/version.stamp=$(VERSION)
+LDFLAGS := -X github.com/pitcrew/pitcrew/services/internal/runtime/version.stamp=$(VERSION)
 PACKAGES := ./... ./services/e2e/...
 TAGS ?=
 

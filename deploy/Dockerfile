@@ -6,7 +6,7 @@ COPY go.mod go.sum ./
 RUN ["go", "mod", "download"]
 COPY . .
 ARG VERSION=dev
-ENV GOFLAGS="'-ldflags=-s -w -X github.com/pitcrew/pitcrew/services/internal/version.stamp=$VERSION'"
+ENV GOFLAGS="'-ldflags=-s -w -X github.com/pitcrew/pitcrew/services/internal/runtime/version.stamp=$VERSION'"
 RUN ["go", "build", "-buildvcs=false", "-o", "/out/", "./services/cmd/pitcrew", "./services/cmd/probe"]
 
 FROM scratch

@@ -14,6 +14,9 @@ import (
 
 //go:generate ../../services/api/generate.sh
 
+// AnnotationSchemaRevision, on each of our CRDs, is a number that grows whenever any of them changes.
+const AnnotationSchemaRevision = "pitcrew.dev/schema-revision"
+
 // FS holds one YAML file for each CustomResourceDefinition.
 //
 //go:embed *.yaml

@@ -10,15 +10,16 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/bucket"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/cluster"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/drift"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/handle"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/key"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/mesh"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/sweep"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/takeover"
-	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/install/takeover"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
 
 // Service is the adapter.
@@ -45,15 +46,15 @@ func (a *adapter) Validate() error {
 }
 
 func (a *adapter) Run(ctx context.Context, env *service.Env) error {
-	v := env.NewView()
-	sites := site.NewRegistry(env.Kube, a.clusterDomain)
+	v := env.NewView(catalog.StreamOf)
+	sites := connection.NewRegistry(env.Kube, a.clusterDomain)
 	defer sites.HTTP.CloseIdleConnections()
 	changes := sites.Follow(v)
 	d := directory.New(env, v, sites, changes)
-	loops := append(mesh.Loops(env, v, sites.HTTP),
+	loops := append(cluster.Loops(env, v, sites.HTTP),
 		bucket.Loop(d),
 		key.Loop(d),
-		sweep.Loop(d, changes, a.driftInterval),
+		drift.Loop(d, changes, a.driftInterval),
 		handle.Loop(env, sites, changes),
 	)
 	env.Yield = takeover.Gate(env.Kube, env.Log)

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/export"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // Export writes manifests that adopt what a Garage holds, for the namespace of the named GarageCluster. It only reads.
@@ -18,7 +18,7 @@ func Export(ctx context.Context, adminURL, token, cluster string, out io.Writer)
 }
 
 func exportBesides(ctx context.Context, declared export.Declared, adminURL, token, cluster string, out io.Writer) error {
-	http := site.NewHTTP()
+	http := connection.NewHTTP()
 	defer http.CloseIdleConnections()
 	found, err := export.Read(ctx, garage.New(garage.Config{Endpoint: adminURL, Token: token, HTTP: http}), declared)
 	if err != nil {
@@ -29,14 +29,14 @@ func exportBesides(ctx context.Context, declared export.Declared, adminURL, toke
 
 // ExportCluster is [Export] for the Garage behind a GarageCluster, less what has an object already.
 func ExportCluster(ctx context.Context, client *kube.Client, ref kube.Ref, clusterDomain string, out io.Writer) error {
-	cluster, err := kinds.Cluster.Get(ctx, client, ref)
+	cluster, err := catalog.Cluster.Get(ctx, client, ref)
 	if err != nil {
 		return err
 	}
 	if cluster == nil {
 		return fmt.Errorf("GarageCluster %s does not exist; name another with --cluster and -n, or pass --garage-admin", ref)
 	}
-	target, err := site.NewRegistry(client, clusterDomain).Resolve(ctx, cluster.Object)
+	target, err := connection.NewRegistry(client, clusterDomain).Resolve(ctx, cluster.Object)
 	if err != nil {
 		return err
 	}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
 )
 
 // loneCapacity is only a weight among nodes, so for a node that is alone it limits nothing.
@@ -14,12 +14,12 @@ const loneCapacity = 1 << 40
 // Prepare checks that a Garage answers to the token, and returns its node ids. With firstLayout it
 // also gives a lone node that has never had a layout its role. It may be repeated.
 func Prepare(ctx context.Context, adminURL, token string, firstLayout bool) (nodeIDs []string, err error) {
-	http := site.NewHTTP()
+	http := connection.NewHTTP()
 	defer http.CloseIdleConnections()
 	client := garage.New(garage.Config{Endpoint: adminURL, Token: token, HTTP: http})
 	status, err := client.Status(ctx)
 	if err != nil {
-		return nil, fmt.Errorf("cannot use the Garage at %s: %w", adminURL, site.Explain(err))
+		return nil, fmt.Errorf("cannot use the Garage at %s: %w", adminURL, connection.Explain(err))
 	}
 	for _, node := range status.Nodes {
 		nodeIDs = append(nodeIDs, node.ID)

@@ -4,6 +4,6 @@ set -eu
 cd "$(dirname "$0")/../.."
 (cd tools && GOWORK=off go build -o ../bin/tools/ sigs.k8s.io/controller-tools/cmd/controller-gen)
 bin/tools/controller-gen object crd paths=./services/api/garage/... paths=./services/api/pitcrew/... paths=./services/api/kubeform/... output:crd:dir=deploy/crds
-bin/tools/controller-gen object paths=./services/internal/olm
+bin/tools/controller-gen object paths=./services/internal/model/olm
 go run ./services/api/internal/crdgen services/api deploy/crds
 go run ./services/api/internal/crddoc >docs/resources.md

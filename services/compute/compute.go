@@ -15,8 +15,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/compute/internal/credentials"
 	"github.com/pitcrew/pitcrew/services/compute/internal/gce"
 	"github.com/pitcrew/pitcrew/services/compute/internal/reservation"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
 
 // Service is the compute service.
@@ -58,7 +59,7 @@ func (c *compute) Run(ctx context.Context, env *service.Env) error {
 	if c.podIdentity {
 		c.config.Credentials.PodIdentity = google.ComputeTokenSource("", credentials.Scope)
 	}
-	v := env.NewView()
+	v := env.NewView(catalog.StreamOf)
 	loop := reservation.Loop(env, v, c.config)
 	env.Check(v.Ready)
 	return env.Act(ctx, v, []work.Loop{loop})

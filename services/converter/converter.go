@@ -21,8 +21,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/converter/internal/legacy"
 	"github.com/pitcrew/pitcrew/services/converter/internal/migrate"
 	"github.com/pitcrew/pitcrew/services/converter/internal/webhook"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
 
 // Service is the converter.
@@ -98,7 +99,7 @@ func (c *converter) Run(ctx context.Context, env *service.Env) error {
 	// Readiness routes the API server's requests here, so it must not depend on NATS as the view does.
 	env.Check(keeper.Ready)
 
-	v := env.NewView()
+	v := env.NewView(catalog.StreamOf)
 	loops := []work.Loop{migrate.Loop(env, v, c.migration), announce.Loop(env, v, c.operatorCondition)}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { keeper.Run(ctx, env.Log); return nil })

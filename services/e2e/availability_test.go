@@ -17,10 +17,10 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/replica"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/upgrade/replica"
 )
 
 // leased are the services of which one replica acts.
@@ -87,7 +87,7 @@ const freezeReports = `
 
 func (w fragileWorld) unreported(t *testing.T) {
 	w.Stop(t, "compute")
-	report := replica.ReportName(kinds.Bucket.Type)
+	report := replica.ReportName(catalog.Bucket.Type)
 	w.Kubectl(t, "", "patch", "storagereport", report, "--subresource=status", "--type=merge", "-p", `{"status":null}`).OK(t)
 	w.Kubectl(t, "---"+freezeReports, "apply", "-f-").OK(t)
 	rig.Eventually(t, func(c *assert.CollectT) {
@@ -104,7 +104,7 @@ func (w fragileWorld) unreported(t *testing.T) {
 }
 
 func leaderOf(t require.TestingT, w *rig.World, service string) string {
-	lease, err := kinds.Lease.Get(context.Background(), w.Kube, kube.Ref{Namespace: "pitcrew-system", Name: "pitcrew-" + service})
+	lease, err := kube.Lease.Get(context.Background(), w.Kube, kube.Ref{Namespace: "pitcrew-system", Name: "pitcrew-" + service})
 	require.NoError(t, err)
 	require.NotNil(t, lease)
 	return ptr.Deref(lease.Object.Spec.HolderIdentity, "")
@@ -162,7 +162,7 @@ func (w fragileWorld) deposed(t *testing.T) {
 		})
 	}
 	assert.Equal(t, 2, n.proxy.Count("CreateBucket"))
-	assert.Empty(t, rig.Get(n.Space, kinds.Bucket, "third").Finalizers)
+	assert.Empty(t, rig.Get(n.Space, catalog.Bucket, "third").Finalizers)
 	standbys["adapter"].Signal(syscall.SIGCONT)
 	n.bucketID("third")
 

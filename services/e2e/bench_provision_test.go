@@ -15,7 +15,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // BenchmarkProvisioning compares the services with the floor, which has a world of its own.
@@ -130,7 +130,7 @@ func (n *tenant) pairByHand(name string) {
 	n.garage.Call(n.T, "CreateBucket", fmt.Sprintf(`{"globalAlias":%q}`, name), &made)
 	n.garage.Call(n.T, "CreateKey", fmt.Sprintf(`{"name":%q}`, name), &pair)
 	n.garage.Call(n.T, "AllowBucketKey", fmt.Sprintf(`{"bucketId":%q,"accessKeyId":%q,"permissions":{"read":true,"write":true}}`, made.ID, pair.AccessKeyID), nil)
-	_, err := kinds.Secret.Create(ctx, n.Kube, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: n.Name, Name: name}, StringData: map[string]string{"key": pair.SecretAccessKey}})
+	_, err := kube.Secret.Create(ctx, n.Kube, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: n.Name, Name: name}, StringData: map[string]string{"key": pair.SecretAccessKey}})
 	assert.NoError(n.T, errors.Join(err,
 		bucket.PatchStatus(ctx, func(b *v1beta1.GarageBucket) { b.Status.BucketID = made.ID }),
 		key.PatchStatus(ctx, func(k *v1beta1.GarageKey) { k.Status.AccessKeyID = pair.AccessKeyID })))

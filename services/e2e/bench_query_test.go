@@ -17,9 +17,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // BenchmarkQueries runs the watcher and the gateway over 10,000 GarageBuckets, which no adapter handles.
@@ -28,7 +28,7 @@ func BenchmarkQueries(b *testing.B) {
 	w, ctx := rig.NewWorld(b), b.Context()
 	s, api := w.Space(b), queries(w)
 	create := func(name string) {
-		_, err := kinds.Bucket.Create(ctx, w.Kube, &v1beta1.GarageBucket{
+		_, err := catalog.Bucket.Create(ctx, w.Kube, &v1beta1.GarageBucket{
 			ObjectMeta: metav1.ObjectMeta{Namespace: s.Name, Name: name, Labels: map[string]string{"team": name[len(name)-2:] + "x"}},
 			Spec:       v1beta1.GarageBucketSpec{ClusterRef: core.ClusterReference{Name: "garage"}},
 		})
@@ -41,7 +41,7 @@ func BenchmarkQueries(b *testing.B) {
 		rig.Report(b, rig.Figure{What: "10000 buckets: " + what, Value: 1000 * value, Unit: "ms", Target: target, Beside: beside, Baseline: 1000 * baseline})
 	}
 	listLive := func(selector string, want int) {
-		list, err := kinds.Bucket.List(ctx, w.Kube, "", selector)
+		list, err := catalog.Bucket.List(ctx, w.Kube, "", selector)
 		require.NoError(b, err)
 		require.Len(b, list, want)
 	}
@@ -57,7 +57,7 @@ func BenchmarkQueries(b *testing.B) {
 		_, err := api.GetBucket(ctx, connect.NewRequest(&pb.GetBucketRequest{Namespace: s.Name, Name: fmt.Sprint("bucket-0", i)}))
 		require.NoError(b, err)
 	}).Percentile(99), rig.AtMost(5), "kube-apiserver", rig.Sample(2000, func(i int) {
-		bucket, err := kinds.Bucket.Get(ctx, w.Kube, s.Ref(fmt.Sprint("bucket-0", i)))
+		bucket, err := catalog.Bucket.Get(ctx, w.Kube, s.Ref(fmt.Sprint("bucket-0", i)))
 		require.NoError(b, err)
 		require.NotNil(b, bucket)
 	}).Percentile(99))
@@ -107,7 +107,7 @@ func feedDelays(b *testing.B, w *rig.World, s *rig.Space, create func(string)) (
 	<-synced
 	create("first-00")
 	<-heard
-	direct, err := kinds.Bucket.Watch(b.Context(), w.Kube, kube.Query{}, rig.Get(s, kinds.Bucket, "first-00").ResourceVersion)
+	direct, err := catalog.Bucket.Watch(b.Context(), w.Kube, kube.Query{}, rig.Get(s, catalog.Bucket, "first-00").ResourceVersion)
 	require.NoError(b, err)
 	defer direct.Close()
 	watched := make(chan time.Time, 1)

@@ -16,8 +16,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // bench is a whole system with its default settings, and a subscriber that counts what is Ready.
@@ -71,9 +71,9 @@ func (n *bench) await(name string) {
 
 func (n *tenant) createPair(name, cluster string) (*kube.Live[v1beta1.GarageBucket], *kube.Live[v1beta1.GarageKey]) {
 	meta, ref := metav1.ObjectMeta{Namespace: n.Name, Name: name}, core.ClusterReference{Name: cluster}
-	bucket, err := kinds.Bucket.Create(context.Background(), n.Kube, &v1beta1.GarageBucket{ObjectMeta: meta, Spec: v1beta1.GarageBucketSpec{ClusterRef: ref}})
+	bucket, err := catalog.Bucket.Create(context.Background(), n.Kube, &v1beta1.GarageBucket{ObjectMeta: meta, Spec: v1beta1.GarageBucketSpec{ClusterRef: ref}})
 	assert.NoError(n.T, err)
-	key, err := kinds.Key.Create(context.Background(), n.Kube, &v1beta1.GarageKey{ObjectMeta: meta, Spec: v1beta1.GarageKeySpec{ClusterRef: ref,
+	key, err := catalog.Key.Create(context.Background(), n.Kube, &v1beta1.GarageKey{ObjectMeta: meta, Spec: v1beta1.GarageKeySpec{ClusterRef: ref,
 		BucketPermissions: []v1beta1.BucketPermission{{BucketRef: &v1beta1.Reference{Name: name}, Access: v1beta1.Access{Read: true, Write: true}}},
 	}})
 	assert.NoError(n.T, err)

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
 )
 
 // BenchmarkTakeover signals the leaders of five services at once, and times the slowest standby to hold its Lease.

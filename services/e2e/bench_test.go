@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 )
 
 func BenchmarkWarmUp(b *testing.B) {
@@ -48,7 +48,7 @@ func BenchmarkBucketsAndKeys(b *testing.B) {
 
 	n.provision("more", 30)
 	n.settle()
-	id := rig.Get(n.Space, kinds.Bucket, "warm-up-0").Status.BucketID // The last that a sweep reaches.
+	id := rig.Get(n.Space, catalog.Bucket, "warm-up-0").Status.BucketID // The last that a sweep reaches.
 	repairs := n.calls("UpdateBucket")
 	seconds("Drift repaired, at 50 pairs", rig.Took(func() {
 		n.garage.Call(b, "UpdateBucket?id="+id, `{"quotas":{"maxObjects":1}}`, nil)
@@ -56,8 +56,8 @@ func BenchmarkBucketsAndKeys(b *testing.B) {
 	}), 15)
 
 	n.createPair("early", "late")
-	rig.Because(n.Space, kinds.Key, "early", "ClusterNotFound")
-	rig.Because(n.Space, kinds.Bucket, "early", "ClusterNotFound")
+	rig.Because(n.Space, catalog.Key, "early", "ClusterNotFound")
+	rig.Because(n.Space, catalog.Bucket, "early", "ClusterNotFound")
 	late := n.handle
 	late.Ref = n.Ref("late")
 	seconds("A pair whose cluster comes late, from then until Ready", rig.Took(func() {

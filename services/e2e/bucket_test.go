@@ -18,8 +18,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 func TestBucketSettingsFollowTheSpec(t *testing.T) {
@@ -31,7 +32,7 @@ func TestBucketSettingsFollowTheSpec(t *testing.T) {
 	have := n.garage.Bucket(t, id)
 	assert.Equal(t, []any{int64(1 << 20), int64(0), "index.html", "oops.html"},
 		[]any{*have.Quotas.MaxSize, *have.Quotas.MaxObjects, have.WebsiteConfig.IndexDocument, have.WebsiteConfig.ErrorDocument})
-	status := rig.Ready(n.Space, kinds.Bucket, "photos").Status
+	status := rig.Ready(n.Space, catalog.Bucket, "photos").Status
 	assert.Equal(t, "http://photos.web.localhost", status.WebsiteURL)
 	assert.Equal(t, []v1beta1.LocalAliasStatus{{KeyID: keyID, KeyName: "app", Alias: "mine"}}, status.LocalAliases)
 
@@ -52,8 +53,8 @@ func TestNothingIsCreatedWhileLookupsFail(t *testing.T) {
 	n.Handle(n.handle)
 	n.bucket("photos", "")
 	n.key("app", "")
-	assert.Contains(t, rig.Because(n.Space, kinds.Bucket, "photos", "ReconcileFailed"), "ListBuckets")
-	assert.Contains(t, rig.Because(n.Space, kinds.Key, "app", "ReconcileFailed"), "ListKeys")
+	assert.Contains(t, rig.Because(n.Space, catalog.Bucket, "photos", "ReconcileFailed"), "ListBuckets")
+	assert.Contains(t, rig.Because(n.Space, catalog.Key, "app", "ReconcileFailed"), "ListKeys")
 	assert.Empty(t, n.proxy.Writes())
 
 	n.proxy.Inject(nil)
@@ -62,8 +63,8 @@ func TestNothingIsCreatedWhileLookupsFail(t *testing.T) {
 	n.proxy.Inject(rig.Failing("GetBucketInfo", "GetKeyInfo"))
 	n.bucket("photos", "deletionPolicy: Delete")
 	n.key("app", "deletionPolicy: Delete")
-	rig.Because(n.Space, kinds.Bucket, "photos", "ReconcileFailed")
-	rig.Because(n.Space, kinds.Key, "app", "ReconcileFailed")
+	rig.Because(n.Space, catalog.Bucket, "photos", "ReconcileFailed")
+	rig.Because(n.Space, catalog.Key, "app", "ReconcileFailed")
 	n.proxy.Inject(nil)
 	assert.Equal(t, []string{id, keyID}, []string{n.bucketID("photos"), n.keyID("app")})
 	assert.Equal(t, writes, n.proxy.Writes())
@@ -99,7 +100,7 @@ func TestHalfFinishedCreateLeavesExactlyOne(t *testing.T) {
 	keyID := n.keyID("app")
 	assert.Len(t, n.garage.Buckets(t), 2)
 	assert.Len(t, n.garage.Keys(t), 1)
-	assert.Equal(t, n.garage.Key(t, keyID).SecretAccessKey, string(rig.Get(n.Space, kinds.Secret, "app").Data["secret-access-key"]))
+	assert.Equal(t, n.garage.Key(t, keyID).SecretAccessKey, string(rig.Get(n.Space, kube.Secret, "app").Data["secret-access-key"]))
 }
 
 func TestSecondClaimOnABucketChangesNothing(t *testing.T) {
@@ -111,16 +112,16 @@ func TestSecondClaimOnABucketChangesNothing(t *testing.T) {
 	n.bucket("by-alias", "globalAlias: photos")
 	n.bucket("by-id", "bucketId: %q", id)
 	for _, name := range []string{"by-alias", "by-id"} {
-		rig.Because(n.Space, kinds.Bucket, name, "Conflict")
-		assert.Equal(t, core.PhaseFailed, rig.Get(n.Space, kinds.Bucket, name).Status.Phase)
-		n.Remove(kinds.Bucket.Type, name)
+		rig.Because(n.Space, catalog.Bucket, name, "Conflict")
+		assert.Equal(t, core.PhaseFailed, rig.Get(n.Space, catalog.Bucket, name).Status.Phase)
+		n.Remove(catalog.Bucket.Type, name)
 	}
 	n.expectEvent("Conflict")
 	assert.Equal(t, writes, n.proxy.Writes())
 
 	n.bucket("heir", "globalAlias: photos")
-	rig.Because(n.Space, kinds.Bucket, "heir", "Conflict")
-	n.Remove(kinds.Bucket.Type, "photos")
+	rig.Because(n.Space, catalog.Bucket, "heir", "Conflict")
+	n.Remove(catalog.Bucket.Type, "photos")
 	assert.NotEqual(t, id, n.bucketID("heir"), "the name is free once its bucket is gone")
 }
 
@@ -134,8 +135,8 @@ func TestAdoptionWritesNothing(t *testing.T) {
 	n.bucket("typo", "bucketId: %q", strings.Repeat("ab", 32))
 
 	assert.Equal(t, existing.ID, n.bucketID("photos"))
-	rig.Because(n.Space, kinds.Bucket, "typo", "BucketNotFound")
-	n.Remove(kinds.Bucket.Type, "typo")
+	rig.Because(n.Space, catalog.Bucket, "typo", "BucketNotFound")
+	n.Remove(catalog.Bucket.Type, "typo")
 	assert.Empty(t, n.proxy.Writes())
 }
 
@@ -147,17 +148,17 @@ func TestBucketComesBackToItsOwnNameOnly(t *testing.T) {
 	id, _ := n.pair()
 	require.NoError(t, n.S3("app").Put("photos", "cat.jpg", "meow"))
 
-	n.Delete(kinds.Bucket.Type, "photos")
-	assert.Contains(t, rig.Because(n.Space, kinds.Bucket, "photos", "BucketNotEmpty"), "deletionPolicy")
-	n.Patch(kinds.Bucket.Type, "photos", "{spec: {deletionPolicy: Retain}}")
-	n.Gone(kinds.Bucket.Type, "photos")
+	n.Delete(catalog.Bucket.Type, "photos")
+	assert.Contains(t, rig.Because(n.Space, catalog.Bucket, "photos", "BucketNotEmpty"), "deletionPolicy")
+	n.Patch(catalog.Bucket.Type, "photos", "{spec: {deletionPolicy: Retain}}")
+	n.Gone(catalog.Bucket.Type, "photos")
 
 	stranger.bucket("photos", "")
 	stranger.bucket("by-id", "bucketId: %q", id)
 	stranger.key("thief", "bucketPermissions: [{globalAlias: photos, read: true}]")
-	rig.Because(stranger.Space, kinds.Bucket, "photos", "Conflict")
-	rig.Because(stranger.Space, kinds.Bucket, "by-id", "Conflict")
-	rig.Because(stranger.Space, kinds.Key, "thief", "ReferenceNotPermitted")
+	rig.Because(stranger.Space, catalog.Bucket, "photos", "Conflict")
+	rig.Because(stranger.Space, catalog.Bucket, "by-id", "Conflict")
+	rig.Because(stranger.Space, catalog.Key, "thief", "ReferenceNotPermitted")
 
 	n.bucket("photos", "")
 	assert.Equal(t, id, n.bucketID("photos"))
@@ -173,17 +174,17 @@ func TestFullBucketIsDeletedOnceItIsEmpty(t *testing.T) {
 	n.pair()
 	s3 := n.S3("app")
 	require.NoError(t, s3.Put("photos", "cat.jpg", "meow"))
-	n.Delete(kinds.Bucket.Type, "photos")
-	rig.Because(n.Space, kinds.Bucket, "photos", "BucketNotEmpty")
+	n.Delete(catalog.Bucket.Type, "photos")
+	rig.Because(n.Space, catalog.Bucket, "photos", "BucketNotEmpty")
 	n.expectEvent("BucketNotEmpty")
 	text, err := s3.Get("photos", "cat.jpg")
 	require.NoError(t, err)
 	assert.Equal(t, "meow", text)
 
 	require.NoError(t, s3.RemoveObject(t.Context(), "photos", "cat.jpg", minio.RemoveObjectOptions{}))
-	n.Gone(kinds.Bucket.Type, "photos")
-	n.Remove(kinds.Key.Type, "app")
-	n.Gone(kinds.Secret.Type, "app")
+	n.Gone(catalog.Bucket.Type, "photos")
+	n.Remove(catalog.Key.Type, "app")
+	n.Gone(kube.Secret.Type, "app")
 	assert.Empty(t, n.garage.Buckets(t))
 	assert.Empty(t, n.garage.Keys(t))
 }
@@ -192,11 +193,11 @@ func TestNamespaceGoesWhateverIsRemovedFirst(t *testing.T) {
 	t.Parallel()
 	for name, first := range map[string]func(*tenant){
 		"all at once": func(*tenant) {},
-		"the token":   func(n *tenant) { n.Remove(kinds.Secret.Type, "garage-credentials") },
+		"the token":   func(n *tenant) { n.Remove(kube.Secret.Type, "garage-credentials") },
 		"the cluster": func(n *tenant) {
-			n.Remove(kinds.Cluster.Type, "garage")
-			rig.Because(n.Space, kinds.Bucket, "photos", "ClusterNotFound")
-			rig.Because(n.Space, kinds.Key, "app", "ClusterNotFound")
+			n.Remove(catalog.Cluster.Type, "garage")
+			rig.Because(n.Space, catalog.Bucket, "photos", "ClusterNotFound")
+			rig.Because(n.Space, catalog.Key, "app", "ClusterNotFound")
 			assert.Len(n.T, n.garage.Buckets(n.T), 1, "deleting a cluster deletes nothing in Garage")
 		},
 	} {
@@ -205,12 +206,12 @@ func TestNamespaceGoesWhateverIsRemovedFirst(t *testing.T) {
 			n := newTenant(t)
 			id, keyID := n.pair()
 			first(n)
-			n.Remove(kinds.Namespace.Type, n.Name)
+			n.Remove(kube.Namespace.Type, n.Name)
 			if len(n.garage.Buckets(t)) > 0 {
-				assert.Contains(t, n.expectActivity(kinds.Bucket.Type, "photos", "LeftInGarage", "Deleted").GetMessage(), id)
+				assert.Contains(t, n.expectActivity(catalog.Bucket.Type, "photos", "LeftInGarage", "Deleted").GetMessage(), id)
 			}
 			if len(n.garage.Keys(t)) > 0 {
-				assert.Contains(t, n.expectActivity(kinds.Key.Type, "app", "LeftInGarage", "Deleted").GetMessage(), keyID)
+				assert.Contains(t, n.expectActivity(catalog.Key.Type, "app", "LeftInGarage", "Deleted").GetMessage(), keyID)
 			}
 		})
 	}
@@ -221,10 +222,10 @@ func TestQuotaWarnsBeforeGarageRefuses(t *testing.T) {
 	n := newTenant(t)
 	n.pair()
 	n.bucket("photos", "quotas: {maxSize: 100, warnAtPercent: 80}")
-	rig.Condition(n.Space, kinds.Bucket, "photos", core.ConditionQuotaNearlyFull, is(metav1.ConditionFalse))
+	rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionQuotaNearlyFull, is(metav1.ConditionFalse))
 	require.NoError(t, n.S3("app").Put("photos", "big", strings.Repeat("x", 85)))
 
-	status := rig.Condition(n.Space, kinds.Bucket, "photos", core.ConditionQuotaNearlyFull, is(metav1.ConditionTrue)).Status
+	status := rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionQuotaNearlyFull, is(metav1.ConditionTrue)).Status
 	assert.Equal(t, &v1beta1.QuotaUsage{SizeBytes: 85, SizeLimit: 100, SizePercent: 85, ObjectCount: 1}, status.QuotaUsage)
 	assert.Equal(t, "85 B", status.Size)
 	n.expectEvent("QuotaNearlyFull")
@@ -243,8 +244,8 @@ func TestLifecycleAndCORSAreSetAndReadBack(t *testing.T) {
       lifecycle: {rules: [{id: "a<b&c", expirationDays: 7, filter: {prefix: "tmp/", objectSizeGreaterThan: 10}},
                           {id: dated, status: Disabled, expirationDate: "2040-01-01T00:00:00Z", abortIncompleteMultipartUploadDays: 2}]},
       cors: {rules: [{allowedOrigins: ["https://example.com"], allowedMethods: [GET, PUT], maxAgeSeconds: 0}]}`)
-	rig.Condition(n.Space, kinds.Bucket, "photos", core.ConditionCORSConfigured, is(metav1.ConditionTrue))
-	status := rig.Condition(n.Space, kinds.Bucket, "photos", core.ConditionLifecycleConfigured, is(metav1.ConditionTrue)).Status
+	rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionCORSConfigured, is(metav1.ConditionTrue))
+	status := rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionLifecycleConfigured, is(metav1.ConditionTrue)).Status
 	assert.Equal(t, []v1beta1.LifecycleRuleStatus{{ID: "a<b&c", Status: "Enabled"}, {ID: "dated", Status: "Disabled"}}, status.LifecycleRules)
 	expectRules := func(c *assert.CollectT) {
 		rules, err := s3.GetBucketLifecycle(t.Context(), "photos")
@@ -266,11 +267,11 @@ func TestLifecycleAndCORSAreSetAndReadBack(t *testing.T) {
 	assert.Equal(t, "https://example.com", preflight())
 
 	require.NoError(t, s3.SetBucketLifecycle(t.Context(), "photos", &lifecycle.Configuration{}), "any key that writes can drop the rules")
-	assert.Empty(t, n.expectActivity(kinds.Bucket.Type, "photos", "LifecycleChanged", "Drift").GetBefore())
+	assert.Empty(t, n.expectActivity(catalog.Bucket.Type, "photos", "LifecycleChanged", "Drift").GetBefore())
 	rig.Eventually(t, expectRules)
 
 	n.bucket("photos", "")
-	status = rig.Ready(n.Space, kinds.Bucket, "photos").Status
+	status = rig.Ready(n.Space, catalog.Bucket, "photos").Status
 	assert.True(t, lacks(status.Conditions, core.ConditionLifecycleConfigured) && lacks(status.Conditions, core.ConditionCORSConfigured))
 	_, err := s3.GetBucketLifecycle(t.Context(), "photos")
 	assert.Equal(t, http.StatusNotFound, minio.ToErrorResponse(err).StatusCode)
@@ -296,7 +297,7 @@ func TestRulesThatGarageDoesNotKeepAreRemoved(t *testing.T) {
 	n.Handle(n.handle)
 	n.key("app", "bucketPermissions: [{bucketRef: {name: photos}, read: true}]")
 	n.bucket("photos", `lifecycle: {rules: [{id: tmp, expirationDays: 1, filter: {prefix: "tmp/"}}]}`)
-	rig.Condition(n.Space, kinds.Bucket, "photos", core.ConditionLifecycleConfigured, func(c metav1.Condition) bool { return c.Reason == "RulesNotKept" })
+	rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionLifecycleConfigured, func(c metav1.Condition) bool { return c.Reason == "RulesNotKept" })
 	n.bucketID("photos")
 	n.keyID("app")
 	rig.Eventually(t, func(c *assert.CollectT) {
@@ -312,9 +313,9 @@ func TestCleanupAnnotationAbortsUploads(t *testing.T) {
 	_, err := minio.Core{Client: n.S3("app").Client}.NewMultipartUpload(context.Background(), "photos", "big", minio.PutObjectOptions{})
 	require.NoError(t, err)
 	request := func(age string) string {
-		n.Patch(kinds.Bucket.Type, "photos", fmt.Sprintf(`{metadata: {annotations: {%q: "true", %q: %q}}}`, core.AnnotationCleanupMPU, core.AnnotationCleanupMPUOlderThan, age))
-		rig.Await(n.Space, kinds.Bucket, "photos", func(c *assert.CollectT, b *v1beta1.GarageBucket) { assert.Empty(c, b.Annotations) })
-		return n.expectActivity(kinds.Bucket.Type, "photos", "UploadsAborted", "Requested").GetMessage()
+		n.Patch(catalog.Bucket.Type, "photos", fmt.Sprintf(`{metadata: {annotations: {%q: "true", %q: %q}}}`, core.AnnotationCleanupMPU, core.AnnotationCleanupMPUOlderThan, age))
+		rig.Await(n.Space, catalog.Bucket, "photos", func(c *assert.CollectT, b *v1beta1.GarageBucket) { assert.Empty(c, b.Annotations) })
+		return n.expectActivity(catalog.Bucket.Type, "photos", "UploadsAborted", "Requested").GetMessage()
 	}
 	assert.Contains(t, request("1h"), "aborted 0 ")
 	assert.Contains(t, request("1ms"), "aborted 1 ")

@@ -9,7 +9,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 )
 
 func TestDriftAndUsageAreFoundByTheCounters(t *testing.T) {
@@ -31,6 +31,6 @@ func TestDriftAndUsageAreFoundByTheCounters(t *testing.T) {
 	filling.bucketID("photos")
 	require.NoError(t, filling.S3("app").Put("photos", "only", "x"))
 
-	drifting.expectActivity(kinds.Bucket.Type, "photos", "SettingsChanged", "Drift")
-	rig.Condition(filling.Space, kinds.Bucket, "photos", core.ConditionQuotaNearlyFull, is(metav1.ConditionTrue))
+	drifting.expectActivity(catalog.Bucket.Type, "photos", "SettingsChanged", "Drift")
+	rig.Condition(filling.Space, catalog.Bucket, "photos", core.ConditionQuotaNearlyFull, is(metav1.ConditionTrue))
 }

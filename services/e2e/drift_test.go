@@ -17,7 +17,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 )
 
 func TestDriftIsRepairedAndRecorded(t *testing.T) {
@@ -37,16 +37,16 @@ func TestDriftIsRepairedAndRecorded(t *testing.T) {
 			n.garage.Call(t, "UpdateBucket?id="+id, `{"quotas":{"maxObjects":9},"websiteAccess":{"enabled":false}}`, nil)
 			n.garage.Call(t, "RemoveBucketAlias", fmt.Sprintf(`{"bucketId":%q,"globalAlias":"photos"}`, id), nil)
 			n.garage.Call(t, "AllowBucketKey", fmt.Sprintf(`{"bucketId":%q,"accessKeyId":%q,"permissions":{"owner":true}}`, id, keyID), nil)
-			settings := n.expectActivity(kinds.Bucket.Type, "photos", "SettingsChanged", "Drift")
+			settings := n.expectActivity(catalog.Bucket.Type, "photos", "SettingsChanged", "Drift")
 			assert.Equal(t, "maxSize none, maxObjects 9; website off", settings.GetBefore())
 			assert.Equal(t, `maxSize none, maxObjects 5; website on, index "index.html", error ""`, settings.GetAfter())
-			n.expectActivity(kinds.Bucket.Type, "photos", "GlobalAliasAdded", "Drift")
-			assert.Equal(t, "read,write,owner", n.expectActivity(kinds.Key.Type, "app", "RightsChanged", "Drift").GetBefore())
+			n.expectActivity(catalog.Bucket.Type, "photos", "GlobalAliasAdded", "Drift")
+			assert.Equal(t, "read,write,owner", n.expectActivity(catalog.Key.Type, "app", "RightsChanged", "Drift").GetBefore())
 			have := n.garage.Bucket(t, id)
 			assert.Equal(t, []any{int64(5), true, []string{"photos"}, readWrite}, []any{*have.Quotas.MaxObjects, have.WebsiteAccess, have.GlobalAliases, have.RightsOf(keyID)})
 
 			n.garage.Call(t, "DeleteKey?id="+keyID, "{}", nil)
-			n.expectRights(id, n.expectActivity(kinds.Key.Type, "app", "KeyReplaced", "Drift").GetAfter(), readWrite)
+			n.expectRights(id, n.expectActivity(catalog.Key.Type, "app", "KeyReplaced", "Drift").GetAfter(), readWrite)
 			assert.NoError(t, n.S3("app").Put("photos", "cat.jpg", "meow"))
 		})
 	}
@@ -57,15 +57,15 @@ func TestVanishedBucketIsReportedUntilAcknowledged(t *testing.T) {
 	n := newTenant(t)
 	id, keyID := n.pair()
 	n.garage.Call(t, "DeleteBucket?id="+id, "{}", nil)
-	rig.Condition(n.Space, kinds.Bucket, "photos", core.ConditionBucketLost, func(c metav1.Condition) bool { return strings.Contains(c.Message, id) })
+	rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionBucketLost, func(c metav1.Condition) bool { return strings.Contains(c.Message, id) })
 	n.expectEvent("BucketVanished")
 	n.expectRights(n.bucketID("photos"), keyID, readWrite)
 	rig.Eventually(t, func(c *assert.CollectT) {
 		assert.InDelta(c, 1, n.w.Metric(c, "adapter", "pitcrew_bucket_lost", n.Name), 0)
 	})
 
-	n.Patch(kinds.Bucket.Type, "photos", fmt.Sprintf(`{metadata: {annotations: {%q: "true"}}}`, core.AnnotationAcknowledgeLostBucket))
-	rig.Await(n.Space, kinds.Bucket, "photos", func(c *assert.CollectT, b *v1beta1.GarageBucket) {
+	n.Patch(catalog.Bucket.Type, "photos", fmt.Sprintf(`{metadata: {annotations: {%q: "true"}}}`, core.AnnotationAcknowledgeLostBucket))
+	rig.Await(n.Space, catalog.Bucket, "photos", func(c *assert.CollectT, b *v1beta1.GarageBucket) {
 		assert.True(c, lacks(b.Status.Conditions, core.ConditionBucketLost) && len(b.Annotations) == 0)
 	})
 }
@@ -163,12 +163,12 @@ func TestEveryOrderOfArrivalEndsReady(t *testing.T) {
 				apply[step](strings.Join(order, "-"))
 			}
 		}
-		rig.Because(guest.Space, kinds.Bucket, strings.Join(batch[0], "-"), "ClusterNotReady")
+		rig.Because(guest.Space, catalog.Bucket, strings.Join(batch[0], "-"), "ClusterNotReady")
 		n.garage.Start(t)
 		for _, order := range batch {
 			name := strings.Join(order, "-")
 			n.expectRights(guest.bucketID(name), guest.keyID(name), readOnly)
-			n.Delete(kinds.Cluster.Type, name)
+			n.Delete(catalog.Cluster.Type, name)
 		}
 	}
 }
@@ -183,7 +183,7 @@ func TestNewAndEditedObjectsReadAsInProgressWhileTheAdapterIsDown(t *testing.T) 
 	// kstatus says "in progress" exactly when observedGeneration is present and differs from generation.
 	assert.Equal(t, "1/-1 2/1 1/1 1/-1 ", n.w.Kubectl(t, "", "-n", n.Name, "get", "gb,gk", "-o",
 		"jsonpath={range .items[*]}{.metadata.generation}/{.status.observedGeneration} {end}").OK(t))
-	n.Remove(kinds.Bucket.Type, "new")
+	n.Remove(catalog.Bucket.Type, "new")
 }
 
 // model is what random edits have declared, for a few buckets and keys of one tenant.
@@ -226,10 +226,10 @@ func (m *model) edit() {
 	switch choice := m.random.IntN(12); {
 	case choice == 0 && haveBucket:
 		delete(m.buckets, bucket)
-		m.Remove(kinds.Bucket.Type, bucket)
+		m.Remove(catalog.Bucket.Type, bucket)
 	case choice == 1 && m.keys[key] != nil:
 		delete(m.keys, key)
-		m.Remove(kinds.Key.Type, key)
+		m.Remove(catalog.Key.Type, key)
 	case choice < 7:
 		b, quotas, offers := modelBucket{alias: fmt.Sprint(bucket, "-", m.random.IntN(3)), website: m.random.IntN(2) == 0}, "", ""
 		if m.random.IntN(2) == 0 {

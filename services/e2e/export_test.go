@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 )
 
 func TestExportAdoptsWithoutChangingGarage(t *testing.T) {
@@ -50,8 +50,8 @@ func TestExportGivesWhatHasNoObjectAndOverwritesNone(t *testing.T) {
 	n.bucket("lost", "deletionPolicy: Retain")
 	neighbour.bucket("theirs", "deletionPolicy: Retain")
 	lost, theirs := n.bucketID("lost"), neighbour.bucketID("theirs")
-	n.Remove(kinds.Bucket.Type, "lost")
-	neighbour.Remove(kinds.Bucket.Type, "theirs")
+	n.Remove(catalog.Bucket.Type, "lost")
+	neighbour.Remove(catalog.Bucket.Type, "theirs")
 	var namesake rig.Key
 	n.garage.Call(t, "CreateKey", `{"name":"app"}`, &namesake)
 

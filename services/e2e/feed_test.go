@@ -19,9 +19,9 @@ import (
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 const (
@@ -43,7 +43,7 @@ func (w feedWorld) buckets(t *testing.T) (*rig.Space, *subscriber, func(name str
 // expectTruth waits until the subscriber's buckets are those of the API server.
 func expectTruth(s *rig.Space, sub *subscriber) {
 	s.T.Helper()
-	live, err := kinds.Bucket.List(context.Background(), s.Kube, s.Name, "")
+	live, err := catalog.Bucket.List(context.Background(), s.Kube, s.Name, "")
 	require.NoError(s.T, err)
 	want := map[string]string{}
 	for _, b := range live {
@@ -129,8 +129,8 @@ func (w feedWorld) whileAway(t *testing.T, expire bool) {
 	w.Kill(t, "watcher")
 	put("edited", 2)
 	put("new", 1)
-	s.Delete(kinds.Bucket.Type, "gone")
-	s.Delete(kinds.Bucket.Type, "reborn")
+	s.Delete(catalog.Bucket.Type, "gone")
+	s.Delete(catalog.Bucket.Type, "reborn")
 	put("reborn", 1)
 	if expire {
 		w.RestartAPIServer(t)
@@ -172,7 +172,7 @@ func (w feedWorld) narrowed(t *testing.T) {
 	s, sub, put := w.buckets(t)
 	put("photos", 1)
 	put("gone", 1)
-	s.Delete(kinds.Bucket.Type, "gone")
+	s.Delete(catalog.Bucket.Type, "gone")
 	assert.False(t, sub.expect(changed("gone", deleted)).Change.GetUnwatched())
 	w.Stop(t, "watcher")
 	w.Launch(t, "watcher", "--watch-namespaces=default")
@@ -210,7 +210,7 @@ func (w feedWorld) outages(t *testing.T) {
 	assert.Len(t, sub.all(anyChange), 2)
 
 	w.NATS.Stop()
-	s.Delete(kinds.Bucket.Type, "before")
+	s.Delete(catalog.Bucket.Type, "before")
 	w.RestartNATS(t, true)
 	expectTruth(s, sub)
 	assert.Greater(t, resets(sub), 1)
@@ -227,7 +227,7 @@ func (w feedWorld) outages(t *testing.T) {
 	stream, err := js.Stream(t.Context(), feed.Changes.Name)
 	require.NoError(t, err)
 	w.Stop(t, "watcher")
-	s.Delete(kinds.Bucket.Type, "during")
+	s.Delete(catalog.Bucket.Type, "during")
 	put("after", 1)
 	require.NoError(t, stream.Purge(t.Context()))
 	w.Start(t, "watcher")
@@ -236,7 +236,7 @@ func (w feedWorld) outages(t *testing.T) {
 
 // loosen changes the schema of a CRD.
 func (w feedWorld) loosen(t *testing.T, name string, edit func(*apiextensionsv1.JSONSchemaProps)) {
-	crd, err := kinds.CRD.Get(t.Context(), w.Kube, kube.Ref{Name: name})
+	crd, err := kube.CRD.Get(t.Context(), w.Kube, kube.Ref{Name: name})
 	require.NoError(t, err)
 	require.NoError(t, crd.Patch(t.Context(), func(crd *apiextensionsv1.CustomResourceDefinition) {
 		for _, version := range crd.Spec.Versions {
@@ -268,15 +268,15 @@ func (w feedWorld) awkwardObjects(t *testing.T) {
 	assert.Equal(t, []string{"odd", "Undecodable"}, []string{listed.GetMetadata().GetName(), listed.GetState().GetReason()})
 	assert.NotEmpty(t, sub.expect(changed("small", created)).Change.GetObjectJson())
 	assert.Empty(t, sub.expect(changed("even", created)).Change.GetDecodeError())
-	s.Delete(kinds.Key.Type, "huge")
+	s.Delete(catalog.Key.Type, "huge")
 	sub.expect(changed("huge", deleted))
 }
 
 func (w feedWorld) lateKind(t *testing.T) {
 	s := w.Space(t)
-	sub := subscribe(t, w.World, feed.FollowConfig{Filter: feed.Filter{Kinds: []string{kinds.Grant.Kind}}})
+	sub := subscribe(t, w.World, feed.FollowConfig{Filter: feed.Filter{Kinds: []string{catalog.Grant.Kind}}})
 	const name = "garagereferencegrants.garage.rajsingh.info"
-	crd, err := kinds.CRD.Get(t.Context(), w.Kube, kube.Ref{Name: name})
+	crd, err := kube.CRD.Get(t.Context(), w.Kube, kube.Ref{Name: name})
 	require.NoError(t, err)
 	require.NoError(t, crd.Delete(t.Context()))
 	sub.expect(func(e feed.Event) bool {
@@ -302,14 +302,16 @@ func (w feedWorld) lateKind(t *testing.T) {
 
 // refusal takes the watcher's right away for a moment, as an API server does while it starts.
 func (w feedWorld) refusal(t *testing.T) {
-	sub := subscribe(t, w.World, feed.FollowConfig{Filter: feed.Filter{Kinds: []string{kinds.StorageVersion.Kind}}})
+	sub := subscribe(t, w.World, feed.FollowConfig{Filter: feed.Filter{Kinds: []string{catalog.StorageVersion.Kind}}})
 	sub.expect(func(e feed.Event) bool { return e.Change != nil })
 	w.Stop(t, "watcher")
-	role, err := kinds.ClusterRole.Get(t.Context(), w.Kube, kube.Ref{Name: "pitcrew-watcher"})
+	role, err := kube.ClusterRole.Get(t.Context(), w.Kube, kube.Ref{Name: "pitcrew-watcher"})
 	require.NoError(t, err)
 	whole := role.Object.DeepCopy()
 	require.NoError(t, role.Patch(t.Context(), func(r *rbacv1.ClusterRole) {
-		r.Rules = slices.DeleteFunc(r.Rules, func(rule rbacv1.PolicyRule) bool { return slices.Contains(rule.Resources, kinds.StorageVersion.Plural) })
+		r.Rules = slices.DeleteFunc(r.Rules, func(rule rbacv1.PolicyRule) bool {
+			return slices.Contains(rule.Resources, catalog.StorageVersion.Plural)
+		})
 	}))
 	w.Start(t, "watcher")
 	refused := sub.expect(func(e feed.Event) bool { return strings.Contains(e.Checkpoint.GetMessage(), "forbidden") })
@@ -378,8 +380,8 @@ func (w feedWorld) purge(t *testing.T) {
 	})()
 	slow.expect(changed("gone", created))
 	before := resets(slow)
-	s.Delete(kinds.Bucket.Type, "reborn")
-	s.Delete(kinds.Bucket.Type, "gone")
+	s.Delete(catalog.Bucket.Type, "reborn")
+	s.Delete(catalog.Bucket.Type, "gone")
 	put("reborn", 2)
 	expectTruth(s, sub)
 	js, err := jetstream.New(w.Connect(t, stack.Subscriber))
@@ -429,7 +431,7 @@ func TestSecretsStayOffTheBus(t *testing.T) {
 		"status and Events": n.w.Kubectl(t, "", "-n", n.Name, "get", "gk,gc,events", "-o", "jsonpath={.items[*].status} {.items[*].message}").OK(t),
 		"a reply":           n.w.Pitcrew(t, "", "-n", n.Name, "get", "keys", "-o", "json").OK(t) + n.w.Pitcrew(t, "", "-n", n.Name, "history", "gc/store", "-o", "json").OK(t),
 	}
-	n.Remove(kinds.Key.Type, "app")
+	n.Remove(catalog.Key.Type, "app")
 	sub.expect(changed("app", deleted))
 	for _, service := range rig.Services {
 		places["the log of the "+service] = n.w.Log(service)

@@ -17,10 +17,10 @@ import (
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/feed"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/install"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // tenant is a namespace that uses a Garage of the test's own, through a proxy.
@@ -41,7 +41,7 @@ func newTenantWithoutHandle(t testing.TB, w *rig.World) *tenant {
 	n.handle.AdminURL = n.proxy.URL
 	// The adapter would go on trying a Garage that the test has stopped.
 	t.Cleanup(func() {
-		if handle, _ := kinds.Cluster.Get(context.Background(), w.Kube, n.Ref("garage")); handle != nil {
+		if handle, _ := catalog.Cluster.Get(context.Background(), w.Kube, n.Ref("garage")); handle != nil {
 			assert.NoError(t, handle.Delete(context.Background()))
 		}
 	})
@@ -78,12 +78,12 @@ func (n *tenant) object(kind, name, spec string, args []any) {
 // bucketID and keyID wait until the object is Ready.
 func (n *tenant) bucketID(name string) string {
 	n.T.Helper()
-	return rig.Ready(n.Space, kinds.Bucket, name).Status.BucketID
+	return rig.Ready(n.Space, catalog.Bucket, name).Status.BucketID
 }
 
 func (n *tenant) keyID(name string) string {
 	n.T.Helper()
-	return rig.Ready(n.Space, kinds.Key, name).Status.AccessKeyID
+	return rig.Ready(n.Space, catalog.Key, name).Status.AccessKeyID
 }
 
 // pair makes the bucket photos and the key app, which can read and write it.
@@ -112,7 +112,7 @@ func (n *tenant) expectRights(bucketID, keyID string, want rig.Rights) {
 func (n *tenant) expectEvent(reason string) {
 	n.T.Helper()
 	rig.Eventually(n.T, func(c *assert.CollectT) {
-		events, err := kinds.Event.List(context.Background(), n.Kube, n.Name, "")
+		events, err := kube.Event.List(context.Background(), n.Kube, n.Name, "")
 		require.NoError(c, err)
 		var reasons []string
 		for _, event := range events {

@@ -8,8 +8,9 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 func TestHandleReportsWhatScriptsRead(t *testing.T) {
@@ -17,7 +18,7 @@ func TestHandleReportsWhatScriptsRead(t *testing.T) {
 	w := rig.Shared(t)
 	s := w.Space(t).Handle(w.Garage.Handle())
 
-	status := rig.Ready(s, kinds.Cluster, "garage").Status
+	status := rig.Ready(s, catalog.Cluster, "garage").Status
 	assert.Equal(t, core.PhaseRunning, status.Phase)
 	assert.Equal(t, w.URL(stack.PortS3), status.Endpoints.S3)
 	assert.Equal(t, "garage", status.S3Region)
@@ -34,7 +35,7 @@ func TestHandleNamesWhyGarageCannotBeUsed(t *testing.T) {
 	handle.AdminURL, handle.AdminToken = proxy.URL, "not-the-token"
 	s := w.Space(t).Handle(handle)
 
-	message := rig.Because(s, kinds.Cluster, "garage", "TokenRefused")
+	message := rig.Because(s, catalog.Cluster, "garage", "TokenRefused")
 	assert.Contains(t, message, "GetClusterHealth")
 	assert.NotContains(t, message, "not-the-token")
 
@@ -46,12 +47,12 @@ func TestHandleNamesWhyGarageCannotBeUsed(t *testing.T) {
 	})
 	handle.AdminToken = g.GarageAdminToken()
 	s.Handle(handle)
-	assert.Contains(t, rig.Because(s, kinds.Cluster, "garage", "GarageTooOld"), "2.0 or later")
+	assert.Contains(t, rig.Because(s, catalog.Cluster, "garage", "GarageTooOld"), "2.0 or later")
 
 	proxy.Inject(func(string, http.ResponseWriter, *http.Request, http.Handler) bool { panic(http.ErrAbortHandler) })
-	s.Patch(kinds.Secret.Type, "garage-credentials", `{metadata: {labels: {touched: "1"}}}`)
-	rig.Because(s, kinds.Cluster, "garage", "GarageUnreachable")
+	s.Patch(kube.Secret.Type, "garage-credentials", `{metadata: {labels: {touched: "1"}}}`)
+	rig.Because(s, catalog.Cluster, "garage", "GarageUnreachable")
 
 	proxy.Inject(nil)
-	rig.Ready(s, kinds.Cluster, "garage")
+	rig.Ready(s, catalog.Cluster, "garage")
 }

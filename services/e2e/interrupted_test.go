@@ -13,7 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // hold returns once cause has led to a call, which then waits for release.
@@ -127,9 +128,9 @@ func TestABucketMadeByHandJustAheadOfOursIsLeftAlone(t *testing.T) {
 	release := n.hold("CreateBucket", func() { n.bucket("photos", "") })
 	n.garage.Call(t, "CreateBucket", `{"globalAlias":"photos"}`, &theirs)
 	release()
-	rig.Because(n.Space, kinds.Bucket, "photos", "Conflict")
+	rig.Because(n.Space, catalog.Bucket, "photos", "Conflict")
 
-	n.Remove(kinds.Bucket.Type, "photos")
+	n.Remove(catalog.Bucket.Type, "photos")
 	buckets := n.garage.Buckets(t)
 	require.Len(t, buckets, 1)
 	assert.Equal(t, theirs.ID, buckets[0].ID)
@@ -143,11 +144,11 @@ func TestARebuiltKubernetesGetsItsBucketsAndKeysBack(t *testing.T) {
 	id, keyID := n.pair()
 	s3 := n.S3("app")
 	require.NoError(t, s3.Put("photos", "cat.jpg", "meow"))
-	n.Remove(kinds.Cluster.Type, "garage")
-	rig.Because(n.Space, kinds.Key, "app", "ClusterNotFound")
-	n.Remove(kinds.Bucket.Type, "photos")
-	n.Remove(kinds.Key.Type, "app")
-	n.Gone(kinds.Secret.Type, "app")
+	n.Remove(catalog.Cluster.Type, "garage")
+	rig.Because(n.Space, catalog.Key, "app", "ClusterNotFound")
+	n.Remove(catalog.Bucket.Type, "photos")
+	n.Remove(catalog.Key.Type, "app")
+	n.Gone(kube.Secret.Type, "app")
 	writes := n.proxy.Writes()
 
 	n.Handle(n.handle)

@@ -14,8 +14,9 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // These tests are about what must stay: what Pitcrew did not make, and what it was told to retain.
@@ -32,12 +33,12 @@ func TestAnAdoptedBucketKeepsTheNamesAndRulesThatItCameWith(t *testing.T) {
 	require.NoError(t, s3.SetBucketLifecycle(t.Context(), "photos", rules))
 
 	n.bucket("photos", "lifecycle: {rules: [{id: ours, expirationDays: 1}]}")
-	rig.Because(n.Space, kinds.Bucket, "photos", "Conflict")
+	rig.Because(n.Space, catalog.Bucket, "photos", "Conflict")
 	n.bucket("photos", "bucketId: %q, localAliases: [{keyRef: app, alias: mine}]", theirs.ID)
 	n.bucketID("photos")
 	for _, name := range []string{"first", "second"} {
 		n.bucket("photos", "bucketId: %q, globalAlias: %s", theirs.ID, name)
-		status := rig.Ready(n.Space, kinds.Bucket, "photos").Status
+		status := rig.Ready(n.Space, catalog.Bucket, "photos").Status
 		assert.ElementsMatch(t, []string{"photos", name}, n.garage.Bucket(t, theirs.ID).GlobalAliases)
 		assert.Len(t, status.LocalAliases, 1)
 		assert.Nil(t, meta.FindStatusCondition(status.Conditions, core.ConditionLifecycleConfigured))
@@ -58,9 +59,9 @@ func TestRetainingAnAdoptedBucketWhileGarageIsDownWarnsThatItIsUnmarked(t *testi
 
 	n.proxy.Inject(func(string, http.ResponseWriter, *http.Request, http.Handler) bool { panic(http.ErrAbortHandler) })
 	n.bucket("notices", "")
-	rig.Because(n.Space, kinds.Bucket, "notices", "ClusterNotReady")
-	n.Remove(kinds.Bucket.Type, "photos")
-	assert.Contains(t, n.expectActivity(kinds.Bucket.Type, "photos", "LeftInGarage", "Deleted").GetMessage(), "could not be reached to mark it")
+	rig.Because(n.Space, catalog.Bucket, "notices", "ClusterNotReady")
+	n.Remove(catalog.Bucket.Type, "photos")
+	assert.Contains(t, n.expectActivity(catalog.Bucket.Type, "photos", "LeftInGarage", "Deleted").GetMessage(), "could not be reached to mark it")
 	assert.Equal(t, []string{"photos"}, n.garage.Bucket(t, theirs.ID).GlobalAliases)
 	n.proxy.Inject(nil)
 }
@@ -72,25 +73,25 @@ func TestARetainedKeyKeepsItsSecretAndItsNameForABucket(t *testing.T) {
 	n.bucket("photos", "localAliases: [{keyRef: app, alias: mine}]")
 	n.bucketID("photos")
 	n.keyID("app")
-	want := rig.Get(n.Space, kinds.Secret, "app").Data
+	want := rig.Get(n.Space, kube.Secret, "app").Data
 
 	// The adapter is held until the garbage collector has taken the Secret.
 	release := n.hold("GetKeyInfo", func() {
 		n.w.Kubectl(t, "", "-n", n.Name, "delete", "gk", "app", "--cascade=foreground", "--wait=false").OK(t)
 	})
-	n.Gone(kinds.Secret.Type, "app")
+	n.Gone(kube.Secret.Type, "app")
 	release()
-	n.Gone(kinds.Key.Type, "app")
-	secret := rig.Get(n.Space, kinds.Secret, "app")
+	n.Gone(catalog.Key.Type, "app")
+	secret := rig.Get(n.Space, kube.Secret, "app")
 	assert.Equal(t, want, secret.Data)
 	assert.Empty(t, secret.OwnerReferences)
 
-	rig.Because(n.Space, kinds.Bucket, "photos", "KeyNotReady")
+	rig.Because(n.Space, catalog.Bucket, "photos", "KeyNotReady")
 	assert.NoError(t, n.S3("app").Put("mine", "cat.jpg", "meow"))
 
 	n.bucket("photos", "localAliases: [{keyRef: app, alias: mine}, {keyRef: absent, alias: mine}]")
-	rig.Because(n.Space, kinds.Bucket, "photos", "KeyNotReady")
-	assert.Len(t, rig.Get(n.Space, kinds.Bucket, "photos").Status.ManagedLocalAliases, 1, "it is recorded once, however many entries have its name")
+	rig.Because(n.Space, catalog.Bucket, "photos", "KeyNotReady")
+	assert.Len(t, rig.Get(n.Space, catalog.Bucket, "photos").Status.ManagedLocalAliases, 1, "it is recorded once, however many entries have its name")
 }
 
 func TestNothingIsWrittenToAGarageWhoseFactorChangeIsUnfinished(t *testing.T) {
@@ -100,9 +101,9 @@ func TestNothingIsWrittenToAGarageWhoseFactorChangeIsUnfinished(t *testing.T) {
 		n.w.Kubectl(t, "", "-n", n.Name, "patch", "gc", "garage", "--subresource=status", "--type=merge", "-p", `{"status":{"factorMigration":{"phase":"`+phase+`"}}}`).OK(t)
 	}
 	setPhase("Purging")
-	rig.Condition(n.Space, kinds.Cluster, "garage", core.ConditionManagementHandleReady, func(c metav1.Condition) bool { return c.Status == metav1.ConditionFalse })
+	rig.Condition(n.Space, catalog.Cluster, "garage", core.ConditionManagementHandleReady, func(c metav1.Condition) bool { return c.Status == metav1.ConditionFalse })
 	n.bucket("photos", "")
-	assert.Contains(t, rig.Because(n.Space, kinds.Bucket, "photos", "ClusterNotReady"), "a change of replication factor")
+	assert.Contains(t, rig.Because(n.Space, catalog.Bucket, "photos", "ClusterNotReady"), "a change of replication factor")
 	assert.Empty(t, n.garage.Buckets(t))
 	setPhase("Completed")
 	n.bucketID("photos")
@@ -115,13 +116,13 @@ func TestARestoredSecretGivesARandomKeyBack(t *testing.T) {
 	n.handle.RPCSecret = ""
 	n.Handle(n.handle)
 	n.key("app", "")
-	keyID, saved := n.keyID("app"), rig.Get(n.Space, kinds.Secret, "app")
-	n.Remove(kinds.Cluster.Type, "garage")
-	rig.Because(n.Space, kinds.Key, "app", "ClusterNotFound")
-	n.Remove(kinds.Key.Type, "app")
-	n.Gone(kinds.Secret.Type, "app")
+	keyID, saved := n.keyID("app"), rig.Get(n.Space, kube.Secret, "app")
+	n.Remove(catalog.Cluster.Type, "garage")
+	rig.Because(n.Space, catalog.Key, "app", "ClusterNotFound")
+	n.Remove(catalog.Key.Type, "app")
+	n.Gone(kube.Secret.Type, "app")
 
-	_, err := kinds.Secret.Create(t.Context(), n.Kube, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: n.Name, Name: "app", Labels: saved.Labels}, Data: saved.Data})
+	_, err := kube.Secret.Create(t.Context(), n.Kube, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: n.Name, Name: "app", Labels: saved.Labels}, Data: saved.Data})
 	require.NoError(t, err)
 	n.Handle(n.handle)
 	n.key("app", "")
@@ -140,10 +141,10 @@ func TestAKeyThatAnUnreachableClusterAlsoHoldsLosesItsRightsElsewhere(t *testing
 	guest.keyID("app")
 	elsewhere.key("app", "%s", pair)
 	elsewhere.keyID("app")
-	elsewhere.Remove(kinds.Cluster.Type, "garage")
-	rig.Because(elsewhere.Space, kinds.Key, "app", "ClusterNotFound")
+	elsewhere.Remove(catalog.Cluster.Type, "garage")
+	rig.Because(elsewhere.Space, catalog.Key, "app", "ClusterNotFound")
 
-	guest.Remove(kinds.Key.Type, "app")
+	guest.Remove(catalog.Key.Type, "app")
 	assert.Equal(t, noRights, n.garage.Bucket(t, n.bucketID("photos")).RightsOf(keyID))
-	guest.expectActivity(kinds.Key.Type, "app", "LeftInGarage", "Deleted")
+	guest.expectActivity(catalog.Key.Type, "app", "LeftInGarage", "Deleted")
 }

@@ -20,8 +20,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 func TestRightsAreTheExactMergeOfBothSides(t *testing.T) {
@@ -49,7 +50,7 @@ func TestRightsAreTheExactMergeOfBothSides(t *testing.T) {
 	assert.True(t, rig.Denied(err), "a write without the right: %v", err)
 	n.bucket("photos", "keyPermissions: [{keyRef: {name: app}, read: true}]")
 	n.expectRights(id, keyID, readOnly)
-	rig.Await(n.Space, kinds.Key, "app", func(c *assert.CollectT, k *v1beta1.GarageKey) {
+	rig.Await(n.Space, catalog.Key, "app", func(c *assert.CollectT, k *v1beta1.GarageKey) {
 		assert.Equal(c, []v1beta1.EffectivePermission{{BucketID: id, BucketAlias: "photos", Access: v1beta1.Access{Read: true}, Source: "keyPermissions"}}, k.Status.EffectivePermissions)
 	})
 
@@ -74,7 +75,7 @@ func TestKeySettingsFollowTheSpec(t *testing.T) {
 	t.Parallel()
 	n := newTenant(t)
 	n.key("app", `name: Nightly backup, permissions: {createBucket: true}, expiresAt: "2020-01-01T00:00:00Z"`)
-	key := rig.Ready(n.Space, kinds.Key, "app")
+	key := rig.Ready(n.Space, catalog.Key, "app")
 	assert.Equal(t, core.PhaseExpired, key.Status.Phase)
 	have := n.garage.Key(t, key.Status.AccessKeyID)
 	assert.Equal(t, "Nightly backup", have.Name)
@@ -87,13 +88,13 @@ func TestKeySettingsFollowTheSpec(t *testing.T) {
 	assert.True(t, have.Permissions.CreateBucket, "createBucket is managed only with spec.permissions")
 
 	n.key("app", "neverExpires: true, permissions: {createBucket: false}")
-	assert.Equal(t, core.PhaseReady, rig.Ready(n.Space, kinds.Key, "app").Status.Phase)
+	assert.Equal(t, core.PhaseReady, rig.Ready(n.Space, catalog.Key, "app").Status.Phase)
 	have = n.garage.Key(t, key.Status.AccessKeyID)
 	assert.Nil(t, have.Expiration)
 	assert.False(t, have.Permissions.CreateBucket)
 
 	n.key("app", "expiresAt: %q", time.Now().Add(2*time.Second).UTC().Format(time.RFC3339))
-	rig.Await(n.Space, kinds.Key, "app", func(c *assert.CollectT, k *v1beta1.GarageKey) { assert.Equal(c, core.PhaseExpired, k.Status.Phase) })
+	rig.Await(n.Space, catalog.Key, "app", func(c *assert.CollectT, k *v1beta1.GarageKey) { assert.Equal(c, core.PhaseExpired, k.Status.Phase) })
 }
 
 func TestSecretFollowsItsTemplate(t *testing.T) {
@@ -106,7 +107,7 @@ func TestSecretFollowsItsTemplate(t *testing.T) {
       accessKeyIdKey: ID, secretAccessKeyKey: SECRET, endpointKey: URL, hostKey: HOST, schemeKey: SCHEME, regionKey: REGION, additionalData: {extra: "1"},
       includeBucketName: true, bucketNameKey: BUCKET, includeCredentialsFile: true, credentialsFileKey: FILE, credentialsFileProfile: backup}`)
 	n.keyID("app")
-	secret := rig.Get(n.Space, kinds.Secret, "s3")
+	secret := rig.Get(n.Space, kube.Secret, "s3")
 	text := map[string]string{}
 	for key, value := range secret.Data {
 		text[key] = string(value)
@@ -116,22 +117,22 @@ func TestSecretFollowsItsTemplate(t *testing.T) {
 		"BUCKET": "pictures", "extra": "1", "FILE": "[backup]\naws_access_key_id=" + have.AccessKeyID + "\naws_secret_access_key=" + have.SecretAccessKey + "\n",
 	}, text)
 	assert.Equal(t, []any{corev1.SecretType("example.com/s3"), "b", "app", map[string]string{"c": "d"}}, []any{secret.Type, secret.Labels["a"], secret.Labels[core.LabelKey], secret.Annotations})
-	n.Gone(kinds.Secret.Type, "app")
+	n.Gone(kube.Secret.Type, "app")
 
 	n.key("app", "secretTemplate: {name: s3, includeEndpoint: false, includeRegion: false}")
 	n.keyID("app")
-	secret = rig.Get(n.Space, kinds.Secret, "s3")
+	secret = rig.Get(n.Space, kube.Secret, "s3")
 	assert.Len(t, secret.Data, 2)
 	assert.Equal(t, corev1.SecretTypeOpaque, secret.Type)
 
 	n.key("app", "secretTemplate: {name: s3, type: kubernetes.io/tls}")
-	assert.Contains(t, rig.Because(n.Space, kinds.Key, "app", "SecretRefused"), "tls.crt")
-	assert.Equal(t, secret.UID, rig.Get(n.Space, kinds.Secret, "s3").UID, "the Secret that works stays")
+	assert.Contains(t, rig.Because(n.Space, catalog.Key, "app", "SecretRefused"), "tls.crt")
+	assert.Equal(t, secret.UID, rig.Get(n.Space, kube.Secret, "s3").UID, "the Secret that works stays")
 
 	n.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: theirs}, stringData: {a: b}}`)
 	n.key("app", "secretTemplate: {name: theirs}")
-	rig.Because(n.Space, kinds.Key, "app", "Conflict")
-	assert.Equal(t, map[string][]byte{"a": []byte("b")}, rig.Get(n.Space, kinds.Secret, "theirs").Data)
+	rig.Because(n.Space, catalog.Key, "app", "Conflict")
+	assert.Equal(t, map[string][]byte{"a": []byte("b")}, rig.Get(n.Space, kube.Secret, "theirs").Data)
 }
 
 func TestSecretComesBackWithTheSameKey(t *testing.T) {
@@ -140,20 +141,20 @@ func TestSecretComesBackWithTheSameKey(t *testing.T) {
 	n.handle.RPCSecret = ""
 	n.Handle(n.handle)
 	_, keyID := n.pair()
-	right := rig.Get(n.Space, kinds.Secret, "app").Data
+	right := rig.Get(n.Space, kube.Secret, "app").Data
 	for _, spoil := range []func(){
-		func() { n.Delete(kinds.Secret.Type, "app") },
-		func() { n.Patch(kinds.Secret.Type, "app", `{stringData: {secret-access-key: wrong, extra: x}}`) },
+		func() { n.Delete(kube.Secret.Type, "app") },
+		func() { n.Patch(kube.Secret.Type, "app", `{stringData: {secret-access-key: wrong, extra: x}}`) },
 	} {
 		spoil()
-		rig.Await(n.Space, kinds.Secret, "app", func(c *assert.CollectT, s *corev1.Secret) { assert.Equal(c, right, s.Data) })
+		rig.Await(n.Space, kube.Secret, "app", func(c *assert.CollectT, s *corev1.Secret) { assert.Equal(c, right, s.Data) })
 	}
 	require.NoError(t, n.S3("app").Put("photos", "cat.jpg", "meow"))
-	n.expectActivity(kinds.Key.Type, "app", "SecretRewritten", "Drift")
+	n.expectActivity(catalog.Key.Type, "app", "SecretRewritten", "Drift")
 
-	n.Patch(kinds.Key.Type, "app", "{spec: {deletionPolicy: Retain}}")
-	n.Remove(kinds.Key.Type, "app")
-	assert.Empty(t, rig.Get(n.Space, kinds.Secret, "app").OwnerReferences)
+	n.Patch(catalog.Key.Type, "app", "{spec: {deletionPolicy: Retain}}")
+	n.Remove(catalog.Key.Type, "app")
+	assert.Empty(t, rig.Get(n.Space, kube.Secret, "app").OwnerReferences)
 	require.NoError(t, n.S3("app").Put("photos", "cat.jpg", "still"))
 	n.key("app", "")
 	assert.Equal(t, keyID, n.keyID("app"))
@@ -165,14 +166,14 @@ func TestDerivedKeyIsFoundAgainAndReplacedOnceSpent(t *testing.T) {
 	n := newTenant(t)
 	n.key("app", "deletionPolicy: Retain")
 	derived := n.keyID("app")
-	n.Remove(kinds.Key.Type, "app")
-	n.Remove(kinds.Secret.Type, "app")
+	n.Remove(catalog.Key.Type, "app")
+	n.Remove(kube.Secret.Type, "app")
 	n.key("app", "")
 	assert.Equal(t, derived, n.keyID("app"))
 
-	n.Remove(kinds.Key.Type, "app")
+	n.Remove(catalog.Key.Type, "app")
 	n.key("app", "")
-	replaced := rig.Ready(n.Space, kinds.Key, "app")
+	replaced := rig.Ready(n.Space, catalog.Key, "app")
 	assert.NotEqual(t, derived, replaced.Status.AccessKeyID)
 	assert.NotEmpty(t, replaced.Annotations[core.AnnotationKeyReplacementNonce])
 	assert.Len(t, n.garage.Keys(t), 1)
@@ -183,25 +184,25 @@ func TestImportedKey(t *testing.T) {
 	n := newTenant(t)
 	id, secret := "GK"+strings.Repeat("a1", 12), strings.Repeat("b2", 32)
 	n.key("app", "importKey: {secretRef: {name: source}, accessKeyIdKey: id}")
-	rig.Because(n.Space, kinds.Key, "app", "SecretNotFound")
+	rig.Because(n.Space, catalog.Key, "app", "SecretNotFound")
 	n.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: source}, stringData: {id: AKIAEXAMPLE, secret-access-key: not-hex-at-all}}`)
-	assert.NotContains(t, rig.Because(n.Space, kinds.Key, "app", "GarageRefused"), "not-hex-at-all")
+	assert.NotContains(t, rig.Because(n.Space, catalog.Key, "app", "GarageRefused"), "not-hex-at-all")
 	n.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: source}, stringData: {id: "%s\n", secret-access-key: %s}}`, id, secret)
 	assert.Equal(t, id, n.keyID("app"))
 	assert.Equal(t, secret, n.garage.Key(t, id).SecretAccessKey)
-	assert.True(t, *rig.Get(n.Space, kinds.Secret, "app-import-snapshot").Immutable)
+	assert.True(t, *rig.Get(n.Space, kube.Secret, "app-import-snapshot").Immutable)
 
 	n.key("guess", "importKey: {accessKeyId: %s, secretAccessKey: %s}", id, strings.Repeat("c3", 32))
 	n.key("twin", "importKey: {accessKeyId: %s, secretAccessKey: %s}", id, secret)
 	for _, name := range []string{"guess", "twin"} {
-		rig.Because(n.Space, kinds.Key, name, "Conflict")
-		n.Remove(kinds.Key.Type, name)
+		rig.Because(n.Space, catalog.Key, name, "Conflict")
+		n.Remove(catalog.Key.Type, name)
 	}
 	n.garage.Key(t, id)
 
-	n.Remove(kinds.Secret.Type, "source")
+	n.Remove(kube.Secret.Type, "source")
 	n.garage.Call(t, "DeleteKey?id="+id, "{}", nil)
-	rig.Because(n.Space, kinds.Key, "app", "KeyIDSpent")
+	rig.Because(n.Space, catalog.Key, "app", "KeyIDSpent")
 }
 
 func TestARenamedKeyKeepsItsPair(t *testing.T) {
@@ -214,15 +215,15 @@ func TestARenamedKeyKeepsItsPair(t *testing.T) {
 	n.keyID("first")
 	for _, rename := range []struct{ from, to, spec string }{{"first", "second", imports}, {"second", "third", "keyId: " + id}} {
 		n.key(rename.to, "%s", rename.spec)
-		assert.Contains(t, rig.Because(n.Space, kinds.Key, rename.to, "Conflict"), "Retain")
-		n.Remove(kinds.Key.Type, rename.from)
+		assert.Contains(t, rig.Because(n.Space, catalog.Key, rename.to, "Conflict"), "Retain")
+		n.Remove(catalog.Key.Type, rename.from)
 		assert.Equal(t, id, n.keyID(rename.to))
 	}
 	assert.Equal(t, noRights, n.garage.Bucket(t, n.bucketID("photos")).RightsOf(id), "no object declares them any more")
 
 	n.key("guess", "importKey: {accessKeyId: %s, secretAccessKey: %s}", id, strings.Repeat("f6", 32))
-	rig.Because(n.Space, kinds.Key, "guess", "Conflict")
-	n.Remove(kinds.Key.Type, "third")
+	rig.Because(n.Space, catalog.Key, "guess", "Conflict")
+	n.Remove(catalog.Key.Type, "third")
 	code, _ := n.garage.Try(t, "GetKeyInfo?id="+id, "", nil)
 	assert.Equal(t, http.StatusNotFound, code, "the id alone keeps no key alive")
 }
@@ -255,20 +256,20 @@ func TestSecretNeverHoldsAGuessedEndpoint(t *testing.T) {
 	n.handle.Ref, n.handle.S3URL = n.Ref("garage"), ""
 	credentials, cluster := n.handle.Objects()
 	cluster.Spec.S3API = &v1beta2.S3API{BindPort: int32(n.garage.PortBase + int(stack.PortSpare)), Region: "stated"}
-	_, err := kinds.Secret.Create(t.Context(), n.Kube, credentials)
+	_, err := kube.Secret.Create(t.Context(), n.Kube, credentials)
 	require.NoError(t, err)
-	_, err = kinds.Cluster.Create(t.Context(), n.Kube, cluster)
+	_, err = catalog.Cluster.Create(t.Context(), n.Kube, cluster)
 	require.NoError(t, err)
 	n.pair()
-	rig.Condition(n.Space, kinds.Key, "app", core.ConditionSecretComplete, func(c metav1.Condition) bool { return strings.Contains(c.Message, "connectTo.s3Endpoint") })
-	assert.NotContains(t, rig.Get(n.Space, kinds.Secret, "app").Data, "endpoint")
+	rig.Condition(n.Space, catalog.Key, "app", core.ConditionSecretComplete, func(c metav1.Condition) bool { return strings.Contains(c.Message, "connectTo.s3Endpoint") })
+	assert.NotContains(t, rig.Get(n.Space, kube.Secret, "app").Data, "endpoint")
 	n.bucket("photos", "lifecycle: {rules: [{id: a, expirationDays: 1}]}")
-	rig.Condition(n.Space, kinds.Bucket, "photos", core.ConditionLifecycleConfigured, func(c metav1.Condition) bool { return c.Reason == "S3Unavailable" })
+	rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionLifecycleConfigured, func(c metav1.Condition) bool { return c.Reason == "S3Unavailable" })
 
-	n.Patch(kinds.Cluster.Type, "garage", fmt.Sprintf("{spec: {s3Api: {bindPort: %d}}}", n.garage.PortBase+int(stack.PortS3)))
-	rig.Condition(n.Space, kinds.Key, "app", core.ConditionSecretComplete, is(metav1.ConditionTrue))
+	n.Patch(catalog.Cluster.Type, "garage", fmt.Sprintf("{spec: {s3Api: {bindPort: %d}}}", n.garage.PortBase+int(stack.PortS3)))
+	rig.Condition(n.Space, catalog.Key, "app", core.ConditionSecretComplete, is(metav1.ConditionTrue))
 	assert.NoError(t, n.S3("app").Put("photos", "cat.jpg", "meow"), "the region that S3 names wins")
-	rig.Condition(n.Space, kinds.Bucket, "photos", core.ConditionLifecycleConfigured, is(metav1.ConditionTrue))
+	rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionLifecycleConfigured, is(metav1.ConditionTrue))
 }
 
 func TestTokenWithoutAScopeNamesTheCall(t *testing.T) {
@@ -279,7 +280,7 @@ func TestTokenWithoutAScopeNamesTheCall(t *testing.T) {
 	n.handle.AdminToken = token.SecretToken
 	n.Handle(n.handle)
 	n.key("app", "")
-	message := rig.Because(n.Space, kinds.Key, "app", "TokenRefused")
+	message := rig.Because(n.Space, catalog.Key, "app", "TokenRefused")
 	assert.Contains(t, message, "ImportKey")
 	assert.NotContains(t, message, token.SecretToken)
 }
@@ -288,23 +289,23 @@ func TestAdminToken(t *testing.T) {
 	t.Parallel()
 	s := rig.Shared(t).Space(t)
 	s.Apply(`{kind: GarageAdminToken, metadata: {name: admin}, spec: {clusterRef: {name: store}, secretTemplate: {labels: {a: b}}}}`)
-	rig.Because(s, kinds.AdminToken, "admin", "ClusterNotFound")
+	rig.Because(s, catalog.AdminToken, "admin", "ClusterNotFound")
 	s.Apply(`{kind: GarageCluster, metadata: {name: store}, spec: {storage: {metadata: {size: 1Gi}, data: {size: 1Gi}}}}`)
-	rig.Because(s, kinds.AdminToken, "admin", "NotReferenced")
-	s.Patch(kinds.Cluster.Type, "store", "{spec: {admin: {adminTokenSecretRef: {name: admin, key: admin-token}}}}")
+	rig.Because(s, catalog.AdminToken, "admin", "NotReferenced")
+	s.Patch(catalog.Cluster.Type, "store", "{spec: {admin: {adminTokenSecretRef: {name: admin, key: admin-token}}}}")
 
-	token, secret := rig.Ready(s, kinds.AdminToken, "admin"), rig.Get(s, kinds.Secret, "admin")
+	token, secret := rig.Ready(s, catalog.AdminToken, "admin"), rig.Get(s, kube.Secret, "admin")
 	assert.Regexp(t, "^[0-9a-f]{64}$", string(secret.Data["admin-token"]))
 	assert.Equal(t, fmt.Sprintf("sha256:%x", sha256.Sum256(secret.Data["admin-token"])), token.Status.TokenDigest)
 	assert.Equal(t, "http://store."+s.Name+".svc.cluster.local:3903", string(secret.Data["admin-endpoint"]))
 	assert.True(t, *secret.Immutable && secret.Labels["a"] == "b")
 
-	s.Patch(kinds.Secret.Type, "admin", "{metadata: {ownerReferences: null}}") // As a backup tool restores it.
-	rig.Await(s, kinds.Secret, "admin", func(c *assert.CollectT, restored *corev1.Secret) {
+	s.Patch(kube.Secret.Type, "admin", "{metadata: {ownerReferences: null}}") // As a backup tool restores it.
+	rig.Await(s, kube.Secret, "admin", func(c *assert.CollectT, restored *corev1.Secret) {
 		assert.Equal(c, secret.OwnerReferences, restored.OwnerReferences)
 		assert.Equal(c, secret.Data, restored.Data)
 	})
-	s.Remove(kinds.Cluster.Type, "store")
-	s.Remove(kinds.AdminToken.Type, "admin")
-	s.Gone(kinds.Secret.Type, "admin")
+	s.Remove(catalog.Cluster.Type, "store")
+	s.Remove(catalog.AdminToken.Type, "admin")
+	s.Gone(kube.Secret.Type, "admin")
 }

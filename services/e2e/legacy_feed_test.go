@@ -18,8 +18,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
 )
 
 // legacyHistory returns what the legacy stream holds of one namespace.
@@ -66,7 +66,7 @@ func TestTheLegacyFeedHasEachChangeOnceAndRedacted(t *testing.T) {
 	scale(1)
 	scale(2)
 	w.Kill(t, "converter")
-	s.Patch(kinds.Cluster.Type, "garage", "{metadata: {labels: {while: away}}}")
+	s.Patch(catalog.Cluster.Type, "garage", "{metadata: {labels: {while: away}}}")
 	w.Start(t, "converter")
 	scale(3)
 	whole(3)

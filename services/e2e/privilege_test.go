@@ -14,8 +14,9 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/bus"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/install"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/bus"
 )
 
 // natsUser is a connection that expects to be refused.
@@ -154,7 +155,7 @@ func TestAServiceHasOnlyItsOwnRights(t *testing.T) {
 		"converter get secrets": "no", "compute list secrets": "no", "gateway get secrets": "no",
 	} {
 		service, action, _ := strings.Cut(request, " ")
-		result := w.Kubectl(t, "", append([]string{"auth", "can-i", "--as=" + stack.KubernetesUser(service)}, strings.Fields(action)...)...)
+		result := w.Kubectl(t, "", append([]string{"auth", "can-i", "--as=" + install.LocalUser(service)}, strings.Fields(action)...)...)
 		assert.Equal(t, answer, strings.TrimSpace(result.Stdout), request)
 	}
 }

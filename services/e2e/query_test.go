@@ -22,8 +22,8 @@ import (
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/gen/pitcrew/v1/pitcrewv1connect"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
 )
 
 func queries(w *rig.World, options ...connect.ClientOption) pitcrewv1connect.QueryServiceClient {
@@ -79,7 +79,7 @@ func TestListsFilterAndPageOverEveryProtocol(t *testing.T) {
 	request := &pb.ListBucketsRequest{Namespace: n.Name, LabelSelector: "tier in (cold)", PageSize: 2}
 	first := answer(t, api.ListBuckets, request, func(c *assert.CollectT, r *pb.ListBucketsResponse) { assert.EqualValues(c, 3, r.GetTotalSize()) })
 	assert.Equal(t, []string{"aaa", "ccc"}, bucketNames(first))
-	n.Remove(kinds.Bucket.Type, "aaa")
+	n.Remove(catalog.Bucket.Type, "aaa")
 	request.PageToken = first.GetNextPageToken()
 	second := answer(t, api.ListBuckets, request, func(c *assert.CollectT, r *pb.ListBucketsResponse) { assert.EqualValues(c, 2, r.GetTotalSize()) })
 	assert.Equal(t, []string{"eee"}, bucketNames(second), "a deletion on an earlier page hides nothing")
@@ -115,14 +115,14 @@ func TestEveryKindHasAGetAndAList(t *testing.T) {
 	t.Parallel()
 	service := rig.Shared(t).URL(stack.PortGateway) + "/pitcrew.v1.QueryService/"
 	members := (&pb.Summary{}).ProtoReflect().Descriptor().Fields()
-	require.Equal(t, len(kinds.Public), members.Len())
+	require.Equal(t, len(catalog.Public), members.Len())
 	for i := range members.Len() {
 		name := string(members.Get(i).Message().Name())
 		code, body := post(t, service+"List"+name+"s", "{}", func(*http.Request) {})
 		assert.Equal(t, http.StatusOK, code, body)
 		assert.Contains(t, body, "checkpointTime")
 		request := `{"namespace":"none","name":"none"}`
-		if kind, _ := kinds.Named(name); kind.ClusterScoped {
+		if kind, _ := catalog.Named(name); kind.ClusterScoped {
 			request = `{"name":"none"}`
 		}
 		rig.Eventually(t, func(c *assert.CollectT) { // It does not say so while the feed is behind.
@@ -269,7 +269,7 @@ func TestInsightCommands(t *testing.T) {
 
 	n.w.Kubectl(t, "", "-n", n.Name, "patch", "gb", "photos", "--type=merge", "-p", `{"spec":{"quotas":{"maxObjects":3}}}`).OK(t)
 	n.bucketID("photos")
-	n.Remove(kinds.Bucket.Type, "photos")
+	n.Remove(catalog.Bucket.Type, "photos")
 	says(n.Name, "history bucket photos", "BucketCreated adapter", "updated kubectl-patch spec.quotas.maxObjects", "maxObjects none -> maxSize none, maxObjects 3", "BucketDeleted", " deleted ")
 	answer(t, queries(n.w).GetUpgradeReadiness, &pb.GetUpgradeReadinessRequest{}, func(c *assert.CollectT, r *pb.GetUpgradeReadinessResponse) {
 		assert.True(c, r.GetReadiness().GetSafe(), r)
@@ -302,14 +302,14 @@ func TestAlertExampleCallsItsWebhook(t *testing.T) {
 	expect := func(text string) {
 		t.Helper()
 		rig.Eventually(t, func(c *assert.CollectT) {
-			n.Patch(kinds.Bucket.Type, "photos", fmt.Sprintf(`{metadata: {labels: {nudge: "%d"}}}`, rand.Int())) // It hears only of what follows its start.
+			n.Patch(catalog.Bucket.Type, "photos", fmt.Sprintf(`{metadata: {labels: {nudge: "%d"}}}`, rand.Int())) // It hears only of what follows its start.
 			require.NotEmpty(c, texts)
 			assert.Contains(c, <-texts, text)
 		})
 	}
 	n.bucket("photos", "quotas: {maxObjects: 0}")
 	expect("is nearly at its quota")
-	uid := string(rig.Get(n.Space, kinds.Bucket, "photos").UID)
+	uid := string(rig.Get(n.Space, catalog.Bucket, "photos").UID)
 	rig.Eventually(t, func(c *assert.CollectT) {
 		saved, _ := os.ReadFile(filepath.Join(filepath.Dir(binary), "alerts.json"))
 		assert.Contains(c, string(saved), uid)
@@ -318,6 +318,6 @@ func TestAlertExampleCallsItsWebhook(t *testing.T) {
 	n.bucket("photos", "")
 	start()
 	expect("is well again")
-	n.Delete(kinds.Cluster.Type, "garage")
+	n.Delete(catalog.Cluster.Type, "garage")
 	expect("is not Ready: GarageCluster")
 }

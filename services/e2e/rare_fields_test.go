@@ -8,8 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // The fields that no other test has a reason to set.
@@ -32,8 +33,8 @@ spec:
 ---
 {kind: GarageAdminToken, metadata: {name: admin}, spec: {clusterRef: {name: store}, secretTemplate: {tokenKey: mine}}}`)
 
-	assert.Equal(t, "start.html", w.Garage.Bucket(t, rig.Ready(s, kinds.Bucket, s.Name).Status.BucketID).WebsiteConfig.IndexDocument)
-	rig.Ready(s, kinds.Key, "app")
+	assert.Equal(t, "start.html", w.Garage.Bucket(t, rig.Ready(s, catalog.Bucket, s.Name).Status.BucketID).WebsiteConfig.IndexDocument)
+	rig.Ready(s, catalog.Key, "app")
 	s3 := s.S3("app")
 	rig.Eventually(t, func(c *assert.CollectT) {
 		lifecycle, err := s3.GetBucketLifecycle(t.Context(), s.Name)
@@ -44,12 +45,12 @@ spec:
 		require.NotNil(c, cors)
 		assert.Equal(c, [][]string{{"x-in"}, {"x-out"}}, [][]string{cors.CORSRules[0].AllowedHeader, cors.CORSRules[0].ExposeHeader})
 	})
-	assert.Len(t, rig.Get(s, kinds.Secret, "admin").Data["mine"], 64)
-	assert.Contains(t, rig.Because(s, kinds.Cluster, "store", "NoKubelet"), "spec.connectTo")
+	assert.Len(t, rig.Get(s, kube.Secret, "admin").Data["mine"], 64)
+	assert.Contains(t, rig.Because(s, catalog.Cluster, "store", "NoKubelet"), "spec.connectTo")
 
 	endpoint := strings.Replace(w.URL(stack.PortS3), "127.0.0.1", "localhost", 1)
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {connectTo: {s3Endpoint: "`+endpoint+`"}}}`)
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {connectTo: {s3Endpoint: "`+endpoint+`"}}}`)
 	rig.Eventually(t, func(c *assert.CollectT) {
-		assert.Equal(c, endpoint, string(rig.Get(s, kinds.Secret, "app").Data["endpoint"]))
+		assert.Equal(c, endpoint, string(rig.Get(s, kube.Secret, "app").Data["endpoint"]))
 	})
 }

@@ -12,13 +12,14 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 func TestOneTraceRunsFromTheWatcherToGarageAndASubscriber(t *testing.T) {
 	n := newTenant(t)
-	rig.Ready(n.Space, kinds.Cluster, "garage")
+	rig.Ready(n.Space, catalog.Cluster, "garage")
 	traced, plain := []string{"watcher", "reconciler", "adapter", "converter"}, n.w.Env
 	live, err := n.w.Connect(t, stack.Subscriber).SubscribeSync("pitcrew.v1.change.garagebucket." + n.Name + ".quiet.created")
 	require.NoError(t, err)
@@ -80,7 +81,7 @@ func TestOneTraceRunsFromTheWatcherToGarageAndASubscriber(t *testing.T) {
 	}
 	metrics, raw := c.Received()
 	assert.Contains(t, metrics, "pitcrew.garage.calls")
-	for _, secret := range []string{n.handle.AdminToken, string(rig.Get(n.Space, kinds.Secret, "traced").Data["secret-access-key"])} {
+	for _, secret := range []string{n.handle.AdminToken, string(rig.Get(n.Space, kube.Secret, "traced").Data["secret-access-key"])} {
 		assert.NotContains(t, raw, secret)
 	}
 }

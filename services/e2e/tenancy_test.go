@@ -13,7 +13,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 func TestClusterGrantGivesAndTakesAccess(t *testing.T) {
@@ -22,22 +23,22 @@ func TestClusterGrantGivesAndTakesAccess(t *testing.T) {
 	guest := n.neighbour()
 	guest.bucket("photos", "")
 	guest.key("app", "permissions: {createBucket: true}, bucketPermissions: [{bucketRef: {name: photos}, read: true}]")
-	assert.Contains(t, rig.Because(guest.Space, kinds.Bucket, "photos", "ReferenceNotPermitted"), "GarageReferenceGrant")
-	rig.Because(guest.Space, kinds.Key, "app", "ReferenceNotPermitted")
+	assert.Contains(t, rig.Because(guest.Space, catalog.Bucket, "photos", "ReferenceNotPermitted"), "GarageReferenceGrant")
+	rig.Because(guest.Space, catalog.Key, "app", "ReferenceNotPermitted")
 	assert.Empty(t, n.proxy.Writes())
 
 	n.Apply(`{kind: GarageReferenceGrant, metadata: {name: team}, spec: {from: [
       {kind: GarageKey, namespaceSelector: {matchLabels: {team: $NS}}}, {kind: GarageBucket, namespaceSelector: {matchLabels: {team: $NS}}}]}}`)
-	rig.Condition(n.Space, kinds.Grant, "team", core.ConditionInUse, is(metav1.ConditionFalse))
-	guest.Patch(kinds.Namespace.Type, guest.Name, fmt.Sprintf("{metadata: {labels: {team: %s}}}", n.Name))
+	rig.Condition(n.Space, catalog.Grant, "team", core.ConditionInUse, is(metav1.ConditionFalse))
+	guest.Patch(kube.Namespace.Type, guest.Name, fmt.Sprintf("{metadata: {labels: {team: %s}}}", n.Name))
 	id, keyID := guest.bucketID("photos"), guest.keyID("app")
 	n.expectRights(id, keyID, readOnly)
-	rig.Await(n.Space, kinds.Grant, "team", func(c *assert.CollectT, g *v1beta1.GarageReferenceGrant) {
+	rig.Await(n.Space, catalog.Grant, "team", func(c *assert.CollectT, g *v1beta1.GarageReferenceGrant) {
 		assert.Equal(c, []v1beta1.GrantUser{{Kind: core.KindBucket, Namespace: guest.Name, Name: "photos"}, {Kind: core.KindKey, Namespace: guest.Name, Name: "app"}}, g.Status.InUseBy)
 	})
 
-	n.Delete(kinds.Grant.Type, "team")
-	rig.Because(guest.Space, kinds.Key, "app", "ReferenceNotPermitted")
+	n.Delete(catalog.Grant.Type, "team")
+	rig.Because(guest.Space, catalog.Key, "app", "ReferenceNotPermitted")
 	assert.Equal(t, noRights, n.garage.Bucket(t, id).RightsOf(keyID))
 	assert.False(t, n.garage.Key(t, keyID).Permissions.CreateBucket)
 }
@@ -59,11 +60,11 @@ func TestAnotherNamespacesBucketNeedsAGrantHoweverItIsNamed(t *testing.T) {
 		t.Helper()
 		for name := range keys {
 			if want == noRights && name != "all" {
-				rig.Because(guest.Space, kinds.Key, name, "ReferenceNotPermitted")
+				rig.Because(guest.Space, catalog.Key, name, "ReferenceNotPermitted")
 			} else {
 				guest.keyID(name)
 			}
-			n.expectRights(id, rig.Get(guest.Space, kinds.Key, name).Status.AccessKeyID, want)
+			n.expectRights(id, rig.Get(guest.Space, catalog.Key, name).Status.AccessKeyID, want)
 		}
 		n.bucketID("photos") // The guest's mistake is the guest's alone.
 	}
@@ -74,14 +75,14 @@ func TestAnotherNamespacesBucketNeedsAGrantHoweverItIsNamed(t *testing.T) {
 	assert.Zero(t, n.proxy.Count("AllowBucketKey"))
 	n.Apply(`{kind: GarageReferenceGrant, metadata: {name: share}, spec: {from: [{kind: GarageKey, namespace: %s}], to: [{kind: GarageBucket, name: photos}]}}`, guest.Name)
 	expectAll(readOnly)
-	rig.Await(n.Space, kinds.Grant, "share", func(c *assert.CollectT, g *v1beta1.GarageReferenceGrant) { assert.Len(c, g.Status.InUseBy, len(keys)) })
+	rig.Await(n.Space, catalog.Grant, "share", func(c *assert.CollectT, g *v1beta1.GarageReferenceGrant) { assert.Len(c, g.Status.InUseBy, len(keys)) })
 
 	// A key that is stuck on a fault of its own making loses its access all the same.
 	guest.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: taken}}`)
 	guest.key("by-id", "%s, secretTemplate: {name: taken}", keys["by-id"])
-	rig.Because(guest.Space, kinds.Key, "by-id", "Conflict")
-	n.Delete(kinds.Grant.Type, "share")
-	n.expectRights(id, rig.Get(guest.Space, kinds.Key, "by-id").Status.AccessKeyID, noRights)
+	rig.Because(guest.Space, catalog.Key, "by-id", "Conflict")
+	n.Delete(catalog.Grant.Type, "share")
+	n.expectRights(id, rig.Get(guest.Space, catalog.Key, "by-id").Status.AccessKeyID, noRights)
 	delete(keys, "by-id")
 	expectAll(noRights)
 }
@@ -95,13 +96,13 @@ func TestBucketOffersRightsToAnotherNamespacesKeyOnlyWithAGrant(t *testing.T) {
 	keyID := guest.keyID("app")
 	guest.Apply(`{kind: GarageReferenceGrant, metadata: {name: open}, spec: {from: [{kind: GarageBucket, namespace: %s}]}}`, n.Name)
 	n.bucket("photos", "keyPermissions: [{keyRef: {name: app, namespace: %s}, read: true}]", guest.Name)
-	rig.Because(n.Space, kinds.Bucket, "photos", "ReferenceNotPermitted")
+	rig.Because(n.Space, catalog.Bucket, "photos", "ReferenceNotPermitted")
 	assert.Zero(t, n.proxy.Count("AllowBucketKey"), "a grant without targets leaves keys out")
 
-	guest.Patch(kinds.Grant.Type, "open", "{spec: {to: [{kind: GarageKey}]}}")
+	guest.Patch(catalog.Grant.Type, "open", "{spec: {to: [{kind: GarageKey}]}}")
 	id := n.bucketID("photos")
 	assert.Equal(t, readOnly, n.garage.Bucket(t, id).RightsOf(keyID))
-	guest.Delete(kinds.Grant.Type, "open")
+	guest.Delete(catalog.Grant.Type, "open")
 	n.expectRights(id, keyID, noRights)
 	guest.keyID("app")
 }
@@ -121,15 +122,15 @@ func TestARetainedKeyWaitsForGarageToLoseAnotherNamespacesBucket(t *testing.T) {
 
 	n.proxy.Inject(func(string, http.ResponseWriter, *http.Request, http.Handler) bool { panic(http.ErrAbortHandler) })
 	n.bucket("notices", "")
-	rig.Because(n.Space, kinds.Bucket, "notices", "ClusterNotReady")
-	guest.Remove(kinds.Key.Type, "idle")
-	guest.Delete(kinds.Key.Type, "app")
-	rig.Await(guest.Space, kinds.Key, "app", func(c *assert.CollectT, k *v1beta1.GarageKey) {
+	rig.Because(n.Space, catalog.Bucket, "notices", "ClusterNotReady")
+	guest.Remove(catalog.Key.Type, "idle")
+	guest.Delete(catalog.Key.Type, "app")
+	rig.Await(guest.Space, catalog.Key, "app", func(c *assert.CollectT, k *v1beta1.GarageKey) {
 		assert.Contains(c, fmt.Sprint(k.Status.Conditions), "rights on GarageBucket "+n.Name+"/photos must go first")
 	})
 
 	n.proxy.Inject(nil)
-	guest.Gone(kinds.Key.Type, "app")
+	guest.Gone(catalog.Key.Type, "app")
 	assert.Equal(t, noRights, n.garage.Bucket(t, id).RightsOf(keyID))
 	assert.Equal(t, keyID, n.garage.Key(t, keyID).AccessKeyID)
 }
@@ -146,10 +147,10 @@ func TestTwoClustersOfOneGarageShareOwnershipAndOneNode(t *testing.T) {
 
 	other.bucket("mine", "bucketId: %q", id)
 	other.key("app", "bucketPermissions: [{globalAlias: photos, read: true}]")
-	rig.Because(other.Space, kinds.Bucket, "mine", "Conflict")
-	rig.Because(other.Space, kinds.Key, "app", "ReferenceNotPermitted")
+	rig.Because(other.Space, catalog.Bucket, "mine", "Conflict")
+	rig.Because(other.Space, catalog.Key, "app", "ReferenceNotPermitted")
 	assert.Empty(t, other.proxy.Writes(), "all writes to one Garage go one way")
-	other.Remove(kinds.Cluster.Type, "garage")
+	other.Remove(catalog.Cluster.Type, "garage")
 }
 
 func TestAKeyWhoseClusterIsGoneHoldsBackNoSettingOfTheBucket(t *testing.T) {
@@ -161,11 +162,11 @@ func TestAKeyWhoseClusterIsGoneHoldsBackNoSettingOfTheBucket(t *testing.T) {
 	n.bucket("photos", spec, 5)
 	id, keyID := n.bucketID("photos"), n.keyID("app")
 
-	n.Remove(kinds.Cluster.Type, "second")
-	n.Patch(kinds.Key.Type, "app", "{spec: {neverExpires: true}}")
-	rig.Because(n.Space, kinds.Key, "app", "ClusterNotFound")
+	n.Remove(catalog.Cluster.Type, "second")
+	n.Patch(catalog.Key.Type, "app", "{spec: {neverExpires: true}}")
+	rig.Because(n.Space, catalog.Key, "app", "ClusterNotFound")
 	n.bucket("photos", spec, 6)
-	rig.Because(n.Space, kinds.Bucket, "photos", "KeyNotReady")
+	rig.Because(n.Space, catalog.Bucket, "photos", "KeyNotReady")
 	rig.Eventually(t, func(c *assert.CollectT) { assert.EqualValues(c, 6, *n.garage.Bucket(c, id).Quotas.MaxObjects) })
 	assert.Equal(t, []string{"mine"}, n.localAliases(id)[keyID])
 }
@@ -207,14 +208,14 @@ func TestABucketSharedWithAnotherKubernetesKeepsItsRightsAndMarks(t *testing.T) 
 
 	otherNamespace, otherName := markWith(shared.ID, 1), markWith(own, 2)
 	n.garage.Call(t, "UpdateBucket?id="+own, `{"quotas":{"maxObjects":9}}`, nil)
-	n.expectActivity(kinds.Bucket.Type, "photos", "SettingsChanged", "Drift") // So the adapter has seen the marks.
+	n.expectActivity(catalog.Bucket.Type, "photos", "SettingsChanged", "Drift") // So the adapter has seen the marks.
 	n.bucket("shared", "bucketId: %q, keyPermissions: [{keyRef: {name: app}, read: true, write: true}]", shared.ID)
 	n.expectRights(shared.ID, keyID, readWrite)
 	assert.Equal(t, []string{otherNamespace}, n.localAliases(shared.ID)[standing])
 	assert.ElementsMatch(t, []string{ownMark, otherName}, n.localAliases(own)[standing])
 
-	n.Patch(kinds.Bucket.Type, "photos", "{spec: {deletionPolicy: Retain}}")
-	n.Remove(kinds.Bucket.Type, "photos")
+	n.Patch(catalog.Bucket.Type, "photos", "{spec: {deletionPolicy: Retain}}")
+	n.Remove(catalog.Bucket.Type, "photos")
 	n.bucket("renamed", "bucketId: %q, globalAlias: photos", own)
 	n.bucketID("renamed")
 	marks := n.localAliases(own)[standing]

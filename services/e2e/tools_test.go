@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
 )
 
 func TestToolsGrpcurlAndCurl(t *testing.T) {
@@ -53,7 +53,7 @@ func TestToolsDashboard(t *testing.T) {
 	const markup = `<img src=x onerror="document.title='run'">`
 	n.key("reports", "name: %q", markup)
 	n.keyID("reports")
-	n.Remove(kinds.Key.Type, "reports")
+	n.Remove(catalog.Key.Type, "reports")
 	page.shows("object/GarageKey/"+n.Name+"/reports", "Deleted", markup)
 	assert.Equal(t, "0", page.evaluate(t, "String(document.querySelectorAll('main img').length)"))
 }

@@ -18,8 +18,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
 )
 
 // local is a directory and ports for `pitcrew up`.
@@ -197,7 +197,7 @@ func TestUpOnAnotherCluster(t *testing.T) {
 	assert.Contains(t, rig.Run(t, l.command(withGarage...), "").Stderr, "Secret default/garage-credentials is someone else's")
 	w.Kubectl(t, "", "delete", "secret", "garage-credentials").OK(t)
 
-	w.Kubectl(t, "", "delete", "crd", kinds.Cluster.CRDName()).OK(t)
+	w.Kubectl(t, "", "delete", "crd", catalog.Cluster.CRDName()).OK(t)
 	up, shell := l.start(l.command(withGarage...))
 	assert.Empty(t, children(t, up.PID()))
 	rig.Eventually(t, func(c *assert.CollectT) {

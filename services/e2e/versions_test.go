@@ -15,7 +15,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 const (
@@ -54,7 +55,7 @@ func TestALegacyManifestAppliesWithNoPerpetualDiff(t *testing.T) {
 		first := kubectl(text, "apply", mode, "-f-")
 		first.OK(t)
 		assert.Contains(t, first.Stderr, "v1beta1 GarageCluster is deprecated")
-		rig.Await(s, kinds.Cluster, name, func(c *assert.CollectT, cluster *v1beta2.GarageCluster) {
+		rig.Await(s, catalog.Cluster, name, func(c *assert.CollectT, cluster *v1beta2.GarageCluster) {
 			assert.EqualValues(c, 1, cluster.Status.ObservedGeneration)
 		})
 		kubectl(text, "apply", mode, "-f-").OK(t)
@@ -68,7 +69,7 @@ func TestALegacyClientEditsWhatItSeesAndNothingElse(t *testing.T) {
 	s, kubectl := kubectlIn(t)
 	s.Apply(versioned("v1beta2", "GarageCluster", "both", `gateway: {replicas: 2, env: [{name: A}]}, storage: {replicas: 1, `+tierVolumes+`,
   nodeLocalPools: [{name: p, selector: {matchLabels: {a: b}}, capacity: 1Gi, metadata: {hostPath: /m}, data: {hostPath: /d}}]}`))
-	want := rig.Get(s, kinds.Cluster, "both").Spec
+	want := rig.Get(s, catalog.Cluster, "both").Spec
 
 	var view unstructured.Unstructured
 	require.NoError(t, view.UnmarshalJSON([]byte(kubectl("", "get", legacyClusters, "both", "-o", "json").OK(t))))
@@ -85,7 +86,7 @@ func TestALegacyClientEditsWhatItSeesAndNothingElse(t *testing.T) {
 	}
 	assertRefused(t, kubectl("", "annotate", "gc", "both", convert.AnnotationGatewayTier+"={}"), "reserved")
 
-	have := rig.Get(s, kinds.Cluster, "both")
+	have := rig.Get(s, catalog.Cluster, "both")
 	want.Storage.PriorityClassName, want.Zone = "high", "z"
 	assert.Equal(t, want, have.Spec)
 	assert.NotContains(t, have.Annotations, convert.AnnotationGatewayTier)
@@ -105,7 +106,7 @@ func TestScaleFollowsTheVersionAskedFor(t *testing.T) {
 
 	kubectl("", "scale", "garagecluster", "garage", "--replicas=5").OK(t)
 	kubectl("", "scale", legacyClusters, "edge", "--replicas=5").OK(t)
-	unified, edge := rig.Get(s, kinds.Cluster, "garage").Spec, rig.Get(s, kinds.Cluster, "edge").Spec
+	unified, edge := rig.Get(s, catalog.Cluster, "garage").Spec, rig.Get(s, catalog.Cluster, "edge").Spec
 	assert.Equal(t, []int32{5, 1, 5}, []int32{unified.Storage.Replicas, unified.Gateway.Replicas, edge.Gateway.Replicas})
 	assert.Len(t, edge.Gateway.Env, 1)
 
@@ -141,7 +142,7 @@ func TestAdmissionWordsEveryFaultForTheVersionUsed(t *testing.T) {
 	assertRefused(t, kubectl("", "annotate", "gc", "site", core.Group+"/purge-cluster-layout=factor=2"), "replication factor is not supported")
 	assertRefused(t, kubectl("", "delete", "gc", "site"), "spec.deletionPolicy")
 	kubectl("", "delete", "namespace", s.Name, "--wait=false").OK(t)
-	s.Gone(kinds.Cluster.Type, "site")
+	s.Gone(catalog.Cluster.Type, "site")
 }
 
 func TestOneRefusalListsTheFaultsOfTheSchemaItsRulesAndTheWebhook(t *testing.T) {
@@ -171,8 +172,8 @@ func TestAnOldBucketWithAStringKeyRefWorks(t *testing.T) {
 	s.Apply(versioned("v1beta1", "GarageKey", "app", "clusterRef: {name: garage}"))
 	kubectl(versioned("v1alpha1", "GarageBucket", s.Name, "clusterRef: {name: garage}, keyPermissions: [{keyRef: app, read: true}]"), "apply", "-f-").OK(t)
 
-	rig.Ready(s, kinds.Bucket, s.Name)
-	want := "app 0 true " + rig.Ready(s, kinds.Key, "app").Status.AccessKeyID
+	rig.Ready(s, catalog.Bucket, s.Name)
+	want := "app 0 true " + rig.Ready(s, catalog.Key, "app").Status.AccessKeyID
 	rig.Eventually(t, func(c *assert.CollectT) {
 		assert.Equal(c, want, kubectl("", "get", "garagebuckets.v1alpha1."+core.Group, s.Name, "-o",
 			"jsonpath={.spec.keyPermissions[0].keyRef} {.status.objectCount} {.status.keys[?(@.name=='app')].permissions.read} {.status.keys[?(@.name=='app')].keyId}").Stdout)
@@ -183,7 +184,7 @@ func TestWithTheConverterDownReadsAndDeletionsWork(t *testing.T) {
 	s, kubectl := kubectlIn(t)
 	s.Apply(versioned("v1beta1", "GarageCluster", "garage", "replicas: 0"))
 	s.Apply(versioned("v1alpha1", "GarageBucket", "photos", "clusterRef: {name: garage}"))
-	rig.Await(s, kinds.Cluster, "garage", func(c *assert.CollectT, cluster *v1beta2.GarageCluster) {
+	rig.Await(s, catalog.Cluster, "garage", func(c *assert.CollectT, cluster *v1beta2.GarageCluster) {
 		assert.Positive(c, cluster.Status.ObservedGeneration)
 	})
 	rig.Shared(t).Kill(t, "converter")
@@ -192,7 +193,7 @@ func TestWithTheConverterDownReadsAndDeletionsWork(t *testing.T) {
 	kubectl("", "label", "gc", "garage", "still=works").OK(t)
 	assertRefused(t, kubectl(versioned("v1beta1", "GarageKey", "new", "clusterRef: {name: garage}"), "create", "-f-"), "failed calling webhook")
 	kubectl("", "delete", "namespace", s.Name, "--wait=false").OK(t)
-	s.Gone(kinds.Namespace.Type, s.Name)
+	s.Gone(kube.Namespace.Type, s.Name)
 }
 
 func TestConvertAndValidateNeedNoCluster(t *testing.T) {

@@ -16,8 +16,8 @@ import (
 	"github.com/pitcrew/pitcrew/gen/pitcrew/v1/pitcrewv1connect"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/bus"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/bus"
 )
 
 func TestSlowWatcherIsCutOffAndSlowsNobody(t *testing.T) {

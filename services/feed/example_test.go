@@ -13,7 +13,7 @@ import (
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/bus"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/bus"
 )
 
 func ExampleFollow() {

@@ -21,7 +21,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/gateway/internal/dashboard"
 	"github.com/pitcrew/pitcrew/services/gateway/internal/guard"
 	"github.com/pitcrew/pitcrew/services/gateway/internal/query"
-	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
 const (
@@ -65,7 +66,7 @@ func (g *gateway) Run(ctx context.Context, env *service.Env) error {
 	if err != nil {
 		return err
 	}
-	v := env.NewView()
+	v := env.NewView(catalog.StreamOf)
 	queries := query.New(v, env.JetStream, g.streams)
 	handler, err := routes(queries, door)
 	if err != nil {

@@ -10,9 +10,10 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/takeover"
-	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/install/takeover"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/cluster"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/grant"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/handle"
@@ -45,7 +46,7 @@ func (r *reconciler) Validate() error {
 }
 
 func (r *reconciler) Run(ctx context.Context, env *service.Env) error {
-	v := env.NewView()
+	v := env.NewView(catalog.StreamOf)
 	loops := []work.Loop{
 		handle.Loop(env, v),
 		cluster.Loop(env, v, cluster.Settings{ClusterDomain: r.clusterDomain, DefaultImage: r.garageImage, Kubelet: r.kubelet}),

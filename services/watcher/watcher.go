@@ -13,9 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/pitcrew/pitcrew/services/internal/bus"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/bus"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 	"github.com/pitcrew/pitcrew/services/watcher/internal/track"
 )
 

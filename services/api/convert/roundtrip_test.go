@@ -18,7 +18,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/crdschema"
+	"github.com/pitcrew/pitcrew/services/internal/admission/crdschema"
 )
 
 const seeds = 40

@@ -13,7 +13,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/optional"
+	"github.com/pitcrew/pitcrew/services/api/internal/optional"
 )
 
 // ClusterChange lists the faults of a write, be it an update or a scale.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/optional"
+	"github.com/pitcrew/pitcrew/services/api/internal/optional"
 )
 
 // ClusterWarnings lists what a cluster asks for in vain, or at a risk.

@@ -11,10 +11,10 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/pitcrew/pitcrew/services/adapter"
-	"github.com/pitcrew/pitcrew/services/internal/apply"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/manifest"
-	"github.com/pitcrew/pitcrew/services/internal/up"
+	"github.com/pitcrew/pitcrew/services/internal/cli/apply"
+	"github.com/pitcrew/pitcrew/services/internal/cli/manifest"
+	"github.com/pitcrew/pitcrew/services/internal/local/up"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // withKubernetes adds kubectl's two flags to a command, and runs it with a client and a namespace.

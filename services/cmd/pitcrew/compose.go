@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/pitcrew/pitcrew/services/internal/compose"
+	"github.com/pitcrew/pitcrew/services/internal/local/compose"
 )
 
 func composeCommand() *cobra.Command {

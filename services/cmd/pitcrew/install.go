@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pitcrew/pitcrew/services/internal/install"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 func installCommand() *cobra.Command {

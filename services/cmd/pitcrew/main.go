@@ -16,8 +16,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/compute"
 	"github.com/pitcrew/pitcrew/services/converter"
 	"github.com/pitcrew/pitcrew/services/gateway"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/version"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/version"
 	"github.com/pitcrew/pitcrew/services/reconciler"
 	"github.com/pitcrew/pitcrew/services/watcher"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
-	"github.com/pitcrew/pitcrew/services/internal/manifest"
+	"github.com/pitcrew/pitcrew/services/internal/cli/manifest"
 )
 
 const pathsHelp = "A PATH is a YAML or JSON file, a directory of them, or - for standard input, which is the default."

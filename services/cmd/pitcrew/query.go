@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/cli"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
 )
 
 // query describes a command that asks the gateway.
@@ -80,8 +80,8 @@ func (q query) command() *cobra.Command {
 func completeTarget(options *cli.Options, most int) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, args []string, _ string) (words []string, _ cobra.ShellCompDirective) {
 		if len(args) == 0 && most > 0 {
-			for _, t := range kinds.Public {
-				words = append(words, kinds.Word(t))
+			for _, t := range catalog.Public {
+				words = append(words, catalog.Word(t))
 			}
 		} else if target, err := cli.ParseTarget(args, false); err == nil && len(args) == 1 {
 			if client, err := cli.NewClient(*options, io.Discard, io.Discard); err == nil {

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/takeover"
+	"github.com/pitcrew/pitcrew/services/internal/install/takeover"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 func takeoverCommand() *cobra.Command {

@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/pitcrew/pitcrew/deploy"
-	"github.com/pitcrew/pitcrew/services/internal/telemetry"
-	"github.com/pitcrew/pitcrew/services/internal/up"
+	"github.com/pitcrew/pitcrew/services/internal/local/up"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/telemetry"
 )
 
 func upCommand() *cobra.Command {

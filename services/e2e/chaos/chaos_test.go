@@ -22,8 +22,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 var (
@@ -161,7 +162,7 @@ func (r *run) leave() {
 		r.t.Log("Seen during the faults:", r.violations.all())
 		r.keepEvidence()
 	}
-	r.home.Delete(kinds.Cluster.Type, "garage")
-	r.home.Delete(kinds.Namespace.Type, r.home.Name)
-	r.home.Delete(kinds.Namespace.Type, r.guest.Name)
+	r.home.Delete(catalog.Cluster.Type, "garage")
+	r.home.Delete(kube.Namespace.Type, r.home.Name)
+	r.home.Delete(kube.Namespace.Type, r.guest.Name)
 }

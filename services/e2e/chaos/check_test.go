@@ -18,8 +18,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/status"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
 // check returns what is wrong, in words. It fails t only if it cannot look.
@@ -73,13 +74,13 @@ func (r *run) statuses(t require.TestingT) (problems []string) {
 		}
 	}
 	for name := range r.model.buckets {
-		live, err := kinds.Bucket.Get(r.t.Context(), r.Kube, r.home.Ref(name))
+		live, err := catalog.Bucket.Get(r.t.Context(), r.Kube, r.home.Ref(name))
 		require.NoError(t, err)
 		require.NotNil(t, live, name)
 		judge(live.Object, live.Object.Status.Conditions, r.model.bucketReady(name))
 	}
 	for name := range r.model.keys {
-		live, err := kinds.Key.Get(r.t.Context(), r.Kube, r.keyRef(name))
+		live, err := catalog.Key.Get(r.t.Context(), r.Kube, r.keyRef(name))
 		require.NoError(t, err)
 		require.NotNil(t, live, name)
 		judge(live.Object, live.Object.Status.Conditions, r.model.keyReady(name))
@@ -88,14 +89,14 @@ func (r *run) statuses(t require.TestingT) (problems []string) {
 }
 
 func (r *run) bucketID(t require.TestingT, name string) string {
-	live, err := kinds.Bucket.Get(r.t.Context(), r.Kube, r.home.Ref(name))
+	live, err := catalog.Bucket.Get(r.t.Context(), r.Kube, r.home.Ref(name))
 	require.NoError(t, err)
 	require.NotNil(t, live, name)
 	return live.Object.Status.BucketID
 }
 
 func (r *run) credentialsOf(t require.TestingT, name string) credentials {
-	live, err := kinds.Secret.Get(r.t.Context(), r.Kube, r.keyRef(name))
+	live, err := kube.Secret.Get(r.t.Context(), r.Kube, r.keyRef(name))
 	require.NoError(t, err)
 	require.NotNil(t, live, "key %s has no Secret", name)
 	return credentialsIn(live.Object.Data)

@@ -13,7 +13,7 @@ import (
 	etcd "go.etcd.io/etcd/client/v3"
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
 )
 
 // fault is one thing that goes wrong. Two faults of one part never overlap.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 )
 
 // restartBehindTheFeed is an order of faults that chance seldom finds: the adapter gives a right on
@@ -23,11 +23,11 @@ func restartBehindTheFeed(t *testing.T, r *run) {
 	mendGarage := trouble(rig.Trouble{Stall: true}, r.garageLink)
 	r.model.buckets["archive"] = &bucket{life: 101, alias: "archive"}
 	require.NoError(t, r.users.applyBucket(t.Context(), "archive"))
-	rig.Await(r.home, kinds.Bucket, "archive", func(c *assert.CollectT, b *v1beta1.GarageBucket) { assert.NotEmpty(c, b.Finalizers) })
+	rig.Await(r.home, catalog.Bucket, "archive", func(c *assert.CollectT, b *v1beta1.GarageBucket) { assert.NotEmpty(c, b.Finalizers) })
 	defer trouble(rig.Trouble{Stall: true}, r.toKubernetes["watcher"])()
 	mendGarage()
 	restart := func() { r.Kill(t, "adapter"); r.Start(t, "adapter") }
-	rig.Ready(r.home, kinds.Bucket, "archive")
+	rig.Ready(r.home, catalog.Bucket, "archive")
 	restart() // Only its backoff would wake the key otherwise, perhaps once the feed is too old to act on.
 	r.await(r.statuses, r.access)
 

@@ -16,8 +16,8 @@ import (
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
 )
 
 // plantViolations shows that each check can fail: it does real harm to a healthy system, and expects to be told.
@@ -75,8 +75,8 @@ func plantViolations(t *testing.T, r *run) {
 	r.garage.Call(t, "UpdateBucket?id="+id, `{"quotas":{"maxObjects":1}}`, nil)
 	finds(r.garageState, "has bucket .* too many", "has key .* too many: backup", "lacks key "+app.id, "differs on bucket "+id)
 
-	r.home.Patch(kinds.Bucket.Type, vault, "{spec: {quotas: {maxObjects: 7}}}")
-	r.home.Patch(kinds.Cluster.Type, "garage", "{metadata: {labels: {planted: here}}}")
+	r.home.Patch(catalog.Bucket.Type, vault, "{spec: {quotas: {maxObjects: 7}}}")
+	r.home.Patch(catalog.Cluster.Type, "garage", "{metadata: {labels: {planted: here}}}")
 	finds(r.statuses, "vault at generation")
 	finds(r.subscriberStates, "a follower differs on .*/vault", "a durable consumer differs on .*/vault", "legacy feed differs on .*/garage")
 	finds(r.gatewayState, "the gateway differs on .*/vault")

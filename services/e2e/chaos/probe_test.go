@@ -16,8 +16,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // probeTimeout gives up on a server that is frozen.
@@ -84,7 +85,7 @@ func (p *prober) round(ctx context.Context) {
 func (p *prober) learn(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	buckets, _ := kinds.Bucket.List(ctx, p.Kube, p.home.Name, "")
+	buckets, _ := catalog.Bucket.List(ctx, p.Kube, p.home.Name, "")
 	for _, live := range buckets {
 		b := live.Object
 		is, was := knownBucket{lifeOf(b), b.Status.BucketID}, p.buckets[b.Name]
@@ -96,7 +97,7 @@ func (p *prober) learn(ctx context.Context) {
 		}
 		p.buckets[b.Name] = is
 	}
-	keys, _ := kinds.Key.List(ctx, p.Kube, "", lifeLabel)
+	keys, _ := catalog.Key.List(ctx, p.Kube, "", lifeLabel)
 	for _, live := range keys {
 		if k := live.Object; live.Ref() == p.keyRef(k.Name) && k.Status.AccessKeyID != "" {
 			p.learnKey(ctx, k)
@@ -111,7 +112,7 @@ func (p *prober) learnKey(ctx context.Context, k *v1beta1.GarageKey) {
 		}
 		return
 	}
-	if secret, _ := kinds.Secret.Get(ctx, p.Kube, p.keyRef(k.Name)); secret != nil && credentialsIn(secret.Object.Data).id == k.Status.AccessKeyID {
+	if secret, _ := kube.Secret.Get(ctx, p.Kube, p.keyRef(k.Name)); secret != nil && credentialsIn(secret.Object.Data).id == k.Status.AccessKeyID {
 		p.keys[k.Name] = knownKey{lifeOf(k), credentialsIn(secret.Object.Data)}
 		p.everySecret[p.keys[k.Name].secret] = true
 	}

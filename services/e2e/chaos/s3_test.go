@@ -11,7 +11,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/signer"
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
 )
 
 type credentials struct{ id, secret string }

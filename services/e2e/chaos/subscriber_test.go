@@ -16,9 +16,9 @@ import (
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // subscriber is a downstream tool that keeps the state of some kinds from the feed alone.
@@ -37,10 +37,10 @@ type subscriber struct {
 
 // subscribe starts one subscriber of each sort.
 func subscribe(r *run) []*subscriber {
-	legacy := kinds.Cluster.Type
+	legacy := catalog.Cluster.Type
 	legacy.Version = "v1beta1"
-	follower := &subscriber{name: "a follower", types: slices.DeleteFunc(slices.Clone(kinds.Public), func(t kube.Type) bool { return t == kinds.OperatorCondition.Type })}
-	durable := &subscriber{name: "a durable consumer", types: []kube.Type{kinds.Bucket.Type, kinds.Key.Type}, namespace: r.home.Name}
+	follower := &subscriber{name: "a follower", types: slices.DeleteFunc(slices.Clone(catalog.Public), func(t kube.Type) bool { return t == catalog.OperatorCondition.Type })}
+	durable := &subscriber{name: "a durable consumer", types: []kube.Type{catalog.Bucket.Type, catalog.Key.Type}, namespace: r.home.Name}
 	old := &subscriber{name: "a follower of the legacy feed", types: []kube.Type{legacy}}
 	all := []*subscriber{follower, durable, old}
 	for _, s := range all {
@@ -55,7 +55,7 @@ func subscribe(r *run) []*subscriber {
 			return feed.Follow(ctx, nc, feed.FollowConfig{Filter: feed.Filter{Stream: feed.Legacy}}, old.handle)
 		},
 		func() error {
-			filter := feed.Filter{Kinds: []string{kinds.Bucket.Kind, kinds.Key.Kind}, Namespace: r.home.Name}
+			filter := feed.Filter{Kinds: []string{catalog.Bucket.Kind, catalog.Key.Kind}, Namespace: r.home.Name}
 			return feed.Consume(ctx, nc, feed.ConsumeConfig{Durable: r.home.Name, Filter: filter}, durable.handle)
 		},
 	} {
@@ -97,7 +97,7 @@ func (r *run) subscriberStates(t require.TestingT) (problems []string) {
 
 // gatewayState compares the gateway's lists with the API server's.
 func (r *run) gatewayState(t require.TestingT) []string {
-	types := []kube.Type{kinds.Cluster.Type, kinds.Bucket.Type, kinds.Key.Type, kinds.Grant.Type}
+	types := []kube.Type{catalog.Cluster.Type, catalog.Bucket.Type, catalog.Key.Type, catalog.Grant.Type}
 	var have [][]byte
 	for _, listed := range types {
 		var reply struct{ Objects []struct{ JSON string } }

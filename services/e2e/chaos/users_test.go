@@ -12,7 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 )
 
 // The vault and the key that writes to it are edited but never deleted, and that right is never withdrawn.
@@ -162,7 +162,7 @@ func (u *users) deleteBucket(ctx context.Context, name string) error {
 		}
 	}
 	b.deleted = true
-	return u.delete(ctx, kinds.Bucket.Type, u.home.Ref(name))
+	return u.delete(ctx, catalog.Bucket.Type, u.home.Ref(name))
 }
 
 func (u *users) deleteKey(ctx context.Context, name string) error {
@@ -170,7 +170,7 @@ func (u *users) deleteKey(ctx context.Context, name string) error {
 		return nil
 	}
 	u.model.keys[name].deleted = true
-	return u.delete(ctx, kinds.Key.Type, u.keyRef(name))
+	return u.delete(ctx, catalog.Key.Type, u.keyRef(name))
 }
 
 // bucketGone reports whether the name has no object. A kept bucket stays in the model, as it does in Garage.
@@ -178,7 +178,7 @@ func (u *users) bucketGone(ctx context.Context, name string) (bool, error) {
 	if b := u.model.buckets[name]; b == nil || !b.deleted {
 		return b == nil, nil
 	}
-	gone, err := u.absent(ctx, kinds.Bucket.Type, u.home.Ref(name))
+	gone, err := u.absent(ctx, catalog.Bucket.Type, u.home.Ref(name))
 	switch kept := slices.Contains(keptBuckets, name); {
 	case kept && !gone:
 		err = errors.Join(err, u.retain(ctx, name))
@@ -192,7 +192,7 @@ func (u *users) keyGone(ctx context.Context, name string) (bool, error) {
 	if k := u.model.keys[name]; k == nil || !k.deleted {
 		return k == nil, nil
 	}
-	gone, err := u.absent(ctx, kinds.Key.Type, u.keyRef(name))
+	gone, err := u.absent(ctx, catalog.Key.Type, u.keyRef(name))
 	if gone {
 		delete(u.model.keys, name)
 	}

@@ -17,9 +17,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
 // planted is the secret that users put into their keys' specs. It has the form of a secret access key.
@@ -58,7 +58,7 @@ func (u *users) applyBucket(ctx context.Context, name string) error {
 		spec.KeyPermissions = append(spec.KeyPermissions, v1beta1.KeyPermission{KeyRef: v1beta1.Reference{Name: keyName}, Access: b.offers[keyName].access()})
 	}
 	return u.write(ctx, fmt.Sprintf("apply bucket %s %+v", name, *b), func() error {
-		_, err := kinds.Bucket.Apply(ctx, u.Kube, &v1beta1.GarageBucket{ObjectMeta: objectMeta(u.home.Ref(name), b.life), Spec: spec})
+		_, err := catalog.Bucket.Apply(ctx, u.Kube, &v1beta1.GarageBucket{ObjectMeta: objectMeta(u.home.Ref(name), b.life), Spec: spec})
 		return err
 	})
 }
@@ -80,7 +80,7 @@ func (u *users) applyKey(ctx context.Context, name string) error {
 		})
 	}
 	return u.write(ctx, fmt.Sprintf("apply key %s %+v", name, *k), func() error {
-		_, err := kinds.Key.Apply(ctx, u.Kube, &v1beta1.GarageKey{ObjectMeta: objectMeta(u.keyRef(name), k.life), Spec: spec})
+		_, err := catalog.Key.Apply(ctx, u.Kube, &v1beta1.GarageKey{ObjectMeta: objectMeta(u.keyRef(name), k.life), Spec: spec})
 		return err
 	})
 }
@@ -92,7 +92,7 @@ func (u *users) setGrant(ctx context.Context, granted bool) error {
 		spec.To = append(spec.To, v1beta1.GrantTo{Kind: core.KindBucket})
 	}
 	return u.write(ctx, fmt.Sprint("grant ", granted), func() error {
-		_, err := kinds.Grant.Apply(ctx, u.Kube, &v1beta1.GarageReferenceGrant{ObjectMeta: objectMeta(u.home.Ref("guests"), 0), Spec: spec})
+		_, err := catalog.Grant.Apply(ctx, u.Kube, &v1beta1.GarageReferenceGrant{ObjectMeta: objectMeta(u.home.Ref("guests"), 0), Spec: spec})
 		return err
 	})
 }
@@ -103,16 +103,16 @@ func (u *users) toggleCreateBucket(ctx context.Context, name string) error {
 		return nil
 	}
 	k.createBucket = !k.createBucket
-	return u.patch(ctx, kinds.Key.Type, u.keyRef(name), fmt.Sprintf(`{"spec":{"permissions":{"createBucket":%t}}}`, k.createBucket))
+	return u.patch(ctx, catalog.Key.Type, u.keyRef(name), fmt.Sprintf(`{"spec":{"permissions":{"createBucket":%t}}}`, k.createBucket))
 }
 
 // labelCluster gives the legacy feed something to carry.
 func (u *users) labelCluster(ctx context.Context) error {
-	return u.patch(ctx, kinds.Cluster.Type, u.home.Ref("garage"), fmt.Sprintf(`{"metadata":{"labels":{"edit":"%d"}}}`, u.writes))
+	return u.patch(ctx, catalog.Cluster.Type, u.home.Ref("garage"), fmt.Sprintf(`{"metadata":{"labels":{"edit":"%d"}}}`, u.writes))
 }
 
 func (u *users) retain(ctx context.Context, bucketName string) error {
-	return u.patch(ctx, kinds.Bucket.Type, u.home.Ref(bucketName), `{"spec":{"deletionPolicy":"Retain"}}`)
+	return u.patch(ctx, catalog.Bucket.Type, u.home.Ref(bucketName), `{"spec":{"deletionPolicy":"Retain"}}`)
 }
 
 func (u *users) patch(ctx context.Context, t kube.Type, ref kube.Ref, patch string) error {

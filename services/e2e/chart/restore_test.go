@@ -10,7 +10,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // It follows docs/backup.md.
@@ -20,8 +21,8 @@ func TestRestoreFromManifestsVolumesAndTheRPCSecret(t *testing.T) {
 	r.apply(oneNode)
 	r.store("photos")
 	application := r.tenant.S3("photos")
-	rpcSecret, pair := rig.Get(r.tenant, kinds.Secret, "garage-rpc-secret").Data["rpc-secret"], rig.Get(r.tenant, kinds.Secret, "photos").Data
-	bucketID := rig.Ready(r.tenant, kinds.Bucket, "photos").Status.BucketID
+	rpcSecret, pair := rig.Get(r.tenant, kube.Secret, "garage-rpc-secret").Data["rpc-secret"], rig.Get(r.tenant, kube.Secret, "photos").Data
+	bucketID := rig.Ready(r.tenant, catalog.Bucket, "photos").Status.BucketID
 
 	r.step("lose everything but the claims")
 	r.uninstall()
@@ -36,10 +37,10 @@ func TestRestoreFromManifestsVolumesAndTheRPCSecret(t *testing.T) {
 	r.kubectl(tenant, "create", "secret", "generic", "garage-rpc-secret", "--from-literal=rpc-secret="+string(rpcSecret)).OK(t)
 	r.deploy("install", "{replicas: 1}").OK(t)
 	r.apply(oneNode)
-	rig.Ready(r.tenant, kinds.Cluster, "garage")
+	rig.Ready(r.tenant, catalog.Cluster, "garage")
 	r.declare("photos")
-	assert.Equal(t, bucketID, rig.Ready(r.tenant, kinds.Bucket, "photos").Status.BucketID)
-	assert.Equal(t, pair, rig.Get(r.tenant, kinds.Secret, "photos").Data)
+	assert.Equal(t, bucketID, rig.Ready(r.tenant, catalog.Bucket, "photos").Status.BucketID)
+	assert.Equal(t, pair, rig.Get(r.tenant, kube.Secret, "photos").Data)
 	rig.Eventually(t, func(c *assert.CollectT) {
 		text, err := application.Get("photos", "object")
 		require.NoError(c, err)

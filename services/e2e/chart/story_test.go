@@ -9,7 +9,8 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 func TestInstallUseUpgradeAndUninstall(t *testing.T) {
@@ -27,7 +28,7 @@ func TestInstallUseUpgradeAndUninstall(t *testing.T) {
 	assert.Equal(t, []bool{true, false, false}, []bool{r.may("adapter", "get secrets -n default"), r.may("gateway", "get secrets"), r.may("installer", "create secrets")})
 	r.expectNoRestarts()
 	assert.NotRegexp(t, "is forbidden|Permissions Violation", r.PodLogs(home, 1000))
-	garage, password := rig.Get(r.tenant, kinds.Pod, "garage-storage-0-0").UID, r.secret("pitcrew-nats-subscriber", "password")
+	garage, password := rig.Get(r.tenant, kube.Pod, "garage-storage-0-0").UID, r.secret("pitcrew-nats-subscriber", "password")
 
 	r.step("an upgrade that is held changes nothing")
 	override := func(value string) {
@@ -53,8 +54,8 @@ func TestInstallUseUpgradeAndUninstall(t *testing.T) {
 	r.step("uninstall leaves the CRDs, Garage and the data")
 	r.uninstall()
 	assert.Empty(t, r.kubectl("get", "-o", "name", "validatingwebhookconfigurations,mutatingwebhookconfigurations").OK(t))
-	assert.Nil(t, rig.Get(r.tenant, kinds.Cluster, "garage").DeletionTimestamp)
-	assert.Equal(t, garage, rig.Get(r.tenant, kinds.Pod, "garage-storage-0-0").UID)
+	assert.Nil(t, rig.Get(r.tenant, catalog.Cluster, "garage").DeletionTimestamp)
+	assert.Equal(t, garage, rig.Get(r.tenant, kube.Pod, "garage-storage-0-0").UID)
 	r.expectStored("first", "second")
 	r.step("done")
 }

@@ -32,8 +32,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/e2e/nodes"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // release is the chart in a cluster, with one namespace that uses it.
@@ -87,7 +88,7 @@ func (r *release) uninstall() {
 }
 
 func (r *release) secret(name, key string) string {
-	return string(rig.Get(r.own, kinds.Secret, name).Data[key])
+	return string(rig.Get(r.own, kube.Secret, name).Data[key])
 }
 
 const oneNode = `{kind: GarageCluster, metadata: {name: garage}, spec: {replication: {factor: 1}, storage: {replicas: 1, metadata: {size: 100Mi}, data: {size: 1Gi}}}}`
@@ -96,7 +97,7 @@ const oneNode = `{kind: GarageCluster, metadata: {name: garage}, spec: {replicat
 func (r *release) declare(name string) {
 	r.apply(`{kind: GarageBucket, metadata: {name: %s}, spec: {clusterRef: {name: garage}}}`, name)
 	r.apply(`{kind: GarageKey, metadata: {name: %s}, spec: {clusterRef: {name: garage}, bucketPermissions: [{bucketRef: {name: %[1]s}, read: true, write: true}]}}`, name)
-	rig.Ready(r.tenant, kinds.Key, name)
+	rig.Ready(r.tenant, catalog.Key, name)
 }
 
 // store is declare, and then puts an object there.
@@ -151,7 +152,7 @@ func (r *release) expectEvent(bucket string, options ...nats.Option) (info *jets
 
 // expectMonitoringClosed tries the port that would tell a subscriber the names of the services' consumers.
 func (r *release) expectMonitoringClosed() {
-	_, err := net.Dial("tcp", net.JoinHostPort(rig.Get(r.own, kinds.Pod, "pitcrew-nats-0").Status.PodIP, "8222"))
+	_, err := net.Dial("tcp", net.JoinHostPort(rig.Get(r.own, kube.Pod, "pitcrew-nats-0").Status.PodIP, "8222"))
 	assert.ErrorIs(r.t, err, syscall.ECONNREFUSED)
 }
 
@@ -179,7 +180,7 @@ func (r *release) natsCertificate() nats.Option {
 	require.NoError(r.t, err)
 	public, roots := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), x509.NewCertPool()
 	roots.AppendCertsFromPEM(public)
-	_, err = kinds.Secret.Create(context.Background(), r.Kube, &corev1.Secret{
+	_, err = kube.Secret.Create(context.Background(), r.Kube, &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{Namespace: home, Name: "nats-tls"}, Data: map[string][]byte{"tls.crt": public, "ca.crt": public, "tls.key": private},
 	})
 	require.NoError(r.t, err)

@@ -16,7 +16,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // At factor 1 the node that goes has the only copy of half the objects.
@@ -32,7 +33,7 @@ func TestADrainUnderWritesSurvivesRestartsAndLosesNothing(t *testing.T) {
 	stop := store.keepWriting()
 	s.kubectl("scale", "garagecluster", "garage", "--replicas=1").OK(t)
 	restart := func(service string, reached func(*v1beta2.StorageDrain) bool) {
-		rig.Await(s.Space, kinds.Cluster, "garage", func(c *assert.CollectT, cluster *v1beta2.GarageCluster) {
+		rig.Await(s.Space, catalog.Cluster, "garage", func(c *assert.CollectT, cluster *v1beta2.GarageCluster) {
 			assert.True(c, cluster.Status.StorageDrain != nil && reached(cluster.Status.StorageDrain))
 		})
 		s.world.Kill(t, service)
@@ -47,7 +48,7 @@ func TestADrainUnderWritesSurvivesRestartsAndLosesNothing(t *testing.T) {
 	cluster := s.ready("garage")
 	s.step("drained")
 	stop()
-	s.Gone(kinds.Pod.Type, "garage-storage-1-0")
+	s.Gone(kube.Pod.Type, "garage-storage-1-0")
 	assert.Len(t, cluster.Status.Nodes, 1)
 	store.verify()
 	assert.Equal(t, store.count(), s.blocksOn("data-garage-storage-0-0"))
@@ -62,14 +63,14 @@ func TestVolumesThatAreToBeDeletedWaitForTheNodeToBeEmpty(t *testing.T) {
 	s.fill("garage", 20)
 
 	s.kubectl("scale", "garagecluster", "garage", "--replicas=1").OK(t)
-	because(s, kinds.Node, "garage-storage-1", core.ConditionDrainPrepared, "AwaitingEmptying")
+	because(s, catalog.Node, "garage-storage-1", core.ConditionDrainPrepared, "AwaitingEmptying")
 	assert.Equal(t, 20, s.blocksOn("data-garage-storage-0-0"))
-	assert.Nil(t, rig.Get(s.Space, kinds.Claim, "data-garage-storage-1-0").DeletionTimestamp)
-	assert.Nil(t, rig.Get(s.Space, kinds.Pod, "garage-storage-1-0").DeletionTimestamp)
+	assert.Nil(t, rig.Get(s.Space, kube.Claim, "data-garage-storage-1-0").DeletionTimestamp)
+	assert.Nil(t, rig.Get(s.Space, kube.Pod, "garage-storage-1-0").DeletionTimestamp)
 
-	s.Remove(kinds.Cluster.Type, "garage")
-	s.Gone(kinds.Claim.Type, "data-garage-storage-0-0")
-	s.Gone(kinds.Claim.Type, "metadata-garage-storage-1-0")
+	s.Remove(catalog.Cluster.Type, "garage")
+	s.Gone(kube.Claim.Type, "data-garage-storage-0-0")
+	s.Gone(kube.Claim.Type, "metadata-garage-storage-1-0")
 }
 
 func TestManualNodes(t *testing.T) {
@@ -78,14 +79,14 @@ func TestManualNodes(t *testing.T) {
 	s.create("garage", 2, 2, "", "zoneFrom: {nodeLabel: topology.kubernetes.io/zone}")
 	first := s.ready("garage")
 	for _, node := range first.Status.Nodes {
-		assert.Equal(t, rig.Get(s.Space, kinds.Pod, node.PodName).Spec.NodeName, node.Zone)
+		assert.Equal(t, rig.Get(s.Space, kube.Pod, node.PodName).Spec.NodeName, node.Zone)
 	}
 	store, pods := s.fill("garage", 30), s.podUIDs("garage")
 
 	s.step("going Manual changes only the owner")
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {layoutPolicy: Manual}}`)
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {layoutPolicy: Manual}}`)
 	assert.EqualValues(t, 2, s.ready("garage").Status.StorageReadyReplicas)
-	assert.Empty(t, rig.Ready(s.Space, kinds.Node, "garage-storage-0").OwnerReferences)
+	assert.Empty(t, rig.Ready(s.Space, catalog.Node, "garage-storage-0").OwnerReferences)
 
 	s.step("someone else's staged change is neither applied nor dropped")
 	stranger := fmt.Sprintf("%064d", 7)
@@ -100,29 +101,29 @@ spec:
   zone: third
   capacity: 2Gi
   storage: {metadata: {size: 100Mi}, dataPaths: [{existingClaim: disk}, {size: 1Gi, path: /data/second}]}`)
-	assert.Contains(t, rig.Because(s.Space, kinds.Cluster, "garage", "ForeignStagedChanges"), stranger[:16])
-	blocked := rig.Get(s.Space, kinds.Cluster, "garage").Status
+	assert.Contains(t, rig.Because(s.Space, catalog.Cluster, "garage", "ForeignStagedChanges"), stranger[:16])
+	blocked := rig.Get(s.Space, catalog.Cluster, "garage").Status
 	assert.EqualValues(t, 1, blocked.LayoutVersion)
 	assert.Equal(t, []string{stranger}, blocked.LayoutPreview.NodesAdded)
-	s.annotate(kinds.Cluster.Type, "garage", core.AnnotationRevertLayout, "true")
+	s.annotate(catalog.Cluster.Type, "garage", core.AnnotationRevertLayout, "true")
 	cluster := s.ready("garage")
 	assert.Len(t, cluster.Status.Nodes, 3)
 	assert.Equal(t, pods, without(s.podUIDs("garage"), "extra-0"))
 
 	s.step("a dead node is retired")
-	dead := rig.Get(s.Space, kinds.Node, "garage-storage-1")
-	s.Patch(kinds.Node.Type, dead.Name, `{spec: {nodeSelector: {gone: "true"}}}`)
-	rig.Because(s.Space, kinds.Node, dead.Name, "PodUnschedulable")
-	s.annotate(kinds.Node.Type, dead.Name, core.AnnotationDrain, "true")
-	assert.Contains(t, because(s, kinds.Node, dead.Name, core.ConditionDrainPrepared, "StorageNodeDown"), "acknowledge-lost-source")
-	s.annotate(kinds.Node.Type, dead.Name, core.AnnotationAcknowledgeLostSource, dead.Status.NodeID)
+	dead := rig.Get(s.Space, catalog.Node, "garage-storage-1")
+	s.Patch(catalog.Node.Type, dead.Name, `{spec: {nodeSelector: {gone: "true"}}}`)
+	rig.Because(s.Space, catalog.Node, dead.Name, "PodUnschedulable")
+	s.annotate(catalog.Node.Type, dead.Name, core.AnnotationDrain, "true")
+	assert.Contains(t, because(s, catalog.Node, dead.Name, core.ConditionDrainPrepared, "StorageNodeDown"), "acknowledge-lost-source")
+	s.annotate(catalog.Node.Type, dead.Name, core.AnnotationAcknowledgeLostSource, dead.Status.NodeID)
 	// At factor 3 the others would be a quorum, and this would not be asked.
-	rig.Condition(s.Space, kinds.Node, dead.Name, core.ConditionDrainPrepared, func(c metav1.Condition) bool { return strings.Contains(c.Message, "allow-missing-data=true") })
-	s.annotate(kinds.Cluster.Type, "garage", core.AnnotationAllowMissingData, "true")
-	s.annotate(kinds.Cluster.Type, "garage", core.AnnotationSkipDeadNodes, "true")
-	because(s, kinds.Node, dead.Name, core.ConditionDrainPrepared, "PreparedForDeletion")
-	rig.Await(s.Space, kinds.Node, dead.Name, func(c *assert.CollectT, node *v1beta1.GarageNode) { assert.False(c, node.Status.InLayout) })
-	s.Remove(kinds.Node.Type, dead.Name)
+	rig.Condition(s.Space, catalog.Node, dead.Name, core.ConditionDrainPrepared, func(c metav1.Condition) bool { return strings.Contains(c.Message, "allow-missing-data=true") })
+	s.annotate(catalog.Cluster.Type, "garage", core.AnnotationAllowMissingData, "true")
+	s.annotate(catalog.Cluster.Type, "garage", core.AnnotationSkipDeadNodes, "true")
+	because(s, catalog.Node, dead.Name, core.ConditionDrainPrepared, "PreparedForDeletion")
+	rig.Await(s.Space, catalog.Node, dead.Name, func(c *assert.CollectT, node *v1beta1.GarageNode) { assert.False(c, node.Status.InLayout) })
+	s.Remove(catalog.Node.Type, dead.Name)
 	cluster = s.ready("garage")
 	assert.Len(t, cluster.Status.Nodes, 2)
 	assert.NotContains(t, cluster.Annotations, core.AnnotationAllowMissingData, "it is spent with the request")
@@ -146,28 +147,28 @@ func TestACycledNodeIsReplacedOnFreshVolumes(t *testing.T) {
 	store := s.fill("garage", 30)
 
 	s.step("a cycle whose new node gets only one of its volumes can be cancelled")
-	s.annotate(kinds.Node.Type, "garage-storage-0", core.AnnotationCycle, "true")
-	because(s, kinds.Node, "garage-storage-0", core.ConditionCycling, v1beta1.CycleProvisioning)
+	s.annotate(catalog.Node.Type, "garage-storage-0", core.AnnotationCycle, "true")
+	because(s, catalog.Node, "garage-storage-0", core.ConditionCycling, v1beta1.CycleProvisioning)
 	var left string
 	rig.Eventually(t, func(c *assert.CollectT) {
 		left = regexp.MustCompile(`[a-z]+-garage-storage-0-cycle-0`).FindString(s.kubectl("get", "pvc", "-o", "name").Stdout)
 		assert.NotEmpty(c, left)
 	})
 	s.kubectl("annotate", "garagenode", "garage-storage-0", core.AnnotationCycle+"-").OK(t)
-	s.Gone(kinds.Node.Type, "garage-storage-0-cycle")
-	rig.Await(s.Space, kinds.Node, "garage-storage-0", func(c *assert.CollectT, node *v1beta1.GarageNode) { assert.Empty(c, node.Status.CyclePhase) })
+	s.Gone(catalog.Node.Type, "garage-storage-0-cycle")
+	rig.Await(s.Space, catalog.Node, "garage-storage-0", func(c *assert.CollectT, node *v1beta1.GarageNode) { assert.Empty(c, node.Status.CyclePhase) })
 	assert.Equal(t, old, nodeIDs(s.ready("garage")))
 	s.kubectl("delete", "resourcequota", "one").OK(t)
 
 	s.step("the drain waits until no Pod runs in the weaker mode")
-	s.annotate(kinds.Node.Type, "garage-storage-0", core.AnnotationCycle, "true")
-	assert.Contains(t, because(s, kinds.Node, "garage-storage-0", core.ConditionCycling, "CycleRefused"), left)
+	s.annotate(catalog.Node.Type, "garage-storage-0", core.AnnotationCycle, "true")
+	assert.Contains(t, because(s, catalog.Node, "garage-storage-0", core.ConditionCycling, "CycleRefused"), left)
 	s.kubectl("delete", "pvc", left).OK(t)
-	rig.Because(s.Space, kinds.Cluster, "garage", "NotConsistent")
-	because(s, kinds.Node, "garage-storage-0", core.ConditionCycling, v1beta1.CycleDraining)
+	rig.Because(s.Space, catalog.Cluster, "garage", "NotConsistent")
+	because(s, catalog.Node, "garage-storage-0", core.ConditionCycling, v1beta1.CycleDraining)
 	weak := s.podUIDs("garage")
 	require.Len(t, weak, 2)
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {replication: {consistencyMode: consistent}}}`)
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {replication: {consistencyMode: consistent}}}`)
 	s.awaitCluster("garage", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) { assert.NotNil(c, status.StorageDrain) })
 	for name, uid := range s.podUIDs("garage") {
 		assert.NotEqual(t, weak[name], uid, name)
@@ -176,7 +177,7 @@ func TestACycledNodeIsReplacedOnFreshVolumes(t *testing.T) {
 	store = store.via(s, "garage")
 	store.verify()
 	stop := store.keepReading()
-	s.Gone(kinds.Node.Type, "garage-storage-0")
+	s.Gone(catalog.Node.Type, "garage-storage-0")
 	cluster := s.ready("garage")
 	stop()
 	require.Len(t, cluster.Status.Nodes, 1)

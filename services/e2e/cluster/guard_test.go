@@ -12,7 +12,8 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 func TestReplacingEveryDiskInTurnLosesNothing(t *testing.T) {
@@ -27,13 +28,13 @@ func TestReplacingEveryDiskInTurnLosesNothing(t *testing.T) {
 		s.step(node + " loses its disks")
 		pod := node + "-0"
 		for _, claim := range []string{"metadata-" + pod, "data-" + pod} {
-			dir := s.world.VolumeDir(rig.Get(s.Space, kinds.Claim, claim))
+			dir := s.world.VolumeDir(rig.Get(s.Space, kube.Claim, claim))
 			require.NoError(t, os.Rename(dir, filepath.Join(t.TempDir(), "lost")))
 			require.NoError(t, os.Mkdir(dir, 0o777))
 		}
-		s.Delete(kinds.Pod.Type, pod)
-		rig.Because(s.Space, kinds.Cluster, "garage", "IdentityChanged")
-		s.annotate(kinds.Node.Type, node, core.AnnotationAcknowledgeLostSource, ids[pod])
+		s.Delete(kube.Pod.Type, pod)
+		rig.Because(s.Space, catalog.Cluster, "garage", "IdentityChanged")
+		s.annotate(catalog.Node.Type, node, core.AnnotationAcknowledgeLostSource, ids[pod])
 		s.ready("garage")
 		require.Equal(t, objects, s.blocksOn("data-"+pod), "the cluster is Ready only once the new disk is full")
 	}
@@ -52,15 +53,15 @@ func TestAnotherDatabaseEngineNeverReachesAPod(t *testing.T) {
 
 	// Admission goes by the status, so a wrong record lets the change through. The record is then removed,
 	// as on a cluster that an earlier release made.
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {maintenance: {suspended: true}}}`)
-	rig.Because(s.Space, kinds.Cluster, "garage", "Suspended")
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {maintenance: {suspended: true}}}`)
+	rig.Because(s.Space, catalog.Cluster, "garage", "Suspended")
 	s.setStatus("garagecluster", "garage", `{"databaseEngine": "lmdb"}`)
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {database: null}}`)
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {database: null}}`)
 	s.setStatus("garagecluster", "garage", `{"databaseEngine": null}`)
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {maintenance: null}}`)
-	assert.Contains(t, rig.Because(s.Space, kinds.Cluster, "garage", "DatabaseEngineChanged"), "set it to sqlite")
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {maintenance: null}}`)
+	assert.Contains(t, rig.Because(s.Space, catalog.Cluster, "garage", "DatabaseEngineChanged"), "set it to sqlite")
 
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {database: {engine: sqlite}}}`)
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {database: {engine: sqlite}}}`)
 	s.ready("garage")
 	assert.Equal(t, pods, s.podUIDs("garage"))
 	store.verify()

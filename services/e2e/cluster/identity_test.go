@@ -14,7 +14,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 func TestALostIdentityIsNeverSilentlyAccepted(t *testing.T) {
@@ -25,27 +26,27 @@ func TestALostIdentityIsNeverSilentlyAccepted(t *testing.T) {
 	store := s.fill("garage", 30)
 
 	const node, pod = "garage-storage-1", "garage-storage-1-0"
-	metadata := s.world.VolumeDir(rig.Get(s.Space, kinds.Claim, "metadata-"+pod))
+	metadata := s.world.VolumeDir(rig.Get(s.Space, kube.Claim, "metadata-"+pod))
 	require.NoError(t, os.Rename(metadata, filepath.Join(t.TempDir(), "lost")))
 	require.NoError(t, os.Mkdir(metadata, 0o777))
-	s.Delete(kinds.Pod.Type, pod)
-	message := rig.Because(s.Space, kinds.Cluster, "garage", "IdentityChanged")
+	s.Delete(kube.Pod.Type, pod)
+	message := rig.Because(s.Space, catalog.Cluster, "garage", "IdentityChanged")
 	assert.Contains(t, message, core.AnnotationAcknowledgeLostSource+"="+ids[pod])
-	cluster := rig.Get(s.Space, kinds.Cluster, "garage")
+	cluster := rig.Get(s.Space, catalog.Cluster, "garage")
 	assert.EqualValues(t, 1, cluster.Status.LayoutVersion)
-	assert.Equal(t, ids[pod], rig.Get(s.Space, kinds.Node, node).Status.NodeID)
+	assert.Equal(t, ids[pod], rig.Get(s.Space, catalog.Node, node).Status.NodeID)
 	store.verify()
 
 	s.step("acknowledged")
-	s.annotate(kinds.Node.Type, node, core.AnnotationAcknowledgeLostSource, ids[pod])
+	s.annotate(catalog.Node.Type, node, core.AnnotationAcknowledgeLostSource, ids[pod])
 	cluster = s.ready("garage")
 	assert.NotEqual(t, ids[pod], nodeIDs(cluster)[pod])
-	assert.Equal(t, nodeIDs(cluster)[pod], rig.Ready(s.Space, kinds.Node, node).Status.NodeID)
+	assert.Equal(t, nodeIDs(cluster)[pod], rig.Ready(s.Space, catalog.Node, node).Status.NodeID)
 	assert.Equal(t, v1beta2.Health{
 		Status: "healthy", Healthy: true, Available: true, KnownNodes: cluster.Status.Health.KnownNodes, ConnectedNodes: 3,
 		StorageNodes: 3, StorageNodesOK: 3, Partitions: 256, PartitionsQuorum: 256, PartitionsAllOK: 256,
 	}, *cluster.Status.Health)
-	rig.Await(s.Space, kinds.Pod, pod, func(c *assert.CollectT, pod *corev1.Pod) { assert.Equal(c, "storage", pod.Labels[core.LabelTier]) })
+	rig.Await(s.Space, kube.Pod, pod, func(c *assert.CollectT, pod *corev1.Pod) { assert.Equal(c, "storage", pod.Labels[core.LabelTier]) })
 	store.via(s, "garage").verify()
 	s.step("done")
 }

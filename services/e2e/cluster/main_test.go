@@ -26,10 +26,10 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/e2e/nodes"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/status"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
 func TestMain(m *testing.M) { nodes.Main(m) }
@@ -79,12 +79,12 @@ func (s *site) create(name string, replicas, factor int, storage, rest string) {
 func (s *site) destroy(name string) {
 	s.T.Helper()
 	pods := s.pods(name)
-	s.Remove(kinds.Cluster.Type, name)
+	s.Remove(catalog.Cluster.Type, name)
 	for _, pod := range pods {
 		node := strings.TrimSuffix(pod.Name, "-0")
-		s.Gone(kinds.Node.Type, node)
-		s.Gone(kinds.StatefulSet.Type, node)
-		s.Gone(kinds.Pod.Type, pod.Name)
+		s.Gone(catalog.Node.Type, node)
+		s.Gone(kube.StatefulSet.Type, node)
+		s.Gone(kube.Pod.Type, pod.Name)
 	}
 }
 
@@ -94,7 +94,7 @@ func (s *site) ready(name string) *v1beta2.GarageCluster {
 	for last, steps := "", 0; ; steps++ {
 		require.Less(s.T, steps, 500, "the cluster does not settle: %s", last)
 		var ready metav1.Condition
-		cluster := rig.Condition(s.Space, kinds.Cluster, name, status.Ready, func(c metav1.Condition) bool {
+		cluster := rig.Condition(s.Space, catalog.Cluster, name, status.Ready, func(c metav1.Condition) bool {
 			ready = c
 			return c.Status == metav1.ConditionTrue || c.Message != last
 		})
@@ -118,7 +118,7 @@ func (s *site) annotate(kind kube.Type, name, annotation, value string) {
 }
 
 func (s *site) pods(cluster string) []*corev1.Pod {
-	lives, err := kinds.Pod.List(context.Background(), s.Kube, s.Name, topology.ClusterLabels(cluster).String())
+	lives, err := kube.Pod.List(context.Background(), s.Kube, s.Name, topology.ClusterLabels(cluster).String())
 	require.NoError(s.T, err)
 	var pods []*corev1.Pod
 	for _, live := range lives {
@@ -139,11 +139,11 @@ func (s *site) podUIDs(cluster string) map[string]types.UID {
 func (s *site) replaced(cluster string, old map[string]types.UID) *v1beta2.GarageCluster {
 	s.T.Helper()
 	for _, name := range slices.Backward(slices.Sorted(maps.Keys(old))) { // In a rollout's order, so that each wait is for one Pod.
-		pod := rig.Await(s.Space, kinds.Pod, name, func(c *assert.CollectT, pod *corev1.Pod) {
+		pod := rig.Await(s.Space, kube.Pod, name, func(c *assert.CollectT, pod *corev1.Pod) {
 			assert.True(c, pod.UID != old[name] && topology.Serving(pod), "Pod %s has not come back", name)
 		})
 		if node := pod.Labels[core.LabelNode]; node != "" {
-			rig.Ready(s.Space, kinds.Node, node)
+			rig.Ready(s.Space, catalog.Node, node)
 		}
 	}
 	return s.ready(cluster)
@@ -163,11 +163,11 @@ func holds(cluster *v1beta2.GarageCluster, condition string) bool {
 
 // admin calls the Admin API of a Pod behind Pitcrew's back: a POST if there is a body, else a GET.
 func (s *site) admin(t require.TestingT, pod, call, body string, reply any) {
-	target := rig.Get(s.Space, kinds.Pod, pod)
+	target := rig.Get(s.Space, kube.Pod, pod)
 	var token []byte
 	for _, volume := range target.Spec.Volumes {
 		if volume.Name == topology.VolumeAdminToken {
-			token = rig.Get(s.Space, kinds.Secret, volume.Secret.SecretName).Data[volume.Name]
+			token = rig.Get(s.Space, kube.Secret, volume.Secret.SecretName).Data[volume.Name]
 		}
 	}
 	method := http.MethodPost

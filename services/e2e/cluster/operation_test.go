@@ -23,9 +23,10 @@ import (
 	"github.com/pitcrew/pitcrew/services/e2e/nodes"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 func TestOperationAnnotations(t *testing.T) {
@@ -41,12 +42,12 @@ func TestOperationAnnotations(t *testing.T) {
 	// request returns the outcome of an annotation, which is served once, and then removed.
 	request := func(annotation, value string) (outcome v1beta2.LastOperation) {
 		t.Helper()
-		s.annotate(kinds.Cluster.Type, "garage", annotation, value)
+		s.annotate(catalog.Cluster.Type, "garage", annotation, value)
 		message, err := activity.NextMsg(rig.Patience)
 		require.NoError(t, err)
 		var said pitcrewv1.Activity
 		require.NoError(t, proto.Unmarshal(message.Data, &said))
-		outcome = *rig.Await(s.Space, kinds.Cluster, "garage", func(c *assert.CollectT, cluster *v1beta2.GarageCluster) {
+		outcome = *rig.Await(s.Space, catalog.Cluster, "garage", func(c *assert.CollectT, cluster *v1beta2.GarageCluster) {
 			assert.NotContains(c, cluster.Annotations, annotation)
 		}).Status.LastOperation
 		assert.True(t, strings.HasPrefix(said.GetMessage(), outcome.Type), "%q is not about %s", said.GetMessage(), outcome.Type)
@@ -59,7 +60,7 @@ func TestOperationAnnotations(t *testing.T) {
 	}
 
 	succeeds(core.AnnotationTriggerSnapshot, "true", "Snapshot")
-	assert.DirExists(t, filepath.Join(s.world.VolumeDir(rig.Get(s.Space, kinds.Claim, "metadata-garage-storage-0-0")), "snapshots"))
+	assert.DirExists(t, filepath.Join(s.world.VolumeDir(rig.Get(s.Space, kube.Claim, "metadata-garage-storage-0-0")), "snapshots"))
 	for _, kind := range []string{"Tables", "Blocks", "Versions", "MultipartUploads", "BlockRefs", "BlockRc", "Rebalance", "Aliases"} {
 		succeeds(core.AnnotationTriggerRepair, kind, "Repair:"+kind)
 	}
@@ -69,7 +70,7 @@ func TestOperationAnnotations(t *testing.T) {
 	assert.Contains(t, request(core.AnnotationSkipDeadNodes, "true").Error, "only one live cluster layout version")
 
 	var hash string
-	require.NoError(t, filepath.WalkDir(s.world.VolumeDir(rig.Get(s.Space, kinds.Claim, "data-garage-storage-0-0")), func(_ string, entry fs.DirEntry, err error) error {
+	require.NoError(t, filepath.WalkDir(s.world.VolumeDir(rig.Get(s.Space, kube.Claim, "data-garage-storage-0-0")), func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil && blockFile.MatchString(entry.Name()) {
 			hash = entry.Name()[:64]
 		}
@@ -91,14 +92,14 @@ func TestOperationAnnotations(t *testing.T) {
 		assert.Equal(c, 2, status.Health.ConnectedNodes)
 	})
 	s.Apply(`{kind: GarageNode, metadata: {name: outside}, spec: {clusterRef: {name: garage}, zone: far, capacity: 1Gi, nodeId: %q, external: {address: %s}}}`, id, address)
-	assert.Equal(t, "far", rig.Ready(s.Space, kinds.Node, "outside").Status.Zone)
+	assert.Equal(t, "far", rig.Ready(s.Space, catalog.Node, "outside").Status.Zone)
 	s.ready("garage")
-	s.annotate(kinds.Node.Type, "outside", core.AnnotationDrain, "true")
-	because(s, kinds.Node, "outside", core.ConditionDrainPrepared, "UnverifiedPeers")
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {layoutManagement: {drain: {unverifiedPeersPolicy: AssumeConsistent}}}}`)
-	because(s, kinds.Node, "outside", core.ConditionDrainPrepared, "PreparedForDeletion")
-	assert.False(t, rig.Get(s.Space, kinds.Node, "outside").Status.InLayout, "its role is gone while it still runs")
-	s.Remove(kinds.Node.Type, "outside")
+	s.annotate(catalog.Node.Type, "outside", core.AnnotationDrain, "true")
+	because(s, catalog.Node, "outside", core.ConditionDrainPrepared, "UnverifiedPeers")
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {layoutManagement: {drain: {unverifiedPeersPolicy: AssumeConsistent}}}}`)
+	because(s, catalog.Node, "outside", core.ConditionDrainPrepared, "PreparedForDeletion")
+	assert.False(t, rig.Get(s.Space, catalog.Node, "outside").Status.InLayout, "its role is gone while it still runs")
+	s.Remove(catalog.Node.Type, "outside")
 	assert.Len(t, s.ready("garage").Status.Nodes, 1)
 	assert.Equal(t, 1, unreadable())
 	s.step("done")
@@ -106,14 +107,14 @@ func TestOperationAnnotations(t *testing.T) {
 
 // runBareGarage starts a Garage with the cluster's configuration in a Pod that Pitcrew does not know.
 func (s *site) runBareGarage() (id, address string) {
-	pod := &corev1.Pod{Spec: rig.Get(s.Space, kinds.StatefulSet, "garage-storage-0").Spec.Template.Spec}
+	pod := &corev1.Pod{Spec: rig.Get(s.Space, kube.StatefulSet, "garage-storage-0").Spec.Template.Spec}
 	pod.Name, pod.Namespace = "bare", s.Name
 	for _, name := range []string{"metadata", "data"} {
 		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
 	}
-	_, err := kinds.Pod.Create(s.T.Context(), s.Kube, pod)
+	_, err := kube.Pod.Create(s.T.Context(), s.Kube, pod)
 	require.NoError(s.T, err)
-	pod = rig.Await(s.Space, kinds.Pod, "bare", func(c *assert.CollectT, pod *corev1.Pod) { assert.True(c, topology.Running(pod)) })
+	pod = rig.Await(s.Space, kube.Pod, "bare", func(c *assert.CollectT, pod *corev1.Pod) { assert.True(c, topology.Running(pod)) })
 	var info struct{ Success map[string]struct{} }
 	rig.Eventually(s.T, func(c *assert.CollectT) { s.admin(c, "bare", "GetNodeInfo?node=self", "", &info) })
 	return slices.Collect(maps.Keys(info.Success))[0], pod.Status.PodIP
@@ -140,7 +141,7 @@ func TestAClusterAtRestWritesNothing(t *testing.T) {
 	polls(2) // The first lets what Garage reports late, such as its workers, come in.
 	before, writes := versions(), calls("Update")+calls("Apply")+calls("Set")+calls("Connect")
 	require.NotZero(t, writes)
-	s.Patch(kinds.Secret.Type, "garage-admin-token", `{metadata: {annotations: {wakes: the-reconciler}}}`)
+	s.Patch(kube.Secret.Type, "garage-admin-token", `{metadata: {annotations: {wakes: the-reconciler}}}`)
 	polls(2)
 	assert.Equal(t, dropLine(before, "garage-admin-token"), dropLine(versions(), "garage-admin-token"))
 	assert.Equal(t, writes, calls("Update")+calls("Apply")+calls("Set")+calls("Connect"))

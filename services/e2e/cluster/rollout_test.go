@@ -13,8 +13,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 func TestPodsAreReplacedWithoutAFailedRead(t *testing.T) {
@@ -27,19 +28,19 @@ func TestPodsAreReplacedWithoutAFailedRead(t *testing.T) {
 
 	s.step("a bad image stops at the first Pod")
 	before, stop := s.podUIDs("garage"), store.keepReading()
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {image: "local.test/absent:1"}}`)
-	assert.Contains(t, rig.Because(s.Space, kinds.Cluster, "garage", "ImagePullFailed"), `Pod garage-storage-2-0 cannot get the image "local.test/absent:1"`)
-	assert.Equal(t, core.PhaseDegraded, rig.Get(s.Space, kinds.Cluster, "garage").Status.Phase)
-	assert.NotEqual(t, "local.test/absent:1", rig.Get(s.Space, kinds.StatefulSet, "garage-storage-1").Spec.Template.Spec.Containers[0].Image)
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {image: null}}`)
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {image: "local.test/absent:1"}}`)
+	assert.Contains(t, rig.Because(s.Space, catalog.Cluster, "garage", "ImagePullFailed"), `Pod garage-storage-2-0 cannot get the image "local.test/absent:1"`)
+	assert.Equal(t, core.PhaseDegraded, rig.Get(s.Space, catalog.Cluster, "garage").Status.Phase)
+	assert.NotEqual(t, "local.test/absent:1", rig.Get(s.Space, kube.StatefulSet, "garage-storage-1").Spec.Template.Spec.Containers[0].Image)
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {image: null}}`)
 	s.ready("garage")
 	after := s.podUIDs("garage")
 	delete(before, "garage-storage-2-0")
 	assert.Subset(t, after, before, "reverting restarts only the Pod that had the bad image")
 
 	s.step("a change of the configuration and the token")
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {blocks: {compressionLevel: "3"}, workers: {resyncWorkerCount: 2}}}`)
-	s.Patch(kinds.Secret.Type, "token", `{stringData: {admin-token: second}}`)
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {blocks: {compressionLevel: "3"}, workers: {resyncWorkerCount: 2}}}`)
+	s.Patch(kube.Secret.Type, "token", `{stringData: {admin-token: second}}`)
 	assert.Equal(t, ids, nodeIDs(s.replaced("garage", after)))
 	stop()
 	store.verify()
@@ -49,7 +50,7 @@ func TestPodsAreReplacedWithoutAFailedRead(t *testing.T) {
 	s.admin(t, "garage-storage-0-0", "GetWorkerVariable?node=self", `{}`, &variables)
 	assert.Equal(t, "2", variables.Success[ids["garage-storage-0-0"]]["resync-worker-count"])
 	rig.Eventually(t, func(c *assert.CollectT) {
-		configs, err := kinds.ConfigMap.List(context.Background(), s.Kube, s.Name, core.LabelCluster)
+		configs, err := kube.ConfigMap.List(context.Background(), s.Kube, s.Name, core.LabelCluster)
 		require.NoError(c, err)
 		assert.Len(c, configs, 1, "old revisions go once no Pod mounts them")
 	})
@@ -72,18 +73,18 @@ func TestPodsWhoseTokenIsLostAreReplacedOneAtATime(t *testing.T) {
 	ids, before := nodeIDs(s.ready("garage")), s.podUIDs("garage")
 	mounted := regexp.MustCompile(`garage-credentials-\w+`).FindString(s.kubectl("get", "secrets", "-o", "name").OK(t))
 
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {maintenance: {suspended: true}}}`)
-	rig.Because(s.Space, kinds.Cluster, "garage", "Suspended")
-	s.Patch(kinds.Secret.Type, "token", `{stringData: {admin-token: second}}`)
-	s.Remove(kinds.Secret.Type, mounted)
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {maintenance: null}}`)
-	assert.Contains(t, because(s, kinds.Cluster, "garage", topology.ConditionLayoutReady, "SecretNotFound"), "one at a time")
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {maintenance: {suspended: true}}}`)
+	rig.Because(s.Space, catalog.Cluster, "garage", "Suspended")
+	s.Patch(kube.Secret.Type, "token", `{stringData: {admin-token: second}}`)
+	s.Remove(kube.Secret.Type, mounted)
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {maintenance: null}}`)
+	assert.Contains(t, because(s, catalog.Cluster, "garage", topology.ConditionLayoutReady, "SecretNotFound"), "one at a time")
 
 	for _, node := range []string{"garage-storage-1", "garage-storage-0"} {
 		if s.podUIDs("garage")[node+"-0"] == before[node+"-0"] {
 			s.kubectl("delete", "pod", node+"-0", "--wait=false").OK(t)
 		}
-		rig.Await(s.Space, kinds.Node, node, func(c *assert.CollectT, n *v1beta1.GarageNode) {
+		rig.Await(s.Space, catalog.Node, node, func(c *assert.CollectT, n *v1beta1.GarageNode) {
 			assert.NotContains(c, []string{"", string(before[node+"-0"])}, n.Status.ObservedPodUID, "the adapter sees the new Pod, whatever the other mounts")
 		})
 	}

@@ -12,8 +12,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/optional"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
 
 // It takes 12 minutes: Garage empties a node 610 s after the layout change.
@@ -23,12 +24,12 @@ func TestClaimsAreDeletedOnceTheirNodeIsEmpty(t *testing.T) {
 	s.create("garage", 2, 1, "pvcRetentionPolicy: {whenScaled: Delete}", "")
 	s.ready("garage")
 	store := s.fill("garage", 40)
-	disk := s.world.VolumeDir(rig.Get(s.Space, kinds.Claim, "data-garage-storage-1-0"))
+	disk := s.world.VolumeDir(rig.Get(s.Space, kube.Claim, "data-garage-storage-1-0"))
 	require.NotZero(t, blocksIn(t, disk))
 
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {storage: {replicas: 1}}}`)
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {storage: {replicas: 1}}}`)
 	require.Eventually(t, func() bool {
-		claim, err := kinds.Claim.Get(t.Context(), s.Kube, s.Ref("data-garage-storage-1-0"))
+		claim, err := kube.Claim.Get(t.Context(), s.Kube, s.Ref("data-garage-storage-1-0"))
 		return err == nil && claim == nil
 	}, 15*time.Minute, 2*time.Second)
 	s.step("deleted")
@@ -45,11 +46,11 @@ func TestANodeOnEmptyDirsTakesAChangeByACycle(t *testing.T) {
 		storage: {replicas: 1, metadata: {type: EmptyDir}, data: {type: EmptyDir, size: 1Gi}}}}`)
 	s.ready("garage")
 	store := s.fill("garage", 20)
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {logging: {level: warn}}}`)
-	rig.Because(s.Space, kinds.Cluster, "garage", "RolloutWouldLoseData")
-	s.annotate(kinds.Node.Type, "garage-storage-0", core.AnnotationCycle, "true")
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {logging: {level: warn}}}`)
+	rig.Because(s.Space, catalog.Cluster, "garage", "RolloutWouldLoseData")
+	s.annotate(catalog.Node.Type, "garage-storage-0", core.AnnotationCycle, "true")
 	require.Eventually(t, func() bool {
-		node, err := kinds.Node.Get(t.Context(), s.Kube, s.Ref("garage-storage-0"))
+		node, err := catalog.Node.Get(t.Context(), s.Kube, s.Ref("garage-storage-0"))
 		return err == nil && node == nil
 	}, 15*time.Minute, 2*time.Second)
 	s.ready("garage")
@@ -62,25 +63,25 @@ func TestADrainOutlivesANodeThatDiesInIt(t *testing.T) {
 	s.create("garage", 4, 3, "", "")
 	s.ready("garage")
 	store := s.fill("garage", 40)
-	dead := rig.Get(s.Space, kinds.Node, "garage-storage-0")
+	dead := rig.Get(s.Space, catalog.Node, "garage-storage-0")
 
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {storage: {replicas: 3}}}`)
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {storage: {replicas: 3}}}`)
 	s.awaitCluster("garage", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) {
 		assert.Positive(c, optional.OrZero(status.StorageDrain).LayoutVersion)
 	})
 	s.step("a Pod that is down gets its new spec during the drain, and that one cannot run")
-	s.Patch(kinds.Node.Type, dead.Name, `{spec: {nodeSelector: {gone: "true"}}}`)
+	s.Patch(catalog.Node.Type, dead.Name, `{spec: {nodeSelector: {gone: "true"}}}`)
 	s.kubectl("delete", "pod", dead.Name+"-0", "--wait=false").OK(t)
-	rig.Because(s.Space, kinds.Node, dead.Name, "PodUnschedulable")
-	require.NotNil(t, rig.Get(s.Space, kinds.Cluster, "garage").Status.StorageDrain, "the drain ended before the node died")
+	rig.Because(s.Space, catalog.Node, dead.Name, "PodUnschedulable")
+	require.NotNil(t, rig.Get(s.Space, catalog.Cluster, "garage").Status.StorageDrain, "the drain ended before the node died")
 
 	s.step("without it too few would remain, until one is added")
-	s.annotate(kinds.Node.Type, dead.Name, core.AnnotationAcknowledgeLostSource, dead.Status.NodeID)
-	s.annotate(kinds.Node.Type, dead.Name, core.AnnotationDrain, "true")
+	s.annotate(catalog.Node.Type, dead.Name, core.AnnotationAcknowledgeLostSource, dead.Status.NodeID)
+	s.annotate(catalog.Node.Type, dead.Name, core.AnnotationDrain, "true")
 	s.awaitCluster("garage", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) { assert.Nil(c, status.StorageRollout) })
-	assert.NotContains(t, rig.Get(s.Space, kinds.Cluster, "garage").Status.StorageDrain.RemovedStorageNodeIDs, dead.Status.NodeID)
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {storage: {replicas: 5}}}`)
-	because(s, kinds.Node, dead.Name, core.ConditionDrainPrepared, "PreparedForDeletion")
+	assert.NotContains(t, rig.Get(s.Space, catalog.Cluster, "garage").Status.StorageDrain.RemovedStorageNodeIDs, dead.Status.NodeID)
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {storage: {replicas: 5}}}`)
+	because(s, catalog.Node, dead.Name, core.ConditionDrainPrepared, "PreparedForDeletion")
 	store.via(s, "garage").verify()
 	s.step("done")
 }

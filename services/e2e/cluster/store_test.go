@@ -25,8 +25,8 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/e2e/nodes"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 const (
@@ -177,7 +177,7 @@ var blockFile = regexp.MustCompile(`^[0-9a-f]{64}(\.zst)?$`)
 
 // blocksOn counts the blocks in the directory behind a claim.
 func (s *site) blocksOn(claim string) int {
-	return blocksIn(s.T, s.world.VolumeDir(rig.Get(s.Space, kinds.Claim, claim)))
+	return blocksIn(s.T, s.world.VolumeDir(rig.Get(s.Space, kube.Claim, claim)))
 }
 
 func blocksIn(t require.TestingT, dir string) (blocks int) {

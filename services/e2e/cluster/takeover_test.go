@@ -24,11 +24,11 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/e2e/nodes"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/programs"
-	"github.com/pitcrew/pitcrew/services/internal/takeover"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/install/takeover"
+	"github.com/pitcrew/pitcrew/services/internal/local/programs"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 func TestTakeover(t *testing.T) { takeOver(t, "testdata/old-installation.yaml") }
@@ -66,22 +66,22 @@ func takeOver(t *testing.T, file string) {
 	refused := world.Pitcrew(t, "", "takeover", "--apply")
 	assert.NotZero(t, refused.Code)
 	assert.Contains(t, refused.Stdout, "garage-operator is running (old holds Lease")
-	assert.Empty(t, rig.Get(s.Space, kinds.Cluster, "garage").Status.Conditions, "Pitcrew has not touched it")
+	assert.Empty(t, rig.Get(s.Space, catalog.Cluster, "garage").Status.Conditions, "Pitcrew has not touched it")
 	assert.Contains(t, world.Log("reconciler"), "garage-operator is running")
 
 	s.step("with an operation in flight")
 	for _, service := range []string{"reconciler", "adapter"} {
 		world.Stop(t, service)
 	}
-	operator.Delete(kinds.Lease.Type, takeover.LeaseName)
+	operator.Delete(kube.Lease.Type, takeover.LeaseName)
 	s.setStatus("garagecluster", "garage", `{"factorMigration": {"phase": "Purging"}}`)
 	refused = world.Pitcrew(t, "", "takeover", "--apply")
 	assert.NotZero(t, refused.Code)
 	assert.Contains(t, refused.Stdout, "in the middle of a change of replication factor")
 	world.Start(t, "reconciler")
-	assert.Contains(t, rig.Because(s.Space, kinds.Cluster, "garage", "TakeoverBlocked"), "a change of replication factor")
+	assert.Contains(t, rig.Because(s.Space, catalog.Cluster, "garage", "TakeoverBlocked"), "a change of replication factor")
 	for pod := range pods {
-		assert.Empty(t, rig.Get(s.Space, kinds.Node, strings.TrimSuffix(pod, "-0")).Status.Conditions)
+		assert.Empty(t, rig.Get(s.Space, catalog.Node, strings.TrimSuffix(pod, "-0")).Status.Conditions)
 	}
 	world.Stop(t, "reconciler")
 	s.setStatus("garagecluster", "garage", `{"factorMigration": null}`)
@@ -102,10 +102,10 @@ func takeOver(t *testing.T, file string) {
 	cluster := s.ready("garage")
 	assert.Equal(t, ids, nodeIDs(cluster))
 	assert.EqualValues(t, 1, cluster.Status.LayoutVersion)
-	assert.Equal(t, oldSecrets["rpc-secret"], string(rig.Get(s.Space, kinds.Secret, "garage-rpc-secret").Data["rpc-secret"]))
-	assert.Equal(t, bucketID, rig.Ready(s.Space, kinds.Bucket, "app-data").Status.BucketID)
-	rig.Ready(s.Space, kinds.Key, "app-key")
-	secret := rig.Get(s.Space, kinds.Secret, "app-key").Data
+	assert.Equal(t, oldSecrets["rpc-secret"], string(rig.Get(s.Space, kube.Secret, "garage-rpc-secret").Data["rpc-secret"]))
+	assert.Equal(t, bucketID, rig.Ready(s.Space, catalog.Bucket, "app-data").Status.BucketID)
+	rig.Ready(s.Space, catalog.Key, "app-key")
+	secret := rig.Get(s.Space, kube.Secret, "app-key").Data
 	for _, key := range []string{"access-key-id", "secret-access-key"} {
 		assert.Equal(t, oldSecrets[key], string(secret[key]))
 	}
@@ -114,7 +114,7 @@ func takeOver(t *testing.T, file string) {
 	stop()
 
 	s.step("the next change to the spec replaces the Pods, on the same volumes")
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {logging: {level: info}}}`)
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {logging: {level: info}}}`)
 	assert.Equal(t, ids, nodeIDs(s.replaced("garage", pods)))
 	assert.Equal(t, claims, s.kubectl("get", "pvc", "-o", "custom-columns=:.metadata.name,:.metadata.uid").OK(t))
 	store.via(s, "garage").verify()
@@ -183,14 +183,14 @@ func freshen(object *unstructured.Unstructured) {
 
 // actAsTheOperator connects the nodes, applies a layout, makes the bucket and the key, and records them in status.
 func (s *site) actAsTheOperator() (ids map[string]string, bucketID string) {
-	cluster := rig.Get(s.Space, kinds.Cluster, "garage")
-	all, err := kinds.Node.List(context.Background(), s.Kube, s.Name, "")
+	cluster := rig.Get(s.Space, catalog.Cluster, "garage")
+	all, err := catalog.Node.List(context.Background(), s.Kube, s.Name, "")
 	require.NoError(s.T, err)
 	ids = map[string]string{}
 	first, roles := all[0].Object.Name+"-0", []string(nil)
 	for _, live := range all {
 		node := live.Object
-		pod := rig.Await(s.Space, kinds.Pod, node.Name+"-0", func(c *assert.CollectT, pod *corev1.Pod) { assert.True(c, topology.Serving(pod)) })
+		pod := rig.Await(s.Space, kube.Pod, node.Name+"-0", func(c *assert.CollectT, pod *corev1.Pod) { assert.True(c, topology.Serving(pod)) })
 		var info struct{ Success map[string]struct{} }
 		rig.Eventually(s.T, func(c *assert.CollectT) { s.admin(c, pod.Name, "GetNodeInfo?node=self", "", &info) })
 		id := slices.Collect(maps.Keys(info.Success))[0]

@@ -20,13 +20,13 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/e2e/nodes"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 func (s *site) awaitCluster(name string, check func(*assert.CollectT, v1beta2.GarageClusterStatus)) {
 	s.T.Helper()
-	rig.Await(s.Space, kinds.Cluster, name, func(c *assert.CollectT, cluster *v1beta2.GarageCluster) { check(c, cluster.Status) })
+	rig.Await(s.Space, catalog.Cluster, name, func(c *assert.CollectT, cluster *v1beta2.GarageCluster) { check(c, cluster.Status) })
 }
 
 func TestAnEdgeServesAnotherClustersObjects(t *testing.T) {
@@ -48,9 +48,9 @@ func TestAnEdgeServesAnotherClustersObjects(t *testing.T) {
 	s.awaitCluster("edge", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) {
 		assert.Equal(c, []string{nodeIDs(edge)["edge-gateway-1"]}, status.PendingGatewayTombstones)
 	})
-	s.Patch(kinds.Cluster.Type, "edge", `{spec: {layoutManagement: {autoApply: true}}}`)
+	s.Patch(catalog.Cluster.Type, "edge", `{spec: {layoutManagement: {autoApply: true}}}`)
 	s.awaitCluster("edge", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) { assert.Len(c, status.Nodes, 2) })
-	s.Remove(kinds.Cluster.Type, "edge")
+	s.Remove(catalog.Cluster.Type, "edge")
 
 	const rpc = `rpcSecretRef: {name: garage-rpc-secret, key: rpc-secret}`
 	s.Apply(`
@@ -59,9 +59,9 @@ metadata: {name: by-admin}
 spec:
   gateway: {replicas: 1}
   connectTo: {adminApiEndpoint: "http://garage.$NS.svc.%s:3903", adminTokenSecretRef: {name: garage-admin-token, key: admin-token}, %s}`, nodes.Domain, rpc)
-	assert.Contains(t, rig.Because(s.Space, kinds.Cluster, "by-admin", "FactorMismatch"), "set spec.replication.factor to 1",
+	assert.Contains(t, rig.Because(s.Space, catalog.Cluster, "by-admin", "FactorMismatch"), "set spec.replication.factor to 1",
 		"meeting a node with a higher factor would have stopped the storage node")
-	s.Patch(kinds.Cluster.Type, "by-admin", `{spec: {replication: {factor: 1}}}`)
+	s.Patch(catalog.Cluster.Type, "by-admin", `{spec: {replication: {factor: 1}}}`)
 	s.ready("by-admin")
 	s.step("by adminApiEndpoint")
 	store.via(s, "by-admin").verify()
@@ -102,7 +102,7 @@ spec:
     nodeLocalPools:
       - {name: fast, capacity: 1Gi, selector: {matchLabels: {$NS: "yes"}}, metadata: {hostPath: %[1]s/$NS/metadata},
          dataPaths: [{path: /data/data, hostPath: %[1]s/$NS/data, capacity: 1Gi}]}`, nodes.Disks)
-	rig.Because(s.Space, kinds.Cluster, "garage", "PoolSelectsNothing")
+	rig.Because(s.Space, catalog.Cluster, "garage", "PoolSelectsNothing")
 	label(first, "=yes")
 	assert.True(t, holds(s.ready("garage"), core.ConditionNodeLocalPoolsReady))
 	store := s.fill("garage", 50)
@@ -119,14 +119,14 @@ spec:
 	}
 	data, pod := nodes.Disks+"/"+s.Name+"/data", s.pods("garage")[0].UID
 	setPaths(data, "/taken/blocks")
-	assert.Contains(t, rig.Because(s.Space, kinds.Cluster, "garage", "PoolConflict"), "/taken is taken by pool slow of other/theirs")
+	assert.Contains(t, rig.Because(s.Space, catalog.Cluster, "garage", "PoolConflict"), "/taken is taken by pool slow of other/theirs")
 	s.kubectl("patch", "gc", "garage", "--type=json", "-p", `[{"op": "add", "path": "/spec/storage/nodeLocalPools/0", "value": {"name": "void", "capacity": "1Gi",
 		"selector": {"matchLabels": {"no": "node"}}, "metadata": {"hostPath": "/void/metadata"}, "data": {"hostPath": "/void/data"}}}]`).OK(t)
-	rig.Because(s.Space, kinds.Cluster, "garage", "PoolConflict") // Another pool's trouble does not hide it.
+	rig.Because(s.Space, catalog.Cluster, "garage", "PoolConflict") // Another pool's trouble does not hide it.
 	s.kubectl("patch", "gc", "garage", "--type=json", "-p", `[{"op": "remove", "path": "/spec/storage/nodeLocalPools/0"}]`).OK(t)
-	rig.Because(s.Space, kinds.Cluster, "garage", "PoolConflict")
+	rig.Because(s.Space, catalog.Cluster, "garage", "PoolConflict")
 	setPaths("/free")
-	assert.Contains(t, rig.Because(s.Space, kinds.Cluster, "garage", "PoolConflict"), "has files in "+data)
+	assert.Contains(t, rig.Because(s.Space, catalog.Cluster, "garage", "PoolConflict"), "has files in "+data)
 	setPaths(data)
 	s.ready("garage")
 	assert.Equal(t, "1", s.kubectl("get", "daemonsets", "-o", "jsonpath={.items[0].metadata.generation}").OK(t))
@@ -135,13 +135,13 @@ spec:
 
 	s.step("a member that is no longer selected gets its Pod back, even through garage-operator's scheduling gate")
 	set := s.kubectl("get", "daemonsets", "-o", "jsonpath={.items[0].metadata.name}").OK(t)
-	s.Patch(kinds.DaemonSet.Type, set, `{spec: {template: {spec: {schedulingGates: [{name: `+core.Group+`/node-local-pool-activation}]}}}}`)
-	rig.Await(s.Space, kinds.DaemonSet, set, func(c *assert.CollectT, set *appsv1.DaemonSet) {
+	s.Patch(kube.DaemonSet.Type, set, `{spec: {template: {spec: {schedulingGates: [{name: `+core.Group+`/node-local-pool-activation}]}}}}`)
+	rig.Await(s.Space, kube.DaemonSet, set, func(c *assert.CollectT, set *appsv1.DaemonSet) {
 		assert.Equal(c, set.Generation, set.Status.ObservedGeneration)
 	})
 	label(first, "-")
 	s.kubectl("delete", "pods", "-l", core.LabelKubernetesNode+"="+first).OK(t)
-	rig.Await(s.Space, kinds.Node, "garage-node-local-fast-"+first, func(c *assert.CollectT, node *v1beta1.GarageNode) {
+	rig.Await(s.Space, catalog.Node, "garage-node-local-fast-"+first, func(c *assert.CollectT, node *v1beta1.GarageNode) {
 		assert.NotContains(c, []string{"", string(pod)}, node.Status.ObservedPodUID)
 	})
 	label(first, "=yes")
@@ -150,7 +150,7 @@ spec:
 	s.step("a disk without its marker stops the Pod")
 	label(second, "=yes")
 	rig.Eventually(t, func(c *assert.CollectT) {
-		events, err := kinds.Event.List(context.Background(), s.Kube, s.Name, "")
+		events, err := kube.Event.List(context.Background(), s.Kube, s.Name, "")
 		require.NoError(c, err)
 		for _, event := range events {
 			if event.Object.Reason == "FailedMount" && strings.Contains(event.Object.Message, ".garage-volume-id") {
@@ -159,16 +159,16 @@ spec:
 		}
 		c.Errorf("the kubelet has not missed the marker")
 	})
-	assert.Contains(t, rig.Because(s.Space, kinds.Node, "garage-node-local-fast-"+second, "PodStarting"), ".garage-volume-id")
+	assert.Contains(t, rig.Because(s.Space, catalog.Node, "garage-node-local-fast-"+second, "PodStarting"), ".garage-volume-id")
 	disks(second, true)
-	rig.Ready(s.Space, kinds.Node, "garage-node-local-fast-"+second)
+	rig.Ready(s.Space, catalog.Node, "garage-node-local-fast-"+second)
 	assert.EqualValues(t, 2, s.ready("garage").Status.StorageReadyReplicas)
 	assert.Contains(t, s.kubectl("get", "garagenode", "garage-node-local-fast-"+second, "-o", "yaml").OK(t), "kubernetesNodeName: "+second)
 
 	s.step("an unselected Node is drained")
 	stop := store.keepReading()
 	label(first, "-")
-	s.Gone(kinds.Node.Type, "garage-node-local-fast-"+first)
+	s.Gone(catalog.Node.Type, "garage-node-local-fast-"+first)
 	cluster := s.ready("garage")
 	stop()
 	assert.Len(t, cluster.Status.Nodes, 1)
@@ -177,10 +177,10 @@ spec:
 	store.verify()
 	assert.Equal(t, 50, blocksIn(t, s.world.Disk(second, s.Name, "data")))
 
-	s.Remove(kinds.Cluster.Type, "garage")
+	s.Remove(catalog.Cluster.Type, "garage")
 	assert.Empty(t, s.pods("garage"), "the directories are claimed for as long as a Garage runs in them")
 	assert.Equal(t, 50, blocksIn(t, s.world.Disk(first, s.Name, "data")), "host data is never deleted")
-	host, err := kinds.KubernetesNode.Get(context.Background(), s.Kube, kube.Ref{Name: second})
+	host, err := kube.Node.Get(context.Background(), s.Kube, kube.Ref{Name: second})
 	require.NoError(t, err)
 	assert.NotContains(t, fmt.Sprint(host.Object.Annotations), s.Name)
 	s.step("done")
@@ -203,29 +203,29 @@ func TestTwoSitesShareOneLayout(t *testing.T) {
 			zone, basePort, nodes.Address, east.Name, nodes.Domain, west.Name))
 	}
 	declare(east, "east", 1, 31100)
-	rig.Because(east.Space, kinds.Cluster, "garage", "TooFewNodes")
+	rig.Because(east.Space, catalog.Cluster, "garage", "TooFewNodes")
 	declare(west, "west", 1, 31200)
 	west.ready("garage")
 	east.ready("garage")
-	because(east, kinds.Cluster, "garage", core.ConditionRemoteClustersHealthy, "Connected")
+	because(east, catalog.Cluster, "garage", core.ConditionRemoteClustersHealthy, "Connected")
 	store := east.fill("garage", 30)
 	store.via(west, "garage").verify()
 
 	east.step("a site cannot leave the others too few nodes")
-	east.annotate(kinds.Cluster.Type, "garage", core.AnnotationDrain, "true")
-	because(east, kinds.Cluster, "garage", core.ConditionStorageDrainReady, "BelowReplicationFactor")
+	east.annotate(catalog.Cluster.Type, "garage", core.AnnotationDrain, "true")
+	because(east, catalog.Cluster, "garage", core.ConditionStorageDrainReady, "BelowReplicationFactor")
 	west.kubectl("scale", "garagecluster", "garage", "--replicas=2").OK(t)
 	assert.Equal(t, map[string]string{"garage-storage-0": nodes.Address + ":31200", "garage-storage-1": nodes.Address + ":31201"},
-		rig.Await(west.Space, kinds.Cluster, "garage", func(c *assert.CollectT, cluster *v1beta2.GarageCluster) {
+		rig.Await(west.Space, catalog.Cluster, "garage", func(c *assert.CollectT, cluster *v1beta2.GarageCluster) {
 			assert.EqualValues(c, 2, cluster.Status.ReadyReplicas)
 		}).Status.PublicAddresses)
-	assert.Contains(t, rig.Get(west.Space, kinds.Node, "garage-storage-1").Status.Tags, "rpc-address:"+nodes.Address+":31201")
+	assert.Contains(t, rig.Get(west.Space, catalog.Node, "garage-storage-1").Status.Tags, "rpc-address:"+nodes.Address+":31201")
 
 	east.step("now it can")
-	because(east, kinds.Cluster, "garage", core.ConditionStorageDrainReady, "Completed")
-	east.Remove(kinds.Cluster.Type, "garage")
-	east.Gone(kinds.Pod.Type, "garage-storage-0-0")
-	assert.Contains(t, because(west, kinds.Cluster, "garage", core.ConditionRemoteClustersHealthy, "RemoteUnhealthy"), "site east")
+	because(east, catalog.Cluster, "garage", core.ConditionStorageDrainReady, "Completed")
+	east.Remove(catalog.Cluster.Type, "garage")
+	east.Gone(kube.Pod.Type, "garage-storage-0-0")
+	assert.Contains(t, because(west, catalog.Cluster, "garage", core.ConditionRemoteClustersHealthy, "RemoteUnhealthy"), "site east")
 	// West learns of it at its next poll, and may last have looked while the east's node was a gateway.
 	west.awaitCluster("garage", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) { assert.Len(c, status.Nodes, 2) })
 	west.ready("garage")
@@ -245,16 +245,16 @@ func TestUnifiedGatewaysComeAndGo(t *testing.T) {
 
 	s.step("a gateway keeps its identity over a restart, though its data directory is new")
 	old := without(s.podUIDs("garage"), "garage-storage-0-0")
-	s.Delete(kinds.Pod.Type, "garage-gateway-0-0")
+	s.Delete(kube.Pod.Type, "garage-gateway-0-0")
 	assert.Equal(t, nodeIDs(cluster), nodeIDs(s.replaced("garage", old)))
 	store.via(s, "garage-gateway").verify()
 
 	s.step("claims grow")
-	s.Patch(kinds.Cluster.Type, "garage", `{spec: {gateway: {replicas: 0}, storage: {data: {size: 2Gi}}}}`)
-	rig.Await(s.Space, kinds.Claim, "data-garage-storage-0-0", func(c *assert.CollectT, claim *corev1.PersistentVolumeClaim) {
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {gateway: {replicas: 0}, storage: {data: {size: 2Gi}}}}`)
+	rig.Await(s.Space, kube.Claim, "data-garage-storage-0-0", func(c *assert.CollectT, claim *corev1.PersistentVolumeClaim) {
 		assert.Equal(c, "2Gi", claim.Spec.Resources.Requests.Storage().String())
 	})
-	s.Gone(kinds.Node.Type, "garage-gateway-0")
+	s.Gone(catalog.Node.Type, "garage-gateway-0")
 	s.awaitCluster("garage", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) {
 		require.Len(c, status.Nodes, 1)
 		assert.Equal(c, "2Gi", status.Nodes[0].Capacity.String())

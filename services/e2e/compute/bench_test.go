@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 )
 
 // BenchmarkReservations ends no operation until all are pending, so it cannot finish if one holds a worker.
@@ -24,7 +24,7 @@ func BenchmarkReservations(b *testing.B) {
 			s.awaitGoogle(func(c *assert.CollectT, p *project) { assert.Len(c, p.reservations, count) })
 			s.atGoogle(func(p *project) { p.paused = false })
 			for i := range count {
-				rig.Ready(s.Space, kinds.Reservation, fmt.Sprint("r", i))
+				rig.Ready(s.Space, catalog.Reservation, fmt.Sprint("r", i))
 			}
 		})
 	}

@@ -15,9 +15,10 @@ import (
 	kubeform "github.com/pitcrew/pitcrew/services/api/kubeform/v1alpha1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
-	"github.com/pitcrew/pitcrew/services/internal/status"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
 func TestReservations(t *testing.T) {
@@ -66,10 +67,10 @@ func lifecycle(t *testing.T, c cloud, s tenant) {
 		}), seen)
 
 	s.atGoogle(func(p *project) { p.paused = true })
-	s.Delete(kinds.Reservation.Type, "r")
+	s.Delete(catalog.Reservation.Type, "r")
 	assert.Contains(t, s.because("OperationPending"), "delete")
 	s.atGoogle(func(p *project) { p.paused = false })
-	s.Gone(kinds.Reservation.Type, "r")
+	s.Gone(catalog.Reservation.Type, "r")
 	s.awaitDone(1, 1, 1)
 }
 
@@ -103,7 +104,7 @@ func survivesKills(t *testing.T, c cloud) {
 	s.ready()
 
 	s.atGoogle(func(p *project) { p.mute = true })
-	s.Remove(kinds.Reservation.Type, "r")
+	s.Remove(catalog.Reservation.Type, "r")
 	s.awaitDone(1, 1, 1)
 	s.google.with(s.Name+"-other", func(p *project) { assert.Empty(t, p.asked) })
 }
@@ -120,26 +121,26 @@ func driftIsRepaired(t *testing.T, s tenant) {
 		maps.Copy(p.reservations["r"], object{"id": "999999", "description": "someone else's"})
 	})
 	assert.Contains(t, s.because("NotOwned"), "someone else")
-	s.Remove(kinds.Reservation.Type, "r")
+	s.Remove(catalog.Reservation.Type, "r")
 	s.awaitDone(2, 1, 0)
 }
 
 func adoption(t *testing.T, s tenant) {
 	s.Apply(manifestOf("first", "r", 1, "deletionPolicy: Retain"))
-	rig.Ready(s.Space, kinds.Reservation, "first")
+	rig.Ready(s.Space, catalog.Reservation, "first")
 	s.reserve(2, "")
 	assert.Contains(t, s.because("NotOwned"), "spec.adopt")
 	s.reserve(2, "adopt: true")
 	assert.Contains(t, s.because("NotOwned"), s.Name+"/first")
 
 	s.reserve(2, "adopt: true, specificReservationRequired: true")
-	s.Remove(kinds.Reservation.Type, "first")
+	s.Remove(catalog.Reservation.Type, "first")
 	assert.Contains(t, s.because("ImmutableFieldDiffers"), "specificReservationRequired")
 	s.awaitDone(1, 0, 0)
 
 	s.reserve(2, "adopt: true")
 	s.ready()
-	s.Remove(kinds.Reservation.Type, "r")
+	s.Remove(catalog.Reservation.Type, "r")
 	s.awaitDone(1, 1, 1)
 }
 
@@ -154,7 +155,7 @@ func refusedChanges(t *testing.T, s tenant) {
 	s.atGoogle(func(p *project) {
 		machines(p.reservations["r"])["inUseCount"], p.refuse = "0", &refusal{http.StatusBadRequest, "resourceInUseByAnotherResource", "A machine just started."}
 	})
-	s.Delete(kinds.Reservation.Type, "r")
+	s.Delete(catalog.Reservation.Type, "r")
 	s.awaitGoogle(func(c *assert.CollectT, p *project) { assert.Greater(c, p.asked["delete"], 1) })
 	assert.Contains(t, s.because("InUse"), "A machine just started")
 
@@ -165,14 +166,14 @@ func refusedChanges(t *testing.T, s tenant) {
 
 	s.atGoogle(func(p *project) { p.reservations["r"]["commitment"] = "regions/r/commitments/three-years" })
 	assert.Contains(t, s.because("Committed"), "three-years")
-	s.Patch(kinds.Reservation.Type, "r", "{spec: {deletionPolicy: Retain}}")
-	s.Gone(kinds.Reservation.Type, "r")
+	s.Patch(catalog.Reservation.Type, "r", "{spec: {deletionPolicy: Retain}}")
+	s.Gone(catalog.Reservation.Type, "r")
 	s.awaitDone(1, 0, 0)
 }
 
 func secrets(t *testing.T, s tenant) {
 	key := s.google.keyFile("pitcrew", "not-this-one")
-	s.Remove(kinds.Secret.Type, "google")
+	s.Remove(kube.Secret.Type, "google")
 	s.reserve(1, "")
 	s.because("SecretNotFound")
 	for says, entries := range map[string]map[string]string{
@@ -184,7 +185,7 @@ func secrets(t *testing.T, s tenant) {
 		"no valid project":        {"credentials": key, "project": "a/b"},
 	} {
 		s.secret(entries)
-		rig.Condition(s.Space, kinds.Reservation, "r", status.Ready, func(c metav1.Condition) bool {
+		rig.Condition(s.Space, catalog.Reservation, "r", status.Ready, func(c metav1.Condition) bool {
 			return c.Reason == "SecretInvalid" && strings.Contains(c.Message, says)
 		})
 	}

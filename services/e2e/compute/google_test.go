@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 )
 
 // TestAgainstGoogle holds two small machines for a few minutes, which Google bills.
@@ -23,7 +23,7 @@ func TestAgainstGoogle(t *testing.T) {
 	s.secret(map[string]string{"credentials": string(key)})
 	t.Logf("if this test is cut short, delete reservation %s in us-central1-a", s.Name)
 
-	defer s.Remove(kinds.Reservation.Type, "r")
+	defer s.Remove(catalog.Reservation.Type, "r")
 	for count := range int64(2) {
 		s.Apply(`{kind: ComputeReservation, metadata: {name: r}, spec: {providerRef: {name: google}, name: $NS, zone: us-central1-a,
   specificReservation: [{count: %d, instanceProperties: [{machineType: n2-standard-2}]}]}}`, count+1)

@@ -11,7 +11,8 @@ import (
 
 	kubeform "github.com/pitcrew/pitcrew/services/api/kubeform/v1alpha1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // cloud is a world in which the compute service calls the simulator.
@@ -49,7 +50,7 @@ func (s tenant) secret(entries map[string]string) {
 	for key, value := range entries {
 		secret.Data[key] = []byte(value + "\n")
 	}
-	_, err := kinds.Secret.Apply(s.T.Context(), s.Kube, secret)
+	_, err := kube.Secret.Apply(s.T.Context(), s.Kube, secret)
 	require.NoError(s.T, err)
 }
 
@@ -68,12 +69,12 @@ func (s tenant) reserve(count int, more string) {
 
 func (s tenant) ready() *kubeform.ComputeReservation {
 	s.T.Helper()
-	return rig.Ready(s.Space, kinds.Reservation, "r")
+	return rig.Ready(s.Space, catalog.Reservation, "r")
 }
 
 func (s tenant) because(reason string) string {
 	s.T.Helper()
-	return rig.Because(s.Space, kinds.Reservation, "r", reason)
+	return rig.Because(s.Space, catalog.Reservation, "r", reason)
 }
 
 func (s tenant) atGoogle(f func(*project)) { s.google.with(s.Name, f) }

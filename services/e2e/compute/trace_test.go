@@ -10,7 +10,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
 )
 
 func isTraced(t *testing.T, c cloud, s tenant) {

@@ -26,10 +26,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/programs"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/local/programs"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 const (
@@ -177,7 +176,7 @@ func (c *Cluster) boot(t testing.TB) {
 	c.provideVolumes(t)
 	for _, name := range Names {
 		rig.Eventually(t, func(t *assert.CollectT) {
-			node, err := kinds.KubernetesNode.Get(context.Background(), c.Kube, kube.Ref{Name: name})
+			node, err := kube.Node.Get(context.Background(), c.Kube, kube.Ref{Name: name})
 			require.NoError(t, err)
 			require.NotNil(t, node, "see %s/%s.log", c.dir, name)
 			assert.Empty(t, node.Object.Spec.Taints)

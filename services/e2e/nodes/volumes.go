@@ -16,8 +16,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // StorageClass is the default one. A claim of any other class stays unbound.
@@ -45,7 +44,7 @@ func (c *Cluster) provideVolumes(t testing.TB) {
 
 // watchClaims ends at the first failure. The next watch starts with every claim that there is.
 func (c *Cluster) watchClaims(ctx context.Context) {
-	watch, err := kinds.Claim.Watch(ctx, c.Kube, kube.Query{}, "")
+	watch, err := kube.Claim.Watch(ctx, c.Kube, kube.Query{}, "")
 	if err != nil {
 		return
 	}

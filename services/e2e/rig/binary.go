@@ -18,8 +18,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/pitcrew/pitcrew/services/internal/programs"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/local/programs"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
 )
 
 // Root returns a path in the repository.

@@ -13,8 +13,8 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter"
 	"github.com/pitcrew/pitcrew/services/internal/install"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
-	"github.com/pitcrew/pitcrew/services/internal/up"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/local/up"
 )
 
 // Garage is one real Garage node with a layout.

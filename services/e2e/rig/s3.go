@@ -11,7 +11,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // S3 is a stock S3 client that does not retry.
@@ -32,7 +32,7 @@ func NewS3(t require.TestingT, secret map[string][]byte) S3 {
 // S3 returns a client for the key whose Secret has that name.
 func (s *Space) S3(secret string) S3 {
 	s.T.Helper()
-	return NewS3(s.T, Get(s, kinds.Secret, secret).Data)
+	return NewS3(s.T, Get(s, kube.Secret, secret).Data)
 }
 
 // Put stores text.

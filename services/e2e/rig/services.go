@@ -11,17 +11,17 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/install"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // HealthURL returns where a service serves /healthz, /readyz and /metrics.
 func (w *World) HealthURL(service string) string { return w.URL(healthPort(service)) }
 
 func healthPort(service string) stack.Port {
-	return stack.PortSpare + stack.Port(slices.Index(stack.Services, service))
+	return stack.PortSpare + stack.Port(slices.Index(install.Services, service))
 }
 
 // Launch starts a service without waiting for it. Later flags override the usual ones.
@@ -83,7 +83,7 @@ func (w *World) StartWebhooks(t testing.TB, flags ...string) {
 func (w *World) awaitAdmission(t testing.TB) {
 	const probe = `{"apiVersion":"garage.rajsingh.info/v1beta1","kind":"GarageBucket","metadata":{"generateName":"probe-"},"spec":{"clusterRef":{"name":"none"}}}`
 	Eventually(t, func(c *assert.CollectT) {
-		assert.NoError(c, kinds.Bucket.Request(w.Kube, "POST", kube.Ref{Namespace: "default"}).Param("dryRun", "All").
+		assert.NoError(c, catalog.Bucket.Request(w.Kube, "POST", kube.Ref{Namespace: "default"}).Param("dryRun", "All").
 			SetHeader("Content-Type", "application/json").Body([]byte(probe)).Do(context.Background()).Error())
 	})
 }

@@ -15,7 +15,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/internal/programs"
+	"github.com/pitcrew/pitcrew/services/internal/local/programs"
 )
 
 // Shell is a user's shell that has read a stack's env file, and knows nothing else of it.

@@ -16,10 +16,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"sigs.k8s.io/yaml"
 
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/install"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/status"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
 // Space is one test's namespace.
@@ -40,7 +40,7 @@ func (w *World) Space(t testing.TB) *Space {
 func NewSpace(t testing.TB, client *kube.Client) *Space {
 	t.Helper()
 	s := &Space{T: t, Kube: client, Name: "t-" + strings.ToLower(rand.Text()[:8])}
-	_, err := kinds.Namespace.Create(context.Background(), client, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Name}})
+	_, err := kube.Namespace.Create(context.Background(), client, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Name}})
 	require.NoError(t, err)
 	return s
 }
@@ -83,7 +83,7 @@ func (s *Space) TryApply(format string, args ...any) error {
 		}
 		version := head.GroupVersionKind()
 		target := kube.Type{Group: version.Group, Version: version.Version, Kind: head.Kind, Plural: strings.ToLower(head.Kind) + "s"}
-		for _, known := range kinds.Public {
+		for _, known := range catalog.Public {
 			if known.Kind == head.Kind && head.APIVersion == "" {
 				target = known
 			}

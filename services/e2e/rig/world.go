@@ -19,11 +19,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pitcrew/pitcrew/services/internal/hooks"
+	"github.com/pitcrew/pitcrew/services/internal/admission/registration"
 	"github.com/pitcrew/pitcrew/services/internal/install"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/programs"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/local/programs"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // Services are those that a whole world runs.
@@ -158,7 +158,7 @@ func (w *World) boot(t testing.TB) {
 	w.bootAPI(t)
 	options := w.InstallOptions()
 	if w != shared.world {
-		options.Converter = hooks.Address{} // Its test may never start the converter.
+		options.Converter = registration.Address{} // Its test may never start the converter.
 	}
 	require.NoError(t, install.Run(ctx, w.Kube, options))
 	w.bootControllers(t) // After the CRDs, which its garbage collector would otherwise take half a minute to find.

@@ -10,10 +10,10 @@ import (
 
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/programs"
-	"github.com/pitcrew/pitcrew/services/internal/replica"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/programs"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/upgrade/replica"
 )
 
 // BenchmarkListThroughConversion compares listing 500 clusters as v1beta1 with listing them as they are stored.
@@ -25,7 +25,7 @@ func BenchmarkListThroughConversion(b *testing.B) {
 		defer func() { rig.Amend = usual }()
 		rig.Amend = func(program string, flags []string) []string {
 			if program == programs.APIServer {
-				return append(flags, "--watch-cache-sizes="+kinds.Cluster.CRDName()+"#0")
+				return append(flags, "--watch-cache-sizes="+catalog.Cluster.CRDName()+"#0")
 			}
 			return flags
 		}
@@ -41,7 +41,7 @@ func listThroughConversion(b *testing.B, how string) {
 		return rig.Sum(w.kubectl("", "get", "--raw", "/metrics"), "apiserver_crd_conversion_webhook_duration_seconds_count", `to_version="v1beta1"`)
 	}
 	list := func(version string) float64 {
-		resource := kinds.Cluster.Type
+		resource := catalog.Cluster.Type
 		resource.Version = version
 		return 1000 * rig.Sample(lists, func(int) {
 			body, err := resource.Request(w.World.Kube, "GET", kube.Ref{}).DoRaw(b.Context())
@@ -64,7 +64,7 @@ func BenchmarkMigration(b *testing.B) {
 		created = rig.Took(func() { w.storeAsLegacy(count) })
 		w.install()
 		for ; took == 0; <-time.After(250 * time.Millisecond) {
-			progress := rig.Get(w.Space, kinds.StorageReport, replica.ReportName(kinds.Cluster.Type)).Status.Migration
+			progress := rig.Get(w.Space, catalog.StorageReport, replica.ReportName(catalog.Cluster.Type)).Status.Migration
 			require.NotEqual(b, pitcrewapi.MigrationFailed, progress.Phase, progress.Message)
 			if progress.Phase == pitcrewapi.MigrationSucceeded {
 				took = time.Since(progress.AgreedSince.Time).Seconds()

@@ -16,9 +16,10 @@ import (
 
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/hooks"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/admission/registration"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // This world's API server also has the StorageVersion API off, as most do.
@@ -41,7 +42,7 @@ func TestTwoReplicasRotateTheirCertificateWithNoRefusal(t *testing.T) {
 	// The API server keeps its connection, so this does what it would do on a new one.
 	handshake := func(address string) (serial string, err error) {
 		roots := x509.NewCertPool()
-		roots.AppendCertsFromPEM(rig.Get(s, kinds.ValidatingWebhooks, hooks.Name).Webhooks[0].ClientConfig.CABundle)
+		roots.AppendCertsFromPEM(rig.Get(s, kube.ValidatingWebhooks, registration.Name).Webhooks[0].ClientConfig.CABundle)
 		conn, err := tls.Dial("tcp", address, &tls.Config{RootCAs: roots})
 		if err != nil {
 			return "", err
@@ -67,7 +68,7 @@ func TestTwoReplicasRotateTheirCertificateWithNoRefusal(t *testing.T) {
 	}
 
 	assert.Contains(t, w.Pitcrew(t, "", "upgrade", "check", "--wait").OK(t), "Whether the API servers agree is unknown")
-	rig.Await(s, kinds.UpgradeCondition, "pitcrew", func(c *assert.CollectT, u *pitcrewapi.UpgradeCondition) {
+	rig.Await(s, catalog.UpgradeCondition, "pitcrew", func(c *assert.CollectT, u *pitcrewapi.UpgradeCondition) {
 		assert.True(c, meta.IsStatusConditionTrue(u.Status.Conditions, pitcrewapi.ConditionUpgradeable))
 	})
 }

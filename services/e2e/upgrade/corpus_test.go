@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pitcrew/pitcrew/services/internal/hooks"
+	"github.com/pitcrew/pitcrew/services/internal/admission/registration"
 )
 
 func TestGarageOperatorsManifestsApplyUnchanged(t *testing.T) {
@@ -19,7 +19,7 @@ func TestGarageOperatorsManifestsApplyUnchanged(t *testing.T) {
 		w.kubectl("", "create", "namespace", namespace)
 	}
 	// Files share names, so each must go before the next, whatever admission thinks of that.
-	w.kubectl("", "patch", "validatingwebhookconfiguration", hooks.Name, "-p", `{"webhooks":[{"name":"delete.pitcrew.dev","$patch":"delete"}]}`)
+	w.kubectl("", "patch", "validatingwebhookconfiguration", registration.Name, "-p", `{"webhooks":[{"name":"delete.pitcrew.dev","$patch":"delete"}]}`)
 
 	files := []string{testData(t, "corpus", "outdated", "bucket-deletion-policy-newer-than-schema.yaml")}
 	for _, pattern := range []string{"*.yaml", "samples/*.yaml"} {

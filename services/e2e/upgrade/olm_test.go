@@ -17,10 +17,11 @@ import (
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/olm"
-	"github.com/pitcrew/pitcrew/services/internal/readiness"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/install"
+	"github.com/pitcrew/pitcrew/services/internal/model/olm"
+	"github.com/pitcrew/pitcrew/services/internal/model/readiness"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 func testData(t *testing.T, path ...string) string {
@@ -38,10 +39,10 @@ func TestUnderOLM(t *testing.T) {
 	crd := testData(t, "upstream", "operators.coreos.com_operatorconditions.yaml")
 	w.kubectl("", namespace, "create", "role", name, "--verb=get", "--resource=pods")
 	allow := func(resources string) {
-		own.Patch(kinds.Role.Type, name, `{rules: [{apiGroups: [operators.coreos.com], resources: [`+resources+`], resourceNames: [`+name+`], verbs: [get, update, patch]}]}`)
+		own.Patch(kube.Role.Type, name, `{rules: [{apiGroups: [operators.coreos.com], resources: [`+resources+`], resourceNames: [`+name+`], verbs: [get, update, patch]}]}`)
 	}
 	allow("operatorconditions")
-	w.kubectl("", namespace, "create", "rolebinding", name, "--role="+name, "--user="+stack.KubernetesUser("converter"))
+	w.kubectl("", namespace, "create", "rolebinding", name, "--role="+name, "--user="+install.LocalUser("converter"))
 	w.kubectl("", "create", "-f", crd)
 	w.verdict(0, "Safe") // There is no object.
 
@@ -51,17 +52,17 @@ func TestUnderOLM(t *testing.T) {
 		})
 	}
 	reported := func(value metav1.ConditionStatus) *olm.OperatorCondition {
-		return rig.Await(own, kinds.OperatorCondition, name, func(c *assert.CollectT, o *olm.OperatorCondition) {
+		return rig.Await(own, catalog.OperatorCondition, name, func(c *assert.CollectT, o *olm.OperatorCondition) {
 			assert.True(c, meta.IsStatusConditionPresentAndEqual(o.Spec.Conditions, "Upgradeable", value), o.Spec)
 		})
 	}
 	observe := func(value string, lag int64) {
 		w.kubectl("", namespace, "patch", "operatorcondition", name, "--subresource=status", "--type=merge", "-p", fmt.Sprintf(
 			`{"status":{"conditions":[{"type":"Upgradeable","status":%q,"reason":"Copied","message":"","lastTransitionTime":"2030-01-01T00:00:00Z","observedGeneration":%d}]}}`,
-			value, rig.Get(own, kinds.OperatorCondition, name).Generation-lag))
+			value, rig.Get(own, catalog.OperatorCondition, name).Generation-lag))
 	}
 	override := func(value string) {
-		own.Patch(kinds.OperatorCondition.Type, name, `{spec: {overrides: [{type: Upgradeable, status: "`+value+`", reason: Admin, message: ""}]}}`)
+		own.Patch(catalog.OperatorCondition.Type, name, `{spec: {overrides: [{type: Upgradeable, status: "`+value+`", reason: Admin, message: ""}]}}`)
 	}
 	create("v2", `deployments: [d], conditions: [{type: Other, status: "True", reason: R, message: "", lastTransitionTime: "2030-01-01T00:00:00Z"}]`)
 	assert.Len(t, reported("True").Spec.Conditions, 2)
@@ -96,7 +97,7 @@ func TestUnderOLM(t *testing.T) {
 	old.Spec.Versions = old.Spec.Versions[:1]
 	old.Spec.Versions[0].Storage = true
 	allow("operatorconditions, operatorconditions/status")
-	_, err := kinds.CRD.Create(t.Context(), w.World.Kube, &old)
+	_, err := kube.CRD.Create(t.Context(), w.World.Kube, &old)
 	require.NoError(t, err)
 	create("v1", "")
 	w.published("OperatorCondition", name, func(c *assert.CollectT, s *pitcrewv1.Summary) {
@@ -112,9 +113,9 @@ func TestUnderOLM(t *testing.T) {
 
 func TestInstallLeavesKubeformsCRDAlone(t *testing.T) {
 	w := rig.NewWorld(t)
-	w.Kubectl(t, "", "delete", "crd", kinds.Reservation.CRDName()).OK(t)
+	w.Kubectl(t, "", "delete", "crd", catalog.Reservation.CRDName()).OK(t)
 	w.Kubectl(t, "", "create", "-f", testData(t, "upstream", "google.kubeform.com_computereservations.v1.yaml")).OK(t)
 	assert.Contains(t, w.Pitcrew(t, "", "install", "--compute").Stderr, "belongs to Kubeform")
 	w.Pitcrew(t, "", "install").OK(t)
-	assert.EqualValues(t, 1, rig.Get(w.Space(t), kinds.CRD, kinds.Reservation.CRDName()).Generation)
+	assert.EqualValues(t, 1, rig.Get(w.Space(t), kube.CRD, catalog.Reservation.CRDName()).Generation)
 }

@@ -10,15 +10,16 @@ import (
 	coordinationv1 "k8s.io/api/coordination/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/pitcrew/pitcrew/deploy/crds"
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/api/convert"
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
-	"github.com/pitcrew/pitcrew/services/internal/hooks"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/readiness"
-	"github.com/pitcrew/pitcrew/services/internal/replica"
+	"github.com/pitcrew/pitcrew/services/internal/admission/registration"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/readiness"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/upgrade/replica"
 )
 
 func TestUpgrade(t *testing.T) {
@@ -62,12 +63,12 @@ func versionsAreReported(t *testing.T, w world) {
 
 // oldReplica adds the Lease and the entry of a replica that writes v1beta1.
 func (w world) oldReplica(decodes ...pitcrewapi.Version) {
-	_, err := kinds.Lease.Apply(w.T.Context(), w.World.Kube, &coordinationv1.Lease{
+	_, err := kube.Lease.Apply(w.T.Context(), w.World.Kube, &coordinationv1.Lease{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "pitcrew-system", Name: "old", Labels: map[string]string{replica.Label: "adapter"}},
 		Spec:       coordinationv1.LeaseSpec{RenewTime: new(metav1.NowMicro()), LeaseDurationSeconds: new(int32(3600))},
 	})
 	require.NoError(w.T, err)
-	report, err := kinds.StorageReport.Get(w.T.Context(), w.World.Kube, kube.Ref{Name: replica.ReportName(kinds.Cluster.Type)})
+	report, err := catalog.StorageReport.Get(w.T.Context(), w.World.Kube, kube.Ref{Name: replica.ReportName(catalog.Cluster.Type)})
 	require.NoError(w.T, err)
 	require.NoError(w.T, report.MergeStatus(w.T.Context(), func(r *pitcrewapi.StorageReport) {
 		others := slices.DeleteFunc(r.Status.StorageVersions, func(e pitcrewapi.ReplicaVersions) bool { return e.APIServerID == "old" })
@@ -106,7 +107,7 @@ func objectsAreMigrated(t *testing.T, w world) {
 	require.Equal(t, map[string]int{"v1beta1": count}, w.stored(t))
 
 	w.kubectl("", "-n", "pitcrew-system", "patch", "lease", "old", "-p", `{"spec":{"leaseDurationSeconds":1}}`)
-	rig.Await(w.Space, kinds.StorageReport, replica.ReportName(kinds.Cluster.Type), func(c *assert.CollectT, r *pitcrewapi.StorageReport) {
+	rig.Await(w.Space, catalog.StorageReport, replica.ReportName(catalog.Cluster.Type), func(c *assert.CollectT, r *pitcrewapi.StorageReport) {
 		assert.NotEmpty(c, r.Status.Migration.Continue)
 	})
 	w.Kill(t, "converter")
@@ -122,19 +123,21 @@ func objectsAreMigrated(t *testing.T, w world) {
 	w.migration(pitcrewapi.MigrationSucceeded, "")
 	assert.Equal(t, map[string]int{"v1beta2": count}, w.stored(t))
 	assert.Equal(t, []string{"v1beta2"}, w.storedVersions())
-	assert.EqualValues(t, 1, rig.Get(w.Space, kinds.Cluster, "edge").Generation, "an edit would restart Pods")
+	assert.EqualValues(t, 1, rig.Get(w.Space, catalog.Cluster, "edge").Generation, "an edit would restart Pods")
 	assert.NotContains(t, w.kubectl("", "get", "gc", "-A", "-o", "json", "--show-managed-fields"), "v1beta1")
 
-	w.kubectl("", "patch", "crd", kinds.Cluster.CRDName(), "--type=json", "-p", `[{"op":"remove","path":"/spec/versions/1"}]`)
+	w.kubectl("", "patch", "crd", catalog.Cluster.CRDName(), "--type=json", "-p", `[{"op":"remove","path":"/spec/versions/1"}]`)
 	rig.Eventually(t, func(c *assert.CollectT) { assert.Error(c, w.TryApply(legacyCluster("c1", legacyStorage))) })
 	assert.Len(t, strings.Fields(w.kubectl("", "get", "gc", "-A", "-o", "name")), count)
 	w.Apply("{kind: GarageCluster, metadata: {name: edge}, spec: {gateway: {replicas: 2}, connectTo: {clusterRef: {name: c0}}}}")
-	assert.Empty(t, rig.Get(w.Space, kinds.Cluster, "edge").Spec.Gateway.PriorityClassName, "the applier still owned the field that it dropped")
+	assert.Empty(t, rig.Get(w.Space, catalog.Cluster, "edge").Spec.Gateway.PriorityClassName, "the applier still owned the field that it dropped")
 	w.install()
 }
 
 func conditionFollows(t *testing.T, w world) {
-	override := func(value string) { w.Patch(kinds.UpgradeCondition.Type, "pitcrew", "{spec: {overrides: "+value+"}}") }
+	override := func(value string) {
+		w.Patch(catalog.UpgradeCondition.Type, "pitcrew", "{spec: {overrides: "+value+"}}")
+	}
 	w.verdict(0, "Safe to upgrade")
 	w.rollout(true)
 	w.published("UpgradeCondition", "pitcrew", func(c *assert.CollectT, s *pitcrewv1.Summary) {
@@ -161,13 +164,13 @@ func conditionFollows(t *testing.T, w world) {
 func installRedirects(t *testing.T, w world) {
 	w.Stop(t, "converter")
 	// As garage-operator's chart leaves it.
-	w.kubectl("", "patch", "crd", kinds.Cluster.CRDName(), "--type=merge", "-p", `{"metadata":{"annotations":{"cert-manager.io/inject-ca-from":"a/b"}},
+	w.kubectl("", "patch", "crd", catalog.Cluster.CRDName(), "--type=merge", "-p", `{"metadata":{"annotations":{"cert-manager.io/inject-ca-from":"a/b"}},
 		"spec":{"conversion":{"webhook":{"clientConfig":{"url":null,"service":{"namespace":"pitcrew-system","name":"other"}}}}}}`)
 	w.Pitcrew(t, "", "install", "--webhook-service=converter").OK(t)
-	crd := rig.Get(w.Space, kinds.CRD, kinds.Cluster.CRDName())
+	crd := rig.Get(w.Space, kube.CRD, catalog.Cluster.CRDName())
 	assert.Equal(t, "converter", crd.Spec.Conversion.Webhook.ClientConfig.Service.Name)
 	assert.NotContains(t, crd.Annotations, "cert-manager.io/inject-ca-from")
-	assert.Equal(t, "converter.pitcrew-system.svc", hooks.AddressIn(rig.Get(w.Space, kinds.ValidatingWebhooks, hooks.Name)).Host())
+	assert.Equal(t, "converter.pitcrew-system.svc", registration.AddressIn(rig.Get(w.Space, kube.ValidatingWebhooks, registration.Name)).Host())
 	assert.Contains(t, w.Pitcrew(t, "", "install", "--namespace=elsewhere").Stderr, "pass --namespace pitcrew-system")
 
 	w.StartWebhooks(t)
@@ -180,29 +183,29 @@ func installKeepsNewerSchemas(t *testing.T, w world) {
 		revision string
 		kept     bool
 	}{{"1000", true}, {"0", false}} {
-		w.kubectl("", "patch", "crd", kinds.Grant.CRDName(), "--type=json", "-p", `[{"op":"add","path":"`+field+`","value":{"type":"string"}},
+		w.kubectl("", "patch", "crd", catalog.Grant.CRDName(), "--type=json", "-p", `[{"op":"add","path":"`+field+`","value":{"type":"string"}},
 			{"op":"add","path":"/metadata/annotations/pitcrew.dev~1schema-revision","value":"`+tc.revision+`"}]`)
 		w.Pitcrew(t, "", "install").OK(t)
-		crd := rig.Get(w.Space, kinds.CRD, kinds.Grant.CRDName())
+		crd := rig.Get(w.Space, kube.CRD, catalog.Grant.CRDName())
 		_, kept := crd.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties["spec"].Properties["later"]
 		assert.Equal(t, tc.kept, kept, tc.revision)
-		assert.Equal(t, tc.kept, crd.Annotations[kinds.AnnotationSchemaRevision] == tc.revision)
+		assert.Equal(t, tc.kept, crd.Annotations[crds.AnnotationSchemaRevision] == tc.revision)
 	}
 }
 
 func installKeepsStoredVersions(t *testing.T, w world) {
-	w.kubectl("", "patch", "crd", kinds.Grant.CRDName(), "--type=json", "-p", `[{"op":"replace","path":"/spec/versions/0/storage","value":false},
+	w.kubectl("", "patch", "crd", catalog.Grant.CRDName(), "--type=json", "-p", `[{"op":"replace","path":"/spec/versions/0/storage","value":false},
 		{"op":"add","path":"/spec/versions/-","value":{"name":"v9","served":true,"storage":true,"schema":{"openAPIV3Schema":{"type":"object"}}}}]`)
 	refused := w.Pitcrew(t, "", "install")
 	assert.Equal(t, 1, refused.Code)
 	assert.Contains(t, refused.Stderr, "may be stored as v9, which this release drops")
-	assert.Len(t, rig.Get(w.Space, kinds.CRD, kinds.Grant.CRDName()).Spec.Versions, 2)
+	assert.Len(t, rig.Get(w.Space, kube.CRD, catalog.Grant.CRDName()).Spec.Versions, 2)
 }
 
 // The step before has left a CRD that needs a migration.
 func checkWaitsOnlyForAnInstalledPitcrew(t *testing.T, w world) {
 	w.verdict(1, "MigrationInProgress")
 	w.Stop(t, "converter")
-	w.kubectl("", "delete", "crd", kinds.StorageReport.CRDName(), kinds.UpgradeCondition.CRDName())
+	w.kubectl("", "delete", "crd", catalog.StorageReport.CRDName(), catalog.UpgradeCondition.CRDName())
 	w.verdict(0, "Safe to upgrade")
 }

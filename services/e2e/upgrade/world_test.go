@@ -25,10 +25,11 @@ import (
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/feed"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/install"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/replica"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/upgrade/replica"
 )
 
 // world runs only the watcher and the converter, so nothing else writes to the clusters in it.
@@ -83,7 +84,7 @@ const legacyStorage = "replicas: 3, storage: {metadata: {size: 1Gi}, data: {size
 
 // storeAsLegacy makes v1beta1 the storage version, as an older release had it, and creates clusters c0 and on.
 func (w world) storeAsLegacy(count int) {
-	w.kubectl("", "patch", "crd", kinds.Cluster.CRDName(), "--type=json", "-p",
+	w.kubectl("", "patch", "crd", catalog.Cluster.CRDName(), "--type=json", "-p",
 		`[{"op":"replace","path":"/spec/versions/1/storage","value":true},{"op":"replace","path":"/spec/versions/2/storage","value":false}]`)
 	rig.Eventually(w.T, func(c *assert.CollectT) { // The API server takes a moment to follow.
 		require.NoError(c, w.TryApply(legacyCluster("c0", legacyStorage+", zone: "+strings.ToLower(rand.Text())+"z")))
@@ -104,7 +105,7 @@ func (w world) create(from, to int) {
 // migration waits until that of the clusters has a phase and a message.
 func (w world) migration(phase pitcrewapi.MigrationPhase, message string) *pitcrewapi.Migration {
 	w.T.Helper()
-	return rig.Await(w.Space, kinds.StorageReport, replica.ReportName(kinds.Cluster.Type), func(c *assert.CollectT, report *pitcrewapi.StorageReport) {
+	return rig.Await(w.Space, catalog.StorageReport, replica.ReportName(catalog.Cluster.Type), func(c *assert.CollectT, report *pitcrewapi.StorageReport) {
 		require.NotNil(c, report.Status.Migration)
 		assert.Equal(c, phase, report.Status.Migration.Phase)
 		assert.Contains(c, report.Status.Migration.Message, message)
@@ -112,7 +113,7 @@ func (w world) migration(phase pitcrewapi.MigrationPhase, message string) *pitcr
 }
 
 func (w world) storedVersions() []string {
-	return rig.Get(w.Space, kinds.CRD, kinds.Cluster.CRDName()).Status.StoredVersions
+	return rig.Get(w.Space, kube.CRD, catalog.Cluster.CRDName()).Status.StoredVersions
 }
 
 // verdict waits until `pitcrew upgrade check` exits with a code and prints every fragment.
@@ -146,7 +147,7 @@ func (w world) published(kind, name string, check func(*assert.CollectT, *pitcre
 
 // rollout stands in for the reconciler, which records a Pod's replacement in the cluster's status.
 func (w world) rollout(underWay bool) {
-	cluster, err := kinds.Cluster.Get(w.T.Context(), w.World.Kube, w.Ref("c0"))
+	cluster, err := catalog.Cluster.Get(w.T.Context(), w.World.Kube, w.Ref("c0"))
 	require.NoError(w.T, err)
 	require.NoError(w.T, cluster.PatchStatus(w.T.Context(), func(c *v1beta2.GarageCluster) {
 		if c.Status.StorageRollout = nil; underWay {

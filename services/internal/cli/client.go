@@ -22,9 +22,9 @@ import (
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/gen/pitcrew/v1/pitcrewv1connect"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
 // Options are the flags of the query commands.
@@ -148,7 +148,7 @@ type Target struct {
 // ParseTarget reads "KIND", "KIND NAME" or "KIND/NAME".
 func ParseTarget(args []string, needsName bool) (t Target, err error) {
 	parts := strings.Split(strings.Join(args, "/"), "/")
-	if t.Type, err = kinds.Named(parts[0]); err != nil {
+	if t.Type, err = catalog.Named(parts[0]); err != nil {
 		return t, err
 	}
 	if len(parts) > 2 || needsName && (len(parts) < 2 || parts[1] == "") {

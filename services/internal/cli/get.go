@@ -12,8 +12,8 @@ import (
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/words"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/format"
 )
 
 // Get prints one object, or all of a kind.
@@ -39,10 +39,10 @@ func (c *Client) Get(ctx context.Context, t Target) error {
 	case c.out.structured():
 		return c.manifestList(objects)
 	case len(objects) == 0 && (c.AllNamespaces || t.ClusterScoped):
-		_, err = fmt.Fprintf(c.notes, "No %s found.\n", kinds.Word(t.Type))
+		_, err = fmt.Fprintf(c.notes, "No %s found.\n", catalog.Word(t.Type))
 		return err
 	case len(objects) == 0:
-		_, err = fmt.Fprintf(c.notes, "No %s found in namespace %s.\n", kinds.Word(t.Type), c.Namespace)
+		_, err = fmt.Fprintf(c.notes, "No %s found in namespace %s.\n", catalog.Word(t.Type), c.Namespace)
 		return err
 	}
 	return c.summaries(t, objects)
@@ -99,37 +99,37 @@ type column struct {
 }
 
 var columns = map[string][]column{
-	kinds.Bucket.Kind: {
+	catalog.Bucket.Kind: {
 		{"ALIAS", false, func(s *pb.Summary) any { return s.GetBucket().GetGlobalAlias() }},
-		{"SIZE", false, func(s *pb.Summary) any { return words.Size(s.GetBucket().GetUsage().GetSizeBytes()) }},
+		{"SIZE", false, func(s *pb.Summary) any { return format.Size(s.GetBucket().GetUsage().GetSizeBytes()) }},
 		{"QUOTA", false, func(s *pb.Summary) any { return quota(s.GetBucket().GetUsage()) }},
 		{"OBJECTS", false, func(s *pb.Summary) any { return s.GetBucket().GetUsage().GetObjects() }},
 		{"CLUSTER", true, func(s *pb.Summary) any { return nameOf(s.GetBucket().GetCluster()) }},
 		{"ID", true, func(s *pb.Summary) any { return s.GetBucket().GetBucketId() }},
 	},
-	kinds.Key.Kind: {
+	catalog.Key.Kind: {
 		{"ID", false, func(s *pb.Summary) any { return s.GetKey().GetAccessKeyId() }},
 		{"BUCKETS", false, func(s *pb.Summary) any { return len(s.GetKey().GetBuckets()) }},
 		{"CLUSTER", true, func(s *pb.Summary) any { return nameOf(s.GetKey().GetCluster()) }},
 		{"SECRET", true, func(s *pb.Summary) any { return s.GetKey().GetSecret().GetName() }},
 	},
-	kinds.Cluster.Kind: {
+	catalog.Cluster.Kind: {
 		{"SHAPE", false, func(s *pb.Summary) any { return s.GetCluster().GetShape() }},
 		{"HEALTH", false, func(s *pb.Summary) any { return s.GetCluster().GetHealth() }},
 		{"NODES", false, func(s *pb.Summary) any { return len(s.GetCluster().GetNodes()) }},
 		{"S3", true, func(s *pb.Summary) any { return s.GetCluster().GetS3Endpoint() }},
 	},
-	kinds.Node.Kind: {
+	catalog.Node.Kind: {
 		{"CLUSTER", false, func(s *pb.Summary) any { return s.GetNode().GetCluster().GetName() }},
 		{"ZONE", false, func(s *pb.Summary) any { return s.GetNode().GetZone() }},
-		{"CAPACITY", false, func(s *pb.Summary) any { return words.Size(s.GetNode().GetCapacityBytes()) }},
+		{"CAPACITY", false, func(s *pb.Summary) any { return format.Size(s.GetNode().GetCapacityBytes()) }},
 		{"ID", true, func(s *pb.Summary) any { return s.GetNode().GetNodeId() }},
 	},
-	kinds.AdminToken.Kind:     {{"SECRET", false, func(s *pb.Summary) any { return s.GetAdminToken().GetSecret().GetName() }}},
-	kinds.Grant.Kind:          {{"USERS", false, func(s *pb.Summary) any { return len(s.GetReferenceGrant().GetInUseBy()) }}},
-	kinds.StorageVersion.Kind: {{"ENCODING", false, func(s *pb.Summary) any { return s.GetStorageVersion().GetCommonEncodingVersion() }}},
-	kinds.StorageReport.Kind:  {{"ENCODING", false, func(s *pb.Summary) any { return s.GetStorageReport().GetCommonEncodingVersion() }}},
-	kinds.Reservation.Kind: {
+	catalog.AdminToken.Kind:     {{"SECRET", false, func(s *pb.Summary) any { return s.GetAdminToken().GetSecret().GetName() }}},
+	catalog.Grant.Kind:          {{"USERS", false, func(s *pb.Summary) any { return len(s.GetReferenceGrant().GetInUseBy()) }}},
+	catalog.StorageVersion.Kind: {{"ENCODING", false, func(s *pb.Summary) any { return s.GetStorageVersion().GetCommonEncodingVersion() }}},
+	catalog.StorageReport.Kind:  {{"ENCODING", false, func(s *pb.Summary) any { return s.GetStorageReport().GetCommonEncodingVersion() }}},
+	catalog.Reservation.Kind: {
 		{"ZONE", false, func(s *pb.Summary) any { return s.GetComputeReservation().GetZone() }},
 		{"MACHINE", false, func(s *pb.Summary) any { return s.GetComputeReservation().GetMachineType() }},
 		{"RESERVED", false, func(s *pb.Summary) any { return s.GetComputeReservation().GetReservedCount() }},
@@ -141,7 +141,7 @@ func quota(u *pb.Usage) string {
 	if u == nil || u.MaxSizeBytes == nil {
 		return "none"
 	}
-	return words.Size(u.GetMaxSizeBytes())
+	return format.Size(u.GetMaxSizeBytes())
 }
 
 func (c *Client) summaries(t Target, objects []*pb.Object) error {

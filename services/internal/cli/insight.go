@@ -10,7 +10,7 @@ import (
 	"time"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 )
 
 // History prints what happened to an object, oldest first.
@@ -82,9 +82,9 @@ func (c *Client) Explain(ctx context.Context, t Target) error {
 func (c *Client) Access(ctx context.Context, t Target) error {
 	request, whole := &pb.ListAccessRequest{PageSize: 1000}, new(pb.ListAccessResponse)
 	switch ref := (&pb.Reference{Namespace: c.Namespace, Name: t.Name}); t.Type {
-	case kinds.Bucket.Type:
+	case catalog.Bucket.Type:
 		request.Bucket = ref
-	case kinds.Key.Type:
+	case catalog.Key.Type:
 		request.Key = ref
 	default:
 		return Mistake{errors.New("only buckets and keys have access; use `access bucket NAME` or `access key NAME`")}

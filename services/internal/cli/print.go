@@ -16,7 +16,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/internal/words"
+	"github.com/pitcrew/pitcrew/services/internal/model/format"
 )
 
 // printer keeps its first write error, for [printer.err] to be checked once.
@@ -111,4 +111,4 @@ func truth(holds bool) string {
 	return "False"
 }
 
-func rights(r *pb.Rights) string { return words.Rights(r.GetRead(), r.GetWrite(), r.GetOwner()) }
+func rights(r *pb.Rights) string { return format.Rights(r.GetRead(), r.GetWrite(), r.GetOwner()) }

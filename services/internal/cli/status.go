@@ -8,9 +8,9 @@ import (
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/words"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/format"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // Status prints what every cluster holds and what is not Ready, and fails if anything is not.
@@ -20,7 +20,7 @@ func (c *Client) Status(ctx context.Context) error {
 		return err
 	}
 	unready := [][]string{{"NOT READY", "KIND", "REASON", "MESSAGE"}}
-	for _, t := range []kube.Type{kinds.Cluster.Type, kinds.Node.Type, kinds.Bucket.Type, kinds.Key.Type, kinds.AdminToken.Type, kinds.Grant.Type, kinds.Reservation.Type} {
+	for _, t := range []kube.Type{catalog.Cluster.Type, catalog.Node.Type, catalog.Bucket.Type, catalog.Key.Type, catalog.AdminToken.Type, catalog.Grant.Type, catalog.Reservation.Type} {
 		objects, err := c.list(ctx, Target{Type: t}, pb.Readiness_READINESS_NOT_READY)
 		if err != nil {
 			return err
@@ -49,7 +49,7 @@ func (c *Client) statusTables(ctx context.Context, inventory *pb.GetInventoryRes
 			undeclared = fmt.Sprintf("buckets %d, keys %d", len(u.GetBuckets()), len(u.GetKeys()))
 		}
 		clusters = append(clusters, []string{
-			nameOf(cluster.GetCluster()), fmt.Sprint(t.GetBuckets()), fmt.Sprint(t.GetKeys()), words.Size(t.GetSizeBytes()), fmt.Sprint(t.GetObjects()), fmt.Sprint(t.GetNearlyFull()), undeclared,
+			nameOf(cluster.GetCluster()), fmt.Sprint(t.GetBuckets()), fmt.Sprint(t.GetKeys()), format.Size(t.GetSizeBytes()), fmt.Sprint(t.GetObjects()), fmt.Sprint(t.GetNearlyFull()), undeclared,
 		})
 	}
 	zones, err := c.zones(ctx)
@@ -68,7 +68,7 @@ func (c *Client) statusTables(ctx context.Context, inventory *pb.GetInventoryRes
 
 // zones sums reserved machines against those in use.
 func (c *Client) zones(ctx context.Context) ([][]string, error) {
-	objects, err := c.list(ctx, Target{Type: kinds.Reservation.Type}, pb.Readiness_READINESS_UNSPECIFIED)
+	objects, err := c.list(ctx, Target{Type: catalog.Reservation.Type}, pb.Readiness_READINESS_UNSPECIFIED)
 	reserved, used := map[string]int64{}, map[string]int64{}
 	for _, object := range objects {
 		r := object.GetSummary().GetComputeReservation()

@@ -10,7 +10,7 @@ import (
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
 // Watch prints what exists and then each change, until ctx ends. Once it has connected it outlasts the gateway's restarts.

@@ -12,9 +12,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
 // Handle describes a management handle for a Garage that runs outside Kubernetes.
@@ -67,7 +67,7 @@ func (h Handle) Apply(ctx context.Context, client *kube.Client) error {
 }
 
 func (h Handle) apply(ctx context.Context, client *kube.Client) error {
-	have, err := kinds.Cluster.Get(ctx, client, h.Ref)
+	have, err := catalog.Cluster.Get(ctx, client, h.Ref)
 	if err != nil {
 		return err
 	}
@@ -77,17 +77,17 @@ func (h Handle) apply(ctx context.Context, client *kube.Client) error {
 		}
 	}
 	secret, cluster := h.Objects()
-	if _, err := kinds.Secret.Apply(ctx, client, secret); err != nil {
+	if _, err := kube.Secret.Apply(ctx, client, secret); err != nil {
 		return err
 	}
-	_, err = kinds.Cluster.Apply(ctx, client, cluster)
+	_, err = catalog.Cluster.Apply(ctx, client, cluster)
 	return err
 }
 
 // CheckGarage fails if the handle exists and is another Garage's. Call it before an adapter starts,
 // which would take the new Garage for the old one and make every bucket again.
 func (h Handle) CheckGarage(ctx context.Context, client *kube.Client) error {
-	have, err := kinds.Cluster.Get(ctx, client, h.Ref)
+	have, err := catalog.Cluster.Get(ctx, client, h.Ref)
 	if have == nil {
 		return err
 	}
@@ -105,7 +105,7 @@ func (h Handle) sameGarage(have *v1beta2.GarageCluster) error {
 // CheckOwner fails if the handle or its Secret exists and was not made by the field manager, since Apply would replace it.
 func (h Handle) CheckOwner(ctx context.Context, client *kube.Client, manager string) error {
 	secret, _ := h.Objects()
-	return errors.Join(madeBy(ctx, client, kinds.Secret, kube.RefOf(secret), manager), madeBy(ctx, client, kinds.Cluster, h.Ref, manager))
+	return errors.Join(madeBy(ctx, client, kube.Secret, kube.RefOf(secret), manager), madeBy(ctx, client, catalog.Cluster, h.Ref, manager))
 }
 
 func madeBy[T any](ctx context.Context, client *kube.Client, kind kube.Resource[T], ref kube.Ref, manager string) error {
@@ -130,7 +130,7 @@ func (h Handle) makeWay(ctx context.Context, client *kube.Client, have *kube.Liv
 	}
 	err := have.Delete(ctx)
 	for err == nil && have != nil && service.Sleep(ctx, 50*time.Millisecond) {
-		have, err = kinds.Cluster.Get(ctx, client, h.Ref)
+		have, err = catalog.Cluster.Get(ctx, client, h.Ref)
 	}
 	return err
 }

@@ -11,10 +11,9 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/pitcrew/pitcrew/services/internal/hooks"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/admission/registration"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
 // Options say what to install.
@@ -25,7 +24,7 @@ type Options struct {
 	LocalUsers bool
 	// Converter is where the API server finds the webhooks. If it is zero, an earlier registration
 	// stays; with none, there is no admission, and only the storage versions are served.
-	Converter hooks.Address
+	Converter registration.Address
 	// InjectCAFrom names the cert-manager Certificate, as namespace/name, whose CA is to be trusted.
 	// If it is empty, the converter registers its own.
 	InjectCAFrom string
@@ -72,16 +71,16 @@ func Run(ctx context.Context, client *kube.Client, options Options) error {
 }
 
 func ensureNamespace(ctx context.Context, client *kube.Client, name string) error {
-	have, err := kinds.Namespace.Get(ctx, client, kube.Ref{Name: name})
+	have, err := kube.Namespace.Get(ctx, client, kube.Ref{Name: name})
 	if err == nil && have == nil {
-		_, err = kinds.Namespace.Apply(ctx, client, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
+		_, err = kube.Namespace.Apply(ctx, client, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}})
 	}
 	return err
 }
 
 func establish(ctx context.Context, client *kube.Client, crd *apiextensionsv1.CustomResourceDefinition) error {
-	live, err := kinds.CRD.Apply(ctx, client, crd)
-	for ; err == nil && live != nil; live, err = kinds.CRD.Get(ctx, client, kube.RefOf(crd)) {
+	live, err := kube.CRD.Apply(ctx, client, crd)
+	for ; err == nil && live != nil; live, err = kube.CRD.Get(ctx, client, kube.RefOf(crd)) {
 		for _, condition := range live.Object.Status.Conditions {
 			if condition.Type == apiextensionsv1.Established && condition.Status == apiextensionsv1.ConditionTrue {
 				return nil

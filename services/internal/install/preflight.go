@@ -19,10 +19,10 @@ import (
 	"github.com/pitcrew/pitcrew/deploy/crds"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/internal/hooks"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/replica"
+	"github.com/pitcrew/pitcrew/services/internal/admission/registration"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/upgrade/replica"
 )
 
 type definition = apiextensionsv1.CustomResourceDefinition
@@ -42,11 +42,11 @@ func planCRDs(ctx context.Context, client *kube.Client, options Options) ([]crdC
 	var changes []crdChange
 	var refusals []error
 	for _, want := range all {
-		have, err := kinds.CRD.Get(ctx, client, kube.RefOf(want))
+		have, err := kube.CRD.Get(ctx, client, kube.RefOf(want))
 		if err != nil {
 			return nil, err
 		}
-		if want.Name == kinds.Reservation.CRDName() && (have == nil || isKubeforms(have.Object)) {
+		if want.Name == catalog.Reservation.CRDName() && (have == nil || isKubeforms(have.Object)) {
 			if !options.Compute {
 				continue
 			}
@@ -54,7 +54,7 @@ func planCRDs(ctx context.Context, client *kube.Client, options Options) ([]crdC
 				return nil, fmt.Errorf("CRD %s belongs to Kubeform; leave out --compute, or remove Kubeform first", want.Name)
 			}
 		}
-		if _, converted := hooks.Converted[want.Name]; converted && !options.Converter.IsZero() {
+		if _, converted := registration.Converted[want.Name]; converted && !options.Converter.IsZero() {
 			options.Converter.Convert(want)
 			options.annotate(&want.ObjectMeta)
 		}
@@ -72,11 +72,11 @@ func planCRDs(ctx context.Context, client *kube.Client, options Options) ([]crdC
 // keepNewerSchema keeps what a later release installed, since the API server would drop the fields that ours lacks.
 func keepNewerSchema(have, want *definition) {
 	revision := func(crd *definition) int {
-		n, _ := strconv.Atoi(crd.Annotations[kinds.AnnotationSchemaRevision]) // Another's CRD has none.
+		n, _ := strconv.Atoi(crd.Annotations[crds.AnnotationSchemaRevision]) // Another's CRD has none.
 		return n
 	}
 	if revision(have) > revision(want) {
-		want.Annotations[kinds.AnnotationSchemaRevision] = have.Annotations[kinds.AnnotationSchemaRevision]
+		want.Annotations[crds.AnnotationSchemaRevision] = have.Annotations[crds.AnnotationSchemaRevision]
 		want.Spec.Names, want.Spec.Versions = have.Spec.Names, have.Spec.Versions
 	}
 }
@@ -108,7 +108,7 @@ func stillStored(have, want *definition) error {
 
 // stillConverted refuses to turn conversion off, as after `pitcrew uninstall`, which leaves no address to keep.
 func stillConverted(have, want *definition) error {
-	if have.Spec.Conversion.Webhook != nil && want.Spec.Conversion == nil && hooks.Converted[want.Name] != "" {
+	if have.Spec.Conversion.Webhook != nil && want.Spec.Conversion == nil && registration.Converted[want.Name] != "" {
 		return fmt.Errorf("%s is converted by a webhook, and no converter is registered; pass --webhook-service or --webhook-url", want.Name)
 	}
 	return nil
@@ -150,7 +150,7 @@ func stillManaged(ctx context.Context, client *kube.Client, have, want *definiti
 
 // unreadable refuses a CRD that a running replica could not work with.
 func unreadable(ctx context.Context, client *kube.Client, namespace string, want *definition) error {
-	report, err := kinds.StorageReport.Get(ctx, client, kube.Ref{Name: replica.ReportName(kube.Type{Group: want.Spec.Group, Plural: want.Spec.Names.Plural})})
+	report, err := catalog.StorageReport.Get(ctx, client, kube.Ref{Name: replica.ReportName(kube.Type{Group: want.Spec.Group, Plural: want.Spec.Names.Plural})})
 	if apierrors.IsNotFound(err) {
 		return nil // Its CRD is among those that are about to be installed.
 	}
@@ -162,7 +162,7 @@ func unreadable(ctx context.Context, client *kube.Client, namespace string, want
 		if problem == "" {
 			continue
 		}
-		lease, err := kinds.Lease.Get(ctx, client, kube.Ref{Namespace: namespace, Name: entry.APIServerID})
+		lease, err := kube.Lease.Get(ctx, client, kube.Ref{Namespace: namespace, Name: entry.APIServerID})
 		if err != nil {
 			return err
 		}

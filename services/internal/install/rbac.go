@@ -9,10 +9,14 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/pitcrew/pitcrew/deploy"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/stack"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
+
+// Services are the names of the services, each of which has rights and credentials of its own.
+var Services = []string{"watcher", "reconciler", "adapter", "converter", "compute", "gateway"}
+
+// LocalUser returns the name under which a service calls the API server of `pitcrew up` and compose.
+func LocalUser(service string) string { return "pitcrew:" + service }
 
 // rights are one service's entry in deploy/chart/files/rbac.yaml.
 type rights struct {
@@ -27,24 +31,24 @@ func grantLocalUsers(ctx context.Context, client *kube.Client, namespace string)
 		return err
 	}
 	for name, r := range services {
-		if !slices.Contains(stack.Services, name) {
+		if !slices.Contains(Services, name) {
 			continue // One of the chart's hooks.
 		}
 		global, local := metav1.ObjectMeta{Name: "pitcrew-" + name}, metav1.ObjectMeta{Name: "pitcrew-" + name, Namespace: namespace}
-		user := []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: stack.KubernetesUser(name)}}
+		user := []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: LocalUser(name)}}
 		role := func(kind string) rbacv1.RoleRef {
 			return rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: global.Name}
 		}
-		if _, err := kinds.ClusterRole.Apply(ctx, client, &rbacv1.ClusterRole{ObjectMeta: global, Rules: slices.Concat(r.Cluster, r.Watched)}); err != nil {
+		if _, err := kube.ClusterRole.Apply(ctx, client, &rbacv1.ClusterRole{ObjectMeta: global, Rules: slices.Concat(r.Cluster, r.Watched)}); err != nil {
 			return err
 		}
-		if _, err := kinds.ClusterRoleBinding.Apply(ctx, client, &rbacv1.ClusterRoleBinding{ObjectMeta: global, Subjects: user, RoleRef: role("ClusterRole")}); err != nil {
+		if _, err := kube.ClusterRoleBinding.Apply(ctx, client, &rbacv1.ClusterRoleBinding{ObjectMeta: global, Subjects: user, RoleRef: role("ClusterRole")}); err != nil {
 			return err
 		}
-		if _, err := kinds.Role.Apply(ctx, client, &rbacv1.Role{ObjectMeta: local, Rules: r.Own}); err != nil {
+		if _, err := kube.Role.Apply(ctx, client, &rbacv1.Role{ObjectMeta: local, Rules: r.Own}); err != nil {
 			return err
 		}
-		if _, err := kinds.RoleBinding.Apply(ctx, client, &rbacv1.RoleBinding{ObjectMeta: local, Subjects: user, RoleRef: role("Role")}); err != nil {
+		if _, err := kube.RoleBinding.Apply(ctx, client, &rbacv1.RoleBinding{ObjectMeta: local, Subjects: user, RoleRef: role("Role")}); err != nil {
 			return err
 		}
 	}

@@ -12,8 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // randomSecrets returns a Secret with a new random value for each NAME/KEY.
@@ -37,7 +36,7 @@ func randomSecrets(namespace string, entries []string) ([]*corev1.Secret, error)
 // createMissing never changes a Secret that exists, and so needs no right to read one.
 func createMissing(ctx context.Context, client *kube.Client, secrets []*corev1.Secret) error {
 	for _, secret := range secrets {
-		if _, err := kinds.Secret.Create(ctx, client, secret); err != nil && !apierrors.IsAlreadyExists(err) {
+		if _, err := kube.Secret.Create(ctx, client, secret); err != nil && !apierrors.IsAlreadyExists(err) {
 			return err
 		}
 	}

@@ -13,10 +13,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/pitcrew/pitcrew/services/internal/admit"
-	"github.com/pitcrew/pitcrew/services/internal/hooks"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/admission"
+	"github.com/pitcrew/pitcrew/services/internal/admission/registration"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // injectCAFrom makes cert-manager keep the caBundle of the object that has it.
@@ -30,9 +30,9 @@ func (o *Options) keepRegistration(ctx context.Context, client *kube.Client) err
 	if !o.Converter.IsZero() {
 		return nil
 	}
-	registered, err := kinds.ValidatingWebhooks.Get(ctx, client, kube.Ref{Name: hooks.Name})
+	registered, err := kube.ValidatingWebhooks.Get(ctx, client, kube.Ref{Name: registration.Name})
 	if registered != nil {
-		o.Converter, o.InjectCAFrom = hooks.AddressIn(registered.Object), cmp.Or(o.InjectCAFrom, registered.Object.Annotations[injectCAFrom])
+		o.Converter, o.InjectCAFrom = registration.AddressIn(registered.Object), cmp.Or(o.InjectCAFrom, registered.Object.Annotations[injectCAFrom])
 	}
 	if home := o.Converter.Service.Namespace; home != "" && home != o.Namespace { // Its replicas' Leases are there.
 		return fmt.Errorf("nothing was installed: Pitcrew runs in namespace %s, not %s; pass --namespace %[1]s", home, o.Namespace)
@@ -75,32 +75,32 @@ func registerAdmission(ctx context.Context, client *kube.Client, options Options
 	if options.Converter.IsZero() {
 		return nil
 	}
-	validating, mutating := options.Converter.Admission(admit.Annotations())
+	validating, mutating := options.Converter.Admission(admission.Annotations())
 	options.annotate(&validating.ObjectMeta)
 	options.annotate(&mutating.ObjectMeta)
-	if _, err := kinds.MutatingWebhooks.Apply(ctx, client, mutating); err != nil {
+	if _, err := kube.MutatingWebhooks.Apply(ctx, client, mutating); err != nil {
 		return err
 	}
-	_, err := kinds.ValidatingWebhooks.Apply(ctx, client, validating)
+	_, err := kube.ValidatingWebhooks.Apply(ctx, client, validating)
 	return err
 }
 
 // ResidentWebhook returns the Service in the cluster that converts GarageClusters, Pitcrew's or garage-operator's, or nil.
 func ResidentWebhook(ctx context.Context, client *kube.Client) (*kube.Live[corev1.Service], error) {
-	crd, err := kinds.CRD.Get(ctx, client, kube.Ref{Name: kinds.Cluster.CRDName()})
+	crd, err := kube.CRD.Get(ctx, client, kube.Ref{Name: catalog.Cluster.CRDName()})
 	if crd == nil || crd.Object.Spec.Conversion.Webhook == nil || crd.Object.Spec.Conversion.Webhook.ClientConfig.Service == nil {
 		return nil, err
 	}
 	service := crd.Object.Spec.Conversion.Webhook.ClientConfig.Service
-	return kinds.Service.Get(ctx, client, kube.Ref{Namespace: service.Namespace, Name: service.Name})
+	return kube.Service.Get(ctx, client, kube.Ref{Namespace: service.Namespace, Name: service.Name})
 }
 
 // Unregister removes admission, which would refuse writes for as long as no converter runs.
 // Conversion stays, since without it an object that is stored in an older version would be misread.
 func Unregister(ctx context.Context, client *kube.Client) error {
-	for _, t := range []kube.Type{kinds.ValidatingWebhooks.Type, kinds.MutatingWebhooks.Type} {
-		if err := t.Request(client, "DELETE", kube.Ref{Name: hooks.Name}).Do(ctx).Error(); err != nil && !apierrors.IsNotFound(err) {
-			return fmt.Errorf("delete %s %s: %w", t.Kind, hooks.Name, err)
+	for _, t := range []kube.Type{kube.ValidatingWebhooks.Type, kube.MutatingWebhooks.Type} {
+		if err := t.Request(client, "DELETE", kube.Ref{Name: registration.Name}).Do(ctx).Error(); err != nil && !apierrors.IsNotFound(err) {
+			return fmt.Errorf("delete %s %s: %w", t.Kind, registration.Name, err)
 		}
 	}
 	return nil

@@ -15,22 +15,22 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/olm"
-	"github.com/pitcrew/pitcrew/services/internal/readiness"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/olm"
+	"github.com/pitcrew/pitcrew/services/internal/model/readiness"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // Read gathers the facts with nothing but the Kubernetes API.
 func Read(ctx context.Context, client *kube.Client) (readiness.Facts, error) {
-	clusters, _, clustersErr := blockersOf(ctx, client, kinds.Cluster, readiness.OfCluster)
-	nodes, _, nodesErr := blockersOf(ctx, client, kinds.Node, readiness.OfNode)
-	reports, installed, reportsErr := blockersOf(ctx, client, kinds.StorageReport, readiness.OfStorageReport)
+	clusters, _, clustersErr := blockersOf(ctx, client, catalog.Cluster, readiness.OfCluster)
+	nodes, _, nodesErr := blockersOf(ctx, client, catalog.Node, readiness.OfNode)
+	reports, installed, reportsErr := blockersOf(ctx, client, catalog.StorageReport, readiness.OfStorageReport)
 	migrations, crdsErr := neededMigrations(ctx, client)
 	if !installed { // Argo CD runs the check before the first install too, when there is no converter to wait for.
 		migrations = nil
 	}
-	servers, served, serversErr := blockersOf(ctx, client, kinds.StorageVersion, readiness.OfStorageVersion)
+	servers, served, serversErr := blockersOf(ctx, client, catalog.StorageVersion, readiness.OfStorageVersion)
 	if apierrors.IsForbidden(serversErr) {
 		serversErr = nil
 	}
@@ -59,8 +59,8 @@ func blockersOf[T any](ctx context.Context, client *kube.Client, resource kube.R
 
 func neededMigrations(ctx context.Context, client *kube.Client) ([]readiness.Blocker, error) {
 	var blockers []readiness.Blocker
-	for _, t := range kinds.Own {
-		crd, err := kinds.CRD.Get(ctx, client, kube.Ref{Name: t.CRDName()})
+	for _, t := range catalog.Own {
+		crd, err := kube.CRD.Get(ctx, client, kube.Ref{Name: t.CRDName()})
 		if err != nil {
 			return nil, err
 		}
@@ -73,9 +73,9 @@ func neededMigrations(ctx context.Context, client *kube.Client) ([]readiness.Blo
 
 func readGate(ctx context.Context, client *kube.Client) *readiness.Gate {
 	ref := kube.Ref{Name: pitcrewapi.UpgradeConditionName}
-	own, err := kinds.UpgradeCondition.Get(ctx, client, ref)
+	own, err := catalog.UpgradeCondition.Get(ctx, client, ref)
 	if err != nil && !apierrors.IsNotFound(err) {
-		return &readiness.Gate{Kind: kinds.UpgradeCondition.Kind, Object: ref, Unreadable: err.Error()}
+		return &readiness.Gate{Kind: catalog.UpgradeCondition.Kind, Object: ref, Unreadable: err.Error()}
 	}
 	if own == nil {
 		return nil
@@ -86,7 +86,7 @@ func readGate(ctx context.Context, client *kube.Client) *readiness.Gate {
 	}
 	olms, err := OperatorCondition(ctx, client, gate.DefersTo)
 	if err != nil {
-		return &readiness.Gate{Kind: kinds.OperatorCondition.Kind, Object: gate.DefersTo, Unreadable: err.Error()}
+		return &readiness.Gate{Kind: catalog.OperatorCondition.Kind, Object: gate.DefersTo, Unreadable: err.Error()}
 	}
 	if olms == nil {
 		return nil
@@ -97,7 +97,7 @@ func readGate(ctx context.Context, client *kube.Client) *readiness.Gate {
 // OperatorCondition reads one as v2 or, only where the API server has no v2, as v1: any write
 // through v1 erases spec.conditions. It returns nil, nil if there is none.
 func OperatorCondition(ctx context.Context, client *kube.Client, ref kube.Ref) (*kube.Live[olm.OperatorCondition], error) {
-	resource := kinds.OperatorCondition
+	resource := catalog.OperatorCondition
 	for _, resource.Version = range []string{"v2", "v1"} {
 		served, err := Discover(ctx, client, resource.Type)
 		if err != nil {

@@ -5,16 +5,16 @@ import (
 	"slices"
 
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/readiness"
-	"github.com/pitcrew/pitcrew/services/internal/view"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/readiness"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
 )
 
 // Kinds lists the kinds that a [Watcher] reads.
 var Kinds = []string{
-	kinds.Cluster.Kind, kinds.Node.Kind, kinds.StorageReport.Kind, kinds.StorageVersion.Kind,
-	kinds.UpgradeCondition.Kind, kinds.OperatorCondition.Kind,
+	catalog.Cluster.Kind, catalog.Node.Kind, catalog.StorageReport.Kind, catalog.StorageVersion.Kind,
+	catalog.UpgradeCondition.Kind, catalog.OperatorCondition.Kind,
 }
 
 // Watcher gathers the facts from the feed.
@@ -29,12 +29,12 @@ type Watcher struct {
 func Watch(v *view.View) *Watcher {
 	w := &Watcher{
 		view:    v,
-		servers: view.Of(v, kinds.StorageVersion, readiness.OfStorageVersion),
-		own:     view.Of(v, kinds.UpgradeCondition, readiness.OfUpgradeCondition),
-		olms:    view.Of(v, kinds.OperatorCondition, readiness.OfOperatorCondition),
+		servers: view.Of(v, catalog.StorageVersion, readiness.OfStorageVersion),
+		own:     view.Of(v, catalog.UpgradeCondition, readiness.OfUpgradeCondition),
+		olms:    view.Of(v, catalog.OperatorCondition, readiness.OfOperatorCondition),
 	}
 	w.blockers = append(w.blockers, w.servers,
-		view.Of(v, kinds.Cluster, readiness.OfCluster), view.Of(v, kinds.Node, readiness.OfNode), view.Of(v, kinds.StorageReport, readiness.OfStorageReport))
+		view.Of(v, catalog.Cluster, readiness.OfCluster), view.Of(v, catalog.Node, readiness.OfNode), view.Of(v, catalog.StorageReport, readiness.OfStorageReport))
 	return w
 }
 
@@ -54,7 +54,7 @@ func (w *Watcher) OnChange(hook func(context.Context)) {
 
 // Facts returns the facts as the view has them. The caller checks that the view is complete.
 func (w *Watcher) Facts() readiness.Facts {
-	facts := readiness.Facts{APIServersKnown: w.view.Standing(kinds.StorageVersion.Kind).Served, Gate: w.gate()}
+	facts := readiness.Facts{APIServersKnown: w.view.Standing(catalog.StorageVersion.Kind).Served, Gate: w.gate()}
 	for _, table := range w.blockers {
 		for _, entry := range table.All() {
 			facts.Blockers = append(facts.Blockers, entry.Facts...)
@@ -70,10 +70,10 @@ func (w *Watcher) gate() *readiness.Gate {
 		return nil
 	case own.Facts.DefersTo.Name == "":
 		return own.Facts
-	case !w.view.Standing(kinds.OperatorCondition.Kind).Served:
-		return &readiness.Gate{Kind: kinds.OperatorCondition.Kind, Object: own.Facts.DefersTo, Unreadable: "the watcher may not list OperatorConditions"}
-	case !w.view.Standing(kinds.OperatorCondition.Kind).Covers(own.Facts.DefersTo.Namespace):
-		return &readiness.Gate{Kind: kinds.OperatorCondition.Kind, Object: own.Facts.DefersTo, Unreadable: "its namespace is not among --watch-namespaces"}
+	case !w.view.Standing(catalog.OperatorCondition.Kind).Served:
+		return &readiness.Gate{Kind: catalog.OperatorCondition.Kind, Object: own.Facts.DefersTo, Unreadable: "the watcher may not list OperatorConditions"}
+	case !w.view.Standing(catalog.OperatorCondition.Kind).Covers(own.Facts.DefersTo.Namespace):
+		return &readiness.Gate{Kind: catalog.OperatorCondition.Kind, Object: own.Facts.DefersTo, Unreadable: "its namespace is not among --watch-namespaces"}
 	}
 	if olms := w.olms.Get(own.Facts.DefersTo); olms != nil {
 		return olms.Facts

@@ -15,8 +15,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
 // apply plans and acts until a fresh plan is empty. A name that is taken holds up no other step.

@@ -9,19 +9,19 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/validate"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/grant"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/status"
-	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
 
 // The reasons of a bucket's conditions, besides those in packages directory, site and grant.
@@ -59,7 +59,7 @@ type pass struct {
 	live   *kube.Live[v1beta1.GarageBucket]
 	b      *v1beta1.GarageBucket
 	grants *grant.Checker
-	site   *site.Site
+	site   *connection.Site
 	// cause is why anything that differs does: a Ready object's spec has not changed, so Garage has.
 	cause string
 
@@ -72,7 +72,7 @@ type pass struct {
 }
 
 func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
-	live, err := kinds.Bucket.Get(ctx, h.Env.Kube, ref)
+	live, err := catalog.Bucket.Get(ctx, h.Env.Kube, ref)
 	if err != nil || live == nil {
 		h.usageWritten.Delete(ref)
 		return err

@@ -11,9 +11,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // namedKeys is what the spec's references to GarageKeys come to.
@@ -82,7 +82,7 @@ func (p *pass) readKey(ctx context.Context, field string, ref kube.Ref) (*v1beta
 	if err := p.grants.Check(ctx, field, p.reference(core.KindKey, ref)); err != nil {
 		return nil, err
 	}
-	key, err := kinds.Key.Get(ctx, p.Env.Kube, ref)
+	key, err := catalog.Key.Get(ctx, p.Env.Kube, ref)
 	switch {
 	case err != nil:
 		return nil, err

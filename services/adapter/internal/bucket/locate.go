@@ -10,14 +10,14 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/mirror"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/status"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
 // locate finds the object's bucket: the one in its status, else the one that its spec adopts, else
@@ -58,7 +58,7 @@ func (p *pass) locate(ctx context.Context) error {
 // madeEarlier returns the id of the bucket that an earlier attempt or an earlier object of this name made.
 func (p *pass) madeEarlier(ctx context.Context) (string, error) {
 	owner, reserved := mark.OwnerOf(p.live.Ref()), plan.ReservationAlias(p.b)
-	found, _, err := p.site.Garage.Buckets(ctx, mirror.Forever, func(b *garage.ListedBucket) bool {
+	found, _, err := p.site.Garage.Buckets(ctx, cache.Forever, func(b *garage.ListedBucket) bool {
 		return owner.Owns(b) || slices.Contains(b.GlobalAliases, reserved)
 	})
 	for _, bucket := range found {
@@ -160,7 +160,7 @@ func (p *pass) newMark(ctx context.Context) (garage.LocalAlias, error) {
 
 func (p *pass) create(ctx context.Context) error {
 	alias := p.b.GlobalAlias()
-	listed, _, err := p.site.Garage.Buckets(ctx, mirror.Forever, func(b *garage.ListedBucket) bool { return slices.Contains(b.GlobalAliases, alias) })
+	listed, _, err := p.site.Garage.Buckets(ctx, cache.Forever, func(b *garage.ListedBucket) bool { return slices.Contains(b.GlobalAliases, alias) })
 	if err != nil {
 		return err
 	}

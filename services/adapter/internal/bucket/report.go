@@ -13,14 +13,14 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/s3"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/s3"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/status"
-	"github.com/pitcrew/pitcrew/services/internal/words"
+	"github.com/pitcrew/pitcrew/services/internal/model/format"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
 const (
@@ -66,7 +66,7 @@ func (p *pass) usageIsDue(next *v1beta1.GarageBucketStatus) bool {
 }
 
 func describeUsage(s *v1beta1.GarageBucketStatus, have *garage.Bucket) {
-	s.Size, s.QuotaUsage = words.Size(have.Bytes), plan.Usage(have)
+	s.Size, s.QuotaUsage = format.Size(have.Bytes), plan.Usage(have)
 	s.IncompleteUploads, s.IncompleteUploadParts, s.IncompleteUploadBytes = have.UnfinishedMultipartUploads, have.UnfinishedMultipartUploadParts, have.UnfinishedMultipartUploadBytes
 }
 

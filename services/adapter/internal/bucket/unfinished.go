@@ -8,11 +8,11 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/mirror"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/status"
-	"github.com/pitcrew/pitcrew/services/internal/view"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
 )
 
 // unfinished returns the id of a bucket that a create of ours left without its mark, or nothing.
@@ -30,7 +30,7 @@ func (p *pass) unfinished(ctx context.Context) (string, error) {
 	}
 	g, alias := p.site.Garage, p.b.GlobalAlias()
 	ownNameAtMost := func(names []string) bool { return len(names) == 0 || slices.Equal(names, []string{alias}) }
-	found, _, err := g.Buckets(ctx, mirror.Forever, func(b *garage.ListedBucket) bool {
+	found, _, err := g.Buckets(ctx, cache.Forever, func(b *garage.ListedBucket) bool {
 		return len(b.LocalAliases) == 0 && ownNameAtMost(b.GlobalAliases) && !b.Created.Before(p.b.CreationTimestamp.Time)
 	})
 	if err != nil || len(found) == 0 {
@@ -71,7 +71,7 @@ func (p *pass) unfinished(ctx context.Context) (string, error) {
 // namedByAnother reports whether the name of another object, whose create has not ended either, leads to the bucket.
 func (p *pass) namedByAnother(ctx context.Context, id string) (bool, error) {
 	for _, entry := range p.Buckets.Select(func(b *view.Entry[directory.Bucket]) bool { return b.Facts.ID == "" && b.Ref != p.live.Ref() }) {
-		other, err := kinds.Bucket.Get(ctx, p.Env.Kube, entry.Ref)
+		other, err := catalog.Bucket.Get(ctx, p.Env.Kube, entry.Ref)
 		if err != nil {
 			return false, err
 		}

@@ -12,15 +12,15 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/status"
-	"github.com/pitcrew/pitcrew/services/internal/view"
-	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
 
 // Holding is what buckets and keys have in common.
@@ -127,7 +127,7 @@ const everyBucket = "*"
 // Directory is safe for concurrent use.
 type Directory struct {
 	Env   *service.Env
-	Sites *site.Registry
+	Sites *connection.Registry
 
 	Buckets     *view.Table[Bucket]
 	Keys        *view.Table[Key]
@@ -150,9 +150,9 @@ type Directory struct {
 }
 
 // New adds the directory's tables to a view.
-func New(env *service.Env, v *view.View, sites *site.Registry, changes *site.Changes) *Directory {
+func New(env *service.Env, v *view.View, sites *connection.Registry, changes *connection.Changes) *Directory {
 	d := &Directory{
-		Env: env, Sites: sites, Buckets: view.Of(v, kinds.Bucket, BucketFacts), Keys: view.Of(v, kinds.Key, keyFacts),
+		Env: env, Sites: sites, Buckets: view.Of(v, catalog.Bucket, BucketFacts), Keys: view.Of(v, catalog.Key, keyFacts),
 		BucketQueue: work.NewQueue(core.KindBucket), KeyQueue: work.NewQueue(core.KindKey),
 	}
 	work.Join(d.BucketQueue, d.KeyQueue)
@@ -169,7 +169,7 @@ func New(env *service.Env, v *view.View, sites *site.Registry, changes *site.Cha
 	d.Keys.OnChange(d.keyChanged)
 	changes.OnChange(d.WakeUnsettled)
 	changes.Secrets.OnChange(d.secretChanged)
-	view.Names(v, kinds.Grant.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) {
+	view.Names(v, catalog.Grant.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) {
 		if c.Edited() {
 			d.grantsChanged(ctx, c.Namespace)
 		}
@@ -178,7 +178,7 @@ func New(env *service.Env, v *view.View, sites *site.Registry, changes *site.Cha
 		Labels      labels.Set
 		Terminating bool
 	}
-	view.Of(v, kinds.Namespace, func(n *corev1.Namespace) namespace { return namespace{n.Labels, n.DeletionTimestamp != nil} }).
+	view.Of(v, kube.Namespace, func(n *corev1.Namespace) namespace { return namespace{n.Labels, n.DeletionTimestamp != nil} }).
 		OnChange(func(ctx context.Context, c view.Change[namespace]) {
 			if c.Old != nil && c.New != nil && c.Differs() {
 				d.namespaceChanged(ctx, c.Name)

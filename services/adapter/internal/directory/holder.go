@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // Holder is an object that holds an id in its cluster's Garage.
@@ -32,7 +32,7 @@ type object struct {
 }
 
 // Claim records that an object is about to hold an id, unless another in that Garage does, which it then returns.
-func (d *Directory) Claim(ctx context.Context, s *site.Site, kind, id string, by Holder) (other *Holder) {
+func (d *Directory) Claim(ctx context.Context, s *connection.Site, kind, id string, by Holder) (other *Holder) {
 	// Stored before looking, so of two at once at least one sees the other. If both do, both try again.
 	d.claims.Store(object{kind, by.Ref}, claim{by, id})
 	if other = d.Rival(ctx, s, kind, id, by); other != nil {
@@ -42,7 +42,7 @@ func (d *Directory) Claim(ctx context.Context, s *site.Site, kind, id string, by
 }
 
 // Rival returns another object that holds the id in the same Garage, or nil.
-func (d *Directory) Rival(ctx context.Context, s *site.Site, kind, id string, self Holder) *Holder {
+func (d *Directory) Rival(ctx context.Context, s *connection.Site, kind, id string, self Holder) *Holder {
 	for _, holder := range d.holders(kind, id) {
 		if holder.Ref != self.Ref && d.relation(ctx, s, self.Cluster, holder.Cluster) != unrelated {
 			return &holder
@@ -91,7 +91,7 @@ const (
 	unrelated
 )
 
-func (d *Directory) relation(ctx context.Context, s *site.Site, own, other kube.Ref) relation {
+func (d *Directory) relation(ctx context.Context, s *connection.Site, own, other kube.Ref) relation {
 	if own == other {
 		return proven
 	}
@@ -107,7 +107,7 @@ func (d *Directory) relation(ctx context.Context, s *site.Site, own, other kube.
 }
 
 // SameGarage reports whether another cluster is known to name the site's Garage. It fails if that cluster cannot be asked.
-func (d *Directory) SameGarage(ctx context.Context, s *site.Site, own, other kube.Ref) (bool, error) {
+func (d *Directory) SameGarage(ctx context.Context, s *connection.Site, own, other kube.Ref) (bool, error) {
 	if own == other {
 		return true, nil
 	}
@@ -116,7 +116,7 @@ func (d *Directory) SameGarage(ctx context.Context, s *site.Site, own, other kub
 }
 
 // Manager returns the GarageBucket that manages a bucket, or nil. A mark outranks any status.
-func (d *Directory) Manager(ctx context.Context, s *site.Site, own kube.Ref, bucket *garage.ListedBucket) *Holder {
+func (d *Directory) Manager(ctx context.Context, s *connection.Site, own kube.Ref, bucket *garage.ListedBucket) *Holder {
 	first := func(holders []Holder, wanted relation) *Holder {
 		for _, holder := range holders {
 			if d.relation(ctx, s, own, holder.Cluster) == wanted {

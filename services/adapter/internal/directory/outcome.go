@@ -9,15 +9,15 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/grant"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/status"
+	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
 // Reasons that both buckets and keys report.
@@ -30,7 +30,7 @@ const (
 )
 
 // needsSomeone lists the waiting reasons that mere order of arrival does not explain.
-var needsSomeone = map[string]bool{ReasonConflict: true, ReasonOtherGarage: true, grant.ReasonNotPermitted: true, site.ReasonTokenRefused: true}
+var needsSomeone = map[string]bool{ReasonConflict: true, ReasonOtherGarage: true, grant.ReasonNotPermitted: true, connection.ReasonTokenRefused: true}
 
 // Classify gives a failed Garage call its class, and has the cluster probed if the fault may be its own.
 func (d *Directory) Classify(cluster kube.Ref, outcome error) error {
@@ -42,7 +42,7 @@ func (d *Directory) Classify(cluster kube.Ref, outcome error) error {
 		return fault.Terminal(ReasonGarageRefused, outcome.Error(), "correct the spec")
 	case errors.Is(outcome, garage.ErrDenied):
 		d.Sites.Doubt(cluster)
-		return site.Explain(outcome)
+		return connection.Explain(outcome)
 	case errors.Is(outcome, garage.ErrUnreachable), errors.Is(outcome, garage.ErrUnavailable), errors.Is(outcome, garage.ErrLayoutNotReady):
 		d.Sites.Doubt(cluster)
 	}
@@ -77,11 +77,11 @@ const (
 
 // Reach returns the site for a deletion. If the Garage is out of reach for good, it returns why in
 // place of an error, and the caller lets go.
-func (d *Directory) Reach(ctx context.Context, deleting metav1.Object, cluster kube.Ref) (s *site.Site, gone string, err error) {
+func (d *Directory) Reach(ctx context.Context, deleting metav1.Object, cluster kube.Ref) (s *connection.Site, gone string, err error) {
 	if s, err = d.Sites.Open(ctx, cluster); err == nil {
 		return s, "", nil
 	}
-	live, readErr := kinds.Cluster.Get(ctx, d.Env.Kube, cluster)
+	live, readErr := catalog.Cluster.Get(ctx, d.Env.Kube, cluster)
 	if readErr != nil {
 		return nil, "", readErr
 	}
@@ -113,9 +113,9 @@ type outage struct {
 // final says why there is no use in waiting longer, or nothing.
 func (o outage) final() string {
 	switch {
-	case fault.Is(o.unresolved, site.ReasonClusterNotFound), fault.Is(o.unresolved, site.ReasonSecretNotFound) && (o.terminating || o.waited > secretPatience):
+	case fault.Is(o.unresolved, connection.ReasonClusterNotFound), fault.Is(o.unresolved, connection.ReasonSecretNotFound) && (o.terminating || o.waited > secretPatience):
 		return fault.Of(o.unresolved).Cause
-	case o.terminating && o.waited > garagePatience && fault.Is(o.unopened, site.ReasonClusterNotReady):
+	case o.terminating && o.waited > garagePatience && fault.Is(o.unopened, connection.ReasonClusterNotReady):
 		return fault.Of(o.unopened).Cause
 	}
 	return ""
@@ -123,7 +123,7 @@ func (o outage) final() string {
 
 // Terminating reports whether a namespace is being deleted.
 func (d *Directory) Terminating(ctx context.Context, name string) (bool, error) {
-	namespace, err := kinds.Namespace.Get(ctx, d.Env.Kube, kube.Ref{Name: name})
+	namespace, err := kube.Namespace.Get(ctx, d.Env.Kube, kube.Ref{Name: name})
 	return namespace != nil && namespace.Deleting(), err
 }
 

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/view"
-	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
 
 // Our own status writes come back as changes, so each hook wakes only those for whom it has news.

@@ -6,8 +6,8 @@ import (
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // Declared is what Kubernetes has already, which an export must neither repeat nor overwrite. The zero value knows of nothing.
@@ -20,7 +20,7 @@ type Declared struct {
 // ReadDeclared finds the ids that objects hold or ask for, and the names that are taken in the namespace.
 func ReadDeclared(ctx context.Context, client *kube.Client, namespace string) (Declared, error) {
 	d := Declared{namespace: namespace, ids: map[string]bool{}}
-	buckets, err := visible(ctx, client, kinds.Bucket, namespace)
+	buckets, err := visible(ctx, client, catalog.Bucket, namespace)
 	if err != nil {
 		return d, err
 	}
@@ -31,7 +31,7 @@ func ReadDeclared(ctx context.Context, client *kube.Client, namespace string) (D
 			d.ids[strings.ToLower(b.Spec.BucketID)], d.bucketNames = true, append(d.bucketNames, b.Name)
 		}
 	}
-	keys, err := visible(ctx, client, kinds.Key, namespace)
+	keys, err := visible(ctx, client, catalog.Key, namespace)
 	for _, live := range keys {
 		k := live.Object
 		d.ids[k.Status.AccessKeyID] = true

@@ -14,12 +14,12 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 )
 
 // Contents are a Garage's buckets and keys that no object holds.
@@ -36,11 +36,11 @@ func Read(ctx context.Context, client *garage.Client, declared Declared) (Conten
 	c := Contents{declared: declared}
 	buckets, err := client.ListBuckets(ctx)
 	if err != nil {
-		return c, site.Explain(err)
+		return c, connection.Explain(err)
 	}
 	keys, err := client.ListKeys(ctx)
 	if err != nil {
-		return c, site.Explain(err)
+		return c, connection.Explain(err)
 	}
 	if max(len(buckets), len(keys)) >= garage.ListLimit {
 		return c, fmt.Errorf("this Garage lists only its first %d buckets and keys, so an export would be incomplete", garage.ListLimit)
@@ -96,7 +96,7 @@ func (c Contents) Write(cluster string, out io.Writer) error {
 	}
 	for _, key := range c.keys {
 		objects = append(objects, v1beta1.GarageKey{
-			TypeMeta: metav1.TypeMeta{APIVersion: kinds.Key.APIVersion(), Kind: core.KindKey}, ObjectMeta: metav1.ObjectMeta{Name: keyNames[key.AccessKeyID]},
+			TypeMeta: metav1.TypeMeta{APIVersion: catalog.Key.APIVersion(), Kind: core.KindKey}, ObjectMeta: metav1.ObjectMeta{Name: keyNames[key.AccessKeyID]},
 			Spec: v1beta1.GarageKeySpec{
 				ClusterRef: ref, KeyID: key.AccessKeyID, Name: key.Name, DeletionPolicy: v1beta1.DeletionRetain,
 				Permissions: &v1beta1.KeyPermissions{CreateBucket: key.Permissions.CreateBucket}, BucketPermissions: byID[key.AccessKeyID],
@@ -132,7 +132,7 @@ func bucketManifest(bucket *garage.Bucket, cluster core.ClusterReference, taken 
 		}
 	}
 	return v1beta1.GarageBucket{
-		TypeMeta:   metav1.TypeMeta{APIVersion: kinds.Bucket.APIVersion(), Kind: core.KindBucket},
+		TypeMeta:   metav1.TypeMeta{APIVersion: catalog.Bucket.APIVersion(), Kind: core.KindBucket},
 		ObjectMeta: metav1.ObjectMeta{Name: taken.choose(spec.GlobalAlias, bucket.ID)}, Spec: spec,
 	}
 }

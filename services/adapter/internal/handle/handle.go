@@ -8,16 +8,16 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/status"
-	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
 
 // ReasonConnected is ManagementHandleReady's reason while it is True.
@@ -27,19 +27,19 @@ const probeEvery = 30 * time.Second
 
 type handler struct {
 	env   *service.Env
-	sites *site.Registry
+	sites *connection.Registry
 	queue *work.Queue
 }
 
 // Loop returns the loop that writes ManagementHandleReady and the Garage side of a handle's status.
-func Loop(env *service.Env, sites *site.Registry, changes *site.Changes) work.Loop {
+func Loop(env *service.Env, sites *connection.Registry, changes *connection.Changes) work.Loop {
 	h := handler{env, sites, work.NewQueue("Handle")}
 	changes.OnChange(h.queue.Add)
 	return work.Loop{Queue: h.queue, Workers: 4, Handle: h.handle}
 }
 
 func (h handler) handle(ctx context.Context, ref kube.Ref) error {
-	cluster, err := kinds.Cluster.Get(ctx, h.env.Kube, ref)
+	cluster, err := catalog.Cluster.Get(ctx, h.env.Kube, ref)
 	if err != nil || cluster == nil || cluster.Object.Shape() != v1beta2.ShapeHandle {
 		return err
 	}
@@ -56,7 +56,7 @@ func (h handler) handle(ctx context.Context, ref kube.Ref) error {
 	return outcome
 }
 
-func report(c *v1beta2.GarageCluster, found *site.Site, outcome error) {
+func report(c *v1beta2.GarageCluster, found *connection.Site, outcome error) {
 	s := &c.Status
 	if outcome == nil {
 		status.Set(&s.Conditions, c.Generation, core.ConditionManagementHandleReady, true, ReasonConnected, "Garage answers at "+found.AdminURL)

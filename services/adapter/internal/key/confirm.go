@@ -8,8 +8,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/view"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
 )
 
 // confirm reads live every GarageBucket that the steps rest on.

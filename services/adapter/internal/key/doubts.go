@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 const (

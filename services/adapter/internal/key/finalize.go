@@ -10,17 +10,17 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/view"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
 )
 
 // finalize returns nil once the object may go.
@@ -83,7 +83,7 @@ func (p *pass) heir(ctx context.Context) (*kube.Ref, error) {
 	for _, entry := range p.Keys.Select(func(e *view.Entry[directory.Key]) bool {
 		return e.Facts.Brings && e.Facts.ID == "" && e.Namespace == p.k.Namespace && e.Facts.Cluster == p.k.Cluster()
 	}) {
-		live, err := kinds.Key.Get(ctx, p.Env.Kube, entry.Ref)
+		live, err := catalog.Key.Get(ctx, p.Env.Kube, entry.Ref)
 		if err != nil {
 			return nil, err
 		}
@@ -143,8 +143,8 @@ func (p *pass) retainUnreached(ctx context.Context, what, gone string) error {
 	case foreign != nil && gone != "":
 		p.ReportLeft(ctx, p.live, fmt.Sprintf("the access of %s to GarageBucket %s", what, foreign), gone)
 	case foreign != nil:
-		return fault.Waiting(site.ReasonClusterNotReady, fmt.Sprintf("the key's rights on GarageBucket %s must go first, and GarageCluster %s cannot be reached", foreign, p.k.Cluster()),
-			"repair the cluster, or delete it").After(site.RetryEvery)
+		return fault.Waiting(connection.ReasonClusterNotReady, fmt.Sprintf("the key's rights on GarageBucket %s must go first, and GarageCluster %s cannot be reached", foreign, p.k.Cluster()),
+			"repair the cluster, or delete it").After(connection.RetryEvery)
 	}
 	return p.retain(ctx, what)
 }

@@ -8,20 +8,20 @@ import (
 	"errors"
 	"time"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/validate"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/grant"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/status"
-	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
 
 // The reasons of a key's conditions, besides those in packages directory, site and grant.
@@ -56,7 +56,7 @@ type pass struct {
 	k      *v1beta1.GarageKey
 	grants *grant.Checker
 	doubts *doubts
-	site   *site.Site
+	site   *connection.Site
 	// cause is why a setting that differs does: a Ready object's spec has not changed, so Garage has.
 	cause string
 	// buckets holds the GarageBuckets that were read live; nil for one that does not exist.
@@ -73,7 +73,7 @@ type pass struct {
 var errEarly = errors.New("a bucket has not had its first pass")
 
 func handle(ctx context.Context, d *directory.Directory, doubts *doubts, ref kube.Ref) error {
-	live, err := kinds.Key.Get(ctx, d.Env.Kube, ref)
+	live, err := catalog.Key.Get(ctx, d.Env.Kube, ref)
 	if err != nil {
 		return err
 	}

@@ -10,18 +10,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/uuid"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/mirror"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/site"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
 // recall reads the key that the status records. It leaves have nil if there is none, or Garage no longer has it.
@@ -89,7 +88,7 @@ func (p *pass) importedPair(ctx context.Context, k *v1beta1.GarageKey) (plan.Pai
 	if from.SecretRef == nil {
 		return plan.Pair{ID: from.AccessKeyID, Secret: from.SecretAccessKey}, nil
 	}
-	snapshot, err := kinds.Secret.Get(ctx, p.Env.Kube, kube.Ref{Namespace: k.Namespace, Name: plan.SnapshotName(k)})
+	snapshot, err := kube.Secret.Get(ctx, p.Env.Kube, kube.Ref{Namespace: k.Namespace, Name: plan.SnapshotName(k)})
 	if err != nil {
 		return plan.Pair{}, err
 	}
@@ -97,17 +96,17 @@ func (p *pass) importedPair(ctx context.Context, k *v1beta1.GarageKey) (plan.Pai
 		return pairIn(snapshot.Object, v1beta1.DefaultAccessKeyIDKey, v1beta1.DefaultSecretAccessKeyKey), nil
 	}
 	ref := kube.Ref{Namespace: k.Namespace, Name: from.SecretRef.Name}
-	source, err := kinds.Secret.Get(ctx, p.Env.Kube, ref)
+	source, err := kube.Secret.Get(ctx, p.Env.Kube, ref)
 	if err != nil {
 		return plan.Pair{}, err
 	}
 	if source == nil {
-		return plan.Pair{}, fault.Waiting(site.ReasonSecretNotFound, fmt.Sprintf("spec.importKey.secretRef names Secret %s, which does not exist", ref), "create it")
+		return plan.Pair{}, fault.Waiting(connection.ReasonSecretNotFound, fmt.Sprintf("spec.importKey.secretRef names Secret %s, which does not exist", ref), "create it")
 	}
 	idKey, secretKey := from.DataKeys()
 	pair := pairIn(source.Object, idKey, secretKey)
 	if pair.ID == "" || pair.Secret == "" {
-		return pair, fault.Waiting(site.ReasonSecretKeyMissing, fmt.Sprintf("Secret %s lacks %q or %q", ref, idKey, secretKey),
+		return pair, fault.Waiting(connection.ReasonSecretKeyMissing, fmt.Sprintf("Secret %s lacks %q or %q", ref, idKey, secretKey),
 			"add them, or set spec.importKey.accessKeyIdKey and secretAccessKeyKey")
 	}
 	return pair, nil
@@ -156,7 +155,7 @@ func (p *pass) generate(ctx context.Context) error {
 		}
 		pair, _ = p.derivedPair()
 	} else {
-		pair = plan.Pair{ID: "GK" + mirror.RandomHex(12), Secret: mirror.RandomHex(32)}
+		pair = plan.Pair{ID: "GK" + cache.RandomHex(12), Secret: cache.RandomHex(32)}
 	}
 	return p.establish(ctx, pair)
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/status"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
 // longestList bounds the buckets that a status lists, so that it fits in an object.

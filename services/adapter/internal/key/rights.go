@@ -12,9 +12,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/view"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
 )
 
 // stepsPerPass keeps a key that is given thousands of buckets from holding a worker.

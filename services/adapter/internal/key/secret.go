@@ -15,11 +15,10 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
 // secret is the key's Secret, as far as the pass has come with it.
@@ -39,7 +38,7 @@ func (p *pass) readSecret(ctx context.Context) error {
 		return nil
 	}
 	ref := kube.Ref{Namespace: p.k.Namespace, Name: p.k.Template().Name}
-	live, err := kinds.Secret.Get(ctx, p.Env.Kube, ref)
+	live, err := kube.Secret.Get(ctx, p.Env.Kube, ref)
 	if err != nil {
 		return err
 	}
@@ -73,7 +72,7 @@ func (p *pass) storeSecrets(ctx context.Context) error {
 		return err
 	}
 	if old := p.k.Status.SecretRef; old != nil && old.Name != p.k.Template().Name {
-		renamed, err := kinds.Secret.Get(ctx, p.Env.Kube, kube.Ref{Namespace: p.k.Namespace, Name: old.Name})
+		renamed, err := kube.Secret.Get(ctx, p.Env.Kube, kube.Ref{Namespace: p.k.Namespace, Name: old.Name})
 		if err == nil && renamed != nil && metav1.IsControlledBy(renamed.Object, p.k) {
 			err = renamed.Delete(ctx)
 		}
@@ -86,7 +85,7 @@ func (p *pass) storeSecrets(ctx context.Context) error {
 		return nil
 	}
 	// Only now that Garage has taken the pair: the snapshot cannot be corrected.
-	if _, err := kinds.Secret.Create(ctx, p.Env.Kube, plan.Snapshot(p.k, pair)); err != nil && !apierrors.IsAlreadyExists(err) {
+	if _, err := kube.Secret.Create(ctx, p.Env.Kube, plan.Snapshot(p.k, pair)); err != nil && !apierrors.IsAlreadyExists(err) {
 		return err
 	}
 	return p.live.Patch(ctx, func(k *v1beta1.GarageKey) {
@@ -120,19 +119,19 @@ func (p *pass) writeSecret(ctx context.Context, pair plan.Pair) error {
 // replaceSecret says how it found the Secret, or nothing if it was right.
 func (p *pass) replaceSecret(ctx context.Context, want *corev1.Secret) (found string, err error) {
 	if p.secret.live == nil {
-		p.secret.live, err = kinds.Secret.Create(ctx, p.Env.Kube, want)
+		p.secret.live, err = kube.Secret.Create(ctx, p.Env.Kube, want)
 		return "absent", err
 	}
 	have := p.secret.live.Object
 	sameData := maps.EqualFunc(have.Data, want.Data, bytes.Equal)
 	if have.Type != want.Type || !sameData && ptr.Deref(have.Immutable, false) { // Neither can be patched.
-		if err := kinds.Secret.DryRun(ctx, p.Env.Kube, want); apierrors.IsInvalid(err) {
+		if err := kube.Secret.DryRun(ctx, p.Env.Kube, want); apierrors.IsInvalid(err) {
 			return "", err // The one that works stays.
 		}
 		if err := p.secret.live.Delete(ctx); err != nil {
 			return "", err
 		}
-		p.secret.live, err = kinds.Secret.Create(ctx, p.Env.Kube, want)
+		p.secret.live, err = kube.Secret.Create(ctx, p.Env.Kube, want)
 		return "different", err
 	}
 	if sameData && metav1.IsControlledBy(have, p.k) && maps.Equal(have.Labels, want.Labels) && maps.Equal(have.Annotations, want.Annotations) {

@@ -8,15 +8,15 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/mirror"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/grant"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // Where a right is declared, as status.effectivePermissions says it.
@@ -55,7 +55,7 @@ func (p *pass) want(ctx context.Context) (*wanted, error) {
 		}
 	}
 	if all := p.k.Spec.AllBuckets; all != nil {
-		buckets, _, err := p.site.Garage.Buckets(ctx, mirror.Forever, func(*garage.ListedBucket) bool { return true })
+		buckets, _, err := p.site.Garage.Buckets(ctx, cache.Forever, func(*garage.ListedBucket) bool { return true })
 		if err != nil {
 			return nil, err
 		}
@@ -201,7 +201,7 @@ func (p *pass) readBucket(ctx context.Context, ref kube.Ref) (*directory.Bucket,
 	if facts, read := p.buckets[ref]; read {
 		return facts, nil
 	}
-	live, err := kinds.Bucket.Get(ctx, p.Env.Kube, ref)
+	live, err := catalog.Bucket.Get(ctx, p.Env.Kube, ref)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
 // The steps of a drain, as the reasons of DrainPrepared.

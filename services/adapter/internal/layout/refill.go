@@ -3,7 +3,7 @@ package layout
 import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
 // VerifyRefill moves on, by one look, the proof that the node with the given id holds the blocks of its role. It is

@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // KeyName is the standing key's name in Garage. Anyone can use a name, so it is known by its id.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 )
 
 // The actions of bucket steps, as the activity stream names them.

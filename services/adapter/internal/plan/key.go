@@ -13,7 +13,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/words"
+	"github.com/pitcrew/pitcrew/services/internal/model/format"
 )
 
 // Pair is a key's credentials.
@@ -124,4 +124,4 @@ func Without(a, b v1beta1.Access) v1beta1.Access {
 }
 
 // RightsText returns rights for people.
-func RightsText(a v1beta1.Access) string { return words.Rights(a.Read, a.Write, a.Owner) }
+func RightsText(a v1beta1.Access) string { return format.Rights(a.Read, a.Write, a.Owner) }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 )
 
 // Connection is what a key's Secret can tell besides the pair. What is empty is left out.
@@ -63,7 +63,7 @@ func ownedSecret(k *v1beta1.GarageKey, name string, extra map[string]string) *co
 	maps.Copy(labels, extra)
 	labels[core.LabelAppManagedBy], labels[core.LabelKey] = core.ManagedBy, topology.LabelValue(k.Name)
 	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{
-		Namespace: k.Namespace, Name: name, Labels: labels, OwnerReferences: []metav1.OwnerReference{kinds.Key.OwnerReference(k)},
+		Namespace: k.Namespace, Name: name, Labels: labels, OwnerReferences: []metav1.OwnerReference{catalog.Key.OwnerReference(k)},
 	}}
 }
 

@@ -14,7 +14,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"sigs.k8s.io/yaml"
 
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/deploy/crds"
 )
 
 // revision tells an installer that a CRD is newer than its own. A test of deploy/crds says when to raise it.
@@ -73,7 +73,7 @@ func finish(file, comments string) error {
 		})
 	}
 	addOldVersions(&crd.Spec)
-	metav1.SetMetaDataAnnotation(&crd.ObjectMeta, kinds.AnnotationSchemaRevision, revision)
+	metav1.SetMetaDataAnnotation(&crd.ObjectMeta, crds.AnnotationSchemaRevision, revision)
 	if data, err = yaml.Marshal(crd); err != nil {
 		return err
 	}

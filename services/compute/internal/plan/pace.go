@@ -10,8 +10,8 @@ import (
 
 	kubeform "github.com/pitcrew/pitcrew/services/api/kubeform/v1alpha1"
 	"github.com/pitcrew/pitcrew/services/compute/internal/gce"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/status"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
 // Reasons of the Ready condition that come from Google's refusals.

@@ -10,7 +10,7 @@ import (
 
 	kubeform "github.com/pitcrew/pitcrew/services/api/kubeform/v1alpha1"
 	"github.com/pitcrew/pitcrew/services/compute/internal/gce"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
 // Reasons of the Ready condition that are decided from a read.

@@ -13,7 +13,7 @@ import (
 
 	kubeform "github.com/pitcrew/pitcrew/services/api/kubeform/v1alpha1"
 	"github.com/pitcrew/pitcrew/services/compute/internal/gce"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
 // A reservation has no labels, so the UID of the object that made it ends its description.

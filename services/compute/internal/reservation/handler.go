@@ -16,13 +16,13 @@ import (
 	kubeform "github.com/pitcrew/pitcrew/services/api/kubeform/v1alpha1"
 	"github.com/pitcrew/pitcrew/services/compute/internal/credentials"
 	"github.com/pitcrew/pitcrew/services/compute/internal/plan"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/status"
-	"github.com/pitcrew/pitcrew/services/internal/view"
-	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
 
 // Config is the handler's settings.
@@ -46,15 +46,15 @@ type handler struct {
 
 // Loop returns the loop over ComputeReservations.
 func Loop(env *service.Env, v *view.View, config Config) work.Loop {
-	h := &handler{Config: config, env: env, queue: work.NewQueue(kinds.Reservation.Kind)}
-	reservations := view.Of(v, kinds.Reservation, secretOf)
+	h := &handler{Config: config, env: env, queue: work.NewQueue(catalog.Reservation.Kind)}
+	reservations := view.Of(v, catalog.Reservation, secretOf)
 	reservations.OnChange(func(ctx context.Context, c view.Change[kube.Ref]) {
 		if c.Edited() {
 			h.queue.Add(ctx, c.Ref)
 		}
 	})
 	bySecret := view.IndexBy(reservations, func(e *view.Entry[kube.Ref]) []kube.Ref { return []kube.Ref{e.Facts} })
-	view.Names(v, kinds.Secret.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) {
+	view.Names(v, kube.Secret.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) {
 		for _, user := range bySecret.Get(c.Ref) {
 			h.queue.Add(ctx, user.Ref)
 		}
@@ -67,7 +67,7 @@ func secretOf(r *kubeform.ComputeReservation) kube.Ref {
 }
 
 func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
-	live, err := kinds.Reservation.Get(ctx, h.env.Kube, ref)
+	live, err := catalog.Reservation.Get(ctx, h.env.Kube, ref)
 	// Our schema defaults the policy. Without it the CRD is Kubeform's, and so is the object.
 	if live == nil || live.Object.Spec.DeletionPolicy == "" {
 		return err

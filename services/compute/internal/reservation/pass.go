@@ -16,11 +16,11 @@ import (
 	"github.com/pitcrew/pitcrew/services/compute/internal/credentials"
 	"github.com/pitcrew/pitcrew/services/compute/internal/gce"
 	"github.com/pitcrew/pitcrew/services/compute/internal/plan"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/status"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
 // pass is one look at one object.
@@ -56,7 +56,7 @@ func (p *pass) converge(ctx context.Context) error {
 }
 
 func (p *pass) connect(ctx context.Context) error {
-	secret, err := kinds.Secret.Get(ctx, p.env.Kube, secretOf(p.r))
+	secret, err := kube.Secret.Get(ctx, p.env.Kube, secretOf(p.r))
 	if err != nil {
 		return err
 	}
@@ -118,7 +118,7 @@ func (p *pass) adopt(ctx context.Context, have *gce.Reservation) error {
 	}
 	p.adopting.Lock()
 	defer p.adopting.Unlock()
-	all, err := kinds.Reservation.List(ctx, p.env.Kube, "", "")
+	all, err := catalog.Reservation.List(ctx, p.env.Kube, "", "")
 	if err != nil {
 		return err
 	}

@@ -11,9 +11,9 @@ import (
 	kubeform "github.com/pitcrew/pitcrew/services/api/kubeform/v1alpha1"
 	"github.com/pitcrew/pitcrew/services/compute/internal/gce"
 	"github.com/pitcrew/pitcrew/services/compute/internal/plan"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/status"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
 // request asks Google for a change. It repeats an unanswered request under the same ID, which Google acts on only once.

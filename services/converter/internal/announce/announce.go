@@ -12,14 +12,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/olm"
-	"github.com/pitcrew/pitcrew/services/internal/readiness"
-	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/olm"
+	"github.com/pitcrew/pitcrew/services/internal/model/readiness"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 	"github.com/pitcrew/pitcrew/services/internal/upgrade"
-	"github.com/pitcrew/pitcrew/services/internal/view"
-	"github.com/pitcrew/pitcrew/services/internal/work"
 )
 
 // recheckOLM makes up for the watcher, which may have no right to see OperatorConditions.
@@ -34,7 +34,7 @@ type announcer struct {
 
 // Loop returns the loop that keeps the conditions. operatorCondition is empty unless OLM runs Pitcrew.
 func Loop(env *service.Env, v *view.View, operatorCondition string) work.Loop {
-	a := &announcer{client: env.Kube, facts: upgrade.Watch(v), queue: work.NewQueue(kinds.UpgradeCondition.Kind)}
+	a := &announcer{client: env.Kube, facts: upgrade.Watch(v), queue: work.NewQueue(catalog.UpgradeCondition.Kind)}
 	if operatorCondition != "" {
 		a.olm = kube.Ref{Namespace: env.Namespace, Name: operatorCondition}
 	}
@@ -61,11 +61,11 @@ func (a *announcer) tellUsers(ctx context.Context, ref kube.Ref, want metav1.Con
 			u.Spec.OperatorCondition = &pitcrewapi.OperatorConditionReference{Namespace: a.olm.Namespace, Name: a.olm.Name}
 		}
 	}
-	own, err := kinds.UpgradeCondition.Get(ctx, a.client, ref)
+	own, err := catalog.UpgradeCondition.Get(ctx, a.client, ref)
 	if err == nil && own == nil {
 		fresh := &pitcrewapi.UpgradeCondition{ObjectMeta: metav1.ObjectMeta{Name: ref.Name}}
 		report(fresh)
-		own, err = kinds.UpgradeCondition.Create(ctx, a.client, fresh)
+		own, err = catalog.UpgradeCondition.Create(ctx, a.client, fresh)
 	}
 	if err != nil {
 		return err

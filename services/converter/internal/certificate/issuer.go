@@ -10,8 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/util/retry"
 
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // SecretName is the Secret through which the replicas share their certificates.
@@ -63,7 +62,7 @@ func (i *issuer) round(ctx context.Context) (*tls.Certificate, error) {
 
 // share brings the Secret up to date, and returns what it holds.
 func (i *issuer) share(ctx context.Context, host string) (ring, error) {
-	secret, err := kinds.Secret.Get(ctx, i.client, i.secret)
+	secret, err := kube.Secret.Get(ctx, i.client, i.secret)
 	if err != nil {
 		return nil, err
 	}
@@ -81,6 +80,6 @@ func (i *issuer) share(ctx context.Context, host string) (ring, error) {
 	if secret != nil {
 		return certs, secret.Patch(ctx, func(s *corev1.Secret) { s.Data = data })
 	}
-	_, err = kinds.Secret.Create(ctx, i.client, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: i.secret.Namespace, Name: i.secret.Name}, Data: data})
+	_, err = kube.Secret.Create(ctx, i.client, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: i.secret.Namespace, Name: i.secret.Name}, Data: data})
 	return certs, err
 }

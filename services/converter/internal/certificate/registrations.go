@@ -8,14 +8,13 @@ import (
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
-	"github.com/pitcrew/pitcrew/services/internal/hooks"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/admission/registration"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // registrations are the objects that tell the API server which certificates to trust.
 type registrations struct {
-	address    hooks.Address
+	address    registration.Address
 	validating *kube.Live[registrationv1.ValidatingWebhookConfiguration]
 	mutating   *kube.Live[registrationv1.MutatingWebhookConfiguration]
 	crds       []*kube.Live[apiextensionsv1.CustomResourceDefinition]
@@ -24,15 +23,15 @@ type registrations struct {
 // readRegistrations returns a zero address if the converter is not registered.
 func readRegistrations(ctx context.Context, client *kube.Client) (r registrations, err error) {
 	// The installer writes this one last, so the rest are there if it is.
-	if r.validating, err = kinds.ValidatingWebhooks.Get(ctx, client, kube.Ref{Name: hooks.Name}); r.validating == nil {
+	if r.validating, err = kube.ValidatingWebhooks.Get(ctx, client, kube.Ref{Name: registration.Name}); r.validating == nil {
 		return r, err
 	}
-	r.address = hooks.AddressIn(r.validating.Object)
-	if r.mutating, err = kinds.MutatingWebhooks.Get(ctx, client, kube.Ref{Name: hooks.Name}); err != nil {
+	r.address = registration.AddressIn(r.validating.Object)
+	if r.mutating, err = kube.MutatingWebhooks.Get(ctx, client, kube.Ref{Name: registration.Name}); err != nil {
 		return r, err
 	}
-	for name := range hooks.Converted {
-		crd, err := kinds.CRD.Get(ctx, client, kube.Ref{Name: name})
+	for name := range registration.Converted {
+		crd, err := kube.CRD.Get(ctx, client, kube.Ref{Name: name})
 		if err != nil {
 			return r, err
 		}

@@ -14,11 +14,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/readiness"
-	"github.com/pitcrew/pitcrew/services/internal/replica"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/readiness"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/upgrade"
+	"github.com/pitcrew/pitcrew/services/internal/upgrade/replica"
 )
 
 const apiServerLeases = "apiserver.kubernetes.io/identity=kube-apiserver"
@@ -53,7 +53,7 @@ func advertisesOld(hash string, crd *apiextensionsv1.CustomResourceDefinition) b
 // apiServers looks for signs that the control plane is changing. Where it may not look, it finds none.
 func (m *migrator) apiServers(ctx context.Context) (string, error) {
 	unknown := func(err error) bool { return apierrors.IsNotFound(err) || apierrors.IsForbidden(err) }
-	versions, err := kinds.StorageVersion.List(ctx, m.env.Kube, "", "")
+	versions, err := catalog.StorageVersion.List(ctx, m.env.Kube, "", "")
 	if unknown(err) {
 		return "", nil
 	} else if err != nil {
@@ -68,7 +68,7 @@ func (m *migrator) apiServers(ctx context.Context) (string, error) {
 			reported.Insert(server.APIServerID)
 		}
 	}
-	leases, err := kinds.Lease.List(ctx, m.env.Kube, metav1.NamespaceSystem, apiServerLeases)
+	leases, err := kube.Lease.List(ctx, m.env.Kube, metav1.NamespaceSystem, apiServerLeases)
 	if err != nil && !unknown(err) {
 		return "", err
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/convert"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // fieldSet is the tree in a managedFields entry.

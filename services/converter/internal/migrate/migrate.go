@@ -14,13 +14,13 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/readiness"
-	"github.com/pitcrew/pitcrew/services/internal/replica"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/view"
-	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/readiness"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
+	"github.com/pitcrew/pitcrew/services/internal/upgrade/replica"
 )
 
 // Config tunes migration.
@@ -43,8 +43,8 @@ type migrator struct {
 
 // Loop returns the loop that migrates, whose keys are the names of CRDs.
 func Loop(env *service.Env, v *view.View, config Config) work.Loop {
-	m := &migrator{Config: config, env: env, queue: work.NewQueue(kinds.CRD.Kind), limiter: rate.NewLimiter(rate.Limit(config.Rate), workers)}
-	view.Names(v, kinds.CRD.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) {
+	m := &migrator{Config: config, env: env, queue: work.NewQueue(kube.CRD.Kind), limiter: rate.NewLimiter(rate.Limit(config.Rate), workers)}
+	view.Names(v, kube.CRD.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) {
 		if _, ours := typeOf(c.Name); ours {
 			m.queue.Add(ctx, c.Ref)
 		}
@@ -53,19 +53,19 @@ func Loop(env *service.Env, v *view.View, config Config) work.Loop {
 }
 
 func typeOf(crdName string) (kube.Type, bool) {
-	if i := slices.IndexFunc(kinds.Own, func(t kube.Type) bool { return t.CRDName() == crdName }); i >= 0 {
-		return kinds.Own[i], true
+	if i := slices.IndexFunc(catalog.Own, func(t kube.Type) bool { return t.CRDName() == crdName }); i >= 0 {
+		return catalog.Own[i], true
 	}
 	return kube.Type{}, false
 }
 
 func (m *migrator) handle(ctx context.Context, ref kube.Ref) error {
 	t, _ := typeOf(ref.Name)
-	crd, err := kinds.CRD.Get(ctx, m.env.Kube, ref)
+	crd, err := kube.CRD.Get(ctx, m.env.Kube, ref)
 	if err != nil {
 		return err
 	}
-	report, err := kinds.StorageReport.Get(ctx, m.env.Kube, kube.Ref{Name: replica.ReportName(t)})
+	report, err := catalog.StorageReport.Get(ctx, m.env.Kube, kube.Ref{Name: replica.ReportName(t)})
 	if err != nil {
 		return err
 	}

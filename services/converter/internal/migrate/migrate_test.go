@@ -14,7 +14,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/convert"
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 )
 
 var start = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -96,7 +96,7 @@ func TestOwnershipMovesWithTheFields(t *testing.T) {
 				entry("b", convert.V1beta2, `{"f:admin":{}}`),
 			}},
 	} {
-		have, err := repaired(tc.have, kinds.Cluster.Type, tc.edge)
+		have, err := repaired(tc.have, catalog.Cluster.Type, tc.edge)
 		require.NoError(t, err)
 		assert.Equal(t, tc.want, have, name)
 	}

@@ -17,18 +17,18 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/admit"
-	"github.com/pitcrew/pitcrew/services/internal/crdschema"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/admission"
+	"github.com/pitcrew/pitcrew/services/internal/admission/crdschema"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // lookupTimeout keeps an answer within the 10 seconds that the API server waits.
 const lookupTimeout = 5 * time.Second
 
-type admission struct{ client *kube.Client }
+type reviewer struct{ client *kube.Client }
 
-func (a admission) review(ctx context.Context, review *admissionv1.AdmissionReview) ([]byte, error) {
+func (a reviewer) review(ctx context.Context, review *admissionv1.AdmissionReview) ([]byte, error) {
 	request := review.Request
 	if request == nil {
 		return nil, errNoRequest
@@ -56,7 +56,7 @@ func kindOf(request *admissionv1.AdmissionRequest) string {
 	return request.Kind.Kind
 }
 
-func (a admission) judge(ctx context.Context, request *admissionv1.AdmissionRequest) (admit.Verdict, error) {
+func (a reviewer) judge(ctx context.Context, request *admissionv1.AdmissionRequest) (admission.Verdict, error) {
 	kind := metav1.TypeMeta{APIVersion: core.Group + "/" + request.Resource.Version, Kind: kindOf(request)}
 	switch {
 	case request.SubResource == "scale":
@@ -67,56 +67,56 @@ func (a admission) judge(ctx context.Context, request *admissionv1.AdmissionRequ
 	return a.write(ctx, kind, request)
 }
 
-func (a admission) write(ctx context.Context, kind metav1.TypeMeta, request *admissionv1.AdmissionRequest) (admit.Verdict, error) {
+func (a reviewer) write(ctx context.Context, kind metav1.TypeMeta, request *admissionv1.AdmissionRequest) (admission.Verdict, error) {
 	var old map[string]any
 	var next unstructured.Unstructured
 	_ = kjson.Unmarshal(request.OldObject.Raw, &old) // A create has none.
 	if err := next.UnmarshalJSON(request.Object.Raw); err != nil || next.GetAPIVersion() != kind.APIVersion || next.GetKind() != kind.Kind {
-		return admit.Verdict{}, fmt.Errorf("the object is not a %s of %s", kind.Kind, kind.APIVersion)
+		return admission.Verdict{}, fmt.Errorf("the object is not a %s of %s", kind.Kind, kind.APIVersion)
 	}
 	schema, err := crdschema.Of(request.Resource.Resource+"."+core.Group, request.Resource.Version)
 	if err != nil {
-		return admit.Verdict{}, fmt.Errorf("this converter knows no %s of %s; upgrade it: %w", kind.Kind, kind.APIVersion, err)
+		return admission.Verdict{}, fmt.Errorf("this converter knows no %s of %s; upgrade it: %w", kind.Kind, kind.APIVersion, err)
 	}
-	verdict, err := admit.Whole(ctx, schema, old, next.Object, a.clusters(ctx))
+	verdict, err := admission.Whole(ctx, schema, old, next.Object, a.clusters(ctx))
 	if err == nil && len(verdict.Faults) == 0 {
 		verdict.Warnings = append(verdict.Warnings, a.missingGrants(ctx, &next)...)
 	}
 	return verdict, err
 }
 
-func (a admission) scale(ctx context.Context, apiVersion string, request *admissionv1.AdmissionRequest) (admit.Verdict, error) {
+func (a reviewer) scale(ctx context.Context, apiVersion string, request *admissionv1.AdmissionRequest) (admission.Verdict, error) {
 	var scale autoscalingv1.Scale
 	if err := json.Unmarshal(request.Object.Raw, &scale); err != nil {
-		return admit.Verdict{}, fmt.Errorf("the object is not a Scale: %w", err)
+		return admission.Verdict{}, fmt.Errorf("the object is not a Scale: %w", err)
 	}
 	cluster, err := a.clusters(ctx)(kube.Ref{Namespace: request.Namespace, Name: request.Name})
 	if err != nil || cluster == nil {
-		return admit.Verdict{}, err
+		return admission.Verdict{}, err
 	}
-	return admit.Scale(apiVersion, cluster, scale.Spec.Replicas), nil
+	return admission.Scale(apiVersion, cluster, scale.Spec.Replicas), nil
 }
 
 // deletion is advice given early: it lets through what it cannot judge, as finalizers guard the data.
-func (a admission) deletion(ctx context.Context, request *admissionv1.AdmissionRequest) admit.Verdict {
+func (a reviewer) deletion(ctx context.Context, request *admissionv1.AdmissionRequest) admission.Verdict {
 	var options metav1.DeleteOptions
 	_ = json.Unmarshal(request.Options.Raw, &options) // Without options, deletion is in the background.
 	foreground := ptr.Deref(options.PropagationPolicy, "") == metav1.DeletePropagationForeground
 
-	faults, err := admit.Deletion(request.Kind.Kind, request.OldObject.Raw, foreground, a.clusters(ctx))
+	faults, err := admission.Deletion(request.Kind.Kind, request.OldObject.Raw, foreground, a.clusters(ctx))
 	if err != nil || len(faults) == 0 {
-		return admit.Verdict{}
+		return admission.Verdict{}
 	}
 	// Deleting a namespace takes its objects in no useful order, and must not get stuck.
-	if namespace, _ := kinds.Namespace.Get(ctx, a.client, kube.Ref{Name: request.Namespace}); namespace != nil && namespace.Deleting() {
-		return admit.Verdict{}
+	if namespace, _ := kube.Namespace.Get(ctx, a.client, kube.Ref{Name: request.Namespace}); namespace != nil && namespace.Deleting() {
+		return admission.Verdict{}
 	}
-	return admit.Verdict{Faults: faults}
+	return admission.Verdict{Faults: faults}
 }
 
-func (a admission) clusters(ctx context.Context) admit.Clusters {
+func (a reviewer) clusters(ctx context.Context) admission.Clusters {
 	return func(ref kube.Ref) (*v1beta2.GarageCluster, error) {
-		cluster, err := kinds.Cluster.Get(ctx, a.client, ref)
+		cluster, err := catalog.Cluster.Get(ctx, a.client, ref)
 		if cluster == nil {
 			return nil, err
 		}

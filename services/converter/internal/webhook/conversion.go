@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/pitcrew/pitcrew/services/api/convert"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 func conversion(_ context.Context, review *apiextensionsv1.ConversionReview) ([]byte, error) {

@@ -9,15 +9,15 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/convert"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/admit"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/grant"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/admission"
+	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // missingGrants warns of references that no grant allows yet. They are not refused, so that the order
 // in which objects arrive never matters: the object waits, with no access, until the grant is there.
-func (a admission) missingGrants(ctx context.Context, written *unstructured.Unstructured) []string {
+func (a reviewer) missingGrants(ctx context.Context, written *unstructured.Unstructured) []string {
 	delete(written.Object, "status")   // Nothing has checked it.
 	object, _ := written.MarshalJSON() // If this fails, so does decoding.
 	kind := written.GetKind()
@@ -31,7 +31,7 @@ func (a admission) missingGrants(ctx context.Context, written *unstructured.Unst
 	}
 	switch kind {
 	case core.KindBucket:
-		b, err := admit.Decode[v1beta1.GarageBucket](convert.V1beta1, object)
+		b, err := admission.Decode[v1beta1.GarageBucket](convert.V1beta1, object)
 		if err != nil {
 			return nil
 		}
@@ -40,7 +40,7 @@ func (a admission) missingGrants(ctx context.Context, written *unstructured.Unst
 			check(fmt.Sprintf("spec.keyPermissions[%d].keyRef", i), b.Namespace, core.KindKey, permission.KeyRef.From(b.Namespace))
 		}
 	case core.KindKey:
-		k, err := admit.Decode[v1beta1.GarageKey](convert.V1beta1, object)
+		k, err := admission.Decode[v1beta1.GarageKey](convert.V1beta1, object)
 		if err != nil {
 			return nil
 		}

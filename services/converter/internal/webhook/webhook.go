@@ -11,8 +11,8 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/pitcrew/pitcrew/services/internal/hooks"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/admission/registration"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // Limits on the size of a review. An object is at most 3 MiB, and a list is converted in one request.
@@ -24,8 +24,8 @@ const (
 // Handler serves both kinds of review.
 func Handler(client *kube.Client) http.Handler {
 	mux := http.NewServeMux()
-	mux.Handle("POST "+hooks.PathConvert, reviews(maxConversionBytes, conversion))
-	mux.Handle("POST "+hooks.PathValidate, reviews(maxAdmissionBytes, admission{client}.review))
+	mux.Handle("POST "+registration.PathConvert, reviews(maxConversionBytes, conversion))
+	mux.Handle("POST "+registration.PathValidate, reviews(maxAdmissionBytes, reviewer{client}.review))
 	return mux
 }
 

@@ -15,7 +15,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/pitcrew/pitcrew/services/internal/hooks"
+	"github.com/pitcrew/pitcrew/services/internal/admission/registration"
 )
 
 func post(handler http.Handler, path string, body io.Reader) *httptest.ResponseRecorder {
@@ -30,7 +30,7 @@ type endless struct{}
 func (endless) Read(p []byte) (int, error) { return copy(p, bytes.Repeat([]byte("a"), len(p))), nil }
 
 func TestABadReviewGetsAnError(t *testing.T) {
-	for _, path := range []string{hooks.PathConvert, hooks.PathValidate} {
+	for _, path := range []string{registration.PathConvert, registration.PathValidate} {
 		for _, body := range []string{"", "{", "null", "[]", "{}", `{"request":7}`, strings.Repeat("[", 100000)} {
 			assert.Equal(t, http.StatusBadRequest, post(Handler(nil), path, strings.NewReader(body)).Code, "%s %.20s", path, body)
 		}
@@ -40,11 +40,11 @@ func TestABadReviewGetsAnError(t *testing.T) {
 		assert.Equal(t, http.StatusRequestEntityTooLarge, reply.Code)
 	}
 	unannounced := io.MultiReader(strings.NewReader(`{"kind":"`), endless{})
-	assert.Equal(t, http.StatusRequestEntityTooLarge, post(Handler(nil), hooks.PathValidate, unannounced).Code)
+	assert.Equal(t, http.StatusRequestEntityTooLarge, post(Handler(nil), registration.PathValidate, unannounced).Code)
 }
 
 func TestAFailedConversionNamesTheObject(t *testing.T) {
-	reply := post(Handler(nil), hooks.PathConvert, strings.NewReader(`{"request":{"uid":"1","desiredAPIVersion":"garage.rajsingh.info/v1beta2","objects":[
+	reply := post(Handler(nil), registration.PathConvert, strings.NewReader(`{"request":{"uid":"1","desiredAPIVersion":"garage.rajsingh.info/v1beta2","objects":[
 		{"apiVersion":"garage.rajsingh.info/v1beta1","kind":"GarageCluster","metadata":{"namespace":"a","name":"b"},"spec":7}]}}`))
 	var review apiextensionsv1.ConversionReview
 	require.NoError(t, json.Unmarshal(reply.Body.Bytes(), &review))
@@ -53,7 +53,7 @@ func TestAFailedConversionNamesTheObject(t *testing.T) {
 
 func TestAStatusThatWillBeDroppedIsNotRead(t *testing.T) {
 	for kind, status := range map[string]string{"GarageBucket": `{"size":1024}`, "GarageKey": `{"createdAt":""}`} {
-		reply := post(Handler(nil), hooks.PathValidate, strings.NewReader(fmt.Sprintf(`{"request":{"kind":{"kind":%[1]q},"resource":{"version":"v1beta1","resource":"%[2]ss"},"object":{
+		reply := post(Handler(nil), registration.PathValidate, strings.NewReader(fmt.Sprintf(`{"request":{"kind":{"kind":%[1]q},"resource":{"version":"v1beta1","resource":"%[2]ss"},"object":{
 			"apiVersion":"garage.rajsingh.info/v1beta1","kind":%[1]q,"metadata":{"namespace":"a","name":"photos"},"spec":{"clusterRef":{"name":"c"}},"status":%[3]s}}}`, kind, strings.ToLower(kind), status)))
 		assert.Contains(t, reply.Body.String(), `"allowed":true`, kind)
 	}
@@ -74,8 +74,8 @@ func FuzzReview(f *testing.F) {
 	f.Add("7", `"text"`)
 	f.Fuzz(func(t *testing.T, old, next string) {
 		for path, body := range map[string]string{
-			hooks.PathConvert:  fmt.Sprintf(`{"request":{"desiredAPIVersion":"garage.rajsingh.info/v1beta2","objects":[%s,%s]}}`, old, next),
-			hooks.PathValidate: fmt.Sprintf(`{"request":{"kind":{"kind":"GarageCluster"},"resource":{"version":"v1beta1","resource":"garageclusters"},"oldObject":%s,"object":%s}}`, old, next),
+			registration.PathConvert:  fmt.Sprintf(`{"request":{"desiredAPIVersion":"garage.rajsingh.info/v1beta2","objects":[%s,%s]}}`, old, next),
+			registration.PathValidate: fmt.Sprintf(`{"request":{"kind":{"kind":"GarageCluster"},"resource":{"version":"v1beta1","resource":"garageclusters"},"oldObject":%s,"object":%s}}`, old, next),
 		} {
 			if !json.Valid([]byte(old)) || !json.Valid([]byte(next)) {
 				return // It could break out of its place, and ask for a lookup.

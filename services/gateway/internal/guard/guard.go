@@ -17,7 +17,7 @@ import (
 	"connectrpc.com/connect"
 	"github.com/spf13/pflag"
 
-	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
 // Config is the gateway's access settings.

@@ -11,22 +11,22 @@ import (
 	"connectrpc.com/connect"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // ListAccess implements the RPC.
 func (s *Service) ListAccess(_ context.Context, r *connect.Request[pb.ListAccessRequest]) (*connect.Response[pb.ListAccessResponse], error) {
-	freshness, err := s.freshness(kinds.Bucket.Type, kinds.Key.Type, kinds.Grant.Type)
+	freshness, err := s.freshness(catalog.Bucket.Type, catalog.Key.Type, catalog.Grant.Type)
 	if err != nil {
 		return nil, err
 	}
-	for t, only := range map[kube.Type]*pb.Reference{kinds.Bucket.Type: r.Msg.GetBucket(), kinds.Key.Type: r.Msg.GetKey()} {
+	for t, only := range map[kube.Type]*pb.Reference{catalog.Bucket.Type: r.Msg.GetBucket(), catalog.Key.Type: r.Msg.GetKey()} {
 		if _, _, err := s.get(t, only); only != nil && err != nil {
 			return nil, err
 		}
 	}
-	m := newMatrix(all(s, kinds.Bucket.Type, (*pb.Summary).GetBucket), all(s, kinds.Key.Type, (*pb.Summary).GetKey), s.grants())
+	m := newMatrix(all(s, catalog.Bucket.Type, (*pb.Summary).GetBucket), all(s, catalog.Key.Type, (*pb.Summary).GetKey), s.grants())
 	other := func(only, have *pb.Reference) bool { return only != nil && referent(only) != referent(have) }
 	maps.DeleteFunc(m.pairs, func(_ string, a *pb.Access) bool {
 		return other(r.Msg.GetBucket(), a.GetBucket()) || other(r.Msg.GetKey(), a.GetKey())

@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 func TestAllBucketsExplainsARightThatTheKeysOwnListHasNoRoomFor(t *testing.T) {

@@ -9,17 +9,17 @@ import (
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/grant"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // waitsFor gives the kind of object that a reason blames.
 var waitsFor = map[string]string{
-	"ClusterNotFound": kinds.Cluster.Kind, "ClusterNotReady": kinds.Cluster.Kind,
-	"BucketNotFound": kinds.Bucket.Kind, "BucketNotReady": kinds.Bucket.Kind,
-	"KeyNotReady": kinds.Key.Kind,
+	"ClusterNotFound": catalog.Cluster.Kind, "ClusterNotReady": catalog.Cluster.Kind,
+	"BucketNotFound": catalog.Bucket.Kind, "BucketNotReady": catalog.Bucket.Kind,
+	"KeyNotReady": catalog.Key.Kind,
 }
 
 // Explain implements the RPC.
@@ -33,7 +33,7 @@ func (s *Service) Explain(_ context.Context, r *connect.Request[pb.ExplainReques
 		return nil, err
 	}
 	response := &pb.ExplainResponse{Ready: feed.Common(found.GetSummary()).GetState().GetReady()}
-	if response.Freshness, err = s.freshness(t, kinds.Cluster.Type, kinds.Node.Type, kinds.Bucket.Type, kinds.Key.Type, kinds.Grant.Type); err != nil || response.GetReady() {
+	if response.Freshness, err = s.freshness(t, catalog.Cluster.Type, catalog.Node.Type, catalog.Bucket.Type, catalog.Key.Type, catalog.Grant.Type); err != nil || response.GetReady() {
 		return reply(response, err)
 	}
 	visited := func(r *pb.Reference) bool {
@@ -53,7 +53,7 @@ func (s *Service) Explain(_ context.Context, r *connect.Request[pb.ExplainReques
 }
 
 func (s *Service) lookup(r *pb.Reference) *entry {
-	t, _ := kinds.Named(r.GetKind()) // Summaries refer only to public kinds.
+	t, _ := catalog.Named(r.GetKind()) // Summaries refer only to public kinds.
 	return s.tables[t].Get(referent(r))
 }
 
@@ -81,15 +81,15 @@ func (s *Service) examine(r *pb.Reference) (*pb.ExplainStep, []*pb.Reference) {
 		grants := s.grants()
 		for _, to := range suspects {
 			if _, allowed := grants.allowing(r, to); !allowed {
-				return step, []*pb.Reference{{Kind: kinds.Grant.Kind, Namespace: to.GetNamespace()}}
+				return step, []*pb.Reference{{Kind: catalog.Grant.Kind, Namespace: to.GetNamespace()}}
 			}
 		}
 		return step, nil
 	case summary.GetCluster() != nil && !stalled(state):
-		for _, node := range s.tables[kinds.Node.Type].All() {
+		for _, node := range s.tables[catalog.Node.Type].All() {
 			// A cluster repeats the reason of the node that holds it up. Any other reason is its own.
 			if referent(node.Facts.change.GetSummary().GetNode().GetCluster()) == referent(r) && node.Facts.state.GetReason() == step.GetReason() {
-				suspects = append(suspects, reference(kinds.Node.Type, node.Ref))
+				suspects = append(suspects, reference(catalog.Node.Type, node.Ref))
 			}
 		}
 		return step, suspects

@@ -5,8 +5,8 @@ import (
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/grant"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 )
 
 // grants holds each namespace's.
@@ -23,7 +23,7 @@ type source struct{ kind, namespace string }
 
 func (s *Service) grants() grants {
 	all := grants{}
-	for _, e := range s.tables[kinds.Grant.Type].All() {
+	for _, e := range s.tables[catalog.Grant.Type].All() {
 		all[e.Namespace] = append(all[e.Namespace], offerOf(e.Facts.change.GetSummary().GetReferenceGrant()))
 	}
 	return all

@@ -8,7 +8,7 @@ import (
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
-	"github.com/pitcrew/pitcrew/services/internal/grant"
+	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
 )
 
 func TestAGrantIsNotDeniedBecauseItsListOfUsersIsFull(t *testing.T) {

@@ -8,16 +8,16 @@ import (
 	"connectrpc.com/connect"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/internal/bus"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/bus"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 const fullestShown = 10
 
 // GetInventory implements the RPC.
 func (s *Service) GetInventory(ctx context.Context, r *connect.Request[pb.GetInventoryRequest]) (*connect.Response[pb.GetInventoryResponse], error) {
-	freshness, err := s.freshnessIn(r.Msg.GetNamespace(), kinds.Cluster.Type, kinds.Bucket.Type, kinds.Key.Type)
+	freshness, err := s.freshnessIn(r.Msg.GetNamespace(), catalog.Cluster.Type, catalog.Bucket.Type, catalog.Key.Type)
 	if err != nil {
 		return nil, err
 	}
@@ -29,12 +29,12 @@ func (s *Service) GetInventory(ctx context.Context, r *connect.Request[pb.GetInv
 	}
 	response := &pb.GetInventoryResponse{Totals: &pb.Totals{}, Freshness: freshness}
 	clusters := map[kube.Ref]*pb.ClusterInventory{}
-	for _, e := range s.tables[kinds.Cluster.Type].Select(func(e *entry) bool { return r.Msg.GetNamespace() == "" || e.Namespace == r.Msg.GetNamespace() }) {
-		clusters[e.Ref] = &pb.ClusterInventory{Cluster: reference(kinds.Cluster.Type, e.Ref), Totals: &pb.Totals{}}
+	for _, e := range s.tables[catalog.Cluster.Type].Select(func(e *entry) bool { return r.Msg.GetNamespace() == "" || e.Namespace == r.Msg.GetNamespace() }) {
+		clusters[e.Ref] = &pb.ClusterInventory{Cluster: reference(catalog.Cluster.Type, e.Ref), Totals: &pb.Totals{}}
 		response.Clusters = append(response.Clusters, clusters[e.Ref])
 	}
 	declared := map[string]bool{}
-	for _, bucket := range summaries(s.tables[kinds.Bucket.Type].All(), (*pb.Summary).GetBucket) {
+	for _, bucket := range summaries(s.tables[catalog.Bucket.Type].All(), (*pb.Summary).GetBucket) {
 		declared[bucket.GetBucketId()] = true
 		if cluster := clusters[referent(bucket.GetCluster())]; cluster != nil {
 			addBucket(cluster.GetTotals(), bucket)
@@ -44,7 +44,7 @@ func (s *Service) GetInventory(ctx context.Context, r *connect.Request[pb.GetInv
 			}
 		}
 	}
-	for _, key := range summaries(s.tables[kinds.Key.Type].All(), (*pb.Summary).GetKey) {
+	for _, key := range summaries(s.tables[catalog.Key.Type].All(), (*pb.Summary).GetKey) {
 		if cluster := clusters[referent(key.GetCluster())]; cluster != nil {
 			declared[referent(key.GetCluster()).String()+key.GetAccessKeyId()] = true
 			addKey(cluster.GetTotals(), key)

@@ -11,8 +11,8 @@ import (
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/api/convert"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 func (s *Service) get(t kube.Type, request named) (*pb.Change, *pb.Freshness, error) {
@@ -83,7 +83,7 @@ func inVersion(t kube.Type, version string) (func(*pb.Change) (string, error), e
 	if version != "" {
 		wanted.Version = strings.TrimPrefix(version, t.Group+"/")
 	}
-	if wanted != t && (t != kinds.Cluster.Type || !slices.Contains([]string{"v1beta1", "v1beta2"}, wanted.Version)) {
+	if wanted != t && (t != catalog.Cluster.Type || !slices.Contains([]string{"v1beta1", "v1beta2"}, wanted.Version)) {
 		return nil, invalid("version", fmt.Errorf("a %s cannot be had as %.40q; leave it empty for %s", t.Kind, version, t.Version))
 	}
 	return func(change *pb.Change) (string, error) {
@@ -151,7 +151,7 @@ func (s *Service) listWhole(t kube.Type, request filtered, version string) (l li
 
 // GetCluster implements the RPC.
 func (s *Service) GetCluster(_ context.Context, r *connect.Request[pb.GetClusterRequest]) (*connect.Response[pb.GetClusterResponse], error) {
-	object, freshness, err := s.getWhole(kinds.Cluster.Type, r.Msg, r.Msg.GetVersion())
+	object, freshness, err := s.getWhole(catalog.Cluster.Type, r.Msg, r.Msg.GetVersion())
 	response := &pb.GetClusterResponse{Cluster: object.GetSummary().GetCluster(), Freshness: freshness}
 	if r.Msg.GetVersion() != "" {
 		response.ObjectJson = object.GetJson()
@@ -161,7 +161,7 @@ func (s *Service) GetCluster(_ context.Context, r *connect.Request[pb.GetCluster
 
 // ListClusters implements the RPC.
 func (s *Service) ListClusters(_ context.Context, r *connect.Request[pb.ListClustersRequest]) (*connect.Response[pb.ListClustersResponse], error) {
-	l, texts, err := s.listWhole(kinds.Cluster.Type, r.Msg, r.Msg.GetVersion())
+	l, texts, err := s.listWhole(catalog.Cluster.Type, r.Msg, r.Msg.GetVersion())
 	response := &pb.ListClustersResponse{Clusters: summaries(l.items, (*pb.Summary).GetCluster), NextPageToken: l.next, TotalSize: l.total, Freshness: l.freshness}
 	if r.Msg.GetVersion() != "" {
 		response.ObjectsJson = texts

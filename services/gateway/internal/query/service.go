@@ -11,10 +11,10 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
 	"github.com/pitcrew/pitcrew/services/internal/upgrade"
-	"github.com/pitcrew/pitcrew/services/internal/view"
 )
 
 // streamReads is how many calls may read history or reports from NATS at once.
@@ -33,7 +33,7 @@ type Service struct {
 // New adds the service's tables to a view.
 func New(v *view.View, js jetstream.JetStream, maxWatches int) *Service {
 	s := &Service{view: v, js: js, tables: map[kube.Type]table{}, upgrade: upgrade.Watch(v), watches: make(limit, maxWatches), reads: make(limit, streamReads)}
-	for _, t := range kinds.Public {
+	for _, t := range catalog.Public {
 		s.tables[t] = newTable(v, t)
 	}
 	return s
@@ -41,7 +41,7 @@ func New(v *view.View, js jetstream.JetStream, maxWatches int) *Service {
 
 // Complete returns nil once every kind can be asked about.
 func (s *Service) Complete() error {
-	_, err := s.freshness(kinds.Public...)
+	_, err := s.freshness(catalog.Public...)
 	return err
 }
 
@@ -100,7 +100,7 @@ func invalid(field string, problem error) error {
 }
 
 func kindNamed(name string) (kube.Type, error) {
-	t, err := kinds.Named(name)
+	t, err := catalog.Named(name)
 	if err != nil {
 		return t, invalid("kind", err)
 	}

@@ -6,8 +6,8 @@ import (
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/view"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
 )
 
 // item is an object's latest change, with the parts that filters look at.

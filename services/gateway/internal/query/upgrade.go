@@ -7,13 +7,13 @@ import (
 	"connectrpc.com/connect"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/readiness"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/readiness"
 )
 
 // GetUpgradeReadiness implements the RPC.
 func (s *Service) GetUpgradeReadiness(context.Context, *connect.Request[pb.GetUpgradeReadinessRequest]) (*connect.Response[pb.GetUpgradeReadinessResponse], error) {
-	freshness, err := s.freshness(kinds.Cluster.Type, kinds.Node.Type, kinds.StorageVersion.Type, kinds.StorageReport.Type, kinds.UpgradeCondition.Type, kinds.OperatorCondition.Type)
+	freshness, err := s.freshness(catalog.Cluster.Type, catalog.Node.Type, catalog.StorageVersion.Type, catalog.StorageReport.Type, catalog.UpgradeCondition.Type, catalog.OperatorCondition.Type)
 	if err != nil {
 		return nil, err
 	}

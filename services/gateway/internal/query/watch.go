@@ -13,9 +13,9 @@ import (
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
 const (
@@ -91,7 +91,7 @@ func cutOff(cause error, cursor string) error {
 func (s *Service) newWatch(request *pb.WatchRequest) (w *watch, err error) {
 	w = &watch{Service: s, request: request, events: make(chan *pb.WatchResponse, watchBacklog)}
 	for _, name := range request.GetKinds() {
-		t, err := kinds.Named(name)
+		t, err := catalog.Named(name)
 		if err != nil {
 			return nil, invalid("kinds", err)
 		}
@@ -100,7 +100,7 @@ func (s *Service) newWatch(request *pb.WatchRequest) (w *watch, err error) {
 		}
 	}
 	if w.types == nil {
-		w.types = kinds.Public
+		w.types = catalog.Public
 	}
 	if w.cursor, err = feed.ParseCursor(request.GetCursor()); err != nil {
 		return nil, invalid("cursor", err)

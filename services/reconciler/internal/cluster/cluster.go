@@ -21,14 +21,13 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/api/validate"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/status"
-	"github.com/pitcrew/pitcrew/services/internal/takeover"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
-	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
 
@@ -92,19 +91,19 @@ type findings struct {
 }
 
 func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
-	live, err := kinds.Cluster.Get(ctx, h.env.Kube, ref)
+	live, err := catalog.Cluster.Get(ctx, h.env.Kube, ref)
 	if err != nil {
 		return err
 	}
 	p := &pass{handler: h, live: live, modes: map[render.Config]string{}, findings: findings{nodeTroubles: map[string]error{}, cycles: map[string]*fault.Fault{}}}
-	if p.nodes, err = list(ctx, h.env.Kube, kinds.Node, ref.Namespace, ""); err != nil {
+	if p.nodes, err = list(ctx, h.env.Kube, catalog.Node, ref.Namespace, ""); err != nil {
 		return err
 	}
 	p.nodes.keep(func(node *v1beta1.GarageNode) bool { return node.Cluster() == ref })
 	if live == nil {
 		return p.reportOrphans(ctx, ref)
 	}
-	if operation := takeover.Unfinished(live.Object); operation != "" && !live.Deleting() {
+	if operation := topology.Unfinished(live.Object); operation != "" && !live.Deleting() {
 		return p.holdBack(ctx, operation)
 	}
 	p.c = render.Cluster{GarageCluster: live.Object, DefaultImage: h.DefaultImage, Addresses: live.Object.Status.PublicAddresses}
@@ -162,16 +161,16 @@ func (p *pass) load(ctx context.Context) error {
 	}
 	client, namespace, selector := p.env.Kube, p.c.Namespace, topology.ClusterLabels(p.c.Name).String()
 	var errs [9]error
-	p.pods, errs[0] = list(ctx, client, kinds.Pod, namespace, selector)
-	p.statefulSets, errs[1] = list(ctx, client, kinds.StatefulSet, namespace, selector)
-	p.daemonSets, errs[2] = list(ctx, client, kinds.DaemonSet, namespace, selector)
-	p.claims, errs[3] = list(ctx, client, kinds.Claim, namespace, selector)
-	p.services, errs[4] = list(ctx, client, kinds.Service, namespace, selector)
-	p.budgets, errs[5] = list(ctx, client, kinds.DisruptionBudget, namespace, selector)
-	p.configMaps, errs[6] = list(ctx, client, kinds.ConfigMap, namespace, selector)
-	p.secrets, errs[7] = list(ctx, client, kinds.Secret, namespace, selector)
+	p.pods, errs[0] = list(ctx, client, kube.Pod, namespace, selector)
+	p.statefulSets, errs[1] = list(ctx, client, kube.StatefulSet, namespace, selector)
+	p.daemonSets, errs[2] = list(ctx, client, kube.DaemonSet, namespace, selector)
+	p.claims, errs[3] = list(ctx, client, kube.Claim, namespace, selector)
+	p.services, errs[4] = list(ctx, client, kube.Service, namespace, selector)
+	p.budgets, errs[5] = list(ctx, client, kube.DisruptionBudget, namespace, selector)
+	p.configMaps, errs[6] = list(ctx, client, kube.ConfigMap, namespace, selector)
+	p.secrets, errs[7] = list(ctx, client, kube.Secret, namespace, selector)
 	if len(p.c.Pools()) > 0 || len(p.daemonSets) > 0 {
-		p.hosts, errs[8] = list(ctx, client, kinds.KubernetesNode, "", "")
+		p.hosts, errs[8] = list(ctx, client, kube.Node, "", "")
 	}
 	if err := errors.Join(errs[:]...); err != nil {
 		return err

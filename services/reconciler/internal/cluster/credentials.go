@@ -14,11 +14,11 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/optional"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
 
@@ -46,7 +46,7 @@ func (p *pass) loadCredentials(ctx context.Context) error {
 		values[source.Key] = value
 	}
 	p.c.Credentials.Values = values
-	return ensure(ctx, p.env.Kube, kinds.Secret, p.secrets, p.c.CredentialsSecret(), nil)
+	return ensure(ctx, p.env.Kube, kube.Secret, p.secrets, p.c.CredentialsSecret(), nil)
 }
 
 func secretNotFound(field string, ref *corev1.SecretKeySelector) error {
@@ -58,7 +58,7 @@ func (p *pass) secretValue(ctx context.Context, name, key string) ([]byte, error
 	secret := p.secrets[name]
 	if secret == nil {
 		var err error
-		if secret, err = kinds.Secret.Get(ctx, p.env.Kube, kube.Ref{Namespace: p.c.Namespace, Name: name}); secret == nil {
+		if secret, err = kube.Secret.Get(ctx, p.env.Kube, kube.Ref{Namespace: p.c.Namespace, Name: name}); secret == nil {
 			return nil, err
 		}
 	}
@@ -73,7 +73,7 @@ func (p *pass) secretValue(ctx context.Context, name, key string) ([]byte, error
 
 func (p *pass) createSecret(ctx context.Context, name, key string, value []byte) ([]byte, error) {
 	secret := &corev1.Secret{ObjectMeta: p.c.Meta(name), Immutable: new(true), Data: map[string][]byte{key: value}}
-	if err := ensure(ctx, p.env.Kube, kinds.Secret, p.secrets, secret, nil); err != nil {
+	if err := ensure(ctx, p.env.Kube, kube.Secret, p.secrets, secret, nil); err != nil {
 		return nil, err
 	}
 	return bytes.TrimSpace(p.secrets.get(name).Data[key]), nil
@@ -160,7 +160,7 @@ func (p *pass) rpcSource(ctx context.Context) (*corev1.SecretKeySelector, error)
 // target returns the cluster that an edge's connectTo.clusterRef names.
 func (p *pass) target(ctx context.Context) (*v1beta2.GarageCluster, error) {
 	name := optional.OrZero(p.c.Spec.ConnectTo.ClusterRef).Name
-	target, err := kinds.Cluster.Get(ctx, p.env.Kube, kube.Ref{Namespace: p.c.Namespace, Name: name})
+	target, err := catalog.Cluster.Get(ctx, p.env.Kube, kube.Ref{Namespace: p.c.Namespace, Name: name})
 	if err != nil {
 		return nil, err
 	}

@@ -11,12 +11,12 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/optional"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
 
@@ -102,7 +102,7 @@ func (p *pass) cycleRefusal(node *v1beta1.GarageNode) string {
 func (p *pass) cycle(ctx context.Context, live *kube.Live[v1beta1.GarageNode]) error {
 	node, name := live.Object, successorName(live.Object)
 	if p.nodes[name] == nil && node.Status.CyclePhase != v1beta1.CycleDraining {
-		created, err := kinds.Node.Create(ctx, p.env.Kube, successorOf(node))
+		created, err := catalog.Node.Create(ctx, p.env.Kube, successorOf(node))
 		if err != nil {
 			return err
 		}

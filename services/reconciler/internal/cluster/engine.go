@@ -6,7 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/optional"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/plan"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )

@@ -8,13 +8,13 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/optional"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
-	"github.com/pitcrew/pitcrew/services/internal/view"
-	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
 
@@ -49,7 +49,7 @@ func Loop(env *service.Env, v *view.View, settings Settings) work.Loop {
 		}
 	}
 
-	clusters := view.Of(v, kinds.Cluster, factsOf)
+	clusters := view.Of(v, catalog.Cluster, factsOf)
 	edges := view.IndexBy(clusters, func(e *view.Entry[clusterFacts]) []kube.Ref { return beside(e.Ref, e.Facts.Target) })
 	users := view.IndexBy(clusters, func(e *view.Entry[clusterFacts]) []kube.Ref { return beside(e.Ref, e.Facts.Secrets...) })
 	pooled := view.IndexBy(clusters, func(e *view.Entry[clusterFacts]) []bool { return []bool{e.Facts.Pools} })
@@ -58,8 +58,8 @@ func Loop(env *service.Env, v *view.View, settings Settings) work.Loop {
 			wake(ctx, edges.Get(c.Ref))
 		}
 	})
-	view.Names(v, kinds.Secret.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) { wake(ctx, users.Get(c.Ref)) })
-	view.Names(v, kinds.KubernetesNode.Type).OnChange(func(ctx context.Context, _ view.Change[struct{}]) { wake(ctx, pooled.Get(true)) })
+	view.Names(v, kube.Secret.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) { wake(ctx, users.Get(c.Ref)) })
+	view.Names(v, kube.Node.Type).OnChange(func(ctx context.Context, _ view.Change[struct{}]) { wake(ctx, pooled.Get(true)) })
 
 	wakeOwner := func(ctx context.Context, c view.Change[string]) {
 		for _, entry := range c.Entries() {
@@ -68,9 +68,9 @@ func Loop(env *service.Env, v *view.View, settings Settings) work.Loop {
 			}
 		}
 	}
-	view.Of(v, kinds.Node, func(node *v1beta1.GarageNode) string { return node.Spec.ClusterRef.Name }).OnChange(wakeOwner)
+	view.Of(v, catalog.Node, func(node *v1beta1.GarageNode) string { return node.Spec.ClusterRef.Name }).OnChange(wakeOwner)
 	for _, kind := range []kube.Type{
-		kinds.Pod.Type, kinds.StatefulSet.Type, kinds.DaemonSet.Type, kinds.Claim.Type, kinds.Service.Type, kinds.DisruptionBudget.Type, kinds.ConfigMap.Type,
+		kube.Pod.Type, kube.StatefulSet.Type, kube.DaemonSet.Type, kube.Claim.Type, kube.Service.Type, kube.DisruptionBudget.Type, kube.ConfigMap.Type,
 	} {
 		view.Of(v, kube.Resource[metav1.PartialObjectMetadata]{Type: kind}, func(object *metav1.PartialObjectMetadata) string {
 			return object.Labels[core.LabelAppInstance]

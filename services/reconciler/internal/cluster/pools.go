@@ -16,9 +16,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/plan"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
@@ -90,7 +90,7 @@ func (p *pass) fillPool(ctx context.Context, pool v1beta2.NodeLocalPool) error {
 		return err
 	}
 	stamp(&want.ObjectMeta, &want.Spec.Template)
-	err = ensure(ctx, p.env.Kube, kinds.DaemonSet, p.daemonSets, want, func(have *appsv1.DaemonSet) {
+	err = ensure(ctx, p.env.Kube, kube.DaemonSet, p.daemonSets, want, func(have *appsv1.DaemonSet) {
 		have.Spec.UpdateStrategy = want.Spec.UpdateStrategy
 		advance(&have.ObjectMeta, &have.Spec.Template, &want.ObjectMeta, &want.Spec.Template, true)
 	})

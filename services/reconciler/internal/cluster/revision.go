@@ -9,8 +9,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/optional"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
 
@@ -56,9 +56,9 @@ func current(pod *corev1.Pod, template *corev1.PodTemplateSpec) bool {
 func (p *pass) ensureConfig(ctx context.Context, config render.Config) error {
 	p.configs = append(p.configs, config.Name)
 	if config.Secret != nil {
-		return ensure(ctx, p.env.Kube, kinds.Secret, p.secrets, config.Secret, nil)
+		return ensure(ctx, p.env.Kube, kube.Secret, p.secrets, config.Secret, nil)
 	}
-	return ensure(ctx, p.env.Kube, kinds.ConfigMap, p.configMaps, config.ConfigMap, nil)
+	return ensure(ctx, p.env.Kube, kube.ConfigMap, p.configMaps, config.ConfigMap, nil)
 }
 
 // modeOf returns the consistency mode in the configuration that a Pod mounts, or nothing if that is not known.

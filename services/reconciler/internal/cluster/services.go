@@ -13,11 +13,10 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/optional"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
 
@@ -42,7 +41,7 @@ func (p *pass) ensureServices(ctx context.Context) error {
 		return err
 	}
 	for _, want := range wanted {
-		if err := p.note(ensure(ctx, p.env.Kube, kinds.Service, p.services, want, func(have *corev1.Service) { updateService(&have.Spec, want.Spec) })); err != nil {
+		if err := p.note(ensure(ctx, p.env.Kube, kube.Service, p.services, want, func(have *corev1.Service) { updateService(&have.Spec, want.Spec) })); err != nil {
 			return err
 		}
 	}
@@ -79,7 +78,7 @@ func updateService(have *corev1.ServiceSpec, want corev1.ServiceSpec) {
 func (p *pass) ensureBudgets(ctx context.Context) error {
 	wanted := p.c.Budgets()
 	for _, want := range wanted {
-		err := ensure(ctx, p.env.Kube, kinds.DisruptionBudget, p.budgets, want, func(have *policyv1.PodDisruptionBudget) {
+		err := ensure(ctx, p.env.Kube, kube.DisruptionBudget, p.budgets, want, func(have *policyv1.PodDisruptionBudget) {
 			have.Spec.Selector, have.Spec.MinAvailable, have.Spec.MaxUnavailable = want.Spec.Selector, want.Spec.MinAvailable, want.Spec.MaxUnavailable
 		})
 		if err := p.note(err); err != nil {

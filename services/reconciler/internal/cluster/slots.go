@@ -11,9 +11,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/optional"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
 
@@ -111,7 +111,7 @@ func eject(node *v1beta1.GarageNode) {
 // ensureNode keeps a generated node's place in the layout up to date, and lets its claims grow. The rest of an
 // existing node is left as it is: its volumes may be ones that nothing in the cluster's spec names.
 func (p *pass) ensureNode(ctx context.Context, want *v1beta1.GarageNode) error {
-	return ensure(ctx, p.env.Kube, kinds.Node, p.nodes, want, func(node *v1beta1.GarageNode) {
+	return ensure(ctx, p.env.Kube, catalog.Node, p.nodes, want, func(node *v1beta1.GarageNode) {
 		if node.DeletionTimestamp != nil {
 			return
 		}

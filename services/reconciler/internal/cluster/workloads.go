@@ -14,11 +14,10 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/optional"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/plan"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
@@ -138,7 +137,7 @@ func (p *pass) ensureWorkload(ctx context.Context, unit plan.Unit, mayReplace, m
 
 // ensureStatefulSet leaves the selector and the claim templates alone, which cannot change.
 func (p *pass) ensureStatefulSet(ctx context.Context, want *appsv1.StatefulSet, mayReplace bool) error {
-	return ensure(ctx, p.env.Kube, kinds.StatefulSet, p.statefulSets, want, func(have *appsv1.StatefulSet) {
+	return ensure(ctx, p.env.Kube, kube.StatefulSet, p.statefulSets, want, func(have *appsv1.StatefulSet) {
 		have.Spec.Replicas, have.Spec.PersistentVolumeClaimRetentionPolicy = want.Spec.Replicas, want.Spec.PersistentVolumeClaimRetentionPolicy
 		if have.Spec.UpdateStrategy.Type != want.Spec.UpdateStrategy.Type {
 			have.Spec.UpdateStrategy = want.Spec.UpdateStrategy
@@ -192,7 +191,7 @@ func (p *pass) loadExistingClaims(ctx context.Context) error {
 			if volume.Claim == "" || p.claims[volume.Claim] != nil {
 				continue
 			}
-			claim, err := kinds.Claim.Get(ctx, p.env.Kube, kube.Ref{Namespace: p.c.Namespace, Name: volume.Claim})
+			claim, err := kube.Claim.Get(ctx, p.env.Kube, kube.Ref{Namespace: p.c.Namespace, Name: volume.Claim})
 			if err != nil {
 				return err
 			}

@@ -13,14 +13,14 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/validate"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/grant"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/status"
-	"github.com/pitcrew/pitcrew/services/internal/view"
-	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
 
 // The reasons of a grant's conditions.
@@ -52,11 +52,11 @@ type handler struct {
 func Loop(env *service.Env, v *view.View) work.Loop {
 	queue := work.NewQueue(core.KindGrant)
 	h := handler{
-		env: env, buckets: view.Of(v, kinds.Bucket, bucketUser), keys: view.Of(v, kinds.Key, keyUser),
-		namespaces: view.Of(v, kinds.Namespace, func(n *corev1.Namespace) labels.Set { return n.Labels }),
+		env: env, buckets: view.Of(v, catalog.Bucket, bucketUser), keys: view.Of(v, catalog.Key, keyUser),
+		namespaces: view.Of(v, kube.Namespace, func(n *corev1.Namespace) labels.Set { return n.Labels }),
 	}
 	h.holders = view.IndexBy(h.buckets, func(e *view.Entry[user]) []string { return []string{e.Facts.ID} })
-	grants := view.Names(v, kinds.Grant.Type)
+	grants := view.Names(v, catalog.Grant.Type)
 	within := view.IndexBy(grants, func(e *view.Entry[struct{}]) []string { return []string{e.Namespace} })
 	grants.OnChange(func(ctx context.Context, c view.Change[struct{}]) {
 		if c.Edited() {
@@ -137,7 +137,7 @@ func (h handler) users(g *v1beta1.GarageReferenceGrant, kind string, table *view
 }
 
 func (h handler) handle(ctx context.Context, ref kube.Ref) error {
-	live, err := kinds.Grant.Get(ctx, h.env.Kube, ref)
+	live, err := catalog.Grant.Get(ctx, h.env.Kube, ref)
 	if err != nil || live == nil {
 		return err
 	}

@@ -10,13 +10,13 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/api/validate"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/status"
-	"github.com/pitcrew/pitcrew/services/internal/view"
-	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
 
 // Reasons of a handle's Ready condition, besides those that it takes from ManagementHandleReady.
@@ -28,9 +28,9 @@ const (
 // Loop returns the loop over handles.
 func Loop(env *service.Env, v *view.View) work.Loop {
 	queue := work.NewQueue("Handle")
-	view.Names(v, kinds.Cluster.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) { queue.Add(ctx, c.Ref) })
+	view.Names(v, catalog.Cluster.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) { queue.Add(ctx, c.Ref) })
 	return work.Loop{Queue: queue, Workers: 2, Handle: func(ctx context.Context, ref kube.Ref) error {
-		cluster, err := kinds.Cluster.Get(ctx, env.Kube, ref)
+		cluster, err := catalog.Cluster.Get(ctx, env.Kube, ref)
 		if err != nil || cluster == nil || cluster.Object.Shape() != v1beta2.ShapeHandle {
 			return err
 		}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
 // ReasonDatabaseEngineChanged says that no Pod is made or replaced, because it would open an empty database.

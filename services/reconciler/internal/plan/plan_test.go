@@ -15,9 +15,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/optional"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
 
 // world is a healthy cluster at factor 2 whose nodes, c-storage-0 and on, have the ids "0" and on.

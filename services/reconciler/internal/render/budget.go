@@ -7,7 +7,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/optional"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
 
 // Budgets returns the PodDisruptionBudget of each tier that asks for one.

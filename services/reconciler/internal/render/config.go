@@ -10,8 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
-	"github.com/pitcrew/pitcrew/services/internal/optional"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
 
 // AnnotationConfigBase marks the objects that hold a garage.toml, with their name less the revision.

@@ -13,8 +13,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 )
 
 // AnnotationRevision is a digest of a Pod template. On a workload it names the revision that the template stands
@@ -56,7 +56,7 @@ func (c Cluster) tierSelector(tier string) map[string]string {
 func (c Cluster) Meta(name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
 		Name: name, Namespace: c.Namespace, Labels: c.labels(c.mainTier()),
-		OwnerReferences: []metav1.OwnerReference{kinds.Cluster.OwnerReference(c)},
+		OwnerReferences: []metav1.OwnerReference{catalog.Cluster.OwnerReference(c)},
 	}
 }
 
@@ -71,7 +71,7 @@ func (c Cluster) nodeLabels(node *v1beta1.GarageNode) map[string]string {
 func (c Cluster) nodeMeta(node *v1beta1.GarageNode, name string) metav1.ObjectMeta {
 	return metav1.ObjectMeta{
 		Name: name, Namespace: c.Namespace, Labels: c.nodeLabels(node),
-		OwnerReferences: []metav1.OwnerReference{kinds.Node.OwnerReference(node)},
+		OwnerReferences: []metav1.OwnerReference{catalog.Node.OwnerReference(node)},
 	}
 }
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/optional"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
 
 // Services returns the Services through which clients and peers reach the cluster from inside Kubernetes.

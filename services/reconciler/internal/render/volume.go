@@ -11,7 +11,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/optional"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
 
 var (

@@ -19,14 +19,14 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/api/validate"
-	"github.com/pitcrew/pitcrew/services/internal/fault"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/service"
-	"github.com/pitcrew/pitcrew/services/internal/status"
-	"github.com/pitcrew/pitcrew/services/internal/topology"
-	"github.com/pitcrew/pitcrew/services/internal/view"
-	"github.com/pitcrew/pitcrew/services/internal/work"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
 
 // The reasons of a token's Ready condition.
@@ -47,7 +47,7 @@ type handler struct {
 func Loop(env *service.Env, v *view.View, clusterDomain string) work.Loop {
 	queue := work.NewQueue(core.KindAdminToken)
 	type facts struct{ Cluster, Secret kube.Ref }
-	tokens := view.Of(v, kinds.AdminToken, func(t *v1beta1.GarageAdminToken) facts {
+	tokens := view.Of(v, catalog.AdminToken, func(t *v1beta1.GarageAdminToken) facts {
 		return facts{t.Cluster(), kube.Ref{Namespace: t.Namespace, Name: t.Template().Name}}
 	})
 	using := view.IndexBy(tokens, func(e *view.Entry[facts]) []kube.Ref { return []kube.Ref{e.Facts.Cluster, e.Facts.Secret} })
@@ -56,7 +56,7 @@ func Loop(env *service.Env, v *view.View, clusterDomain string) work.Loop {
 			queue.Add(ctx, c.Ref)
 		}
 	})
-	for _, t := range []kube.Type{kinds.Cluster.Type, kinds.Secret.Type} {
+	for _, t := range []kube.Type{catalog.Cluster.Type, kube.Secret.Type} {
 		view.Names(v, t).OnChange(func(ctx context.Context, c view.Change[struct{}]) {
 			for _, token := range using.Get(c.Ref) {
 				queue.Add(ctx, token.Ref)
@@ -67,7 +67,7 @@ func Loop(env *service.Env, v *view.View, clusterDomain string) work.Loop {
 }
 
 func (h handler) handle(ctx context.Context, ref kube.Ref) error {
-	token, err := kinds.AdminToken.Get(ctx, h.env.Kube, ref)
+	token, err := catalog.AdminToken.Get(ctx, h.env.Kube, ref)
 	if err != nil || token == nil {
 		return err
 	}
@@ -89,7 +89,7 @@ func (h handler) ensureSecret(ctx context.Context, token *kube.Live[v1beta1.Gara
 	if err := fault.Invalid(validate.AdminToken(t)); err != nil {
 		return nil, err
 	}
-	cluster, err := kinds.Cluster.Get(ctx, h.env.Kube, t.Cluster())
+	cluster, err := catalog.Cluster.Get(ctx, h.env.Kube, t.Cluster())
 	if err != nil {
 		return nil, err
 	}
@@ -101,7 +101,7 @@ func (h handler) ensureSecret(ctx context.Context, token *kube.Live[v1beta1.Gara
 			fmt.Sprintf("set its spec.admin.adminTokenSecretRef to name %q and key %q", template.Name, template.TokenKey))
 	}
 	ref := kube.Ref{Namespace: t.Namespace, Name: template.Name}
-	have, err := kinds.Secret.Get(ctx, h.env.Kube, ref)
+	have, err := kube.Secret.Get(ctx, h.env.Kube, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -109,7 +109,7 @@ func (h handler) ensureSecret(ctx context.Context, token *kube.Live[v1beta1.Gara
 		raw := make([]byte, 32)
 		_, _ = rand.Read(raw) // It never fails.
 		value = []byte(hex.EncodeToString(raw))
-		if _, err = kinds.Secret.Create(ctx, h.env.Kube, h.render(t, cluster.Object, value)); err == nil && t.Status.TokenDigest != "" {
+		if _, err = kube.Secret.Create(ctx, h.env.Kube, h.render(t, cluster.Object, value)); err == nil && t.Status.TokenDigest != "" {
 			h.env.Warn(ctx, token, ReasonTokenReplaced, fmt.Sprintf("Secret %s was gone, so it holds a new token; Garage reads it when its Pods restart", ref))
 		}
 		return value, err
@@ -132,7 +132,7 @@ func (h handler) render(t *v1beta1.GarageAdminToken, cluster *v1beta2.GarageClus
 	secret := &corev1.Secret{
 		ObjectMeta: metav1.ObjectMeta{
 			Namespace: t.Namespace, Name: template.Name, Labels: map[string]string{}, Annotations: map[string]string{},
-			OwnerReferences: []metav1.OwnerReference{kinds.AdminToken.OwnerReference(t)},
+			OwnerReferences: []metav1.OwnerReference{catalog.AdminToken.OwnerReference(t)},
 		},
 		Type: corev1.SecretTypeOpaque, Immutable: new(true), Data: map[string][]byte{template.TokenKey: value},
 	}

@@ -10,9 +10,9 @@ import (
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/status"
-	"github.com/pitcrew/pitcrew/services/watcher/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
+	"github.com/pitcrew/pitcrew/services/watcher/internal/watched"
 )
 
 const mostPaths = 100
@@ -40,7 +40,7 @@ func LastOf(c *pitcrewv1.Change) Last {
 
 // Seen returns the change that leads from last to an object, or nil if there is no news, and what
 // to remember once it is published. If last exists it must be the same object, by UID.
-func Seen(entry catalog.Entry, last Last, o Object) (*pitcrewv1.Change, Last) {
+func Seen(entry watched.Entry, last Last, o Object) (*pitcrewv1.Change, Last) {
 	public := redacted(o.fields)
 	next := Last{ID: last.ID, UID: o.UID, ResourceVersion: o.ResourceVersion, Exists: true, generation: o.Generation, json: encode(o.fields), written: lastWrite(o.managers)}
 	verb, paths := pitcrewv1.Verb_VERB_CREATED, []path(nil)
@@ -90,18 +90,18 @@ func (l Last) diff(o Object, public map[string]any) (paths []path, known bool) {
 }
 
 // Deleted returns the change for an object whose deletion was seen.
-func Deleted(entry catalog.Entry, last Last, o Object) *pitcrewv1.Change {
+func Deleted(entry watched.Entry, last Last, o Object) *pitcrewv1.Change {
 	return describe(entry, pitcrewv1.Verb_VERB_DELETED, last, o, redacted(o.fields))
 }
 
 // Vanished returns the change for an object that was found to be gone, as of a resource version.
-func Vanished(entry catalog.Entry, ref kube.Ref, last Last, resourceVersion string) *pitcrewv1.Change {
+func Vanished(entry watched.Entry, ref kube.Ref, last Last, resourceVersion string) *pitcrewv1.Change {
 	o := Object{Ref: ref, UID: last.UID, ResourceVersion: cmp.Or(resourceVersion, last.ResourceVersion), Generation: last.generation}
 	_ = kjson.Unmarshal(last.json, &o.fields) // There is none if it was too large.
 	return Deleted(entry, last, o)
 }
 
-func describe(entry catalog.Entry, verb pitcrewv1.Verb, last Last, o Object, public map[string]any) *pitcrewv1.Change {
+func describe(entry watched.Entry, verb pitcrewv1.Verb, last Last, o Object, public map[string]any) *pitcrewv1.Change {
 	c := &pitcrewv1.Change{
 		Id: o.UID + "." + o.ResourceVersion + "." + feed.VerbToken(verb), PreviousId: last.ID, Verb: verb,
 		ApiVersion: entry.APIVersion(), Kind: entry.Kind, Namespace: o.Namespace, Name: o.Name,
@@ -125,7 +125,7 @@ func describe(entry catalog.Entry, verb pitcrewv1.Verb, last Last, o Object, pub
 const ReasonUndecodable = "Undecodable"
 
 // outline summarises such an object by its metadata, so that lists show it.
-func outline(entry catalog.Entry, public map[string]any, cause string) *pitcrewv1.Summary {
+func outline(entry watched.Entry, public map[string]any, cause string) *pitcrewv1.Summary {
 	summary, _ := entry.Summarize(encode(map[string]any{"metadata": public["metadata"]})) // The API server has checked that part.
 	if state := feed.Common(summary).GetState(); state != nil {
 		state.Ready, state.Reason, state.Message = false, ReasonUndecodable, "the object cannot be read: "+cause+"; correct it"

@@ -8,13 +8,13 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/watcher/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/watcher/internal/watched"
 )
 
 func object(t *testing.T, version, metadata, rest string) Object {
 	raw, err := yaml.YAMLToJSON([]byte(`{metadata: {name: a, uid: u, resourceVersion: "` + version + `", ` + metadata + `}, ` + rest + `}`))
 	require.NoError(t, err)
-	o, err := Parse(catalog.Entry{}, raw)
+	o, err := Parse(watched.Entry{}, raw)
 	require.NoError(t, err)
 	return o
 }
@@ -32,9 +32,9 @@ func TestWhatCountsAsAChange(t *testing.T) {
 		"a key with dots is quoted":                 {`labels: {a.b/c: d}`, same, []string{"updated", `metadata.labels["a.b/c"]`}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			_, last := Seen(catalog.Entry{}, Last{}, object(t, "1", "", same))
+			_, last := Seen(watched.Entry{}, Last{}, object(t, "1", "", same))
 			var got []string
-			if c, _ := Seen(catalog.Entry{}, last, object(t, "2", tc.metadata, tc.rest)); c != nil {
+			if c, _ := Seen(watched.Entry{}, last, object(t, "2", tc.metadata, tc.rest)); c != nil {
 				got = append([]string{feed.VerbToken(c.GetVerb())}, c.GetChangedPaths()...)
 				assert.Equal(t, last.ID, c.GetPreviousId())
 			}
@@ -44,7 +44,7 @@ func TestWhatCountsAsAChange(t *testing.T) {
 }
 
 func TestRedactionGoesByTheFieldsName(t *testing.T) {
-	c, _ := Seen(catalog.Entry{}, Last{}, object(t, "1", "", `spec: {connectTo: {adminApiEndpoint: "http://u:SECRET@host:1/x?t=SECRET"},
+	c, _ := Seen(watched.Entry{}, Last{}, object(t, "1", "", `spec: {connectTo: {adminApiEndpoint: "http://u:SECRET@host:1/x?t=SECRET"},
       pools: [{podTemplate: {env: [{name: A, value: SECRET}]}}], probe: {httpHeaders: [{name: B, value: SECRET}]}}`))
 	assert.NotContains(t, string(c.GetObjectJson()), "SECRET")
 	assert.Contains(t, string(c.GetObjectJson()), `"http://host:1/x"`)

@@ -11,8 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/watcher/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/watcher/internal/watched"
 )
 
 // Object is one state of an object, cut down as its kind's entry says but not yet redacted.
@@ -31,7 +31,7 @@ var identity = []string{
 }
 
 // Parse reads an object as the API server sent it.
-func Parse(entry catalog.Entry, raw []byte) (Object, error) {
+func Parse(entry watched.Entry, raw []byte) (Object, error) {
 	var whole unstructured.Unstructured
 	if err := kjson.Unmarshal(raw, &whole.Object); err != nil {
 		return Object{}, fmt.Errorf("decode a %s: %w", entry.Kind, err)

@@ -7,14 +7,14 @@ import (
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	kubeform "github.com/pitcrew/pitcrew/services/api/kubeform/v1alpha1"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 )
 
 // Reservation summarises a ComputeReservation.
 func Reservation(r *kubeform.ComputeReservation) *pitcrewv1.Summary {
 	want, have := r.Spec.Machines(), ptr.Deref(r.Status.Output, kubeform.Reservation{})
 	return &pitcrewv1.Summary{Kind: &pitcrewv1.Summary_ComputeReservation{ComputeReservation: &pitcrewv1.ComputeReservation{
-		Metadata: metadata(kinds.Reservation.Kind, &r.ObjectMeta),
+		Metadata: metadata(catalog.Reservation.Kind, &r.ObjectMeta),
 		State:    state(r.Generation, r.Status.ObservedGeneration, string(r.Status.Phase), r.Status.Conditions),
 
 		ReservationName: r.Spec.Name, Project: cmp.Or(have.Project, r.Spec.Project), Zone: r.Spec.ZoneName(),

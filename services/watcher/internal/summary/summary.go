@@ -10,7 +10,7 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/internal/status"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
 // ReasonNotObserved stands in for Ready's reason until the current generation has been handled.

@@ -8,9 +8,9 @@ import (
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/olm"
-	"github.com/pitcrew/pitcrew/services/internal/readiness"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/olm"
+	"github.com/pitcrew/pitcrew/services/internal/model/readiness"
 )
 
 // ReasonUpgradeable is the state's reason of a condition object that lets an upgrade through.
@@ -22,7 +22,7 @@ func StorageVersion(v *internalv1alpha1.StorageVersion) *pitcrewv1.Summary {
 		return metav1.Condition{Type: string(c.Type), Status: metav1.ConditionStatus(c.Status), Reason: c.Reason, Message: c.Message, LastTransitionTime: c.LastTransitionTime}
 	})
 	return &pitcrewv1.Summary{Kind: &pitcrewv1.Summary_StorageVersion{StorageVersion: &pitcrewv1.StorageVersion{
-		Metadata: metadata(kinds.StorageVersion.Kind, &v.ObjectMeta), State: agreement(observed, readiness.OfStorageVersion(v)),
+		Metadata: metadata(catalog.StorageVersion.Kind, &v.ObjectMeta), State: agreement(observed, readiness.OfStorageVersion(v)),
 		CommonEncodingVersion: ptr.Deref(v.Status.CommonEncodingVersion, ""),
 		StorageVersions: each(v.Status.StorageVersions, func(s internalv1alpha1.ServerStorageVersion) *pitcrewv1.ServerVersions {
 			return &pitcrewv1.ServerVersions{ApiServerId: s.APIServerID, EncodingVersion: s.EncodingVersion, DecodableVersions: s.DecodableVersions, ServedVersions: s.ServedVersions}
@@ -34,7 +34,7 @@ func StorageVersion(v *internalv1alpha1.StorageVersion) *pitcrewv1.Summary {
 func StorageReport(r *pitcrewapi.StorageReport) *pitcrewv1.Summary {
 	text := func(v pitcrewapi.Version) string { return string(v) }
 	report := &pitcrewv1.StorageReport{
-		Metadata: metadata(kinds.StorageReport.Kind, &r.ObjectMeta), State: agreement(r.Status.Conditions, readiness.OfStorageReport(r)),
+		Metadata: metadata(catalog.StorageReport.Kind, &r.ObjectMeta), State: agreement(r.Status.Conditions, readiness.OfStorageReport(r)),
 		CommonEncodingVersion: text(r.Status.CommonEncodingVersion),
 		StorageVersions: each(r.Status.StorageVersions, func(s pitcrewapi.ReplicaVersions) *pitcrewv1.ServerVersions {
 			return &pitcrewv1.ServerVersions{
@@ -65,7 +65,7 @@ func agreement(observed []metav1.Condition, blockers []readiness.Blocker) *pitcr
 // OperatorCondition summarises one of OLM's OperatorConditions.
 func OperatorCondition(o *olm.OperatorCondition) *pitcrewv1.Summary {
 	return &pitcrewv1.Summary{Kind: &pitcrewv1.Summary_OperatorCondition{OperatorCondition: &pitcrewv1.OperatorCondition{
-		Metadata: metadata(kinds.OperatorCondition.Kind, &o.ObjectMeta), State: gateState(readiness.OfOperatorCondition(o)),
+		Metadata: metadata(catalog.OperatorCondition.Kind, &o.ObjectMeta), State: gateState(readiness.OfOperatorCondition(o)),
 		Reported: conditions(o.Spec.Conditions), Overrides: conditions(o.Spec.Overrides),
 		Deployments: o.Spec.Deployments, ServiceAccounts: o.Spec.ServiceAccounts,
 	}}}
@@ -75,11 +75,11 @@ func OperatorCondition(o *olm.OperatorCondition) *pitcrewv1.Summary {
 func UpgradeCondition(u *pitcrewapi.UpgradeCondition) *pitcrewv1.Summary {
 	gate := readiness.OfUpgradeCondition(u)
 	condition := &pitcrewv1.UpgradeCondition{
-		Metadata: metadata(kinds.UpgradeCondition.Kind, &u.ObjectMeta), State: gateState(gate),
+		Metadata: metadata(catalog.UpgradeCondition.Kind, &u.ObjectMeta), State: gateState(gate),
 		Reported: conditions(u.Spec.Conditions), Overrides: conditions(gate.Overrides),
 	}
 	if gate.DefersTo.Name != "" {
-		condition.OperatorCondition = reference(kinds.OperatorCondition.Kind, gate.DefersTo)
+		condition.OperatorCondition = reference(catalog.OperatorCondition.Kind, gate.DefersTo)
 	}
 	return &pitcrewv1.Summary{Kind: &pitcrewv1.Summary_UpgradeCondition{UpgradeCondition: condition}}
 }

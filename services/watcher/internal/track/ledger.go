@@ -18,11 +18,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
-	"github.com/pitcrew/pitcrew/services/internal/bus"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/internal/telemetry"
-	"github.com/pitcrew/pitcrew/services/watcher/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/bus"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/telemetry"
 	"github.com/pitcrew/pitcrew/services/watcher/internal/change"
+	"github.com/pitcrew/pitcrew/services/watcher/internal/watched"
 )
 
 const (
@@ -39,7 +39,7 @@ func (e busError) Unwrap() error { return e.error }
 // ledger is what the stream holds of one kind. Each publish waits for its acknowledgement and
 // names the sequence that it follows, so the broker refuses a writer whose ledger is out of date.
 type ledger struct {
-	entry  catalog.Entry
+	entry  watched.Entry
 	stream *stream
 	source string
 

@@ -10,9 +10,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/bus"
-	"github.com/pitcrew/pitcrew/services/internal/kinds"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/bus"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // Session is one unbroken stretch of publishing. It starts from what the streams hold,
@@ -85,7 +84,7 @@ func (s *Session) Run(ctx context.Context) error {
 
 // source identifies the Kubernetes cluster, since a resource version means nothing in another.
 func (s *Session) source(ctx context.Context) (string, error) {
-	system, err := kinds.Namespace.Get(ctx, s.Kube, kube.Ref{Name: "kube-system"})
+	system, err := kube.Namespace.Get(ctx, s.Kube, kube.Ref{Name: "kube-system"})
 	if err != nil {
 		return "", err
 	}
@@ -116,7 +115,7 @@ func (s *Session) watchers(streams ...*stream) []watcher {
 					ledger: l, client: s.Kube, log: s.Log.With("kind", l.entry.Kind), crdChanged: wake, published: func() {},
 					query: kube.Query{Namespace: namespace, Selector: l.entry.Selector, MetadataOnly: l.entry.MetadataOnly},
 				}
-				if l.entry.Type == kinds.CRD.Type {
+				if l.entry.Type == kube.CRD.Type {
 					w.published = wakeAll
 				}
 				watchers, wakers = append(watchers, w), append(wakers, wake)

@@ -11,10 +11,10 @@ import (
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/bus"
-	"github.com/pitcrew/pitcrew/services/internal/kube"
-	"github.com/pitcrew/pitcrew/services/watcher/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/watcher/internal/change"
+	"github.com/pitcrew/pitcrew/services/watcher/internal/watched"
 )
 
 // stream is one stream as a session found it.
@@ -40,8 +40,8 @@ var errLoaded = errors.New("loaded")
 // load reads a stream's snapshot into one ledger per kind.
 func (s *Session) load(parent context.Context, of feed.Stream, source string) (*stream, error) {
 	st := &stream{Stream: of, js: s.JetStream, ledgers: map[string]*ledger{}}
-	for _, entry := range catalog.Entries {
-		if bus.StreamOf(entry.Type) == of {
+	for _, entry := range watched.Entries {
+		if catalog.StreamOf(entry.Type) == of {
 			st.ledgers[entry.Kind] = s.newLedger(entry, st, source)
 		}
 	}
@@ -88,7 +88,7 @@ func (s *Session) startOver(ctx context.Context, of feed.Stream, lost string) er
 	return errors.Join(fmt.Errorf("%s has lost its %s and is being rebuilt", of.Name, lost), s.JetStream.DeleteStream(ctx, of.Name))
 }
 
-func (s *Session) newLedger(entry catalog.Entry, st *stream, source string) *ledger {
+func (s *Session) newLedger(entry watched.Entry, st *stream, source string) *ledger {
 	l := &ledger{entry: entry, stream: st, source: source, objects: map[kube.Ref]record{}, scopes: map[string]*scope{}}
 	namespaces := s.Namespaces
 	if entry.ClusterScoped || len(namespaces) == 0 {

@@ -1,0 +1,235 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
+)
+
+// operation is what one annotation asks for.
+type operation struct {
+	// kind is status.lastOperation.type.
+	kind string
+	// destructive operations run at most once for a request; the others at least once.
+	destructive bool
+	// invalid says what is wrong with the annotation's value, if anything.
+	invalid error
+	run     func(context.Context) error
+}
+
+// operationAnnotations is in the order in which requests that come together are served.
+var operationAnnotations = []string{
+	core.AnnotationConnectNodes, core.AnnotationTriggerSnapshot, core.AnnotationRevertLayout, core.AnnotationSkipDeadNodes,
+	core.AnnotationRetryBlockResync, core.AnnotationPurgeBlocks, core.AnnotationTriggerRepair, core.AnnotationScrubCommand,
+}
+
+var (
+	repairKinds   = []string{"Tables", "Blocks", "Versions", "MultipartUploads", "BlockRefs", "BlockRc", "Rebalance", "Aliases"}
+	scrubCommands = []string{"start", "pause", "resume", "cancel"}
+	blockHash     = regexp.MustCompile(`^[0-9a-f]{64}$`)
+	peerAddress   = regexp.MustCompile(`^[0-9a-f]{64}@\S+:\d+$`)
+)
+
+func (p *pass) operation(annotation, value string) operation {
+	lead, all := p.lead, garage.AllNodes
+	switch annotation {
+	case core.AnnotationTriggerSnapshot:
+		return operation{kind: "Snapshot", invalid: oneOf(value, "true"), run: func(ctx context.Context) error { return lead.Snapshot(ctx, all) }}
+	case core.AnnotationTriggerRepair:
+		return operation{kind: "Repair:" + value, invalid: oneOf(value, repairKinds...), run: func(ctx context.Context) error {
+			return lead.Repair(ctx, all, strings.ToLower(value[:1])+value[1:])
+		}}
+	case core.AnnotationScrubCommand:
+		return operation{kind: "Scrub:" + value, invalid: oneOf(value, scrubCommands...), run: func(ctx context.Context) error { return lead.Scrub(ctx, all, value) }}
+	case core.AnnotationRevertLayout:
+		return operation{kind: "RevertLayout", destructive: true, invalid: oneOf(value, "true"), run: func(ctx context.Context) error {
+			p.writing.Lock()
+			defer p.writing.Unlock()
+			_, err := lead.RevertLayout(ctx)
+			return err
+		}}
+	case core.AnnotationSkipDeadNodes:
+		allowMissingData := p.cluster.Annotations[core.AnnotationAllowMissingData] == "true"
+		return operation{kind: "SkipDeadNodes", destructive: true, invalid: oneOf(value, "true"), run: func(ctx context.Context) error {
+			return lead.SkipDeadNodes(ctx, p.layout.Version, allowMissingData)
+		}}
+	case core.AnnotationRetryBlockResync:
+		if value == "true" {
+			return operation{kind: "RetryBlockResync", run: func(ctx context.Context) error { return lead.RetryAllBlocks(ctx, all) }}
+		}
+		hashes, invalid := listOf(value, blockHash, "a block hash of 64 hex digits")
+		return operation{kind: "RetryBlockResync", invalid: invalid, run: func(ctx context.Context) error { return p.retryBlocks(ctx, hashes) }}
+	case core.AnnotationPurgeBlocks:
+		hashes, invalid := listOf(value, blockHash, "a block hash of 64 hex digits")
+		return operation{kind: "PurgeBlocks", destructive: true, invalid: invalid, run: func(ctx context.Context) error { return lead.PurgeBlocks(ctx, all, hashes) }}
+	default:
+		// The good entries are dialled even beside bad ones, and only once.
+		peers, invalid := listOf(value, peerAddress, "<node id>@<host>:<port>")
+		return operation{kind: "ConnectNodes", destructive: true, run: func(ctx context.Context) error {
+			if len(peers) == 0 {
+				return invalid
+			}
+			failures, err := lead.Connect(ctx, peers...)
+			return errors.Join(append(failures, err, invalid)...)
+		}}
+	}
+}
+
+func oneOf(value string, allowed ...string) error {
+	if slices.Contains(allowed, value) {
+		return nil
+	}
+	return fmt.Errorf("the value %.80q is not valid; use %s", value, strings.Join(allowed, ", "))
+}
+
+// listOf returns the entries of a comma-separated value that match, and an error if any does not.
+func listOf(value string, pattern *regexp.Regexp, form string) (entries []string, invalid error) {
+	for entry := range strings.SplitSeq(value, ",") {
+		if entry = strings.ToLower(strings.TrimSpace(entry)); pattern.MatchString(entry) {
+			entries = append(entries, entry)
+		} else {
+			invalid = fmt.Errorf("the entry %.100q is not %s", entry, form)
+		}
+	}
+	return entries, invalid
+}
+
+// retryBlocks asks each node for those of the blocks that have failed on it, since it refuses any other.
+func (p *pass) retryBlocks(ctx context.Context, hashes []string) error {
+	failed, err := p.lead.BlockErrors(ctx, garage.AllNodes)
+	for id, blocks := range failed.Success {
+		own := slices.DeleteFunc(slices.Clone(hashes), func(hash string) bool {
+			return !slices.ContainsFunc(blocks, func(b garage.BlockError) bool { return b.BlockHash == hash })
+		})
+		if len(own) > 0 {
+			err = errors.Join(err, p.lead.RetryBlocks(ctx, id, own))
+		}
+	}
+	return errors.Join(err, failed.Err())
+}
+
+func (p *pass) runOperations(ctx context.Context) error {
+	var failures []error
+	for _, annotation := range operationAnnotations {
+		if value, asked := p.cluster.Annotations[annotation]; asked && !p.live.Deleting() && !p.cluster.Suspended() {
+			failures = append(failures, p.serve(ctx, annotation, value))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// serve runs one request. Removing its annotation, by compare-and-swap, is what spends it: before a destructive
+// operation, and after any other, which is tried again for as long as Garage cannot be reached.
+func (p *pass) serve(ctx context.Context, annotation, value string) error {
+	p.read = reading{} // It may change the layout.
+	op := p.operation(annotation, value)
+	if p.cluster.Shape() == v1beta2.ShapeHandle && annotation != core.AnnotationSkipDeadNodes {
+		op.invalid = errors.New("a management handle does not operate its Garage; use the garage command there")
+	}
+	spend := func() error {
+		if now, asked := p.cluster.Annotations[annotation]; !asked || now != value {
+			return fmt.Errorf("the annotation %s changed while it was being served", annotation)
+		}
+		return p.live.Patch(ctx, func(c *v1beta2.GarageCluster) {
+			if delete(c.Annotations, annotation); annotation == core.AnnotationSkipDeadNodes {
+				delete(c.Annotations, core.AnnotationAllowMissingData)
+			}
+		})
+	}
+
+	outcome, once := op.invalid, op.destructive && op.invalid == nil
+	if once {
+		if err := p.recordOperation(ctx, op, errors.New("it was started, and its outcome is not known"), true); err != nil {
+			return err
+		}
+		if err := spend(); err != nil {
+			return err
+		}
+	}
+	if outcome == nil {
+		outcome = op.run(ctx)
+	}
+	again := !once && (errors.Is(outcome, garage.ErrUnreachable) || errors.Is(outcome, garage.ErrUnavailable))
+	if err := p.recordOperation(ctx, op, outcome, !again); err != nil {
+		return err
+	}
+	if again {
+		return outcome
+	}
+	message := op.kind + " succeeded"
+	if outcome != nil {
+		message = op.kind + " failed: " + outcome.Error()
+		p.env.Warn(ctx, p.live, "OperationFailed", message)
+	}
+	p.env.Record(ctx, p.live, service.Activity{Action: "OperationRun", Cause: service.CauseRequested, Message: message})
+	if once {
+		return nil
+	}
+	return spend()
+}
+
+// recordOperation leaves the record of a failure that only repeats itself alone, unless it is news.
+func (p *pass) recordOperation(ctx context.Context, op operation, outcome error, news bool) error {
+	record := v1beta2.LastOperation{Type: status.Clip(op.kind, 64), Succeeded: outcome == nil, TriggeredAt: &metav1.Time{Time: p.now}}
+	if outcome != nil {
+		record.Error = status.Clip(outcome.Error(), 1024)
+	}
+	return p.live.MergeStatus(ctx, func(c *v1beta2.GarageCluster) {
+		if last := optional.OrZero(c.Status.LastOperation); news || last.Type != record.Type || last.Error != record.Error {
+			c.Status.LastOperation = &record
+		}
+	})
+}
+
+func (p *pass) wantedVariables() map[string]string {
+	spec, wanted := optional.OrZero(p.cluster.Spec.Workers), map[string]string{}
+	for name, value := range map[string]*int32{
+		"scrub-tranquility": spec.ScrubTranquility, "resync-tranquility": spec.ResyncTranquility, "resync-worker-count": spec.ResyncWorkerCount,
+	} {
+		if value != nil {
+			wanted[name] = strconv.Itoa(int(*value))
+		}
+	}
+	return wanted
+}
+
+// setWorkers gives spec.workers to this cluster's own Pods, so that sites with different settings do not fight.
+func (p *pass) setWorkers(ctx context.Context) error {
+	wanted := p.wantedVariables()
+	if len(wanted) == 0 || p.cluster.Suspended() {
+		return nil
+	}
+	for _, m := range p.answering() {
+		// The values outlast a restart but not a new disk, and someone may change them: look now and then.
+		key := fmt.Sprint("workers ", m.id, wanted)
+		if m.node.Suspended() || p.pauses.holds(key) {
+			continue
+		}
+		have, err := m.client.WorkerVariables(ctx, garage.ThisNode)
+		for name, value := range wanted {
+			if was := have.Success[m.id][name]; err == nil && was != value {
+				if err = m.client.SetWorkerVariable(ctx, garage.ThisNode, name, value); err == nil {
+					p.env.Record(ctx, p.live, service.Activity{Action: "WorkerConfigured", Cause: service.CauseDeclared, Message: name + " of " + m.name, Before: was, After: value})
+				}
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("apply spec.workers to %s: %w", m.name, err)
+		}
+		p.pauses.start(key, slowestPoll)
+	}
+	return nil
+}

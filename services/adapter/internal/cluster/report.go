@@ -1,0 +1,231 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
+)
+
+// report writes the cluster's status before its nodes'. The reconciler takes a node's word that its new Pod was seen
+// to mean that the cluster's health is at least as new.
+func (p *pass) report(ctx context.Context, outcome error) error {
+	// Package handle describes a handle's Garage.
+	if p.cluster.Shape() != v1beta2.ShapeHandle {
+		if err := p.reportCluster(ctx, outcome); err != nil {
+			return err
+		}
+	}
+	var err error
+	for _, m := range p.members {
+		if m.live != nil {
+			err = errors.Join(err, p.reportNode(ctx, m))
+		}
+	}
+	return err
+}
+
+func (p *pass) reportCluster(ctx context.Context, outcome error) error {
+	var obstacle *fault.Fault
+	if outcome != nil {
+		obstacle = fault.Of(outcome)
+	}
+	failedBlocks := p.failedBlocks(ctx)
+	err := p.live.MergeStatus(ctx, func(c *v1beta2.GarageCluster) {
+		s := &c.Status
+		reason, message := ReasonConverged, "all nodes are connected and have synced the layout"
+		if p.closing() {
+			reason, message = topology.ReasonRolesRemoved, "the gateways have no roles any more"
+		}
+		setOutcome(&s.Conditions, c.Generation, topology.ConditionLayoutReady, obstacle, reason, message)
+		if s.LayoutDiagnosis = ""; obstacle != nil {
+			s.LayoutDiagnosis = status.Clip(obstacle.Cause, 256)
+		}
+		if p.lead == nil {
+			describeSilence(s, c.Generation)
+		} else {
+			p.describeCluster(s)
+			p.describeWork(s, failedBlocks)
+			p.setConditions(s)
+		}
+		if c.Shape() == v1beta2.ShapeEdge {
+			setOutcome(&s.Conditions, c.Generation, core.ConditionGatewayConnected, p.disconnection(obstacle), ReasonConnected, "the gateways and the storage nodes reach each other")
+		}
+	})
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}
+
+func (p *pass) disconnection(obstacle *fault.Fault) *fault.Fault {
+	if p.lead == nil {
+		return obstacle
+	}
+	for _, m := range p.members {
+		if !p.status.Node(m.id).IsUp || !p.reachesStorage(m) {
+			return cmp.Or(p.absence(m), fault.Waiting(ReasonNodeDisconnected, m.name+" reaches no storage node", ""))
+		}
+	}
+	return nil
+}
+
+// describeSilence takes back the good news, which nothing vouches for while no node answers.
+func describeSilence(s *v1beta2.GarageClusterStatus, generation int64) {
+	for kind, alarm := range map[string]bool{core.ConditionQuorumAtRisk: true, core.ConditionRemoteClustersHealthy: false} {
+		if meta.FindStatusCondition(s.Conditions, kind) != nil {
+			status.Set(&s.Conditions, generation, kind, alarm, ReasonNoNodeAnswers, "no node answers")
+		}
+	}
+	if was := s.Health; was != nil {
+		s.Health = &v1beta2.Health{Status: garage.Unavailable, KnownNodes: was.KnownNodes, StorageNodes: was.StorageNodes, Partitions: was.Partitions}
+	}
+	if s.StorageStats != nil {
+		s.StorageStats.HealthyPartitions = 0
+	}
+	for i := range s.Nodes {
+		s.Nodes[i].Connected = false
+	}
+}
+
+func (p *pass) describeCluster(s *v1beta2.GarageClusterStatus) {
+	s.Health = p.health.Reported()
+	s.Nodes = p.nodeStatuses(s.Nodes)
+	s.TotalNodes, s.StorageStats = len(s.Nodes), storageStats(s.Nodes, p.health)
+	if len(s.Nodes) > 0 {
+		s.ClusterID = cmp.Or(s.ClusterID, s.Nodes[0].NodeID)
+		if p.layout.Role(s.GarageID) == nil {
+			s.GarageID = s.Nodes[0].NodeID
+		}
+	}
+	if answering := p.answering(); len(answering) > 0 {
+		info := answering[0].info
+		s.BuildInfo = &v1beta2.BuildInfo{Version: info.GarageVersion, RustVersion: info.RustVersion, Features: info.GarageFeatures}
+	}
+
+	s.DrainingNodes, s.UnreachablePeers = 0, nil
+	for _, node := range p.status.Nodes {
+		if node.Draining || slices.Contains(optional.OrZero(s.StorageDrain).RemovedStorageNodeIDs, node.ID) {
+			s.DrainingNodes++
+		}
+		if node.Role != nil && p.isLongDown(node.ID) {
+			s.UnreachablePeers = append(s.UnreachablePeers, node.ID)
+		}
+	}
+	p.describeLayout(s)
+}
+
+// nodeStatuses describes every node that has a role, sorted by id. was is the last such list.
+func (p *pass) nodeStatuses(was []v1beta2.NodeStatus) []v1beta2.NodeStatus {
+	var nodes []v1beta2.NodeStatus
+	for _, role := range p.layout.Roles {
+		node := v1beta2.NodeStatus{NodeID: role.ID}
+		if i := slices.IndexFunc(was, func(n v1beta2.NodeStatus) bool { return n.NodeID == role.ID }); i >= 0 {
+			node = was[i]
+		}
+		self := p.selfReport(role.ID)
+		node.Tier, node.Zone, node.Gateway, node.Capacity = tierOf(&role), role.Zone, !role.Stores(), nil
+		node.Connected, node.Version, node.PodName = p.status.Node(role.ID).IsUp, cmp.Or(self.GarageVersion, node.Version), ""
+		if role.Stores() {
+			node.Capacity = bytes(*role.Capacity)
+		}
+		if m := p.member(role.ID); m != nil && m.id == role.ID && m.pod != nil {
+			node.PodName = m.pod.Name
+		}
+		if space := self.DataPartition; space != nil {
+			node.DataDiskAvailable, node.DataDiskTotal = steady(node.DataDiskAvailable, *space), bytes(space.Total)
+		}
+		if space := self.MetadataPartition; space != nil {
+			node.MetadataDiskAvailable, node.MetadataDiskTotal = steady(node.MetadataDiskAvailable, *space), bytes(space.Total)
+		}
+		nodes = append(nodes, node)
+	}
+	slices.SortFunc(nodes, func(a, b v1beta2.NodeStatus) int { return strings.Compare(a.NodeID, b.NodeID) })
+	return nodes
+}
+
+func storageStats(nodes []v1beta2.NodeStatus, health *garage.Health) *v1beta2.StorageStats {
+	var total, available int64
+	for _, node := range nodes {
+		if !node.Gateway {
+			total, available = total+optional.OrZero(node.DataDiskTotal).Value(), available+optional.OrZero(node.DataDiskAvailable).Value()
+		}
+	}
+	return &v1beta2.StorageStats{
+		TotalCapacity: bytes(total), AvailableCapacity: bytes(available), UsedCapacity: bytes(total - available),
+		TotalPartitions: count(health.Partitions), HealthyPartitions: count(health.PartitionsAllOK),
+	}
+}
+
+func (p *pass) setConditions(s *v1beta2.GarageClusterStatus) {
+	alarm := func(kind string, raised bool, calm, calmMessage, reason, message string) {
+		if !raised {
+			reason, message = calm, calmMessage
+		}
+		status.Set(&s.Conditions, p.cluster.Generation, kind, raised, reason, message)
+	}
+	alarm(core.ConditionQuorumAtRisk, p.health.PartitionsQuorum < p.health.Partitions,
+		ReasonAllPartitionsQuorate, "every partition has a write quorum",
+		ReasonQuorumLost, fmt.Sprintf("%d of %d partitions have a write quorum", p.health.PartitionsQuorum, p.health.Partitions))
+	alarm(core.ConditionPeerUnreachable, len(s.UnreachablePeers) > 0,
+		ReasonAllReachable, "no node has been down for long",
+		ReasonPeersDown, fmt.Sprintf("down for over 10 minutes: %.16s", s.UnreachablePeers))
+	alarm(core.ConditionGatewayLayoutDegraded, len(s.GatewayNodesNotInLayout) > 0,
+		ReasonGatewayRolesPresent, "every running gateway has its role",
+		ReasonGatewayRolesMissing, "without a role, and so without keys: "+strings.Join(s.GatewayNodesNotInLayout, ", "))
+	alarm(core.ConditionGatewayTombstones, len(s.PendingGatewayTombstones) > 0,
+		ReasonNoTombstones, "no gateway has left a role behind",
+		ReasonTombstonesPending, fmt.Sprintf("the gateways %.16s are gone, and their roles still count towards the quorum for keys and buckets; "+
+			"set spec.layoutManagement.autoApply to remove them", s.PendingGatewayTombstones))
+	if ignored := ignoredSettings(p.cluster, *optional.OrZero(s.BuildInfo)); ignored != "" {
+		status.Set(&s.Conditions, p.cluster.Generation, ConditionSettingsIgnored, true, ReasonSettingIgnored, ignored)
+	} else {
+		meta.RemoveStatusCondition(&s.Conditions, ConditionSettingsIgnored)
+	}
+	p.describeFederation(s)
+}
+
+func (p *pass) describeFederation(s *v1beta2.GarageClusterStatus) {
+	was := s.RemoteClusters
+	if s.RemoteClusters = nil; !p.cluster.Federated() {
+		meta.RemoveStatusCondition(&s.Conditions, core.ConditionFederationConfigured)
+		meta.RemoveStatusCondition(&s.Conditions, core.ConditionRemoteClustersHealthy)
+		return
+	}
+	var troubles []string
+	for _, r := range p.remotes {
+		site, trouble := p.remoteStatus(r)
+		i := slices.IndexFunc(was, func(old v1beta2.RemoteClusterStatus) bool { return old.Name == site.Name })
+		if i >= 0 {
+			site.LastSeen = was[i].LastSeen
+		}
+		if site.Connected != (i >= 0 && was[i].Connected) {
+			site.LastSeen = &metav1.Time{Time: p.now}
+		}
+		s.RemoteClusters, troubles = append(s.RemoteClusters, site), append(troubles, trouble)
+	}
+	var unhealthy, unaddressed *fault.Fault
+	if troubles = distinct(troubles...); len(troubles) > 0 {
+		unhealthy = fault.Waiting(ReasonRemoteUnhealthy, strings.Join(troubles, "; "), "")
+	}
+	if len(s.PublicAddresses) == 0 && optional.OrZero(p.cluster.Spec.Network).RPCPublicAddrSubnet == "" {
+		unaddressed = fault.Waiting(ReasonNoPublicAddress, "other sites can reach these nodes only at their Pods' addresses",
+			"unless those are routed, set spec.publicEndpoint or spec.storage.rpcPublicAddr")
+	}
+	setOutcome(&s.Conditions, p.cluster.Generation, core.ConditionRemoteClustersHealthy, unhealthy, ReasonConnected, "every other site answers, and all its nodes are connected")
+	setOutcome(&s.Conditions, p.cluster.Generation, core.ConditionFederationConfigured, unaddressed, ReasonConfigured, "the nodes have addresses for other sites")
+}

@@ -1,0 +1,114 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
+)
+
+func (p *pass) reportNode(ctx context.Context, m *member) error {
+	err := m.live.MergeStatus(ctx, func(node *v1beta1.GarageNode) {
+		p.describeNode(&node.Status, m)
+
+		absence := p.absence(m)
+		// While the Pod is away, a changed identity is no less changed.
+		if m.client != nil || !topology.IdentityChanged(node) {
+			setOutcome(&node.Status.Conditions, node.Generation, core.ConditionJoined, absence, ReasonJoined, "the node is connected and has its role")
+		}
+
+		node.Status.Drained = p.evidence(m)
+		if !topology.Leaving(p.cluster, node) && !topology.InDrain(p.cluster, node) || p.destroying() {
+			meta.RemoveStatusCondition(&node.Status.Conditions, core.ConditionDrainPrepared)
+			return
+		}
+		reason, message := ReasonPreparedForDeletion, "the other nodes hold all its data, so it may be deleted"
+		if optional.OrZero(node.Status.Drained).LayoutVersion == 0 {
+			reason, message = ReasonPreparedNotInLayout, "it holds no data, so it may be deleted"
+		}
+		setOutcome(&node.Status.Conditions, node.Generation, core.ConditionDrainPrepared, p.preparation(m, node.Status.Drained), reason, message)
+	})
+	if apierrors.IsNotFound(err) {
+		return nil
+	}
+	return err
+}
+
+// setOutcome sets a condition that is True unless something is in the way.
+func setOutcome(conditions *[]metav1.Condition, generation int64, kind string, obstacle *fault.Fault, reason, message string) {
+	if obstacle != nil {
+		reason, message = obstacle.Reason, obstacle.Error()
+	}
+	status.Set(conditions, generation, kind, obstacle == nil, reason, message)
+}
+
+func (p *pass) describeNode(s *v1beta1.GarageNodeStatus, m *member) {
+	connected := p.lead != nil && p.status.Node(m.id).IsUp && (m.answers() || m.node.Spec.External != nil)
+	if connected != s.Connected {
+		s.Connected, s.LastSeen = connected, &metav1.Time{Time: p.now}
+	}
+	if p.lead == nil {
+		return
+	}
+	role := p.layout.Role(m.id)
+	s.InLayout, s.LayoutVersion = role != nil || p.layout.Role(m.replaces) != nil, p.layout.Version
+	s.Zone, s.Tags, s.Partitions = cmp.Or(optional.OrZero(role).Zone, m.zone), optional.OrZero(role).Tags, optional.OrZero(role).StoredPartitions
+	if !connected && !m.answers() {
+		return
+	}
+
+	self := p.selfReport(m.id)
+	s.Address, s.Hostname, s.Version = m.address(), cmp.Or(self.Hostname, s.Hostname), cmp.Or(self.GarageVersion, s.Version)
+	s.DataPartition, s.MetadataPartition = partition(s.DataPartition, self.DataPartition), partition(s.MetadataPartition, self.MetadataPartition)
+	if m.answers() {
+		s.ObservedPodUID, s.DBEngine, s.GarageFeatures = string(m.pod.UID), m.info.DBEngine, m.info.GarageFeatures
+	}
+	if workers, listed := p.workers[m.id]; listed {
+		s.BlockErrors = count(resyncOf(workers).PersistentErrors)
+		s.RepairInProgress, s.RepairType, s.RepairProgress = false, "", ""
+		if i := slices.IndexFunc(workers, repairing); i >= 0 {
+			s.RepairInProgress, s.RepairType, s.RepairProgress = true, workers[i].Name, workers[i].Progress
+		}
+	}
+}
+
+// selfReport returns what a node says of itself, which reaches its peers only every 10 s.
+func (p *pass) selfReport(id string) garage.Node {
+	if m := p.member(id); m != nil && m.answers() && m.id == id {
+		return m.sees.Node(id)
+	}
+	return p.status.Node(id)
+}
+
+func partition(was *v1beta1.Partition, space *garage.Space) *v1beta1.Partition {
+	if space == nil || space.Total == 0 {
+		return was
+	}
+	available := steady(optional.OrZero(was).Available, *space)
+	return &v1beta1.Partition{Available: available, Total: bytes(space.Total), UsedPercent: count((space.Total - available.Value()) / max(1, space.Total/100))}
+}
+
+// steady keeps the free space last reported until it is off by a hundredth of the disk. Free space never stands
+// still, and each write of a status is an event for every subscriber.
+func steady(was *resource.Quantity, space garage.Space) *resource.Quantity {
+	if was != nil && max(was.Value()-space.Available, space.Available-was.Value()) < space.Total/100 {
+		return was
+	}
+	return bytes(space.Available)
+}
+
+func bytes(n int64) *resource.Quantity { return resource.NewQuantity(n, resource.BinarySI) }
+
+func count[N int | int64](n N) int32 { return int32(min(int64(n), 1<<31-1)) }

@@ -1,0 +1,109 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
+)
+
+// longestList bounds the lists of errors in a status.
+const longestList = 10
+
+// resyncOf returns the resync worker that reports its node's queue.
+func resyncOf(workers []garage.Worker) (first garage.Worker) {
+	for _, w := range workers {
+		if w.ResyncsBlocks() && w.Tranquility != nil && (first.ID == 0 || w.ID < first.ID) {
+			first = w
+		}
+	}
+	return first
+}
+
+func repairing(w garage.Worker) bool {
+	name := strings.ToLower(w.Name)
+	return w.State != garage.Done && (strings.Contains(name, "repair") || strings.Contains(name, "rebalance"))
+}
+
+// failedBlocks lists the blocks that fail to resync, sorted. It makes a call only if a worker has counted some.
+func (p *pass) failedBlocks(ctx context.Context) []string {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	var hashes []string
+	for id, workers := range p.workers {
+		if p.lead != nil && resyncOf(workers).PersistentErrors > 0 {
+			failed, _ := p.lead.BlockErrors(ctx, id) // The count is reported without them.
+			for _, block := range failed.Success[id] {
+				hashes = append(hashes, block.BlockHash)
+			}
+		}
+	}
+	slices.Sort(hashes)
+	return slices.Compact(hashes)
+}
+
+// describeWork reports on background work, leaving out what moves in a healthy cluster at rest, such as which of the
+// periodic workers happen to be busy.
+func (p *pass) describeWork(s *v1beta2.GarageClusterStatus, failedBlocks []string) {
+	if len(p.workers) == 0 {
+		return
+	}
+	summary := &v1beta2.WorkersStatus{Variables: p.wantedVariables()}
+	scrub := &v1beta2.ScrubStatus{}
+	var blockErrors int64
+	s.ResyncQueueLength, s.ActiveRepairs = 0, nil
+	for _, id := range slices.Sorted(maps.Keys(p.workers)) {
+		workers := slices.SortedFunc(slices.Values(p.workers[id]), func(a, b garage.Worker) int { return cmp.Compare(a.ID, b.ID) })
+		s.ResyncQueueLength += resyncOf(workers).QueueLength
+		blockErrors += resyncOf(workers).PersistentErrors
+		for _, w := range workers {
+			if w.State != garage.Done {
+				summary.Total++
+			}
+			if w.ConsecutiveErrors > 0 && w.LastError != nil {
+				if summary.Errored++; len(summary.Errors) < longestList {
+					summary.Errors = append(summary.Errors, v1beta2.WorkerError{WorkerID: w.ID, Name: w.Name, LastError: status.Clip(w.LastError.Message, 256)})
+				}
+			}
+			if repairing(w) {
+				s.ActiveRepairs = append(s.ActiveRepairs, v1beta2.Repair{Type: w.Name, NodeID: id, Progress: w.Progress})
+			}
+			if w.Scrubs() {
+				addScrub(scrub, id, w)
+			}
+		}
+	}
+	s.Workers, s.WorkerCount, s.WorkersFailed, s.ScrubStatus = summary, summary.Total, summary.Errored, scrub
+
+	s.BlockErrors, s.BlockErrorDetails = count(blockErrors), nil
+	if blockErrors > 0 {
+		s.BlockErrorDetails = &v1beta2.BlockErrorDetails{Count: s.BlockErrors}
+		for _, hash := range failedBlocks[:min(len(failedBlocks), longestList)] {
+			s.BlockErrorDetails.TopErrors = append(s.BlockErrorDetails.TopErrors, v1beta2.BlockError{BlockHash: hash})
+		}
+	}
+}
+
+func addScrub(scrub *v1beta2.ScrubStatus, id string, w garage.Worker) {
+	paused := slices.ContainsFunc(w.Freeform, func(line string) bool { return strings.HasPrefix(line, "Scrub paused") })
+	running := w.Progress != "" && !paused
+	scrub.Running, scrub.Paused, scrub.Progress = scrub.Running || running, scrub.Paused || paused, cmp.Or(scrub.Progress, w.Progress)
+	scrub.CorruptedBlocks += count(w.PersistentErrors)
+	scrub.TranquilityLevel = max(scrub.TranquilityLevel, int(*optional.OrZero(w.Tranquility)))
+	scrub.NodeStatuses = append(scrub.NodeStatuses, v1beta2.NodeScrubStatus{NodeID: id, Running: running, ErrorsFound: count(w.PersistentErrors)})
+	for _, line := range w.Freeform {
+		text, _ := strings.CutPrefix(line, "Last scrub completed at ")
+		if at, err := time.Parse(time.RFC3339, text); err == nil && at.Unix() > 0 && at.After(optional.OrZero(scrub.LastCompleted).Time) {
+			scrub.LastCompleted = &metav1.Time{Time: at}
+		}
+	}
+}

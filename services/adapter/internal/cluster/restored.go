@@ -1,0 +1,48 @@
+package cluster
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/layout"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+)
+
+// A cluster that is deleted and applied again, or restored, starts on volumes of which no status tells anything.
+
+// unheard returns a storage member that has not answered, while the layout is still that of an earlier cluster.
+// Those that have may all be on claims that a scale-down left behind, with a version that is not the last.
+func (p *pass) unheard() *member {
+	tagged := func(tag string) bool {
+		return slices.ContainsFunc(p.layout.Roles, func(role garage.Role) bool { return slices.Contains(role.Tags, tag) })
+	}
+	if !tagged(p.clusterTag()) || tagged(p.uidTag()) {
+		return nil
+	}
+	for _, m := range p.members {
+		if node := m.node; m.client == nil && !node.Spec.Gateway && node.Spec.External == nil && !node.Suspended() && !topology.Leaving(p.cluster, node) {
+			return m
+		}
+	}
+	return nil
+}
+
+// retagCanWait reports whether a member's role lacks only the cluster's new UID, while a storage node is down.
+// That version could not settle, and Pods get no requests until it has.
+func (p *pass) retagCanWait(m *member) bool {
+	have, want := p.layout.Role(m.id), p.wantedRole(m)
+	if have == nil || slices.Contains(have.Tags, p.uidTag()) {
+		return false
+	}
+	retagged := *have
+	retagged.Tags = append(slices.DeleteFunc(slices.Clone(have.Tags), func(tag string) bool { return strings.HasPrefix(tag, topology.TagClusterUID) }), p.uidTag())
+	return layout.Same(&retagged, &want) &&
+		slices.ContainsFunc(p.layout.Roles, func(role garage.Role) bool { return role.Stores() && !p.status.Node(role.ID).IsUp })
+}
+
+// mayHoldBlocks reports whether a role is a storage node's, or became a gateway's in a drain that never ended.
+func mayHoldBlocks(role *garage.Role) bool {
+	return role.Stores() || slices.Contains(role.Tags, topology.TagTier+core.TierStorage)
+}

@@ -1,0 +1,128 @@
+package connection
+
+import (
+	"context"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
+)
+
+// Changes tells of everything in Kubernetes that bears on reaching a cluster's Garage.
+type Changes struct {
+	// Secrets is the adapter's one table of Secret names.
+	Secrets *view.Table[struct{}]
+	hooks   []func(context.Context, kube.Ref)
+}
+
+// OnChange adds a hook, which runs after the cluster's site has been put in doubt.
+func (c *Changes) OnChange(hook func(ctx context.Context, cluster kube.Ref)) {
+	c.hooks = append(c.hooks, hook)
+}
+
+type clusterFacts struct {
+	// Follows is connectTo.clusterRef.
+	Follows string
+	Secrets []string
+	Phase   core.Phase
+	// Unfinished is the operation of garage-operator's that closes it to us.
+	Unfinished string
+}
+
+func factsOf(c *v1beta2.GarageCluster) clusterFacts {
+	facts := clusterFacts{Secrets: []string{c.Name + topology.GeneratedAdminToken, c.Name + topology.GeneratedRPCSecret, c.Name + topology.CopiedRPCSecret}}
+	facts.Unfinished = topology.Unfinished(c)
+	refs := []*corev1.SecretKeySelector{c.AdminTokenRef(), c.RPCSecretRef()}
+	if c.Spec.Admin != nil {
+		refs = append(refs, c.Spec.Admin.MetricsTokenSecretRef)
+	}
+	if to := c.Spec.ConnectTo; to != nil {
+		if refs = append(refs, to.AdminTokenSecretRef); to.ClusterRef != nil {
+			facts.Follows = to.ClusterRef.Name
+		}
+	}
+	for _, ref := range refs {
+		if ref != nil {
+			facts.Secrets = append(facts.Secrets, ref.Name)
+		}
+	}
+	if c.Shape() != v1beta2.ShapeHandle { // A handle's phase only repeats what its probe found.
+		facts.Phase = c.Status.Phase
+	}
+	return facts
+}
+
+type podFacts struct{ Cluster, Address string }
+
+// Follow keeps the registry in step with a view, and has it call Pods directly.
+func (r *Registry) Follow(v *view.View) *Changes {
+	changes := &Changes{Secrets: view.Names(v, kube.Secret.Type)}
+	clusters := view.Of(v, catalog.Cluster, factsOf)
+	followers := view.IndexBy(clusters, func(e *view.Entry[clusterFacts]) []kube.Ref { return beside(e.Ref, e.Facts.Follows) })
+	users := view.IndexBy(clusters, func(e *view.Entry[clusterFacts]) []kube.Ref { return beside(e.Ref, e.Facts.Secrets...) })
+	changed := func(ctx context.Context, cluster kube.Ref) {
+		seen := map[kube.Ref]bool{}
+		for pending := []kube.Ref{cluster}; len(pending) > 0; pending = pending[1:] {
+			if ref := pending[0]; !seen[ref] {
+				seen[ref] = true
+				r.Doubt(ref)
+				for _, hook := range changes.hooks {
+					hook(ctx, ref)
+				}
+				for _, follower := range followers.Get(ref) {
+					pending = append(pending, follower.Ref)
+				}
+			}
+		}
+	}
+	clusters.OnChange(func(ctx context.Context, c view.Change[clusterFacts]) {
+		if c.New == nil {
+			r.Forget(c.Ref)
+		}
+		if c.Differs() {
+			changed(ctx, c.Ref)
+		}
+	})
+	changes.Secrets.OnChange(func(ctx context.Context, c view.Change[struct{}]) {
+		for _, user := range users.Get(c.Ref) {
+			changed(ctx, user.Ref)
+		}
+	})
+
+	pods := view.Of(v, kube.Pod, func(pod *corev1.Pod) (facts podFacts) {
+		if topology.Serving(pod) {
+			facts = podFacts{Cluster: pod.Labels[core.LabelCluster], Address: pod.Status.PodIP}
+		}
+		return facts
+	})
+	serving := view.IndexBy(pods, func(e *view.Entry[podFacts]) []kube.Ref { return beside(e.Ref, e.Facts.Cluster) })
+	r.PodAddress = func(cluster kube.Ref) string {
+		if all := serving.Get(cluster); len(all) > 0 {
+			return all[len(all)-1].Facts.Address // Storage sorts after gateways.
+		}
+		return ""
+	}
+	pods.OnChange(func(ctx context.Context, c view.Change[podFacts]) {
+		for _, pod := range c.Entries() {
+			if pod.Facts.Cluster != "" && c.Differs() {
+				changed(ctx, kube.Ref{Namespace: pod.Namespace, Name: pod.Facts.Cluster})
+			}
+		}
+	})
+	return changes
+}
+
+// beside names objects in another's namespace.
+func beside(other kube.Ref, names ...string) (refs []kube.Ref) {
+	for _, name := range names {
+		if name != "" {
+			refs = append(refs, kube.Ref{Namespace: other.Namespace, Name: name})
+		}
+	}
+	return refs
+}

@@ -1,0 +1,223 @@
+package cache
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+)
+
+// Buckets returns the listed buckets that match, oldest first, from a listing no older than maxAge.
+// If truncated is true, Garage has more buckets than it will list.
+func (m *Cache) Buckets(ctx context.Context, maxAge time.Duration, match func(*garage.ListedBucket) bool) (found []*garage.ListedBucket, truncated bool, err error) {
+	found, truncated, err = search(ctx, m, &m.listedBuckets, maxAge, m.client.Load().ListBuckets, func(b *garage.ListedBucket) string { return b.ID }, match)
+	slices.SortFunc(found, func(a, b *garage.ListedBucket) int {
+		return cmp.Or(a.Created.Compare(b.Created), strings.Compare(a.ID, b.ID))
+	})
+	return found, truncated, err
+}
+
+// Listed returns a bucket's entry in the listing, which alone shows every local alias, or nil.
+// Before it says nil it makes sure that the listing is fresh.
+func (m *Cache) Listed(ctx context.Context, id string) (*garage.ListedBucket, error) {
+	var known *garage.ListedBucket
+	if m.locked(func() { known = m.listedBuckets.items[id] }); known != nil {
+		return known, nil
+	}
+	found, _, err := m.Buckets(ctx, time.Second, func(b *garage.ListedBucket) bool { return b.ID == id })
+	if len(found) == 0 {
+		return nil, err
+	}
+	return found[0], nil
+}
+
+// Named returns the id that a global alias resolves to, or nothing.
+func (m *Cache) Named(ctx context.Context, alias string) (string, error) {
+	found, _, err := m.Buckets(ctx, Forever, func(b *garage.ListedBucket) bool { return slices.Contains(b.GlobalAliases, alias) })
+	if err != nil {
+		return "", err
+	}
+	if len(found) == 1 {
+		return found[0].ID, nil
+	}
+	// It may be new; and after a race between two nodes, two buckets can both list it.
+	bucket, err := m.client.Load().GetBucketByAlias(ctx, alias)
+	if err != nil {
+		return "", ignoreAbsent(err)
+	}
+	return bucket.ID, nil
+}
+
+// Bucket returns a bucket, or nil if Garage says that there is none.
+func (m *Cache) Bucket(ctx context.Context, id string) (bucket *garage.Bucket, err error) {
+	if m.locked(func() { bucket = m.buckets[id] }); bucket != nil {
+		return bucket, nil
+	}
+	defer lock(id)()
+	bucket, err = m.client.Load().GetBucket(ctx, id)
+	m.locked(func() {
+		if err == nil {
+			m.keep(bucket)
+		} else if absent(err) {
+			delete(m.listedBuckets.items, id)
+		}
+	})
+	return bucket, ignoreAbsent(err)
+}
+
+// ForgetBucket makes the next read of a bucket ask Garage.
+func (m *Cache) ForgetBucket(id string) { m.locked(func() { delete(m.buckets, id) }) }
+
+// keep stores a reply. The mirror's lock must be held.
+func (m *Cache) keep(bucket *garage.Bucket) {
+	m.buckets[bucket.ID] = bucket
+	m.relabel(bucket.ID, func(listed *garage.ListedBucket) { listed.GlobalAliases = bucket.GlobalAliases })
+}
+
+func (m *Cache) relabel(id string, edit func(*garage.ListedBucket)) {
+	if listed := m.listedBuckets.items[id]; listed != nil {
+		edited := *listed
+		edit(&edited)
+		m.listedBuckets.items[id] = &edited
+	}
+}
+
+// CreateBucket makes a bucket with its name and its mark, in one call.
+func (m *Cache) CreateBucket(ctx context.Context, alias string, mark garage.LocalAlias) (bucket *garage.Bucket, err error) {
+	defer lock("alias " + alias)()
+	err = m.write(5, func(c *garage.Client) error {
+		bucket, err = c.CreateBucket(ctx, garage.NewBucket{GlobalAlias: alias, LocalAlias: &garage.NewLocalAlias{AccessKeyID: mark.AccessKeyID, Alias: mark.Alias}})
+		m.locked(func() {
+			if err != nil {
+				m.listedBuckets.items = nil
+				delete(m.keys, mark.AccessKeyID) // Its absence is one cause.
+				return
+			}
+			if m.buckets[bucket.ID] = bucket; m.listedBuckets.items != nil {
+				m.listedBuckets.items[bucket.ID] = &garage.ListedBucket{ID: bucket.ID, Created: bucket.Created, GlobalAliases: bucket.GlobalAliases, LocalAliases: []garage.LocalAlias{mark}}
+			}
+		})
+		return err
+	})
+	return bucket, err
+}
+
+// change makes a call that returns the bucket. If it succeeds, then runs under the mirror's lock.
+func (m *Cache) change(id string, rows int, call func(*garage.Client) (*garage.Bucket, error), then func(*garage.Bucket)) error {
+	defer lock(id)()
+	return m.write(rows, func(c *garage.Client) error {
+		bucket, err := call(c)
+		m.locked(func() {
+			if err != nil {
+				delete(m.buckets, id)
+				m.listedBuckets.items = nil
+			} else if m.keep(bucket); then != nil {
+				then(bucket)
+			}
+		})
+		return err
+	})
+}
+
+// UpdateBucket changes a bucket's settings.
+func (m *Cache) UpdateBucket(ctx context.Context, id string, update garage.BucketUpdate) error {
+	return m.change(id, 1, func(c *garage.Client) (*garage.Bucket, error) { return c.UpdateBucket(ctx, id, update) }, nil)
+}
+
+// SetGlobalAlias adds a name to a bucket, or takes it away.
+func (m *Cache) SetGlobalAlias(ctx context.Context, id, alias string, present bool) error {
+	defer lock("alias " + alias)()
+	return m.change(id, 2, func(c *garage.Client) (*garage.Bucket, error) {
+		if present {
+			return c.AddGlobalAlias(ctx, id, alias)
+		}
+		return c.RemoveGlobalAlias(ctx, id, alias)
+	}, func(bucket *garage.Bucket) {
+		for _, key := range bucket.Keys { // Each lists the bucket by its names.
+			delete(m.keys, key.AccessKeyID)
+		}
+	})
+}
+
+// SetLocalAlias adds one key's name to a bucket, or takes it away.
+func (m *Cache) SetLocalAlias(ctx context.Context, id string, alias garage.LocalAlias, present bool) error {
+	defer m.ForgetKey(alias.AccessKeyID)
+	return m.change(id, 2, func(c *garage.Client) (*garage.Bucket, error) {
+		if present {
+			return c.AddLocalAlias(ctx, id, alias.AccessKeyID, alias.Alias)
+		}
+		return c.RemoveLocalAlias(ctx, id, alias.AccessKeyID, alias.Alias)
+	}, func(*garage.Bucket) {
+		m.relabel(id, func(listed *garage.ListedBucket) {
+			listed.LocalAliases = slices.DeleteFunc(slices.Clone(listed.LocalAliases), func(a garage.LocalAlias) bool { return a == alias })
+			if present {
+				listed.LocalAliases = append(listed.LocalAliases, alias)
+			}
+		})
+	})
+}
+
+// SetRights gives a key the rights that are true, or takes those away, and leaves the others.
+func (m *Cache) SetRights(ctx context.Context, id, keyID string, rights garage.Permissions, allow bool) error {
+	err := m.change(id, 2, func(c *garage.Client) (*garage.Bucket, error) {
+		if allow {
+			return c.Allow(ctx, id, keyID, rights)
+		}
+		return c.Deny(ctx, id, keyID, rights)
+	}, func(bucket *garage.Bucket) {
+		if m.keys[keyID] == nil {
+			return
+		}
+		key := *m.keys[keyID]
+		key.Buckets = slices.DeleteFunc(slices.Clone(key.Buckets), func(b garage.KeyBucket) bool { return b.ID == id })
+		for _, k := range bucket.Keys {
+			if k.AccessKeyID == keyID {
+				key.Buckets = append(key.Buckets, garage.KeyBucket{ID: id, GlobalAliases: bucket.GlobalAliases, LocalAliases: k.LocalAliases, Permissions: k.Permissions})
+			}
+		}
+		m.keys[keyID] = &key
+	})
+	if err != nil {
+		m.ForgetKey(keyID)
+	}
+	return err
+}
+
+// DeleteBucket deletes a bucket if it is empty. One that is gone is no error.
+func (m *Cache) DeleteBucket(ctx context.Context, bucket *garage.Bucket) error {
+	defer lock(bucket.ID)()
+	return m.write(3+2*(len(bucket.GlobalAliases)+len(bucket.Keys)), func(c *garage.Client) error {
+		err := ignoreAbsent(c.DeleteBucket(ctx, bucket.ID))
+		m.locked(func() {
+			if delete(m.buckets, bucket.ID); err == nil {
+				delete(m.listedBuckets.items, bucket.ID)
+			}
+			for _, key := range bucket.Keys {
+				delete(m.keys, key.AccessKeyID)
+			}
+		})
+		return err
+	})
+}
+
+// AbortUploads aborts a bucket's unfinished uploads that are older than age, and returns how many.
+func (m *Cache) AbortUploads(ctx context.Context, id string, age time.Duration) (int64, error) {
+	defer m.ForgetBucket(id)
+	return m.client.Load().CleanupIncompleteUploads(ctx, id, age)
+}
+
+// ThroughS3 runs a call that changes one bucket setting through S3, so that it does not count as drift.
+func (m *Cache) ThroughS3(call func() error) error {
+	defer m.watch.expect(1)()
+	return call()
+}
+
+func ignoreAbsent(err error) error {
+	if absent(err) {
+		return nil
+	}
+	return err
+}

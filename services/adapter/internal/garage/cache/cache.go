@@ -1,0 +1,152 @@
+// Package cache is one Garage's buckets and keys as the adapter last saw them.
+//
+// Admin calls are dear and every write returns the object, so reads are served from memory until
+// something is forgotten. A write that fails has an unknown outcome, and forgets what it touched.
+package cache
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+)
+
+// Cache is safe for concurrent use. What it returns is shared, so treat that as read-only.
+type Cache struct {
+	client atomic.Pointer[garage.Client]
+	// listing is held alone while a list is fetched and shared by writes, so that no list misses a write.
+	listing sync.RWMutex
+	// standing is held while the standing key is looked for.
+	standing sync.Mutex
+	watch    watch
+
+	mu            sync.Mutex
+	buckets       map[string]*garage.Bucket
+	keys          map[string]*garage.Key
+	listedBuckets list[garage.ListedBucket]
+	listedKeys    list[garage.ListedKey]
+	bookedUntil   time.Time
+}
+
+// list is a listing, kept up to date by our own writes. Its items are nil until it is fetched.
+type list[T any] struct {
+	items   map[string]*T
+	fetched time.Time
+}
+
+// New returns a mirror that knows nothing yet.
+func New(client *garage.Client) *Cache {
+	m := &Cache{buckets: map[string]*garage.Bucket{}, keys: map[string]*garage.Key{}}
+	m.Use(client)
+	return m
+}
+
+// Use sends later calls to another node of the same Garage.
+func (m *Cache) Use(client *garage.Client) { m.client.Store(client) }
+
+// Endpoint returns where calls go.
+func (m *Cache) Endpoint() string { return m.client.Load().Endpoint() }
+
+// Relist makes the next lookup fetch the lists of buckets and keys again.
+func (m *Cache) Relist() {
+	m.locked(func() { m.listedBuckets.items, m.listedKeys.items = nil, nil })
+}
+
+// Book reserves a stretch of time for reads that can wait, and returns when it starts. All clusters of one Garage queue for it.
+func (m *Cache) Book(length time.Duration) (start time.Time) {
+	m.locked(func() {
+		if start = time.Now(); start.Before(m.bookedUntil) {
+			start = m.bookedUntil
+		}
+		m.bookedUntil = start.Add(length)
+	})
+	return start
+}
+
+func (m *Cache) locked(do func()) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	do()
+}
+
+// Forever is the age of a listing that will do however old it is.
+const Forever = time.Duration(1<<63 - 1)
+
+// search returns the items that match, from a listing no older than maxAge, and whether Garage cut that listing short.
+func search[T any](ctx context.Context, m *Cache, l *list[T], maxAge time.Duration,
+	fetch func(context.Context) ([]T, error), id func(*T) string, match func(*T) bool,
+) (found []*T, truncated bool, err error) {
+	asked := time.Now()
+	pick := func() bool {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if l.items == nil || asked.Sub(l.fetched) > maxAge {
+			return false
+		}
+		for _, item := range l.items {
+			if match(item) {
+				found = append(found, item)
+			}
+		}
+		truncated = len(l.items) >= garage.ListLimit
+		return true
+	}
+	if pick() {
+		return found, truncated, nil
+	}
+	m.listing.Lock()
+	defer m.listing.Unlock()
+	for !pick() {
+		fetched := list[T]{items: map[string]*T{}, fetched: time.Now()}
+		items, err := fetch(ctx)
+		if err != nil {
+			return nil, false, err
+		}
+		for i := range items {
+			fetched.items[id(&items[i])] = &items[i]
+		}
+		m.locked(func() { *l = fetched })
+	}
+	return found, truncated, nil
+}
+
+// write makes one call that adds about this many rows to Garage's write counters.
+func (m *Cache) write(rows int, call func(*garage.Client) error) error {
+	m.listing.RLock()
+	defer m.listing.RUnlock()
+	defer m.watch.expect(rows)()
+	return call(m.client.Load())
+}
+
+func absent(err error) bool { return errors.Is(err, garage.ErrNotFound) }
+
+// names serialises calls about one id or alias. It spans all mirrors, since two of them may be of
+// one Garage, and Garage lets both of two racing creates succeed.
+var names = struct {
+	sync.Mutex
+	held map[string]chan struct{}
+}{held: map[string]chan struct{}{}}
+
+func lock(name string) (unlock func()) {
+	for {
+		names.Lock()
+		released, taken := names.held[name]
+		if !taken {
+			released = make(chan struct{})
+			names.held[name] = released
+		}
+		names.Unlock()
+		if !taken {
+			return func() {
+				names.Lock()
+				defer names.Unlock()
+				delete(names.held, name)
+				close(released)
+			}
+		}
+		<-released // Every call has a deadline.
+	}
+}

@@ -1,0 +1,141 @@
+package cache
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
+)
+
+// Keys returns the listed keys that match, by id. If truncated is true, Garage has more keys than it will list.
+func (m *Cache) Keys(ctx context.Context, match func(*garage.ListedKey) bool) (found []*garage.ListedKey, truncated bool, err error) {
+	found, truncated, err = search(ctx, m, &m.listedKeys, Forever, m.client.Load().ListKeys, func(k *garage.ListedKey) string { return k.ID }, match)
+	slices.SortFunc(found, func(a, b *garage.ListedKey) int { return strings.Compare(a.ID, b.ID) })
+	return found, truncated, err
+}
+
+// Key returns a key with its secret, or nil if Garage says that there is none.
+func (m *Cache) Key(ctx context.Context, id string) (key *garage.Key, err error) {
+	if m.locked(func() { key = m.keys[id] }); key != nil {
+		return key, nil
+	}
+	key, err = m.client.Load().GetKeyWithSecret(ctx, id)
+	m.locked(func() {
+		if err == nil {
+			m.keys[id] = key
+		} else if absent(err) {
+			delete(m.listedKeys.items, id)
+		}
+	})
+	return key, ignoreAbsent(err)
+}
+
+// KeyIfListed is [Cache.Key] for an id that is probably new: it spends no call on one that the listing lacks.
+func (m *Cache) KeyIfListed(ctx context.Context, id string) (*garage.Key, error) {
+	found, truncated, err := m.Keys(ctx, func(k *garage.ListedKey) bool { return k.ID == id })
+	if err != nil || len(found) == 0 && !truncated {
+		return nil, err
+	}
+	return m.Key(ctx, id)
+}
+
+// ForgetKey makes the next read of a key ask Garage.
+func (m *Cache) ForgetKey(id string) { m.locked(func() { delete(m.keys, id) }) }
+
+// changeKey makes a call that returns the key, though without its secret.
+func (m *Cache) changeKey(id, secret string, call func(*garage.Client) (*garage.Key, error)) (key *garage.Key, err error) {
+	defer lock(id)()
+	err = m.write(1, func(c *garage.Client) error {
+		key, err = call(c)
+		m.locked(func() {
+			if err != nil {
+				delete(m.keys, id)
+				if !errors.Is(err, garage.ErrKeyIDSpent) {
+					m.listedKeys.items = nil
+				}
+				return
+			}
+			key.SecretAccessKey = secret
+			if m.keys[id] = key; m.listedKeys.items != nil {
+				m.listedKeys.items[id] = &garage.ListedKey{ID: id, Name: key.Name}
+			}
+		})
+		return err
+	})
+	return key, err
+}
+
+// ImportKey makes a key, or returns garage.ErrKeyIDSpent.
+func (m *Cache) ImportKey(ctx context.Context, id, secret, name string) (*garage.Key, error) {
+	return m.changeKey(id, secret, func(c *garage.Client) (*garage.Key, error) { return c.ImportKey(ctx, id, secret, name) })
+}
+
+// UpdateKey changes a key.
+func (m *Cache) UpdateKey(ctx context.Context, key *garage.Key, update garage.KeyUpdate) (*garage.Key, error) {
+	return m.changeKey(key.AccessKeyID, key.SecretAccessKey, func(c *garage.Client) (*garage.Key, error) {
+		return c.UpdateKey(ctx, key.AccessKeyID, update)
+	})
+}
+
+// DeleteKey deletes a key with its rights and local aliases. One that is gone is no error.
+func (m *Cache) DeleteKey(ctx context.Context, key *garage.Key) error {
+	id := key.AccessKeyID
+	defer lock(id)()
+	return m.write(1+2*len(key.Buckets), func(c *garage.Client) error {
+		err := ignoreAbsent(c.DeleteKey(ctx, id))
+		m.locked(func() {
+			delete(m.keys, id)
+			for _, bucket := range key.Buckets {
+				delete(m.buckets, bucket.ID)
+			}
+			if err != nil {
+				return
+			}
+			delete(m.listedKeys.items, id)
+			itsOwn := func(a garage.LocalAlias) bool { return a.AccessKeyID == id }
+			for _, listed := range m.listedBuckets.items {
+				if slices.ContainsFunc(listed.LocalAliases, itsOwn) {
+					m.relabel(listed.ID, func(b *garage.ListedBucket) { b.LocalAliases = slices.DeleteFunc(slices.Clone(b.LocalAliases), itsOwn) })
+				}
+			}
+		})
+		return err
+	})
+}
+
+// StandingKey returns the adapter's own key, and makes it if there is none.
+func (m *Cache) StandingKey(ctx context.Context) (*garage.Key, error) {
+	m.standing.Lock()
+	defer m.standing.Unlock()
+	listed, _, err := m.Keys(ctx, func(k *garage.ListedKey) bool { return k.Name == mark.KeyName && mark.IsKey(k.ID) })
+	if err != nil {
+		return nil, err
+	}
+	for _, candidate := range listed {
+		if key, err := m.Key(ctx, candidate.ID); key != nil || err != nil {
+			return key, err
+		}
+	}
+	for _, id := range mark.KeyIDs {
+		key, err := m.ImportKey(ctx, id, RandomHex(32), mark.KeyName)
+		if errors.Is(err, garage.ErrKeyIDSpent) {
+			key, err = m.Key(ctx, id)
+		}
+		if key != nil || err != nil {
+			return key, err
+		}
+	}
+	return nil, errors.New("every id reserved for the key named pitcrew has been deleted from this Garage, so buckets can no longer be marked as ours")
+}
+
+// RandomHex returns that many random bytes, in hex.
+func RandomHex(bytes int) string {
+	data := make([]byte, bytes)
+	_, _ = rand.Read(data) // It never fails.
+	return hex.EncodeToString(data)
+}

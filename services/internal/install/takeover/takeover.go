@@ -1,0 +1,109 @@
+// Package takeover moves a running garage-operator installation over to Pitcrew, and keeps Pitcrew from acting beside
+// one. Workloads need no moving: the reconciler adopts them as they are. What is left is what would get in its way.
+package takeover
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+)
+
+// ErrBlocked is returned, with nothing changed, while the installation is not fit to be taken over.
+var ErrBlocked = errors.New("nothing was changed; clear what blocks the takeover, and run it again")
+
+// plan is what a look at the cluster has found.
+type plan struct {
+	client   *kube.Client
+	blockers []string
+	steps    []step
+	notes    []string
+}
+
+// step is one change. It may be repeated.
+type step struct {
+	what string
+	do   func(context.Context) error
+}
+
+// webhookLag is how long an API server may go on calling a webhook that an earlier step has deleted.
+const webhookLag = 30 * time.Second
+
+func (s step) run(ctx context.Context) error {
+	for deadline := time.Now().Add(webhookLag); ; {
+		err := s.do(ctx)
+		lagging := apierrors.IsInternalError(err) && strings.Contains(err.Error(), "failed calling webhook")
+		if !lagging || time.Now().After(deadline) || !service.Sleep(ctx, 200*time.Millisecond) {
+			return err
+		}
+	}
+}
+
+// Run prints the plan, and carries it out if apply is set. It may be run again after a failure.
+func Run(ctx context.Context, client *kube.Client, out io.Writer, apply bool) error {
+	p := &plan{client: client}
+	// The webhooks go first: with no backend they refuse the other changes.
+	for _, look := range []func(context.Context) error{p.operator, p.webhooks, p.definitions, p.clusters, p.nodes, p.claims, p.buckets} {
+		if err := look(ctx); err != nil {
+			return err
+		}
+	}
+	var changes []string
+	for _, s := range p.steps {
+		changes = append(changes, s.what)
+	}
+	section(out, "Blocked by:", p.blockers)
+	section(out, "Changes:", changes)
+	section(out, "Notes:", p.notes)
+
+	switch {
+	case len(p.blockers) > 0:
+		return ErrBlocked
+	case len(p.steps) == 0:
+		fmt.Fprintln(out, "There is nothing to change.")
+	case !apply:
+		fmt.Fprintln(out, "Nothing was changed. Run this again with --apply to make these changes.")
+	default:
+		for _, s := range p.steps {
+			if err := s.run(ctx); err != nil {
+				return fmt.Errorf("%s: %w; run this again to go on", s.what, err)
+			}
+		}
+		fmt.Fprintln(out, "The changes are made.")
+	}
+	return nil
+}
+
+func section(out io.Writer, title string, lines []string) {
+	if len(lines) == 0 {
+		return
+	}
+	fmt.Fprintln(out, title)
+	for _, line := range lines {
+		fmt.Fprintln(out, "  -", line)
+	}
+	fmt.Fprintln(out)
+}
+
+func (p *plan) block(format string, args ...any) {
+	p.blockers = append(p.blockers, fmt.Sprintf(format, args...))
+}
+
+func (p *plan) note(format string, args ...any) {
+	p.notes = append(p.notes, fmt.Sprintf(format, args...))
+}
+
+// edit plans a patch of an object.
+func edit[T any](p *plan, live *kube.Live[T], what string, change func(*T)) {
+	p.steps = append(p.steps, step{
+		fmt.Sprintf("%s %s: %s", live.Type().Kind, strings.TrimPrefix(live.Ref().String(), "/"), what),
+		func(ctx context.Context) error { return live.Patch(ctx, change) },
+	})
+}

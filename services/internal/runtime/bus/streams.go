@@ -1,0 +1,140 @@
+package bus
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"maps"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/pitcrew/pitcrew/services/feed"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+)
+
+// Internal holds what only the services need: Pods, Secret names and the like.
+var Internal = feed.Stream{Name: "PITCREW_INTERNAL", Root: "pitcrew.internal.v1"}
+
+// ReportStream holds the adapter's latest report on each Garage, for the gateway.
+const ReportStream = "PITCREW_REPORTS"
+
+// ReportSubjects matches everything in [ReportStream].
+const ReportSubjects = "pitcrew.internal.v1.report.>"
+
+// ReportSubject returns the subject of one cluster's report.
+func ReportSubject(cluster kube.Ref) string {
+	return strings.TrimSuffix(ReportSubjects, ">") + feed.Escape(cluster.Namespace) + "." + feed.Escape(cluster.Name)
+}
+
+// The public streams repeat each message that they accept under liveRoot, and the subscribers' account imports
+// that back to publicRoot. Were it to import publicRoot itself, a subscriber's interest there would let its
+// push consumer deliver into a stream.
+const (
+	publicRoot = "pitcrew.v1."
+	liveRoot   = "pitcrew.live.v1."
+)
+
+// format is the version of what the streams hold.
+const format = "1"
+
+// StreamLimits are the settings that an administrator chooses.
+type StreamLimits struct {
+	Replicas int
+	// MaxBytes bounds the change stream. Each other stream gets a quarter of it.
+	MaxBytes int64
+}
+
+// EnsureStreams makes the streams that are missing and brings the settings of the rest up to date.
+func EnsureStreams(ctx context.Context, js jetstream.JetStream, limits StreamLimits) error {
+	quarter := limits.MaxBytes / 4
+	for _, config := range []jetstream.StreamConfig{
+		// A full stream of state refuses new messages. Evicting old ones would make quiet objects vanish.
+		{Name: feed.Changes.Name, Subjects: feed.Changes.Subjects(), MaxMsgsPerSubject: 100, MaxBytes: limits.MaxBytes, Discard: jetstream.DiscardNew},
+		{Name: feed.Legacy.Name, Subjects: feed.Legacy.Subjects(), MaxMsgsPerSubject: 100, MaxBytes: quarter, Discard: jetstream.DiscardNew},
+		{Name: Internal.Name, Subjects: Internal.Subjects(), MaxMsgsPerSubject: 1, MaxBytes: quarter, Discard: jetstream.DiscardNew},
+		{Name: feed.ActivityStream, Subjects: []string{feed.ActivitySubjects}, MaxAge: 30 * 24 * time.Hour, MaxBytes: quarter},
+		{Name: ReportStream, Subjects: []string{ReportSubjects}, MaxMsgsPerSubject: 1, MaxAge: 7 * 24 * time.Hour, MaxBytes: quarter},
+	} {
+		config.Replicas = limits.Replicas
+		if strings.HasPrefix(config.Subjects[0], publicRoot) {
+			config.RePublish = &jetstream.RePublish{Source: publicRoot + ">", Destination: liveRoot + ">"}
+		}
+		if err := ensureStream(ctx, js, config); err != nil {
+			return fmt.Errorf("set up stream %s: %w", config.Name, blameFlag(err))
+		}
+	}
+	return nil
+}
+
+// ErrNotClustered says that copies were asked of a server that runs alone.
+var ErrNotClustered = errors.New("NATS is not a cluster; set --stream-replicas to 1")
+
+// The server's codes, for which nats.go has no names.
+const (
+	codeNoSuitablePeers jetstream.ErrorCode = 10005
+	codeStorageExceeded jetstream.ErrorCode = 10047
+	codeNotClustered    jetstream.ErrorCode = 10074
+)
+
+// blameFlag names the setting behind a refusal. Room and servers may yet come, so only one refusal is final.
+func blameFlag(err error) error {
+	if refusal, refused := errors.AsType[*jetstream.APIError](err); refused {
+		switch refusal.ErrorCode {
+		case codeNotClustered:
+			return ErrNotClustered
+		case codeStorageExceeded:
+			return fmt.Errorf("%w; give NATS room for twice --stream-size, and for the streams as they are now", err)
+		case codeNoSuitablePeers:
+			return fmt.Errorf("%w; NATS needs as many servers as --stream-replicas, each with room for twice --stream-size", err)
+		}
+	}
+	return err
+}
+
+// ErrNewerFormat says that a later release wrote the stream.
+var ErrNewerFormat = errors.New("a later release of Pitcrew wrote it; upgrade, or delete the stream to have it rebuilt")
+
+func ensureStream(ctx context.Context, js jetstream.JetStream, config jetstream.StreamConfig) error {
+	config.Metadata = map[string]string{feed.MetadataFormat: format, feed.MetadataIncarnation: newIncarnation()}
+	stream, err := js.Stream(ctx, config.Name)
+	if errors.Is(err, jetstream.ErrStreamNotFound) {
+		_, err = js.CreateStream(ctx, config)
+		return err
+	}
+	if err != nil {
+		return err
+	}
+	maps.Copy(config.Metadata, stream.CachedInfo().Config.Metadata)
+	if config.Metadata[feed.MetadataFormat] != format {
+		return ErrNewerFormat
+	}
+	_, err = js.UpdateStream(ctx, config)
+	return err
+}
+
+// SetHorizon announces that deletions up to a sequence are about to be purged.
+func SetHorizon(ctx context.Context, js jetstream.JetStream, s feed.Stream, sequence uint64) error {
+	return setMetadata(ctx, js, s, feed.MetadataHorizon, strconv.FormatUint(sequence, 10))
+}
+
+// Reincarnate tells every reader of a stream to start over.
+func Reincarnate(ctx context.Context, js jetstream.JetStream, s feed.Stream) error {
+	return setMetadata(ctx, js, s, feed.MetadataIncarnation, newIncarnation())
+}
+
+func setMetadata(ctx context.Context, js jetstream.JetStream, s feed.Stream, key, value string) error {
+	stream, err := js.Stream(ctx, s.Name)
+	if err != nil {
+		return err
+	}
+	config := stream.CachedInfo().Config
+	config.Metadata[key] = value
+	_, err = js.UpdateStream(ctx, config)
+	return err
+}
+
+func newIncarnation() string { return rand.Text()[:12] }

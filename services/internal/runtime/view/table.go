@@ -1,0 +1,171 @@
+package view
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/types"
+	kjson "k8s.io/apimachinery/pkg/util/json"
+
+	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+)
+
+// Entry is what a table keeps of one object. It is shared, so treat it as read-only.
+type Entry[F any] struct {
+	kube.Ref
+	UID        types.UID
+	Generation int64
+	// Facts is the zero value if the object was too large for the feed or could not be decoded.
+	Facts F
+
+	resourceVersion string
+}
+
+// Change is what a hook is told. Old is nil for a new object, and New for a deleted one.
+type Change[F any] struct {
+	kube.Ref
+	Old, New *Entry[F]
+}
+
+// Entries returns whichever of Old and New exist.
+func (c Change[F]) Entries() []*Entry[F] {
+	return slices.DeleteFunc([]*Entry[F]{c.Old, c.New}, func(e *Entry[F]) bool { return e == nil })
+}
+
+// Edited reports whether the object came, went, or has a new generation, as it does when its deletion begins.
+func (c Change[F]) Edited() bool {
+	return c.Old == nil || c.New == nil || c.Old.UID != c.New.UID || c.Old.Generation != c.New.Generation
+}
+
+// Differs reports whether the object was edited or its facts have changed.
+func (c Change[F]) Differs() bool { return c.Edited() || !reflect.DeepEqual(c.Old.Facts, c.New.Facts) }
+
+// Table holds the facts F about every object of one kind. It is safe for concurrent use.
+type Table[F any] struct {
+	project func(*pitcrewv1.Change) F
+	hooks   []func(context.Context, Change[F])
+	indexes []func(Change[F])
+
+	mu      sync.RWMutex
+	entries map[kube.Ref]*Entry[F]
+	doubted map[kube.Ref]*Entry[F]
+}
+
+// Of adds a table that keeps what project picks from each object. Objects on the feed are redacted
+// and cut down, so a table may not keep one whole: then nothing can render it or write it back.
+func Of[T, F any](v *View, resource kube.Resource[T], project func(*T) F) *Table[F] {
+	if facts := reflect.TypeFor[F](); facts == reflect.TypeFor[T]() || facts == reflect.TypeFor[*T]() {
+		panic(fmt.Sprintf("a view may not keep whole %s objects; project the facts that you need", resource.Kind))
+	}
+	return OfChanges(v, resource.Type, func(change *pitcrewv1.Change) (facts F) {
+		if object := new(T); kjson.Unmarshal(change.GetObjectJson(), object) == nil {
+			facts = project(object)
+		}
+		return facts
+	})
+}
+
+// Names adds a table that keeps only which objects exist, and tells its hooks of every change to them.
+func Names(v *View, t kube.Type) *Table[struct{}] {
+	return OfChanges(v, t, func(*pitcrewv1.Change) struct{} { return struct{}{} })
+}
+
+// OfChanges adds a table that keeps what project picks from each object's latest change.
+func OfChanges[F any](v *View, t kube.Type, project func(*pitcrewv1.Change) F) *Table[F] {
+	added := &Table[F]{project: project, entries: map[kube.Ref]*Entry[F]{}}
+	v.add(t, added)
+	return added
+}
+
+// OnChange adds a hook that runs after each change, those of the first snapshot included. It must not block.
+func (t *Table[F]) OnChange(hook func(context.Context, Change[F])) { t.hooks = append(t.hooks, hook) }
+
+// Get returns an object's entry, or nil.
+func (t *Table[F]) Get(ref kube.Ref) *Entry[F] {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return t.entries[ref]
+}
+
+// All returns every entry, by namespace and name.
+func (t *Table[F]) All() []*Entry[F] {
+	t.mu.RLock()
+	defer t.mu.RUnlock()
+	return sorted(t.entries)
+}
+
+// Select returns the entries that match, by namespace and name.
+func (t *Table[F]) Select(match func(*Entry[F]) bool) (found []*Entry[F]) {
+	t.mu.RLock()
+	for _, entry := range t.entries {
+		if match(entry) {
+			found = append(found, entry)
+		}
+	}
+	t.mu.RUnlock()
+	slices.SortFunc(found, compareEntries)
+	return found
+}
+
+func compareEntries[F any](a, b *Entry[F]) int { return CompareRefs(a.Ref, b.Ref) }
+
+func sorted[F any](entries map[kube.Ref]*Entry[F]) []*Entry[F] {
+	return slices.SortedFunc(maps.Values(entries), compareEntries)
+}
+
+// CompareRefs orders names as tables and indexes do.
+func CompareRefs(a, b kube.Ref) int {
+	if a.Namespace != b.Namespace {
+		return cmp.Compare(a.Namespace, b.Namespace)
+	}
+	return cmp.Compare(a.Name, b.Name)
+}
+
+func (t *Table[F]) apply(ctx context.Context, change *pitcrewv1.Change) {
+	ref := kube.Ref{Namespace: change.GetNamespace(), Name: change.GetName()}
+	delete(t.doubted, ref)
+	if change.GetVerb() == pitcrewv1.Verb_VERB_DELETED {
+		t.put(ctx, ref, nil)
+		return
+	}
+	uid := types.UID(change.GetUid())
+	if old := t.Get(ref); old == nil || old.UID != uid || old.resourceVersion != change.GetResourceVersion() {
+		t.put(ctx, ref, &Entry[F]{Ref: ref, UID: uid, Generation: change.GetGeneration(), Facts: t.project(change), resourceVersion: change.GetResourceVersion()})
+	}
+}
+
+func (t *Table[F]) put(ctx context.Context, ref kube.Ref, entry *Entry[F]) {
+	t.mu.Lock()
+	change := Change[F]{Ref: ref, Old: t.entries[ref], New: entry}
+	if entry == nil {
+		delete(t.entries, ref)
+	} else {
+		t.entries[ref] = entry
+	}
+	for _, index := range t.indexes {
+		index(change)
+	}
+	t.mu.Unlock()
+	if change.Old != nil || change.New != nil {
+		for _, hook := range t.hooks {
+			hook(ctx, change)
+		}
+	}
+}
+
+// Only the stream's reader writes entries or touches doubted, so these two need no lock of their own.
+
+func (t *Table[F]) doubt() { t.doubted = maps.Clone(t.entries) }
+
+func (t *Table[F]) confirm(ctx context.Context) {
+	for ref := range t.doubted {
+		t.put(ctx, ref, nil)
+	}
+	t.doubted = nil
+}

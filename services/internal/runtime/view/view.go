@@ -1,0 +1,257 @@
+// Package view keeps what a service needs to know of each kind in memory, fed from the streams.
+//
+// A view says what changed and what depends on it. It may lag, and its kinds lag one another, so
+// it is never the reason for taking something away: confirm that with a live read.
+package view
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"go.opentelemetry.io/otel/attribute"
+	"go.opentelemetry.io/otel/metric"
+	"golang.org/x/sync/errgroup"
+
+	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/feed"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/telemetry"
+)
+
+// freshFor is how long a checkpoint vouches for its kind.
+const freshFor = 4 * feed.CheckpointInterval
+
+// View is a set of tables. Declare them all, with their indexes and hooks, before Run.
+type View struct {
+	nc       *nats.Conn
+	service  string
+	streamOf func(kube.Type) feed.Stream
+	log      *slog.Logger
+	lag      metric.Float64Histogram
+	kinds    map[string]*kind
+
+	// applying is shared by the streams' readers while each handles an event.
+	applying sync.RWMutex
+
+	mu       sync.Mutex
+	cursors  map[feed.Stream]feed.Cursor
+	progress chan struct{} // Closed and replaced whenever readiness may have changed.
+}
+
+// kind is what the view knows of one kind's feed.
+type kind struct {
+	stream feed.Stream
+	tables []table
+	synced bool
+	// complete says that the tables have held every object at some time since the last reset.
+	complete   bool
+	checkpoint *pitcrewv1.Checkpoint
+	heard      time.Time
+}
+
+type table interface {
+	apply(context.Context, *pitcrewv1.Change)
+	// doubt marks every entry, and confirm drops those that no change has named since.
+	doubt()
+	confirm(context.Context)
+}
+
+// New returns a view with no tables. streamOf says which stream carries a kind.
+func New(nc *nats.Conn, service string, log *slog.Logger, streamOf func(kube.Type) feed.Stream) *View {
+	return &View{
+		nc: nc, service: service, log: log, streamOf: streamOf,
+		kinds: map[string]*kind{}, cursors: map[feed.Stream]feed.Cursor{}, progress: make(chan struct{}),
+		lag: telemetry.Must(telemetry.Meter().Float64Histogram("pitcrew.feed.lag", metric.WithUnit("s"),
+			metric.WithDescription("Time from the watcher making a message to a service reading it."),
+			metric.WithExplicitBucketBoundaries(.001, .005, .025, .1, 1, 10))),
+	}
+}
+
+func (v *View) add(t kube.Type, added table) {
+	if v.kinds[t.Kind] == nil {
+		v.kinds[t.Kind] = &kind{stream: v.streamOf(t)}
+	}
+	v.kinds[t.Kind].tables = append(v.kinds[t.Kind].tables, added)
+}
+
+// Run feeds the tables until ctx ends.
+func (v *View) Run(ctx context.Context) error {
+	names := map[feed.Stream][]string{}
+	for name, k := range v.kinds {
+		names[k.stream] = append(names[k.stream], name)
+	}
+	group, ctx := errgroup.WithContext(ctx)
+	for stream, kinds := range names {
+		group.Go(func() error {
+			return feed.Follow(ctx, v.nc, feed.FollowConfig{
+				Filter: feed.Filter{Stream: stream, Kinds: kinds},
+				OnError: func(err error) {
+					if v.setSynced(kinds, false) {
+						v.log.Warn("feed interrupted", "stream", stream.Name, "err", err)
+					}
+				},
+			}, func(ctx context.Context, event feed.Event) error {
+				v.handle(ctx, stream, kinds, event)
+				return nil
+			})
+		})
+	}
+	return group.Wait()
+}
+
+func (v *View) handle(ctx context.Context, stream feed.Stream, kinds []string, event feed.Event) {
+	v.applying.RLock()
+	defer v.applying.RUnlock()
+	switch event.Type {
+	case feed.Reset:
+		v.update(func() {
+			for _, name := range kinds {
+				k := v.kinds[name]
+				k.synced, k.complete, k.checkpoint = false, false, nil
+				for _, t := range k.tables {
+					t.doubt()
+				}
+			}
+		})
+	case feed.Snapshot, feed.Changed:
+		if k := v.kinds[event.Change.GetKind()]; k != nil {
+			for _, t := range k.tables {
+				t.apply(ctx, event.Change)
+			}
+		}
+	case feed.Checkpointed:
+		if k := v.kinds[event.Checkpoint.GetKind()]; k != nil {
+			v.reach(ctx, k, event.Checkpoint)
+		}
+	case feed.Synced:
+		defer v.setSynced(kinds, true)
+	}
+	v.mu.Lock()
+	v.cursors[stream] = event.Cursor
+	v.mu.Unlock()
+}
+
+func (v *View) reach(ctx context.Context, k *kind, checkpoint *pitcrewv1.Checkpoint) {
+	if !k.complete && feed.Vouches(checkpoint) {
+		for _, t := range k.tables {
+			t.confirm(ctx)
+		}
+	}
+	v.update(func() {
+		k.checkpoint, k.heard, k.complete = checkpoint, checkpoint.GetTime().AsTime(), k.complete || feed.Vouches(checkpoint)
+		if k.synced { // It is new, whatever the watcher's clock says.
+			v.lag.Record(ctx, max(0, time.Since(k.heard).Seconds()), metric.WithAttributes(attribute.String("service", v.service)))
+			k.heard = time.Now()
+		}
+	})
+}
+
+func (v *View) setSynced(kinds []string, synced bool) (changed bool) {
+	v.update(func() {
+		for _, name := range kinds {
+			changed, v.kinds[name].synced = v.kinds[name].synced != synced, synced
+		}
+	})
+	return changed
+}
+
+func (v *View) update(change func()) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	change()
+	close(v.progress)
+	v.progress = make(chan struct{})
+}
+
+// Still runs read while no table changes, so that what it reads matches the cursor exactly.
+func (v *View) Still(read func()) {
+	v.applying.Lock()
+	defer v.applying.Unlock()
+	read()
+}
+
+// Standing is how far one kind's tables can be trusted.
+type Standing struct {
+	// Complete says that they hold every object as of some moment.
+	Complete bool
+	// Served is false if the API server does not offer the kind.
+	Served bool
+	// Problem says why they may be out of date now; nil if they are fresh.
+	Problem error
+	// Vouched is when the watcher last sent a checkpoint.
+	Vouched time.Time
+	// Cursor is the position that they have reached.
+	Cursor feed.Cursor
+
+	scopes map[string]string
+}
+
+// Covers reports whether the watcher looks at a namespace.
+func (s Standing) Covers(namespace string) bool {
+	_, all := s.scopes[""]
+	_, this := s.scopes[namespace]
+	return all || this
+}
+
+// Standing returns the standing of a kind that has a table.
+func (v *View) Standing(kindName string) Standing {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	k := v.kinds[kindName]
+	return Standing{
+		Complete: k.complete, Problem: k.problem(kindName), Vouched: k.heard, Cursor: v.cursors[k.stream],
+		Served: k.checkpoint.GetHealth() != pitcrewv1.WatchHealth_WATCH_HEALTH_NOT_SERVED, scopes: k.checkpoint.GetResourceVersions(),
+	}
+}
+
+func (k *kind) problem(name string) error {
+	switch {
+	case !k.synced:
+		return fmt.Errorf("stream %s has not been read to its end; check NATS and the watcher", k.stream.Name)
+	case k.checkpoint == nil:
+		return fmt.Errorf("the watcher has not yet published all of %s", name)
+	case !feed.Vouches(k.checkpoint):
+		return fmt.Errorf("the watcher is behind on %s: %s", name, k.checkpoint.GetMessage())
+	case time.Since(k.heard) > freshFor:
+		return fmt.Errorf("the watcher has not vouched for %s in the last %s; check that it runs", name, freshFor)
+	}
+	return nil
+}
+
+// Ready returns nil if every table is complete and fresh, and otherwise says why one is not.
+func (v *View) Ready() error {
+	_, err := v.ready()
+	return err
+}
+
+func (v *View) ready() (<-chan struct{}, error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, name := range slices.Sorted(maps.Keys(v.kinds)) {
+		if err := v.kinds[name].problem(name); err != nil {
+			return v.progress, err
+		}
+	}
+	return nil, nil
+}
+
+// Wait blocks until the view is ready, or ctx ends.
+func (v *View) Wait(ctx context.Context) error {
+	for {
+		progress, err := v.ready()
+		if err == nil {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-progress:
+		}
+	}
+}

@@ -1,0 +1,187 @@
+// Package replica keeps the StorageReports: each running replica says there which versions it
+// writes and reads, for as long as it holds a Lease of its own.
+package replica
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/util/retry"
+
+	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+)
+
+// Label marks the replicas' Leases. Its value is the service.
+const Label = "pitcrew.dev/replica-of"
+
+const (
+	renewEvery    = 10 * time.Second
+	leaseDuration = 40 * time.Second
+	// trustedFor ends well before another replica could take this one for dead.
+	trustedFor = leaseDuration - renewEvery
+)
+
+// Reporter keeps one replica's entries in place, and removes those of replicas that have died.
+type Reporter struct {
+	client  *kube.Client
+	lease   kube.Ref
+	service string
+
+	mu       sync.Mutex
+	reported time.Time
+	failure  error         // Of the last round.
+	progress chan struct{} // Closed and replaced after each round that succeeds.
+}
+
+// NewReporter returns the reporter of one replica of a service.
+func NewReporter(client *kube.Client, namespace, service, replica string) *Reporter {
+	lease := kube.Ref{Namespace: namespace, Name: "pitcrew-" + service + "-" + replica}
+	return &Reporter{client: client, lease: lease, service: service, progress: make(chan struct{})}
+}
+
+// Run reports until ctx ends, and then withdraws the replica's entries.
+func (r *Reporter) Run(ctx context.Context, log *slog.Logger) {
+	defer r.withdraw(ctx)
+	for failures := 0; ; {
+		started, pause := time.Now(), renewEvery
+		if err := r.round(ctx); err == nil {
+			failures = 0
+			r.mu.Lock()
+			close(r.progress)
+			r.reported, r.failure, r.progress = started, nil, make(chan struct{})
+			r.mu.Unlock()
+		} else {
+			r.mu.Lock()
+			r.failure = err
+			r.mu.Unlock()
+			failures++
+			pause = min(time.Duration(failures)*100*time.Millisecond, 2*time.Second)
+			if failures%30 == 5 {
+				log.Warn("cannot report storage versions, so will not write; check that pitcrew install has run", "err", err)
+			}
+		}
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+	}
+}
+
+// Ready returns nil if [Reporter.Wait] would not block, and otherwise says why it would.
+func (r *Reporter) Ready() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if time.Since(r.reported) < trustedFor {
+		return nil
+	}
+	return fmt.Errorf("cannot report storage versions: %w", cmp.Or(r.failure, errors.New("no answer yet")))
+}
+
+// Wait blocks until the replica's entries are known to be there, or ctx ends.
+func (r *Reporter) Wait(ctx context.Context) error {
+	for ctx.Err() == nil {
+		r.mu.Lock()
+		fresh, progress := time.Since(r.reported) < trustedFor, r.progress
+		r.mu.Unlock()
+		if fresh {
+			return nil
+		}
+		select {
+		case <-ctx.Done():
+		case <-progress:
+		}
+	}
+	return ctx.Err()
+}
+
+func (r *Reporter) round(ctx context.Context) error {
+	_, err := kube.Lease.Apply(ctx, r.client, &coordinationv1.Lease{
+		ObjectMeta: metav1.ObjectMeta{Namespace: r.lease.Namespace, Name: r.lease.Name, Labels: map[string]string{Label: r.service}},
+		Spec: coordinationv1.LeaseSpec{
+			HolderIdentity: &r.lease.Name, LeaseDurationSeconds: new(int32(leaseDuration.Seconds())), RenewTime: new(metav1.NowMicro()),
+		},
+	})
+	if err != nil {
+		return err
+	}
+	// A replica takes its Lease before it reports, so reading in this order never takes a newcomer for dead.
+	reports, err := catalog.StorageReport.List(ctx, r.client, "", "")
+	if err != nil {
+		return err
+	}
+	alive, err := r.sweepLeases(ctx)
+	if err != nil {
+		return err
+	}
+	// Replicas that start together would collide on every report if they went in the same order.
+	for _, i := range rand.Perm(len(catalog.Own)) {
+		t := catalog.Own[i]
+		var have pitcrewapi.StorageReportStatus
+		if at := slices.IndexFunc(reports, func(report *kube.Live[pitcrewapi.StorageReport]) bool { return report.Object.Name == ReportName(t) }); at >= 0 {
+			have = reports[at].Object.Status
+		}
+		gone, own := IDs(have).Difference(alive), entryFor(t, r.service, r.lease.Name)
+		if want := amended(have, gone, own); !equality.Semantic.DeepEqual(have, want) {
+			if err := r.amend(ctx, t, gone, own); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// sweepLeases deletes the Leases that have run out, and returns the names of the rest.
+func (r *Reporter) sweepLeases(ctx context.Context) (sets.Set[string], error) {
+	leases, err := kube.Lease.List(ctx, r.client, r.lease.Namespace, Label)
+	alive := sets.New[string]()
+	for _, lease := range leases {
+		if Held(lease.Object, time.Now()) {
+			alive.Insert(lease.Object.Name)
+		} else {
+			err = errors.Join(err, lease.Delete(ctx))
+		}
+	}
+	return alive, err
+}
+
+func (r *Reporter) amend(ctx context.Context, t kube.Type, gone sets.Set[string], own ...pitcrewapi.ReplicaVersions) error {
+	name := ReportName(t)
+	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
+	return retry.OnError(retry.DefaultRetry, lostRace, func() error {
+		report, err := catalog.StorageReport.Get(ctx, r.client, kube.Ref{Name: name})
+		if err == nil && report == nil && len(own) > 0 {
+			report, err = catalog.StorageReport.Create(ctx, r.client, &pitcrewapi.StorageReport{ObjectMeta: metav1.ObjectMeta{Name: name}})
+		}
+		if report == nil {
+			return err
+		}
+		return report.PatchStatus(ctx, func(report *pitcrewapi.StorageReport) { report.Status = amended(report.Status, gone, own...) })
+	})
+}
+
+// withdraw does what it can in a moment. The other replicas remove the rest.
+func (r *Reporter) withdraw(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	if lease, _ := kube.Lease.Get(ctx, r.client, r.lease); lease == nil || lease.Delete(ctx) != nil {
+		return
+	}
+	for _, i := range rand.Perm(len(catalog.Own)) {
+		_ = r.amend(ctx, catalog.Own[i], sets.New(r.lease.Name))
+	}
+}
