@@ -20,7 +20,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/install"
 	"github.com/pitcrew/pitcrew/services/internal/model/olm"
-	"github.com/pitcrew/pitcrew/services/internal/model/readiness"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
@@ -101,7 +101,7 @@ func TestUnderOLM(t *testing.T) {
 	require.NoError(t, err)
 	create("v1", "")
 	w.published("OperatorCondition", name, func(c *assert.CollectT, s *pitcrewv1.Summary) {
-		assert.Equal(c, readiness.ReasonReportedNotUpgradeable, s.GetOperatorCondition().GetState().GetReason())
+		assert.Equal(c, reason.ReportedNotUpgradeable, s.GetOperatorCondition().GetState().GetReason())
 	})
 
 	w.Stop(t, "converter")

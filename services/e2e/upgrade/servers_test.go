@@ -15,7 +15,7 @@ import (
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/internal/local/programs"
 	"github.com/pitcrew/pitcrew/services/internal/local/stack"
-	"github.com/pitcrew/pitcrew/services/internal/model/readiness"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 )
 
 // An API server's identity is its host name, so the second needs a UTS namespace, and that needs root.
@@ -35,7 +35,7 @@ func TestTwoAPIServersThatDisagreeHoldAMigration(t *testing.T) {
 		w.APIServerFlags(), []string{"--emulated-version=1.33", fmt.Sprint("--secure-port=", w.PortBase+int(stack.PortCount)-1)})...)
 	w.published("StorageVersion", "networking.k8s.io.ipaddresses", func(c *assert.CollectT, s *pitcrewv1.Summary) {
 		assert.Len(c, s.GetStorageVersion().GetStorageVersions(), 2)
-		assert.Equal(c, readiness.ReasonAPIServersDisagree, s.GetStorageVersion().GetState().GetReason())
+		assert.Equal(c, reason.APIServersDisagree, s.GetStorageVersion().GetState().GetReason())
 	})
 
 	w.install()

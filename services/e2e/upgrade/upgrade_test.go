@@ -17,7 +17,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
 	"github.com/pitcrew/pitcrew/services/internal/admission/registration"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
-	"github.com/pitcrew/pitcrew/services/internal/model/readiness"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/upgrade/replica"
 )
@@ -143,7 +143,7 @@ func conditionFollows(t *testing.T, w world) {
 	w.published("UpgradeCondition", "pitcrew", func(c *assert.CollectT, s *pitcrewv1.Summary) {
 		state := s.GetUpgradeCondition().GetState()
 		require.Len(c, state.GetConditions(), 1)
-		assert.Equal(c, readiness.ReasonRolloutInProgress, state.GetConditions()[0].GetReason())
+		assert.Equal(c, reason.RolloutInProgress, state.GetConditions()[0].GetReason())
 		assert.Equal(c, s.GetUpgradeCondition().GetMetadata().GetGeneration(), state.GetObservedGeneration())
 	})
 	assert.Equal(t, 1, w.Pitcrew(t, "", "upgrade", "check", "--wait", "--timeout=100ms").Code)

@@ -10,11 +10,11 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
@@ -32,7 +32,7 @@ func (p *pass) apply(ctx context.Context) error {
 			case errors.Is(err, garage.ErrAliasTaken) && step.Action == plan.GlobalAliasAdded:
 				taken = aliasTaken(step.Alias.Alias)
 			case errors.Is(err, garage.ErrAliasTaken):
-				taken = fault.Waiting(directory.ReasonConflict, fmt.Sprintf("key %s already calls another bucket %q", step.Alias.AccessKeyID, step.Alias.Alias),
+				taken = fault.Waiting(reason.Conflict, fmt.Sprintf("key %s already calls another bucket %q", step.Alias.AccessKeyID, step.Alias.Alias),
 					"choose another name in spec.localAliases")
 			case err != nil:
 				return err

@@ -24,21 +24,6 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
 
-// The reasons of a bucket's conditions, besides those in packages directory, site and grant.
-const (
-	ReasonBucketReady     = "BucketReady"
-	ReasonBucketNotEmpty  = "BucketNotEmpty"
-	ReasonKeyNotReady     = "KeyNotReady"
-	ReasonTooManyBuckets  = "TooManyBuckets"
-	ReasonBucketVanished  = "BucketVanished"
-	ReasonQuotaNearlyFull = "QuotaNearlyFull"
-	ReasonWithinQuota     = "WithinQuota"
-	ReasonApplied         = "Applied"
-	ReasonApplying        = "Applying"
-	ReasonS3Unavailable   = "S3Unavailable"
-	ReasonRulesNotKept    = "RulesNotKept"
-)
-
 type handler struct {
 	*directory.Directory
 	// usageWritten holds when each bucket's usage last changed its status.

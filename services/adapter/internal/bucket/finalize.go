@@ -11,6 +11,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
@@ -93,7 +94,7 @@ func (p *pass) delete(ctx context.Context, what string) error {
 		return err
 	}
 	waited := time.Since(p.b.DeletionTimestamp.Time)
-	return fault.Waiting(ReasonBucketNotEmpty, what+" still holds objects", "empty it, or set spec.deletionPolicy to Retain").After(min(time.Second+waited/2, 5*time.Minute))
+	return fault.Waiting(reason.BucketNotEmpty, what+" still holds objects", "empty it, or set spec.deletionPolicy to Retain").After(min(time.Second+waited/2, 5*time.Minute))
 }
 
 // leave readies a bucket to stay without its object: marked, and closed to the standing key.

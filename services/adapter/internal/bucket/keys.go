@@ -12,6 +12,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
@@ -87,23 +88,23 @@ func (p *pass) readKey(ctx context.Context, field string, ref kube.Ref) (*v1beta
 	case err != nil:
 		return nil, err
 	case key == nil || key.Deleting():
-		return nil, fault.Waiting(ReasonKeyNotReady, fmt.Sprintf("%s names GarageKey %s, which does not exist", field, ref), "create it, or remove the entry")
+		return nil, fault.Waiting(reason.KeyNotReady, fmt.Sprintf("%s names GarageKey %s, which does not exist", field, ref), "create it, or remove the entry")
 	case key.Object.Status.AccessKeyID == "":
 		return nil, keyNotReady(ref)
 	}
 	same, err := p.SameGarage(ctx, p.site, p.b.Cluster(), key.Object.Cluster())
 	if err != nil {
-		return nil, fault.Waiting(ReasonKeyNotReady, fmt.Sprintf("%s names GarageKey %s: %v", field, ref, err), "")
+		return nil, fault.Waiting(reason.KeyNotReady, fmt.Sprintf("%s names GarageKey %s: %v", field, ref, err), "")
 	}
 	if !same {
-		return nil, fault.Waiting(directory.ReasonOtherGarage, fmt.Sprintf("%s names GarageKey %s, which is in GarageCluster %s", field, ref, key.Object.Cluster()),
+		return nil, fault.Waiting(reason.OtherGarage, fmt.Sprintf("%s names GarageKey %s, which is in GarageCluster %s", field, ref, key.Object.Cluster()),
 			"give both the same clusterRef")
 	}
 	return key.Object, nil
 }
 
 func keyNotReady(ref kube.Ref) error {
-	return fault.Waiting(ReasonKeyNotReady, fmt.Sprintf("waiting for GarageKey %s", ref), "")
+	return fault.Waiting(reason.KeyNotReady, fmt.Sprintf("waiting for GarageKey %s", ref), "")
 }
 
 // unmet returns what the bucket is waiting for, or nil once every key has at least the rights that the spec gives it.

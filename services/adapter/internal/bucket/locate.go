@@ -15,6 +15,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
@@ -79,7 +80,7 @@ func (p *pass) adopt(ctx context.Context, id string) error {
 		return err
 	}
 	if have == nil {
-		return fault.Waiting(directory.ReasonBucketNotFound, fmt.Sprintf("spec.bucketId is %s, and Garage has no such bucket", id), "correct it; an adopted bucket is never created")
+		return fault.Waiting(reason.BucketNotFound, fmt.Sprintf("spec.bucketId is %s, and Garage has no such bucket", id), "correct it; an adopted bucket is never created")
 	}
 	// A mark may be newer than our listing.
 	found, _, err := p.site.Garage.Buckets(ctx, adoptionListAge, func(b *garage.ListedBucket) bool { return b.ID == id })
@@ -88,9 +89,9 @@ func (p *pass) adopt(ctx context.Context, id string) error {
 		return err
 	case len(found) == 0:
 		p.site.Garage.Relist()
-		return fault.Waiting(ReasonTooManyBuckets, fmt.Sprintf("Garage does not list bucket %s, so its owner cannot be checked", id), "it lists at most 10,000 buckets")
+		return fault.Waiting(reason.TooManyBuckets, fmt.Sprintf("Garage does not list bucket %s, so its owner cannot be checked", id), "it lists at most 10,000 buckets")
 	case mark.Marked(found[0]) && !mark.InNamespace(found[0], p.b.Namespace):
-		return fault.Waiting(directory.ReasonConflict, fmt.Sprintf("spec.bucketId is %s, which belongs to another namespace", id), "ask its owner for a grant and refer to it from a key")
+		return fault.Waiting(reason.Conflict, fmt.Sprintf("spec.bucketId is %s, which belongs to another namespace", id), "ask its owner for a grant and refer to it from a key")
 	}
 	return p.take(ctx, id, "BucketAdopted")
 }
@@ -98,7 +99,7 @@ func (p *pass) adopt(ctx context.Context, id string) error {
 // take starts to hold a bucket that exists.
 func (p *pass) take(ctx context.Context, id, action string) error {
 	if other := p.Claim(ctx, p.site, core.KindBucket, id, p.holder()); other != nil {
-		return fault.Waiting(directory.ReasonConflict, fmt.Sprintf("GarageBucket %s already holds bucket %s", other.Ref, id), directory.RemedyHeld)
+		return fault.Waiting(reason.Conflict, fmt.Sprintf("GarageBucket %s already holds bucket %s", other.Ref, id), directory.RemedyHeld)
 	}
 	err := p.hold(ctx, id)
 	if err == nil {
@@ -195,7 +196,7 @@ func (p *pass) create(ctx context.Context) error {
 const adoptionListAge = time.Second
 
 func aliasTaken(alias string) *fault.Fault {
-	return fault.Waiting(directory.ReasonConflict, fmt.Sprintf("the name %q belongs to another bucket in Garage", alias),
+	return fault.Waiting(reason.Conflict, fmt.Sprintf("the name %q belongs to another bucket in Garage", alias),
 		"choose another spec.globalAlias, or adopt that bucket with spec.bucketId")
 }
 
@@ -205,12 +206,12 @@ func (p *pass) mourn(ctx context.Context, id string) error {
 		id, core.AnnotationAcknowledgeLostBucket)
 	if err := p.note(ctx, func(s *v1beta1.GarageBucketStatus) {
 		*s = v1beta1.GarageBucketStatus{ObservedGeneration: s.ObservedGeneration, Conditions: s.Conditions, Phase: core.PhasePending}
-		status.Set(&s.Conditions, p.b.Generation, core.ConditionBucketLost, true, ReasonBucketVanished, message)
-		status.Conclude(&s.Conditions, p.b.Generation, fault.Waiting(ReasonBucketVanished, message, ""), "", "")
+		status.Set(&s.Conditions, p.b.Generation, core.ConditionBucketLost, true, reason.BucketVanished, message)
+		status.Conclude(&s.Conditions, p.b.Generation, fault.Waiting(reason.BucketVanished, message, ""), "", "")
 	}); err != nil {
 		return err
 	}
 	p.Env.Log.ErrorContext(ctx, "bucket vanished from garage", "kind", core.KindBucket, "namespace", p.b.Namespace, "name", p.b.Name, "id", id)
-	p.Record(ctx, p.live, service.Activity{Action: ReasonBucketVanished, Cause: service.CauseDrift, Message: message, Before: id})
+	p.Record(ctx, p.live, service.Activity{Action: reason.BucketVanished, Cause: service.CauseDrift, Message: message, Before: id})
 	return nil
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/model/format"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
@@ -73,7 +74,7 @@ func describeUsage(s *v1beta1.GarageBucketStatus, have *garage.Bucket) {
 func (p *pass) describe(s *v1beta1.GarageBucketStatus, outcome error) {
 	generation := p.b.Generation
 	s.ObservedGeneration, s.Phase = generation, directory.Phase(outcome, p.live.Deleting())
-	status.Conclude(&s.Conditions, generation, outcome, ReasonBucketReady, "the bucket is as its spec says")
+	status.Conclude(&s.Conditions, generation, outcome, reason.BucketReady, "the bucket is as its spec says")
 	for _, theirs := range []string{"BucketLookupStuck", "BucketMetadataDegraded"} { // garage-operator's; Ready says the same.
 		meta.RemoveStatusCondition(&s.Conditions, theirs)
 	}
@@ -94,9 +95,9 @@ func (p *pass) describe(s *v1beta1.GarageBucketStatus, outcome error) {
 	if quotas := p.b.Spec.Quotas; quotas == nil || quotas.MaxSize == nil && quotas.MaxObjects == nil {
 		meta.RemoveStatusCondition(&s.Conditions, core.ConditionQuotaNearlyFull)
 	} else if full, message := plan.NearlyFull(quotas, p.have); full {
-		status.Set(&s.Conditions, generation, core.ConditionQuotaNearlyFull, true, ReasonQuotaNearlyFull, message)
+		status.Set(&s.Conditions, generation, core.ConditionQuotaNearlyFull, true, reason.QuotaNearlyFull, message)
 	} else {
-		status.Set(&s.Conditions, generation, core.ConditionQuotaNearlyFull, false, ReasonWithinQuota, message)
+		status.Set(&s.Conditions, generation, core.ConditionQuotaNearlyFull, false, reason.WithinQuota, message)
 	}
 }
 
@@ -108,7 +109,7 @@ func (p *pass) describeRules(s *v1beta1.GarageBucketStatus, condition string, de
 	case v != nil && v.err != nil:
 		set(false, fault.Of(v.err).Reason, v.err.Error())
 	case v != nil && declared:
-		set(true, ReasonApplied, "Garage holds the rules as they are written")
+		set(true, reason.Applied, "Garage holds the rules as they are written")
 		recordRules(s, condition, true)
 	case v != nil, !declared && !setByUs(s, condition):
 		meta.RemoveStatusCondition(&s.Conditions, condition)

@@ -15,6 +15,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
@@ -43,7 +44,7 @@ func (p *pass) applyRules(ctx context.Context) error {
 	lifecycle := spec.Lifecycle != nil || setByUs(&p.b.Status, core.ConditionLifecycleConfigured)
 	cors := spec.CORS != nil || setByUs(&p.b.Status, core.ConditionCORSConfigured)
 	client, err := p.enterS3(ctx, v1beta1.Access{Read: lifecycle, Write: lifecycle, Owner: cors})
-	if err != nil && !fault.Is(err, ReasonS3Unavailable) {
+	if err != nil && !fault.Is(err, reason.S3Unavailable) {
 		return err
 	}
 	if lifecycle {
@@ -60,7 +61,7 @@ func (p *pass) applyRules(ctx context.Context) error {
 		if v != nil && !status.Reportable(v.err) {
 			return v.err
 		}
-		if v != nil && fault.Is(v.err, ReasonS3Unavailable) {
+		if v != nil && fault.Is(v.err, reason.S3Unavailable) {
 			p.BucketQueue.After(p.live.Ref(), 10*time.Second)
 		}
 	}
@@ -83,7 +84,7 @@ func (p *pass) enterS3(ctx context.Context, need v1beta1.Access) (s3.Client, err
 		return s3.Client{}, nil
 	}
 	if p.site.S3.Direct == "" {
-		return s3.Client{}, fault.Waiting(ReasonS3Unavailable, "these rules are set through S3, and the adapter has found no endpoint that answers",
+		return s3.Client{}, fault.Waiting(reason.S3Unavailable, "these rules are set through S3, and the adapter has found no endpoint that answers",
 			fmt.Sprintf("set spec.connectTo.s3Endpoint on GarageCluster %s", p.b.Cluster()))
 	}
 	standing, err := p.site.Garage.StandingKey(ctx)
@@ -103,7 +104,7 @@ func setRules[R s3.Rule](ctx context.Context, p *pass, client s3.Client, setting
 		have, err = s3.Get[R](ctx, client, setting, id)
 	}
 	if err != nil {
-		return fault.Transient(ReasonS3Unavailable, err)
+		return fault.Transient(reason.S3Unavailable, err)
 	}
 	before, after := s3.Text(setting, have), s3.Text(setting, want)
 	if before == after {
@@ -113,11 +114,11 @@ func setRules[R s3.Rule](ctx context.Context, p *pass, client s3.Client, setting
 	if c := meta.FindStatusCondition(p.b.Status.Conditions, condition); c == nil || !setByUs(&p.b.Status, condition) {
 		if err := p.note(ctx, func(s *v1beta1.GarageBucketStatus) {
 			recordRules(s, condition, true)
-			status.Set(&s.Conditions, p.b.Generation, condition, false, ReasonApplying, "the rules are being set")
+			status.Set(&s.Conditions, p.b.Generation, condition, false, reason.Applying, "the rules are being set")
 		}); err != nil {
 			return err
 		}
-	} else if c.Reason == ReasonApplied && c.ObservedGeneration == p.b.Generation {
+	} else if c.Reason == reason.Applied && c.ObservedGeneration == p.b.Generation {
 		cause = service.CauseDrift
 	}
 	put := func(rules []R) error {
@@ -127,13 +128,13 @@ func setRules[R s3.Rule](ctx context.Context, p *pass, client s3.Client, setting
 		have, err = s3.Get[R](ctx, client, setting, id)
 	}
 	if err != nil {
-		return fault.Transient(ReasonS3Unavailable, err)
+		return fault.Transient(reason.S3Unavailable, err)
 	}
 	if kept := s3.Text(setting, have); kept != after { // A rule that lost its filter would expire everything.
 		if err := put(nil); err != nil {
-			return fault.Transient(ReasonS3Unavailable, fmt.Errorf("Garage changed the rules to %s, and removing them failed: %w", kept, err)) //nolint:staticcheck // A name.
+			return fault.Transient(reason.S3Unavailable, fmt.Errorf("Garage changed the rules to %s, and removing them failed: %w", kept, err)) //nolint:staticcheck // A name.
 		}
-		return fault.Terminal(ReasonRulesNotKept, fmt.Sprintf("Garage changed the rules to %s, so they were all removed", kept), "correct the rule that differs")
+		return fault.Terminal(reason.RulesNotKept, fmt.Sprintf("Garage changed the rules to %s, so they were all removed", kept), "correct the rule that differs")
 	}
 	p.Record(ctx, p.live, service.Activity{Action: action, Cause: cause, Message: "changed bucket " + id, Before: before, After: after})
 	return nil

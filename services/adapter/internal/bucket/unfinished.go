@@ -11,6 +11,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
 )
@@ -25,7 +26,7 @@ func (p *pass) unfinished(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	// Garage refused the last create for its name, so that one made nothing, and someone else made the bucket just before.
-	if ready := meta.FindStatusCondition(p.b.Status.Conditions, status.Ready); ready != nil && ready.Reason == directory.ReasonConflict {
+	if ready := meta.FindStatusCondition(p.b.Status.Conditions, status.Ready); ready != nil && ready.Reason == reason.Conflict {
 		return "", nil
 	}
 	g, alias := p.site.Garage, p.b.GlobalAlias()

@@ -11,6 +11,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -57,7 +58,7 @@ func (c *clients) token(ctx context.Context, name, key string) (string, error) {
 		return "", err
 	}
 	if secret == nil || len(secret.Object.Data[key]) == 0 {
-		return "", fault.Waiting(ReasonSecretNotFound, fmt.Sprintf("there is no Secret %q with the key %q", name, key), "create it")
+		return "", fault.Waiting(reason.SecretNotFound, fmt.Sprintf("there is no Secret %q with the key %q", name, key), "create it")
 	}
 	c.tokens[name+"/"+key] = string(secret.Object.Data[key])
 	return c.tokens[name+"/"+key], nil
@@ -85,7 +86,7 @@ func (c *clients) upstream(ctx context.Context, cluster *v1beta2.GarageCluster, 
 		return nil, err
 	}
 	if target == nil || depth == longestChain {
-		return nil, fault.Waiting(ReasonClusterNotFound, fmt.Sprintf("spec.connectTo.clusterRef %q leads to no Garage", to.ClusterRef.Name), "create that GarageCluster")
+		return nil, fault.Waiting(reason.ClusterNotFound, fmt.Sprintf("spec.connectTo.clusterRef %q leads to no Garage", to.ClusterRef.Name), "create that GarageCluster")
 	}
 	if target.Object.Spec.Storage == nil {
 		if further, err := c.upstream(ctx, target.Object, depth+1); further != nil || err != nil {
@@ -102,5 +103,5 @@ func (c *clients) upstream(ctx context.Context, cluster *v1beta2.GarageCluster, 
 			return c.podClient(ctx, pod)
 		}
 	}
-	return nil, fault.Waiting(ReasonNoNodeAnswers, fmt.Sprintf("waiting for a node of GarageCluster %q", target.Object.Name), "")
+	return nil, fault.Waiting(reason.NoNodeAnswers, fmt.Sprintf("waiting for a node of GarageCluster %q", target.Object.Name), "")
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -90,17 +91,17 @@ func TestIdentity(t *testing.T) {
 		id, replaces, reason string
 	}{
 		"the same id is accepted":             {func(_ *pass, m *member) { m.info.NodeID = "old" }, "old", "", ""},
-		"a new id is refused":                 {func(*pass, *member) {}, "old", "", topology.ReasonIdentityChanged},
-		"also when the status was lost":       {restored, "old", "", topology.ReasonIdentityChanged},
+		"a new id is refused":                 {func(*pass, *member) {}, "old", "", reason.IdentityChanged},
+		"also when the status was lost":       {restored, "old", "", reason.IdentityChanged},
 		"another site's namesake is not ours": {func(p *pass, m *member) { restored(p, m); p.layout.Roles[0].Zone = "far" }, "new", "", ""},
 		"an acknowledgement accepts it":       {func(_ *pass, m *member) { acknowledge(m, " OLD ") }, "new", "old", ""},
-		"but not one for an earlier id":       {func(_ *pass, m *member) { acknowledge(m, "older") }, "old", "", topology.ReasonIdentityChanged},
-		"nor against spec.nodeId":             {func(_ *pass, m *member) { acknowledge(m, "old"); m.node.Spec.NodeID = "old" }, "old", "", topology.ReasonIdentityChanged},
+		"but not one for an earlier id":       {func(_ *pass, m *member) { acknowledge(m, "older") }, "old", "", reason.IdentityChanged},
+		"nor against spec.nodeId":             {func(_ *pass, m *member) { acknowledge(m, "old"); m.node.Spec.NodeID = "old" }, "old", "", reason.IdentityChanged},
 		"a gateway's is swapped":              {func(_ *pass, m *member) { m.node.Spec.Gateway = true }, "new", "old", ""},
 		"a disk from another Garage is kept out": {func(p *pass, m *member) {
 			restored(p, m)
 			p.layout.Roles, m.sees = nil, &garage.Status{LayoutVersion: 9, Nodes: []garage.Node{{ID: "new", Role: &garage.Role{}}}}
-		}, "", "", ReasonForeignLayout},
+		}, "", "", reason.ForeignLayout},
 		"a disk that was retained is not": {func(p *pass, m *member) {
 			restored(p, m)
 			p.layout.Roles = []garage.Role{{ID: "peer"}}
@@ -110,7 +111,7 @@ func TestIdentity(t *testing.T) {
 			restored(p, m)
 			other := &member{name: "other", id: "old", node: &v1beta1.GarageNode{Status: v1beta1.GarageNodeStatus{NodeID: "old"}}}
 			m.info.NodeID, p.members = "old", append(p.members, other)
-		}, "", "", ReasonDuplicateIdentity},
+		}, "", "", reason.DuplicateIdentity},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p, m := look()
@@ -149,11 +150,11 @@ func TestNoPeerIsDialledWhileItsFactorCouldStillBeLearnt(t *testing.T) {
 		t.Cleanup(server.Close)
 		return garage.New(garage.Config{Endpoint: server.URL})
 	}
-	for code, reason := range map[int]string{200: ReasonFactorMismatch, 503: ReasonGarageUnreachable, 403: "", 404: ""} {
+	for code, want := range map[int]string{200: reason.FactorMismatch, 503: reason.GarageUnreachable, 403: "", 404: ""} {
 		p, m := look()
 		m.client, m.id = answering(200, 3), m.info.NodeID
 		err := p.checkFactor(t.Context(), answering(code, 1), []peer{{id: "far"}}, "the other")
-		assert.True(t, err == nil && reason == "" || fault.Is(err, reason), "%d: %v", code, err)
+		assert.True(t, err == nil && want == "" || fault.Is(err, want), "%d: %v", code, err)
 	}
 }
 
@@ -223,7 +224,7 @@ func TestGoodNewsIsTakenBackWhileNoNodeAnswers(t *testing.T) {
 		StorageStats: &v1beta2.StorageStats{TotalPartitions: 256, HealthyPartitions: 256},
 		Nodes:        []v1beta2.NodeStatus{{NodeID: "n", Connected: true}},
 	}
-	status.Set(&s.Conditions, 1, core.ConditionQuorumAtRisk, false, ReasonAllPartitionsQuorate, "")
+	status.Set(&s.Conditions, 1, core.ConditionQuorumAtRisk, false, reason.AllPartitionsQuorate, "")
 	describeSilence(&s, 1)
 	assert.True(t, meta.IsStatusConditionTrue(s.Conditions, core.ConditionQuorumAtRisk))
 	s.Conditions = nil

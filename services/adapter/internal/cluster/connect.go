@@ -11,6 +11,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
@@ -167,10 +168,10 @@ func (p *pass) checkFactor(ctx context.Context, other *garage.Client, peers []pe
 		theirs, theirErr := other.ReplicationFactor(ctx)
 		ours, ourErr := m.client.ReplicationFactor(ctx)
 		if err := errors.Join(theirErr, ourErr); errors.Is(err, garage.ErrUnreachable) || errors.Is(err, garage.ErrUnavailable) {
-			return fault.Transient(ReasonGarageUnreachable, fmt.Errorf("compare the replication factor with that of %s: %w", what, err))
+			return fault.Transient(reason.GarageUnreachable, fmt.Errorf("compare the replication factor with that of %s: %w", what, err))
 		}
 		if theirErr == nil && ourErr == nil && theirs != ours {
-			return fault.Waiting(ReasonFactorMismatch, fmt.Sprintf("%s has replication factor %d, and Pod %s has %d", what, theirs, m.pod.Name, ours),
+			return fault.Waiting(reason.FactorMismatch, fmt.Sprintf("%s has replication factor %d, and Pod %s has %d", what, theirs, m.pod.Name, ours),
 				fmt.Sprintf("set spec.replication.factor to %d", theirs))
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/layout"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
@@ -46,7 +47,7 @@ func (p *pass) advanceDrain(ctx context.Context, unwritten error) error {
 	}
 	sight.Now = time.Now()
 	progress := layout.Verify(drain, sight)
-	if p.drain = progress.Waiting; !sight.Settled && fault.Is(asError(p.drain), layout.ReasonLayoutSyncing) {
+	if p.drain = progress.Waiting; !sight.Settled && fault.Is(asError(p.drain), reason.LayoutSyncing) {
 		p.drain = p.unsyncedLayout() // It can name the node.
 	}
 	if err := p.live.PatchStatus(ctx, func(c *v1beta2.GarageCluster) { c.Status.StorageDrain = progress.Drain }); err != nil {
@@ -121,11 +122,11 @@ func (p *pass) preparation(m *member, evidence *v1beta1.DrainEvidence) *fault.Fa
 	case proved && (topology.Retiring(node) || p.lead == nil && !node.Status.InLayout || p.lead != nil && p.layout.Role(m.id) == nil):
 		return nil
 	case p.lead == nil:
-		return fault.Waiting(ReasonNoNodeAnswers, "waiting for Garage to answer", "")
+		return fault.Waiting(reason.NoNodeAnswers, "waiting for Garage to answer", "")
 	case proved:
-		return fault.Waiting(layout.ReasonRemovingRole, "it holds no data that the others lack; waiting for its role to go", "")
+		return fault.Waiting(reason.RemovingRole, "it holds no data that the others lack; waiting for its role to go", "")
 	case topology.InDrain(p.cluster, node):
-		return cmp.Or(p.drain, fault.Waiting(ReasonGarageUnreachable, "waiting for Garage to answer", ""))
+		return cmp.Or(p.drain, fault.Waiting(reason.GarageUnreachable, "waiting for Garage to answer", ""))
 	}
 	targets := []*v1beta1.GarageNode{node}
 	if topology.DrainsSite(p.cluster) {
@@ -134,5 +135,5 @@ func (p *pass) preparation(m *member, evidence *v1beta1.DrainEvidence) *fault.Fa
 	if blocker := p.blockerOf(targets); blocker != nil {
 		return blocker
 	}
-	return fault.Waiting(ReasonDrainQueued, "waiting for its turn: a cluster has one drain or rollout at a time, and none while it is suspended", "")
+	return fault.Waiting(reason.DrainQueued, "waiting for its turn: a cluster has one drain or rollout at a time, and none while it is suspended", "")
 }

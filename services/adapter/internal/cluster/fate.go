@@ -10,6 +10,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/api/validate"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
@@ -112,10 +113,10 @@ func (p *pass) roleConflict(m *member) *fault.Fault {
 	role := p.layout.Role(m.id)
 	switch owner := tagValue(role, "cluster:"); {
 	case m.node.Spec.Gateway && role.Stores():
-		return fault.Waiting(ReasonRoleConflict, fmt.Sprintf("%s is declared a gateway, and its node %.16s stores data", m.name, m.id),
+		return fault.Waiting(reason.RoleConflict, fmt.Sprintf("%s is declared a gateway, and its node %.16s stores data", m.name, m.id),
 			"declare it a storage node, and drain that")
 	case m.node.Spec.External != nil && owner != "" && "cluster:"+owner != p.clusterTag():
-		return fault.Waiting(ReasonRoleConflict, fmt.Sprintf("the role of %s is tagged as that of cluster %q", m.name, owner),
+		return fault.Waiting(reason.RoleConflict, fmt.Sprintf("the role of %s is tagged as that of cluster %q", m.name, owner),
 			"declare the node in one cluster only, or remove the tag with `garage layout assign`")
 	}
 	return nil
@@ -128,7 +129,7 @@ func (p *pass) drainBlocker() *fault.Fault {
 	}
 	targets := slices.DeleteFunc(slices.Clone(p.nodes), func(n *v1beta1.GarageNode) bool { return !topology.InDrain(p.cluster, n) })
 	if len(targets) == 0 || slices.ContainsFunc(targets, func(n *v1beta1.GarageNode) bool { return !topology.Leaving(p.cluster, n) }) {
-		return fault.Waiting(ReasonDrainQueued, "the drain is being withdrawn", "")
+		return fault.Waiting(reason.DrainQueued, "the drain is being withdrawn", "")
 	}
 	return p.blockerOf(targets)
 }

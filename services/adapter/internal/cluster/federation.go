@@ -9,6 +9,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/layout"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
@@ -56,11 +57,11 @@ func (p *pass) observeRemotes(ctx context.Context) {
 // behindRemote says so if another site has a newer layout, on which ours must build.
 func (p *pass) behindRemote() *fault.Fault {
 	for _, r := range p.remotes {
-		if fault.Is(r.err, ReasonFactorMismatch) && p.layout.Version == 0 {
+		if fault.Is(r.err, reason.FactorMismatch) && p.layout.Version == 0 {
 			return fault.Of(r.err)
 		}
 		if r.err == nil && r.layout.Version > p.layout.Version {
-			return fault.Waiting(ReasonLayoutPending, fmt.Sprintf("waiting for layout version %d to arrive from site %s", r.layout.Version, r.spec.Name),
+			return fault.Waiting(reason.LayoutPending, fmt.Sprintf("waiting for layout version %d to arrive from site %s", r.layout.Version, r.spec.Name),
 				"if this lasts, check that the sites share an RPC secret and reach each other's RPC addresses")
 		}
 	}

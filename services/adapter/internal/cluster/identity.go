@@ -8,6 +8,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
@@ -42,7 +43,7 @@ func (p *pass) judgeIdentities() {
 			p.judge(m)
 		}
 		if holder := holders[m.id]; holder != nil && holder != m {
-			m.refusal = fault.Waiting(ReasonDuplicateIdentity, fmt.Sprintf("%s has the id %.16s, which is that of %s", m.name, m.id, holder.name),
+			m.refusal = fault.Waiting(reason.DuplicateIdentity, fmt.Sprintf("%s has the id %.16s, which is that of %s", m.name, m.id, holder.name),
 				"give it a metadata volume of its own, or delete it")
 			m.id, m.replaces = m.node.Status.NodeID, ""
 		} else if m.id != "" {
@@ -60,19 +61,19 @@ func (p *pass) judge(m *member) {
 	stranger := m.id != seen && p.layout.Role(seen) == nil
 	switch {
 	case stranger && m.sees.LayoutVersion > 0 && !p.status.Node(seen).IsUp && m.sees.Node(seen).Role != nil && !p.sharesLayout(m):
-		m.refusal = fault.Waiting(ReasonForeignLayout,
+		m.refusal = fault.Waiting(reason.ForeignLayout,
 			fmt.Sprintf("Pod %s started on the metadata of node %.16s, which has a role in another layout", m.pod.Name, seen),
 			"give it an empty metadata volume, or its own")
 	case m.id == "" || m.id == seen:
 		m.id = seen
 	case m.node.PinnedID() != "":
-		m.refusal = fault.Waiting(topology.ReasonIdentityChanged,
+		m.refusal = fault.Waiting(reason.IdentityChanged,
 			fmt.Sprintf("Pod %s has the node id %s, and spec.nodeId is %s", m.pod.Name, seen, m.id), "give it the metadata volume with that node's key")
 	case m.node.Spec.Gateway, p.cluster.Status.LayoutVersion == 0 && p.layout.Version == 0,
 		topology.LostID(m.node) == m.id && !topology.Leaving(p.cluster, m.node):
 		m.id, m.replaces = seen, m.id
 	default:
-		m.refusal = fault.Waiting(topology.ReasonIdentityChanged,
+		m.refusal = fault.Waiting(reason.IdentityChanged,
 			fmt.Sprintf("Pod %s came back with the node id %.16s in place of %.16s, so it has lost its metadata", m.pod.Name, seen, m.id),
 			fmt.Sprintf("restore its metadata volume, or refill it from the other nodes by annotating GarageNode %s with %s=%s",
 				m.name, core.AnnotationAcknowledgeLostSource, m.id))

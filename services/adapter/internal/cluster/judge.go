@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/layout"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
@@ -15,7 +16,7 @@ func (p *pass) unfinished() error {
 		if p.plan().Empty() && p.settled() {
 			return nil
 		}
-		return fault.Waiting(layout.ReasonRemovingRole, "waiting for the gateways' roles to go", "")
+		return fault.Waiting(reason.RemovingRole, "waiting for the gateways' roles to go", "")
 	}
 	checks := []func() *fault.Fault{
 		p.refusedMember, p.missingNodes, p.absentMember, p.brokenLink, p.deadStorage, p.unsyncedLayout, p.refillingMember,
@@ -41,7 +42,7 @@ func (p *pass) missingNodes() *fault.Fault {
 	if p.layout.Version > 0 || len(p.members) > 0 {
 		return nil
 	}
-	return fault.Waiting(ReasonLayoutPending, "Garage has no layout", "give its nodes roles")
+	return fault.Waiting(reason.LayoutPending, "Garage has no layout", "give its nodes roles")
 }
 
 func (p *pass) absentMember() *fault.Fault {
@@ -59,19 +60,19 @@ func (p *pass) absence(m *member) *fault.Fault {
 	case m.refusal != nil:
 		return m.refusal
 	case m.silence != nil:
-		return fault.Waiting(ReasonNodeDisconnected, fmt.Sprintf("Pod %s does not answer: %v", m.pod.Name, m.silence), "")
+		return fault.Waiting(reason.NodeDisconnected, fmt.Sprintf("Pod %s does not answer: %v", m.pod.Name, m.silence), "")
 	case m.node.Spec.External == nil && !m.answers(), p.lead == nil:
-		return fault.Waiting(ReasonNodeDisconnected, fmt.Sprintf("waiting for %s to start", m.name), "")
+		return fault.Waiting(reason.NodeDisconnected, fmt.Sprintf("waiting for %s to start", m.name), "")
 	case p.roleConflict(m) != nil:
 		return p.roleConflict(m)
 	case !p.status.Node(m.id).IsUp && p.reachesStorage(m) && p.leadIsUpstream():
-		return fault.Waiting(ReasonForwardOnly, fmt.Sprintf("%s reaches the storage nodes, and they cannot reach it, so it gets neither layout nor keys", m.name),
+		return fault.Waiting(reason.ForwardOnly, fmt.Sprintf("%s reaches the storage nodes, and they cannot reach it, so it gets neither layout nor keys", m.name),
 			"give it an address that they can dial, with spec.gateway.rpcPublicAddr or spec.publicEndpoint")
 	case !p.status.Node(m.id).IsUp:
-		return fault.Waiting(ReasonNodeDisconnected, fmt.Sprintf("%s is not connected to the other nodes", m.name),
+		return fault.Waiting(reason.NodeDisconnected, fmt.Sprintf("%s is not connected to the other nodes", m.name),
 			"if this lasts, check its RPC secret and that its RPC port can be reached")
 	case p.layout.Role(m.id) == nil:
-		return fault.Waiting(ReasonNotInLayout, fmt.Sprintf("%s has no role in the layout", m.name), "")
+		return fault.Waiting(reason.NotInLayout, fmt.Sprintf("%s has no role in the layout", m.name), "")
 	}
 	return nil
 }
@@ -90,7 +91,7 @@ func (p *pass) brokenLink() *fault.Fault {
 	for _, m := range p.answering() {
 		for _, role := range p.layout.Roles {
 			if role.Stores() && p.status.Node(role.ID).IsUp && !m.sees.Node(role.ID).IsUp {
-				return fault.Waiting(ReasonMeshIncomplete, fmt.Sprintf("%s is not connected to %s", m.name, p.nameOf(role.ID)), "")
+				return fault.Waiting(reason.MeshIncomplete, fmt.Sprintf("%s is not connected to %s", m.name, p.nameOf(role.ID)), "")
 			}
 		}
 	}
@@ -101,7 +102,7 @@ func (p *pass) brokenLink() *fault.Fault {
 func (p *pass) deadStorage() *fault.Fault {
 	for _, role := range p.layout.Roles {
 		if mayHoldBlocks(&role) && p.ours(&role, p.cluster.Zone()) && !p.status.Node(role.ID).IsUp && p.member(role.ID) == nil {
-			return fault.Waiting(ReasonUnclaimedRole, fmt.Sprintf("storage node %s, tagged %q, is down and has no GarageNode", role.ID, role.Tags),
+			return fault.Waiting(reason.UnclaimedRole, fmt.Sprintf("storage node %s, tagged %q, is down and has no GarageNode", role.ID, role.Tags),
 				"declare a GarageNode on its volumes, or give it up with `garage layout remove`")
 		}
 	}
@@ -117,13 +118,13 @@ func (p *pass) unsyncedLayout() *fault.Fault {
 		} else if node.Role.Stores() || node.Draining {
 			remedy = "bring it back, or give it up with the acknowledge-lost-source annotation"
 		}
-		return fault.Waiting(layout.ReasonLayoutSyncing, cause, remedy)
+		return fault.Waiting(reason.LayoutSyncing, cause, remedy)
 	}
 	if len(lagging) > 0 {
-		return fault.Waiting(layout.ReasonLayoutSyncing, fmt.Sprintf("waiting for metadata to move to layout version %d", p.layout.Version), "")
+		return fault.Waiting(reason.LayoutSyncing, fmt.Sprintf("waiting for metadata to move to layout version %d", p.layout.Version), "")
 	}
 	if change := p.plan(); !change.Empty() {
-		return fault.Waiting(ReasonLayoutPending, fmt.Sprintf("the layout is about to change (%s)", change), "")
+		return fault.Waiting(reason.LayoutPending, fmt.Sprintf("the layout is about to change (%s)", change), "")
 	}
 	return nil
 }

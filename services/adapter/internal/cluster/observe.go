@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
@@ -77,8 +78,8 @@ func (p *pass) askable(ctx context.Context) (running []*member, err error) {
 			continue
 		}
 		switch m.client, err = p.clients.podClient(ctx, m.pod); {
-		case fault.Is(err, ReasonSecretNotFound):
-			m.silence = fault.Waiting(ReasonSecretNotFound, fault.Of(err).Cause, "restore it, or delete the Pods that mount it, one at a time")
+		case fault.Is(err, reason.SecretNotFound):
+			m.silence = fault.Waiting(reason.SecretNotFound, fault.Of(err).Cause, "restore it, or delete the Pods that mount it, one at a time")
 		case err != nil:
 			return nil, err
 		default:
@@ -131,11 +132,11 @@ func (p *pass) pickLead(ctx context.Context) (*garage.Client, error) {
 		if errors.Is(m.silence, garage.ErrDenied) || errors.Is(m.silence, garage.ErrTooOld) {
 			return nil, garageFault(m.silence)
 		}
-		if fault.Is(m.silence, ReasonSecretNotFound) {
+		if fault.Is(m.silence, reason.SecretNotFound) {
 			return nil, m.silence
 		}
 	}
-	return nil, fault.Waiting(ReasonNoNodeAnswers, "waiting for a Pod to answer on its admin port", "")
+	return nil, fault.Waiting(reason.NoNodeAnswers, "waiting for a Pod to answer on its admin port", "")
 }
 
 func (p *pass) readCluster(ctx context.Context) (err error) {

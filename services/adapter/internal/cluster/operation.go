@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
@@ -172,7 +173,7 @@ func (p *pass) serve(ctx context.Context, annotation, value string) error {
 	message := op.kind + " succeeded"
 	if outcome != nil {
 		message = op.kind + " failed: " + outcome.Error()
-		p.env.Warn(ctx, p.live, "OperationFailed", message)
+		p.env.Warn(ctx, p.live, reason.OperationFailed, message)
 	}
 	p.env.Record(ctx, p.live, service.Activity{Action: "OperationRun", Cause: service.CauseRequested, Message: message})
 	if once {

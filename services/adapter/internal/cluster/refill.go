@@ -9,6 +9,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/layout"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
@@ -22,7 +23,7 @@ func (p *pass) admitReplacements(ctx context.Context) error {
 			continue
 		}
 		err := m.live.PatchStatus(ctx, func(node *v1beta1.GarageNode) {
-			setRefilled(node, fault.Waiting(topology.ReasonRefilling, "", ""))
+			setRefilled(node, fault.Waiting(reason.Refilling, "", ""))
 		})
 		if err != nil {
 			return err
@@ -44,7 +45,7 @@ func (p *pass) admitsReplacement(m *member) bool {
 		return true
 	}
 	m.id, m.replaces = m.replaces, ""
-	m.refusal = fault.Waiting(topology.ReasonIdentityChanged, "the acknowledgement is held: "+blocker.Cause, blocker.Remedy)
+	m.refusal = fault.Waiting(reason.IdentityChanged, "the acknowledgement is held: "+blocker.Cause, blocker.Remedy)
 	return false
 }
 
@@ -85,9 +86,9 @@ func (p *pass) verifyRefill(ctx context.Context, m *member) (layout.Progress, er
 
 // setRefilled records what a node's refill waits for. Nil means that it is done.
 func setRefilled(node *v1beta1.GarageNode, waiting *fault.Fault) {
-	reason, message := topology.ReasonRefilled, "the new disk holds its blocks"
+	reason, message := reason.Refilled, "the new disk holds its blocks"
 	if waiting != nil {
-		reason, message = topology.ReasonRefilling, node.Name+" has a new disk that is not yet shown to hold its blocks"
+		reason, message = reason.Refilling, node.Name+" has a new disk that is not yet shown to hold its blocks"
 	}
 	if waiting != nil && waiting.Remedy != "" {
 		message = fmt.Sprintf("%s (%v)", message, waiting)

@@ -8,12 +8,12 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
 func TestAnAcknowledgementWaitsForAnEarlierRefill(t *testing.T) {
-	unproven := fault.Waiting(topology.ReasonRefilling, "", "")
+	unproven := fault.Waiting(reason.Refilling, "", "")
 	for name, tc := range map[string]struct {
 		earlier  *fault.Fault
 		accepted string

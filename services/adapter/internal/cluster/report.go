@@ -15,6 +15,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
@@ -47,11 +48,11 @@ func (p *pass) reportCluster(ctx context.Context, outcome error) error {
 	failedBlocks := p.failedBlocks(ctx)
 	err := p.live.MergeStatus(ctx, func(c *v1beta2.GarageCluster) {
 		s := &c.Status
-		reason, message := ReasonConverged, "all nodes are connected and have synced the layout"
+		why, message := reason.Converged, "all nodes are connected and have synced the layout"
 		if p.closing() {
-			reason, message = topology.ReasonRolesRemoved, "the gateways have no roles any more"
+			why, message = reason.RolesRemoved, "the gateways have no roles any more"
 		}
-		setOutcome(&s.Conditions, c.Generation, topology.ConditionLayoutReady, obstacle, reason, message)
+		setOutcome(&s.Conditions, c.Generation, topology.ConditionLayoutReady, obstacle, why, message)
 		if s.LayoutDiagnosis = ""; obstacle != nil {
 			s.LayoutDiagnosis = status.Clip(obstacle.Cause, 256)
 		}
@@ -63,7 +64,7 @@ func (p *pass) reportCluster(ctx context.Context, outcome error) error {
 			p.setConditions(s)
 		}
 		if c.Shape() == v1beta2.ShapeEdge {
-			setOutcome(&s.Conditions, c.Generation, core.ConditionGatewayConnected, p.disconnection(obstacle), ReasonConnected, "the gateways and the storage nodes reach each other")
+			setOutcome(&s.Conditions, c.Generation, core.ConditionGatewayConnected, p.disconnection(obstacle), reason.Connected, "the gateways and the storage nodes reach each other")
 		}
 	})
 	if apierrors.IsNotFound(err) {
@@ -78,7 +79,7 @@ func (p *pass) disconnection(obstacle *fault.Fault) *fault.Fault {
 	}
 	for _, m := range p.members {
 		if !p.status.Node(m.id).IsUp || !p.reachesStorage(m) {
-			return cmp.Or(p.absence(m), fault.Waiting(ReasonNodeDisconnected, m.name+" reaches no storage node", ""))
+			return cmp.Or(p.absence(m), fault.Waiting(reason.NodeDisconnected, m.name+" reaches no storage node", ""))
 		}
 	}
 	return nil
@@ -88,7 +89,7 @@ func (p *pass) disconnection(obstacle *fault.Fault) *fault.Fault {
 func describeSilence(s *v1beta2.GarageClusterStatus, generation int64) {
 	for kind, alarm := range map[string]bool{core.ConditionQuorumAtRisk: true, core.ConditionRemoteClustersHealthy: false} {
 		if meta.FindStatusCondition(s.Conditions, kind) != nil {
-			status.Set(&s.Conditions, generation, kind, alarm, ReasonNoNodeAnswers, "no node answers")
+			status.Set(&s.Conditions, generation, kind, alarm, reason.NoNodeAnswers, "no node answers")
 		}
 	}
 	if was := s.Health; was != nil {
@@ -172,27 +173,27 @@ func storageStats(nodes []v1beta2.NodeStatus, health *garage.Health) *v1beta2.St
 }
 
 func (p *pass) setConditions(s *v1beta2.GarageClusterStatus) {
-	alarm := func(kind string, raised bool, calm, calmMessage, reason, message string) {
+	alarm := func(kind string, raised bool, calm, calmMessage, why, message string) {
 		if !raised {
-			reason, message = calm, calmMessage
+			why, message = calm, calmMessage
 		}
-		status.Set(&s.Conditions, p.cluster.Generation, kind, raised, reason, message)
+		status.Set(&s.Conditions, p.cluster.Generation, kind, raised, why, message)
 	}
 	alarm(core.ConditionQuorumAtRisk, p.health.PartitionsQuorum < p.health.Partitions,
-		ReasonAllPartitionsQuorate, "every partition has a write quorum",
-		ReasonQuorumLost, fmt.Sprintf("%d of %d partitions have a write quorum", p.health.PartitionsQuorum, p.health.Partitions))
+		reason.AllPartitionsQuorate, "every partition has a write quorum",
+		reason.QuorumLost, fmt.Sprintf("%d of %d partitions have a write quorum", p.health.PartitionsQuorum, p.health.Partitions))
 	alarm(core.ConditionPeerUnreachable, len(s.UnreachablePeers) > 0,
-		ReasonAllReachable, "no node has been down for long",
-		ReasonPeersDown, fmt.Sprintf("down for over 10 minutes: %.16s", s.UnreachablePeers))
+		reason.AllReachable, "no node has been down for long",
+		reason.PeersDown, fmt.Sprintf("down for over 10 minutes: %.16s", s.UnreachablePeers))
 	alarm(core.ConditionGatewayLayoutDegraded, len(s.GatewayNodesNotInLayout) > 0,
-		ReasonGatewayRolesPresent, "every running gateway has its role",
-		ReasonGatewayRolesMissing, "without a role, and so without keys: "+strings.Join(s.GatewayNodesNotInLayout, ", "))
+		reason.GatewayRolesPresent, "every running gateway has its role",
+		reason.GatewayRolesMissing, "without a role, and so without keys: "+strings.Join(s.GatewayNodesNotInLayout, ", "))
 	alarm(core.ConditionGatewayTombstones, len(s.PendingGatewayTombstones) > 0,
-		ReasonNoTombstones, "no gateway has left a role behind",
-		ReasonTombstonesPending, fmt.Sprintf("the gateways %.16s are gone, and their roles still count towards the quorum for keys and buckets; "+
+		reason.NoTombstones, "no gateway has left a role behind",
+		reason.TombstonesPending, fmt.Sprintf("the gateways %.16s are gone, and their roles still count towards the quorum for keys and buckets; "+
 			"set spec.layoutManagement.autoApply to remove them", s.PendingGatewayTombstones))
 	if ignored := ignoredSettings(p.cluster, *optional.OrZero(s.BuildInfo)); ignored != "" {
-		status.Set(&s.Conditions, p.cluster.Generation, ConditionSettingsIgnored, true, ReasonSettingIgnored, ignored)
+		status.Set(&s.Conditions, p.cluster.Generation, ConditionSettingsIgnored, true, reason.SettingIgnored, ignored)
 	} else {
 		meta.RemoveStatusCondition(&s.Conditions, ConditionSettingsIgnored)
 	}
@@ -220,12 +221,12 @@ func (p *pass) describeFederation(s *v1beta2.GarageClusterStatus) {
 	}
 	var unhealthy, unaddressed *fault.Fault
 	if troubles = distinct(troubles...); len(troubles) > 0 {
-		unhealthy = fault.Waiting(ReasonRemoteUnhealthy, strings.Join(troubles, "; "), "")
+		unhealthy = fault.Waiting(reason.RemoteUnhealthy, strings.Join(troubles, "; "), "")
 	}
 	if len(s.PublicAddresses) == 0 && optional.OrZero(p.cluster.Spec.Network).RPCPublicAddrSubnet == "" {
-		unaddressed = fault.Waiting(ReasonNoPublicAddress, "other sites can reach these nodes only at their Pods' addresses",
+		unaddressed = fault.Waiting(reason.NoPublicAddress, "other sites can reach these nodes only at their Pods' addresses",
 			"unless those are routed, set spec.publicEndpoint or spec.storage.rpcPublicAddr")
 	}
-	setOutcome(&s.Conditions, p.cluster.Generation, core.ConditionRemoteClustersHealthy, unhealthy, ReasonConnected, "every other site answers, and all its nodes are connected")
-	setOutcome(&s.Conditions, p.cluster.Generation, core.ConditionFederationConfigured, unaddressed, ReasonConfigured, "the nodes have addresses for other sites")
+	setOutcome(&s.Conditions, p.cluster.Generation, core.ConditionRemoteClustersHealthy, unhealthy, reason.Connected, "every other site answers, and all its nodes are connected")
+	setOutcome(&s.Conditions, p.cluster.Generation, core.ConditionFederationConfigured, unaddressed, reason.Configured, "the nodes have addresses for other sites")
 }

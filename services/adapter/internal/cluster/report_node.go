@@ -13,6 +13,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
@@ -26,7 +27,7 @@ func (p *pass) reportNode(ctx context.Context, m *member) error {
 		absence := p.absence(m)
 		// While the Pod is away, a changed identity is no less changed.
 		if m.client != nil || !topology.IdentityChanged(node) {
-			setOutcome(&node.Status.Conditions, node.Generation, core.ConditionJoined, absence, ReasonJoined, "the node is connected and has its role")
+			setOutcome(&node.Status.Conditions, node.Generation, core.ConditionJoined, absence, reason.Joined, "the node is connected and has its role")
 		}
 
 		node.Status.Drained = p.evidence(m)
@@ -34,11 +35,11 @@ func (p *pass) reportNode(ctx context.Context, m *member) error {
 			meta.RemoveStatusCondition(&node.Status.Conditions, core.ConditionDrainPrepared)
 			return
 		}
-		reason, message := ReasonPreparedForDeletion, "the other nodes hold all its data, so it may be deleted"
+		why, message := reason.PreparedForDeletion, "the other nodes hold all its data, so it may be deleted"
 		if optional.OrZero(node.Status.Drained).LayoutVersion == 0 {
-			reason, message = ReasonPreparedNotInLayout, "it holds no data, so it may be deleted"
+			why, message = reason.PreparedNotInLayout, "it holds no data, so it may be deleted"
 		}
-		setOutcome(&node.Status.Conditions, node.Generation, core.ConditionDrainPrepared, p.preparation(m, node.Status.Drained), reason, message)
+		setOutcome(&node.Status.Conditions, node.Generation, core.ConditionDrainPrepared, p.preparation(m, node.Status.Drained), why, message)
 	})
 	if apierrors.IsNotFound(err) {
 		return nil
@@ -47,11 +48,11 @@ func (p *pass) reportNode(ctx context.Context, m *member) error {
 }
 
 // setOutcome sets a condition that is True unless something is in the way.
-func setOutcome(conditions *[]metav1.Condition, generation int64, kind string, obstacle *fault.Fault, reason, message string) {
+func setOutcome(conditions *[]metav1.Condition, generation int64, kind string, obstacle *fault.Fault, why, message string) {
 	if obstacle != nil {
-		reason, message = obstacle.Reason, obstacle.Error()
+		why, message = obstacle.Reason, obstacle.Error()
 	}
-	status.Set(conditions, generation, kind, obstacle == nil, reason, message)
+	status.Set(conditions, generation, kind, obstacle == nil, why, message)
 }
 
 func (p *pass) describeNode(s *v1beta1.GarageNodeStatus, m *member) {

@@ -12,6 +12,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
@@ -47,6 +48,6 @@ func TestTheSourceOfAForgottenDrainIsMissedAndNeverRemoved(t *testing.T) {
 	source := garage.Role{ID: "source", Zone: v1beta2.DefaultZone, Tags: []string{"cluster:c/ns", "tier:storage"}}
 	p.layout.Roles = append(p.layout.Roles, source)
 	p.now, p.downSince = time.Unix(600, 0), map[string]time.Time{"source": time.Unix(0, 0)}
-	assert.Equal(t, ReasonUnclaimedRole, optional.OrZero(p.deadStorage()).Reason)
+	assert.Equal(t, reason.UnclaimedRole, optional.OrZero(p.deadStorage()).Reason)
 	assert.False(t, p.isTombstone(&source))
 }

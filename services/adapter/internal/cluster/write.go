@@ -10,6 +10,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/layout"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
@@ -64,7 +65,7 @@ func (p *pass) clearStaging(ctx context.Context, change layout.Change) error {
 }
 
 func foreignStaging(foreign layout.Change) error {
-	return fault.Waiting(ReasonForeignStagedChanges, fmt.Sprintf("someone else has staged layout changes (%s)", foreign),
+	return fault.Waiting(reason.ForeignStagedChanges, fmt.Sprintf("someone else has staged layout changes (%s)", foreign),
 		"apply them with `garage layout apply`, or drop them with the annotation "+core.AnnotationRevertLayout+"=true")
 }
 
@@ -76,17 +77,17 @@ func (p *pass) mayChange(change layout.Change) *fault.Fault {
 		ahead := m.answers() && m.sees.LayoutVersion > p.layout.Version
 		silent := !m.answers() && m.node.Status.InLayout && m.node.Spec.External == nil && !topology.Lost(m.node) && p.layout.Version < p.cluster.Status.LayoutVersion
 		if ahead || silent {
-			return fault.Waiting(ReasonLayoutPending, fmt.Sprintf("waiting for the newer layout that %s holds", m.name), "")
+			return fault.Waiting(reason.LayoutPending, fmt.Sprintf("waiting for the newer layout that %s holds", m.name), "")
 		}
 	}
 	if p.layout.Version == 0 && p.cluster.Shape() == v1beta2.ShapeEdge {
-		return fault.Waiting(ReasonLayoutPending, "waiting for the layout of the Garage behind spec.connectTo", "")
+		return fault.Waiting(reason.LayoutPending, "waiting for the layout of the Garage behind spec.connectTo", "")
 	}
 	if p.layout.Version == 0 && p.awaited() != nil {
-		return fault.Waiting(ReasonLayoutPending, fmt.Sprintf("waiting for %s, so that the first layout has every node", p.awaited().name), "")
+		return fault.Waiting(reason.LayoutPending, fmt.Sprintf("waiting for %s, so that the first layout has every node", p.awaited().name), "")
 	}
 	if m := p.unheard(); m != nil {
-		return fault.Waiting(ReasonLayoutPending, fmt.Sprintf("the layout is from an earlier cluster of this name, and %s may hold a newer one", m.name),
+		return fault.Waiting(reason.LayoutPending, fmt.Sprintf("the layout is from an earlier cluster of this name, and %s may hold a newer one", m.name),
 			"bring it up, or take it out of the spec")
 	}
 	if p.cluster.Spec.Storage != nil && len(p.remotes) == 0 {
@@ -102,7 +103,7 @@ func (p *pass) mayChange(change layout.Change) *fault.Fault {
 
 func (p *pass) tooFewNodes(change layout.Change) *fault.Fault {
 	if nodes, factor := change.StorageNodes(p.layout), p.cluster.ReplicationFactor(); nodes < factor {
-		return fault.Waiting(ReasonTooFewNodes, fmt.Sprintf("the layout would have %d storage nodes, and spec.replication.factor is %d", nodes, factor), "add nodes")
+		return fault.Waiting(reason.TooFewNodes, fmt.Sprintf("the layout would have %d storage nodes, and spec.replication.factor is %d", nodes, factor), "add nodes")
 	}
 	return nil
 }
@@ -136,7 +137,7 @@ func (p *pass) apply(ctx context.Context, change layout.Change) error {
 	}
 	if p.layout.Version == 0 && len(p.remotes) > 0 {
 		if !p.firstSite(false) {
-			return fault.Waiting(ReasonLayoutPending, "waiting for the site whose zone sorts first to apply the first layout", "")
+			return fault.Waiting(reason.LayoutPending, "waiting for the site whose zone sorts first to apply the first layout", "")
 		}
 		if waiting := p.tooFewNodes(whole); waiting != nil {
 			return waiting // Our roles stay staged, for other sites to add theirs.
@@ -181,12 +182,12 @@ func (p *pass) refuse(ctx context.Context, attempt string, drainBegan bool, answ
 	}
 	switch {
 	case errors.Is(answer, garage.ErrTooFewZones):
-		p.refusal = fault.Waiting(ReasonTooFewZones, answer.Error(),
+		p.refusal = fault.Waiting(reason.TooFewZones, answer.Error(),
 			"add storage nodes in another zone, lower spec.replication.zoneRedundancyMinZones, or put gateways in a zone that has storage nodes")
 	case errors.Is(answer, garage.ErrTooFewNodes):
-		p.refusal = fault.Waiting(ReasonTooFewNodes, answer.Error(), "add nodes")
+		p.refusal = fault.Waiting(reason.TooFewNodes, answer.Error(), "add nodes")
 	default:
-		return fault.Transient(ReasonLayoutRefused, answer)
+		return fault.Transient(reason.LayoutRefused, answer)
 	}
 	p.refused = attempt
 	return p.refusal

@@ -15,23 +15,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
-)
-
-// Why a cluster's Garage cannot be used.
-const (
-	ReasonClusterNotFound   = "ClusterNotFound"
-	ReasonClusterLoop       = "ClusterLoop"
-	ReasonSecretNotFound    = "SecretNotFound"
-	ReasonSecretKeyMissing  = "SecretKeyMissing"
-	ReasonUnreachable       = "GarageUnreachable"
-	ReasonTokenRefused      = "TokenRefused"
-	ReasonTooOld            = "GarageTooOld"
-	ReasonNotGarage         = "NotGarage"
-	ReasonGarageUnavailable = "GarageUnavailable"
-	// ReasonClusterNotReady is what buckets and keys report for all of these but a missing cluster.
-	ReasonClusterNotReady = "ClusterNotReady"
 )
 
 const (
@@ -103,8 +89,8 @@ func (r *Registry) Open(ctx context.Context, cluster kube.Ref) (*Site, error) {
 	if err == nil {
 		return site, nil
 	}
-	if f := fault.Of(err); f.Reason != ReasonClusterNotFound && f.Reason != fault.ReasonReconcileFailed {
-		err = fault.Waiting(ReasonClusterNotReady, fmt.Sprintf("GarageCluster %s is not ready: %s", cluster, f.Cause), f.Remedy)
+	if f := fault.Of(err); f.Reason != reason.ClusterNotFound && f.Reason != fault.ReasonReconcileFailed {
+		err = fault.Waiting(reason.ClusterNotReady, fmt.Sprintf("GarageCluster %s is not ready: %s", cluster, f.Cause), f.Remedy)
 	}
 	return nil, err
 }
@@ -221,7 +207,7 @@ func (r *Registry) look(ctx context.Context, ref kube.Ref, last *Site) (*Site, e
 		site.S3 = r.findS3(ctx, site.Target, cluster.Object.Shape() != v1beta2.ShapeHandle)
 	}
 	if site.Health.Status == garage.Unavailable {
-		return site, fault.Waiting(ReasonGarageUnavailable, "Garage has no layout or no quorum", "see `garage status`").After(RetryEvery)
+		return site, fault.Waiting(reason.GarageUnavailable, "Garage has no layout or no quorum", "see `garage status`").After(RetryEvery)
 	}
 	return site, nil
 }
@@ -230,14 +216,14 @@ func (r *Registry) look(ctx context.Context, ref kube.Ref, last *Site) (*Site, e
 func Explain(err error) *fault.Fault {
 	switch cause := err.Error(); {
 	case errors.Is(err, garage.ErrDenied):
-		return fault.Waiting(ReasonTokenRefused, cause, "the admin token is wrong, has expired or lacks that call in its scope; correct its Secret").After(30 * time.Second)
+		return fault.Waiting(reason.TokenRefused, cause, "the admin token is wrong, has expired or lacks that call in its scope; correct its Secret").After(30 * time.Second)
 	case errors.Is(err, garage.ErrTooOld):
-		return fault.Waiting(ReasonTooOld, cause, "upgrade Garage to 2.0 or later").After(30 * time.Second)
+		return fault.Waiting(reason.GarageTooOld, cause, "upgrade Garage to 2.0 or later").After(30 * time.Second)
 	case errors.Is(err, garage.ErrBadReply):
-		return fault.Waiting(ReasonNotGarage, cause, "point the endpoint at Garage's Admin API, by default on port 3903").After(10 * time.Second)
+		return fault.Waiting(reason.NotGarage, cause, "point the endpoint at Garage's Admin API, by default on port 3903").After(10 * time.Second)
 	case errors.Is(err, garage.ErrUnreachable):
-		return fault.Waiting(ReasonUnreachable, cause, "check that Garage runs, and that the endpoint is right").After(RetryEvery)
+		return fault.Waiting(reason.GarageUnreachable, cause, "check that Garage runs, and that the endpoint is right").After(RetryEvery)
 	default:
-		return fault.Waiting(ReasonGarageUnavailable, cause, "see `garage status`").After(RetryEvery)
+		return fault.Waiting(reason.GarageUnavailable, cause, "see `garage status`").After(RetryEvery)
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -39,11 +40,11 @@ func (r *Registry) Resolve(ctx context.Context, cluster *v1beta2.GarageCluster) 
 
 func (r *Registry) resolve(ctx context.Context, cluster *v1beta2.GarageCluster, visited map[string]bool) (t Target, err error) {
 	if visited[cluster.Name] {
-		return t, fault.Terminal(ReasonClusterLoop, fmt.Sprintf("spec.connectTo.clusterRef leads back to GarageCluster %q", cluster.Name), "point it at a cluster that runs Garage")
+		return t, fault.Terminal(reason.ClusterLoop, fmt.Sprintf("spec.connectTo.clusterRef leads back to GarageCluster %q", cluster.Name), "point it at a cluster that runs Garage")
 	}
 	visited[cluster.Name] = true
 	if operation := topology.Unfinished(cluster); operation != "" {
-		return t, fault.Waiting(ReasonClusterNotReady, fmt.Sprintf("garage-operator left GarageCluster %q in the middle of %s", cluster.Name, operation), "start it again and let it finish")
+		return t, fault.Waiting(reason.ClusterNotReady, fmt.Sprintf("garage-operator left GarageCluster %q in the middle of %s", cluster.Name, operation), "start it again and let it finish")
 	}
 	if cluster.Shape() != v1beta2.ShapeHandle {
 		return r.managed(ctx, cluster)
@@ -82,7 +83,7 @@ func (r *Registry) follow(ctx context.Context, handle *v1beta2.GarageCluster, vi
 }
 
 func notFound(ref kube.Ref) error {
-	return fault.Waiting(ReasonClusterNotFound, fmt.Sprintf("GarageCluster %s does not exist", ref), "create it, or correct the clusterRef")
+	return fault.Waiting(reason.ClusterNotFound, fmt.Sprintf("GarageCluster %s does not exist", ref), "create it, or correct the clusterRef")
 }
 
 func (r *Registry) direct(ctx context.Context, handle *v1beta2.GarageCluster) (t Target, err error) {
@@ -130,7 +131,7 @@ func (r *Registry) managed(ctx context.Context, cluster *v1beta2.GarageCluster) 
 		if ref == nil {
 			continue
 		}
-		if t.RPCSecret, err = r.secret(ctx, cluster, ref); !fault.Is(err, ReasonSecretNotFound) {
+		if t.RPCSecret, err = r.secret(ctx, cluster, ref); !fault.Is(err, reason.SecretNotFound) {
 			break
 		}
 	}
@@ -153,11 +154,11 @@ func (r *Registry) secret(ctx context.Context, cluster *v1beta2.GarageCluster, r
 		return "", err
 	}
 	if secret == nil {
-		return "", fault.Waiting(ReasonSecretNotFound, fmt.Sprintf("Secret %s, which GarageCluster %q needs, does not exist", name, cluster.Name), "create it")
+		return "", fault.Waiting(reason.SecretNotFound, fmt.Sprintf("Secret %s, which GarageCluster %q needs, does not exist", name, cluster.Name), "create it")
 	}
 	value := strings.TrimSpace(string(secret.Object.Data[ref.Key]))
 	if value == "" {
-		return "", fault.Waiting(ReasonSecretKeyMissing, fmt.Sprintf("Secret %s has nothing under the key %q", name, ref.Key), "add it, or name the right key")
+		return "", fault.Waiting(reason.SecretKeyMissing, fmt.Sprintf("Secret %s has nothing under the key %q", name, ref.Key), "add it, or name the right key")
 	}
 	return value, nil
 }

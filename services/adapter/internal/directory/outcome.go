@@ -12,25 +12,16 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
-	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
-// Reasons that both buckets and keys report.
-const (
-	ReasonConflict       = "Conflict"
-	ReasonBucketNotFound = "BucketNotFound"
-	ReasonOtherGarage    = "OtherGarage"
-	ReasonGarageRefused  = "GarageRefused"
-	ReasonLeftInGarage   = "LeftInGarage"
-)
-
 // needsSomeone lists the waiting reasons that mere order of arrival does not explain.
-var needsSomeone = map[string]bool{ReasonConflict: true, ReasonOtherGarage: true, grant.ReasonNotPermitted: true, connection.ReasonTokenRefused: true}
+var needsSomeone = map[string]bool{reason.Conflict: true, reason.OtherGarage: true, reason.ReferenceNotPermitted: true, reason.TokenRefused: true}
 
 // Classify gives a failed Garage call its class, and has the cluster probed if the fault may be its own.
 func (d *Directory) Classify(cluster kube.Ref, outcome error) error {
@@ -39,7 +30,7 @@ func (d *Directory) Classify(cluster kube.Ref, outcome error) error {
 	}
 	switch {
 	case errors.Is(outcome, garage.ErrInvalid):
-		return fault.Terminal(ReasonGarageRefused, outcome.Error(), "correct the spec")
+		return fault.Terminal(reason.GarageRefused, outcome.Error(), "correct the spec")
 	case errors.Is(outcome, garage.ErrDenied):
 		d.Sites.Doubt(cluster)
 		return connection.Explain(outcome)
@@ -113,9 +104,9 @@ type outage struct {
 // final says why there is no use in waiting longer, or nothing.
 func (o outage) final() string {
 	switch {
-	case fault.Is(o.unresolved, connection.ReasonClusterNotFound), fault.Is(o.unresolved, connection.ReasonSecretNotFound) && (o.terminating || o.waited > secretPatience):
+	case fault.Is(o.unresolved, reason.ClusterNotFound), fault.Is(o.unresolved, reason.SecretNotFound) && (o.terminating || o.waited > secretPatience):
 		return fault.Of(o.unresolved).Cause
-	case o.terminating && o.waited > garagePatience && fault.Is(o.unopened, connection.ReasonClusterNotReady):
+	case o.terminating && o.waited > garagePatience && fault.Is(o.unopened, reason.ClusterNotReady):
 		return fault.Of(o.unopened).Cause
 	}
 	return ""
@@ -130,6 +121,6 @@ func (d *Directory) Terminating(ctx context.Context, name string) (bool, error) 
 // ReportLeft says what a deletion that let go has left in Garage.
 func (d *Directory) ReportLeft(ctx context.Context, about service.Object, what, why string) {
 	message := what + " stays in Garage, since " + why
-	d.Env.Warn(ctx, about, ReasonLeftInGarage, message)
-	d.Record(ctx, about, service.Activity{Action: ReasonLeftInGarage, Cause: service.CauseDeleted, Message: message})
+	d.Env.Warn(ctx, about, reason.LeftInGarage, message)
+	d.Record(ctx, about, service.Activity{Action: reason.LeftInGarage, Cause: service.CauseDeleted, Message: message})
 }

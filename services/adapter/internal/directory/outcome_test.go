@@ -7,15 +7,15 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
 func TestWhenADeletionLetsGo(t *testing.T) {
 	var (
-		down      = fault.Waiting(connection.ReasonClusterNotReady, "Garage is down", "")
-		noSecret  = fault.Waiting(connection.ReasonSecretNotFound, "no Secret", "")
-		noCluster = fault.Waiting(connection.ReasonClusterNotFound, "no cluster", "")
+		down      = fault.Waiting(reason.ClusterNotReady, "Garage is down", "")
+		noSecret  = fault.Waiting(reason.SecretNotFound, "no Secret", "")
+		noCluster = fault.Waiting(reason.ClusterNotFound, "no cluster", "")
 		noAnswer  = errors.New("the API server did not answer")
 	)
 	const moment, forever = time.Second, 1000 * time.Hour

@@ -11,6 +11,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
@@ -74,13 +75,13 @@ func (s *sweeper) handle(ctx context.Context, cluster kube.Ref) error {
 	}
 	was := st.told
 	switch {
-	case fault.Is(err, connection.ReasonClusterNotFound):
+	case fault.Is(err, reason.ClusterNotFound):
 		s.states.Delete(cluster)
 		s.revisit(cluster, nil)
 		return nil
 	case err != nil: // What is Ready stays so: its bucket is no less there.
 		st.told.down = true
-		if f := fault.Of(err); f.Reason == connection.ReasonClusterNotReady {
+		if f := fault.Of(err); f.Reason == reason.ClusterNotReady {
 			return f.After(connection.RetryEvery)
 		}
 		return err

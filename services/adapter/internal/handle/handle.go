@@ -13,15 +13,13 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
-
-// ReasonConnected is ManagementHandleReady's reason while it is True.
-const ReasonConnected = "Connected"
 
 const probeEvery = 30 * time.Second
 
@@ -59,7 +57,7 @@ func (h handler) handle(ctx context.Context, ref kube.Ref) error {
 func report(c *v1beta2.GarageCluster, found *connection.Site, outcome error) {
 	s := &c.Status
 	if outcome == nil {
-		status.Set(&s.Conditions, c.Generation, core.ConditionManagementHandleReady, true, ReasonConnected, "Garage answers at "+found.AdminURL)
+		status.Set(&s.Conditions, c.Generation, core.ConditionManagementHandleReady, true, reason.Connected, "Garage answers at "+found.AdminURL)
 	} else {
 		status.Set(&s.Conditions, c.Generation, core.ConditionManagementHandleReady, false, fault.Of(outcome).Reason, outcome.Error())
 	}

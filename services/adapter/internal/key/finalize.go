@@ -17,6 +17,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
@@ -143,7 +144,7 @@ func (p *pass) retainUnreached(ctx context.Context, what, gone string) error {
 	case foreign != nil && gone != "":
 		p.ReportLeft(ctx, p.live, fmt.Sprintf("the access of %s to GarageBucket %s", what, foreign), gone)
 	case foreign != nil:
-		return fault.Waiting(connection.ReasonClusterNotReady, fmt.Sprintf("the key's rights on GarageBucket %s must go first, and GarageCluster %s cannot be reached", foreign, p.k.Cluster()),
+		return fault.Waiting(reason.ClusterNotReady, fmt.Sprintf("the key's rights on GarageBucket %s must go first, and GarageCluster %s cannot be reached", foreign, p.k.Cluster()),
 			"repair the cluster, or delete it").After(connection.RetryEvery)
 	}
 	return p.retain(ctx, what)

@@ -17,23 +17,12 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
-)
-
-// The reasons of a key's conditions, besides those in packages directory, site and grant.
-const (
-	ReasonKeyReady        = "KeyReady"
-	ReasonBucketNotReady  = "BucketNotReady"
-	ReasonKeyNotFound     = "KeyNotFound"
-	ReasonKeyIDSpent      = "KeyIDSpent"
-	ReasonKeyReplaced     = "KeyReplaced"
-	ReasonSecretRefused   = "SecretRefused"
-	ReasonComplete        = "Complete"
-	ReasonEndpointUnknown = "EndpointUnknown"
 )
 
 // Loop returns the loop over GarageKeys.
@@ -93,7 +82,7 @@ func handle(ctx context.Context, d *directory.Directory, doubts *doubts, ref kub
 		return live.RemoveFinalizer(ctx, core.FinalizerKey)
 	}
 	if errors.Is(outcome, errEarly) {
-		return fault.Waiting(ReasonBucketNotReady, outcome.Error(), "")
+		return fault.Waiting(reason.BucketNotReady, outcome.Error(), "")
 	}
 	if outcome = d.Classify(p.k.Cluster(), outcome); !status.Reportable(outcome) {
 		return outcome
@@ -108,7 +97,7 @@ func handle(ctx context.Context, d *directory.Directory, doubts *doubts, ref kub
 func (p *pass) converge(ctx context.Context) (err error) {
 	invalid := fault.Invalid(validate.Key(p.k))
 	barred := p.grants.Check(ctx, "spec.clusterRef", p.reference(core.KindCluster, p.k.Cluster()))
-	if barred != nil && !fault.Is(barred, grant.ReasonNotPermitted) {
+	if barred != nil && !fault.Is(barred, reason.ReferenceNotPermitted) {
 		return barred
 	}
 	refused := cmp.Or(invalid, barred)

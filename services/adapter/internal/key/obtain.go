@@ -10,7 +10,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/uuid"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
@@ -18,6 +17,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
@@ -51,8 +51,8 @@ func (p *pass) obtain(ctx context.Context) (err error) {
 	}
 	if lost := p.k.Status.AccessKeyID; err == nil && lost != "" && lost != p.have.AccessKeyID {
 		message := fmt.Sprintf("key %s was deleted from Garage, and %s takes its place; restart whatever read the Secret", lost, p.have.AccessKeyID)
-		p.Env.Warn(ctx, p.live, ReasonKeyReplaced, message)
-		p.Record(ctx, p.live, service.Activity{Action: ReasonKeyReplaced, Cause: service.CauseDrift, Message: message, Before: lost, After: p.have.AccessKeyID})
+		p.Env.Warn(ctx, p.live, reason.KeyReplaced, message)
+		p.Record(ctx, p.live, service.Activity{Action: reason.KeyReplaced, Cause: service.CauseDrift, Message: message, Before: lost, After: p.have.AccessKeyID})
 	}
 	p.cause = service.CauseDeclared
 	return err
@@ -65,7 +65,7 @@ func (p *pass) adopt(ctx context.Context, id string) error {
 		return err
 	}
 	if have == nil {
-		return fault.Waiting(ReasonKeyNotFound, fmt.Sprintf("spec.keyId is %s, and Garage has no such key", id), "correct it; an adopted key is never created")
+		return fault.Waiting(reason.KeyNotFound, fmt.Sprintf("spec.keyId is %s, and Garage has no such key", id), "correct it; an adopted key is never created")
 	}
 	return p.establish(ctx, plan.Pair{ID: id, Secret: have.SecretAccessKey})
 }
@@ -77,7 +77,7 @@ func (p *pass) importPair(ctx context.Context) error {
 	}
 	if err = p.establish(ctx, pair); errors.Is(err, garage.ErrInvalid) {
 		// Garage's own words may repeat what it was sent.
-		return fault.Terminal(directory.ReasonGarageRefused, "ImportKey: Garage refused the pair in spec.importKey",
+		return fault.Terminal(reason.GarageRefused, "ImportKey: Garage refused the pair in spec.importKey",
 			"Garage 2.2 wants an ID of GK and 24 hex digits, and a secret of 64 hex digits")
 	}
 	return err
@@ -101,12 +101,12 @@ func (p *pass) importedPair(ctx context.Context, k *v1beta1.GarageKey) (plan.Pai
 		return plan.Pair{}, err
 	}
 	if source == nil {
-		return plan.Pair{}, fault.Waiting(connection.ReasonSecretNotFound, fmt.Sprintf("spec.importKey.secretRef names Secret %s, which does not exist", ref), "create it")
+		return plan.Pair{}, fault.Waiting(reason.SecretNotFound, fmt.Sprintf("spec.importKey.secretRef names Secret %s, which does not exist", ref), "create it")
 	}
 	idKey, secretKey := from.DataKeys()
 	pair := pairIn(source.Object, idKey, secretKey)
 	if pair.ID == "" || pair.Secret == "" {
-		return pair, fault.Waiting(connection.ReasonSecretKeyMissing, fmt.Sprintf("Secret %s lacks %q or %q", ref, idKey, secretKey),
+		return pair, fault.Waiting(reason.SecretKeyMissing, fmt.Sprintf("Secret %s lacks %q or %q", ref, idKey, secretKey),
 			"add them, or set spec.importKey.accessKeyIdKey and secretAccessKeyKey")
 	}
 	return pair, nil
@@ -126,7 +126,7 @@ func (p *pass) generate(ctx context.Context) error {
 			return false, nil
 		}
 		err = p.establish(ctx, pair)
-		unusable[pair.ID] = fault.Is(err, ReasonKeyIDSpent) || fault.Is(err, directory.ReasonConflict) || errors.Is(err, garage.ErrInvalid)
+		unusable[pair.ID] = fault.Is(err, reason.KeyIDSpent) || fault.Is(err, reason.Conflict) || errors.Is(err, garage.ErrInvalid)
 		return !unusable[pair.ID], err
 	}
 	if done, err := try(p.storedPair()); done {
@@ -168,19 +168,19 @@ func (p *pass) derivedPair() (plan.Pair, bool) {
 // The messages leave the id out: someone who swapped the two fields has put the secret there.
 func (p *pass) establish(ctx context.Context, pair plan.Pair) error {
 	if mark.IsKey(pair.ID) {
-		return fault.Terminal(directory.ReasonConflict, "that key ID is reserved for Pitcrew's own key", "use another key")
+		return fault.Terminal(reason.Conflict, "that key ID is reserved for Pitcrew's own key", "use another key")
 	}
 	g, action := p.site.Garage, "KeyAdopted"
 	have, err := g.KeyIfListed(ctx, pair.ID)
 	if err != nil {
 		return err
 	}
-	differs := fault.Waiting(directory.ReasonConflict, "Garage has a key of that ID with another secret", "import its own secret, or another key")
+	differs := fault.Waiting(reason.Conflict, "Garage has a key of that ID with another secret", "import its own secret, or another key")
 	if have != nil && have.SecretAccessKey != pair.Secret {
 		return differs
 	}
 	if other := p.Claim(ctx, p.site, core.KindKey, pair.ID, p.holder()); other != nil {
-		return fault.Waiting(directory.ReasonConflict, fmt.Sprintf("GarageKey %s already holds that key", other.Ref), directory.RemedyHeld)
+		return fault.Waiting(reason.Conflict, fmt.Sprintf("GarageKey %s already holds that key", other.Ref), directory.RemedyHeld)
 	}
 	if err := p.live.AddFinalizer(ctx, core.FinalizerKey); err != nil {
 		return err
@@ -199,7 +199,7 @@ func (p *pass) establish(ctx context.Context, pair plan.Pair) error {
 	case err != nil:
 		return err
 	case have == nil:
-		return fault.Terminal(ReasonKeyIDSpent, "a key of that ID was deleted from Garage, which never takes an ID again", "make a new GarageKey with another pair")
+		return fault.Terminal(reason.KeyIDSpent, "a key of that ID was deleted from Garage, which never takes an ID again", "make a new GarageKey with another pair")
 	case have.SecretAccessKey != pair.Secret:
 		return differs
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
@@ -41,7 +42,7 @@ func (p *pass) report(ctx context.Context, before []metav1.Condition, outcome er
 func (p *pass) describe(s *v1beta1.GarageKeyStatus, outcome error, doubtful []string) {
 	generation := p.k.Generation
 	s.ObservedGeneration, s.Phase = generation, directory.Phase(outcome, p.live.Deleting())
-	status.Conclude(&s.Conditions, generation, outcome, ReasonKeyReady, "the key and its Secret are as the spec says")
+	status.Conclude(&s.Conditions, generation, outcome, reason.KeyReady, "the key and its Secret are as the spec says")
 	if p.have == nil {
 		return
 	}
@@ -54,9 +55,9 @@ func (p *pass) describe(s *v1beta1.GarageKeyStatus, outcome error, doubtful []st
 	if p.secret.written {
 		s.SecretRef = &corev1.SecretReference{Namespace: p.k.Namespace, Name: p.k.Template().Name}
 		if p.secret.gap == "" {
-			status.Set(&s.Conditions, generation, core.ConditionSecretComplete, true, ReasonComplete, "the Secret holds all that its template asks for")
+			status.Set(&s.Conditions, generation, core.ConditionSecretComplete, true, reason.Complete, "the Secret holds all that its template asks for")
 		} else {
-			status.Set(&s.Conditions, generation, core.ConditionSecretComplete, false, ReasonEndpointUnknown, p.secret.gap)
+			status.Set(&s.Conditions, generation, core.ConditionSecretComplete, false, reason.EndpointUnknown, p.secret.gap)
 		}
 	}
 	aliases := p.describeBuckets(s)

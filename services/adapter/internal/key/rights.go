@@ -12,6 +12,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
@@ -47,7 +48,7 @@ func (p *pass) setRights(ctx context.Context) error {
 		return err
 	}
 	if len(steps) > stepsPerPass {
-		return fault.Waiting(ReasonBucketNotReady, "rights on many buckets are being set", "").After(time.Millisecond)
+		return fault.Waiting(reason.BucketNotReady, "rights on many buckets are being set", "").After(time.Millisecond)
 	}
 	p.rights = w
 	return w.waiting

@@ -11,10 +11,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -43,7 +43,7 @@ func (p *pass) readSecret(ctx context.Context) error {
 		return err
 	}
 	if live != nil && !p.mayHave(live.Object) {
-		return fault.Waiting(directory.ReasonConflict, fmt.Sprintf("Secret %s exists and does not belong to this key", ref), "delete it, or set spec.secretTemplate.name")
+		return fault.Waiting(reason.Conflict, fmt.Sprintf("Secret %s exists and does not belong to this key", ref), "delete it, or set spec.secretTemplate.name")
 	}
 	p.secret = secret{read: true, live: live, ours: live != nil && metav1.IsControlledBy(live.Object, p.k)}
 	return nil
@@ -104,7 +104,7 @@ func (p *pass) writeSecret(ctx context.Context, pair plan.Pair) error {
 	}
 	changed, err := p.replaceSecret(ctx, plan.Secret(p.k, pair, connection))
 	if apierrors.IsInvalid(err) {
-		return fault.Terminal(ReasonSecretRefused, err.Error(), "correct spec.secretTemplate")
+		return fault.Terminal(reason.SecretRefused, err.Error(), "correct spec.secretTemplate")
 	}
 	if err != nil {
 		return err

@@ -15,6 +15,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
@@ -72,12 +73,12 @@ func (p *pass) want(ctx context.Context) (*wanted, error) {
 
 // resolve returns the id of the bucket that one of the key's entries names and may reach.
 func (p *pass) resolve(ctx context.Context, field string, entry v1beta1.BucketPermission) (id string, err error) {
-	missing := fault.Waiting(directory.ReasonBucketNotFound, field+" names a bucket that Garage does not have", "create it, or remove the entry")
+	missing := fault.Waiting(reason.BucketNotFound, field+" names a bucket that Garage does not have", "create it, or remove the entry")
 	switch {
 	case entry.BucketRef != nil:
 		ref := entry.BucketRef.From(p.k.Namespace)
 		id, err = p.resolveRef(ctx, field, ref)
-		missing = fault.Waiting(directory.ReasonOtherGarage, fmt.Sprintf("%s names GarageBucket %s, whose bucket is not in this key's Garage", field, ref), "give both the same clusterRef")
+		missing = fault.Waiting(reason.OtherGarage, fmt.Sprintf("%s names GarageBucket %s, whose bucket is not in this key's Garage", field, ref), "give both the same clusterRef")
 	case entry.BucketID != "":
 		id = strings.ToLower(entry.BucketID)
 	case entry.GlobalAlias != "":
@@ -102,11 +103,11 @@ func (p *pass) resolveRef(ctx context.Context, field string, ref kube.Ref) (stri
 	case err != nil:
 		return "", err
 	case bucket == nil:
-		return "", fault.Waiting(directory.ReasonBucketNotFound, fmt.Sprintf("%s names GarageBucket %s, which does not exist", field, ref), "create it, or remove the entry")
+		return "", fault.Waiting(reason.BucketNotFound, fmt.Sprintf("%s names GarageBucket %s, which does not exist", field, ref), "create it, or remove the entry")
 	case bucket.ID == "" && !bucket.Handled && p.k.Status.AccessKeyID == "":
 		return "", errEarly
 	case bucket.ID == "":
-		return "", fault.Waiting(ReasonBucketNotReady, fmt.Sprintf("waiting for GarageBucket %s", ref), "")
+		return "", fault.Waiting(reason.BucketNotReady, fmt.Sprintf("waiting for GarageBucket %s", ref), "")
 	}
 	return bucket.ID, nil
 }
@@ -136,7 +137,7 @@ func (p *pass) mayReach(ctx context.Context, field string, bucket *garage.Listed
 		return p.grants.Check(ctx, field, p.reference(core.KindBucket, *manager))
 	}
 	if mark.Marked(bucket) && !mark.InNamespace(bucket, p.k.Namespace) {
-		return fault.Waiting(grant.ReasonNotPermitted, field+" leads to a bucket that another namespace has retained", "its GarageBucket must be applied again, with a grant")
+		return fault.Waiting(reason.ReferenceNotPermitted, field+" leads to a bucket that another namespace has retained", "its GarageBucket must be applied again, with a grant")
 	}
 	return nil
 }

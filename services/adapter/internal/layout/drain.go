@@ -9,18 +9,8 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
-)
-
-// The steps of a drain, as the reasons of DrainPrepared.
-const (
-	ReasonRemovingRole     = "RemovingRole"
-	ReasonLayoutSyncing    = "LayoutSyncing"
-	ReasonDrainNodeDown    = "DrainNodeDown"
-	ReasonFindingBlocks    = "FindingBlocks"
-	ReasonCopyingBlocks    = "CopyingBlocks"
-	ReasonBlockErrors      = "BlockErrors"
-	ReasonAwaitingEmptying = "AwaitingEmptying"
 )
 
 // quietTime is how long a node's resync workers must be seen idle, over at least two looks.
@@ -73,7 +63,7 @@ func Verify(drain *v1beta2.StorageDrain, sight Sight) Progress {
 		p.verifyNode(id, sight)
 	}
 	if p.Waiting == nil && next.RequiresEmptyQueue && !sight.SourcesEmpty {
-		p.Waiting = fault.Waiting(ReasonAwaitingEmptying,
+		p.Waiting = fault.Waiting(reason.AwaitingEmptying,
 			"the other nodes hold all the data; as its volumes are to be deleted, waiting for the node to report no block, about 11 minutes after the layout change", "")
 	}
 	if p.Waiting == nil {
@@ -85,10 +75,10 @@ func Verify(drain *v1beta2.StorageDrain, sight Sight) Progress {
 func notReadyForProof(drain *v1beta2.StorageDrain, sight Sight) *fault.Fault {
 	for _, id := range drain.RemovedStorageNodeIDs {
 		if sight.Layout.Role(id).Stores() {
-			return fault.Waiting(ReasonRemovingRole, fmt.Sprintf("waiting for node %.16s to lose its share of the layout", id), "")
+			return fault.Waiting(reason.RemovingRole, fmt.Sprintf("waiting for node %.16s to lose its share of the layout", id), "")
 		}
 		if !sight.Status.Node(id).IsUp && !slices.Contains(drain.UnavailableSourceNodeIDs, id) {
-			return fault.Waiting(ReasonDrainNodeDown, fmt.Sprintf("node %.16s went down while it was handing over its data", id),
+			return fault.Waiting(reason.DrainNodeDown, fmt.Sprintf("node %.16s went down while it was handing over its data", id),
 				"bring it back, or give it up with the acknowledge-lost-source annotation")
 		}
 	}
@@ -99,7 +89,7 @@ func notReadyForProof(drain *v1beta2.StorageDrain, sight Sight) *fault.Fault {
 }
 
 func syncing(sight Sight) *fault.Fault {
-	return fault.Waiting(ReasonLayoutSyncing, fmt.Sprintf("waiting for metadata to move to layout version %d", sight.Layout.Version), "")
+	return fault.Waiting(reason.LayoutSyncing, fmt.Sprintf("waiting for metadata to move to layout version %d", sight.Layout.Version), "")
 }
 
 // movingReferences reports whether a node is still telling others which blocks are theirs, which a repair must know.
@@ -142,7 +132,7 @@ func (p *Progress) verifyNode(id string, sight Sight) {
 	next, node := p.Drain, summarize(sight.Workers[id])
 	if !node.resyncs {
 		p.doubt(id)
-		p.await(ReasonDrainNodeDown, fmt.Sprintf("node %.16s, which is to take over data, does not answer", id), "bring it back")
+		p.await(reason.DrainNodeDown, fmt.Sprintf("node %.16s, which is to take over data, does not answer", id), "bring it back")
 		return
 	}
 	next.QueueLength += node.queue
@@ -163,11 +153,11 @@ func (p *Progress) verifyNode(id string, sight Sight) {
 	switch {
 	case next.RepairWorkerIDs[id] == 0 || node.repair.State != garage.Done:
 		p.doubt(id)
-		p.await(ReasonFindingBlocks, "waiting for the remaining nodes to list the blocks that they lack", "")
+		p.await(reason.FindingBlocks, "waiting for the remaining nodes to list the blocks that they lack", "")
 	case node.errors > 0:
 		p.doubt(id)
 		p.Retry = append(p.Retry, id)
-		p.await(ReasonBlockErrors, fmt.Sprintf("node %.16s cannot fetch some blocks", id),
+		p.await(reason.BlockErrors, fmt.Sprintf("node %.16s cannot fetch some blocks", id),
 			"see status.blockErrorDetails; bring back the node that has them, or give them up with the purge-blocks annotation")
 	case slices.Contains(next.VerifiedNodeIDs, id):
 		// The queue is ordered by time, so what has kept the workers busy since is newer than the repair.
@@ -180,7 +170,7 @@ func (p *Progress) verifyNode(id string, sight Sight) {
 		} else if !wasIdle {
 			put(&next.IdleSince, id, metav1.Time{Time: sight.Now})
 		}
-		p.await(ReasonCopyingBlocks, "waiting for the remaining nodes to fetch their blocks", "")
+		p.await(reason.CopyingBlocks, "waiting for the remaining nodes to fetch their blocks", "")
 	}
 }
 

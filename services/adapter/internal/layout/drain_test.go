@@ -10,6 +10,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 )
 
 // scene is the drain of node "old" to "a" and "b", just after the layout has settled.
@@ -58,9 +59,9 @@ func (s *scene) look(reason string) Progress {
 
 // repaired plays the drain up to its last look.
 func (s *scene) repaired() *scene {
-	assert.Equal(s.t, []string{"a", "b"}, s.look(ReasonFindingBlocks).Repair)
+	assert.Equal(s.t, []string{"a", "b"}, s.look(reason.FindingBlocks).Repair)
 	s.repair(garage.Done, "a", "b")
-	assert.Empty(s.t, s.look(ReasonCopyingBlocks).Repair)
+	assert.Empty(s.t, s.look(reason.CopyingBlocks).Repair)
 	return s
 }
 
@@ -72,27 +73,27 @@ func TestADrainIsProved(t *testing.T) {
 		},
 		"not by two looks in the same moment": func(s *scene) {
 			s.repaired().Now = s.Now.Add(-3 * time.Second)
-			s.look(ReasonCopyingBlocks)
+			s.look(reason.CopyingBlocks)
 		},
 		"not while the node still has its share": func(s *scene) {
 			s.Layout.Roles[2] = storage("old", "x")
-			assert.Empty(s.t, s.look(ReasonRemovingRole).Repair)
+			assert.Empty(s.t, s.look(reason.RemovingRole).Repair)
 		},
 		"not before the metadata has moved": func(s *scene) {
 			s.Settled = false
-			assert.Empty(s.t, s.look(ReasonLayoutSyncing).Repair)
+			assert.Empty(s.t, s.look(reason.LayoutSyncing).Repair)
 		},
 		"nor while a node is still passing on block references": func(s *scene) {
 			s.Workers["old"] = []garage.Worker{{Name: "block_ref sync", State: garage.Busy}}
-			assert.Empty(s.t, s.look(ReasonLayoutSyncing).Repair)
+			assert.Empty(s.t, s.look(reason.LayoutSyncing).Repair)
 		},
 		"not by a repair from before it": func(s *scene) {
 			s.repair(garage.Done, "a", "b")
-			assert.Len(s.t, s.look(ReasonFindingBlocks).Repair, 2)
-			assert.Len(s.t, s.look(ReasonFindingBlocks).Repair, 2, "a launch that was lost is made again")
+			assert.Len(s.t, s.look(reason.FindingBlocks).Repair, 2)
+			assert.Len(s.t, s.look(reason.FindingBlocks).Repair, 2, "a launch that was lost is made again")
 		},
 		"not by idle workers while a repair runs": func(s *scene) {
-			s.look(ReasonFindingBlocks)
+			s.look(reason.FindingBlocks)
 			s.repair(garage.Done, "a")
 			s.repair(garage.Busy, "b")
 			for range 3 {
@@ -100,57 +101,57 @@ func TestADrainIsProved(t *testing.T) {
 				s.drain = Verify(s.drain, s.Sight).Drain
 				s.Now = s.Now.Add(time.Minute)
 			}
-			s.look(ReasonFindingBlocks)
+			s.look(reason.FindingBlocks)
 		},
 		"not while a worker pauses between two blocks": func(s *scene) {
 			s.repaired().resync("b").State = garage.Throttled
-			s.look(ReasonCopyingBlocks)
+			s.look(reason.CopyingBlocks)
 			s.resync("b").State = garage.Idle
-			s.look(ReasonCopyingBlocks)
+			s.look(reason.CopyingBlocks)
 			s.look("")
 		},
 		"by nodes that are quiet at different times": func(s *scene) {
 			s.repaired().resync("b").State = garage.Busy
-			s.look(ReasonCopyingBlocks)
+			s.look(reason.CopyingBlocks)
 			s.resync("a").State, s.resync("b").State = garage.Busy, garage.Idle
-			s.look(ReasonCopyingBlocks)
+			s.look(reason.CopyingBlocks)
 			s.look("")
 		},
 		"by the emptied node, if writes never let the workers rest": func(s *scene) {
 			s.repaired().resync("b").State = garage.Busy
-			s.look(ReasonCopyingBlocks)
+			s.look(reason.CopyingBlocks)
 			s.SourcesEmpty = true
 			s.look("")
 		},
 		"not with a block that failed, even if the node is empty": func(s *scene) {
 			s.repaired().resync("a").PersistentErrors = 148
 			s.SourcesEmpty = true
-			assert.Equal(s.t, []string{"a"}, s.look(ReasonBlockErrors).Retry)
+			assert.Equal(s.t, []string{"a"}, s.look(reason.BlockErrors).Retry)
 			assert.EqualValues(s.t, 148, s.drain.ErrorCount)
 		},
 		"not with a node missing from the reply": func(s *scene) {
 			delete(s.repaired().Workers, "b")
-			s.look(ReasonDrainNodeDown)
+			s.look(reason.DrainNodeDown)
 		},
 		"again on a node that restarted": func(s *scene) {
 			s.repaired().restart("b")
-			assert.Equal(s.t, []string{"b"}, s.look(ReasonFindingBlocks).Repair)
+			assert.Equal(s.t, []string{"b"}, s.look(reason.FindingBlocks).Repair)
 			assert.False(s.t, slices.Contains(s.drain.VerifiedNodeIDs, "b"))
 		},
 		"again on every node under a new layout": func(s *scene) {
 			s.repaired().Layout.Version++
-			assert.Len(s.t, s.look(ReasonFindingBlocks).Repair, 2)
+			assert.Len(s.t, s.look(reason.FindingBlocks).Repair, 2)
 			assert.EqualValues(s.t, 3, s.drain.LayoutVersion)
 		},
 		"not while the drained node is down, unless it is given up": func(s *scene) {
 			s.repaired().Status.Nodes[0].IsUp = false
-			s.look(ReasonDrainNodeDown)
+			s.look(reason.DrainNodeDown)
 			s.drain.UnavailableSourceNodeIDs = []string{"old"}
 			s.look("")
 		},
 		"only by the emptied node, if its volumes are to be deleted": func(s *scene) {
 			s.drain.RequiresEmptyQueue = true
-			s.repaired().look(ReasonAwaitingEmptying)
+			s.repaired().look(reason.AwaitingEmptying)
 			s.SourcesEmpty = true
 			s.look("")
 		},

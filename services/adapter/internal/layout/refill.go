@@ -3,6 +3,7 @@ package layout
 import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
@@ -12,7 +13,7 @@ import (
 func VerifyRefill(id string, proof *v1beta2.StorageDrain, sight Sight) Progress {
 	role := sight.Layout.Role(id)
 	if !role.Stores() {
-		return Progress{Waiting: fault.Waiting(ReasonLayoutSyncing, "it has no share of the layout", "")}
+		return Progress{Waiting: fault.Waiting(reason.LayoutSyncing, "it has no share of the layout", "")}
 	}
 	if proof == nil {
 		proof = &v1beta2.StorageDrain{}

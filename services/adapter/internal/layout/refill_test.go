@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 )
 
 func TestARefillIsProvedOnItsNodeAlone(t *testing.T) {
@@ -22,9 +23,9 @@ func TestARefillIsProvedOnItsNodeAlone(t *testing.T) {
 	assert.Equal(t, []string{"a"}, look().Repair)
 	s.repair(garage.Done, "a")
 	s.resync("a").PersistentErrors = 1
-	require.Equal(t, ReasonBlockErrors, look().Waiting.Reason)
+	require.Equal(t, reason.BlockErrors, look().Waiting.Reason)
 	s.resync("a").PersistentErrors = 0
-	require.Equal(t, ReasonCopyingBlocks, look().Waiting.Reason)
+	require.Equal(t, reason.CopyingBlocks, look().Waiting.Reason)
 	assert.Nil(t, look().Waiting)
 
 	assert.NotNil(t, VerifyRefill("without a role", nil, s.Sight).Waiting)

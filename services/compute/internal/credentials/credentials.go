@@ -21,14 +21,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/telemetry"
-)
-
-// Reasons for which a Secret cannot be used.
-const (
-	ReasonSecretNotFound = "SecretNotFound"
-	ReasonSecretInvalid  = "SecretInvalid"
 )
 
 // TokenURL is Google's.
@@ -74,11 +69,11 @@ type serviceAccount struct {
 // From reads a Secret, which is nil if there is none of that name. It makes no call.
 func (s *Store) From(name string, secret *corev1.Secret) (Identity, error) {
 	if secret == nil {
-		return Identity{}, fault.Waiting(ReasonSecretNotFound, fmt.Sprintf("Secret %q, which spec.providerRef names, does not exist", name),
+		return Identity{}, fault.Waiting(reason.SecretNotFound, fmt.Sprintf("Secret %q, which spec.providerRef names, does not exist", name),
 			`create it, with a service-account key under "credentials"`)
 	}
 	invalid := func(cause, remedy string) (Identity, error) {
-		return Identity{}, fault.Waiting(ReasonSecretInvalid, fmt.Sprintf("Secret %q %s", name, cause), remedy)
+		return Identity{}, fault.Waiting(reason.SecretInvalid, fmt.Sprintf("Secret %q %s", name, cause), remedy)
 	}
 	if unknown := sets.KeySet(secret.Data).Delete(knownKeys...); len(unknown) > 0 {
 		return invalid(fmt.Sprintf("has the entry %q, which is not supported", sets.List(unknown)[0]), "keep only "+strings.Join(knownKeys, ", "))

@@ -10,24 +10,9 @@ import (
 
 	kubeform "github.com/pitcrew/pitcrew/services/api/kubeform/v1alpha1"
 	"github.com/pitcrew/pitcrew/services/compute/internal/gce"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
-)
-
-// Reasons of the Ready condition that come from Google's refusals.
-const (
-	ReasonStockout           = "Stockout"
-	ReasonQuotaExceeded      = "QuotaExceeded"
-	ReasonRateLimited        = "RateLimited"
-	ReasonBusy               = "Busy"
-	ReasonInUse              = "InUse"
-	ReasonCommitted          = "Committed"
-	ReasonRequestInvalid     = "RequestInvalid"
-	ReasonNotFound           = "ProjectOrZoneNotFound"
-	ReasonOperationFailed    = "OperationFailed"
-	ReasonCredentialsRefused = "CredentialsRefused"
-	ReasonPermissionDenied   = "PermissionDenied"
-	ReasonGoogleUnavailable  = "GoogleUnavailable"
 )
 
 // Pace says how often Google is asked.
@@ -40,7 +25,7 @@ type Pace struct {
 
 // Pending returns the fault of a change that is under way.
 func (p Pace) Pending(what string) *fault.Fault {
-	return fault.Waiting(ReasonOperationPending, what, "").After(p.Poll)
+	return fault.Waiting(reason.OperationPending, what, "").After(p.Poll)
 }
 
 // Explain gives a failure of Google's its reason, its remedy and its retry. Other errors stay as they are.
@@ -51,29 +36,29 @@ func (p Pace) Explain(err error) error {
 	}
 	switch gce.KindOf(err) {
 	case gce.Stockout:
-		return wait(ReasonStockout, "the zone has no such machines free", "it is tried again; another zone or machine type may be quicker", p.Retry)
+		return wait(reason.Stockout, "the zone has no such machines free", "it is tried again; another zone or machine type may be quicker", p.Retry)
 	case gce.Quota:
-		return wait(ReasonQuotaExceeded, "the project's quota is used up", "ask Google for more, or lower the count", 2*p.Retry)
+		return wait(reason.QuotaExceeded, "the project's quota is used up", "ask Google for more, or lower the count", 2*p.Retry)
 	case gce.RateLimited:
-		return wait(ReasonRateLimited, "the project makes too many requests", "it is tried again", p.Retry/10)
+		return wait(reason.RateLimited, "the project makes too many requests", "it is tried again", p.Retry/10)
 	case gce.Busy:
-		return wait(ReasonBusy, "Google is busy with the reservation", "it is tried again", 2*p.Poll)
+		return wait(reason.Busy, "Google is busy with the reservation", "it is tried again", 2*p.Poll)
 	case gce.InUse:
-		return wait(ReasonInUse, "the reservation cannot shrink or go", "stop the machines that use it, or keep it", p.Retry/5)
+		return wait(reason.InUse, "the reservation cannot shrink or go", "stop the machines that use it, or keep it", p.Retry/5)
 	case gce.Committed:
-		return wait(ReasonCommitted, "a commitment fixes the reservation", "keep its count; to let go of it, set spec.deletionPolicy to Retain", 12*p.Retry)
+		return wait(reason.Committed, "a commitment fixes the reservation", "keep its count; to let go of it, set spec.deletionPolicy to Retain", 12*p.Retry)
 	case gce.NotFound:
-		return wait(ReasonNotFound, "Google does not know what the request names", "check spec.project and spec.zone", p.Retry)
+		return wait(reason.ProjectOrZoneNotFound, "Google does not know what the request names", "check spec.project and spec.zone", p.Retry)
 	case gce.Failed:
-		return wait(ReasonOperationFailed, "Google's operation failed", "it is tried again", p.Retry/5)
+		return wait(reason.OperationFailed, "Google's operation failed", "it is tried again", p.Retry/5)
 	case gce.BadCredentials:
-		return wait(ReasonCredentialsRefused, "Google does not accept the credentials", "put a valid key in the Secret of spec.providerRef", p.Retry)
+		return wait(reason.CredentialsRefused, "Google does not accept the credentials", "put a valid key in the Secret of spec.providerRef", p.Retry)
 	case gce.Denied:
-		return wait(ReasonPermissionDenied, "Google denies the request", "enable the Compute Engine API, and grant the account compute.reservations.* and compute.zoneOperations.get", p.Retry)
+		return wait(reason.PermissionDenied, "Google denies the request", "enable the Compute Engine API, and grant the account compute.reservations.* and compute.zoneOperations.get", p.Retry)
 	case gce.Invalid:
-		return fault.Terminal(ReasonRequestInvalid, "Google rejects the request: "+said(), "correct the spec")
+		return fault.Terminal(reason.RequestInvalid, "Google rejects the request: "+said(), "correct the spec")
 	case gce.Unavailable:
-		return fault.Transient(ReasonGoogleUnavailable, fmt.Errorf("call Compute Engine: %w", err))
+		return fault.Transient(reason.GoogleUnavailable, fmt.Errorf("call Compute Engine: %w", err))
 	}
 	return err
 }
@@ -83,7 +68,7 @@ func (p Pace) Explain(err error) error {
 func (p Pace) ExplainFor(r *kubeform.ComputeReservation, err error) error {
 	explained := p.Explain(err)
 	if gce.KindOf(err) == gce.Invalid && (r.Status.State != nil || r.DeletionTimestamp != nil) {
-		return fault.Waiting(ReasonRequestInvalid, fault.Of(explained).Cause, "it is tried again; correct the spec if that is the cause").After(p.Retry)
+		return fault.Waiting(reason.RequestInvalid, fault.Of(explained).Cause, "it is tried again; correct the spec if that is the cause").After(p.Retry)
 	}
 	return explained
 }

@@ -10,16 +10,8 @@ import (
 
 	kubeform "github.com/pitcrew/pitcrew/services/api/kubeform/v1alpha1"
 	"github.com/pitcrew/pitcrew/services/compute/internal/gce"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
-)
-
-// Reasons of the Ready condition that are decided from a read.
-const (
-	ReasonReservationReady      = "ReservationReady"
-	ReasonOperationPending      = "OperationPending"
-	ReasonNotOwned              = "NotOwned"
-	ReasonImmutableFieldDiffers = "ImmutableFieldDiffers"
-	ReasonReservationInvalid    = "ReservationInvalid"
 )
 
 // Claim is how an object stands to the reservation that has its name.
@@ -68,7 +60,7 @@ func Next(r *kubeform.ComputeReservation, have *gce.Reservation, pace Pace) (kub
 	}
 	switch want := r.Spec.Machines().Count; {
 	case have.Status == gce.StatusInvalid:
-		return "", fault.Waiting(ReasonReservationInvalid, "Google reports the reservation as INVALID", "look at it in the Google Cloud console").After(pace.Retry)
+		return "", fault.Waiting(reason.ReservationInvalid, "Google reports the reservation as INVALID", "look at it in the Google Cloud console").After(pace.Retry)
 	case want != have.SpecificReservation.Count:
 		return kubeform.VerbResize, shrinkable(have, want, pace)
 	}
@@ -81,7 +73,7 @@ func MayAdopt(r *kubeform.ComputeReservation, have *gce.Reservation, pace Pace) 
 		return err
 	}
 	if held := have.SpecificReservation.Count; held > r.Spec.Machines().Count {
-		return fault.Waiting(ReasonNotOwned, fmt.Sprintf("reservation %q holds %d machines, and adopting it would give some up", have.Name, held),
+		return fault.Waiting(reason.NotOwned, fmt.Sprintf("reservation %q holds %d machines, and adopting it would give some up", have.Name, held),
 			"set the count to that, and lower it afterwards if you mean to").After(pace.Retry)
 	}
 	return nil
@@ -93,10 +85,10 @@ func createUnanswered(r *kubeform.ComputeReservation) bool {
 
 func notOwned(r *kubeform.ComputeReservation) *fault.Fault {
 	if r.Status.State != nil {
-		return fault.Waiting(ReasonNotOwned, fmt.Sprintf("reservation %q was deleted, and someone else has made another of that name", r.Spec.Name),
+		return fault.Waiting(reason.NotOwned, fmt.Sprintf("reservation %q was deleted, and someone else has made another of that name", r.Spec.Name),
 			"to take that one over, delete this object and create it again with spec.adopt")
 	}
-	return fault.Waiting(ReasonNotOwned, fmt.Sprintf("reservation %q exists, and this object did not create it", r.Spec.Name),
+	return fault.Waiting(reason.NotOwned, fmt.Sprintf("reservation %q exists, and this object did not create it", r.Spec.Name),
 		"choose another spec.name, or set spec.adopt to take it over")
 }
 

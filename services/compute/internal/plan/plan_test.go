@@ -9,6 +9,7 @@ import (
 
 	kubeform "github.com/pitcrew/pitcrew/services/api/kubeform/v1alpha1"
 	"github.com/pitcrew/pitcrew/services/compute/internal/gce"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
@@ -42,31 +43,31 @@ func TestNext(t *testing.T) {
 		}},
 		"an absent one is created":           {func(*object, *held) {}, true, "Create"},
 		"another count is resized":           {edit: func(_ *object, h *held) { h.SpecificReservation.Count = 5 }, want: "Resize"},
-		"another machine is not replaced":    {edit: func(_ *object, h *held) { h.SpecificReservation.InstanceProperties.MachineType = "c3" }, want: ReasonImmutableFieldDiffers},
-		"nor is one for named machines only": {edit: func(_ *object, h *held) { h.SpecificReservationRequired = true }, want: ReasonImmutableFieldDiffers},
+		"another machine is not replaced":    {edit: func(_ *object, h *held) { h.SpecificReservation.InstanceProperties.MachineType = "c3" }, want: reason.ImmutableFieldDiffers},
+		"nor is one for named machines only": {edit: func(_ *object, h *held) { h.SpecificReservationRequired = true }, want: reason.ImmutableFieldDiffers},
 		"such a difference stops no resize":  {edit: func(_ *object, h *held) { h.SpecificReservationRequired, h.SpecificReservation.Count = true, 5 }, want: "Resize"},
-		"nor are other disks":                {edit: func(_ *object, h *held) { h.SpecificReservation.InstanceProperties.LocalSSDs = nil }, want: ReasonImmutableFieldDiffers},
-		"nor is another interface": {want: ReasonImmutableFieldDiffers, edit: func(r *object, _ *held) {
+		"nor are other disks":                {edit: func(_ *object, h *held) { h.SpecificReservation.InstanceProperties.LocalSSDs = nil }, want: reason.ImmutableFieldDiffers},
+		"nor is another interface": {want: reason.ImmutableFieldDiffers, edit: func(r *object, _ *held) {
 			r.Spec.SpecificReservation[0].InstanceProperties[0].LocalSSDs[0].Interface = "NVME"
 		}},
-		"a change under way is awaited":   {edit: func(r *object, h *held) { r.DeletionTimestamp, h.Status = now, "UPDATING" }, want: ReasonOperationPending},
-		"an invalid one is reported":      {edit: func(_ *object, h *held) { h.Status = gce.StatusInvalid }, want: ReasonReservationInvalid},
-		"a stranger's is not touched":     {edit: func(r *object, _ *held) { r.UID = "b-2" }, want: ReasonNotOwned},
+		"a change under way is awaited":   {edit: func(r *object, h *held) { r.DeletionTimestamp, h.Status = now, "UPDATING" }, want: reason.OperationPending},
+		"an invalid one is reported":      {edit: func(_ *object, h *held) { h.Status = gce.StatusInvalid }, want: reason.ReservationInvalid},
+		"a stranger's is not touched":     {edit: func(r *object, _ *held) { r.UID = "b-2" }, want: reason.NotOwned},
 		"nor deleted, even to be adopted": {edit: func(r *object, _ *held) { r.UID, r.DeletionTimestamp, r.Spec.Adopt = "b-2", now, true }},
 		"an adopted one is known by ID": {edit: func(r *object, _ *held) {
 			r.UID, r.DeletionTimestamp, r.Status.State = "b-2", now, &kubeform.State{Lineage: "7"}
 		}, want: "Delete"},
 		"its successor is a stranger's": {edit: func(r *object, _ *held) {
 			r.UID, r.Spec.Adopt, r.Status.State = "b-2", true, &kubeform.State{Lineage: "6"}
-		}, want: ReasonNotOwned},
+		}, want: reason.NotOwned},
 		"deletion ends when it is gone": {func(r *object, _ *held) { r.DeletionTimestamp = now }, true, ""},
 		"unless a create may still land": {func(r *object, _ *held) {
 			r.DeletionTimestamp, r.Status.Operation = now, &kubeform.Operation{Verb: kubeform.VerbCreate}
 		}, true, "Create"},
-		"a commitment keeps it": {edit: func(r *object, h *held) { r.DeletionTimestamp, h.Commitment = now, "c" }, want: ReasonCommitted},
+		"a commitment keeps it": {edit: func(r *object, h *held) { r.DeletionTimestamp, h.Commitment = now, "c" }, want: reason.Committed},
 		"so do machines that need it": {edit: func(r *object, h *held) {
 			r.DeletionTimestamp, h.SpecificReservationRequired, h.SpecificReservation.InUseCount = now, true, 1
-		}, want: ReasonInUse},
+		}, want: reason.InUse},
 		"but not those that happen to use it": {edit: func(r *object, h *held) { r.DeletionTimestamp, h.SpecificReservation.InUseCount = now, 1 }, want: "Delete"},
 	} {
 		r := wanted()
@@ -105,7 +106,7 @@ func TestARefusalHoldsUntilItsTimeOrAnEdit(t *testing.T) {
 		r.Status.Failure = Remember(&kubeform.Operation{Verb: kubeform.VerbCreate, Generation: 1}, fault.Of(pace.Explain(&gce.Error{Kind: kind})), now)
 	}
 	refuse(gce.Stockout)
-	assert.True(t, fault.Is(Held(r, kubeform.VerbCreate, now.Add(59*time.Minute)), ReasonStockout))
+	assert.True(t, fault.Is(Held(r, kubeform.VerbCreate, now.Add(59*time.Minute)), reason.Stockout))
 	assert.NoError(t, Held(r, kubeform.VerbCreate, now.Add(61*time.Minute)))
 	assert.NoError(t, Held(r, kubeform.VerbDelete, now))
 

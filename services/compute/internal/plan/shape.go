@@ -13,6 +13,7 @@ import (
 
 	kubeform "github.com/pitcrew/pitcrew/services/api/kubeform/v1alpha1"
 	"github.com/pitcrew/pitcrew/services/compute/internal/gce"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
@@ -90,7 +91,7 @@ func matches(r *kubeform.ComputeReservation, have *gce.Reservation) error {
 	if len(differences) == 0 {
 		return nil
 	}
-	return fault.Terminal(ReasonImmutableFieldDiffers, strings.Join(differences, ", and ")+", which cannot be changed in place",
+	return fault.Terminal(reason.ImmutableFieldDiffers, strings.Join(differences, ", and ")+", which cannot be changed in place",
 		"it is never replaced, as the capacity might not come back; create another ComputeReservation or, to adopt this one, make the spec match")
 }
 

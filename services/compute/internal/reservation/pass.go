@@ -13,10 +13,10 @@ import (
 	"k8s.io/utils/ptr"
 
 	kubeform "github.com/pitcrew/pitcrew/services/api/kubeform/v1alpha1"
-	"github.com/pitcrew/pitcrew/services/compute/internal/credentials"
 	"github.com/pitcrew/pitcrew/services/compute/internal/gce"
 	"github.com/pitcrew/pitcrew/services/compute/internal/plan"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
@@ -74,7 +74,7 @@ func (p *pass) connect(ctx context.Context) error {
 	wanted := gce.Location{Project: cmp.Or(p.r.Spec.Project, identity.Project), Zone: p.r.Spec.ZoneName(), Name: p.r.Spec.Name}
 	var valid bool
 	if p.at, valid = gce.ParseLocation(cmp.Or(p.r.Status.Location, wanted.String())); !valid {
-		return fault.Waiting(credentials.ReasonSecretInvalid, fmt.Sprintf("Secret %q gives no valid project ID", data.Name), `set spec.project, or the Secret's "project"`)
+		return fault.Waiting(reason.SecretInvalid, fmt.Sprintf("Secret %q gives no valid project ID", data.Name), `set spec.project, or the Secret's "project"`)
 	}
 	return nil
 }
@@ -124,7 +124,7 @@ func (p *pass) adopt(ctx context.Context, have *gce.Reservation) error {
 	}
 	for _, other := range all {
 		if o := other.Object; o.UID != p.r.UID && (o.UID == plan.MadeBy(have) || o.Status.State != nil && o.Status.State.Lineage == have.ID) {
-			return fault.Waiting(plan.ReasonNotOwned, fmt.Sprintf("reservation %q belongs to ComputeReservation %s", have.Name, other.Ref()),
+			return fault.Waiting(reason.NotOwned, fmt.Sprintf("reservation %q belongs to ComputeReservation %s", have.Name, other.Ref()),
 				"delete that one with spec.deletionPolicy set to Retain first").After(p.Pace.Retry)
 		}
 	}
@@ -152,11 +152,11 @@ func (p *pass) report(ctx context.Context, outcome error) error {
 		}
 	}
 	s.ObservedGeneration, s.Phase = p.r.Generation, p.phase(outcome)
-	status.Conclude(&s.Conditions, p.r.Generation, outcome, plan.ReasonReservationReady, message)
+	status.Conclude(&s.Conditions, p.r.Generation, outcome, reason.ReservationReady, message)
 	if err := p.save(ctx); err != nil {
 		return err
 	}
-	if !fault.Is(outcome, plan.ReasonOperationPending) {
+	if !fault.Is(outcome, reason.OperationPending) {
 		p.env.WarnOnChange(ctx, p.live, before, s.Conditions, status.Ready, metav1.ConditionFalse)
 	}
 	return nil
@@ -168,9 +168,9 @@ func (p *pass) phase(outcome error) kubeform.Phase {
 		return kubeform.PhaseDeleting
 	case outcome == nil:
 		return kubeform.PhaseRunning
-	case fault.Is(outcome, credentials.ReasonSecretNotFound) && p.r.Status.Location == "":
+	case fault.Is(outcome, reason.SecretNotFound) && p.r.Status.Location == "":
 		return kubeform.PhaseInitializing
-	case fault.Is(outcome, plan.ReasonOperationPending), fault.Is(outcome, plan.ReasonBusy):
+	case fault.Is(outcome, reason.OperationPending), fault.Is(outcome, reason.Busy):
 		return kubeform.PhaseApplying
 	}
 	return kubeform.PhaseFailed

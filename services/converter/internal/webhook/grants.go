@@ -11,6 +11,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/admission"
 	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
@@ -25,7 +26,7 @@ func (a reviewer) missingGrants(ctx context.Context, written *unstructured.Unstr
 	checker := grant.NewChecker(a.client)
 	check := func(field, from, toKind string, to kube.Ref) {
 		err := checker.Check(ctx, field, grant.Reference{FromKind: kind, FromNamespace: from, ToKind: toKind, To: to})
-		if fault.Is(err, grant.ReasonNotPermitted) {
+		if fault.Is(err, reason.ReferenceNotPermitted) {
 			warnings = append(warnings, err.Error())
 		}
 	}

@@ -9,8 +9,8 @@ import (
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
-	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
@@ -77,7 +77,7 @@ func (s *Service) examine(r *pb.Reference) (*pb.ExplainStep, []*pb.Reference) {
 	}
 	step, suspects := &pb.ExplainStep{Object: r, Reason: state.GetReason(), Message: state.GetMessage()}, referencesOf(summary)
 	switch {
-	case step.GetReason() == grant.ReasonNotPermitted:
+	case step.GetReason() == reason.ReferenceNotPermitted:
 		grants := s.grants()
 		for _, to := range suspects {
 			if _, allowed := grants.allowing(r, to); !allowed {

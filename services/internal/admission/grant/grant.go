@@ -12,12 +12,10 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
-
-// ReasonNotPermitted is reported by an object whose reference has no grant.
-const ReasonNotPermitted = "ReferenceNotPermitted"
 
 // MostUsers bounds a grant's status.inUseBy.
 const MostUsers = 500
@@ -62,7 +60,7 @@ func NewChecker(client *kube.Client) *Checker {
 }
 
 // Check returns nil if the reference, made in the named field, is allowed. A refusal is a waiting
-// fault with [ReasonNotPermitted]; any other error means that it is not known.
+// fault with [reason.ReferenceNotPermitted]; any other error means that it is not known.
 func (c *Checker) Check(ctx context.Context, field string, r Reference) error {
 	if r.FromNamespace == r.To.Namespace {
 		return nil
@@ -75,7 +73,7 @@ func (c *Checker) Check(ctx context.Context, field string, r Reference) error {
 			return nil
 		}
 	}
-	return fault.Waiting(ReasonNotPermitted,
+	return fault.Waiting(reason.ReferenceNotPermitted,
 		fmt.Sprintf("%s leads to %s %s, and no grant there allows that", field, r.ToKind, r.To),
 		fmt.Sprintf("add a GarageReferenceGrant to namespace %q from %s in %q to %s", r.To.Namespace, r.FromKind, r.FromNamespace, r.ToKind))
 }

@@ -15,16 +15,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
-)
-
-// Reasons of the Upgradeable condition, and of blockers.
-const (
-	ReasonNothingInProgress   = "NothingInProgress"
-	ReasonDrainInProgress     = "DrainInProgress"
-	ReasonRolloutInProgress   = "RolloutInProgress"
-	ReasonMigrationInProgress = "MigrationInProgress"
-	ReasonAPIServersDisagree  = "APIServersDisagree"
-	ReasonReplicasDisagree    = "ReplicasDisagree"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 )
 
 func blocker(reason, kind string, object metav1.Object, cause, remedy string) []Blocker {
@@ -35,13 +26,13 @@ func blocker(reason, kind string, object metav1.Object, cause, remedy string) []
 func OfCluster(c *v1beta2.GarageCluster) []Blocker {
 	var blockers []Blocker
 	if drain := c.Status.StorageDrain; drain != nil && drain.CompletedAt == nil {
-		blockers = blocker(ReasonDrainInProgress, core.KindCluster, c, "data is being moved off "+drain.Actor.Name,
+		blockers = blocker(reason.DrainInProgress, core.KindCluster, c, "data is being moved off "+drain.Actor.Name,
 			"wait for it; the StorageDrainReady condition shows progress")
 	}
 	// Between two Pods the record is clear, and only the condition tells.
 	rollout := meta.FindStatusCondition(c.Status.Conditions, core.ConditionStorageRolloutReady)
 	if c.Status.StorageRollout != nil || rollout != nil && rollout.Reason == "RollingOut" {
-		blockers = append(blockers, blocker(ReasonRolloutInProgress, core.KindCluster, c, "its Pods are being replaced",
+		blockers = append(blockers, blocker(reason.RolloutInProgress, core.KindCluster, c, "its Pods are being replaced",
 			"wait for it, or revert the change if the StorageRolloutReady condition says that it is stuck")...)
 	}
 	return blockers
@@ -52,7 +43,7 @@ func OfNode(n *v1beta1.GarageNode) []Blocker {
 	if n.Status.CyclePhase == "" {
 		return nil
 	}
-	return blocker(ReasonDrainInProgress, core.KindNode, n, "its data is being moved to a replacement", "wait for it; the Cycling condition shows progress")
+	return blocker(reason.DrainInProgress, core.KindNode, n, "its data is being moved to a replacement", "wait for it; the Cycling condition shows progress")
 }
 
 // OfStorageVersion returns the disagreement of Kubernetes' API servers about a resource.
@@ -64,7 +55,7 @@ func OfStorageVersion(v *internalv1alpha1.StorageVersion) []Blocker {
 	if len(encodings) < 2 {
 		return nil
 	}
-	return blocker(ReasonAPIServersDisagree, KindStorageVersion, v, "the API servers store it as "+strings.Join(sets.List(encodings), " and "),
+	return blocker(reason.APIServersDisagree, KindStorageVersion, v, "the API servers store it as "+strings.Join(sets.List(encodings), " and "),
 		"finish the upgrade of Kubernetes; a stopped server counts until its Lease in kube-system is gone")
 }
 
@@ -72,7 +63,7 @@ func OfStorageVersion(v *internalv1alpha1.StorageVersion) []Blocker {
 func OfStorageReport(r *pitcrewapi.StorageReport) []Blocker {
 	var blockers []Blocker
 	if r.Status.CommonEncodingVersion == "" && len(r.Status.StorageVersions) > 0 {
-		blockers = blocker(ReasonReplicasDisagree, KindStorageReport, r, "replicas of Pitcrew write it in different versions",
+		blockers = blocker(reason.ReplicasDisagree, KindStorageReport, r, "replicas of Pitcrew write it in different versions",
 			"let the last upgrade or rollback of Pitcrew finish")
 	}
 	if m := r.Status.Migration; m != nil && m.Phase != pitcrewapi.MigrationSucceeded {
@@ -92,6 +83,6 @@ func OfCRD(crd *apiextensionsv1.CustomResourceDefinition) []Blocker {
 }
 
 func migrating(report metav1.Object, target string) []Blocker {
-	return blocker(ReasonMigrationInProgress, KindStorageReport, report, "not every object is known to be stored as "+target,
+	return blocker(reason.MigrationInProgress, KindStorageReport, report, "not every object is known to be stored as "+target,
 		"let the converter finish; status.migration says what it is doing or waiting for")
 }

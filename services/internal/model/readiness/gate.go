@@ -10,14 +10,7 @@ import (
 
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/internal/model/olm"
-)
-
-// Reasons for which a gate holds an upgrade.
-const (
-	ReasonHeldByOverride         = "HeldByOverride"
-	ReasonConditionOutdated      = "ConditionOutdated"
-	ReasonConditionUnreadable    = "ConditionUnreadable"
-	ReasonReportedNotUpgradeable = "ReportedNotUpgradeable"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 )
 
 // Gate is what an OperatorCondition or the UpgradeCondition says. A nil gate allows everything.
@@ -63,17 +56,17 @@ func (g *Gate) Holds() *Blocker {
 	override, observed := g.override(), meta.FindStatusCondition(g.Observed, pitcrewapi.ConditionUpgradeable)
 	switch {
 	case g.Unreadable != "":
-		return held(ReasonConditionUnreadable, "it cannot be read: "+g.Unreadable, "allow reading it, and try again")
+		return held(reason.ConditionUnreadable, "it cannot be read: "+g.Unreadable, "allow reading it, and try again")
 	case override != nil && override.Status == metav1.ConditionTrue:
 		return nil
 	case override != nil:
-		return held(ReasonHeldByOverride, fmt.Sprintf("an override sets Upgradeable to %s (%s)", override.Status, override.Reason), "remove it from spec.overrides")
+		return held(reason.HeldByOverride, fmt.Sprintf("an override sets Upgradeable to %s (%s)", override.Status, override.Reason), "remove it from spec.overrides")
 	case observed == nil:
 		return nil
 	case observed.ObservedGeneration != g.Generation:
-		return held(ReasonConditionOutdated, fmt.Sprintf("its status is of generation %d, not %d", observed.ObservedGeneration, g.Generation), "wait; "+wayOut)
+		return held(reason.ConditionOutdated, fmt.Sprintf("its status is of generation %d, not %d", observed.ObservedGeneration, g.Generation), "wait; "+wayOut)
 	case observed.Status == metav1.ConditionFalse:
-		return held(ReasonReportedNotUpgradeable, "Upgradeable is False: "+observed.Message, "wait; "+wayOut)
+		return held(reason.ReportedNotUpgradeable, "Upgradeable is False: "+observed.Message, "wait; "+wayOut)
 	}
 	return nil
 }

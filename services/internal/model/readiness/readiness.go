@@ -13,6 +13,7 @@ import (
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 )
 
 // The kinds that blockers and gates name, besides clusters and nodes.
@@ -46,7 +47,7 @@ func Decide(facts Facts) *pitcrewv1.UpgradeReadiness {
 	blockers := ordered(facts.Blockers)
 	answer := &pitcrewv1.UpgradeReadiness{ApiServers: apiServers(facts)}
 	// A condition that is False only repeats the blockers, when there are any.
-	if held := facts.Gate.Holds(); held != nil && (held.Reason != ReasonReportedNotUpgradeable || len(blockers) == 0) {
+	if held := facts.Gate.Holds(); held != nil && (held.Reason != reason.ReportedNotUpgradeable || len(blockers) == 0) {
 		blockers = append(blockers, *held)
 	}
 	answer.Safe = len(blockers) == 0
@@ -64,7 +65,7 @@ func Decide(facts Facts) *pitcrewv1.UpgradeReadiness {
 
 // Upgradeable returns the condition that Pitcrew reports. The same blockers give the same condition.
 func Upgradeable(blockers []Blocker) metav1.Condition {
-	condition := metav1.Condition{Type: pitcrewapi.ConditionUpgradeable, Status: metav1.ConditionTrue, Reason: ReasonNothingInProgress, Message: "nothing is in progress"}
+	condition := metav1.Condition{Type: pitcrewapi.ConditionUpgradeable, Status: metav1.ConditionTrue, Reason: reason.NothingInProgress, Message: "nothing is in progress"}
 	if len(blockers) == 0 {
 		return condition
 	}
@@ -87,7 +88,7 @@ func ordered(blockers []Blocker) []Blocker {
 
 func apiServers(facts Facts) pitcrewv1.Agreement {
 	switch {
-	case slices.ContainsFunc(facts.Blockers, func(b Blocker) bool { return b.Reason == ReasonAPIServersDisagree }):
+	case slices.ContainsFunc(facts.Blockers, func(b Blocker) bool { return b.Reason == reason.APIServersDisagree }):
 		return pitcrewv1.Agreement_AGREEMENT_DISAGREED
 	case facts.APIServersKnown:
 		return pitcrewv1.Agreement_AGREEMENT_AGREED

@@ -16,6 +16,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 )
 
 func upgradeable(status metav1.ConditionStatus, generation int64) []metav1.Condition {
@@ -35,13 +36,13 @@ func TestTheGateFollowsOLM(t *testing.T) {
 		held string
 	}{
 		"no object allows":                 {nil, ""},
-		"a failed read holds":              {&Gate{Unreadable: "forbidden"}, ReasonConditionUnreadable},
+		"a failed read holds":              {&Gate{Unreadable: "forbidden"}, reason.ConditionUnreadable},
 		"a True override beats everything": {&Gate{Generation: 2, Overrides: upgradeable("True", 0), Observed: upgradeable("False", 1)}, ""},
-		"a False override holds":           {&Gate{Overrides: upgradeable("False", 0), Observed: upgradeable("True", 0)}, ReasonHeldByOverride},
-		"so does an Unknown one":           {&Gate{Overrides: upgradeable("Unknown", 0)}, ReasonHeldByOverride},
+		"a False override holds":           {&Gate{Overrides: upgradeable("False", 0), Observed: upgradeable("True", 0)}, reason.HeldByOverride},
+		"so does an Unknown one":           {&Gate{Overrides: upgradeable("Unknown", 0)}, reason.HeldByOverride},
 		"no condition allows":              {&Gate{Generation: 1, Observed: upgradeable("False", 1)[:1]}, ""},
-		"an old True holds":                {&Gate{Generation: 2, Observed: upgradeable("True", 1)}, ReasonConditionOutdated},
-		"False holds":                      {&Gate{Generation: 1, Observed: upgradeable("False", 1)}, ReasonReportedNotUpgradeable},
+		"an old True holds":                {&Gate{Generation: 2, Observed: upgradeable("True", 1)}, reason.ConditionOutdated},
+		"False holds":                      {&Gate{Generation: 1, Observed: upgradeable("False", 1)}, reason.ReportedNotUpgradeable},
 		"True allows":                      {&Gate{Generation: 1, Observed: upgradeable("True", 1)}, ""},
 		"Unknown allows":                   {&Gate{Generation: 1, Observed: upgradeable("Unknown", 1)}, ""},
 		"the first of two counts":          {&Gate{Observed: append(upgradeable("True", 0), upgradeable("False", 0)...)}, ""},
@@ -68,7 +69,7 @@ func TestEveryOperationHoldsTheUpgradeUnlessOverridden(t *testing.T) {
 			StorageVersions: []internalv1alpha1.ServerStorageVersion{{EncodingVersion: "v1"}, {EncodingVersion: "v2"}},
 		}}),
 	)}
-	want := []string{ReasonAPIServersDisagree, ReasonDrainInProgress, ReasonDrainInProgress, ReasonMigrationInProgress, ReasonReplicasDisagree, ReasonRolloutInProgress}
+	want := []string{reason.APIServersDisagree, reason.DrainInProgress, reason.DrainInProgress, reason.MigrationInProgress, reason.ReplicasDisagree, reason.RolloutInProgress}
 
 	answer := Decide(facts)
 	assert.False(t, answer.GetSafe())

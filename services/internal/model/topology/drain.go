@@ -6,27 +6,20 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
-)
-
-// Why a drain may not start.
-const (
-	ReasonBelowReplicationFactor = "BelowReplicationFactor"
-	ReasonNotConsistent          = "NotConsistent"
-	ReasonUnverifiedPeers        = "UnverifiedPeers"
-	ReasonStorageNodeDown        = "StorageNodeDown"
 )
 
 // DrainBlocker returns why the targets may not start to hand over their data, or nil. nodes are all of the
 // cluster's. The reconciler asks before it claims a drain, and the adapter again before it changes the layout.
 func DrainBlocker(cluster *v1beta2.GarageCluster, nodes, targets []*v1beta1.GarageNode) *fault.Fault {
 	if mode := cluster.ConsistencyMode(); mode != v1beta2.ConsistencyConsistent {
-		return fault.Waiting(ReasonNotConsistent,
+		return fault.Waiting(reason.NotConsistent,
 			fmt.Sprintf("spec.replication.consistencyMode is %s, under which a write can be lost in a drain", mode), "set it to consistent first")
 	}
 	external := slices.ContainsFunc(nodes, func(n *v1beta1.GarageNode) bool { return n.Spec.External != nil })
 	if (external || cluster.Federated()) && !cluster.AssumesConsistentPeers() {
-		return fault.Waiting(ReasonUnverifiedPeers, "the consistency mode of remote and external nodes cannot be checked",
+		return fault.Waiting(reason.UnverifiedPeers, "the consistency mode of remote and external nodes cannot be checked",
 			"make sure that it is consistent, then set spec.layoutManagement.drain.unverifiedPeersPolicy to AssumeConsistent")
 	}
 
@@ -47,7 +40,7 @@ func DrainBlocker(cluster *v1beta2.GarageCluster, nodes, targets []*v1beta1.Gara
 		if i := slices.IndexFunc(nodes, is); i >= 0 {
 			down = nodes[i].Name
 		}
-		return fault.Waiting(ReasonStorageNodeDown, fmt.Sprintf("storage node %s is down, and a drain needs them all", down),
+		return fault.Waiting(reason.StorageNodeDown, fmt.Sprintf("storage node %s is down, and a drain needs them all", down),
 			"bring it back, or retire it with the acknowledge-lost-source and drain annotations")
 	}
 	return nil
@@ -63,7 +56,7 @@ func TooFewRemain(cluster *v1beta2.GarageCluster, targets []*v1beta1.GarageNode)
 	}
 	// A handle's spec says nothing about its Garage, which refuses such a layout by itself.
 	if factor := cluster.ReplicationFactor(); remaining < factor && cluster.Spec.Storage != nil {
-		return fault.Waiting(ReasonBelowReplicationFactor,
+		return fault.Waiting(reason.BelowReplicationFactor,
 			fmt.Sprintf("draining %s would leave %d storage nodes, and spec.replication.factor is %d", targets[0].Name, remaining, factor),
 			"add a node first, or keep this one")
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 )
 
 // AnnotationRetire marks a node whose drain the reconciler asked for, and which it deletes afterwards.
@@ -18,12 +19,6 @@ const AnnotationRetire = "pitcrew.dev/retire"
 const (
 	// ConditionLayoutReady is True on a cluster whose nodes all see one another and have synced the wanted layout.
 	ConditionLayoutReady = "LayoutReady"
-)
-
-// Reasons that one service writes and the other acts on.
-const (
-	ReasonIdentityChanged = "IdentityChanged"
-	ReasonRolesRemoved    = "RolesRemoved"
 )
 
 // Tier returns the tier that a node is in.
@@ -76,5 +71,5 @@ func InDrain(cluster *v1beta2.GarageCluster, node *v1beta1.GarageNode) bool {
 // IdentityChanged reports whether the node's Pod runs under an id that has not been accepted.
 func IdentityChanged(node *v1beta1.GarageNode) bool {
 	joined := meta.FindStatusCondition(node.Status.Conditions, core.ConditionJoined)
-	return joined != nil && joined.Reason == ReasonIdentityChanged
+	return joined != nil && joined.Reason == reason.IdentityChanged
 }

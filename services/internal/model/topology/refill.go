@@ -8,6 +8,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
@@ -15,18 +16,12 @@ import (
 // its role until the node is shown to hold its blocks. The adapter writes it.
 const ConditionRefilled = "Refilled"
 
-// The reasons of ConditionRefilled.
-const (
-	ReasonRefilling = "Refilling"
-	ReasonRefilled  = "Refilled"
-)
-
 // Refilling returns why a node's new disk does not count as a copy yet, or nil.
 func Refilling(node *v1beta1.GarageNode) *fault.Fault {
 	if !meta.IsStatusConditionFalse(node.Status.Conditions, ConditionRefilled) || node.Status.Drained != nil {
 		return nil
 	}
-	return fault.Waiting(ReasonRefilling, meta.FindStatusCondition(node.Status.Conditions, ConditionRefilled).Message, "")
+	return fault.Waiting(reason.Refilling, meta.FindStatusCondition(node.Status.Conditions, ConditionRefilled).Message, "")
 }
 
 // RemovalBlocker returns why the target, which has the given id in Garage, must keep its role while one of the nodes
@@ -38,7 +33,7 @@ func RemovalBlocker(nodes []*v1beta1.GarageNode, target *v1beta1.GarageNode, id 
 	}
 	for _, node := range nodes {
 		if refilling := Refilling(node); refilling != nil {
-			return fault.Waiting(ReasonRefilling,
+			return fault.Waiting(reason.Refilling,
 				fmt.Sprintf("the volumes of %s may hold the last copy of some data, because %s", target.Name, refilling.Cause),
 				fmt.Sprintf("keep those volumes until %s is Refilled, or give that data up by annotating GarageNode %s with %s=%s",
 					node.Name, target.Name, core.AnnotationAcceptDataLoss, id))

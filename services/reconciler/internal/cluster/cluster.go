@@ -22,6 +22,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -131,7 +132,7 @@ func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
 
 // holdBack writes the standard conditions and nothing else, since the rest of the status is garage-operator's record of its work.
 func (p *pass) holdBack(ctx context.Context, operation string) error {
-	blocked := fault.Waiting(ReasonTakeoverBlocked, "garage-operator was in the middle of "+operation, "start it again and let it finish")
+	blocked := fault.Waiting(reason.TakeoverBlocked, "garage-operator was in the middle of "+operation, "start it again and let it finish")
 	return cmp.Or[error](p.live.PatchStatus(ctx, func(c *v1beta2.GarageCluster) {
 		status.Conclude(&c.Status.Conditions, c.Generation, blocked, "", "")
 	}), blocked)
@@ -199,15 +200,15 @@ func (p *pass) admit(ctx context.Context) error {
 		return err
 	}
 	if !p.Kubelet {
-		return fault.Terminal(ReasonNoKubelet, "this cluster needs Pods, and this Kubernetes has no kubelet to run them",
+		return fault.Terminal(reason.NoKubelet, "this cluster needs Pods, and this Kubernetes has no kubelet to run them",
 			"reach a running Garage with spec.connectTo, or install Pitcrew in a real cluster")
 	}
 	if set := p.statefulSets[p.c.Name]; set != nil && p.nodes[p.c.Name] == nil {
-		return fault.Waiting(ReasonLegacyStatefulSet, "StatefulSet "+p.c.Name+" runs all nodes of this cluster, as early releases of garage-operator did",
+		return fault.Waiting(reason.LegacyStatefulSet, "StatefulSet "+p.c.Name+" runs all nodes of this cluster, as early releases of garage-operator did",
 			"let garage-operator 0.7 migrate it to GarageNodes first")
 	}
 	if p.c.Suspended() && !p.live.Deleting() {
-		return fault.Waiting(ReasonSuspended, "spec.maintenance.suspended is true, so nothing is changed", "")
+		return fault.Waiting(reason.Suspended, "spec.maintenance.suspended is true, so nothing is changed", "")
 	}
 	if err := p.settleReplication(ctx); err != nil || p.live.Deleting() {
 		return err

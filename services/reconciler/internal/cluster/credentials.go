@@ -15,6 +15,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -41,7 +42,7 @@ func (p *pass) loadCredentials(ctx context.Context) error {
 		case value == nil:
 			return secretNotFound(source.Field, source.Ref)
 		case (source.Key == topology.VolumeAdminToken || source.Key == topology.VolumeMetricsToken) && bytes.ContainsAny(value, ".\r\n\x00"):
-			return fault.Waiting(ReasonSecretInvalid, fmt.Sprintf("the token in Secret %s holds a dot or a line break, and Garage refuses those", source.Ref.Name), "use another")
+			return fault.Waiting(reason.SecretInvalid, fmt.Sprintf("the token in Secret %s holds a dot or a line break, and Garage refuses those", source.Ref.Name), "use another")
 		}
 		values[source.Key] = value
 	}
@@ -50,7 +51,7 @@ func (p *pass) loadCredentials(ctx context.Context) error {
 }
 
 func secretNotFound(field string, ref *corev1.SecretKeySelector) error {
-	return fault.Waiting(ReasonSecretNotFound, fmt.Sprintf("%s needs Secret %s with the key %q, and there is none", field, ref.Name, ref.Key), "create it")
+	return fault.Waiting(reason.SecretNotFound, fmt.Sprintf("%s needs Secret %s with the key %q, and there is none", field, ref.Name, ref.Key), "create it")
 }
 
 // secretValue returns a key of a Secret without the space around it, or nil if there is none.
@@ -63,7 +64,7 @@ func (p *pass) secretValue(ctx context.Context, name, key string) ([]byte, error
 		}
 	}
 	if owner := metav1.GetControllerOfNoCopy(secret.Object); owner != nil && owner.Kind == core.KindCluster && owner.Name == p.c.Name && owner.UID != p.c.UID {
-		return nil, fault.Waiting(ReasonNameTaken, fmt.Sprintf("Secret %s belongs to an earlier cluster of this name, and is about to go with it", name), "")
+		return nil, fault.Waiting(reason.NameTaken, fmt.Sprintf("Secret %s belongs to an earlier cluster of this name, and is about to go with it", name), "")
 	}
 	if value := bytes.TrimSpace(secret.Object.Data[key]); len(value) > 0 {
 		return value, nil
@@ -112,7 +113,7 @@ func (p *pass) loadRPCSecret(ctx context.Context) error {
 	case ref != nil:
 		value = source
 	case pinned != "":
-		return fault.Waiting(ReasonRPCSecretLost, fmt.Sprintf("Secret %s is gone, and a new one would cut restarted Pods off from the others", name),
+		return fault.Waiting(reason.RPCSecretLost, fmt.Sprintf("Secret %s is gone, and a new one would cut restarted Pods off from the others", name),
 			fmt.Sprintf("restore it; or remove the annotation %s and delete all Pods at once", core.AnnotationRPCIdentitySHA256))
 	default:
 		value = randomHex()
@@ -120,10 +121,10 @@ func (p *pass) loadRPCSecret(ctx context.Context) error {
 
 	decoded, err := hex.DecodeString(string(value))
 	if err != nil || len(decoded) != 32 {
-		return fault.Waiting(ReasonSecretInvalid, fmt.Sprintf("the RPC secret in Secret %s is not 64 hex digits", cmp.Or(optional.OrZero(ref).Name, name)), "make one with `openssl rand -hex 32`")
+		return fault.Waiting(reason.SecretInvalid, fmt.Sprintf("the RPC secret in Secret %s is not 64 hex digits", cmp.Or(optional.OrZero(ref).Name, name)), "make one with `openssl rand -hex 32`")
 	}
 	digest := topology.Digest(string(decoded), 64)
-	changed := fault.Waiting(ReasonRPCSecretChanged, fmt.Sprintf("Secret %s no longer holds the RPC secret that the nodes share", cmp.Or(optional.OrZero(ref).Name, name)), "put the old value back")
+	changed := fault.Waiting(reason.RPCSecretChanged, fmt.Sprintf("Secret %s no longer holds the RPC secret that the nodes share", cmp.Or(optional.OrZero(ref).Name, name)), "put the old value back")
 	if pinned != "" && pinned != digest {
 		return changed
 	}
@@ -165,7 +166,7 @@ func (p *pass) target(ctx context.Context) (*v1beta2.GarageCluster, error) {
 		return nil, err
 	}
 	if target == nil {
-		return nil, fault.Waiting(ReasonClusterNotFound, fmt.Sprintf("spec.connectTo.clusterRef names GarageCluster %q, which does not exist", name), "create it")
+		return nil, fault.Waiting(reason.ClusterNotFound, fmt.Sprintf("spec.connectTo.clusterRef names GarageCluster %q, which does not exist", name), "create it")
 	}
 	return target.Object, nil
 }
@@ -188,7 +189,7 @@ func (p *pass) settleReplication(ctx context.Context) error {
 		}
 	}
 	if inUse != 0 && inUse != p.c.Factor {
-		return fault.Terminal(ReasonReplicationFactorChanged, fmt.Sprintf("spec.replication.factor is %d, and the layout was made with %d", p.c.Factor, inUse),
+		return fault.Terminal(reason.ReplicationFactorChanged, fmt.Sprintf("spec.replication.factor is %d, and the layout was made with %d", p.c.Factor, inUse),
 			fmt.Sprintf("set it to %d", inUse))
 	}
 	return nil

@@ -12,6 +12,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -37,7 +38,7 @@ func (p *pass) cycleNodes(ctx context.Context) error {
 			continue
 		}
 		if refusal := p.cycleRefusal(node); refusal != "" {
-			p.cycles[node.Name] = fault.Waiting(ReasonCycleRefused, refusal, "remove the annotation, add a node yourself, and drain this one")
+			p.cycles[node.Name] = fault.Waiting(reason.CycleRefused, refusal, "remove the annotation, add a node yourself, and drain this one")
 			continue
 		}
 		if err := p.noteFor(node, p.cycle(ctx, live)); err != nil {

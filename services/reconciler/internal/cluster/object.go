@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
@@ -79,7 +80,7 @@ func ensure[T any](ctx context.Context, client *kube.Client, kind kube.Resource[
 		}
 	}
 	if !ownedAlike(live.Meta(), wanted) {
-		return fault.Waiting(ReasonNameTaken, fmt.Sprintf("%s %s exists and belongs to something else", kind.Kind, wanted.GetName()), "delete it, or give ours another name")
+		return fault.Waiting(reason.NameTaken, fmt.Sprintf("%s %s exists and belongs to something else", kind.Kind, wanted.GetName()), "delete it, or give ours another name")
 	}
 	have[wanted.GetName()] = live
 	return live.Patch(ctx, func(object *T) {

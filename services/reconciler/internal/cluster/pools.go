@@ -16,6 +16,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -101,7 +102,7 @@ func (p *pass) fillPool(ctx context.Context, pool v1beta2.NodeLocalPool) error {
 	selected := slices.DeleteFunc(p.hosts.all(), func(host *corev1.Node) bool { return !selector.Matches(labels.Set(host.Labels)) })
 	if len(selected) == 0 {
 		// More likely a mistake in a label than a wish to drain the whole pool, which dropping it expresses.
-		p.pools = cmp.Or(p.pools, fault.Waiting(ReasonPoolSelectsNothing, fmt.Sprintf("the selector of pool %s matches no Node", pool.Name), "label a Node, or drop the pool"))
+		p.pools = cmp.Or(p.pools, fault.Waiting(reason.PoolSelectsNothing, fmt.Sprintf("the selector of pool %s matches no Node", pool.Name), "label a Node, or drop the pool"))
 		return nil
 	}
 	for _, host := range selected {
@@ -217,7 +218,7 @@ func (p *pass) closePools(ctx context.Context) error {
 			}
 		}
 		if p.occupies(pool, "") {
-			waiting = fault.Waiting(ReasonDeleting, fmt.Sprintf("waiting for the Pods of pool %s to stop", pool), "")
+			waiting = fault.Waiting(reason.Deleting, fmt.Sprintf("waiting for the Pods of pool %s to stop", pool), "")
 		}
 	}
 	return waiting

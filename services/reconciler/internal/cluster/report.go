@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
@@ -65,7 +66,7 @@ func (p *pass) describe(s *v1beta2.GarageClusterStatus, outcome error) {
 		s.Phase = core.PhaseRunning
 	}
 	s.ObservedGeneration = p.c.Generation
-	status.Conclude(&s.Conditions, p.c.Generation, verdict, ReasonClusterReady, "all nodes are ready")
+	status.Conclude(&s.Conditions, p.c.Generation, verdict, reason.ClusterReady, "all nodes are ready")
 }
 
 // verdict returns the first reason why the cluster is not Ready, or nil. A cause comes before what follows from it.
@@ -82,13 +83,13 @@ func (p *pass) verdict(s *v1beta2.GarageClusterStatus, outcome error) error {
 	var nobody, unconfirmed *fault.Fault
 	switch {
 	case s.Replicas == 0 && len(p.nodes) == 0:
-		nobody = fault.Waiting(ReasonNoNodes, "the cluster has no nodes", "raise its replicas, or declare GarageNodes")
+		nobody = fault.Waiting(reason.NoNodes, "the cluster has no nodes", "raise its replicas, or declare GarageNodes")
 	case topology.DrainsSite(p.live.Object) && p.siteDrained():
-		nobody = fault.Waiting(ReasonNoNodes, "the other sites hold all of this one's data", "delete the cluster, or remove its drain annotation")
+		nobody = fault.Waiting(reason.NoNodes, "the other sites hold all of this one's data", "delete the cluster, or remove its drain annotation")
 	case layout.Status != metav1.ConditionTrue || layout.ObservedGeneration != p.c.Generation:
-		unconfirmed = fault.Waiting(ReasonAwaitingAdapter, "waiting for the adapter to look at Garage", "")
+		unconfirmed = fault.Waiting(reason.AwaitingAdapter, "waiting for the adapter to look at Garage", "")
 	case !optional.OrZero(s.Health).Available:
-		unconfirmed = fault.Waiting(ReasonUnavailable, "some partitions have no quorum", "see status.nodes for those that are down")
+		unconfirmed = fault.Waiting(reason.Unavailable, "some partitions have no quorum", "see status.nodes for those that are down")
 	}
 	if first := cmp.Or(stuck, p.pools, nobody, p.scaleDown, p.draining(), p.drain, unsettled, p.rollout, passing, p.scaling(), p.endpoint, unconfirmed); first != nil {
 		return first
@@ -119,9 +120,9 @@ func (p *pass) memberTroubles() (stuck, passing *fault.Fault) {
 }
 
 var needsAPerson = []string{
-	topology.ReasonIdentityChanged, fault.ReasonInvalidSpec, fault.ReasonReconcileFailed, ReasonNameTaken, ReasonClaimNotExpandable,
-	plan.ReasonClaimNotFound, plan.ReasonClaimUnbound, plan.ReasonPodUnschedulable, plan.ReasonImagePullFailed,
-	plan.ReasonPodMisconfigured, plan.ReasonGarageCrashing,
+	reason.IdentityChanged, fault.ReasonInvalidSpec, fault.ReasonReconcileFailed, reason.NameTaken, reason.ClaimNotExpandable,
+	reason.ClaimNotFound, reason.ClaimUnbound, reason.PodUnschedulable, reason.ImagePullFailed,
+	reason.PodMisconfigured, reason.GarageCrashing,
 }
 
 func (p *pass) edgeTroubles() (troubles []*fault.Fault) {
@@ -134,9 +135,9 @@ func (p *pass) edgeTroubles() (troubles []*fault.Fault) {
 		if trouble := plan.Diagnose("StatefulSet "+set.Name, pod, p.claimsByName()); trouble != nil {
 			troubles = append(troubles, trouble)
 		} else if !current(pod, &set.Spec.Template) {
-			troubles = append(troubles, fault.Waiting(plan.ReasonRollingOut, fmt.Sprintf("Pod %s waits for its turn to be replaced", pod.Name), ""))
+			troubles = append(troubles, fault.Waiting(reason.RollingOut, fmt.Sprintf("Pod %s waits for its turn to be replaced", pod.Name), ""))
 		} else if !p.edgePodUp(pod) {
-			troubles = append(troubles, fault.Waiting(ReasonAwaitingAdapter, fmt.Sprintf("waiting for Pod %s to be seen in the cluster", pod.Name), ""))
+			troubles = append(troubles, fault.Waiting(reason.AwaitingAdapter, fmt.Sprintf("waiting for Pod %s to be seen in the cluster", pod.Name), ""))
 		}
 	}
 	return troubles
@@ -147,7 +148,7 @@ func (p *pass) draining() *fault.Fault {
 	for _, node := range p.nodes.all() {
 		if topology.InDrain(p.live.Object, node) && !node.Spec.Gateway {
 			prepared := optional.OrZero(meta.FindStatusCondition(node.Status.Conditions, core.ConditionDrainPrepared))
-			return fault.Waiting(ReasonDraining, fmt.Sprintf("%s is being drained: %s", node.Name, cmp.Or(prepared.Message, "waiting for the adapter")), "")
+			return fault.Waiting(reason.Draining, fmt.Sprintf("%s is being drained: %s", node.Name, cmp.Or(prepared.Message, "waiting for the adapter")), "")
 		}
 	}
 	return nil
@@ -157,24 +158,24 @@ func (p *pass) draining() *fault.Fault {
 func (p *pass) scaling() *fault.Fault {
 	for _, node := range p.nodes.all() {
 		if topology.Retiring(node) || node.Status.CyclePhase != "" || slices.Contains(p.surplus, node) {
-			return fault.Waiting(ReasonScaling, fmt.Sprintf("waiting for %s to be removed", node.Name), "")
+			return fault.Waiting(reason.Scaling, fmt.Sprintf("waiting for %s to be removed", node.Name), "")
 		}
 	}
 	for _, pod := range topology.EdgePods(p.c.Name, p.pods.all()) {
 		if ordinal, _ := topology.Ordinal(pod.Name); ordinal >= int(p.c.AutoGatewayReplicas()) {
-			return fault.Waiting(ReasonScaling, fmt.Sprintf("waiting for Pod %s to stop", pod.Name), "")
+			return fault.Waiting(reason.Scaling, fmt.Sprintf("waiting for Pod %s to stop", pod.Name), "")
 		}
 	}
 	return nil
 }
 
 func (p *pass) setConditions(s *v1beta2.GarageClusterStatus) {
-	set := func(kind string, applies bool, obstacle *fault.Fault, reason, message string) {
+	set := func(kind string, applies bool, obstacle *fault.Fault, why, message string) {
 		if obstacle != nil {
-			reason, message = obstacle.Reason, obstacle.Error()
+			why, message = obstacle.Reason, obstacle.Error()
 		}
 		if applies {
-			status.Set(&s.Conditions, p.c.Generation, kind, obstacle == nil, reason, message)
+			status.Set(&s.Conditions, p.c.Generation, kind, obstacle == nil, why, message)
 		} else {
 			meta.RemoveStatusCondition(&s.Conditions, kind)
 		}
@@ -183,29 +184,29 @@ func (p *pass) setConditions(s *v1beta2.GarageClusterStatus) {
 	var joining, poolsMoving *fault.Fault
 	for _, node := range p.nodes.all() {
 		if !node.Spec.Gateway && !node.Status.InLayout && !topology.Leaving(p.live.Object, node) {
-			joining = cmp.Or(joining, fault.Waiting(ReasonScaling, fmt.Sprintf("waiting for %s to get its role", node.Name), ""))
+			joining = cmp.Or(joining, fault.Waiting(reason.Scaling, fmt.Sprintf("waiting for %s to get its role", node.Name), ""))
 		}
 		if trouble := p.nodeOutcome(node, nil); node.Spec.NodeLocalPoolName != "" && (trouble != nil || slices.Contains(p.surplus, node)) {
 			poolsMoving = cmp.Or(poolsMoving, fault.Of(cmp.Or[error](trouble, p.scaling())))
 		}
 	}
-	set(core.ConditionStorageTopologyReady, stores, cmp.Or(p.scaleDown, p.draining(), p.scaling(), joining), ReasonConverged, "the nodes are those that the spec asks for")
-	set(core.ConditionStorageRolloutReady, stores, p.rollout, ReasonConverged, "no Pod is waiting to be replaced")
-	set(core.ConditionNodeLocalPoolsReady, len(p.daemonSets) > 0, cmp.Or(p.pools, poolsMoving), ReasonConverged, "each selected Node has a ready member")
-	set(ConditionMonitoringReady, p.c.Monitor() != nil || p.monitor != nil, p.monitor, ReasonMonitorCreated, "ServiceMonitor "+p.c.MonitorName()+" exists")
+	set(core.ConditionStorageTopologyReady, stores, cmp.Or(p.scaleDown, p.draining(), p.scaling(), joining), reason.Converged, "the nodes are those that the spec asks for")
+	set(core.ConditionStorageRolloutReady, stores, p.rollout, reason.Converged, "no Pod is waiting to be replaced")
+	set(core.ConditionNodeLocalPoolsReady, len(p.daemonSets) > 0, cmp.Or(p.pools, poolsMoving), reason.Converged, "each selected Node has a ready member")
+	set(ConditionMonitoringReady, p.c.Monitor() != nil || p.monitor != nil, p.monitor, reason.MonitorCreated, "ServiceMonitor "+p.c.MonitorName()+" exists")
 	exposes := slices.ContainsFunc(p.nodes.all(), func(n *v1beta1.GarageNode) bool { return n.Spec.PublicEndpoint != nil })
-	set(core.ConditionPublicEndpointReady, exposes || p.c.Spec.PublicEndpoint != nil, p.endpoint, ReasonAddressAssigned, "see status.publicAddresses")
+	set(core.ConditionPublicEndpointReady, exposes || p.c.Spec.PublicEndpoint != nil, p.endpoint, reason.AddressAssigned, "see status.publicAddresses")
 
-	drain, reason, message := cmp.Or(p.draining(), p.drain), ReasonIdle, "no drain is in flight"
+	drain, why, message := cmp.Or(p.draining(), p.drain), reason.Idle, "no drain is in flight"
 	if topology.DrainsSite(p.live.Object) {
-		reason, message = core.ReasonCompleted, "the other sites hold all of this one's data, so it may be deleted"
+		why, message = core.ReasonCompleted, "the other sites hold all of this one's data, so it may be deleted"
 		if !p.siteDrained() {
-			drain = cmp.Or(drain, fault.Waiting(ReasonDraining, "waiting for the site's roles to go", ""))
+			drain = cmp.Or(drain, fault.Waiting(reason.Draining, "waiting for the site's roles to go", ""))
 		}
 	}
-	set(core.ConditionStorageDrainReady, stores, drain, reason, message)
+	set(core.ConditionStorageDrainReady, stores, drain, why, message)
 
-	if blocked := cmp.Or(p.scaleDown, fault.Waiting(ReasonNotBlocked, "no scale-down is blocked", "")); stores {
+	if blocked := cmp.Or(p.scaleDown, fault.Waiting(reason.NotBlocked, "no scale-down is blocked", "")); stores {
 		status.Set(&s.Conditions, p.c.Generation, core.ConditionStorageScaleDownBlocked, p.scaleDown != nil, blocked.Reason, blocked.Error())
 	}
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -23,7 +24,7 @@ import (
 
 // reportOrphans handles the nodes of a cluster that does not exist. Their claims are always kept.
 func (p *pass) reportOrphans(ctx context.Context, cluster kube.Ref) error {
-	missing := fault.Waiting(ReasonClusterNotFound, fmt.Sprintf("GarageCluster %s does not exist", cluster), "create it")
+	missing := fault.Waiting(reason.ClusterNotFound, fmt.Sprintf("GarageCluster %s does not exist", cluster), "create it")
 	var errs []error
 	for _, live := range p.nodes.lives() {
 		if live.Deleting() {
@@ -42,13 +43,13 @@ func conclude(node *v1beta1.GarageNode, outcome error) {
 		s.Phase = core.PhaseDeleting
 	case outcome == nil:
 		s.Phase = core.PhaseReady
-	case fault.Of(outcome).Class == fault.ClassTerminal, fault.Is(outcome, topology.ReasonIdentityChanged):
+	case fault.Of(outcome).Class == fault.ClassTerminal, fault.Is(outcome, reason.IdentityChanged):
 		s.Phase = core.PhaseFailed
 	default:
 		s.Phase = core.PhasePending
 	}
 	s.ObservedGeneration = node.Generation
-	status.Conclude(&s.Conditions, node.Generation, outcome, ReasonNodeReady, "the node is connected and has its role")
+	status.Conclude(&s.Conditions, node.Generation, outcome, reason.NodeReady, "the node is connected and has its role")
 }
 
 func (p *pass) reportNode(ctx context.Context, live *kube.Live[v1beta1.GarageNode], clusterOutcome error) error {
@@ -63,11 +64,11 @@ func (p *pass) reportNode(ctx context.Context, live *kube.Live[v1beta1.GarageNod
 		}
 		var suspended *fault.Fault
 		if node.Suspended() || p.c.Suspended() {
-			suspended = fault.Waiting(ReasonSuspended, "spec.maintenance.suspended is true on the node or its cluster", "")
+			suspended = fault.Waiting(reason.Suspended, "spec.maintenance.suspended is true on the node or its cluster", "")
 		}
 		setWhile(&s.Conditions, node.Generation, core.ConditionSuspended, suspended)
 		if cycle := p.cycles[node.Name]; cycle != nil {
-			status.Set(&s.Conditions, node.Generation, core.ConditionCycling, cycle.Reason != ReasonCycleRefused, cycle.Reason, cycle.Error())
+			status.Set(&s.Conditions, node.Generation, core.ConditionCycling, cycle.Reason != reason.CycleRefused, cycle.Reason, cycle.Error())
 		} else if s.CyclePhase == "" {
 			meta.RemoveStatusCondition(&s.Conditions, core.ConditionCycling)
 		}
@@ -96,9 +97,9 @@ func (p *pass) nodeOutcome(node *v1beta1.GarageNode, clusterOutcome error) error
 	case p.nodeTroubles[node.Name] != nil:
 		return p.nodeTroubles[node.Name]
 	case p.stopping(node):
-		return fault.Waiting(ReasonDeleting, fmt.Sprintf("waiting for the Pod and the role of %s to go", node.Name), "if its host is gone for good, delete that Kubernetes Node")
+		return fault.Waiting(reason.Deleting, fmt.Sprintf("waiting for the Pod and the role of %s to go", node.Name), "if its host is gone for good, delete that Kubernetes Node")
 	case topology.Leaving(p.live.Object, node) && prepared.Status == metav1.ConditionFalse:
-		return fault.Waiting(ReasonDraining, fmt.Sprintf("%s is being drained: %s", node.Name, prepared.Message), "")
+		return fault.Waiting(reason.Draining, fmt.Sprintf("%s is being drained: %s", node.Name, prepared.Message), "")
 	case node.Spec.External == nil && unit.Pod == nil && clusterOutcome != nil:
 		return clusterOutcome
 	case topology.IdentityChanged(node):
@@ -115,9 +116,9 @@ func (p *pass) nodeOutcome(node *v1beta1.GarageNode, clusterOutcome error) error
 	case topology.Refilling(node) != nil:
 		return topology.Refilling(node)
 	case !unit.Up() || joined.ObservedGeneration != node.Generation:
-		return fault.Waiting(ReasonAwaitingAdapter, fmt.Sprintf("waiting for %s to be seen in the cluster", node.Name), "")
+		return fault.Waiting(reason.AwaitingAdapter, fmt.Sprintf("waiting for %s to be seen in the cluster", node.Name), "")
 	case unit.Outdated && !node.Suspended() && !topology.Leaving(p.live.Object, node):
-		return fault.Waiting(plan.ReasonRollingOut, fmt.Sprintf("the Pod of %s waits for its turn to be replaced", node.Name), "")
+		return fault.Waiting(reason.RollingOut, fmt.Sprintf("the Pod of %s waits for its turn to be replaced", node.Name), "")
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/api/validate"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -151,7 +152,7 @@ func (p *pass) disposeOfClaims(ctx context.Context, live *kube.Live[v1beta1.Gara
 		}
 	}
 	if len(kept) > 0 {
-		p.env.Warn(ctx, p.live, ReasonClaimsRetained, fmt.Sprintf("kept the claims %s of %s despite pvcRetentionPolicy: the node never reported that it was empty",
+		p.env.Warn(ctx, p.live, reason.ClaimsRetained, fmt.Sprintf("kept the claims %s of %s despite pvcRetentionPolicy: the node never reported that it was empty",
 			strings.Join(kept, ", "), live.Object.Name))
 	}
 	return nil
@@ -172,7 +173,7 @@ func (p *pass) destroy(ctx context.Context) error {
 		return p.live.RemoveFinalizer(ctx, core.FinalizerCluster) // --cascade=orphan: everything is to keep running.
 	}
 	if p.c.Spec.Storage != nil && p.c.Federated() && p.c.Spec.DeletionPolicy == "" {
-		return fault.Terminal(ReasonDeletionPolicyRequired, "other sites share this one's layout, and spec.deletionPolicy is not set",
+		return fault.Terminal(reason.DeletionPolicyRequired, "other sites share this one's layout, and spec.deletionPolicy is not set",
 			"set it to Drain to move the data to them first, or to Destroy")
 	}
 	if err := p.awaitEdgeRoles(ctx); err != nil {
@@ -201,18 +202,18 @@ func (p *pass) destroy(ctx context.Context) error {
 
 func (p *pass) awaitEdgeRoles(ctx context.Context) error {
 	layout := optional.OrZero(meta.FindStatusCondition(p.c.Status.Conditions, topology.ConditionLayoutReady))
-	if p.c.Shape() != v1beta2.ShapeEdge || p.c.Status.LayoutVersion == 0 || layout.Reason == topology.ReasonRolesRemoved {
+	if p.c.Shape() != v1beta2.ShapeEdge || p.c.Status.LayoutVersion == 0 || layout.Reason == reason.RolesRemoved {
 		return nil
 	}
 	if p.c.Spec.ConnectTo.ClusterRef != nil {
-		if target, err := p.target(ctx); fault.Is(err, ReasonClusterNotFound) || err == nil && target.DeletionTimestamp != nil {
+		if target, err := p.target(ctx); fault.Is(err, reason.ClusterNotFound) || err == nil && target.DeletionTimestamp != nil {
 			return nil
 		}
 	}
 	if time.Since(p.c.DeletionTimestamp.Time) < edgeGrace {
-		return fault.Waiting(ReasonDeleting, "waiting for the gateways' roles to be removed from the layout", "")
+		return fault.Waiting(reason.Deleting, "waiting for the gateways' roles to be removed from the layout", "")
 	}
-	p.env.Warn(ctx, p.live, ReasonRolesLeftBehind, fmt.Sprintf("the roles tagged %s may still be in the layout (%s); remove them with `garage layout remove`",
+	p.env.Warn(ctx, p.live, reason.RolesLeftBehind, fmt.Sprintf("the roles tagged %s may still be in the layout (%s); remove them with `garage layout remove`",
 		topology.ClusterTag(p.c.Namespace, p.c.Name), layout.Message))
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -54,7 +55,7 @@ func (p *pass) ensureServices(ctx context.Context) error {
 		if exposed[exposure.For] == "" {
 			// Keep the last one: a load balancer that blinks should not restart Pods.
 			exposed[exposure.For] = p.c.Status.PublicAddresses[exposure.For]
-			p.endpoint = cmp.Or(p.endpoint, fault.Waiting(ReasonAddressPending, fmt.Sprintf("Service %s has no external address yet", exposure.Service.Name),
+			p.endpoint = cmp.Or(p.endpoint, fault.Waiting(reason.AddressPending, fmt.Sprintf("Service %s has no external address yet", exposure.Service.Name),
 				"if this lasts, check that the cluster has a load balancer"))
 		}
 	}
@@ -100,7 +101,7 @@ func (p *pass) ensureMonitor(ctx context.Context) error {
 	switch {
 	case apierrors.IsNotFound(err):
 		if want != nil {
-			p.monitor = fault.Waiting(ReasonNoMonitorCRD, "spec.monitoring.enabled is true, and the ServiceMonitor CRD is not installed", "install prometheus-operator")
+			p.monitor = fault.Waiting(reason.NoMonitorCRD, "spec.monitoring.enabled is true, and the ServiceMonitor CRD is not installed", "install prometheus-operator")
 		}
 		return nil
 	case err != nil:

@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -213,7 +214,7 @@ func (p *pass) growClaims(ctx context.Context, volumes []render.Volume) error {
 			claim.Spec.Resources.Requests[corev1.ResourceStorage] = *volume.Size
 		})
 		if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) {
-			return fault.Waiting(ReasonClaimNotExpandable, fmt.Sprintf("PersistentVolumeClaim %s cannot grow to %s: %v", volume.Claim, volume.Size, err),
+			return fault.Waiting(reason.ClaimNotExpandable, fmt.Sprintf("PersistentVolumeClaim %s cannot grow to %s: %v", volume.Claim, volume.Size, err),
 				"set allowVolumeExpansion on its storage class, or cycle the node")
 		}
 		if err != nil {

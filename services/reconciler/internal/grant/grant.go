@@ -15,19 +15,13 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
-)
-
-// The reasons of a grant's conditions.
-const (
-	ReasonGrantPresent     = "GrantPresent"
-	ReasonActiveReferences = "ActiveReferences"
-	ReasonNoReferences     = "NoReferences"
 )
 
 // gather lets a burst of new users cost one status write.
@@ -145,11 +139,11 @@ func (h handler) handle(ctx context.Context, ref kube.Ref) error {
 	return live.MergeStatus(ctx, func(g *v1beta1.GarageReferenceGrant) {
 		s := &g.Status
 		s.ObservedGeneration, s.InUseBy = g.Generation, users[:min(len(users), grant.MostUsers)]
-		status.Conclude(&s.Conditions, g.Generation, fault.Invalid(validate.Grant(g)), ReasonGrantPresent, "the grant is in force")
+		status.Conclude(&s.Conditions, g.Generation, fault.Invalid(validate.Grant(g)), reason.GrantPresent, "the grant is in force")
 		if len(users) == 0 {
-			status.Set(&s.Conditions, g.Generation, core.ConditionInUse, false, ReasonNoReferences, "nothing relies on this grant")
+			status.Set(&s.Conditions, g.Generation, core.ConditionInUse, false, reason.NoReferences, "nothing relies on this grant")
 		} else {
-			status.Set(&s.Conditions, g.Generation, core.ConditionInUse, true, ReasonActiveReferences, fmt.Sprintf("objects that rely on this grant: %d", len(users)))
+			status.Set(&s.Conditions, g.Generation, core.ConditionInUse, true, reason.ActiveReferences, fmt.Sprintf("objects that rely on this grant: %d", len(users)))
 		}
 	})
 }

@@ -11,18 +11,13 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
-)
-
-// Reasons of a handle's Ready condition, besides those that it takes from ManagementHandleReady.
-const (
-	ReasonClusterReady = "ClusterReady"
-	ReasonNotProbed    = "NotProbed"
 )
 
 // Loop returns the loop over handles.
@@ -48,7 +43,7 @@ func conclude(c *v1beta2.GarageCluster) {
 	case outcome != nil:
 		phase = core.PhaseFailed
 	case probe == nil || probe.ObservedGeneration != c.Generation:
-		outcome = fault.Waiting(ReasonNotProbed, "waiting for the adapter to try this Garage", "")
+		outcome = fault.Waiting(reason.NotProbed, "waiting for the adapter to try this Garage", "")
 	case probe.Status != metav1.ConditionTrue:
 		outcome = fault.Waiting(probe.Reason, probe.Message, "")
 	default:
@@ -56,5 +51,5 @@ func conclude(c *v1beta2.GarageCluster) {
 	}
 	s.Phase, s.ObservedGeneration = phase, c.Generation
 	s.ScaleSelector = core.LabelCluster + "=" + c.Name + "," + core.LabelScaleTarget + "=disabled"
-	status.Conclude(&s.Conditions, c.Generation, outcome, ReasonClusterReady, "Garage answers")
+	status.Conclude(&s.Conditions, c.Generation, outcome, reason.ClusterReady, "Garage answers")
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
@@ -54,7 +55,7 @@ func Drain(cluster *v1beta2.GarageCluster, units []Unit, now time.Time) (*v1beta
 	}
 	// No Pod is replaced while a node is dead, so the removal of one cannot wait for that.
 	if i := slices.IndexFunc(units, func(u Unit) bool { return u.weak() && !topology.Lost(u.Node) }); i >= 0 && !slices.ContainsFunc(targets, topology.Lost) {
-		return nil, fault.Waiting(topology.ReasonNotConsistent, fmt.Sprintf("Pod %s still runs in the mode %s; the drain starts once it has been replaced", units[i].Pod.Name, units[i].Mode), "")
+		return nil, fault.Waiting(reason.NotConsistent, fmt.Sprintf("Pod %s still runs in the mode %s; the drain starts once it has been replaced", units[i].Pod.Name, units[i].Mode), "")
 	}
 	actor.Namespace = cluster.Namespace
 	claim := &v1beta2.StorageDrain{Actor: actor, StartedAt: metav1.Time{Time: now}, TransactionID: topology.Digest(actor.UID+now.String(), 16)}

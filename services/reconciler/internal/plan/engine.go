@@ -7,11 +7,9 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
-
-// ReasonDatabaseEngineChanged says that no Pod is made or replaced, because it would open an empty database.
-const ReasonDatabaseEngineChanged = "DatabaseEngineChanged"
 
 // Engine returns what status.databaseEngine should be, and a fault if the spec asks for another engine.
 // mounted lists the engines in the configurations that the cluster's workloads have now. They tell where the data is
@@ -27,7 +25,7 @@ func Engine(cluster *v1beta2.GarageCluster, units []Unit, mounted []string) (str
 	if inUse == want || cluster.Annotations[core.AnnotationDataEngine] == want {
 		return want, nil
 	}
-	return inUse, fault.Terminal(ReasonDatabaseEngineChanged,
+	return inUse, fault.Terminal(reason.DatabaseEngineChanged,
 		fmt.Sprintf("spec.database.engine is %s and the metadata is in %s, so a new Pod would start empty", want, inUse),
 		fmt.Sprintf("set it to %s, or, if the volumes do hold a %s database, say so with the annotation %s=%s",
 			inUse, want, core.AnnotationDataEngine, want))

@@ -15,6 +15,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
@@ -96,17 +97,17 @@ func TestDrain(t *testing.T) {
 		"evidence about another identity counts for nothing": {
 			arrange: func(w *world) { w.ask(1); w.nodes[1].Status.Drained = &v1beta1.DrainEvidence{NodeID: "other"} }, ids: []string{"1"},
 		},
-		"not below the factor":                {arrange: func(w *world) { w.ask(1); w.Spec.Replication.Factor = 11 }, blocker: topology.ReasonBelowReplicationFactor},
-		"not with a node down":                {arrange: func(w *world) { w.ask(1); w.Status.Nodes[4].Connected = false }, blocker: topology.ReasonStorageNodeDown},
-		"not in a weaker mode":                {arrange: func(w *world) { w.ask(1); w.Spec.Replication.ConsistencyMode = "degraded" }, blocker: topology.ReasonNotConsistent},
-		"not with unchecked peers":            {arrange: func(w *world) { w.ask(1); w.Spec.RemoteClusters = []v1beta2.RemoteCluster{{}} }, blocker: topology.ReasonUnverifiedPeers},
-		"nor while a Pod still runs in one":   {arrange: func(w *world) { w.ask(1); w.units[4].Mode = "dangerous" }, blocker: topology.ReasonNotConsistent},
+		"not below the factor":                {arrange: func(w *world) { w.ask(1); w.Spec.Replication.Factor = 11 }, blocker: reason.BelowReplicationFactor},
+		"not with a node down":                {arrange: func(w *world) { w.ask(1); w.Status.Nodes[4].Connected = false }, blocker: reason.StorageNodeDown},
+		"not in a weaker mode":                {arrange: func(w *world) { w.ask(1); w.Spec.Replication.ConsistencyMode = "degraded" }, blocker: reason.NotConsistent},
+		"not with unchecked peers":            {arrange: func(w *world) { w.ask(1); w.Spec.RemoteClusters = []v1beta2.RemoteCluster{{}} }, blocker: reason.UnverifiedPeers},
+		"nor while a Pod still runs in one":   {arrange: func(w *world) { w.ask(1); w.units[4].Mode = "dangerous" }, blocker: reason.NotConsistent},
 		"which a dead node need not wait for": {arrange: func(w *world) { w.lose(1); w.units[4].Mode = "dangerous" }, ids: []string{"1"}},
 		"not while another node is refilling": {
-			arrange: func(w *world) { w.refill(4); w.ask(1) }, blocker: topology.ReasonRefilling,
+			arrange: func(w *world) { w.refill(4); w.ask(1) }, blocker: reason.Refilling,
 		},
 		"a lost node waits for a refill too": {
-			arrange: func(w *world) { w.refill(4); w.lose(1) }, blocker: topology.ReasonRefilling,
+			arrange: func(w *world) { w.refill(4); w.lose(1) }, blocker: reason.Refilling,
 		},
 		"unless the loss is accepted": {
 			arrange: func(w *world) { w.refill(4); w.lose(1); w.nodes[1].Annotations[core.AnnotationAcceptDataLoss] = "1" },
@@ -117,10 +118,10 @@ func TestDrain(t *testing.T) {
 		},
 		"one that dies meanwhile stays out while another is refilling": {
 			arrange: func(w *world) { w.ask(9); w.claim(2); w.refill(4); w.lose(1) },
-			ids:     []string{"9"}, blocker: topology.ReasonRefilling,
+			ids:     []string{"9"}, blocker: reason.Refilling,
 		},
 		"one that dies meanwhile stays out if too few would remain": {
-			arrange: func(w *world) { w.Spec.Replication.Factor = 10; w.ask(9); w.claim(2); w.lose(1) }, ids: []string{"9"}, blocker: topology.ReasonBelowReplicationFactor,
+			arrange: func(w *world) { w.Spec.Replication.Factor = 10; w.ask(9); w.claim(2); w.lose(1) }, ids: []string{"9"}, blocker: reason.BelowReplicationFactor,
 		},
 		"lost nodes go together":                        {arrange: func(w *world) { w.ask(9); w.lose(1); w.lose(2) }, ids: []string{"1", "2"}},
 		"one that dies meanwhile joins the drain":       {arrange: func(w *world) { w.ask(9); w.claim(2); w.lose(1) }, ids: []string{"1", "9"}},
@@ -165,7 +166,7 @@ func TestRetirements(t *testing.T) {
 
 	due, blocker = Retirements(w.GarageCluster, w.nodes, w.nodes[1:])
 	assert.Empty(t, due, "none goes if not all can")
-	assert.Equal(t, topology.ReasonBelowReplicationFactor, reasonOf(blocker))
+	assert.Equal(t, reason.BelowReplicationFactor, reasonOf(blocker))
 
 	w.nodes[3].Annotations[topology.AnnotationRetire], w.nodes[1].Status.NodeID = "true", ""
 	due, _ = Retirements(w.GarageCluster, w.nodes, w.nodes[1:])
@@ -183,32 +184,32 @@ func TestRollout(t *testing.T) {
 		arrange      func(*world)
 		node, reason string
 	}{
-		"the highest goes first":                          {func(*world) {}, "c-storage-2", ReasonRollingOut},
-		"Connected about the old Pod releases nothing":    {turn, "c-storage-2", ReasonRollingOut},
-		"the next goes once the new Pod is seen":          {seen, "c-storage-1", ReasonRollingOut},
-		"but not while Garage is degraded":                {func(w *world) { seen(w); w.Status.Health.Healthy = false }, "", ReasonRollingOut},
-		"nor while the new Pod is not Ready":              {func(w *world) { seen(w); w.units[2].Pod.Status.Conditions = nil }, "", ReasonRollingOut},
-		"nor on a look at an older spec":                  {func(w *world) { seen(w); w.Generation++ }, "", ReasonRollingOut},
-		"nor during a drain":                              {func(w *world) { w.Status.StorageDrain = &v1beta2.StorageDrain{} }, "", ReasonRollingOut},
-		"but for a Pod that is down":                      {func(w *world) { w.ask(2); w.claim(2); w.units[1].Pod = nil }, "c-storage-1", ReasonRollingOut},
-		"a node that is leaving is passed over":           {func(w *world) { w.ask(2) }, "c-storage-1", ReasonRollingOut},
-		"unless its mode holds up its drain":              {func(w *world) { w.ask(2); w.units[2].Mode = "degraded" }, "c-storage-2", ReasonRollingOut},
-		"which a gateway's does too":                      {func(w *world) { w.ask(2); w.nodes[2].Spec.Gateway, w.units[2].Mode = true, "degraded" }, "c-storage-2", ReasonRollingOut},
-		"a Pod that never starts holds the turn":          {func(w *world) { turn(w); w.units[2].Pod, w.units[0].Pod = nil, nil }, "c-storage-2", ReasonRollingOut},
-		"a Pod that is down goes first, unhealthy or not": {func(w *world) { w.units[0].Pod, w.Status.Health.Healthy = nil, false }, "c-storage-0", ReasonRollingOut},
-		"a suspended node is passed over":                 {func(w *world) { w.nodes[2].Spec.Maintenance = &core.Maintenance{Suspended: true} }, "c-storage-1", ReasonRollingOut},
+		"the highest goes first":                          {func(*world) {}, "c-storage-2", reason.RollingOut},
+		"Connected about the old Pod releases nothing":    {turn, "c-storage-2", reason.RollingOut},
+		"the next goes once the new Pod is seen":          {seen, "c-storage-1", reason.RollingOut},
+		"but not while Garage is degraded":                {func(w *world) { seen(w); w.Status.Health.Healthy = false }, "", reason.RollingOut},
+		"nor while the new Pod is not Ready":              {func(w *world) { seen(w); w.units[2].Pod.Status.Conditions = nil }, "", reason.RollingOut},
+		"nor on a look at an older spec":                  {func(w *world) { seen(w); w.Generation++ }, "", reason.RollingOut},
+		"nor during a drain":                              {func(w *world) { w.Status.StorageDrain = &v1beta2.StorageDrain{} }, "", reason.RollingOut},
+		"but for a Pod that is down":                      {func(w *world) { w.ask(2); w.claim(2); w.units[1].Pod = nil }, "c-storage-1", reason.RollingOut},
+		"a node that is leaving is passed over":           {func(w *world) { w.ask(2) }, "c-storage-1", reason.RollingOut},
+		"unless its mode holds up its drain":              {func(w *world) { w.ask(2); w.units[2].Mode = "degraded" }, "c-storage-2", reason.RollingOut},
+		"which a gateway's does too":                      {func(w *world) { w.ask(2); w.nodes[2].Spec.Gateway, w.units[2].Mode = true, "degraded" }, "c-storage-2", reason.RollingOut},
+		"a Pod that never starts holds the turn":          {func(w *world) { turn(w); w.units[2].Pod, w.units[0].Pod = nil, nil }, "c-storage-2", reason.RollingOut},
+		"a Pod that is down goes first, unhealthy or not": {func(w *world) { w.units[0].Pod, w.Status.Health.Healthy = nil, false }, "c-storage-0", reason.RollingOut},
+		"a suspended node is passed over":                 {func(w *world) { w.nodes[2].Spec.Maintenance = &core.Maintenance{Suspended: true} }, "c-storage-1", reason.RollingOut},
 		"a node whose disk is lost gets the spec for its next": {func(w *world) {
 			w.units[0].Pod, w.nodes[0].Annotations[core.AnnotationAcknowledgeLostSource] = nil, w.nodes[0].Status.NodeID
-		}, "c-storage-0", ReasonRollingOut},
+		}, "c-storage-0", reason.RollingOut},
 		"a changed identity stops the rest": {func(w *world) {
 			turn(w)
-			w.nodes[2].Status.Conditions[0] = metav1.Condition{Type: core.ConditionJoined, Status: metav1.ConditionFalse, Reason: topology.ReasonIdentityChanged}
-		}, "", ReasonRollingOut},
+			w.nodes[2].Status.Conditions[0] = metav1.Condition{Type: core.ConditionJoined, Status: metav1.ConditionFalse, Reason: reason.IdentityChanged}
+		}, "", reason.RollingOut},
 		"a Pod is never replaced if that empties its data": {func(w *world) {
 			for _, node := range w.nodes {
 				node.Spec.Storage = &v1beta1.NodeStorage{Data: &v1beta1.NodeVolume{Type: core.VolumeEmptyDir}}
 			}
-		}, "", ReasonRolloutWouldLoseData},
+		}, "", reason.RolloutWouldLoseData},
 		"an unchanged spec restarts nothing": {func(w *world) { w.units[0].Outdated, w.units[1].Outdated, w.units[2].Outdated = false, false, false }, "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -252,21 +253,21 @@ func TestDiagnose(t *testing.T) {
 		}
 	}
 	claims := map[string]*corev1.PersistentVolumeClaim{"pending": {}, "bound": {Status: corev1.PersistentVolumeClaimStatus{Phase: corev1.ClaimBound}}}
-	for reason, arrange := range map[string]func(*corev1.Pod){
-		"":                     func(*corev1.Pod) {},
-		ReasonPodStarting:      waits("ContainerCreating"),
-		ReasonImagePullFailed:  waits("ImagePullBackOff"),
-		ReasonPodMisconfigured: waits("CreateContainerConfigError"),
-		ReasonClaimNotFound:    unscheduled("absent"),
-		ReasonClaimUnbound:     unscheduled("pending"),
-		ReasonPodUnschedulable: unscheduled("bound"),
-		ReasonGarageCrashing: func(pod *corev1.Pod) {
+	for want, arrange := range map[string]func(*corev1.Pod){
+		"":                      func(*corev1.Pod) {},
+		reason.PodStarting:      waits("ContainerCreating"),
+		reason.ImagePullFailed:  waits("ImagePullBackOff"),
+		reason.PodMisconfigured: waits("CreateContainerConfigError"),
+		reason.ClaimNotFound:    unscheduled("absent"),
+		reason.ClaimUnbound:     unscheduled("pending"),
+		reason.PodUnschedulable: unscheduled("bound"),
+		reason.GarageCrashing: func(pod *corev1.Pod) {
 			waits("CrashLoopBackOff")(pod)
 			pod.Status.ContainerStatuses[0].LastTerminationState.Terminated = &corev1.ContainerStateTerminated{}
 		},
 	} {
 		pod := servingPod("pod")
 		arrange(pod)
-		require.Equal(t, reason, reasonOf(Diagnose("w", pod, claims)))
+		require.Equal(t, want, reasonOf(Diagnose("w", pod, claims)))
 	}
 }

@@ -11,15 +11,10 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
-)
-
-// Why a rollout has not finished.
-const (
-	ReasonRollingOut           = "RollingOut"
-	ReasonRolloutWouldLoseData = "RolloutWouldLoseData"
 )
 
 // Unit is a node with the Pod that runs it.
@@ -87,7 +82,7 @@ func Rollout(cluster *v1beta2.GarageCluster, units []Unit) (*v1beta2.StorageRoll
 	}
 	if cluster.Status.StorageDrain != nil { // It may be waiting for a Pod that only a new spec can mend.
 		if outdated = pick(outdated, Unit.down); len(outdated) == 0 {
-			return nil, fault.Waiting(ReasonRollingOut, "the Pods are replaced once the drain has finished", "")
+			return nil, fault.Waiting(reason.RollingOut, "the Pods are replaced once the drain has finished", "")
 		}
 	}
 	slices.SortFunc(outdated, func(a, b Unit) int { return ByOrdinal(b.Node, a.Node) })
@@ -96,13 +91,13 @@ func Rollout(cluster *v1beta2.GarageCluster, units []Unit) (*v1beta2.StorageRoll
 	}
 	safe := pick(outdated, func(u Unit) bool { return !losesData(u) })
 	if len(safe) == 0 {
-		return nil, fault.Waiting(ReasonRolloutWouldLoseData, fmt.Sprintf("Pod %s is outdated, and replacing it would empty its EmptyDir volumes", outdated[0].Pod.Name),
+		return nil, fault.Waiting(reason.RolloutWouldLoseData, fmt.Sprintf("Pod %s is outdated, and replacing it would empty its EmptyDir volumes", outdated[0].Pod.Name),
 			fmt.Sprintf("replace the node with the annotation %s=true, or revert the change", core.AnnotationCycle))
 	}
 	next := safe[max(0, slices.IndexFunc(safe, Unit.down))]
 	if !next.down() {
 		if waiting := unhealthy(cluster, units); waiting != "" {
-			return nil, fault.Waiting(ReasonRollingOut, fmt.Sprintf("%d Pods are outdated; before the next is replaced, %s", len(outdated), waiting), "")
+			return nil, fault.Waiting(reason.RollingOut, fmt.Sprintf("%d Pods are outdated; before the next is replaced, %s", len(outdated), waiting), "")
 		}
 	}
 	return &v1beta2.StorageRollout{
@@ -115,7 +110,7 @@ func Rollout(cluster *v1beta2.GarageCluster, units []Unit) (*v1beta2.StorageRoll
 }
 
 func replacing(u Unit) *fault.Fault {
-	return fault.Waiting(ReasonRollingOut, fmt.Sprintf("replacing the Pod of %s", u.Node.Name), "")
+	return fault.Waiting(reason.RollingOut, fmt.Sprintf("replacing the Pod of %s", u.Node.Name), "")
 }
 
 // unhealthy says what must happen before a working Pod may be stopped, or nothing.

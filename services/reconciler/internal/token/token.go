@@ -20,6 +20,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -27,15 +28,6 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
-)
-
-// The reasons of a token's Ready condition.
-const (
-	ReasonReady           = "StaticBootstrapReady"
-	ReasonClusterNotFound = "ClusterNotFound"
-	ReasonNotReferenced   = "NotReferenced"
-	ReasonConflict        = "Conflict"
-	ReasonTokenReplaced   = "TokenReplaced"
 )
 
 type handler struct {
@@ -94,10 +86,10 @@ func (h handler) ensureSecret(ctx context.Context, token *kube.Live[v1beta1.Gara
 		return nil, err
 	}
 	if cluster == nil {
-		return nil, fault.Waiting(ReasonClusterNotFound, fmt.Sprintf("GarageCluster %s does not exist", t.Cluster()), "create it, or correct spec.clusterRef")
+		return nil, fault.Waiting(reason.ClusterNotFound, fmt.Sprintf("GarageCluster %s does not exist", t.Cluster()), "create it, or correct spec.clusterRef")
 	}
 	if ref := cluster.Object.AdminTokenRef(); ref == nil || ref.Name != template.Name || ref.Key != template.TokenKey {
-		return nil, fault.Waiting(ReasonNotReferenced, fmt.Sprintf("GarageCluster %s does not use this token", t.Cluster()),
+		return nil, fault.Waiting(reason.NotReferenced, fmt.Sprintf("GarageCluster %s does not use this token", t.Cluster()),
 			fmt.Sprintf("set its spec.admin.adminTokenSecretRef to name %q and key %q", template.Name, template.TokenKey))
 	}
 	ref := kube.Ref{Namespace: t.Namespace, Name: template.Name}
@@ -110,13 +102,13 @@ func (h handler) ensureSecret(ctx context.Context, token *kube.Live[v1beta1.Gara
 		_, _ = rand.Read(raw) // It never fails.
 		value = []byte(hex.EncodeToString(raw))
 		if _, err = kube.Secret.Create(ctx, h.env.Kube, h.render(t, cluster.Object, value)); err == nil && t.Status.TokenDigest != "" {
-			h.env.Warn(ctx, token, ReasonTokenReplaced, fmt.Sprintf("Secret %s was gone, so it holds a new token; Garage reads it when its Pods restart", ref))
+			h.env.Warn(ctx, token, reason.TokenReplaced, fmt.Sprintf("Secret %s was gone, so it holds a new token; Garage reads it when its Pods restart", ref))
 		}
 		return value, err
 	}
 	restored := metav1.GetControllerOf(have.Object) == nil && have.Object.Labels[core.LabelAdminToken] == topology.LabelValue(t.Name)
 	if !metav1.IsControlledBy(have.Object, t) && !restored {
-		return nil, fault.Waiting(ReasonConflict, fmt.Sprintf("Secret %s exists and does not belong to this token", ref), "delete it, or name another Secret here and in the cluster")
+		return nil, fault.Waiting(reason.Conflict, fmt.Sprintf("Secret %s exists and does not belong to this token", ref), "delete it, or name another Secret here and in the cluster")
 	}
 	value = have.Object.Data[template.TokenKey]
 	want := h.render(t, cluster.Object, value)
@@ -152,12 +144,12 @@ func digest(value []byte) string { return fmt.Sprintf("%x", sha256.Sum256(value)
 func report(t *v1beta1.GarageAdminToken, value []byte, outcome error) {
 	s := &t.Status
 	s.ObservedGeneration = t.Generation
-	status.Conclude(&s.Conditions, t.Generation, outcome, ReasonReady, "the Secret holds the token")
+	status.Conclude(&s.Conditions, t.Generation, outcome, reason.StaticBootstrapReady, "the Secret holds the token")
 	switch {
 	case outcome == nil:
 		s.Phase, s.TokenDigest, s.TokenID = core.PhaseReady, "sha256:"+digest(value), digest(value)[:12]
 		s.SecretRef = &corev1.SecretReference{Namespace: t.Namespace, Name: t.Template().Name}
-	case slices.Contains([]string{fault.ReasonReconcileFailed, ReasonClusterNotFound}, fault.Of(outcome).Reason):
+	case slices.Contains([]string{fault.ReasonReconcileFailed, reason.ClusterNotFound}, fault.Of(outcome).Reason):
 		s.Phase = core.PhasePending
 	default:
 		s.Phase = core.PhaseFailed

@@ -10,6 +10,7 @@ import (
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 	"github.com/pitcrew/pitcrew/services/watcher/internal/watched"
@@ -121,14 +122,11 @@ func describe(entry watched.Entry, verb pitcrewv1.Verb, last Last, o Object, pub
 	return c
 }
 
-// ReasonUndecodable is the state of an object that does not fit its schema.
-const ReasonUndecodable = "Undecodable"
-
 // outline summarises such an object by its metadata, so that lists show it.
 func outline(entry watched.Entry, public map[string]any, cause string) *pitcrewv1.Summary {
 	summary, _ := entry.Summarize(encode(map[string]any{"metadata": public["metadata"]})) // The API server has checked that part.
 	if state := feed.Common(summary).GetState(); state != nil {
-		state.Ready, state.Reason, state.Message = false, ReasonUndecodable, "the object cannot be read: "+cause+"; correct it"
+		state.Ready, state.Reason, state.Message = false, reason.Undecodable, "the object cannot be read: "+cause+"; correct it"
 	}
 	return summary
 }

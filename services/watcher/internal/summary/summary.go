@@ -10,11 +10,9 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
-
-// ReasonNotObserved stands in for Ready's reason until the current generation has been handled.
-const ReasonNotObserved = "NotObserved"
 
 // From adapts a summariser of typed objects to JSON.
 func From[T any](summarize func(*T) *pitcrewv1.Summary) func([]byte) (*pitcrewv1.Summary, error) {
@@ -37,7 +35,7 @@ func metadata(kind string, m *metav1.ObjectMeta) *pitcrewv1.Metadata {
 func state(generation, observed int64, phase string, list []metav1.Condition) *pitcrewv1.State {
 	s := &pitcrewv1.State{
 		Ready: status.IsReady(list, generation), Phase: phase, ObservedGeneration: max(observed, 0), Conditions: conditions(list),
-		Reason: ReasonNotObserved, Message: "the current spec has not been handled yet",
+		Reason: reason.NotObserved, Message: "the current spec has not been handled yet",
 	}
 	if ready := meta.FindStatusCondition(list, status.Ready); ready != nil && ready.ObservedGeneration == generation {
 		s.Reason, s.Message = ready.Reason, ready.Message

@@ -11,10 +11,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/model/olm"
 	"github.com/pitcrew/pitcrew/services/internal/model/readiness"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 )
-
-// ReasonUpgradeable is the state's reason of a condition object that lets an upgrade through.
-const ReasonUpgradeable = "Upgradeable"
 
 // StorageVersion summarises one of Kubernetes' StorageVersions.
 func StorageVersion(v *internalv1alpha1.StorageVersion) *pitcrewv1.Summary {
@@ -52,7 +50,7 @@ func StorageReport(r *pitcrewapi.StorageReport) *pitcrewv1.Summary {
 }
 
 func agreement(observed []metav1.Condition, blockers []readiness.Blocker) *pitcrewv1.State {
-	s := &pitcrewv1.State{Conditions: conditions(observed), Reason: ReasonNotObserved, Message: "nobody has reported yet"}
+	s := &pitcrewv1.State{Conditions: conditions(observed), Reason: reason.NotObserved, Message: "nobody has reported yet"}
 	if equal := meta.FindStatusCondition(observed, pitcrewapi.ConditionAllEncodingVersionsEqual); equal != nil {
 		s.Ready, s.Reason, s.Message = equal.Status == metav1.ConditionTrue, equal.Reason, equal.Message
 	}
@@ -85,7 +83,7 @@ func UpgradeCondition(u *pitcrewapi.UpgradeCondition) *pitcrewv1.Summary {
 }
 
 func gateState(gate *readiness.Gate) *pitcrewv1.State {
-	s := &pitcrewv1.State{Ready: true, Reason: ReasonUpgradeable, Message: "it does not hold an upgrade", Conditions: conditions(gate.Observed)}
+	s := &pitcrewv1.State{Ready: true, Reason: reason.Upgradeable, Message: "it does not hold an upgrade", Conditions: conditions(gate.Observed)}
 	if observed := meta.FindStatusCondition(gate.Observed, pitcrewapi.ConditionUpgradeable); observed != nil {
 		s.ObservedGeneration = observed.ObservedGeneration
 	}

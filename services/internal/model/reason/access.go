@@ -1,0 +1,64 @@
+package reason
+
+var access = &Section{Title: "Buckets, keys, tokens and grants"}
+
+// The reasons of the section "Buckets, keys, tokens and grants".
+var (
+	BucketReady          = access.add("BucketReady", "The bucket is as its spec says.", "")
+	KeyReady             = access.add("KeyReady", "The key and its Secret are as the spec says.", "")
+	StaticBootstrapReady = access.add("StaticBootstrapReady", "The token's Secret exists.", "")
+	GrantPresent         = access.add("GrantPresent", "The grant is in force.", "")
+	ActiveReferences     = access.add("ActiveReferences", "Some object relies on the grant.", "")
+	NoReferences         = access.add("NoReferences", "No object relies on the grant.", "")
+	Applying             = access.add("Applying", "CORS or lifecycle rules are being set.", "")
+	Applied              = access.add("Applied", "Garage holds the CORS or lifecycle rules.", "")
+	Complete             = access.add("Complete", "The key's Secret holds all that its template asks for.", "")
+	WithinQuota          = access.add("WithinQuota", "The bucket's usage is below `warnAtPercent`.", "")
+	QuotaNearlyFull      = access.add("QuotaNearlyFull",
+		"Usage has reached `warnAtPercent`. Garage answers 403 at the quota.", "Raise the quota, or delete objects.")
+	GarageRefused = access.add("GarageRefused",
+		"Garage refuses a value.", "Correct the field that is named.")
+	SecretRefused = access.add("SecretRefused",
+		"Kubernetes refuses the key's Secret.", "Correct `spec.secretTemplate`.")
+	BucketNotFound = access.add("BucketNotFound",
+		"The bucket that is named does not exist.", "Create it, or correct the reference.")
+	KeyNotFound = access.add("KeyNotFound",
+		"Garage has no key with the id that is named.", "Correct the id.")
+	BucketNotReady = access.add("BucketNotReady",
+		"A key waits for a GarageBucket.", "Look at that bucket.")
+	KeyNotReady = access.add("KeyNotReady",
+		"A bucket waits for a GarageKey.", "Look at that key.")
+	ReferenceNotPermitted = access.add("ReferenceNotPermitted",
+		"No grant allows a reference into another namespace.", "Add a GarageReferenceGrant to the target's namespace.")
+	Conflict = access.add("Conflict",
+		"Another object holds the name, id or Secret.",
+		"Choose another, or adopt by id. To move a bucket or key between objects, set `deletionPolicy: Retain` on"+
+			" the old object before you delete it.")
+	OtherGarage = access.add("OtherGarage",
+		"A key and a bucket are in different Garages.", "Give both the same `clusterRef`.")
+	KeyIDSpent = access.add("KeyIDSpent",
+		"The key's id was deleted in Garage, which never takes an id again.", "Import another pair.")
+	BucketNotEmpty = access.add("BucketNotEmpty",
+		"A bucket that is being deleted still holds objects.", "Empty it, or set `deletionPolicy: Retain`.")
+	BucketVanished = access.add("BucketVanished",
+		"The bucket was deleted in Garage.", "Restore its data, and acknowledge the loss as the message says.")
+	TooManyBuckets = access.add("TooManyBuckets",
+		"Garage lists at most 10,000 buckets, and this one is not among them.", "Keep the Garage below that number.")
+	S3Unavailable = access.add("S3Unavailable",
+		"Rules cannot be set, because Garage's S3 endpoint was not found.", "Set `connectTo.s3Endpoint`.")
+	EndpointUnknown = access.add("EndpointUnknown",
+		"The Secret lacks an entry, because Garage's S3 endpoint was not found.", "Set `connectTo.s3Endpoint`.")
+	RulesNotKept = access.add("RulesNotKept",
+		"Garage changed a rule when it stored it.", "Correct the rule that differs.")
+	NotReferenced = access.add("NotReferenced",
+		"The token's cluster does not use it.", "Set the cluster's `admin.adminTokenSecretRef`.")
+	KeyReplaced = access.add("KeyReplaced",
+		"An Event: the key was deleted in Garage, so its Secret holds a new pair.",
+		"Restart whatever read the old pair.")
+	TokenReplaced = access.add("TokenReplaced",
+		"An Event: a token's Secret was gone, so it holds a new token.",
+		"Give the token to whatever used the old one.")
+	LeftInGarage = access.add("LeftInGarage",
+		"An Event: an object was deleted, but its bucket or key could not be.",
+		"Delete it with `garage`, or apply the object again.")
+)
