@@ -19,13 +19,14 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/install/takeover"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
-	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
+	"github.com/pitcrew/pitcrew/services/internal/upgrade/replica"
 )
 
 // Service is the adapter.
 var Service = service.Definition{
 	Name: "adapter", Summary: "Keep Garage equal to the specs of buckets, keys and nodes",
-	New: func() service.Service { return new(adapter) },
+	Gates: []service.NewGate{takeover.Gate, replica.Gate},
+	New:   func() service.Service { return new(adapter) },
 }
 
 type adapter struct {
@@ -57,9 +58,7 @@ func (a *adapter) Run(ctx context.Context, env *service.Env) error {
 		drift.Loop(d, changes, a.driftInterval),
 		handle.Loop(env, sites, changes),
 	)
-	env.Yield = takeover.Gate(env.Kube, env.Log)
-	env.Check(v.Ready)
-	return env.Act(ctx, v, loops, func(term context.Context, _ work.Gate) {
+	return env.Act(ctx, v, loops, func(term context.Context) {
 		<-term.Done()
 		sites.Reset()
 	})

@@ -18,12 +18,14 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
+	"github.com/pitcrew/pitcrew/services/internal/upgrade/replica"
 )
 
 // Service is the compute service.
 var Service = service.Definition{
 	Name: "compute", Summary: "Hold Compute Engine reservations",
-	New: func() service.Service { return &compute{config: reservation.Config{Credentials: &credentials.Store{}}} },
+	Gates: []service.NewGate{replica.Gate},
+	New:   func() service.Service { return &compute{config: reservation.Config{Credentials: &credentials.Store{}}} },
 }
 
 type compute struct {
@@ -61,6 +63,5 @@ func (c *compute) Run(ctx context.Context, env *service.Env) error {
 	}
 	v := env.NewView(catalog.StreamOf)
 	loop := reservation.Loop(env, v, c.config)
-	env.Check(v.Ready)
 	return env.Act(ctx, v, []work.Loop{loop})
 }

@@ -24,12 +24,14 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
+	"github.com/pitcrew/pitcrew/services/internal/upgrade/replica"
 )
 
 // Service is the converter.
 var Service = service.Definition{
 	Name: "converter", Summary: "Serve the webhooks, migrate stored objects and report upgrade readiness", ServesRequests: true,
-	New: func() service.Service { return &converter{} },
+	Gates: []service.NewGate{replica.Gate},
+	New:   func() service.Service { return &converter{} },
 }
 
 type converter struct {
@@ -105,7 +107,7 @@ func (c *converter) Run(ctx context.Context, env *service.Env) error {
 	group.Go(func() error { keeper.Run(ctx, env.Log); return nil })
 	group.Go(func() error { return service.Serve(ctx, server, listener) })
 	group.Go(func() error {
-		return env.Act(ctx, v, loops, func(ctx context.Context, _ work.Gate) { legacy.Run(ctx, env) })
+		return env.Act(ctx, v, loops, func(ctx context.Context) { legacy.Run(ctx, env) })
 	})
 	return group.Wait()
 }

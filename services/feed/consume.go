@@ -5,11 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"regexp"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
+	"k8s.io/apimachinery/pkg/util/wait"
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 )
@@ -141,7 +143,8 @@ func (cfg ConsumeConfig) deliver(ctx context.Context, msg jetstream.Msg, event E
 			}
 		}
 	}()
-	for delay := shortestRedelay; event.Type != 0; delay = min(2*delay, longestRedelay) {
+	backoff := wait.Backoff{Duration: shortestRedelay, Factor: 2, Cap: longestRedelay, Steps: math.MaxInt}
+	for event.Type != 0 {
 		err := handle(traced(ctx, msg.Headers()), event)
 		if err == nil {
 			break
@@ -149,7 +152,8 @@ func (cfg ConsumeConfig) deliver(ctx context.Context, msg jetstream.Msg, event E
 		if cfg.OnError != nil && ctx.Err() == nil {
 			cfg.OnError(err)
 		}
-		if sleep(ctx, delay); ctx.Err() != nil {
+		sleep(ctx, backoff.Step())
+		if ctx.Err() != nil {
 			return errors.Join(ctx.Err(), msg.Nak())
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/install/takeover"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
+	"github.com/pitcrew/pitcrew/services/internal/upgrade/replica"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/cluster"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/grant"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/handle"
@@ -23,7 +24,8 @@ import (
 // Service is the reconciler.
 var Service = service.Definition{
 	Name: "reconciler", Summary: "Make the Kubernetes objects of clusters, nodes and tokens",
-	New: func() service.Service { return new(reconciler) },
+	Gates: []service.NewGate{takeover.Gate, replica.Gate},
+	New:   func() service.Service { return new(reconciler) },
 }
 
 type reconciler struct {
@@ -53,7 +55,5 @@ func (r *reconciler) Run(ctx context.Context, env *service.Env) error {
 		token.Loop(env, v, r.clusterDomain),
 		grant.Loop(env, v),
 	}
-	env.Yield = takeover.Gate(env.Kube, env.Log)
-	env.Check(v.Ready)
 	return env.Act(ctx, v, loops)
 }

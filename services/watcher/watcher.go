@@ -6,22 +6,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"sync/atomic"
 	"time"
 
 	"github.com/spf13/pflag"
 	"k8s.io/apimachinery/pkg/api/resource"
 	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/utils/clock"
 
 	"github.com/pitcrew/pitcrew/services/internal/runtime/bus"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
+	"github.com/pitcrew/pitcrew/services/internal/upgrade/replica"
 	"github.com/pitcrew/pitcrew/services/watcher/internal/track"
 )
 
 // Service is the watcher.
 var Service = service.Definition{
 	Name: "watcher", Summary: "Publish changes to Kubernetes objects on NATS",
+	Gates: []service.NewGate{replica.Gate},
 	New: func() service.Service {
 		return &watcher{maxBytes: resource.QuantityValue{Quantity: resource.MustParse("1Gi")}}
 	},
@@ -71,34 +76,33 @@ func (w *watcher) Run(ctx context.Context, env *service.Env) error {
 		}
 		return nil
 	})
-	return env.Lead(ctx, func(ctx context.Context, leading work.Gate) error {
+	return env.Lead(ctx, func(ctx context.Context, mayAct work.Permit) error {
 		defer w.problem.Store(nil)
-		return w.publish(ctx, env, leading)
+		return w.publish(ctx, env, mayAct)
 	})
 }
 
 // publish runs one session after another.
-func (w *watcher) publish(ctx context.Context, env *service.Env, leading work.Gate) error {
+func (w *watcher) publish(ctx context.Context, env *service.Env, mayAct work.Permit) error {
 	session := track.Session{
 		JetStream: env.JetStream, Kube: env.Kube, Log: env.Log, Namespaces: w.namespaces, Retention: w.retention,
 		Limits:  bus.StreamLimits{Replicas: w.replicas, MaxBytes: w.maxBytes.Value()},
 		Started: func() { w.problem.Store(nil) },
 	}
-	for delay := time.Duration(0); leading(ctx) == nil; service.Sleep(ctx, delay) {
+	backoff := wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Cap: 5 * time.Second, Steps: math.MaxInt}
+	nextDelay := backoff.DelayWithReset(clock.RealClock{}, 15*time.Second)
+	for mayAct(ctx) == nil {
 		if !env.NATS.IsConnected() {
-			delay = 100 * time.Millisecond
+			service.Sleep(ctx, 100*time.Millisecond)
 			continue
 		}
-		started := time.Now()
 		err := session.Run(ctx)
 		if errors.Is(err, bus.ErrNewerFormat) || errors.Is(err, bus.ErrNotClustered) || ctx.Err() != nil {
 			return err
 		}
-		if delay = min(2*delay+100*time.Millisecond, 5*time.Second); time.Since(started) > 10*time.Second {
-			delay = 0
-		}
 		w.problem.Store(&err)
 		env.Log.Warn("publishing stopped and will start again", "err", err)
+		service.Sleep(ctx, nextDelay())
 	}
 	return nil
 }

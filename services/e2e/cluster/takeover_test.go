@@ -7,7 +7,9 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"io"
 	"maps"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -49,7 +51,14 @@ func takeOver(t *testing.T, file string) {
 	defer operator.kubectl("delete", "lease", takeover.LeaseName, "--ignore-not-found")
 	for _, service := range []string{"reconciler", "adapter"} {
 		world.Stop(t, service)
-		world.Start(t, service)
+		world.Launch(t, service)
+		rig.Eventually(t, func(c *assert.CollectT) {
+			response, err := http.Get(world.HealthURL(service) + "/readyz")
+			require.NoError(c, err)
+			defer response.Body.Close()
+			body, _ := io.ReadAll(response.Body)
+			assert.Contains(c, string(body), "gate garage-operator is closed")
+		})
 	}
 
 	s := newSite(t)

@@ -6,14 +6,16 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/utils/ptr"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
-	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
 // LeaseName is the Lease that garage-operator holds while it runs, in its own namespace.
@@ -42,38 +44,63 @@ func holder(ctx context.Context, client *kube.Client) (string, error) {
 	return "", err
 }
 
-// Gate returns a gate that stays shut while garage-operator runs, since two controllers would undo each other's work.
+// Gate returns the gate that is closed while garage-operator runs, since two controllers would undo each other's work.
 // A service that may not read Leases in other namespaces cannot tell, and goes ahead.
-func Gate(client *kube.Client, log *slog.Logger) work.Gate {
-	var (
-		mu      sync.Mutex
-		clearAt time.Time
-		said    string
-	)
-	look := func(ctx context.Context) bool {
-		mu.Lock()
-		defer mu.Unlock()
-		if time.Since(clearAt) < recheck {
-			return true
-		}
-		rival, err := holder(ctx, client)
-		if rival != "" && rival != said {
-			log.ErrorContext(ctx, "garage-operator is running, so nothing is changed; follow docs/takeover.md, and stop this service before you stop it", "reason", rival)
-		}
-		if said = rival; rival != "" || err != nil && !apierrors.IsForbidden(err) {
-			return false
-		}
-		clearAt = time.Now()
-		return true
+func Gate(env *service.Env) service.Gate {
+	g := &operatorGate{client: env.Kube, log: env.Log}
+	return service.Gate{Name: "garage-operator", Closed: g.closed, Wait: g.wait}
+}
+
+// operatorGate reads the Lease only when there is work to do, so that a service at rest makes no request.
+type operatorGate struct {
+	client *kube.Client
+	log    *slog.Logger
+	// problem is why the gate was closed at the last look.
+	problem atomic.Pointer[error]
+
+	// mu lets one worker look while the others wait for its answer.
+	mu       sync.Mutex
+	openedAt time.Time
+	operator string
+}
+
+func (g *operatorGate) closed() error { return ptr.Deref(g.problem.Load(), nil) }
+
+func (g *operatorGate) wait(ctx context.Context) error {
+	for g.look(ctx) != nil && ctx.Err() == nil {
+		service.Sleep(ctx, recheck)
 	}
-	return func(ctx context.Context) error {
-		for !look(ctx) {
-			select {
-			case <-ctx.Done():
-				return ctx.Err()
-			case <-time.After(recheck):
-			}
-		}
+	if ctx.Err() != nil {
+		g.problem.Store(nil) // A replica that no longer leads does not look, so its last answer would stay for ever.
+	}
+	return ctx.Err()
+}
+
+func (g *operatorGate) look(ctx context.Context) error {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if time.Since(g.openedAt) < recheck {
 		return nil
 	}
+	operator, err := holder(ctx, g.client)
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if operator != "" && operator != g.operator {
+		g.log.ErrorContext(ctx, "garage-operator is running, so nothing is changed; "+
+			"follow docs/takeover.md, and stop this service before you stop it", "reason", operator)
+	}
+	g.operator = operator
+
+	var problem error
+	switch {
+	case operator != "":
+		problem = fmt.Errorf("garage-operator is running: %s", operator)
+	case err != nil && !apierrors.IsForbidden(err):
+		problem = fmt.Errorf("cannot tell whether garage-operator is running: %w", err)
+	default:
+		g.openedAt = time.Now()
+	}
+	g.problem.Store(&problem)
+	return problem
 }

@@ -10,40 +10,28 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
 
-// Task is work that only the leader does. It runs for one term, and asks gate before it acts.
-type Task func(ctx context.Context, gate work.Gate)
+// Task is work that only the leader does. It runs until ctx ends, which is when the replica stops leading.
+type Task func(ctx context.Context)
 
-// Act keeps the view warm and, while this replica holds the service's Lease, runs the loops and
-// tasks. No pass starts unless the view is ready and the Lease is fresh.
+// Act keeps the view up to date. While this replica holds the service's Lease, it also runs the loops and tasks.
+// No pass of a loop starts unless every gate is open, and the view's freshness is one of them.
 func (e *Env) Act(ctx context.Context, v *view.View, loops []work.Loop, tasks ...Task) error {
 	for _, loop := range loops {
 		defer loop.Queue.Close()
 	}
+	term := func(ctx context.Context, mayAct work.Permit) error {
+		var running sync.WaitGroup
+		for _, loop := range loops {
+			running.Go(func() { loop.Run(ctx, e.Name, e.Log, mayAct) })
+		}
+		for _, task := range tasks {
+			running.Go(func() { task(ctx) })
+		}
+		running.Wait()
+		return nil
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return v.Run(ctx) })
-	group.Go(func() error {
-		return e.Lead(ctx, func(ctx context.Context, leading work.Gate) error {
-			gate := func(ctx context.Context) error {
-				if e.Yield != nil {
-					if err := e.Yield(ctx); err != nil {
-						return err
-					}
-				}
-				if err := v.Wait(ctx); err != nil {
-					return err
-				}
-				return leading(ctx)
-			}
-			var running sync.WaitGroup
-			for _, loop := range loops {
-				running.Go(func() { loop.Run(ctx, e.Name, e.Log, gate) })
-			}
-			for _, task := range tasks {
-				running.Go(func() { task(ctx, gate) })
-			}
-			running.Wait()
-			return nil
-		})
-	})
+	group.Go(func() error { return e.Lead(ctx, term, Gate{Name: "feed", Closed: v.Ready, Wait: v.Wait}) })
 	return group.Wait()
 }

@@ -10,7 +10,8 @@ import (
 )
 
 // gauge reports whether something holds of this replica, as 1 or 0, until stop is called.
-func (e *Env) gauge(name, description string, holds func() bool) (stop func()) {
+func (e *Env) gauge(name, description string, holds func() bool, labels ...attribute.KeyValue) (stop func()) {
+	labels = append(labels, attribute.String("service", e.Name))
 	meter := telemetry.Meter()
 	gauge := telemetry.Must(meter.Int64ObservableGauge(name, metric.WithDescription(description)))
 	observed := telemetry.Must(meter.RegisterCallback(func(_ context.Context, o metric.Observer) error {
@@ -18,7 +19,7 @@ func (e *Env) gauge(name, description string, holds func() bool) (stop func()) {
 		if holds() {
 			value = 1
 		}
-		o.ObserveInt64(gauge, value, metric.WithAttributes(attribute.String("service", e.Name)))
+		o.ObserveInt64(gauge, value, metric.WithAttributes(labels...))
 		return nil
 	}, gauge))
 	return func() { _ = observed.Unregister() } // The SDK's never fails.

@@ -5,41 +5,51 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"go.opentelemetry.io/otel/attribute"
+
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
-	"github.com/pitcrew/pitcrew/services/internal/upgrade/replica"
 )
 
-// Lead calls term each time this replica gains the service's Lease, with a context that ends when
-// it loses it. The gate blocks while the Lease may have run out, as it has after the process was frozen,
-// and while the StorageReports do not list this replica.
-// Lead returns when ctx ends or term fails, and hands the Lease over only after term has returned.
-func (e *Env) Lead(ctx context.Context, term func(context.Context, work.Gate) error) error {
-	ctx, stop := context.WithCancel(ctx)
-	reporter := replica.NewReporter(e.Kube, e.Namespace, e.Name, e.Replica)
-	var reporting sync.WaitGroup
-	reporting.Go(func() { reporter.Run(ctx, e.Log) })
-	defer reporting.Wait()
-	defer stop()
-
-	l := &lease{store: liveLease{e.Kube, kube.Ref{Namespace: e.Namespace, Name: "pitcrew-" + e.Name}}, replica: e.Replica, log: e.Log}
-	defer l.release(ctx)
-	if !e.instance.ServesRequests {
-		e.Check(l.reachable)
-		e.Check(reporter.Ready)
+// Lead calls term each time this replica gains the service's Lease, with a context that ends when it loses it.
+// The permit that term is given blocks while any gate is closed. The gates are those of the service's
+// [Definition], then the extra ones, then the Lease itself.
+//
+// Lead returns when ctx ends or term fails. It hands the Lease over only after term has returned.
+func (e *Env) Lead(ctx context.Context, term func(context.Context, work.Permit) error, extra ...Gate) error {
+	name := kube.Ref{Namespace: e.Namespace, Name: "pitcrew-" + e.Name}
+	l := &lease{store: liveLease{e.Kube, name}, replica: e.Replica, log: e.Log}
+	var all gates
+	for _, newGate := range e.instance.Gates {
+		all = append(all, newGate(e))
 	}
+	all = append(all, extra...)
+	all = append(all, Gate{Name: "lease", Closed: l.closed, Wait: l.wait})
+
+	ctx, stop := context.WithCancel(ctx)
+	var running sync.WaitGroup
+	defer running.Wait()
+	defer stop()
+	defer l.release(ctx)
+	for _, gate := range all {
+		if gate.Run != nil {
+			running.Go(func() { gate.Run(ctx) })
+		}
+		closed := func() bool { return gate.Closed() != nil }
+		defer e.gauge("pitcrew.gate.closed", "1 for each gate that keeps this replica from acting.", closed,
+			attribute.String("gate", gate.Name))()
+	}
+	if !e.instance.ServesRequests {
+		e.Check(all.ready)
+	}
+
 	var leading atomic.Bool
 	defer e.gauge("pitcrew.leading", "1 while this replica is the one that acts.", leading.Load)()
-	gate := func(ctx context.Context) error {
-		for reporter.Wait(ctx) == nil && !l.fresh() {
-			Sleep(ctx, lookEvery)
-		}
-		return ctx.Err()
-	}
 	for l.acquire(ctx) {
 		leading.Store(true)
-		err := e.serveTerm(ctx, l, func(ctx context.Context) error { return term(ctx, gate) })
-		if leading.Store(false); err != nil {
+		err := e.serveTerm(ctx, l, func(ctx context.Context) error { return term(ctx, all.wait) })
+		leading.Store(false)
+		if err != nil {
 			return err
 		}
 	}

@@ -69,12 +69,23 @@ func lostRace(err error) bool {
 	return errors.Is(err, errHeldByAnother) || apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err)
 }
 
-// reachable returns nil if this replica leads, or could. Any goroutine may call it.
-func (l *lease) reachable() error {
+// closed returns nil while no other replica can have taken the Lease. Any goroutine may call it.
+func (l *lease) closed() error {
 	if err := ptr.Deref(l.trouble.Load(), nil); err != nil && !lostRace(err) {
 		return fmt.Errorf("waiting for the lease: %w", err)
 	}
+	if !l.fresh() {
+		return errStandby
+	}
 	return nil
+}
+
+// wait blocks while the Lease may have run out, as it has after the process was frozen.
+func (l *lease) wait(ctx context.Context) error {
+	for l.closed() != nil && ctx.Err() == nil {
+		Sleep(ctx, lookEvery)
+	}
+	return ctx.Err()
 }
 
 // keep renews the Lease, and returns when it may be lost or ctx ends.

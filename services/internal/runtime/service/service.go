@@ -41,9 +41,11 @@ type Definition struct {
 	Name, Summary string
 	// FeedOnly is for a service that never calls Kubernetes.
 	FeedOnly bool
-	// ServesRequests keeps the Lease out of a service's readiness, which decides whether requests reach it.
+	// ServesRequests keeps the gates out of a service's readiness, which decides whether requests reach it.
 	ServesRequests bool
-	New            func() Service
+	// Gates must be open before the service acts, besides those that [Env.Lead] and [Env.Act] add.
+	Gates []NewGate
+	New   func() Service
 }
 
 // Instance is a service with its settings.
@@ -80,8 +82,6 @@ type Env struct {
 	NATS      *nats.Conn
 	JetStream jetstream.JetStream
 	Log       *slog.Logger
-	// Yield, if the service sets it, is one more gate that [Env.Act] asks before every pass.
-	Yield func(context.Context) error
 
 	instance *Instance
 }

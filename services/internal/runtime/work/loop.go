@@ -38,12 +38,12 @@ type Loop struct {
 	Urgent func(kube.Ref) bool
 }
 
-// Gate blocks until it is safe to act, or ctx ends.
-type Gate func(context.Context) error
+// Permit blocks until it is safe to act, or ctx ends.
+type Permit func(context.Context) error
 
-// Run handles the queue until ctx ends, and asks gate before every pass. Names that are left stay
+// Run handles the queue until ctx ends, and asks mayAct before every pass. Names that are left stay
 // queued for the next Run.
-func (l Loop) Run(ctx context.Context, service string, log *slog.Logger, gate Gate) {
+func (l Loop) Run(ctx context.Context, service string, log *slog.Logger, mayAct Permit) {
 	r := runner{Loop: l, log: log.With("kind", l.Queue.kind), labels: []attribute.KeyValue{
 		attribute.String("service", service), attribute.String("kind", l.Queue.kind),
 	}}
@@ -58,7 +58,7 @@ func (l Loop) Run(ctx context.Context, service string, log *slog.Logger, gate Ga
 	}, depth))
 	defer observed.Unregister() //nolint:errcheck // The SDK's never fails.
 
-	if gate(ctx) != nil {
+	if mayAct(ctx) != nil {
 		return
 	}
 	if l.Urgent != nil {
@@ -74,7 +74,7 @@ func (l Loop) Run(ctx context.Context, service string, log *slog.Logger, gate Ga
 				if closed {
 					return
 				}
-				r.pass(ctx, ref, gate)
+				r.pass(ctx, ref, mayAct)
 			}
 		})
 	}
@@ -92,14 +92,14 @@ type runner struct {
 	passes metric.Float64Histogram
 }
 
-func (r runner) pass(ctx context.Context, ref kube.Ref, gate Gate) {
+func (r runner) pass(ctx context.Context, ref kube.Ref, mayAct Permit) {
 	q := r.Queue
 	cause := q.begin(ref)
 	defer q.end(ref)
 	if ref.Name == "" {
 		return
 	}
-	if gate(ctx) != nil || ctx.Err() != nil {
+	if mayAct(ctx) != nil || ctx.Err() != nil {
 		q.queue.Add(ref)
 		return
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -18,11 +19,13 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/client-go/util/retry"
 
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
 // Label marks the replicas' Leases. Its value is the service.
@@ -47,38 +50,52 @@ type Reporter struct {
 	progress chan struct{} // Closed and replaced after each round that succeeds.
 }
 
-// NewReporter returns the reporter of one replica of a service.
-func NewReporter(client *kube.Client, namespace, service, replica string) *Reporter {
-	lease := kube.Ref{Namespace: namespace, Name: "pitcrew-" + service + "-" + replica}
-	return &Reporter{client: client, lease: lease, service: service, progress: make(chan struct{})}
+// Gate returns the gate that is open while the StorageReports are known to list this replica.
+// A replica that they do not list must not write, since a storage migration would not wait for it.
+func Gate(env *service.Env) service.Gate {
+	r := &Reporter{
+		client:   env.Kube,
+		lease:    kube.Ref{Namespace: env.Namespace, Name: "pitcrew-" + env.Name + "-" + env.Replica},
+		service:  env.Name,
+		progress: make(chan struct{}),
+	}
+	run := func(ctx context.Context) { r.Run(ctx, env.Log) }
+	return service.Gate{Name: "storage-report", Closed: r.Ready, Wait: r.Wait, Run: run}
 }
 
 // Run reports until ctx ends, and then withdraws the replica's entries.
 func (r *Reporter) Run(ctx context.Context, log *slog.Logger) {
 	defer r.withdraw(ctx)
-	for failures := 0; ; {
-		started, pause := time.Now(), renewEvery
-		if err := r.round(ctx); err == nil {
-			failures = 0
-			r.mu.Lock()
-			close(r.progress)
-			r.reported, r.failure, r.progress = started, nil, make(chan struct{})
-			r.mu.Unlock()
-		} else {
-			r.mu.Lock()
-			r.failure = err
-			r.mu.Unlock()
-			failures++
-			pause = min(time.Duration(failures)*100*time.Millisecond, 2*time.Second)
-			if failures%30 == 5 {
-				log.Warn("cannot report storage versions, so will not write; check that pitcrew install has run", "err", err)
-			}
-		}
-		select {
-		case <-ctx.Done():
+	for ctx.Err() == nil {
+		r.reportUntilDone(ctx, log)
+		service.Sleep(ctx, renewEvery)
+	}
+}
+
+// reportUntilDone repeats a round until it succeeds, or ctx ends.
+func (r *Reporter) reportUntilDone(ctx context.Context, log *slog.Logger) {
+	backoff := wait.Backoff{Duration: 100 * time.Millisecond, Factor: 1.5, Cap: 2 * time.Second, Steps: math.MaxInt}
+	for failures := 1; ; failures++ {
+		started := time.Now()
+		err := r.round(ctx)
+		r.record(started, err)
+		if err == nil || !service.Sleep(ctx, backoff.Step()) {
 			return
-		case <-time.After(pause):
 		}
+		if failures%30 == 5 { // The first few are usual while the CRDs are being installed.
+			log.Warn("cannot report storage versions, so will not write; check that pitcrew install has run", "err", err)
+		}
+	}
+}
+
+func (r *Reporter) record(started time.Time, failure error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.failure = failure
+	if failure == nil {
+		r.reported = started
+		close(r.progress)
+		r.progress = make(chan struct{})
 	}
 }
 

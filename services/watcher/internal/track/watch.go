@@ -5,12 +5,15 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"math"
 	"sync"
 	"time"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/util/resourceversion"
+	"k8s.io/apimachinery/pkg/util/wait"
 	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/utils/clock"
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -46,7 +49,9 @@ type watcher struct {
 // run returns only when ctx ends or the bus fails.
 func (w watcher) run(ctx context.Context) error {
 	var refusedSince time.Time
-	for delay := time.Duration(0); ; {
+	backoff := wait.Backoff{Duration: 25 * time.Millisecond, Factor: 2, Cap: 2 * time.Second, Steps: math.MaxInt}
+	nextDelay := backoff.DelayWithReset(clock.RealClock{}, 7*time.Second)
+	for {
 		started := time.Now()
 		err := w.follow(ctx)
 		if !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) || refusedSince.IsZero() || time.Since(started) > time.Second {
@@ -55,9 +60,6 @@ func (w watcher) run(ctx context.Context) error {
 		if _, fatal := errors.AsType[busError](err); fatal || ctx.Err() != nil {
 			return errors.Join(err, ctx.Err())
 		}
-		if delay = min(2*delay+50*time.Millisecond, 2*time.Second); time.Since(started) > 5*time.Second {
-			delay = 0
-		}
 		pause, err := w.recover(ctx, err, time.Since(refusedSince))
 		if err != nil {
 			return err
@@ -65,7 +67,7 @@ func (w watcher) run(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 		case <-w.crdChanged:
-		case <-time.After(max(delay, pause)):
+		case <-time.After(max(nextDelay(), pause)):
 		}
 	}
 }
