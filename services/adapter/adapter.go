@@ -48,18 +48,18 @@ func (a *adapter) Validate() error {
 
 func (a *adapter) Run(ctx context.Context, env *service.Env) error {
 	v := env.NewView(catalog.StreamOf)
-	sites := connection.NewRegistry(env.Kube, a.clusterDomain)
-	defer sites.HTTP.CloseIdleConnections()
-	changes := sites.Follow(v)
-	d := directory.New(env, v, sites, changes)
-	loops := append(cluster.Loops(env, v, sites.HTTP),
+	connections := connection.NewRegistry(env.Kube, a.clusterDomain)
+	defer connections.HTTP.CloseIdleConnections()
+	changes := connections.Follow(v)
+	d := directory.New(env, v, connections, changes)
+	loops := append(cluster.Loops(env, v, connections),
 		bucket.Loop(d),
 		key.Loop(d),
 		drift.Loop(d, changes, a.driftInterval),
-		handle.Loop(env, sites, changes),
+		handle.Loop(env, connections, changes),
 	)
 	return env.Act(ctx, v, loops, func(term context.Context) {
 		<-term.Done()
-		sites.Reset()
+		connections.Reset()
 	})
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
@@ -32,11 +33,28 @@ type handler struct {
 
 // Loop returns the loop over GarageBuckets.
 func Loop(d *directory.Directory) work.Loop {
-	return work.Loop{Queue: d.BucketQueue, Workers: 6, Handle: (&handler{Directory: d}).handle, Urgent: func(ref kube.Ref) bool {
+	h := &handler{Directory: d}
+	skeleton := reconcile.Handler[v1beta1.GarageBucket, *pass]{
+		Client:   d.Env.Kube,
+		Resource: catalog.Bucket,
+		Missing: func(_ context.Context, ref kube.Ref) error {
+			h.usageWritten.Delete(ref)
+			return nil
+		},
+		Finalizer: core.FinalizerBucket,
+		Finalize:  h.run((*pass).finalize),
+		Converge:  h.run((*pass).converge),
+		Report: func(ctx context.Context, _ *liveBucket, p *pass, outcome error) error {
+			return p.report(ctx, p.before, outcome)
+		},
+	}
+	return work.Loop{Queue: d.BucketQueue, Workers: 6, Handle: skeleton.Handle, Urgent: func(ref kube.Ref) bool {
 		entry := d.Buckets.Get(ref)
 		return entry != nil && !entry.Facts.Settled
 	}}
 }
+
+type liveBucket = kube.Live[v1beta1.GarageBucket]
 
 // pass is one look at one GarageBucket.
 type pass struct {
@@ -44,7 +62,9 @@ type pass struct {
 	live   *kube.Live[v1beta1.GarageBucket]
 	b      *v1beta1.GarageBucket
 	grants *grant.Checker
-	site   *connection.Site
+	site   *connection.Connection
+	// before is the conditions as the pass found them.
+	before []metav1.Condition
 	// cause is why anything that differs does: a Ready object's spec has not changed, so Garage has.
 	cause string
 
@@ -56,30 +76,16 @@ type pass struct {
 	cors      *verdict
 }
 
-func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
-	live, err := catalog.Bucket.Get(ctx, h.Env.Kube, ref)
-	if err != nil || live == nil {
-		h.usageWritten.Delete(ref)
-		return err
+// run returns a function that does the work in a new pass.
+func (h *handler) run(work func(*pass, context.Context) error) func(context.Context, *liveBucket) (*pass, error) {
+	return func(ctx context.Context, live *liveBucket) (*pass, error) {
+		p := &pass{handler: h, live: live, b: live.Object, grants: grant.NewChecker(h.Env.Kube)}
+		p.before, p.cause = p.b.Status.Conditions, service.CauseDeclared
+		if status.IsReady(p.before, p.b.Generation) {
+			p.cause = service.CauseDrift
+		}
+		return p, h.Connections.Classify(p.b.Cluster(), work(p, ctx))
 	}
-	p := &pass{handler: h, live: live, b: live.Object, grants: grant.NewChecker(h.Env.Kube), cause: service.CauseDeclared}
-	if status.IsReady(p.b.Status.Conditions, p.b.Generation) {
-		p.cause = service.CauseDrift
-	}
-	before := p.b.Status.Conditions
-	var outcome error
-	if !live.Deleting() {
-		outcome = p.converge(ctx)
-	} else if outcome = p.finalize(ctx); outcome == nil {
-		return live.RemoveFinalizer(ctx, core.FinalizerBucket)
-	}
-	if outcome = h.Classify(p.b.Cluster(), outcome); !status.Reportable(outcome) {
-		return outcome
-	}
-	if err := p.report(ctx, before, outcome); err != nil {
-		return err
-	}
-	return outcome
 }
 
 func (p *pass) converge(ctx context.Context) (err error) {
@@ -95,7 +101,7 @@ func (p *pass) converge(ctx context.Context) (err error) {
 	if err := p.grants.Check(ctx, "spec.clusterRef", p.reference(core.KindCluster, p.b.Cluster())); err != nil {
 		return err
 	}
-	if p.site, err = p.Sites.Open(ctx, p.b.Cluster()); err != nil {
+	if p.site, err = p.Connections.Open(ctx, p.b.Cluster()); err != nil {
 		return err
 	}
 	if err := p.locate(ctx); err != nil {

@@ -94,7 +94,7 @@ func (p *pass) enterS3(ctx context.Context, need v1beta1.Access) (s3.Client, err
 	if plan.Without(need, rightsOf(p.have, standing.AccessKeyID)).Any() {
 		err = p.site.Garage.SetRights(ctx, p.have.ID, standing.AccessKeyID, garage.Permissions(need), true)
 	}
-	return s3.Client{HTTP: p.Sites.HTTP, Endpoint: p.site.S3.Direct, Region: p.site.S3.Region, AccessKeyID: standing.AccessKeyID, Secret: standing.SecretAccessKey}, err
+	return s3.Client{HTTP: p.Connections.HTTP, Endpoint: p.site.S3.Direct, Region: p.site.S3.Region, AccessKeyID: standing.AccessKeyID, Secret: standing.SecretAccessKey}, err
 }
 
 func setRules[R s3.Rule](ctx context.Context, p *pass, client s3.Client, setting s3.Setting, condition, action string, want []R) error {

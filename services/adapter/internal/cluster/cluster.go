@@ -7,13 +7,11 @@ package cluster
 import (
 	"context"
 	"errors"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/layout"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
@@ -23,6 +21,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
@@ -34,17 +33,15 @@ const (
 	slowestPoll  = 5 * time.Second
 	restingPoll  = 20 * time.Second
 
-	// callTimeout outlasts the 10 s for which Garage tries to reach a peer.
-	callTimeout = 15 * time.Second
 	// probeTimeout is for calls that a pass can do without.
 	probeTimeout = 5 * time.Second
 )
 
 // handler makes one pass over a cluster and all its nodes.
 type handler struct {
-	env   *service.Env
-	queue *work.Queue
-	http  *http.Client
+	env         *service.Env
+	queue       *work.Queue
+	connections *connection.Registry
 
 	// writing is held from reading a layout to applying its successor. Several clusters can share one layout, and
 	// two nodes that each apply the same version end up with different layouts under one number.
@@ -64,7 +61,7 @@ type pass struct {
 	nodes   []*v1beta1.GarageNode
 	members []*member
 	remotes []*remote
-	clients *clients
+	clients *connection.Resolver
 	// recalled means that what the members see is from a pass a few seconds ago.
 	recalled bool
 
@@ -80,39 +77,54 @@ type pass struct {
 	drain *fault.Fault
 }
 
-// handle brings a cluster's Garage one step closer to its spec, and reports.
-func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
-	live, err := catalog.Cluster.Get(ctx, h.env.Kube, ref)
-	if err != nil {
-		return err
+func (h *handler) skeleton() reconcile.Handler[v1beta2.GarageCluster, *pass] {
+	return reconcile.Handler[v1beta2.GarageCluster, *pass]{
+		Client:   h.env.Kube,
+		Resource: catalog.Cluster,
+		Missing: func(_ context.Context, ref kube.Ref) error {
+			h.forget(ref)
+			return nil
+		},
+		Skip:     func(c *v1beta2.GarageCluster) bool { return topology.Unfinished(c) != "" },
+		Converge: h.converge,
+		Report:   h.report,
 	}
-	if live == nil {
-		h.forget(ref)
-		return nil
-	}
-	p := &pass{handler: h, memory: h.recall(ref, live.Object.UID), now: time.Now(), live: live, cluster: live.Object, clients: h.clientsIn(ref.Namespace)}
-	if err := p.loadMembers(ctx); err != nil {
-		return err
-	}
+}
 
-	if p.idle() || topology.Unfinished(p.cluster) != "" {
-		return nil
+// converge brings a cluster's Garage one step closer to its spec. It returns no pass if it has not looked at Garage.
+func (h *handler) converge(ctx context.Context, live *kube.Live[v1beta2.GarageCluster]) (*pass, error) {
+	p := &pass{
+		handler: h, memory: h.recall(live.Ref(), live.Object.UID), now: time.Now(),
+		live: live, cluster: live.Object, clients: h.connections.ForNodes(live.Object.Namespace),
 	}
-	outcome := p.converge(ctx)
-	if !status.Reportable(outcome) {
-		return outcome
+	if err := p.loadMembers(ctx); err != nil || p.idle() {
+		return nil, err
+	}
+	return p, p.converge(ctx)
+}
+
+// report writes the statuses, and then serves the operation annotations, whose results it must not overwrite.
+func (h *handler) report(ctx context.Context, live *kube.Live[v1beta2.GarageCluster], p *pass, outcome error) error {
+	if p == nil {
+		return nil
 	}
 	if err := p.report(ctx, outcome); err != nil {
 		return err
 	}
 	if p.mayAct() {
-		err = errors.Join(p.setWorkers(ctx), p.runOperations(ctx))
+		if err := errors.Join(p.setWorkers(ctx), p.runOperations(ctx)); err != nil {
+			h.queue.After(live.Ref(), p.nextPoll(outcome)) // A drain must not wait for an operation that keeps failing.
+			return err
+		}
 	}
-	h.queue.After(ref, p.nextPoll(outcome))
-	if outcome != nil && fault.Of(outcome).Class == fault.ClassTransient {
-		return outcome
+	if outcome == nil {
+		h.queue.After(live.Ref(), p.nextPoll(nil))
+		return nil
 	}
-	return err
+	if waiting := fault.Of(outcome); waiting.Class == fault.ClassWaiting {
+		return waiting.After(p.nextPoll(outcome))
+	}
+	return nil
 }
 
 // idle reports whether there is nothing to look at: a handle with no nodes and no request, or no Pod ever.
@@ -190,15 +202,6 @@ func asError(f *fault.Fault) error {
 		return nil
 	}
 	return f
-}
-
-func (h *handler) listPods(ctx context.Context, cluster *v1beta2.GarageCluster) ([]*corev1.Pod, error) {
-	lives, err := kube.Pod.List(ctx, h.env.Kube, cluster.Namespace, topology.ClusterLabels(cluster.Name).String())
-	pods := make([]*corev1.Pod, len(lives))
-	for i, live := range lives {
-		pods[i] = live.Object
-	}
-	return pods, err
 }
 
 // each runs do on all items at once, so that one node that hangs costs one timeout.

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
@@ -64,7 +65,7 @@ func (p *pass) connect(ctx context.Context) error {
 			m.sees = sees
 		}
 	})
-	return garageFault(p.readCluster(ctx))
+	return connection.ExplainForNodes(p.readCluster(ctx))
 }
 
 func (p *pass) leadIsUpstream() bool {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/layout"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
@@ -40,7 +41,7 @@ func (p *pass) advanceDrain(ctx context.Context, unwritten error) error {
 		// Read after the layout, so that a repair which a later look finds above these ids began after it settled.
 		workers, err := p.lead.Workers(ctx, garage.AllNodes)
 		if err != nil {
-			return garageFault(err)
+			return connection.ExplainForNodes(err)
 		}
 		sight.Workers = workers.Success
 		sight.SourcesEmpty = len(drain.RepairWorkerIDs) > 0 && !p.pauses.holds("sources") && p.sourcesEmpty(ctx, drain)
@@ -68,14 +69,14 @@ func (p *pass) advanceDrain(ctx context.Context, unwritten error) error {
 func (p *pass) fetchBlocks(ctx context.Context, progress layout.Progress) error {
 	for _, id := range progress.Repair {
 		if err := p.lead.Repair(ctx, id, garage.RepairBlocks); err != nil {
-			return garageFault(err)
+			return connection.ExplainForNodes(err)
 		}
 	}
 	for _, id := range progress.Retry {
 		if !p.pauses.holds("retry " + id) {
 			p.pauses.start("retry "+id, retryPause)
 			if err := p.lead.RetryAllBlocks(ctx, id); err != nil {
-				return garageFault(err)
+				return connection.ExplainForNodes(err)
 			}
 		}
 	}

@@ -46,11 +46,11 @@ func (h *handler) seeOff(ctx context.Context, ref kube.Ref) error {
 	pod := live.Object
 	cluster := kube.Ref{Namespace: pod.Namespace, Name: pod.Labels[core.LabelAppInstance]}
 	defer h.queue.Add(ctx, cluster)
-	defer h.http.CloseIdleConnections() // They would keep it too.
+	defer h.connections.HTTP.CloseIdleConnections() // They would keep it too.
 	ctx, cancel := context.WithTimeout(ctx, longestFarewell)
 	defer cancel()
 	dial := func() (net.Conn, error) {
-		return (&net.Dialer{Timeout: pokeTimeout}).DialContext(ctx, "tcp", hostPort(pod.Status.PodIP, podPort(pod, "admin")))
+		return (&net.Dialer{Timeout: pokeTimeout}).DialContext(ctx, "tcp", hostPort(pod.Status.PodIP, topology.PodPort(pod, "admin")))
 	}
 	if held, err := dial(); err == nil {
 		defer held.Close()
@@ -92,19 +92,19 @@ func (h *handler) peersOfPod(ctx context.Context, ref kube.Ref, leaver *corev1.P
 	found.leaver = nodes[i].NodeID
 	found.strangers = slices.ContainsFunc(nodes, func(n v1beta2.NodeStatus) bool { return n.Connected && n.PodName == "" })
 
-	clients := h.clientsIn(ref.Namespace)
-	pods, err := h.listPods(ctx, live.Object)
+	clients := h.connections.ForNodes(ref.Namespace)
+	pods, err := clients.Pods(ctx, live.Object)
 	if err != nil {
 		return found, err
 	}
 	for _, pod := range slices.DeleteFunc(pods, func(pod *corev1.Pod) bool { return !topology.Running(pod) }) {
-		if client, err := clients.podClient(ctx, pod); err == nil {
+		if client, err := clients.Pod(ctx, pod); err == nil {
 			found.clients = append(found.clients, client)
 		} else {
 			found.strangers = true
 		}
 	}
-	if upstream, _ := clients.upstream(ctx, live.Object, 0); upstream != nil { // Otherwise its nodes are strangers.
+	if upstream, _ := clients.Upstream(ctx, live.Object); upstream != nil { // Otherwise its nodes are strangers.
 		found.clients = append(found.clients, upstream)
 	}
 	return found, nil

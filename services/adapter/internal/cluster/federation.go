@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,7 +9,6 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/layout"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
-	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
@@ -33,13 +31,7 @@ func (p *pass) observeRemotes(ctx context.Context) {
 			continue
 		}
 		r := &remote{spec: spec}
-		name, key := p.cluster.Name+topology.GeneratedAdminToken, v1beta2.DefaultAdminTokenKey
-		if ref := cmp.Or(v1beta2.WithKey(spec.Connection.AdminTokenSecretRef, key), p.cluster.AdminTokenRef()); ref != nil {
-			name, key = ref.Name, ref.Key
-		}
-		var token string
-		token, r.err = p.clients.token(ctx, name, key)
-		r.client = p.clients.client(spec.Connection.AdminAPIEndpoint, token, "")
+		r.client, r.err = p.clients.Remote(ctx, p.cluster, spec.Connection)
 		p.remotes = append(p.remotes, r)
 	}
 	each(p.remotes, func(r *remote) {

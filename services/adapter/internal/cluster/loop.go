@@ -2,10 +2,10 @@ package cluster
 
 import (
 	"context"
-	"net/http"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
@@ -35,8 +35,8 @@ type (
 )
 
 // Loops returns the loop over clusters, which a change to a node or a Pod also queues, and that over Pods that are stopping.
-func Loops(env *service.Env, v *view.View, client *http.Client) []work.Loop {
-	h := &handler{env: env, queue: work.NewQueue(core.KindCluster), http: client, memories: map[kube.Ref]*memory{}}
+func Loops(env *service.Env, v *view.View, connections *connection.Registry) []work.Loop {
+	h := &handler{env: env, queue: work.NewQueue(core.KindCluster), connections: connections, memories: map[kube.Ref]*memory{}}
 	view.Of(v, catalog.Cluster, func(c *v1beta2.GarageCluster) clusterFacts {
 		drain := optional.OrZero(c.Status.StorageDrain)
 		return clusterFacts{c.Annotations, c.Status.PublicAddresses, append([]string{drain.TransactionID, drain.TargetHash}, drain.UnavailableSourceNodeIDs...)}
@@ -62,7 +62,7 @@ func Loops(env *service.Env, v *view.View, client *http.Client) []work.Loop {
 			farewells.Add(ctx, c.Ref)
 		}
 	})
-	return []work.Loop{{Queue: h.queue, Workers: 8, Handle: h.handle}, {Queue: farewells, Workers: 32, Handle: h.seeOff}}
+	return []work.Loop{{Queue: h.queue, Workers: 8, Handle: h.skeleton().Handle}, {Queue: farewells, Workers: 32, Handle: h.seeOff}}
 }
 
 func wakeCluster[F any](queue *work.Queue, clusterOf func(F) string, table *view.Table[F]) {

@@ -62,23 +62,11 @@ func (m *member) address() string {
 	if !m.answers() {
 		return ""
 	}
-	return hostPort(m.pod.Status.PodIP, podPort(m.pod, "rpc"))
+	return hostPort(m.pod.Status.PodIP, topology.PodPort(m.pod, "rpc"))
 }
 
 func hostPort(host string, port int32) string {
 	return net.JoinHostPort(strings.Trim(host, "[]"), strconv.Itoa(int(port)))
-}
-
-// podPort goes by the Pod and not the spec, which is ahead of it during a rollout.
-func podPort(pod *corev1.Pod, name string) int32 {
-	for _, container := range pod.Spec.Containers {
-		for _, port := range container.Ports {
-			if container.Name == topology.Container && port.Name == name {
-				return port.ContainerPort
-			}
-		}
-	}
-	return 0
 }
 
 func (p *pass) loadMembers(ctx context.Context) error {
@@ -88,7 +76,7 @@ func (p *pass) loadMembers(ctx context.Context) error {
 	}
 	var pods []*corev1.Pod
 	if p.cluster.Shape() != v1beta2.ShapeHandle {
-		if pods, err = p.listPods(ctx, p.cluster); err != nil {
+		if pods, err = p.clients.Pods(ctx, p.cluster); err != nil {
 			return err
 		}
 	}

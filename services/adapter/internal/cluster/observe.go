@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
@@ -27,7 +28,7 @@ func (p *pass) observe(ctx context.Context) error {
 	p.lead = lead
 	if err := p.readCluster(ctx); err != nil {
 		p.lead = nil
-		return garageFault(err)
+		return connection.ExplainForNodes(err)
 	}
 	// Only the report needs the workers, and one hung node hangs the call.
 	if p.pauses.holds("workers") || slices.ContainsFunc(p.members, (*member).stopping) {
@@ -77,8 +78,8 @@ func (p *pass) askable(ctx context.Context) (running []*member, err error) {
 		if !topology.Running(m.pod) {
 			continue
 		}
-		switch m.client, err = p.clients.podClient(ctx, m.pod); {
-		case fault.Is(err, reason.SecretNotFound):
+		switch m.client, err = p.clients.Pod(ctx, m.pod); {
+		case connection.SecretMissing(err):
 			m.silence = fault.Waiting(reason.SecretNotFound, fault.Of(err).Cause, "restore it, or delete the Pods that mount it, one at a time")
 		case err != nil:
 			return nil, err
@@ -109,7 +110,7 @@ func (p *pass) ask(ctx context.Context, m *member) (err error) {
 
 func (p *pass) pickLead(ctx context.Context) (*garage.Client, error) {
 	if p.cluster.Spec.ConnectTo != nil {
-		if upstream, err := p.clients.upstream(ctx, p.cluster, 0); upstream != nil || err != nil {
+		if upstream, err := p.clients.Upstream(ctx, p.cluster); upstream != nil || err != nil {
 			return upstream, err
 		}
 	}
@@ -130,9 +131,9 @@ func (p *pass) pickLead(ctx context.Context) (*garage.Client, error) {
 	}
 	for _, m := range p.members {
 		if errors.Is(m.silence, garage.ErrDenied) || errors.Is(m.silence, garage.ErrTooOld) {
-			return nil, garageFault(m.silence)
+			return nil, connection.ExplainForNodes(m.silence)
 		}
-		if fault.Is(m.silence, reason.SecretNotFound) {
+		if connection.SecretMissing(m.silence) {
 			return nil, m.silence
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/layout"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
@@ -77,7 +78,7 @@ func (p *pass) verifyRefill(ctx context.Context, m *member) (layout.Progress, er
 	}
 	workers, err := p.lead.Workers(ctx, garage.AllNodes)
 	if err != nil {
-		return layout.Progress{}, garageFault(err)
+		return layout.Progress{}, connection.ExplainForNodes(err)
 	}
 	sight := layout.Sight{Now: time.Now(), Layout: p.layout, Status: p.status, Settled: true, Workers: workers.Success}
 	progress := layout.VerifyRefill(m.id, p.refills[m.id], sight)
@@ -86,14 +87,14 @@ func (p *pass) verifyRefill(ctx context.Context, m *member) (layout.Progress, er
 
 // setRefilled records what a node's refill waits for. Nil means that it is done.
 func setRefilled(node *v1beta1.GarageNode, waiting *fault.Fault) {
-	reason, message := reason.Refilled, "the new disk holds its blocks"
+	why, message := reason.Refilled, "the new disk holds its blocks"
 	if waiting != nil {
-		reason, message = reason.Refilling, node.Name+" has a new disk that is not yet shown to hold its blocks"
+		why, message = reason.Refilling, node.Name+" has a new disk that is not yet shown to hold its blocks"
 	}
 	if waiting != nil && waiting.Remedy != "" {
 		message = fmt.Sprintf("%s (%v)", message, waiting)
 	}
-	status.Set(&node.Status.Conditions, node.Generation, topology.ConditionRefilled, waiting == nil, reason, message)
+	status.Set(&node.Status.Conditions, node.Generation, topology.ConditionRefilled, waiting == nil, why, message)
 }
 
 func (p *pass) refillingMember() *fault.Fault {

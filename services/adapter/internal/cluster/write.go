@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/layout"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
@@ -30,7 +31,7 @@ func (p *pass) writeLayout(ctx context.Context) error {
 	p.writing.Lock()
 	defer p.writing.Unlock()
 	if err := p.readLayout(ctx); err != nil {
-		return garageFault(err)
+		return connection.ExplainForNodes(err)
 	}
 
 	change := p.plan()
@@ -58,7 +59,7 @@ func (p *pass) clearStaging(ctx context.Context, change layout.Change) error {
 	}
 	reverted, err := p.lead.RevertLayout(ctx)
 	if err != nil {
-		return garageFault(err)
+		return connection.ExplainForNodes(err)
 	}
 	p.layout = reverted
 	return nil
@@ -124,7 +125,7 @@ func (p *pass) apply(ctx context.Context, change layout.Change) error {
 			return p.refuse(ctx, attempt, drainBegins, err)
 		}
 		if err != nil {
-			return garageFault(err)
+			return connection.ExplainForNodes(err)
 		}
 		if staged.Version != p.layout.Version {
 			return errors.New("the layout changed while the next one was being staged")
@@ -149,7 +150,7 @@ func (p *pass) apply(ctx context.Context, change layout.Change) error {
 		return p.refuse(ctx, attempt, drainBegins, err)
 	}
 	if err != nil {
-		return garageFault(err)
+		return connection.ExplainForNodes(err)
 	}
 	p.env.Record(ctx, p.live, service.Activity{
 		Action: "LayoutApplied", Cause: service.CauseDeclared, Message: fmt.Sprintf("layout version %d: %s", applied.Version, whole),
@@ -157,14 +158,14 @@ func (p *pass) apply(ctx context.Context, change layout.Change) error {
 	if err := p.recordIntent(ctx, nil, false); err != nil {
 		return err
 	}
-	return garageFault(p.readCluster(ctx))
+	return connection.ExplainForNodes(p.readCluster(ctx))
 }
 
 // refuse takes back a change that Garage will not have, and keeps its answer so as not to ask again.
 func (p *pass) refuse(ctx context.Context, attempt string, drainBegan bool, answer error) error {
 	version := p.layout.Version
 	if err := p.readLayout(ctx); err != nil {
-		return garageFault(err)
+		return connection.ExplainForNodes(err)
 	}
 	if p.layout.Version != version {
 		return answer // It may have been applied after all.
@@ -223,13 +224,13 @@ func (p *pass) skipTheDead(ctx context.Context) error {
 		return nil
 	}
 	if err := p.lead.SkipDeadNodes(ctx, p.layout.Version, false); err != nil && !errors.Is(err, garage.ErrInvalid) {
-		return garageFault(err)
+		return connection.ExplainForNodes(err)
 	}
 	p.env.Record(ctx, p.live, service.Activity{
 		Action: "DeadNodesSkipped", Cause: service.CauseDeclared,
 		Message: fmt.Sprintf("layout version %d no longer waits for stopped gateways and lost nodes", p.layout.Version),
 	})
-	return garageFault(p.readCluster(ctx))
+	return connection.ExplainForNodes(p.readCluster(ctx))
 }
 
 func (p *pass) lostIDs() (ids []string) {

@@ -4,7 +4,6 @@ package connection
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -14,7 +13,6 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -29,8 +27,8 @@ const (
 	statusEvery = 10 * time.Minute
 )
 
-// Site is a cluster's Garage as it was last probed. It is shared, so treat it as read-only.
-type Site struct {
+// Connection is a cluster's Garage as it was last probed. It is shared, so treat it as read-only.
+type Connection struct {
 	Target
 	Health *garage.Health
 	Status *garage.Status
@@ -42,11 +40,11 @@ type Site struct {
 }
 
 // SameGarage reports whether two sites have a node in common.
-func (s *Site) SameGarage(other *Site) bool {
+func (s *Connection) SameGarage(other *Connection) bool {
 	return slices.ContainsFunc(s.Status.Nodes, func(n garage.Node) bool { return other.Status.Node(n.ID).ID != "" })
 }
 
-// Registry holds a Site for each cluster that has been asked for. It is safe for concurrent use.
+// Registry holds a Connection for each cluster that has been asked for. It is safe for concurrent use.
 type Registry struct {
 	// ClusterDomain is the DNS suffix of Services.
 	ClusterDomain string
@@ -63,7 +61,7 @@ type Registry struct {
 type slot struct {
 	probing sync.Mutex
 	// The rest is guarded by the registry's lock. site outlasts a failure, so that its mirror does.
-	site    *Site
+	site    *Connection
 	err     error
 	current bool
 	doubts  int
@@ -77,14 +75,16 @@ func NewRegistry(client *kube.Client, clusterDomain string) *Registry {
 	}
 }
 
-// Client returns a client for a target, whether or not it answers yet.
-func (r *Registry) Client(t Target) *garage.Client {
-	return garage.New(garage.Config{Endpoint: t.AdminURL, Token: t.Token, MetricsToken: t.MetricsToken, HTTP: r.HTTP, Timeout: callTimeout})
+// client returns a client for a target, whether or not it answers yet.
+func (r *Registry) client(t Target, timeout time.Duration) *garage.Client {
+	return garage.New(garage.Config{
+		Endpoint: t.AdminURL, Token: t.Token, MetricsToken: t.MetricsToken, HTTP: r.HTTP, Timeout: timeout,
+	})
 }
 
 // Open returns what the last probe found, probing first only if that is in doubt. So a Garage that
 // is down holds up nobody. Its error is worded for a bucket or key.
-func (r *Registry) Open(ctx context.Context, cluster kube.Ref) (*Site, error) {
+func (r *Registry) Open(ctx context.Context, cluster kube.Ref) (*Connection, error) {
 	site, err := r.probe(ctx, cluster, false)
 	if err == nil {
 		return site, nil
@@ -96,7 +96,7 @@ func (r *Registry) Open(ctx context.Context, cluster kube.Ref) (*Site, error) {
 }
 
 // Probe reads the cluster and asks its Garage now. It returns a site along with an error if Garage answers but cannot serve.
-func (r *Registry) Probe(ctx context.Context, cluster kube.Ref) (*Site, error) {
+func (r *Registry) Probe(ctx context.Context, cluster kube.Ref) (*Connection, error) {
 	return r.probe(ctx, cluster, true)
 }
 
@@ -123,14 +123,14 @@ func (r *Registry) Reset() {
 	clear(r.slots)
 }
 
-func (r *Registry) probe(ctx context.Context, cluster kube.Ref, force bool) (*Site, error) {
+func (r *Registry) probe(ctx context.Context, cluster kube.Ref, force bool) (*Connection, error) {
 	r.mu.Lock()
 	if r.slots[cluster] == nil {
 		r.slots[cluster] = new(slot)
 	}
 	s := r.slots[cluster]
 	r.mu.Unlock()
-	read := func() (last *Site, doubts int, current bool, err error) {
+	read := func() (last *Connection, doubts int, current bool, err error) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		return s.site, s.doubts, s.current && !force, s.err
@@ -159,37 +159,34 @@ func (r *Registry) probe(ctx context.Context, cluster kube.Ref, force bool) (*Si
 
 // mirrorFor returns the mirror of the site's Garage. A shared token is part of the test: node ids
 // are no secret, and a tenant's endpoint that merely claims them must not be sent another's calls.
-func (r *Registry) mirrorFor(site *Site, own *slot) *cache.Cache {
+func (r *Registry) mirrorFor(site *Connection, own *slot) *cache.Cache {
 	for _, s := range r.slots {
 		if s != own && s.site != nil && s.err == nil && s.site.Token == site.Token && s.site.SameGarage(site) &&
-			s.site.Garage.Endpoint() == r.Client(s.site.Target).Endpoint() {
+			s.site.Garage.Endpoint() == r.client(s.site.Target, callTimeout).Endpoint() {
 			return s.site.Garage
 		}
 	}
 	for _, s := range r.slots {
 		if s.site != nil && s.site.Token == site.Token && s.site.SameGarage(site) {
-			s.site.Garage.Use(r.Client(site.Target))
+			s.site.Garage.Use(r.client(site.Target, callTimeout))
 			return s.site.Garage
 		}
 	}
-	return cache.New(r.Client(site.Target))
+	return cache.New(r.client(site.Target, callTimeout))
 }
 
-func (r *Registry) look(ctx context.Context, ref kube.Ref, last *Site) (*Site, error) {
-	cluster, err := catalog.Cluster.Get(ctx, r.kube, ref)
+func (r *Registry) look(ctx context.Context, ref kube.Ref, last *Connection) (*Connection, error) {
+	cluster, err := r.readCluster(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	if cluster == nil {
-		return nil, notFound(ref)
-	}
-	site := new(Site)
-	if site.Target, err = r.Resolve(ctx, cluster.Object); err != nil {
+	site := new(Connection)
+	if site.Target, err = r.Resolve(ctx, cluster); err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	client := r.Client(site.Target)
+	client := r.client(site.Target, callTimeout)
 	if site.Health, err = client.Health(ctx); err != nil {
 		return nil, Explain(err)
 	}
@@ -204,26 +201,10 @@ func (r *Registry) look(ctx context.Context, ref kube.Ref, last *Site) (*Site, e
 	if unchanged && last.S3.Direct != "" {
 		site.S3 = last.S3
 	} else {
-		site.S3 = r.findS3(ctx, site.Target, cluster.Object.Shape() != v1beta2.ShapeHandle)
+		site.S3 = r.findS3(ctx, site.Target, cluster.Shape() != v1beta2.ShapeHandle)
 	}
 	if site.Health.Status == garage.Unavailable {
 		return site, fault.Waiting(reason.GarageUnavailable, "Garage has no layout or no quorum", "see `garage status`").After(RetryEvery)
 	}
 	return site, nil
-}
-
-// Explain gives a failed call the reason and remedy that go on its cluster.
-func Explain(err error) *fault.Fault {
-	switch cause := err.Error(); {
-	case errors.Is(err, garage.ErrDenied):
-		return fault.Waiting(reason.TokenRefused, cause, "the admin token is wrong, has expired or lacks that call in its scope; correct its Secret").After(30 * time.Second)
-	case errors.Is(err, garage.ErrTooOld):
-		return fault.Waiting(reason.GarageTooOld, cause, "upgrade Garage to 2.0 or later").After(30 * time.Second)
-	case errors.Is(err, garage.ErrBadReply):
-		return fault.Waiting(reason.NotGarage, cause, "point the endpoint at Garage's Admin API, by default on port 3903").After(10 * time.Second)
-	case errors.Is(err, garage.ErrUnreachable):
-		return fault.Waiting(reason.GarageUnreachable, cause, "check that Garage runs, and that the endpoint is right").After(RetryEvery)
-	default:
-		return fault.Waiting(reason.GarageUnavailable, cause, "see `garage status`").After(RetryEvery)
-	}
 }

@@ -126,8 +126,8 @@ const everyBucket = "*"
 
 // Directory is safe for concurrent use.
 type Directory struct {
-	Env   *service.Env
-	Sites *connection.Registry
+	Env         *service.Env
+	Connections *connection.Registry
 
 	Buckets     *view.Table[Bucket]
 	Keys        *view.Table[Key]
@@ -150,9 +150,9 @@ type Directory struct {
 }
 
 // New adds the directory's tables to a view.
-func New(env *service.Env, v *view.View, sites *connection.Registry, changes *connection.Changes) *Directory {
+func New(env *service.Env, v *view.View, connections *connection.Registry, changes *connection.Changes) *Directory {
 	d := &Directory{
-		Env: env, Sites: sites, Buckets: view.Of(v, catalog.Bucket, BucketFacts), Keys: view.Of(v, catalog.Key, keyFacts),
+		Env: env, Connections: connections, Buckets: view.Of(v, catalog.Bucket, BucketFacts), Keys: view.Of(v, catalog.Key, keyFacts),
 		BucketQueue: work.NewQueue(core.KindBucket), KeyQueue: work.NewQueue(core.KindKey),
 	}
 	work.Join(d.BucketQueue, d.KeyQueue)

@@ -32,7 +32,7 @@ type object struct {
 }
 
 // Claim records that an object is about to hold an id, unless another in that Garage does, which it then returns.
-func (d *Directory) Claim(ctx context.Context, s *connection.Site, kind, id string, by Holder) (other *Holder) {
+func (d *Directory) Claim(ctx context.Context, s *connection.Connection, kind, id string, by Holder) (other *Holder) {
 	// Stored before looking, so of two at once at least one sees the other. If both do, both try again.
 	d.claims.Store(object{kind, by.Ref}, claim{by, id})
 	if other = d.Rival(ctx, s, kind, id, by); other != nil {
@@ -42,7 +42,7 @@ func (d *Directory) Claim(ctx context.Context, s *connection.Site, kind, id stri
 }
 
 // Rival returns another object that holds the id in the same Garage, or nil.
-func (d *Directory) Rival(ctx context.Context, s *connection.Site, kind, id string, self Holder) *Holder {
+func (d *Directory) Rival(ctx context.Context, s *connection.Connection, kind, id string, self Holder) *Holder {
 	for _, holder := range d.holders(kind, id) {
 		if holder.Ref != self.Ref && d.relation(ctx, s, self.Cluster, holder.Cluster) != unrelated {
 			return &holder
@@ -91,11 +91,11 @@ const (
 	unrelated
 )
 
-func (d *Directory) relation(ctx context.Context, s *connection.Site, own, other kube.Ref) relation {
+func (d *Directory) relation(ctx context.Context, s *connection.Connection, own, other kube.Ref) relation {
 	if own == other {
 		return proven
 	}
-	switch theirs, err := d.Sites.Open(ctx, other); {
+	switch theirs, err := d.Connections.Open(ctx, other); {
 	case err != nil:
 		return possible
 	case theirs.Garage == s.Garage:
@@ -107,16 +107,16 @@ func (d *Directory) relation(ctx context.Context, s *connection.Site, own, other
 }
 
 // SameGarage reports whether another cluster is known to name the site's Garage. It fails if that cluster cannot be asked.
-func (d *Directory) SameGarage(ctx context.Context, s *connection.Site, own, other kube.Ref) (bool, error) {
+func (d *Directory) SameGarage(ctx context.Context, s *connection.Connection, own, other kube.Ref) (bool, error) {
 	if own == other {
 		return true, nil
 	}
-	theirs, err := d.Sites.Open(ctx, other)
+	theirs, err := d.Connections.Open(ctx, other)
 	return err == nil && theirs.Garage == s.Garage, err
 }
 
 // Manager returns the GarageBucket that manages a bucket, or nil. A mark outranks any status.
-func (d *Directory) Manager(ctx context.Context, s *connection.Site, own kube.Ref, bucket *garage.ListedBucket) *Holder {
+func (d *Directory) Manager(ctx context.Context, s *connection.Connection, own kube.Ref, bucket *garage.ListedBucket) *Holder {
 	first := func(holders []Holder, wanted relation) *Holder {
 		for _, holder := range holders {
 			if d.relation(ctx, s, own, holder.Cluster) == wanted {

@@ -2,7 +2,6 @@ package directory
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -10,7 +9,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
@@ -22,23 +20,6 @@ import (
 
 // needsSomeone lists the waiting reasons that mere order of arrival does not explain.
 var needsSomeone = map[string]bool{reason.Conflict: true, reason.OtherGarage: true, reason.ReferenceNotPermitted: true, reason.TokenRefused: true}
-
-// Classify gives a failed Garage call its class, and has the cluster probed if the fault may be its own.
-func (d *Directory) Classify(cluster kube.Ref, outcome error) error {
-	if _, call := errors.AsType[*garage.Error](outcome); !call || fault.Of(outcome).Reason != fault.ReasonReconcileFailed {
-		return outcome
-	}
-	switch {
-	case errors.Is(outcome, garage.ErrInvalid):
-		return fault.Terminal(reason.GarageRefused, outcome.Error(), "correct the spec")
-	case errors.Is(outcome, garage.ErrDenied):
-		d.Sites.Doubt(cluster)
-		return connection.Explain(outcome)
-	case errors.Is(outcome, garage.ErrUnreachable), errors.Is(outcome, garage.ErrUnavailable), errors.Is(outcome, garage.ErrLayoutNotReady):
-		d.Sites.Doubt(cluster)
-	}
-	return outcome
-}
 
 // Phase returns the phase for an outcome.
 func Phase(outcome error, deleting bool) core.Phase {
@@ -68,8 +49,8 @@ const (
 
 // Reach returns the site for a deletion. If the Garage is out of reach for good, it returns why in
 // place of an error, and the caller lets go.
-func (d *Directory) Reach(ctx context.Context, deleting metav1.Object, cluster kube.Ref) (s *connection.Site, gone string, err error) {
-	if s, err = d.Sites.Open(ctx, cluster); err == nil {
+func (d *Directory) Reach(ctx context.Context, deleting metav1.Object, cluster kube.Ref) (s *connection.Connection, gone string, err error) {
+	if s, err = d.Connections.Open(ctx, cluster); err == nil {
 		return s, "", nil
 	}
 	live, readErr := catalog.Cluster.Get(ctx, d.Env.Kube, cluster)
@@ -83,7 +64,7 @@ func (d *Directory) Reach(ctx context.Context, deleting metav1.Object, cluster k
 	if readErr != nil {
 		return nil, "", readErr
 	}
-	_, unresolved := d.Sites.Resolve(ctx, live.Object)
+	_, unresolved := d.Connections.Resolve(ctx, live.Object)
 	if gone = (outage{err, unresolved, terminating, time.Since(deleting.GetDeletionTimestamp().Time)}).final(); gone != "" {
 		return nil, gone, nil
 	}

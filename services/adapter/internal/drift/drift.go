@@ -69,9 +69,9 @@ func Loop(d *directory.Directory, changes *connection.Changes, tick time.Duratio
 func (s *sweeper) handle(ctx context.Context, cluster kube.Ref) error {
 	stored, known := s.states.LoadOrStore(cluster, new(state))
 	st := stored.(*state)
-	found, err := s.Sites.Open(ctx, cluster)
+	found, err := s.Connections.Open(ctx, cluster)
 	if err != nil && st.told.down {
-		found, err = s.Sites.Probe(ctx, cluster)
+		found, err = s.Connections.Probe(ctx, cluster)
 	}
 	was := st.told
 	switch {

@@ -33,7 +33,7 @@ type report struct {
 func (s *sweeper) publish(ctx context.Context, cluster kube.Ref, last *report, g *cache.Cache) error {
 	content, err := s.undeclared(ctx, cluster, g)
 	if err != nil {
-		return s.Classify(cluster, err)
+		return s.Connections.Classify(cluster, err)
 	}
 	if proto.Equal(content, last.content) && time.Since(last.sent) < repeatEvery {
 		return nil

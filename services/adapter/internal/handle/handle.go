@@ -16,6 +16,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
@@ -23,38 +24,47 @@ import (
 
 const probeEvery = 30 * time.Second
 
+type liveCluster = kube.Live[v1beta2.GarageCluster]
+
 type handler struct {
-	env   *service.Env
-	sites *connection.Registry
-	queue *work.Queue
+	env         *service.Env
+	connections *connection.Registry
+	queue       *work.Queue
 }
 
 // Loop returns the loop that writes ManagementHandleReady and the Garage side of a handle's status.
-func Loop(env *service.Env, sites *connection.Registry, changes *connection.Changes) work.Loop {
-	h := handler{env, sites, work.NewQueue("Handle")}
+func Loop(env *service.Env, connections *connection.Registry, changes *connection.Changes) work.Loop {
+	h := handler{env, connections, work.NewQueue("Handle")}
 	changes.OnChange(h.queue.Add)
-	return work.Loop{Queue: h.queue, Workers: 4, Handle: h.handle}
+	pass := reconcile.Handler[v1beta2.GarageCluster, *connection.Connection]{
+		Client:   env.Kube,
+		Resource: catalog.Cluster,
+		Skip:     func(c *v1beta2.GarageCluster) bool { return c.Shape() != v1beta2.ShapeHandle },
+		Converge: func(ctx context.Context, live *liveCluster) (*connection.Connection, error) {
+			return h.connections.Probe(ctx, live.Ref())
+		},
+		Report: h.report,
+	}
+	return work.Loop{Queue: h.queue, Workers: 4, Handle: pass.Handle}
 }
 
-func (h handler) handle(ctx context.Context, ref kube.Ref) error {
-	cluster, err := catalog.Cluster.Get(ctx, h.env.Kube, ref)
-	if err != nil || cluster == nil || cluster.Object.Shape() != v1beta2.ShapeHandle {
+func (h handler) report(ctx context.Context, live *liveCluster, found *connection.Connection, outcome error) error {
+	if fault.Is(outcome, reason.ReconcileFailed) || ctx.Err() != nil {
+		return nil // Trouble with Kubernetes, or a shutdown, says nothing about Garage.
+	}
+	before := live.Object.Status.Conditions
+	if err := live.MergeStatus(ctx, func(c *v1beta2.GarageCluster) { describe(c, found, outcome) }); err != nil {
 		return err
 	}
-	found, outcome := h.sites.Probe(ctx, ref)
-	if fault.Is(outcome, fault.ReasonReconcileFailed) || ctx.Err() != nil {
-		return outcome
+	after := live.Object.Status.Conditions
+	h.env.WarnOnChange(ctx, live, before, after, core.ConditionManagementHandleReady, metav1.ConditionFalse)
+	if outcome == nil {
+		h.queue.After(live.Ref(), probeEvery)
 	}
-	before := cluster.Object.Status.Conditions
-	if err := cluster.MergeStatus(ctx, func(c *v1beta2.GarageCluster) { report(c, found, outcome) }); err != nil {
-		return err
-	}
-	h.env.WarnOnChange(ctx, cluster, before, cluster.Object.Status.Conditions, core.ConditionManagementHandleReady, metav1.ConditionFalse)
-	h.queue.After(ref, probeEvery)
-	return outcome
+	return nil
 }
 
-func report(c *v1beta2.GarageCluster, found *connection.Site, outcome error) {
+func describe(c *v1beta2.GarageCluster, found *connection.Connection, outcome error) {
 	s := &c.Status
 	if outcome == nil {
 		status.Set(&s.Conditions, c.Generation, core.ConditionManagementHandleReady, true, reason.Connected, "Garage answers at "+found.AdminURL)

@@ -8,6 +8,8 @@ import (
 	"errors"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
@@ -20,6 +22,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
@@ -28,15 +31,33 @@ import (
 // Loop returns the loop over GarageKeys.
 func Loop(d *directory.Directory) work.Loop {
 	doubts := &doubts{until: map[kube.Ref]map[string]time.Time{}}
+	skeleton := reconcile.Handler[v1beta1.GarageKey, *pass]{
+		Client:   d.Env.Kube,
+		Resource: catalog.Key,
+		Missing: func(_ context.Context, ref kube.Ref) error {
+			doubts.forget(ref)
+			return nil
+		},
+		Finalizer: core.FinalizerKey,
+		Finalize:  run(d, doubts, (*pass).finalize),
+		Converge:  run(d, doubts, (*pass).converge),
+		Report: func(ctx context.Context, _ *liveKey, p *pass, outcome error) error {
+			if errors.Is(outcome, errEarly) {
+				return fault.Waiting(reason.BucketNotReady, outcome.Error(), "")
+			}
+			return p.report(ctx, p.before, outcome)
+		},
+	}
 	return work.Loop{
-		Queue: d.KeyQueue, Workers: 6,
-		Handle: func(ctx context.Context, ref kube.Ref) error { return handle(ctx, d, doubts, ref) },
+		Queue: d.KeyQueue, Workers: 6, Handle: skeleton.Handle,
 		Urgent: func(ref kube.Ref) bool {
 			entry := d.Keys.Get(ref)
 			return entry != nil && !entry.Facts.Settled
 		},
 	}
 }
+
+type liveKey = kube.Live[v1beta1.GarageKey]
 
 // pass is one look at one GarageKey.
 type pass struct {
@@ -45,7 +66,9 @@ type pass struct {
 	k      *v1beta1.GarageKey
 	grants *grant.Checker
 	doubts *doubts
-	site   *connection.Site
+	site   *connection.Connection
+	// before is the conditions as the pass found them.
+	before []metav1.Condition
 	// cause is why a setting that differs does: a Ready object's spec has not changed, so Garage has.
 	cause string
 	// buckets holds the GarageBuckets that were read live; nil for one that does not exist.
@@ -61,36 +84,16 @@ type pass struct {
 // errEarly ends a pass without a word, because a bucket that came with the key is about to wake it.
 var errEarly = errors.New("a bucket has not had its first pass")
 
-func handle(ctx context.Context, d *directory.Directory, doubts *doubts, ref kube.Ref) error {
-	live, err := catalog.Key.Get(ctx, d.Env.Kube, ref)
-	if err != nil {
-		return err
+// run returns a function that does the work in a new pass.
+func run(d *directory.Directory, doubts *doubts, work func(*pass, context.Context) error) func(context.Context, *liveKey) (*pass, error) {
+	return func(ctx context.Context, live *liveKey) (*pass, error) {
+		p := &pass{Directory: d, live: live, k: live.Object, grants: grant.NewChecker(d.Env.Kube), doubts: doubts}
+		p.before, p.cause, p.buckets = p.k.Status.Conditions, service.CauseDeclared, map[kube.Ref]*directory.Bucket{}
+		if status.IsReady(p.before, p.k.Generation) {
+			p.cause = service.CauseDrift
+		}
+		return p, d.Connections.Classify(p.k.Cluster(), work(p, ctx))
 	}
-	if live == nil {
-		doubts.forget(ref)
-		return nil
-	}
-	p := &pass{Directory: d, live: live, k: live.Object, grants: grant.NewChecker(d.Env.Kube), doubts: doubts, cause: service.CauseDeclared, buckets: map[kube.Ref]*directory.Bucket{}}
-	if status.IsReady(p.k.Status.Conditions, p.k.Generation) {
-		p.cause = service.CauseDrift
-	}
-	before := p.k.Status.Conditions
-	var outcome error
-	if !live.Deleting() {
-		outcome = p.converge(ctx)
-	} else if outcome = p.finalize(ctx); outcome == nil {
-		return live.RemoveFinalizer(ctx, core.FinalizerKey)
-	}
-	if errors.Is(outcome, errEarly) {
-		return fault.Waiting(reason.BucketNotReady, outcome.Error(), "")
-	}
-	if outcome = d.Classify(p.k.Cluster(), outcome); !status.Reportable(outcome) {
-		return outcome
-	}
-	if err := p.report(ctx, before, outcome); err != nil {
-		return err
-	}
-	return outcome
 }
 
 // converge takes away what must go whatever else is wrong, so that no fault of a tenant's making can keep access alive.
@@ -104,7 +107,7 @@ func (p *pass) converge(ctx context.Context) (err error) {
 	if refused != nil && p.k.Status.AccessKeyID == "" {
 		return refused
 	}
-	if p.site, err = p.Sites.Open(ctx, p.k.Cluster()); err != nil {
+	if p.site, err = p.Connections.Open(ctx, p.k.Cluster()); err != nil {
 		return cmp.Or(err, refused)
 	}
 	if err := p.recall(ctx); err != nil {

@@ -5,7 +5,6 @@
 package reservation
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -19,8 +18,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
-	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
@@ -35,6 +34,8 @@ type Config struct {
 }
 
 const workers = 8
+
+type liveReservation = kube.Live[kubeform.ComputeReservation]
 
 type handler struct {
 	Config
@@ -59,43 +60,53 @@ func Loop(env *service.Env, v *view.View, config Config) work.Loop {
 			h.queue.Add(ctx, user.Ref)
 		}
 	})
-	return work.Loop{Queue: h.queue, Workers: workers, Handle: h.handle}
+	skeleton := reconcile.Handler[kubeform.ComputeReservation, *pass]{
+		Client:   env.Kube,
+		Resource: catalog.Reservation,
+		// Our schema defaults the policy. Without it the CRD is Kubeform's, and so is the object.
+		Skip:         func(r *kubeform.ComputeReservation) bool { return r.Spec.DeletionPolicy == "" },
+		Finalizer:    kubeform.Finalizer,
+		AddFinalizer: true,
+		Finalize:     h.finalize,
+		Converge:     h.converge,
+		Report:       h.report,
+	}
+	return work.Loop{Queue: h.queue, Workers: workers, Handle: skeleton.Handle}
 }
 
 func secretOf(r *kubeform.ComputeReservation) kube.Ref {
 	return kube.Ref{Namespace: r.Namespace, Name: r.Spec.ProviderRef.Name}
 }
 
-func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
-	live, err := catalog.Reservation.Get(ctx, h.env.Kube, ref)
-	// Our schema defaults the policy. Without it the CRD is Kubeform's, and so is the object.
-	if live == nil || live.Object.Spec.DeletionPolicy == "" {
-		return err
-	}
-	r := live.Object
-	if live.Deleting() && (r.Status.Location == "" || r.Spec.DeletionPolicy == kubeform.DeletionRetain || !slices.Contains(r.Finalizers, kubeform.Finalizer)) {
-		return h.release(ctx, live)
-	}
-	if err := live.AddFinalizer(ctx, kubeform.Finalizer); err != nil {
-		return err
-	}
-	p := &pass{handler: h, live: live, r: r.DeepCopy()}
-	outcome := h.Pace.ExplainFor(p.r, p.converge(ctx))
-	switch {
-	case outcome == nil && live.Deleting():
-		return live.RemoveFinalizer(ctx, kubeform.Finalizer)
-	case !status.Reportable(outcome):
-		return outcome
-	case outcome == nil, p.r.Status.State != nil && fault.Of(outcome).Class == fault.ClassTerminal:
-		h.queue.After(ref, wait.Jitter(h.Drift, 0.1))
-	}
-	return cmp.Or(p.report(ctx, outcome), outcome)
+func (h *handler) converge(ctx context.Context, live *liveReservation) (*pass, error) {
+	p := &pass{handler: h, live: live, r: live.Object.DeepCopy()}
+	return p, h.Pace.ExplainFor(p.r, p.converge(ctx))
 }
 
-// release lets an object go with no call to Google.
-func (h *handler) release(ctx context.Context, live *kube.Live[kubeform.ComputeReservation]) error {
-	if at := live.Object.Status.Location; at != "" && slices.Contains(live.Object.Finalizers, kubeform.Finalizer) {
-		h.env.Record(ctx, live, service.Activity{Action: "ReservationRetained", Cause: service.CauseDeleted, Message: at + " stays at Google, and is still billed"})
+// finalize deletes the reservation at Google, unless there is none or it is to be retained.
+func (h *handler) finalize(ctx context.Context, live *liveReservation) (*pass, error) {
+	r := live.Object
+	if r.Status.Location == "" || !slices.Contains(r.Finalizers, kubeform.Finalizer) {
+		return nil, nil
 	}
-	return live.RemoveFinalizer(ctx, kubeform.Finalizer)
+	if r.Spec.DeletionPolicy != kubeform.DeletionRetain {
+		return h.converge(ctx, live)
+	}
+	h.env.Record(ctx, live, service.Activity{
+		Action:  "ReservationRetained",
+		Cause:   service.CauseDeleted,
+		Message: r.Status.Location + " stays at Google, and is still billed",
+	})
+	return nil, nil
+}
+
+func (h *handler) report(ctx context.Context, live *liveReservation, p *pass, outcome error) error {
+	if p == nil {
+		return nil // The finalizer could not be added.
+	}
+	// A reservation that we hold is read for drift even while its spec cannot be met.
+	if outcome == nil || p.r.Status.State != nil && fault.Of(outcome).Class == fault.ClassTerminal {
+		h.queue.After(live.Ref(), wait.Jitter(h.Drift, 0.1))
+	}
+	return p.report(ctx, outcome)
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/model/olm"
 	"github.com/pitcrew/pitcrew/services/internal/model/readiness"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
@@ -41,38 +42,49 @@ func Loop(env *service.Env, v *view.View, operatorCondition string) work.Loop {
 	only := kube.Ref{Name: pitcrewapi.UpgradeConditionName}
 	a.queue.After(only, 0)
 	a.facts.OnChange(func(ctx context.Context) { a.queue.Add(ctx, only) })
-	return work.Loop{Queue: a.queue, Handle: a.handle}
+	pass := reconcile.Handler[pitcrewapi.UpgradeCondition, struct{}]{
+		Client: env.Kube, Resource: catalog.UpgradeCondition, Missing: a.create, Converge: a.converge, Report: copyToStatus,
+	}
+	return work.Loop{Queue: a.queue, Handle: pass.Handle}
 }
 
-func (a *announcer) handle(ctx context.Context, ref kube.Ref) error {
-	want := readiness.Upgradeable(a.facts.Facts().Blockers)
-	if a.olm.Name == "" {
-		return a.tellUsers(ctx, ref, want)
-	}
-	a.queue.After(ref, recheckOLM)
-	return errors.Join(a.tellOLM(ctx, want), a.tellUsers(ctx, ref, want))
+func (a *announcer) upgradeable() metav1.Condition {
+	return readiness.Upgradeable(a.facts.Facts().Blockers)
 }
 
-// tellUsers plays both the operator, which writes the spec, and OLM, which copies it to the status.
-func (a *announcer) tellUsers(ctx context.Context, ref kube.Ref, want metav1.Condition) error {
-	report := func(u *pitcrewapi.UpgradeCondition) {
-		meta.SetStatusCondition(&u.Spec.Conditions, want)
-		if u.Spec.OperatorCondition = nil; a.olm.Name != "" {
-			u.Spec.OperatorCondition = &pitcrewapi.OperatorConditionReference{Namespace: a.olm.Namespace, Name: a.olm.Name}
-		}
+// create makes the UpgradeCondition. OLM is told even if that fails.
+func (a *announcer) create(ctx context.Context, ref kube.Ref) error {
+	want := a.upgradeable()
+	fresh := &pitcrewapi.UpgradeCondition{ObjectMeta: metav1.ObjectMeta{Name: ref.Name}}
+	a.setSpec(fresh, want)
+	if _, err := catalog.UpgradeCondition.Create(ctx, a.client, fresh); err != nil {
+		return errors.Join(err, a.tellOLM(ctx, want))
 	}
-	own, err := catalog.UpgradeCondition.Get(ctx, a.client, ref)
-	if err == nil && own == nil {
-		fresh := &pitcrewapi.UpgradeCondition{ObjectMeta: metav1.ObjectMeta{Name: ref.Name}}
-		report(fresh)
-		own, err = catalog.UpgradeCondition.Create(ctx, a.client, fresh)
+	a.queue.Add(ctx, ref)
+	return nil
+}
+
+func (a *announcer) converge(ctx context.Context, own *kube.Live[pitcrewapi.UpgradeCondition]) (struct{}, error) {
+	want := a.upgradeable()
+	if a.olm.Name != "" {
+		a.queue.After(own.Ref(), recheckOLM)
 	}
-	if err != nil {
-		return err
+	olmErr := a.tellOLM(ctx, want)
+	ownErr := own.Patch(ctx, func(u *pitcrewapi.UpgradeCondition) { a.setSpec(u, want) })
+	return struct{}{}, errors.Join(olmErr, ownErr)
+}
+
+// setSpec plays the operator, which reports in the spec of an OperatorCondition.
+func (a *announcer) setSpec(u *pitcrewapi.UpgradeCondition, want metav1.Condition) {
+	meta.SetStatusCondition(&u.Spec.Conditions, want)
+	u.Spec.OperatorCondition = nil
+	if a.olm.Name != "" {
+		u.Spec.OperatorCondition = &pitcrewapi.OperatorConditionReference{Namespace: a.olm.Namespace, Name: a.olm.Name}
 	}
-	if err := own.Patch(ctx, report); err != nil {
-		return err
-	}
+}
+
+// copyToStatus plays OLM, which copies the spec's conditions to the status.
+func copyToStatus(ctx context.Context, own *kube.Live[pitcrewapi.UpgradeCondition], _ struct{}, _ error) error {
 	return own.PatchStatus(ctx, func(u *pitcrewapi.UpgradeCondition) {
 		u.Status.Conditions = slices.Clone(u.Spec.Conditions)
 		for i := range u.Status.Conditions {
@@ -83,6 +95,9 @@ func (a *announcer) tellUsers(ctx context.Context, ref kube.Ref, want metav1.Con
 
 // tellOLM needs only get and patch on the one object, which is what OLM grants. It never creates it.
 func (a *announcer) tellOLM(ctx context.Context, want metav1.Condition) error {
+	if a.olm.Name == "" {
+		return nil
+	}
 	olms, err := upgrade.OperatorCondition(ctx, a.client, a.olm)
 	switch {
 	case olms == nil:

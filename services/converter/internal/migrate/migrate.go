@@ -17,6 +17,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/model/readiness"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
@@ -34,6 +35,8 @@ type Config struct {
 // recheck is how often a paused migration looks again; Leases and discovery send no event.
 const recheck = 5 * time.Second
 
+type liveReport = kube.Live[pitcrewapi.StorageReport]
+
 type migrator struct {
 	Config
 	env     *service.Env
@@ -41,58 +44,57 @@ type migrator struct {
 	limiter *rate.Limiter
 }
 
-// Loop returns the loop that migrates, whose keys are the names of CRDs.
+// Loop returns the loop that migrates, whose keys are the names of StorageReports.
 func Loop(env *service.Env, v *view.View, config Config) work.Loop {
 	m := &migrator{Config: config, env: env, queue: work.NewQueue(kube.CRD.Kind), limiter: rate.NewLimiter(rate.Limit(config.Rate), workers)}
 	view.Names(v, kube.CRD.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) {
-		if _, ours := typeOf(c.Name); ours {
-			m.queue.Add(ctx, c.Ref)
+		for _, t := range catalog.Own {
+			if t.CRDName() == c.Name {
+				m.queue.Add(ctx, kube.Ref{Name: replica.ReportName(t)})
+			}
 		}
 	})
-	return work.Loop{Queue: m.queue, Handle: m.handle}
+	pass := reconcile.Handler[pitcrewapi.StorageReport, *pitcrewapi.Migration]{
+		Client:   env.Kube,
+		Resource: catalog.StorageReport,
+		Missing: func(_ context.Context, ref kube.Ref) error {
+			m.queue.After(ref, recheck) // The replicas put it back.
+			return nil
+		},
+		Converge: m.converge,
+		Report:   m.save,
+	}
+	return work.Loop{Queue: m.queue, Handle: pass.Handle}
 }
 
-func typeOf(crdName string) (kube.Type, bool) {
-	if i := slices.IndexFunc(catalog.Own, func(t kube.Type) bool { return t.CRDName() == crdName }); i >= 0 {
-		return catalog.Own[i], true
-	}
-	return kube.Type{}, false
-}
-
-func (m *migrator) handle(ctx context.Context, ref kube.Ref) error {
-	t, _ := typeOf(ref.Name)
-	crd, err := kube.CRD.Get(ctx, m.env.Kube, ref)
+// converge takes the migration of the report's kind one page further, and returns its progress.
+func (m *migrator) converge(ctx context.Context, report *liveReport) (*pitcrewapi.Migration, error) {
+	isReported := func(t kube.Type) bool { return replica.ReportName(t) == report.Object.Name }
+	t := catalog.Own[slices.IndexFunc(catalog.Own, isReported)]
+	crd, err := kube.CRD.Get(ctx, m.env.Kube, kube.Ref{Name: t.CRDName()})
 	if err != nil {
-		return err
-	}
-	report, err := catalog.StorageReport.Get(ctx, m.env.Kube, kube.Ref{Name: replica.ReportName(t)})
-	if err != nil {
-		return err
-	}
-	if report == nil {
-		m.queue.After(ref, recheck) // The replicas put it back.
-		return nil
+		return nil, err
 	}
 	progress := report.Object.Status.Migration.DeepCopy()
 	if crd == nil || len(readiness.OfCRD(crd.Object)) == 0 {
-		return m.save(ctx, report, finished(progress))
+		return finished(progress), nil
 	}
-
 	progress = resumed(progress, crd.Object)
 	obstacle, err := m.obstacle(ctx, t, crd.Object, report.Object)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	wait := admitted(progress, obstacle, time.Now(), m.Settle)
 	if progress.Phase == pitcrewapi.MigrationRunning {
-		if wait, err = m.advance(ctx, t, crd, progress); err != nil {
-			return err
+		wait, err = m.advance(ctx, t, crd, progress)
+		if err != nil {
+			return nil, err
 		}
 	}
 	if progress.Phase != pitcrewapi.MigrationSucceeded {
-		defer m.queue.After(ref, wait)
+		m.queue.After(report.Ref(), wait)
 	}
-	return m.save(ctx, report, progress)
+	return progress, nil
 }
 
 // advance rewrites the next page, and returns how long to wait before the one after it.
@@ -111,7 +113,10 @@ func (m *migrator) advance(ctx context.Context, t kube.Type, crd *kube.Live[apie
 	return 0, nil
 }
 
-func (m *migrator) save(ctx context.Context, report *kube.Live[pitcrewapi.StorageReport], progress *pitcrewapi.Migration) error {
+func (m *migrator) save(ctx context.Context, report *liveReport, progress *pitcrewapi.Migration, outcome error) error {
+	if outcome != nil {
+		return nil // The recorded progress still stands.
+	}
 	if was := report.Object.Status.Migration; progress != nil && (was == nil || was.Phase != progress.Phase) {
 		m.env.Log.InfoContext(ctx, "migration has a new phase", "name", report.Object.Name, "phase", progress.Phase, "message", progress.Message)
 	}

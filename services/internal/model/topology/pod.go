@@ -84,3 +84,15 @@ func Serving(pod *corev1.Pod) bool {
 		return c.Type == corev1.PodReady && c.Status == corev1.ConditionTrue
 	})
 }
+
+// PodPort returns a named port of a Pod's Garage. During a rollout it differs from the spec's.
+func PodPort(pod *corev1.Pod, name string) int32 {
+	for _, container := range pod.Spec.Containers {
+		for _, port := range container.Ports {
+			if container.Name == Container && port.Name == name {
+				return port.ContainerPort
+			}
+		}
+	}
+	return 0
+}

@@ -90,3 +90,13 @@ func Of(err error) *Fault {
 
 // Is reports whether err holds a fault with the reason.
 func Is(err error, reason string) bool { return err != nil && Of(err).Reason == reason }
+
+// Sooner reports whether a asks for another try before b does. Neither may be nil.
+// A wait with a set delay comes before a wait for an event, which may back off for minutes.
+func Sooner(a, b error) bool {
+	first, second := Of(a), Of(b)
+	if first.Class != second.Class {
+		return first.Class < second.Class
+	}
+	return first.Delay > 0 && (second.Delay == 0 || first.Delay < second.Delay)
+}

@@ -36,7 +36,7 @@ func TestTheCommonVersionIsSetOnlyWhileAllAgree(t *testing.T) {
 
 func TestAReplicaThatHasNotReportedMayNotAct(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		r := NewReporter(nil, "namespace", "adapter", "a")
+		r := &Reporter{progress: make(chan struct{})}
 		wait := func() error {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 			defer cancel()

@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -26,6 +27,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
@@ -33,7 +35,7 @@ import (
 )
 
 const (
-	// recheck is for obstacles that are not watched, such as a Service that is not ours.
+	// recheck is for obstacles whose end sends no event, such as a Service that is not ours.
 	recheck = 10 * time.Second
 	// resync bounds how long drift lasts in what is not watched whole, such as a Pod template.
 	resync = 5 * time.Minute
@@ -91,43 +93,68 @@ type findings struct {
 	scaleDown, drain, rollout, pools, endpoint, monitor *fault.Fault
 }
 
-func (h *handler) handle(ctx context.Context, ref kube.Ref) error {
-	live, err := catalog.Cluster.Get(ctx, h.env.Kube, ref)
+func (h *handler) skeleton() reconcile.Handler[v1beta2.GarageCluster, *pass] {
+	return reconcile.Handler[v1beta2.GarageCluster, *pass]{
+		Client: h.env.Kube, Resource: catalog.Cluster, Missing: h.missing, Converge: h.converge, Report: h.report,
+	}
+}
+
+func (h *handler) newPass(ctx context.Context, cluster kube.Ref) (*pass, error) {
+	nodes, err := list(ctx, h.env.Kube, catalog.Node, cluster.Namespace, "")
+	if err != nil {
+		return nil, err
+	}
+	nodes.keep(func(node *v1beta1.GarageNode) bool { return node.Cluster() == cluster })
+	found := findings{nodeTroubles: map[string]error{}, cycles: map[string]*fault.Fault{}}
+	return &pass{handler: h, nodes: nodes, modes: map[render.Config]string{}, findings: found}, nil
+}
+
+func (h *handler) missing(ctx context.Context, cluster kube.Ref) error {
+	p, err := h.newPass(ctx, cluster)
 	if err != nil {
 		return err
 	}
-	p := &pass{handler: h, live: live, modes: map[render.Config]string{}, findings: findings{nodeTroubles: map[string]error{}, cycles: map[string]*fault.Fault{}}}
-	if p.nodes, err = list(ctx, h.env.Kube, catalog.Node, ref.Namespace, ""); err != nil {
-		return err
+	return p.reportOrphans(ctx, cluster)
+}
+
+// converge returns no pass if there is nothing to report: the cluster could not be read, is held back, or is gone.
+func (h *handler) converge(ctx context.Context, live *kube.Live[v1beta2.GarageCluster]) (*pass, error) {
+	p, err := h.newPass(ctx, live.Ref())
+	if err != nil {
+		return nil, err
 	}
-	p.nodes.keep(func(node *v1beta1.GarageNode) bool { return node.Cluster() == ref })
-	if live == nil {
-		return p.reportOrphans(ctx, ref)
-	}
+	p.live = live
 	if operation := topology.Unfinished(live.Object); operation != "" && !live.Deleting() {
-		return p.holdBack(ctx, operation)
+		return nil, p.holdBack(ctx, operation)
 	}
 	p.c = render.Cluster{GarageCluster: live.Object, DefaultImage: h.DefaultImage, Addresses: live.Object.Status.PublicAddresses}
 	if err := p.load(ctx); err != nil {
-		return err
+		return nil, err
 	}
+	if !live.Deleting() || topology.DrainsSite(live.Object) && !p.siteDrained() {
+		return p, p.converge(ctx)
+	}
+	if err := p.destroy(ctx); err != nil {
+		return p, err
+	}
+	return nil, nil
+}
 
-	var outcome error
-	if live.Deleting() && (!topology.DrainsSite(live.Object) || p.siteDrained()) {
-		if outcome = p.destroy(ctx); outcome == nil {
-			return nil
-		}
-	} else {
-		outcome = p.converge(ctx)
-	}
-	if !status.Reportable(outcome) {
-		return outcome
+func (h *handler) report(ctx context.Context, live *kube.Live[v1beta2.GarageCluster], p *pass, outcome error) error {
+	if p == nil {
+		return nil
 	}
 	if err := p.report(ctx, outcome); err != nil {
 		return err
 	}
-	h.queue.After(ref, resync)
-	return p.retry(outcome)
+	if outcome == nil || fault.Of(outcome).Class != fault.ClassTerminal {
+		h.queue.After(live.Ref(), resync)
+	}
+	failures := slices.AppendSeq(append([]error{outcome}, p.obstacles...), maps.Values(p.nodeTroubles))
+	if p.monitor != nil {
+		failures = append(failures, p.monitor)
+	}
+	return soonest(failures)
 }
 
 // holdBack writes the standard conditions and nothing else, since the rest of the status is garage-operator's record of its work.
@@ -138,22 +165,18 @@ func (p *pass) holdBack(ctx context.Context, operation string) error {
 	}), blocked)
 }
 
-// retry picks the failure that decides when the cluster is looked at again.
-func (p *pass) retry(outcome error) error {
-	failures := append([]error{outcome}, p.obstacles...)
-	for _, trouble := range p.nodeTroubles {
-		failures = append(failures, trouble)
+// soonest returns the failure that the work queue would try again first, or nil if there is none.
+func soonest(failures []error) error {
+	var found error
+	for _, failure := range failures {
+		if apierrors.HasStatusCause(failure, corev1.NamespaceTerminatingCause) { // The cluster is about to go too.
+			failure = fault.Waiting(reason.Deleting, failure.Error(), "")
+		}
+		if failure != nil && (found == nil || fault.Sooner(failure, found)) {
+			found = failure
+		}
 	}
-	failures = slices.DeleteFunc(failures, func(err error) bool {
-		return err == nil || apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) // The cluster is about to go too.
-	})
-	if i := slices.IndexFunc(failures, func(err error) bool { return fault.Of(err).Class == fault.ClassTransient }); i >= 0 {
-		return failures[i]
-	}
-	if len(failures) > 0 || p.monitor != nil {
-		p.queue.After(p.live.Ref(), recheck)
-	}
-	return nil
+	return found
 }
 
 func (p *pass) load(ctx context.Context) error {
@@ -205,7 +228,7 @@ func (p *pass) admit(ctx context.Context) error {
 	}
 	if set := p.statefulSets[p.c.Name]; set != nil && p.nodes[p.c.Name] == nil {
 		return fault.Waiting(reason.LegacyStatefulSet, "StatefulSet "+p.c.Name+" runs all nodes of this cluster, as early releases of garage-operator did",
-			"let garage-operator 0.7 migrate it to GarageNodes first")
+			"let garage-operator 0.7 migrate it to GarageNodes first").After(recheck)
 	}
 	if p.c.Suspended() && !p.live.Deleting() {
 		return fault.Waiting(reason.Suspended, "spec.maintenance.suspended is true, so nothing is changed", "")

@@ -64,7 +64,7 @@ func (p *pass) secretValue(ctx context.Context, name, key string) ([]byte, error
 		}
 	}
 	if owner := metav1.GetControllerOfNoCopy(secret.Object); owner != nil && owner.Kind == core.KindCluster && owner.Name == p.c.Name && owner.UID != p.c.UID {
-		return nil, fault.Waiting(reason.NameTaken, fmt.Sprintf("Secret %s belongs to an earlier cluster of this name, and is about to go with it", name), "")
+		return nil, fault.Waiting(reason.NameTaken, fmt.Sprintf("Secret %s belongs to an earlier cluster of this name, and is about to go with it", name), "").After(recheck)
 	}
 	if value := bytes.TrimSpace(secret.Object.Data[key]); len(value) > 0 {
 		return value, nil

@@ -76,5 +76,5 @@ func Loop(env *service.Env, v *view.View, settings Settings) work.Loop {
 			return object.Labels[core.LabelAppInstance]
 		}).OnChange(wakeOwner)
 	}
-	return work.Loop{Queue: h.queue, Workers: 4, Handle: h.handle}
+	return work.Loop{Queue: h.queue, Workers: 4, Handle: h.skeleton().Handle}
 }

@@ -80,7 +80,7 @@ func ensure[T any](ctx context.Context, client *kube.Client, kind kube.Resource[
 		}
 	}
 	if !ownedAlike(live.Meta(), wanted) {
-		return fault.Waiting(reason.NameTaken, fmt.Sprintf("%s %s exists and belongs to something else", kind.Kind, wanted.GetName()), "delete it, or give ours another name")
+		return fault.Waiting(reason.NameTaken, fmt.Sprintf("%s %s exists and belongs to something else", kind.Kind, wanted.GetName()), "delete it, or give ours another name").After(recheck)
 	}
 	have[wanted.GetName()] = live
 	return live.Patch(ctx, func(object *T) {

@@ -211,7 +211,7 @@ func (p *pass) awaitEdgeRoles(ctx context.Context) error {
 		}
 	}
 	if time.Since(p.c.DeletionTimestamp.Time) < edgeGrace {
-		return fault.Waiting(reason.Deleting, "waiting for the gateways' roles to be removed from the layout", "")
+		return fault.Waiting(reason.Deleting, "waiting for the gateways' roles to be removed from the layout", "").After(recheck)
 	}
 	p.env.Warn(ctx, p.live, reason.RolesLeftBehind, fmt.Sprintf("the roles tagged %s may still be in the layout (%s); remove them with `garage layout remove`",
 		topology.ClusterTag(p.c.Namespace, p.c.Name), layout.Message))

@@ -101,7 +101,7 @@ func (p *pass) ensureMonitor(ctx context.Context) error {
 	switch {
 	case apierrors.IsNotFound(err):
 		if want != nil {
-			p.monitor = fault.Waiting(reason.NoMonitorCRD, "spec.monitoring.enabled is true, and the ServiceMonitor CRD is not installed", "install prometheus-operator")
+			p.monitor = fault.Waiting(reason.NoMonitorCRD, "spec.monitoring.enabled is true, and the ServiceMonitor CRD is not installed", "install prometheus-operator").After(recheck)
 		}
 		return nil
 	case err != nil:

@@ -215,7 +215,7 @@ func (p *pass) growClaims(ctx context.Context, volumes []render.Volume) error {
 		})
 		if apierrors.IsForbidden(err) || apierrors.IsInvalid(err) {
 			return fault.Waiting(reason.ClaimNotExpandable, fmt.Sprintf("PersistentVolumeClaim %s cannot grow to %s: %v", volume.Claim, volume.Size, err),
-				"set allowVolumeExpansion on its storage class, or cycle the node")
+				"set allowVolumeExpansion on its storage class, or cycle the node").After(recheck)
 		}
 		if err != nil {
 			return err

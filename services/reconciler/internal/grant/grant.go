@@ -16,8 +16,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
-	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
@@ -36,7 +36,6 @@ type user struct {
 }
 
 type handler struct {
-	env           *service.Env
 	buckets, keys *view.Table[user]
 	holders       *view.Index[string, user]
 	namespaces    *view.Table[labels.Set]
@@ -46,7 +45,7 @@ type handler struct {
 func Loop(env *service.Env, v *view.View) work.Loop {
 	queue := work.NewQueue(core.KindGrant)
 	h := handler{
-		env: env, buckets: view.Of(v, catalog.Bucket, bucketUser), keys: view.Of(v, catalog.Key, keyUser),
+		buckets: view.Of(v, catalog.Bucket, bucketUser), keys: view.Of(v, catalog.Key, keyUser),
 		namespaces: view.Of(v, kube.Namespace, func(n *corev1.Namespace) labels.Set { return n.Labels }),
 	}
 	h.holders = view.IndexBy(h.buckets, func(e *view.Entry[user]) []string { return []string{e.Facts.ID} })
@@ -75,7 +74,10 @@ func Loop(env *service.Env, v *view.View) work.Loop {
 			}
 		}
 	})
-	return work.Loop{Queue: queue, Workers: 2, Handle: h.handle}
+	pass := reconcile.Handler[v1beta1.GarageReferenceGrant, struct{}]{
+		Client: env.Kube, Resource: catalog.Grant, Validate: validate.Grant, Report: h.report,
+	}
+	return work.Loop{Queue: queue, Workers: 2, Handle: pass.Handle}
 }
 
 func bucketUser(b *v1beta1.GarageBucket) user {
@@ -130,16 +132,12 @@ func (h handler) users(g *v1beta1.GarageReferenceGrant, kind string, table *view
 	return users
 }
 
-func (h handler) handle(ctx context.Context, ref kube.Ref) error {
-	live, err := catalog.Grant.Get(ctx, h.env.Kube, ref)
-	if err != nil || live == nil {
-		return err
-	}
+func (h handler) report(ctx context.Context, live *kube.Live[v1beta1.GarageReferenceGrant], _ struct{}, outcome error) error {
 	users := slices.Concat(h.users(live.Object, core.KindBucket, h.buckets), h.users(live.Object, core.KindKey, h.keys))
 	return live.MergeStatus(ctx, func(g *v1beta1.GarageReferenceGrant) {
 		s := &g.Status
 		s.ObservedGeneration, s.InUseBy = g.Generation, users[:min(len(users), grant.MostUsers)]
-		status.Conclude(&s.Conditions, g.Generation, fault.Invalid(validate.Grant(g)), reason.GrantPresent, "the grant is in force")
+		status.Conclude(&s.Conditions, g.Generation, outcome, reason.GrantPresent, "the grant is in force")
 		if len(users) == 0 {
 			status.Set(&s.Conditions, g.Generation, core.ConditionInUse, false, reason.NoReferences, "nothing relies on this grant")
 		} else {

@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
@@ -24,32 +25,47 @@ import (
 func Loop(env *service.Env, v *view.View) work.Loop {
 	queue := work.NewQueue("Handle")
 	view.Names(v, catalog.Cluster.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) { queue.Add(ctx, c.Ref) })
-	return work.Loop{Queue: queue, Workers: 2, Handle: func(ctx context.Context, ref kube.Ref) error {
-		cluster, err := catalog.Cluster.Get(ctx, env.Kube, ref)
-		if err != nil || cluster == nil || cluster.Object.Shape() != v1beta2.ShapeHandle {
-			return err
-		}
-		if cluster.Deleting() { // garage-operator's finalizer: deleting a handle changes nothing in Garage.
-			return cluster.RemoveFinalizer(ctx, core.FinalizerCluster)
-		}
-		return cluster.MergeStatus(ctx, conclude)
-	}}
+	handler := reconcile.Handler[v1beta2.GarageCluster, struct{}]{
+		Client:   env.Kube,
+		Resource: catalog.Cluster,
+		Skip:     func(c *v1beta2.GarageCluster) bool { return c.Shape() != v1beta2.ShapeHandle },
+		Validate: validate.Cluster,
+		// Deleting a handle changes nothing in Garage, so only garage-operator can have put this on.
+		Finalizer: core.FinalizerCluster,
+		Converge: func(_ context.Context, live *kube.Live[v1beta2.GarageCluster]) (struct{}, error) {
+			return struct{}{}, probeOutcome(live.Object)
+		},
+		Report: report,
+	}
+	return work.Loop{Queue: queue, Workers: 2, Handle: handler.Handle}
 }
 
-func conclude(c *v1beta2.GarageCluster) {
-	s := &c.Status
-	outcome, phase := fault.Invalid(validate.Cluster(c)), core.PhasePending
-	switch probe := meta.FindStatusCondition(s.Conditions, core.ConditionManagementHandleReady); {
-	case outcome != nil:
-		phase = core.PhaseFailed
+// probeOutcome returns what the adapter found when it tried the handle's current spec.
+func probeOutcome(c *v1beta2.GarageCluster) error {
+	probe := meta.FindStatusCondition(c.Status.Conditions, core.ConditionManagementHandleReady)
+	switch {
 	case probe == nil || probe.ObservedGeneration != c.Generation:
-		outcome = fault.Waiting(reason.NotProbed, "waiting for the adapter to try this Garage", "")
+		return fault.Waiting(reason.NotProbed, "waiting for the adapter to try this Garage", "")
 	case probe.Status != metav1.ConditionTrue:
-		outcome = fault.Waiting(probe.Reason, probe.Message, "")
-	default:
-		phase = core.PhaseRunning
+		return fault.Waiting(probe.Reason, probe.Message, "")
 	}
-	s.Phase, s.ObservedGeneration = phase, c.Generation
-	s.ScaleSelector = core.LabelCluster + "=" + c.Name + "," + core.LabelScaleTarget + "=disabled"
-	status.Conclude(&s.Conditions, c.Generation, outcome, reason.ClusterReady, "Garage answers")
+	return nil
+}
+
+// report fails with a conflict if the adapter has written since, because the outcome rests on what it wrote.
+func report(ctx context.Context, live *kube.Live[v1beta2.GarageCluster], _ struct{}, outcome error) error {
+	return live.PatchStatus(ctx, func(c *v1beta2.GarageCluster) {
+		s := &c.Status
+		switch {
+		case outcome == nil:
+			s.Phase = core.PhaseRunning
+		case fault.Of(outcome).Class == fault.ClassTerminal:
+			s.Phase = core.PhaseFailed
+		default:
+			s.Phase = core.PhasePending
+		}
+		s.ObservedGeneration = c.Generation
+		s.ScaleSelector = core.LabelCluster + "=" + c.Name + "," + core.LabelScaleTarget + "=disabled"
+		status.Conclude(&s.Conditions, c.Generation, outcome, reason.ClusterReady, "Garage answers")
+	})
 }
