@@ -1673,6 +1673,44 @@ spec:
                 - Failed
                 - Unknown
                 type: string
+              problems:
+                description: Why the object is not Ready, with the cause, the remedy
+                  and the awaited object apart.
+                items:
+                  description: Problem is why a condition does not hold, in parts
+                    that a program can use. The condition's message says the same.
+                  properties:
+                    cause:
+                      description: What was found.
+                      type: string
+                    condition:
+                      description: The type of the condition, such as Ready.
+                      type: string
+                    remedy:
+                      description: What to do about it. Empty if nobody need act.
+                      type: string
+                    waitsFor:
+                      description: The object that this one is waiting for, if there
+                        is one.
+                      properties:
+                        kind:
+                          description: The object's kind.
+                          type: string
+                        name:
+                          description: The object's name. Empty if any object of that
+                            kind in that namespace may do.
+                          type: string
+                        namespace:
+                          description: The object's namespace.
+                          type: string
+                      type: object
+                  required:
+                  - condition
+                  type: object
+                type: array
+                x-kubernetes-list-map-keys:
+                - condition
+                x-kubernetes-list-type: map
               repairInProgress:
                 description: A repair or a rebalance is running on the node.
                 type: boolean

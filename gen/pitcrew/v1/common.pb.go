@@ -154,7 +154,13 @@ type State struct {
 	// The generation that the status is about.
 	ObservedGeneration int64 `protobuf:"varint,5,opt,name=observed_generation,json=observedGeneration,proto3" json:"observed_generation,omitempty"`
 	// Every condition in the status.
-	Conditions    []*Condition `protobuf:"bytes,6,rep,name=conditions,proto3" json:"conditions,omitempty"`
+	Conditions []*Condition `protobuf:"bytes,6,rep,name=conditions,proto3" json:"conditions,omitempty"`
+	// What was found, if the object is not ready. It is the first part of the message.
+	Cause string `protobuf:"bytes,7,opt,name=cause,proto3" json:"cause,omitempty"`
+	// What to do about the cause. Empty if nobody need act.
+	Remedy string `protobuf:"bytes,8,opt,name=remedy,proto3" json:"remedy,omitempty"`
+	// The object that this one is waiting for, which may not exist. It has no name if any of its kind may do.
+	WaitsFor      *Reference `protobuf:"bytes,9,opt,name=waits_for,json=waitsFor,proto3" json:"waits_for,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -227,6 +233,27 @@ func (x *State) GetObservedGeneration() int64 {
 func (x *State) GetConditions() []*Condition {
 	if x != nil {
 		return x.Conditions
+	}
+	return nil
+}
+
+func (x *State) GetCause() string {
+	if x != nil {
+		return x.Cause
+	}
+	return ""
+}
+
+func (x *State) GetRemedy() string {
+	if x != nil {
+		return x.Remedy
+	}
+	return ""
+}
+
+func (x *State) GetWaitsFor() *Reference {
+	if x != nil {
+		return x.WaitsFor
 	}
 	return nil
 }
@@ -408,7 +435,7 @@ const file_pitcrew_v1_common_proto_rawDesc = "" +
 	"deleteTime\x1a9\n" +
 	"\vLabelsEntry\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xcd\x01\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"\xaf\x02\n" +
 	"\x05State\x12\x14\n" +
 	"\x05ready\x18\x01 \x01(\bR\x05ready\x12\x14\n" +
 	"\x05phase\x18\x02 \x01(\tR\x05phase\x12\x16\n" +
@@ -417,7 +444,10 @@ const file_pitcrew_v1_common_proto_rawDesc = "" +
 	"\x13observed_generation\x18\x05 \x01(\x03R\x12observedGeneration\x125\n" +
 	"\n" +
 	"conditions\x18\x06 \x03(\v2\x15.pitcrew.v1.ConditionR\n" +
-	"conditions\"\xe8\x01\n" +
+	"conditions\x12\x14\n" +
+	"\x05cause\x18\a \x01(\tR\x05cause\x12\x16\n" +
+	"\x06remedy\x18\b \x01(\tR\x06remedy\x122\n" +
+	"\twaits_for\x18\t \x01(\v2\x15.pitcrew.v1.ReferenceR\bwaitsFor\"\xe8\x01\n" +
 	"\tCondition\x12\x12\n" +
 	"\x04type\x18\x01 \x01(\tR\x04type\x12\x16\n" +
 	"\x06status\x18\x02 \x01(\tR\x06status\x12\x16\n" +
@@ -459,12 +489,13 @@ var file_pitcrew_v1_common_proto_depIdxs = []int32{
 	5, // 1: pitcrew.v1.Metadata.create_time:type_name -> google.protobuf.Timestamp
 	5, // 2: pitcrew.v1.Metadata.delete_time:type_name -> google.protobuf.Timestamp
 	2, // 3: pitcrew.v1.State.conditions:type_name -> pitcrew.v1.Condition
-	5, // 4: pitcrew.v1.Condition.last_transition_time:type_name -> google.protobuf.Timestamp
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	3, // 4: pitcrew.v1.State.waits_for:type_name -> pitcrew.v1.Reference
+	5, // 5: pitcrew.v1.Condition.last_transition_time:type_name -> google.protobuf.Timestamp
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_pitcrew_v1_common_proto_init() }

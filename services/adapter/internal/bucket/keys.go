@@ -88,13 +88,13 @@ func (p *pass) readKey(ctx context.Context, field string, ref kube.Ref) (*v1beta
 	case err != nil:
 		return nil, err
 	case key == nil || key.Deleting():
-		return nil, fault.Waiting(reason.KeyNotReady, fmt.Sprintf("%s names GarageKey %s, which does not exist", field, ref), "create it, or remove the entry")
+		return nil, fault.Waiting(reason.KeyNotReady, fmt.Sprintf("%s names GarageKey %s, which does not exist", field, ref), "create it, or remove the entry").For(core.KindKey, ref)
 	case key.Object.Status.AccessKeyID == "":
 		return nil, keyNotReady(ref)
 	}
 	same, err := p.SameGarage(ctx, p.site, p.b.Cluster(), key.Object.Cluster())
 	if err != nil {
-		return nil, fault.Waiting(reason.KeyNotReady, fmt.Sprintf("%s names GarageKey %s: %v", field, ref, err), "")
+		return nil, fault.Waiting(reason.KeyNotReady, fmt.Sprintf("%s names GarageKey %s: %v", field, ref, err), "").For(core.KindKey, ref)
 	}
 	if !same {
 		return nil, fault.Waiting(reason.OtherGarage, fmt.Sprintf("%s names GarageKey %s, which is in GarageCluster %s", field, ref, key.Object.Cluster()),
@@ -104,7 +104,7 @@ func (p *pass) readKey(ctx context.Context, field string, ref kube.Ref) (*v1beta
 }
 
 func keyNotReady(ref kube.Ref) error {
-	return fault.Waiting(reason.KeyNotReady, fmt.Sprintf("waiting for GarageKey %s", ref), "")
+	return fault.Waiting(reason.KeyNotReady, fmt.Sprintf("waiting for GarageKey %s", ref), "").For(core.KindKey, ref)
 }
 
 // unmet returns what the bucket is waiting for, or nil once every key has at least the rights that the spec gives it.

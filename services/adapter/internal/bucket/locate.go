@@ -15,6 +15,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
@@ -207,7 +208,7 @@ func (p *pass) mourn(ctx context.Context, id string) error {
 	if err := p.note(ctx, func(s *v1beta1.GarageBucketStatus) {
 		*s = v1beta1.GarageBucketStatus{ObservedGeneration: s.ObservedGeneration, Conditions: s.Conditions, Phase: core.PhasePending}
 		status.Set(&s.Conditions, p.b.Generation, core.ConditionBucketLost, true, reason.BucketVanished, message)
-		status.Conclude(&s.Conditions, p.b.Generation, fault.Waiting(reason.BucketVanished, message, ""), "", "")
+		problem.Conclude(&s.Conditions, &s.Problems, p.b.Generation, fault.Waiting(reason.BucketVanished, message, ""), "", "")
 	}); err != nil {
 		return err
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/model/format"
+	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
@@ -74,7 +75,7 @@ func describeUsage(s *v1beta1.GarageBucketStatus, have *garage.Bucket) {
 func (p *pass) describe(s *v1beta1.GarageBucketStatus, outcome error) {
 	generation := p.b.Generation
 	s.ObservedGeneration, s.Phase = generation, directory.Phase(outcome, p.live.Deleting())
-	status.Conclude(&s.Conditions, generation, outcome, reason.BucketReady, "the bucket is as its spec says")
+	problem.Conclude(&s.Conditions, &s.Problems, generation, outcome, reason.BucketReady, "the bucket is as its spec says")
 	for _, theirs := range []string{"BucketLookupStuck", "BucketMetadataDegraded"} { // garage-operator's; Ready says the same.
 		meta.RemoveStatusCondition(&s.Conditions, theirs)
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
@@ -53,6 +54,7 @@ func (p *pass) reportCluster(ctx context.Context, outcome error) error {
 			why, message = reason.RolesRemoved, "the gateways have no roles any more"
 		}
 		setOutcome(&s.Conditions, c.Generation, topology.ConditionLayoutReady, obstacle, why, message)
+		problem.Record(&s.Problems, topology.ConditionLayoutReady, asError(obstacle))
 		if s.LayoutDiagnosis = ""; obstacle != nil {
 			s.LayoutDiagnosis = status.Clip(obstacle.Cause, 256)
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
@@ -28,18 +29,22 @@ func (p *pass) reportNode(ctx context.Context, m *member) error {
 		// While the Pod is away, a changed identity is no less changed.
 		if m.client != nil || !topology.IdentityChanged(node) {
 			setOutcome(&node.Status.Conditions, node.Generation, core.ConditionJoined, absence, reason.Joined, "the node is connected and has its role")
+			problem.Record(&node.Status.Problems, core.ConditionJoined, asError(absence))
 		}
 
 		node.Status.Drained = p.evidence(m)
 		if !topology.Leaving(p.cluster, node) && !topology.InDrain(p.cluster, node) || p.destroying() {
 			meta.RemoveStatusCondition(&node.Status.Conditions, core.ConditionDrainPrepared)
+			problem.Record(&node.Status.Problems, core.ConditionDrainPrepared, nil)
 			return
 		}
 		why, message := reason.PreparedForDeletion, "the other nodes hold all its data, so it may be deleted"
 		if optional.OrZero(node.Status.Drained).LayoutVersion == 0 {
 			why, message = reason.PreparedNotInLayout, "it holds no data, so it may be deleted"
 		}
-		setOutcome(&node.Status.Conditions, node.Generation, core.ConditionDrainPrepared, p.preparation(m, node.Status.Drained), why, message)
+		unprepared := p.preparation(m, node.Status.Drained)
+		setOutcome(&node.Status.Conditions, node.Generation, core.ConditionDrainPrepared, unprepared, why, message)
+		problem.Record(&node.Status.Problems, core.ConditionDrainPrepared, asError(unprepared))
 	})
 	if apierrors.IsNotFound(err) {
 		return nil

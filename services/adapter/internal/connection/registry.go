@@ -12,6 +12,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
@@ -89,10 +90,15 @@ func (r *Registry) Open(ctx context.Context, cluster kube.Ref) (*Connection, err
 	if err == nil {
 		return site, nil
 	}
-	if f := fault.Of(err); f.Reason != reason.ClusterNotFound && f.Reason != fault.ReasonReconcileFailed {
-		err = fault.Waiting(reason.ClusterNotReady, fmt.Sprintf("GarageCluster %s is not ready: %s", cluster, f.Cause), f.Remedy)
+	f := fault.Of(err)
+	switch f.Reason {
+	case reason.ReconcileFailed:
+		return nil, err
+	case reason.ClusterNotFound: // It may be one that this cluster leads to.
+		return nil, f.For(core.KindCluster, cluster)
 	}
-	return nil, err
+	cause := fmt.Sprintf("GarageCluster %s is not ready: %s", cluster, f.Cause)
+	return nil, fault.Waiting(reason.ClusterNotReady, cause, f.Remedy).For(core.KindCluster, cluster)
 }
 
 // Probe reads the cluster and asks its Garage now. It returns a site along with an error if Garage answers but cannot serve.

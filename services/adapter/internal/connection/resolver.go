@@ -13,6 +13,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
@@ -139,7 +140,7 @@ func (r *Registry) readCluster(ctx context.Context, ref kube.Ref) (*v1beta2.Gara
 	}
 	if live == nil {
 		cause := fmt.Sprintf("GarageCluster %s does not exist", ref)
-		return nil, fault.Waiting(reason.ClusterNotFound, cause, "create it, or correct the clusterRef")
+		return nil, fault.Waiting(reason.ClusterNotFound, cause, "create it, or correct the clusterRef").For(core.KindCluster, ref)
 	}
 	return live.Object, nil
 }

@@ -69,7 +69,8 @@ func (d *Directory) Reach(ctx context.Context, deleting metav1.Object, cluster k
 		return nil, gone, nil
 	}
 	if fault.Of(err).Class == fault.ClassWaiting {
-		err = fault.Waiting(fault.Of(err).Reason, err.Error(), "or set spec.deletionPolicy to Retain").After(15 * time.Second)
+		err = fault.Waiting(fault.Of(err).Reason, err.Error(), "or set spec.deletionPolicy to Retain").
+			For(core.KindCluster, cluster).After(15 * time.Second)
 	}
 	return nil, "", err
 }

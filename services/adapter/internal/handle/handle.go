@@ -13,6 +13,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -71,6 +72,7 @@ func describe(c *v1beta2.GarageCluster, found *connection.Connection, outcome er
 	} else {
 		status.Set(&s.Conditions, c.Generation, core.ConditionManagementHandleReady, false, fault.Of(outcome).Reason, outcome.Error())
 	}
+	problem.Record(&s.Problems, core.ConditionManagementHandleReady, outcome)
 	if found == nil {
 		s.Health = nil
 		return

@@ -145,7 +145,7 @@ func (p *pass) retainUnreached(ctx context.Context, what, gone string) error {
 		p.ReportLeft(ctx, p.live, fmt.Sprintf("the access of %s to GarageBucket %s", what, foreign), gone)
 	case foreign != nil:
 		return fault.Waiting(reason.ClusterNotReady, fmt.Sprintf("the key's rights on GarageBucket %s must go first, and GarageCluster %s cannot be reached", foreign, p.k.Cluster()),
-			"repair the cluster, or delete it").After(connection.RetryEvery)
+			"repair the cluster, or delete it").For(core.KindCluster, p.k.Cluster()).After(connection.RetryEvery)
 	}
 	return p.retain(ctx, what)
 }

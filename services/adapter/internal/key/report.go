@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
@@ -42,7 +43,7 @@ func (p *pass) report(ctx context.Context, before []metav1.Condition, outcome er
 func (p *pass) describe(s *v1beta1.GarageKeyStatus, outcome error, doubtful []string) {
 	generation := p.k.Generation
 	s.ObservedGeneration, s.Phase = generation, directory.Phase(outcome, p.live.Deleting())
-	status.Conclude(&s.Conditions, generation, outcome, reason.KeyReady, "the key and its Secret are as the spec says")
+	problem.Conclude(&s.Conditions, &s.Problems, generation, outcome, reason.KeyReady, "the key and its Secret are as the spec says")
 	if p.have == nil {
 		return
 	}

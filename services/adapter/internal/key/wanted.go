@@ -103,11 +103,11 @@ func (p *pass) resolveRef(ctx context.Context, field string, ref kube.Ref) (stri
 	case err != nil:
 		return "", err
 	case bucket == nil:
-		return "", fault.Waiting(reason.BucketNotFound, fmt.Sprintf("%s names GarageBucket %s, which does not exist", field, ref), "create it, or remove the entry")
+		return "", fault.Waiting(reason.BucketNotFound, fmt.Sprintf("%s names GarageBucket %s, which does not exist", field, ref), "create it, or remove the entry").For(core.KindBucket, ref)
 	case bucket.ID == "" && !bucket.Handled && p.k.Status.AccessKeyID == "":
 		return "", errEarly
 	case bucket.ID == "":
-		return "", fault.Waiting(reason.BucketNotReady, fmt.Sprintf("waiting for GarageBucket %s", ref), "")
+		return "", fault.Waiting(reason.BucketNotReady, fmt.Sprintf("waiting for GarageBucket %s", ref), "").For(core.KindBucket, ref)
 	}
 	return bucket.ID, nil
 }

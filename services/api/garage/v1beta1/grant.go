@@ -2,6 +2,8 @@ package v1beta1
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
 )
 
 // GarageReferenceGrant lets objects in other namespaces refer to objects in its own.
@@ -78,6 +80,10 @@ type GarageReferenceGrantStatus struct {
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// Why the object is not Ready, with the cause, the remedy and the awaited object apart.
+	// +listType=map
+	// +listMapKey=condition
+	Problems []core.Problem `json:"problems,omitempty"`
 	// The objects that rely on this grant.
 	InUseBy []GrantUser `json:"inUseBy,omitempty"`
 }

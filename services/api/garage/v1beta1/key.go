@@ -203,6 +203,10 @@ type GarageKeyStatus struct {
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// Why the object is not Ready, with the cause, the remedy and the awaited object apart.
+	// +listType=map
+	// +listMapKey=condition
+	Problems []core.Problem `json:"problems,omitempty"`
 	// +kubebuilder:validation:Enum=Pending;Creating;Ready;Deleting;Failed;Expired;Unknown
 	Phase core.Phase `json:"phase,omitempty"`
 	// The same as accessKeyId.

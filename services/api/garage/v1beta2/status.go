@@ -15,6 +15,10 @@ type GarageClusterStatus struct {
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
+	// Why the object is not Ready, with the cause, the remedy and the awaited object apart.
+	// +listType=map
+	// +listMapKey=condition
+	Problems []core.Problem `json:"problems,omitempty"`
 	// +kubebuilder:validation:Enum=Pending;Creating;Running;Ready;Degraded;Updating;Deleting;Failed;Unknown
 	Phase core.Phase `json:"phase,omitempty"`
 

@@ -2,6 +2,8 @@ package v1alpha1
 
 import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
 )
 
 // ComputeReservationStatus is the observed state of a reservation.
@@ -12,7 +14,11 @@ type ComputeReservationStatus struct {
 	// +listType=map
 	// +listMapKey=type
 	Conditions []metav1.Condition `json:"conditions,omitempty"`
-	Phase      Phase              `json:"phase,omitempty"`
+	// Why the object is not Ready, with the cause, the remedy and the awaited object apart.
+	// +listType=map
+	// +listMapKey=condition
+	Problems []core.Problem `json:"problems,omitempty"`
+	Phase    Phase          `json:"phase,omitempty"`
 	// The reservation as it was last read from Google.
 	Output *Reservation `json:"output,omitempty"`
 	State  *State       `json:"state,omitempty"`

@@ -5,6 +5,7 @@
 package v1alpha1
 
 import (
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 )
@@ -90,6 +91,13 @@ func (in *ComputeReservationStatus) DeepCopyInto(out *ComputeReservationStatus) 
 	if in.Conditions != nil {
 		in, out := &in.Conditions, &out.Conditions
 		*out = make([]v1.Condition, len(*in))
+		for i := range *in {
+			(*in)[i].DeepCopyInto(&(*out)[i])
+		}
+	}
+	if in.Problems != nil {
+		in, out := &in.Problems, &out.Problems
+		*out = make([]core.Problem, len(*in))
 		for i := range *in {
 			(*in)[i].DeepCopyInto(&(*out)[i])
 		}

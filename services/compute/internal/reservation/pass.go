@@ -16,6 +16,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/compute/internal/gce"
 	"github.com/pitcrew/pitcrew/services/compute/internal/plan"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -152,7 +153,7 @@ func (p *pass) report(ctx context.Context, outcome error) error {
 		}
 	}
 	s.ObservedGeneration, s.Phase = p.r.Generation, p.phase(outcome)
-	status.Conclude(&s.Conditions, p.r.Generation, outcome, reason.ReservationReady, message)
+	problem.Conclude(&s.Conditions, &s.Problems, p.r.Generation, outcome, reason.ReservationReady, message)
 	if err := p.save(ctx); err != nil {
 		return err
 	}

@@ -1,26 +1,21 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"connectrpc.com/connect"
+	"google.golang.org/protobuf/proto"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/feed"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
-
-// waitsFor gives the kind of object that a reason blames.
-var waitsFor = map[string]string{
-	"ClusterNotFound": catalog.Cluster.Kind, "ClusterNotReady": catalog.Cluster.Kind,
-	"BucketNotFound": catalog.Bucket.Kind, "BucketNotReady": catalog.Bucket.Kind,
-	"KeyNotReady": catalog.Key.Kind,
-}
 
 // Explain implements the RPC.
 func (s *Service) Explain(_ context.Context, r *connect.Request[pb.ExplainRequest]) (*connect.Response[pb.ExplainResponse], error) {
@@ -36,108 +31,80 @@ func (s *Service) Explain(_ context.Context, r *connect.Request[pb.ExplainReques
 	if response.Freshness, err = s.freshness(t, catalog.Cluster.Type, catalog.Node.Type, catalog.Bucket.Type, catalog.Key.Type, catalog.Grant.Type); err != nil || response.GetReady() {
 		return reply(response, err)
 	}
-	visited := func(r *pb.Reference) bool {
-		return slices.ContainsFunc(response.GetSteps(), func(step *pb.ExplainStep) bool {
-			return step.GetObject().GetKind() == r.GetKind() && referent(step.GetObject()) == referent(r)
-		})
-	}
+	var cause *pb.State
+	var visited []*pb.Reference
 	for next := reference(t, kube.Ref{Namespace: found.GetNamespace(), Name: found.GetName()}); next != nil; {
-		step, suspects := s.examine(next)
-		response.Steps, next = append(response.Steps, step), nil
-		if i := slices.IndexFunc(suspects, func(r *pb.Reference) bool { return !visited(r) && !s.ready(r) }); i >= 0 {
-			next = suspects[i]
+		visited = append(visited, next)
+		state := s.stateOf(next)
+		response.Steps = append(response.Steps, &pb.ExplainStep{
+			Object: next, Missing: state == nil, Reason: state.GetReason(), Message: state.GetMessage(),
+		})
+		if state == nil {
+			break // The object that waits for a missing one says what to do about it.
 		}
+		cause, next = state, s.firstUnready(s.suspects(next, state), visited)
 	}
-	response.Cause, response.Remedy = conclude(response.GetSteps())
+	response.Cause, response.Remedy = causeAndRemedy(cause)
 	return reply(response, nil)
 }
 
 func (s *Service) lookup(r *pb.Reference) *entry {
-	t, _ := catalog.Named(r.GetKind()) // Summaries refer only to public kinds.
+	t, err := catalog.Named(r.GetKind())
+	if err != nil {
+		return nil
+	}
 	return s.tables[t].Get(referent(r))
 }
 
-func (s *Service) ready(r *pb.Reference) bool {
+// stateOf returns nil for an object that does not exist.
+func (s *Service) stateOf(r *pb.Reference) *pb.State {
 	found := s.lookup(r)
-	return found != nil && found.Facts.state.GetReady()
-}
-
-// examine describes an object, and returns those that it may be waiting for.
-func (s *Service) examine(r *pb.Reference) (*pb.ExplainStep, []*pb.Reference) {
-	found := s.lookup(r)
-	if found == nil {
-		return &pb.ExplainStep{Object: r, Missing: true}, nil
-	}
-	state, summary := found.Facts.state, found.Facts.change.GetSummary()
-	if summary == nil {
-		return &pb.ExplainStep{Object: r, Reason: "TooLarge", Message: "the object is too large for the feed; read it with kubectl"}, nil
-	}
-	if found.Facts.change.GetDecodeError() != "" {
-		return &pb.ExplainStep{Object: r, Reason: state.GetReason(), Message: state.GetMessage()}, nil
-	}
-	step, suspects := &pb.ExplainStep{Object: r, Reason: state.GetReason(), Message: state.GetMessage()}, referencesOf(summary)
 	switch {
-	case step.GetReason() == reason.ReferenceNotPermitted:
-		grants := s.grants()
-		for _, to := range suspects {
-			if _, allowed := grants.allowing(r, to); !allowed {
-				return step, []*pb.Reference{{Kind: catalog.Grant.Kind, Namespace: to.GetNamespace()}}
-			}
-		}
-		return step, nil
-	case summary.GetCluster() != nil && !stalled(state):
-		for _, node := range s.tables[catalog.Node.Type].All() {
-			// A cluster repeats the reason of the node that holds it up. Any other reason is its own.
-			if referent(node.Facts.change.GetSummary().GetNode().GetCluster()) == referent(r) && node.Facts.state.GetReason() == step.GetReason() {
-				suspects = append(suspects, reference(catalog.Node.Type, node.Ref))
-			}
-		}
-		return step, suspects
+	case found == nil:
+		return nil
+	case found.Facts.change.GetSummary() == nil:
+		f := fault.Terminal(reason.TooLarge, "the object is too large for the feed", "read it with kubectl")
+		return &pb.State{Reason: f.Reason, Message: f.Error(), Cause: f.Cause, Remedy: f.Remedy}
 	}
-	return step, blamed(step, suspects)
+	return found.Facts.state
 }
 
-// blamed returns the suspects of the kind that a step's reason is about, and only those that its message names, if it names any.
-func blamed(step *pb.ExplainStep, suspects []*pb.Reference) []*pb.Reference {
-	suspects = slices.DeleteFunc(suspects, func(to *pb.Reference) bool { return to.GetKind() != waitsFor[step.GetReason()] })
-	words := strings.FieldsFunc(step.GetMessage(), func(r rune) bool { return strings.ContainsRune(" ,;:", r) })
-	named := slices.DeleteFunc(slices.Clone(suspects), func(to *pb.Reference) bool { return !slices.Contains(words, referent(to).String()) })
-	if len(named) > 0 {
-		return named
+// suspects returns the objects that an unready one may be waiting for.
+func (s *Service) suspects(r *pb.Reference, state *pb.State) []*pb.Reference {
+	var suspects []*pb.Reference
+	if state.GetWaitsFor() != nil {
+		suspects = append(suspects, state.GetWaitsFor())
+	}
+	isStalled := func(c *pb.Condition) bool { return c.GetType() == core.ConditionStalled }
+	found := s.lookup(r)
+	if found == nil || found.Facts.change.GetSummary().GetCluster() == nil || slices.ContainsFunc(state.GetConditions(), isStalled) {
+		return suspects
+	}
+	if upstream := found.Facts.change.GetSummary().GetCluster().GetConnectsTo(); upstream != nil {
+		suspects = append(suspects, upstream)
+	}
+	// A cluster repeats the reason of the node that holds it up. Any other reason is its own.
+	for _, node := range s.tables[catalog.Node.Type].All() {
+		cluster := node.Facts.change.GetSummary().GetNode().GetCluster()
+		if referent(cluster) == referent(r) && node.Facts.state.GetReason() == state.GetReason() {
+			suspects = append(suspects, reference(catalog.Node.Type, node.Ref))
+		}
 	}
 	return suspects
 }
 
-func stalled(state *pb.State) bool {
-	return slices.ContainsFunc(state.GetConditions(), func(c *pb.Condition) bool { return c.GetType() == "Stalled" })
+// firstUnready returns the first suspect that is not ready and has not been visited, or nil.
+func (s *Service) firstUnready(suspects, visited []*pb.Reference) *pb.Reference {
+	for _, suspect := range suspects {
+		seen := slices.ContainsFunc(visited, func(r *pb.Reference) bool { return proto.Equal(r, suspect) })
+		if !seen && !s.stateOf(suspect).GetReady() {
+			return suspect
+		}
+	}
+	return nil
 }
 
-func referencesOf(summary *pb.Summary) []*pb.Reference {
-	references := []*pb.Reference{
-		summary.GetBucket().GetCluster(), summary.GetKey().GetCluster(), summary.GetNode().GetCluster(),
-		summary.GetAdminToken().GetCluster(), summary.GetCluster().GetConnectsTo(),
-	}
-	for _, p := range summary.GetBucket().GetKeyPermissions() {
-		references = append(references, p.GetKey())
-	}
-	for _, p := range summary.GetKey().GetBucketPermissions() {
-		references = append(references, p.GetBucket())
-	}
-	return slices.DeleteFunc(references, func(r *pb.Reference) bool { return r == nil })
-}
-
-// conclude takes the last object that exists at its word: messages give the cause, a semicolon, and the remedy.
-func conclude(steps []*pb.ExplainStep) (cause, remedy string) {
-	last := steps[len(steps)-1]
-	if last.GetMissing() && len(steps) > 1 {
-		last = steps[len(steps)-2]
-	}
-	if last.GetReason() == "NotObserved" {
-		return last.GetMessage(), "if this lasts, check that the watcher, the reconciler and the adapter are running and ready"
-	}
-	cause, remedy, _ = strings.Cut(last.GetMessage(), "; ")
-	if remedy == "" && last.GetReason() == fault.ReasonReconcileFailed {
-		remedy = "it is tried again; if this lasts, see the logs of the reconciler and the adapter"
-	}
-	return cause, remedy
+// causeAndRemedy takes an object at its word. If it names no remedy, the general one for its reason is given.
+func causeAndRemedy(state *pb.State) (cause, remedy string) {
+	return cmp.Or(state.GetCause(), state.GetMessage()), cmp.Or(state.GetRemedy(), reason.Lookup(state.GetReason()).Remedy)
 }

@@ -75,7 +75,8 @@ func (c *Checker) Check(ctx context.Context, field string, r Reference) error {
 	}
 	return fault.Waiting(reason.ReferenceNotPermitted,
 		fmt.Sprintf("%s leads to %s %s, and no grant there allows that", field, r.ToKind, r.To),
-		fmt.Sprintf("add a GarageReferenceGrant to namespace %q from %s in %q to %s", r.To.Namespace, r.FromKind, r.FromNamespace, r.ToKind))
+		fmt.Sprintf("add a GarageReferenceGrant to namespace %q from %s in %q to %s", r.To.Namespace, r.FromKind, r.FromNamespace, r.ToKind)).
+		For(core.KindGrant, kube.Ref{Namespace: r.To.Namespace})
 }
 
 func (c *Checker) read(ctx context.Context, r Reference) error {

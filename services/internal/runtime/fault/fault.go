@@ -6,6 +6,7 @@ import (
 	"errors"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 )
 
@@ -37,9 +38,14 @@ type Fault struct {
 	Cause, Remedy string
 	// Delay is how soon a waiting object is looked at again if no event comes first. Zero backs off.
 	Delay time.Duration
+	// WaitsFor is the object whose change would end the fault. It is the zero value if there is none.
+	WaitsFor Object
 
 	err error
 }
+
+// Object names an object of any kind.
+type Object struct{ Kind, Namespace, Name string }
 
 // Terminal returns a fault that only an edit to the object can end.
 func Terminal(reason, cause, remedy string) *Fault {
@@ -69,6 +75,20 @@ func (f *Fault) After(d time.Duration) *Fault {
 	polled := *f
 	polled.Delay = d
 	return &polled
+}
+
+// For returns a copy that names the object for which it waits.
+func (f *Fault) For(kind string, name types.NamespacedName) *Fault {
+	waiting := *f
+	waiting.WaitsFor = Object{Kind: kind, Namespace: name.Namespace, Name: name.Name}
+	return &waiting
+}
+
+// About returns a copy whose cause starts with the subject, for repeating another object's fault.
+func (f *Fault) About(subject string) *Fault {
+	repeated := *f
+	repeated.Cause = subject + ": " + f.Cause
+	return &repeated
 }
 
 func (f *Fault) Error() string {

@@ -21,7 +21,8 @@ const (
 	Stalled     = core.ConditionStalled
 )
 
-const longestMessage = 4096
+// LongestMessage bounds a condition's message, in bytes.
+const LongestMessage = 4096
 
 // Set puts one condition into a list. lastTransitionTime moves only when its status does.
 func Set(conditions *[]metav1.Condition, generation int64, kind string, holds bool, reason, message string) {
@@ -34,7 +35,7 @@ func Set(conditions *[]metav1.Condition, generation int64, kind string, holds bo
 
 func set(conditions *[]metav1.Condition, generation int64, kind string, value metav1.ConditionStatus, reason, message string) {
 	meta.SetStatusCondition(conditions, metav1.Condition{
-		Type: kind, Status: value, Reason: reason, Message: Clip(message, longestMessage), ObservedGeneration: generation,
+		Type: kind, Status: value, Reason: reason, Message: Clip(message, LongestMessage), ObservedGeneration: generation,
 	})
 }
 

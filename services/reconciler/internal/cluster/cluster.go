@@ -23,6 +23,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
@@ -161,7 +162,7 @@ func (h *handler) report(ctx context.Context, live *kube.Live[v1beta2.GarageClus
 func (p *pass) holdBack(ctx context.Context, operation string) error {
 	blocked := fault.Waiting(reason.TakeoverBlocked, "garage-operator was in the middle of "+operation, "start it again and let it finish")
 	return cmp.Or[error](p.live.PatchStatus(ctx, func(c *v1beta2.GarageCluster) {
-		status.Conclude(&c.Status.Conditions, c.Generation, blocked, "", "")
+		problem.Conclude(&c.Status.Conditions, &c.Status.Problems, c.Generation, blocked, "", "")
 	}), blocked)
 }
 

@@ -166,7 +166,7 @@ func (p *pass) target(ctx context.Context) (*v1beta2.GarageCluster, error) {
 		return nil, err
 	}
 	if target == nil {
-		return nil, fault.Waiting(reason.ClusterNotFound, fmt.Sprintf("spec.connectTo.clusterRef names GarageCluster %q, which does not exist", name), "create it")
+		return nil, fault.Waiting(reason.ClusterNotFound, fmt.Sprintf("spec.connectTo.clusterRef names GarageCluster %q, which does not exist", name), "create it").For(core.KindCluster, kube.Ref{Namespace: p.c.Namespace, Name: name})
 	}
 	return target.Object, nil
 }

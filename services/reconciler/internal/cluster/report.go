@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
@@ -66,7 +67,7 @@ func (p *pass) describe(s *v1beta2.GarageClusterStatus, outcome error) {
 		s.Phase = core.PhaseRunning
 	}
 	s.ObservedGeneration = p.c.Generation
-	status.Conclude(&s.Conditions, p.c.Generation, verdict, reason.ClusterReady, "all nodes are ready")
+	problem.Conclude(&s.Conditions, &s.Problems, p.c.Generation, verdict, reason.ClusterReady, "all nodes are ready")
 }
 
 // verdict returns the first reason why the cluster is not Ready, or nil. A cause comes before what follows from it.
@@ -77,7 +78,7 @@ func (p *pass) verdict(s *v1beta2.GarageClusterStatus, outcome error) error {
 	layout := optional.OrZero(meta.FindStatusCondition(s.Conditions, topology.ConditionLayoutReady))
 	var unsettled *fault.Fault
 	if layout.Status == metav1.ConditionFalse {
-		unsettled = fault.Waiting(layout.Reason, layout.Message, "")
+		unsettled = problem.Behind(layout, s.Problems)
 	}
 	stuck, passing := p.memberTroubles()
 	var nobody, unconfirmed *fault.Fault
@@ -104,7 +105,7 @@ func (p *pass) memberTroubles() (stuck, passing *fault.Fault) {
 		if trouble := p.nodeOutcome(node, nil); trouble != nil && (!topology.Leaving(p.live.Object, node) || !topology.Drained(node)) {
 			f := *fault.Of(trouble)
 			if p.nodeTroubles[node.Name] != nil {
-				f = *fault.Waiting(f.Reason, fmt.Sprintf("GarageNode %s: %v", node.Name, trouble), "")
+				f = *fault.Waiting(f.Reason, f.Cause, f.Remedy).About("GarageNode " + node.Name)
 			}
 			troubles = append(troubles, &f)
 		}
@@ -148,7 +149,7 @@ func (p *pass) draining() *fault.Fault {
 	for _, node := range p.nodes.all() {
 		if topology.InDrain(p.live.Object, node) && !node.Spec.Gateway {
 			prepared := optional.OrZero(meta.FindStatusCondition(node.Status.Conditions, core.ConditionDrainPrepared))
-			return fault.Waiting(reason.Draining, fmt.Sprintf("%s is being drained: %s", node.Name, cmp.Or(prepared.Message, "waiting for the adapter")), "")
+			return beingDrained(node, prepared)
 		}
 	}
 	return nil

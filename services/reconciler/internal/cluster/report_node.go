@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
@@ -24,7 +26,7 @@ import (
 
 // reportOrphans handles the nodes of a cluster that does not exist. Their claims are always kept.
 func (p *pass) reportOrphans(ctx context.Context, cluster kube.Ref) error {
-	missing := fault.Waiting(reason.ClusterNotFound, fmt.Sprintf("GarageCluster %s does not exist", cluster), "create it")
+	missing := fault.Waiting(reason.ClusterNotFound, fmt.Sprintf("GarageCluster %s does not exist", cluster), "create it").For(core.KindCluster, cluster)
 	var errs []error
 	for _, live := range p.nodes.lives() {
 		if live.Deleting() {
@@ -49,7 +51,7 @@ func conclude(node *v1beta1.GarageNode, outcome error) {
 		s.Phase = core.PhasePending
 	}
 	s.ObservedGeneration = node.Generation
-	status.Conclude(&s.Conditions, node.Generation, outcome, reason.NodeReady, "the node is connected and has its role")
+	problem.Conclude(&s.Conditions, &s.Problems, node.Generation, outcome, reason.NodeReady, "the node is connected and has its role")
 }
 
 func (p *pass) reportNode(ctx context.Context, live *kube.Live[v1beta1.GarageNode], clusterOutcome error) error {
@@ -99,11 +101,11 @@ func (p *pass) nodeOutcome(node *v1beta1.GarageNode, clusterOutcome error) error
 	case p.stopping(node):
 		return fault.Waiting(reason.Deleting, fmt.Sprintf("waiting for the Pod and the role of %s to go", node.Name), "if its host is gone for good, delete that Kubernetes Node")
 	case topology.Leaving(p.live.Object, node) && prepared.Status == metav1.ConditionFalse:
-		return fault.Waiting(reason.Draining, fmt.Sprintf("%s is being drained: %s", node.Name, prepared.Message), "")
+		return beingDrained(node, prepared)
 	case node.Spec.External == nil && unit.Pod == nil && clusterOutcome != nil:
 		return clusterOutcome
 	case topology.IdentityChanged(node):
-		return fault.Waiting(joined.Reason, joined.Message, "")
+		return problem.Behind(joined, node.Status.Problems)
 	}
 	if node.Spec.External == nil {
 		if trouble := plan.Diagnose("the workload of "+node.Name, unit.Pod, p.claimsByName()); trouble != nil {
@@ -112,7 +114,7 @@ func (p *pass) nodeOutcome(node *v1beta1.GarageNode, clusterOutcome error) error
 	}
 	switch {
 	case joined.Status == metav1.ConditionFalse:
-		return fault.Waiting(joined.Reason, joined.Message, "")
+		return problem.Behind(joined, node.Status.Problems)
 	case topology.Refilling(node) != nil:
 		return topology.Refilling(node)
 	case !unit.Up() || joined.ObservedGeneration != node.Generation:
@@ -129,4 +131,11 @@ func (p *pass) claimsByName() map[string]*corev1.PersistentVolumeClaim {
 		claims[name] = live.Object
 	}
 	return claims
+}
+
+// beingDrained repeats what the adapter says in a node's DrainPrepared condition, which may be empty.
+func beingDrained(node *v1beta1.GarageNode, prepared *metav1.Condition) *fault.Fault {
+	said := problem.Behind(prepared, node.Status.Problems)
+	cause := fmt.Sprintf("%s is being drained: %s", node.Name, cmp.Or(said.Cause, "waiting for the adapter"))
+	return fault.Waiting(reason.Draining, cause, said.Remedy)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
@@ -137,7 +138,7 @@ func (h handler) report(ctx context.Context, live *kube.Live[v1beta1.GarageRefer
 	return live.MergeStatus(ctx, func(g *v1beta1.GarageReferenceGrant) {
 		s := &g.Status
 		s.ObservedGeneration, s.InUseBy = g.Generation, users[:min(len(users), grant.MostUsers)]
-		status.Conclude(&s.Conditions, g.Generation, outcome, reason.GrantPresent, "the grant is in force")
+		problem.Conclude(&s.Conditions, &s.Problems, g.Generation, outcome, reason.GrantPresent, "the grant is in force")
 		if len(users) == 0 {
 			status.Set(&s.Conditions, g.Generation, core.ConditionInUse, false, reason.NoReferences, "nothing relies on this grant")
 		} else {

@@ -11,12 +11,12 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
-	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
@@ -47,7 +47,7 @@ func probeOutcome(c *v1beta2.GarageCluster) error {
 	case probe == nil || probe.ObservedGeneration != c.Generation:
 		return fault.Waiting(reason.NotProbed, "waiting for the adapter to try this Garage", "")
 	case probe.Status != metav1.ConditionTrue:
-		return fault.Waiting(probe.Reason, probe.Message, "")
+		return problem.Behind(probe, c.Status.Problems)
 	}
 	return nil
 }
@@ -66,6 +66,6 @@ func report(ctx context.Context, live *kube.Live[v1beta2.GarageCluster], _ struc
 		}
 		s.ObservedGeneration = c.Generation
 		s.ScaleSelector = core.LabelCluster + "=" + c.Name + "," + core.LabelScaleTarget + "=disabled"
-		status.Conclude(&s.Conditions, c.Generation, outcome, reason.ClusterReady, "Garage answers")
+		problem.Conclude(&s.Conditions, &s.Problems, c.Generation, outcome, reason.ClusterReady, "Garage answers")
 	})
 }

@@ -31,7 +31,7 @@ func plan(s snapshot, _ time.Time) ([]step, error) {
 	t, template := s.token, s.token.Template()
 	if s.cluster == nil {
 		cause := fmt.Sprintf("GarageCluster %s does not exist", t.Cluster())
-		return nil, fault.Waiting(reason.ClusterNotFound, cause, "create it, or correct spec.clusterRef")
+		return nil, fault.Waiting(reason.ClusterNotFound, cause, "create it, or correct spec.clusterRef").For(core.KindCluster, t.Cluster())
 	}
 	if ref := s.cluster.AdminTokenRef(); ref == nil || ref.Name != template.Name || ref.Key != template.TokenKey {
 		return nil, fault.Waiting(reason.NotReferenced,

@@ -7,16 +7,16 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
-	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
 func report(ctx context.Context, token *liveToken, found snapshot, outcome error) error {
 	return token.MergeStatus(ctx, func(t *v1beta1.GarageAdminToken) {
 		s := &t.Status
 		s.ObservedGeneration = t.Generation
-		status.Conclude(&s.Conditions, t.Generation, outcome, reason.StaticBootstrapReady, "the Secret holds the token")
+		problem.Conclude(&s.Conditions, &s.Problems, t.Generation, outcome, reason.StaticBootstrapReady, "the Secret holds the token")
 		switch {
 		case outcome == nil:
 			sum := digest(found.value())

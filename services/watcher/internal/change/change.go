@@ -11,6 +11,7 @@ import (
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 	"github.com/pitcrew/pitcrew/services/watcher/internal/watched"
@@ -126,7 +127,9 @@ func describe(entry watched.Entry, verb pitcrewv1.Verb, last Last, o Object, pub
 func outline(entry watched.Entry, public map[string]any, cause string) *pitcrewv1.Summary {
 	summary, _ := entry.Summarize(encode(map[string]any{"metadata": public["metadata"]})) // The API server has checked that part.
 	if state := feed.Common(summary).GetState(); state != nil {
-		state.Ready, state.Reason, state.Message = false, reason.Undecodable, "the object cannot be read: "+cause+"; correct it"
+		f := fault.Terminal(reason.Undecodable, "the object cannot be read: "+cause, "correct it")
+		state.Ready, state.Reason, state.Message = false, f.Reason, f.Error()
+		state.Cause, state.Remedy = f.Cause, f.Remedy
 	}
 	return summary
 }

@@ -25,7 +25,7 @@ func Bucket(b *v1beta1.GarageBucket) *pitcrewv1.Summary {
 		}
 	}
 	return &pitcrewv1.Summary{Kind: &pitcrewv1.Summary_Bucket{Bucket: &pitcrewv1.Bucket{
-		Metadata: metadata(core.KindBucket, &b.ObjectMeta), State: state(b.Generation, s.ObservedGeneration, string(s.Phase), s.Conditions),
+		Metadata: metadata(core.KindBucket, &b.ObjectMeta), State: state(b.Generation, s.ObservedGeneration, string(s.Phase), s.Conditions, s.Problems),
 		Cluster: reference(core.KindCluster, b.Cluster()), BucketId: s.BucketID, GlobalAlias: s.GlobalAlias, Usage: usage,
 		WebsiteEnabled: s.WebsiteEnabled, WebsiteUrl: s.WebsiteURL, DeletionPolicy: deletionPolicy(b.Spec.DeletionPolicy),
 		KeyPermissions: each(b.Spec.KeyPermissions, func(p v1beta1.KeyPermission) *pitcrewv1.KeyPermission {
@@ -41,7 +41,7 @@ func Bucket(b *v1beta1.GarageBucket) *pitcrewv1.Summary {
 func Key(k *v1beta1.GarageKey) *pitcrewv1.Summary {
 	s := k.Status
 	key := &pitcrewv1.Key{
-		Metadata: metadata(core.KindKey, &k.ObjectMeta), State: state(k.Generation, s.ObservedGeneration, string(s.Phase), s.Conditions),
+		Metadata: metadata(core.KindKey, &k.ObjectMeta), State: state(k.Generation, s.ObservedGeneration, string(s.Phase), s.Conditions, s.Problems),
 		Cluster: reference(core.KindCluster, k.Cluster()), AccessKeyId: s.AccessKeyID, Secret: secret(k.Namespace, s.SecretRef),
 		ExpireTime: timestamp(s.ExpiresAt), CreateBucket: s.Permissions != nil && s.Permissions.CreateBucket,
 		DeletionPolicy: deletionPolicy(k.Spec.DeletionPolicy),
@@ -71,7 +71,7 @@ func Key(k *v1beta1.GarageKey) *pitcrewv1.Summary {
 func AdminToken(t *v1beta1.GarageAdminToken) *pitcrewv1.Summary {
 	s := t.Status
 	return &pitcrewv1.Summary{Kind: &pitcrewv1.Summary_AdminToken{AdminToken: &pitcrewv1.AdminToken{
-		Metadata: metadata(core.KindAdminToken, &t.ObjectMeta), State: state(t.Generation, s.ObservedGeneration, string(s.Phase), s.Conditions),
+		Metadata: metadata(core.KindAdminToken, &t.ObjectMeta), State: state(t.Generation, s.ObservedGeneration, string(s.Phase), s.Conditions, s.Problems),
 		Cluster: reference(core.KindCluster, t.Cluster()), Secret: secret(t.Namespace, s.SecretRef),
 	}}}
 }
@@ -79,7 +79,7 @@ func AdminToken(t *v1beta1.GarageAdminToken) *pitcrewv1.Summary {
 // Grant summarises a GarageReferenceGrant.
 func Grant(g *v1beta1.GarageReferenceGrant) *pitcrewv1.Summary {
 	return &pitcrewv1.Summary{Kind: &pitcrewv1.Summary_ReferenceGrant{ReferenceGrant: &pitcrewv1.ReferenceGrant{
-		Metadata: metadata(core.KindGrant, &g.ObjectMeta), State: state(g.Generation, g.Status.ObservedGeneration, "", g.Status.Conditions),
+		Metadata: metadata(core.KindGrant, &g.ObjectMeta), State: state(g.Generation, g.Status.ObservedGeneration, "", g.Status.Conditions, g.Status.Problems),
 		From: each(g.Spec.From, grantSource),
 		To: each(g.Spec.To, func(to v1beta1.GrantTo) *pitcrewv1.Reference {
 			return &pitcrewv1.Reference{Kind: to.Kind, Namespace: g.Namespace, Name: to.Name}

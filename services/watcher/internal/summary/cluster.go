@@ -15,7 +15,7 @@ import (
 func Cluster(c *v1beta2.GarageCluster) *pitcrewv1.Summary {
 	s := c.Status
 	cluster := &pitcrewv1.Cluster{
-		Metadata: metadata(core.KindCluster, &c.ObjectMeta), State: state(c.Generation, s.ObservedGeneration, string(s.Phase), s.Conditions),
+		Metadata: metadata(core.KindCluster, &c.ObjectMeta), State: state(c.Generation, s.ObservedGeneration, string(s.Phase), s.Conditions, s.Problems),
 		Shape: string(c.Shape()), Replicas: s.Replicas, ReadyReplicas: s.ReadyReplicas, LayoutVersion: s.LayoutVersion, S3Region: s.S3Region,
 		Nodes: each(s.Nodes, func(n v1beta2.NodeStatus) *pitcrewv1.ClusterNode {
 			return &pitcrewv1.ClusterNode{NodeId: n.NodeID, PodName: n.PodName, Zone: n.Zone, Gateway: n.Gateway, Connected: n.Connected, CapacityBytes: bytes(n.Capacity)}
@@ -40,7 +40,7 @@ func Cluster(c *v1beta2.GarageCluster) *pitcrewv1.Summary {
 func Node(n *v1beta1.GarageNode) *pitcrewv1.Summary {
 	s := n.Status
 	return &pitcrewv1.Summary{Kind: &pitcrewv1.Summary_Node{Node: &pitcrewv1.Node{
-		Metadata: metadata(core.KindNode, &n.ObjectMeta), State: state(n.Generation, s.ObservedGeneration, string(s.Phase), s.Conditions),
+		Metadata: metadata(core.KindNode, &n.ObjectMeta), State: state(n.Generation, s.ObservedGeneration, string(s.Phase), s.Conditions, s.Problems),
 		Cluster: reference(core.KindCluster, n.Spec.ClusterRef.From(n.Namespace)), NodeId: s.NodeID, Zone: cmp.Or(s.Zone, n.Spec.Zone),
 		Gateway: n.Spec.Gateway, External: n.Spec.External != nil, CapacityBytes: bytes(n.Spec.Capacity), Connected: s.Connected, InLayout: s.InLayout,
 	}}}

@@ -15,7 +15,7 @@ func Reservation(r *kubeform.ComputeReservation) *pitcrewv1.Summary {
 	want, have := r.Spec.Machines(), ptr.Deref(r.Status.Output, kubeform.Reservation{})
 	return &pitcrewv1.Summary{Kind: &pitcrewv1.Summary_ComputeReservation{ComputeReservation: &pitcrewv1.ComputeReservation{
 		Metadata: metadata(catalog.Reservation.Kind, &r.ObjectMeta),
-		State:    state(r.Generation, r.Status.ObservedGeneration, string(r.Status.Phase), r.Status.Conditions),
+		State:    state(r.Generation, r.Status.ObservedGeneration, string(r.Status.Phase), r.Status.Conditions, r.Status.Problems),
 
 		ReservationName: r.Spec.Name, Project: cmp.Or(have.Project, r.Spec.Project), Zone: r.Spec.ZoneName(),
 		MachineType: want.Machine().MachineType, LocalSsdCount: int32(len(want.Machine().LocalSSDs)), WantedCount: want.Count,

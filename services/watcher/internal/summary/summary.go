@@ -10,7 +10,10 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
@@ -32,15 +35,26 @@ func metadata(kind string, m *metav1.ObjectMeta) *pitcrewv1.Metadata {
 	}
 }
 
-func state(generation, observed int64, phase string, list []metav1.Condition) *pitcrewv1.State {
+func state(generation, observed int64, phase string, list []metav1.Condition, problems []core.Problem) *pitcrewv1.State {
 	s := &pitcrewv1.State{
 		Ready: status.IsReady(list, generation), Phase: phase, ObservedGeneration: max(observed, 0), Conditions: conditions(list),
 		Reason: reason.NotObserved, Message: "the current spec has not been handled yet",
 	}
 	if ready := meta.FindStatusCondition(list, status.Ready); ready != nil && ready.ObservedGeneration == generation {
 		s.Reason, s.Message = ready.Reason, ready.Message
+		if !s.Ready {
+			setProblem(s, problem.Behind(ready, problems))
+		}
 	}
 	return s
+}
+
+// setProblem says why an object is not ready.
+func setProblem(s *pitcrewv1.State, f *fault.Fault) {
+	s.Ready, s.Reason, s.Cause, s.Remedy = false, f.Reason, f.Cause, f.Remedy
+	if awaited := f.WaitsFor; awaited.Kind != "" {
+		s.WaitsFor = &pitcrewv1.Reference{Kind: awaited.Kind, Namespace: awaited.Namespace, Name: awaited.Name}
+	}
 }
 
 func conditions(list []metav1.Condition) []*pitcrewv1.Condition {

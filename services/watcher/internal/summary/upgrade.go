@@ -12,6 +12,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/model/olm"
 	"github.com/pitcrew/pitcrew/services/internal/model/readiness"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
 // StorageVersion summarises one of Kubernetes' StorageVersions.
@@ -55,7 +56,7 @@ func agreement(observed []metav1.Condition, blockers []readiness.Blocker) *pitcr
 		s.Ready, s.Reason, s.Message = equal.Status == metav1.ConditionTrue, equal.Reason, equal.Message
 	}
 	if len(blockers) > 0 {
-		s.Ready, s.Reason, s.Message = false, blockers[0].Reason, blockers[0].Cause+"; "+blockers[0].Remedy
+		setBlocker(s, blockers[0])
 	}
 	return s
 }
@@ -88,7 +89,13 @@ func gateState(gate *readiness.Gate) *pitcrewv1.State {
 		s.ObservedGeneration = observed.ObservedGeneration
 	}
 	if held := gate.Holds(); held != nil {
-		s.Ready, s.Reason, s.Message = false, held.Reason, held.Cause+"; "+held.Remedy
+		setBlocker(s, *held)
 	}
 	return s
+}
+
+func setBlocker(s *pitcrewv1.State, blocker readiness.Blocker) {
+	f := fault.Waiting(blocker.Reason, blocker.Cause, blocker.Remedy)
+	s.Message = f.Error()
+	setProblem(s, f)
 }
