@@ -21,16 +21,16 @@ import (
 
 // Image is one program with the libraries that it needs.
 type Image struct {
-	// Program is its path on this machine, and Name what it is called in the image's root.
+	// Program is the program's path on this machine. Name is its name in the image's root directory.
 	Program, Name string
-	// Args follow it in the image's entry point.
+	// Args follow the program in the image's entry point.
 	Args []string
 	User string
 	// Beside maps other programs' paths in the image to those on this machine.
 	Beside map[string]string
 }
 
-// Load makes an image and gives it to every Node, since none can pull one.
+// Load makes an image and gives it to every Node, because the Nodes cannot pull images.
 func (c *Cluster) Load(t testing.TB, tag string, image Image) {
 	t.Helper()
 	files := map[string]string{image.Name: image.Program}
@@ -38,17 +38,23 @@ func (c *Cluster) Load(t testing.TB, tag string, image Image) {
 	layer := rig.Layer(t, files)
 	entrypoint, err := json.Marshal(append([]string{"/" + image.Name}, image.Args...))
 	require.NoError(t, err)
-	whole := rig.Archive(t, map[string][]byte{
+	config := fmt.Appendf(nil, `{
+		"architecture": %q, "os": "linux",
+		"config": {"Env": ["PATH=/"], "User": %q, "Entrypoint": %s},
+		"rootfs": {"type": "layers", "diff_ids": ["sha256:%x"]}
+	}`, runtime.GOARCH, image.User, entrypoint, sha256.Sum256(layer))
+	archive := rig.Archive(t, map[string][]byte{
 		"layer.tar":     layer,
 		"manifest.json": fmt.Appendf(nil, `[{"Config": "config.json", "RepoTags": [%q], "Layers": ["layer.tar"]}]`, tag),
-		"config.json": fmt.Appendf(nil, `{"architecture": %q, "os": "linux", "config": {"Env": ["PATH=/"], "User": %q, "Entrypoint": %s},
-			"rootfs": {"type": "layers", "diff_ids": ["sha256:%x"]}}`, runtime.GOARCH, image.User, entrypoint, sha256.Sum256(layer)),
+		"config.json":   config,
 	})
 	for _, node := range Names {
 		socket := filepath.Join(c.dir, node, "containerd.sock")
-		rig.Eventually(t, func(t *assert.CollectT) { assert.NoError(t, exec.Command("ctr", "-a", socket, "version").Run()) })
+		rig.Eventually(t, func(t *assert.CollectT) {
+			assert.NoError(t, exec.Command("ctr", "-a", socket, "version").Run())
+		})
 		load := exec.Command("ctr", "-a", socket, "-n", "k8s.io", "images", "import", "-")
-		load.Stdin = bytes.NewReader(whole)
+		load.Stdin = bytes.NewReader(archive)
 		output, err := load.CombinedOutput()
 		require.NoError(t, err, "%s", output)
 	}

@@ -32,19 +32,20 @@ import (
 )
 
 const (
-	// Address is that of both Nodes, and of the test itself as Pods see it.
+	// Address is the IP address of both Nodes, and also the address at which Pods reach the test.
 	Address = "192.168.77.1"
-	// Domain is not the usual one, so that nothing can get away with assuming it.
+	// Domain is the cluster domain. It is not cluster.local, so that code which assumes that name fails.
 	Domain = "cluster.test"
 	// GarageImage holds the Garage that the rig has found, and is the reconciler's default.
 	GarageImage = "local.test/garage:1"
 	// Disks is a directory whose content differs between the Nodes. See [Cluster.Disk].
 	Disks = "/run/disks"
 
+	// dirVariable names the Nodes' directory, and is set only inside the namespaces.
 	dirVariable = "PITCREW_TEST_NODES_DIR"
 )
 
-// Names are those of the Nodes. Each is in a zone of its own name.
+// Names lists the Nodes. Each Node is in a zone of the same name.
 var Names = []string{"node-a", "node-b"}
 
 var (
@@ -63,10 +64,10 @@ type Cluster struct {
 // Main is [rig.Main] inside the namespaces.
 func Main(m *testing.M) {
 	if os.Getenv(dirVariable) != "" {
-		rig.Amend, rig.Poll = amend, 500*time.Millisecond
+		rig.Amend, rig.Poll = flagsForKubelets, 500*time.Millisecond
 		rig.Main(m)
 	}
-	err := isolate()
+	err := rerunInNamespaces()
 	if exit, ended := errors.AsType[*exec.ExitError](err); ended {
 		os.Exit(max(1, exit.ExitCode()))
 	} else if err != nil {
@@ -75,23 +76,34 @@ func Main(m *testing.M) {
 	}
 }
 
-func isolate() error {
+// requiredPrograms are those that `make test-cluster` installs for the Nodes.
+var requiredPrograms = []string{
+	"unshare", "ip", "containerd", "ctr", "/usr/lib/cni/ptp", "iptables", "conntrack", "catatonit",
+	"kubelet", "kube-scheduler", "kube-proxy", "coredns",
+}
+
+// rerunInNamespaces runs this test binary again in new namespaces, and waits for it.
+func rerunInNamespaces() error {
 	if os.Getuid() != 0 {
 		return errors.New("these tests run kubelets, and need root")
 	}
-	for _, program := range []string{"unshare", "ip", "containerd", "ctr", "/usr/lib/cni/ptp", "iptables", "conntrack", "catatonit", "kubelet", "kube-scheduler", "kube-proxy", "coredns"} {
+	for _, program := range requiredPrograms {
 		if _, err := exec.LookPath(program); err != nil {
-			return fmt.Errorf("%w; install Debian's containerd, containernetworking-plugins, iproute2, iptables, conntrack and catatonit, and conda-forge's kubernetes-server and coredns", err)
+			return fmt.Errorf("%w; run these tests with `make test-cluster`, which installs what they need", err)
 		}
 	}
-	dir, err := os.MkdirTemp("/tmp", "nodes-") // Short, because it holds sockets.
+	dir, err := os.MkdirTemp("/tmp", "nodes-") // A socket's path must be short, and $TMPDIR may be long.
 	if err != nil {
 		return err
 	}
 	cmd := exec.Command("unshare", slices.Concat(
-		[]string{"--net", "--mount", "--pid", "--fork", "--mount-proc", "--kill-child", "catatonit", "--", "sh", "-ec", networkScript, "sh"}, os.Args)...)
+		[]string{"--net", "--mount", "--pid", "--fork", "--mount-proc", "--kill-child"},
+		[]string{"catatonit", "--", "sh", "-ec", networkScript, "sh"},
+		os.Args,
+	)...)
 	cmd.Env = append(os.Environ(), dirVariable+"="+dir, "ADDRESS="+Address, "DOMAIN="+Domain)
-	cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = os.Stdout, os.Stderr, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if err := cmd.Run(); err != nil {
 		fmt.Println("The Nodes' logs are in", dir)
 		return err
@@ -99,7 +111,8 @@ func isolate() error {
 	return os.RemoveAll(dir)
 }
 
-func amend(program string, flags []string) []string {
+// flagsForKubelets changes the flags of a program or service so that it works with real Nodes.
+func flagsForKubelets(program string, flags []string) []string {
 	without := func(prefix string) []string {
 		return slices.DeleteFunc(flags, func(flag string) bool { return strings.HasPrefix(flag, prefix) })
 	}
@@ -109,7 +122,8 @@ func amend(program string, flags []string) []string {
 			"--endpoint-reconciler-type=lease", "--kubelet-preferred-address-types=InternalIP")
 	case programs.ControllerManager:
 		credentials := filepath.Dir(strings.TrimPrefix(flags[0], "--kubeconfig="))
-		return append(without("--controllers"), "--pvclaimbinder-sync-period=1s", "--root-ca-file="+filepath.Join(credentials, "ca.crt"))
+		rootCA := filepath.Join(credentials, "ca.crt")
+		return append(without("--controllers"), "--pvclaimbinder-sync-period=1s", "--root-ca-file="+rootCA)
 	case "reconciler":
 		return append(flags, "--kubelet=true", "--cluster-domain="+Domain, "--garage-image="+GarageImage)
 	case "adapter":
@@ -130,13 +144,16 @@ func Shared(t testing.TB) *Cluster {
 	return share(t, rig.Shared)
 }
 
-// Bare is [Shared] for a package that installs Pitcrew itself. Its world is Kubernetes alone: no CRD, NATS, Garage or service.
+// Bare is [Shared] for a package that installs Pitcrew itself.
+// Its world is Kubernetes alone, with no CRD, NATS, Garage or service.
 func Bare(t testing.TB) *Cluster {
 	t.Helper()
-	// It needs no stopping, since every process ends with the namespaces.
-	return share(t, func(t testing.TB) *rig.World { return rig.Bare(t, filepath.Join(os.Getenv(dirVariable), "world")) })
+	// Nothing need stop this world, because every process ends with the namespaces.
+	dir := filepath.Join(os.Getenv(dirVariable), "world")
+	return share(t, func(t testing.TB) *rig.World { return rig.Bare(t, dir) })
 }
 
+// share returns the package's cluster. The first call starts the Nodes in the world that it is given.
 func share(t testing.TB, world func(testing.TB) *rig.World) *Cluster {
 	t.Helper()
 	shared.Lock()
@@ -152,6 +169,19 @@ func share(t testing.TB, world func(testing.TB) *rig.World) *Cluster {
 }
 
 func (c *Cluster) boot(t testing.TB) {
+	c.startPrograms(t)
+	pause, err := exec.LookPath("catatonit")
+	require.NoError(t, err)
+	c.Load(t, "local.test/pause:1", Image{Program: pause, Name: "pause", Args: []string{"-P"}})
+	c.Load(t, GarageImage, Image{Program: c.Programs[programs.Garage], Name: "garage"})
+	c.provideVolumes(t)
+	for _, name := range Names {
+		c.awaitNode(t, name)
+	}
+}
+
+// startPrograms starts each Node's containerd and kubelet, the scheduler, kube-proxy and CoreDNS.
+func (c *Cluster) startPrograms(t testing.TB) {
 	kubeconfig := c.KubeconfigPath(stack.Admin)
 	start := func(name string, cmd *exec.Cmd) {
 		_, err := stack.StartChild(name, filepath.Join(c.dir, name+".log"), cmd)
@@ -159,46 +189,48 @@ func (c *Cluster) boot(t testing.TB) {
 	}
 	for i, name := range Names {
 		cmd := exec.Command("unshare", "--mount", "sh", "-ec", nodeScript)
-		cmd.Env = append(os.Environ(), "NAME="+name, fmt.Sprint("INDEX=", i), "DIR="+filepath.Join(c.dir, name), "DISKS="+Disks, "KUBECONFIG="+kubeconfig)
+		cmd.Env = append(os.Environ(), "NAME="+name, fmt.Sprint("INDEX=", i), "DIR="+filepath.Join(c.dir, name),
+			"DISKS="+Disks, "KUBECONFIG="+kubeconfig)
 		start(name, cmd)
 	}
-	start("scheduler", exec.Command("kube-scheduler", "--kubeconfig="+kubeconfig, "--leader-elect=false", "--secure-port=0"))
-	start("proxy", exec.Command("kube-proxy", "--kubeconfig="+kubeconfig, "--hostname-override="+Names[0], "--cluster-cidr=10.244.0.0/16", "--oom-score-adj=0",
+	start("scheduler", exec.Command("kube-scheduler", "--kubeconfig="+kubeconfig,
+		"--leader-elect=false", "--secure-port=0"))
+	start("proxy", exec.Command("kube-proxy", "--kubeconfig="+kubeconfig, "--hostname-override="+Names[0],
+		"--cluster-cidr=10.244.0.0/16", "--oom-score-adj=0",
 		"--conntrack-max-per-core=0", "--conntrack-tcp-timeout-established=0", "--conntrack-tcp-timeout-close-wait=0"))
 	corefile := filepath.Join(c.dir, "Corefile")
-	require.NoError(t, os.WriteFile(corefile, fmt.Appendf(nil, ".:53 {\n kubernetes %s {\n  kubeconfig %s\n }\n}\n", Domain, kubeconfig), 0o600))
+	config := fmt.Appendf(nil, ".:53 {\n kubernetes %s {\n  kubeconfig %s\n }\n}\n", Domain, kubeconfig)
+	require.NoError(t, os.WriteFile(corefile, config, 0o600))
 	start("coredns", exec.Command("coredns", "-conf", corefile))
-
-	pause, err := exec.LookPath("catatonit")
-	require.NoError(t, err)
-	c.Load(t, "local.test/pause:1", Image{Program: pause, Name: "pause", Args: []string{"-P"}})
-	c.Load(t, GarageImage, Image{Program: c.Programs[programs.Garage], Name: "garage"})
-	c.provideVolumes(t)
-	for _, name := range Names {
-		rig.Eventually(t, func(t *assert.CollectT) {
-			node, err := kube.Node.Get(context.Background(), c.Kube, kube.Ref{Name: name})
-			require.NoError(t, err)
-			require.NotNil(t, node, "see %s/%s.log", c.dir, name)
-			assert.Empty(t, node.Object.Spec.Taints)
-			assert.True(t, slices.ContainsFunc(node.Object.Status.Conditions, func(c corev1.NodeCondition) bool {
-				return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
-			}))
-		})
-	}
 }
 
-// Disk returns where the test sees what a Node has in [Disks].
+// awaitNode waits until a Node is Ready and has no taint.
+func (c *Cluster) awaitNode(t testing.TB, name string) {
+	rig.Eventually(t, func(t *assert.CollectT) {
+		node, err := kube.Node.Get(context.Background(), c.Kube, kube.Ref{Name: name})
+		require.NoError(t, err)
+		require.NotNil(t, node, "see %s/%s.log", c.dir, name)
+		assert.Empty(t, node.Object.Spec.Taints)
+		assert.True(t, slices.ContainsFunc(node.Object.Status.Conditions, func(c corev1.NodeCondition) bool {
+			return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
+		}))
+	})
+}
+
+// Disk returns the path at which the test sees a file of a Node's [Disks] directory.
 func (c *Cluster) Disk(node string, elements ...string) string {
 	return filepath.Join(append([]string{c.dir, node, "disks"}, elements...)...)
 }
 
-// PodLogs returns the last lines that each Pod of a namespace has logged, those at level INFO aside.
+// PodLogs returns the last lines that each Pod of a namespace has logged, without those at level INFO.
 func (c *Cluster) PodLogs(namespace string, limit int) string {
-	files, _ := filepath.Glob(filepath.Join(c.dir, "*", "log", "pods", namespace+"_*", "*", "*.log")) // The pattern is well formed.
+	pattern := filepath.Join(c.dir, "*", "log", "pods", namespace+"_*", "*", "*.log")
+	files, _ := filepath.Glob(pattern) // The pattern is well formed.
 	var all strings.Builder
 	for _, file := range files {
-		log, _ := os.ReadFile(file) // It may have gone meanwhile.
-		lines := slices.DeleteFunc(slices.Collect(strings.Lines(string(log))), func(line string) bool { return strings.Contains(line, "INFO") })
+		log, _ := os.ReadFile(file) // The kubelet may have removed the file meanwhile.
+		lines := slices.Collect(strings.Lines(string(log)))
+		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.Contains(line, "INFO") })
 		fmt.Fprintf(&all, "--- %s\n%s", file, strings.Join(lines[max(0, len(lines)-limit):], ""))
 	}
 	return all.String()

@@ -32,18 +32,29 @@ const pitcrewPackage = "./services/cmd/pitcrew"
 
 var (
 	plainBinary = sync.OnceValues(func() (string, error) { return build("pitcrew", pitcrewPackage, false) })
-	// The race detector makes a process several times as costly, so short commands go without it.
-	serviceBinary = sync.OnceValues(func() (string, error) { return build("pitcrew", pitcrewPackage, os.Getenv("PITCREW_TEST_RACE") != "") })
+	raceBinary  = sync.OnceValues(func() (string, error) { return build("pitcrew", pitcrewPackage, true) })
 )
 
-// build writes to a fixed path, so that an unchanged binary is not linked again.
+// serviceBinary returns the binary that runs the services, which has the race detector if $PITCREW_TEST_RACE is set.
+// Short commands always go without the detector, because it makes a process several times as costly.
+func serviceBinary() (string, error) {
+	if os.Getenv("PITCREW_TEST_RACE") != "" {
+		return raceBinary()
+	}
+	return plainBinary()
+}
+
+// build compiles a program and returns its path. The path is fixed, so that an unchanged program is not linked again.
 func build(name, pkg string, race bool) (string, error) {
 	path, args, cgo := Root("bin", "test", name), []string{"build"}, "CGO_ENABLED=0"
 	if race {
 		path, args, cgo = Root("bin", "test", "race", name), append(args, "-race"), "CGO_ENABLED=1"
 	}
-	// Test packages run side by side, and only the first need link.
-	lock, err := os.Open(Root("Makefile"))
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return "", err
+	}
+	// Test packages run side by side. The first to get this lock links the program, and the others find it done.
+	lock, err := os.Create(path + ".lock")
 	if err != nil {
 		return "", err
 	}
@@ -84,7 +95,8 @@ func EtcdServer(t testing.TB) string {
 }
 
 var findPrograms = sync.OnceValues(func() (map[string]string, error) {
-	return programs.Finder{}.Find(context.Background(), programs.Garage, programs.APIServer, programs.ControllerManager, programs.Kubectl)
+	names := []string{programs.Garage, programs.APIServer, programs.ControllerManager, programs.Kubectl}
+	return programs.Finder{}.Find(context.Background(), names...)
 })
 
 // Programs returns the paths of Garage and the Kubernetes programs, installing them as `pitcrew up` does.
@@ -95,13 +107,14 @@ func Programs(t testing.TB) map[string]string {
 	return paths
 }
 
-// Command returns a pitcrew command that none of the user's settings reach.
+// Command returns a pitcrew command whose environment has none of the user's Pitcrew, OTel or Kubernetes settings.
 func Command(t testing.TB, args ...string) *exec.Cmd {
 	t.Helper()
 	cmd := exec.Command(Binary(t), args...)
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(variable string) bool {
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		return strings.HasPrefix(variable, "PITCREW_") || strings.HasPrefix(variable, "OTEL_")
-	}), "KUBECONFIG="+os.DevNull, "GORACE=halt_on_error=1 atexit_sleep_ms=0")
+	})
+	cmd.Env = append(cmd.Env, "KUBECONFIG="+os.DevNull, "GORACE=halt_on_error=1 atexit_sleep_ms=0")
 	return cmd
 }
 
@@ -116,7 +129,8 @@ func Run(t testing.TB, cmd *exec.Cmd, stdin string) Result {
 	t.Helper()
 	var stdout, stderr bytes.Buffer
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(stdin), &stdout, &stderr
-	if err := cmd.Run(); !errors.As(err, new(*exec.ExitError)) {
+	err := cmd.Run()
+	if _, exited := errors.AsType[*exec.ExitError](err); !exited {
 		require.NoError(t, err)
 	}
 	return Result{stdout.String(), stderr.String(), cmd.ProcessState.ExitCode()}
@@ -141,9 +155,11 @@ func PortBase(t testing.TB) int {
 	portLocks.Lock()
 	defer portLocks.Unlock()
 	for base := 22000; base < 32000; base += int(stack.PortCount) {
-		lock, err := os.OpenFile(filepath.Join(os.TempDir(), fmt.Sprintf("pitcrew-ports-%d-%d.lock", os.Getuid(), base)), os.O_CREATE|os.O_RDONLY, 0o600)
+		path := filepath.Join(os.TempDir(), fmt.Sprintf("pitcrew-ports-%d-%d.lock", os.Getuid(), base))
+		lock, err := os.OpenFile(path, os.O_CREATE|os.O_RDONLY, 0o600)
 		require.NoError(t, err)
-		if syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB) == nil && free(base) {
+		err = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+		if err == nil && portsAreFree(base) {
 			portLocks.files = append(portLocks.files, lock)
 			return base
 		}
@@ -153,12 +169,13 @@ func PortBase(t testing.TB) int {
 	return 0
 }
 
-func free(base int) bool {
+func portsAreFree(base int) bool {
 	for port := base; port < base+int(stack.PortCount); port++ {
 		listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", port))
-		if err != nil || listener.Close() != nil {
+		if err != nil {
 			return false
 		}
+		_ = listener.Close()
 	}
 	return true
 }

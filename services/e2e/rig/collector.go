@@ -17,7 +17,7 @@ import (
 
 // Collector receives OTLP over HTTP.
 type Collector struct {
-	// Env makes a service report to it.
+	// Env holds the variables that make a service report to this collector.
 	Env []string
 
 	mu      sync.Mutex
@@ -28,7 +28,7 @@ type Collector struct {
 
 type span struct{ name, trace, parent string }
 
-// NewCollector returns one that listens until the test ends.
+// NewCollector returns a collector that listens until the test ends.
 func NewCollector(t testing.TB) *Collector {
 	c := &Collector{spans: map[string]span{}}
 	server := httptest.NewServer(http.HandlerFunc(c.receive))
@@ -39,17 +39,36 @@ func NewCollector(t testing.TB) *Collector {
 
 func (c *Collector) receive(w http.ResponseWriter, r *http.Request) {
 	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	// On the wire, these messages are the same as the export requests.
 	var (
-		traces  tracepb.TracesData // On the wire, the same as an export request.
+		traces  tracepb.TracesData
 		metrics metricspb.MetricsData
 	)
-	if err != nil || proto.Unmarshal(body, map[string]proto.Message{"/v1/traces": &traces, "/v1/metrics": &metrics}[r.URL.Path]) != nil {
-		http.Error(w, "not OTLP", http.StatusBadRequest)
+	switch r.URL.Path {
+	case "/v1/traces":
+		err = proto.Unmarshal(body, &traces)
+	case "/v1/metrics":
+		err = proto.Unmarshal(body, &metrics)
+	default:
+		http.NotFound(w, r)
+		return
+	}
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.raw = append(c.raw, body...)
+	c.addSpans(&traces)
+	c.addMetrics(&metrics)
+}
+
+func (c *Collector) addSpans(traces *tracepb.TracesData) {
 	for _, resource := range traces.GetResourceSpans() {
 		var service string
 		for _, attribute := range resource.GetResource().GetAttributes() {
@@ -59,10 +78,17 @@ func (c *Collector) receive(w http.ResponseWriter, r *http.Request) {
 		}
 		for _, scope := range resource.GetScopeSpans() {
 			for _, s := range scope.GetSpans() {
-				c.spans[hex.EncodeToString(s.GetSpanId())] = span{service + " " + s.GetName(), hex.EncodeToString(s.GetTraceId()), hex.EncodeToString(s.GetParentSpanId())}
+				c.spans[hex.EncodeToString(s.GetSpanId())] = span{
+					name:   service + " " + s.GetName(),
+					trace:  hex.EncodeToString(s.GetTraceId()),
+					parent: hex.EncodeToString(s.GetParentSpanId()),
+				}
 			}
 		}
 	}
+}
+
+func (c *Collector) addMetrics(metrics *metricspb.MetricsData) {
 	for _, resource := range metrics.GetResourceMetrics() {
 		for _, scope := range resource.GetScopeMetrics() {
 			for _, metric := range scope.GetMetrics() {
@@ -72,22 +98,25 @@ func (c *Collector) receive(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// Paths returns, for each span of a trace, the names from the root down to it.
+// Paths returns, for each span of a trace, the names of the spans from the root down to that one.
 func (c *Collector) Paths(id trace.TraceID) (paths []string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, s := range c.spans {
-		if path := s.name; s.trace == id.String() {
-			for ; s.parent != ""; path = s.name + " > " + path {
-				s = c.spans[s.parent]
-			}
-			paths = append(paths, path)
+		if s.trace != id.String() {
+			continue
 		}
+		path := s.name
+		for s.parent != "" {
+			s = c.spans[s.parent]
+			path = s.name + " > " + path
+		}
+		paths = append(paths, path)
 	}
 	return paths
 }
 
-// Received returns the names of the metrics so far, and every byte.
+// Received returns the names of the metrics that have arrived, and the bodies of all requests.
 func (c *Collector) Received() (metrics []string, raw string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -20,12 +20,12 @@ type Figure struct {
 	Value  float64
 	Unit   string
 	Target Target
-	// Baseline is what Beside came to in the same run, in the same unit.
+	// Beside names something to compare the figure with. Baseline is its value in the same run and the same unit.
 	Beside   string
 	Baseline float64
 }
 
-// Target is a bound on a figure. The zero value is none.
+// Target is a bound on a figure. The zero value sets no bound.
 type Target struct {
 	relation string
 	bound    float64
@@ -37,39 +37,47 @@ func AtMost(bound float64) Target { return Target{"≤", bound} }
 // AtLeast returns a lower bound.
 func AtLeast(bound float64) Target { return Target{"≥", bound} }
 
-// Row returns the figure as a line of a Markdown table.
-func (f Figure) Row() string {
-	amount := func(value float64) string {
-		decimals := 0
-		if value != 0 {
-			decimals = max(0, 2-int(math.Floor(math.Log10(math.Abs(value)))))
-		}
-		text := strconv.FormatFloat(value, 'f', decimals, 64)
-		if decimals > 0 {
-			text = strings.TrimRight(strings.TrimRight(text, "0"), ".")
-		}
-		return strings.TrimSpace(text + " " + f.Unit)
-	}
-	var target, baseline string
-	if t := f.Target; t.relation != "" {
-		if target = t.relation + " " + amount(t.bound); t.relation == "≤" && f.Value > t.bound || t.relation == "≥" && f.Value < t.bound {
-			target += ", **missed**"
-		}
-	}
-	if f.Beside != "" {
-		baseline = amount(f.Baseline) + ": " + f.Beside
-	}
-	return fmt.Sprintf("| %-66s | %10s | %10s | %s |", f.What, amount(f.Value), target, baseline)
+func (t Target) missedBy(value float64) bool {
+	return t.relation == "≤" && value > t.bound || t.relation == "≥" && value < t.bound
 }
 
-var notInAUnit = regexp.MustCompile(`[^\pL\pN]+`)
+// Row returns the figure as a line of a Markdown table.
+func (f Figure) Row() string {
+	var target, baseline string
+	if f.Target.relation != "" {
+		target = f.Target.relation + " " + f.format(f.Target.bound)
+	}
+	if f.Target.missedBy(f.Value) {
+		target += ", **missed**"
+	}
+	if f.Beside != "" {
+		baseline = f.format(f.Baseline) + ": " + f.Beside
+	}
+	return fmt.Sprintf("| %-66s | %10s | %10s | %s |", f.What, f.format(f.Value), target, baseline)
+}
+
+// format writes a value with the figure's unit, and with only the decimals that three significant digits need.
+func (f Figure) format(value float64) string {
+	decimals := 0
+	if value != 0 {
+		decimals = max(0, 2-int(math.Floor(math.Log10(math.Abs(value)))))
+	}
+	text := strconv.FormatFloat(value, 'f', decimals, 64)
+	if decimals > 0 {
+		text = strings.TrimRight(strings.TrimRight(text, "0"), ".")
+	}
+	return strings.TrimSpace(text + " " + f.Unit)
+}
+
+var notAlphanumeric = regexp.MustCompile(`[^\pL\pN]+`)
 
 // Report makes a figure a metric of the benchmark, and adds its row to the file that $PITCREW_FIGURES names.
-// A missed target is marked there and fails nothing, since the machine has a say in it.
+// A missed target is marked there and fails nothing, because figures depend on the machine.
 func Report(b *testing.B, f Figure) {
 	b.Helper()
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(f.Value, strings.Trim(notInAUnit.ReplaceAllString(f.Unit+" "+strings.ToLower(f.What), "-"), "-"))
+	unit := notAlphanumeric.ReplaceAllString(f.Unit+" "+strings.ToLower(f.What), "-")
+	b.ReportMetric(f.Value, strings.Trim(unit, "-"))
 	if path := os.Getenv("PITCREW_FIGURES"); path != "" {
 		table, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o644)
 		require.NoError(b, err)
@@ -89,7 +97,7 @@ func Took(do func()) float64 {
 // Samples are times in seconds.
 type Samples []float64
 
-// Sample times count calls of do.
+// Sample calls do count times, and returns how long each call took.
 func Sample(count int, do func(i int)) (samples Samples) {
 	for i := range count {
 		samples = append(samples, Took(func() { do(i) }))
@@ -97,7 +105,7 @@ func Sample(count int, do func(i int)) (samples Samples) {
 	return samples
 }
 
-// Percentile returns the time that p in a hundred did not exceed.
+// Percentile returns the time that p percent of the samples did not exceed.
 func (s Samples) Percentile(p int) float64 { return slices.Sorted(slices.Values(s))[(len(s)-1)*p/100] }
 
 // MemoryMiB returns one of Linux's figures for a process, such as VmRSS or Pss.
@@ -121,5 +129,6 @@ func CPUSeconds(t testing.TB, pid int) float64 {
 	fields := strings.Fields(string(stat[strings.LastIndex(string(stat), ")"):]))
 	_, err = fmt.Sscan(fields[12]+" "+fields[13], &user, &system)
 	require.NoError(t, err)
-	return (user + system) / 100
+	const ticksPerSecond = 100
+	return (user + system) / ticksPerSecond
 }

@@ -24,14 +24,17 @@ type Garage struct {
 	nodeIDs []string
 }
 
-// NewGarage starts a Garage for one test. It costs a fraction of a second.
+// NewGarage starts a Garage for one test. That takes a fraction of a second.
 func NewGarage(t testing.TB) *Garage {
 	t.Helper()
 	s, err := stack.Open(t.TempDir(), PortBase(t))
 	require.NoError(t, err)
 	s.Programs = Programs(t)
 	g := &Garage{Stack: s}
-	t.Cleanup(func() { g.Stop(); require.NoError(t, s.Close()) })
+	t.Cleanup(func() {
+		g.Stop()
+		require.NoError(t, s.Close())
+	})
 	g.Start(t)
 	return g
 }
@@ -53,14 +56,15 @@ func (g *Garage) Stop() {
 	}
 }
 
-// Handle describes a handle with everything that there is to know of this Garage.
+// Handle returns the settings of a management handle for this Garage: its endpoints, secrets and node ids.
 func (g *Garage) Handle() install.Handle {
 	handle := up.LocalHandle(g.Stack)
 	handle.NodeIDs = g.nodeIDs
 	return handle
 }
 
-// Try calls the Admin API behind Pitcrew's back: a POST if there is a body, else a GET. It decodes a 200 into reply, unless that is nil.
+// Try calls the Admin API directly, not through Pitcrew. It sends a POST if there is a body, and otherwise a GET.
+// If the call succeeds and reply is not nil, the answer is decoded into reply.
 func (g *Garage) Try(t require.TestingT, call, body string, reply any) (code int, text string) {
 	method := http.MethodPost
 	if body == "" {
@@ -89,7 +93,7 @@ func (g *Garage) Call(t require.TestingT, call, body string, reply any) {
 // Rights are a key's rights on a bucket.
 type Rights struct{ Read, Write, Owner bool }
 
-// Bucket is what Garage tells of a bucket, in a listing or in full.
+// Bucket is a bucket as ListBuckets or GetBucketInfo returns it.
 type Bucket struct {
 	ID            string
 	GlobalAliases []string
@@ -104,7 +108,7 @@ type Bucket struct {
 	Objects, UnfinishedMultipartUploads int64
 }
 
-// RightsOf returns what the bucket records that a key may do with it.
+// RightsOf returns a key's rights as the bucket's record has them.
 func (b Bucket) RightsOf(accessKeyID string) Rights {
 	for _, key := range b.Keys {
 		if key.AccessKeyID == accessKeyID {
@@ -114,7 +118,7 @@ func (b Bucket) RightsOf(accessKeyID string) Rights {
 	return Rights{}
 }
 
-// Key is what Garage tells of a key, in a listing (ID) or in full (AccessKeyID).
+// Key is a key as ListKeys or GetKeyInfo returns it. ListKeys sets ID, and GetKeyInfo sets AccessKeyID.
 type Key struct {
 	ID, AccessKeyID, SecretAccessKey, Name string
 	Expiration                             *string
@@ -125,7 +129,8 @@ type Key struct {
 	}
 }
 
-// RightsOn returns what the key records that it may do with a bucket. S3 goes by this record, which Garage writes after the bucket's.
+// RightsOn returns the rights on a bucket as the key's record has them.
+// S3 enforces this record, which Garage writes after the bucket's.
 func (k Key) RightsOn(bucketID string) Rights {
 	for _, bucket := range k.Buckets {
 		if bucket.ID == bucketID {

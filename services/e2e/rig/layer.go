@@ -19,8 +19,8 @@ import (
 
 var sharedLibrary = regexp.MustCompile(`=> (/\S+)`)
 
-// Layer returns the file system of an image, as a tar archive. files maps a path in it to one on
-// this machine, and each brings the libraries that it needs.
+// Layer returns the file system of an image, as a tar archive. files maps each path in the image to a file on this
+// machine. The shared libraries that those files need are added.
 func Layer(t testing.TB, files map[string]string) []byte {
 	t.Helper()
 	contents := map[string][]byte{}
@@ -31,10 +31,12 @@ func Layer(t testing.TB, files map[string]string) []byte {
 	}
 	for inside, source := range files {
 		add(inside, source)
-		for _, library := range sharedLibrary.FindAllStringSubmatch(Run(t, exec.Command("ldd", source), "").Stdout, -1) {
+		libraries := Run(t, exec.Command("ldd", source), "").Stdout
+		for _, library := range sharedLibrary.FindAllStringSubmatch(libraries, -1) {
 			add("/lib/"+filepath.Base(library[1]), library[1])
 		}
-		if loader := loaderOf(source); loader != "" { // Some name one although ldd calls them static.
+		// Some programs name a loader although ldd calls them static.
+		if loader := loaderOf(source); loader != "" {
 			add(loader, loader)
 		}
 	}
@@ -54,6 +56,7 @@ func Archive(t testing.TB, files map[string][]byte) []byte {
 	return buffer.Bytes()
 }
 
+// loaderOf returns the path of the dynamic loader that a file names, or "" if it names none or is not a program.
 func loaderOf(path string) string {
 	program, err := elf.Open(path)
 	if err != nil {

@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Trouble is what is wrong with a [Link]. The zero value is nothing.
+// Trouble is what is wrong with a [Link]. With the zero value, the link works.
 type Trouble struct {
 	// Cut closes every connection, and each new one.
 	Cut bool
@@ -23,7 +23,7 @@ type Trouble struct {
 	Sever time.Duration
 }
 
-// Link carries TCP connections to a server, and can be made to do so badly.
+// Link carries TCP connections to a server, and can be made to cut, stall or delay them.
 type Link struct {
 	Address string
 
@@ -55,7 +55,11 @@ func NewLink(t testing.TB, address, target string) *Link {
 			running.Go(func() { l.serve(client) })
 		}
 	})
-	t.Cleanup(func() { _ = listener.Close(); l.Set(Trouble{Cut: true}); running.Wait() })
+	t.Cleanup(func() {
+		_ = listener.Close()
+		l.Set(Trouble{Cut: true})
+		running.Wait()
+	})
 	return l
 }
 
@@ -63,7 +67,8 @@ func NewLink(t testing.TB, address, target string) *Link {
 func (l *Link) Set(trouble Trouble) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.trouble = trouble; trouble.Cut {
+	l.trouble = trouble
+	if trouble.Cut {
 		for conn := range l.open {
 			_ = conn.Close()
 		}
@@ -89,16 +94,18 @@ func (l *Link) Sent() (all []byte) {
 }
 
 func (l *Link) serve(client net.Conn) {
+	l.track(client)
 	defer l.drop(client)
-	if !l.admit(client) {
+	if l.isCut() {
 		return
 	}
 	server, err := net.Dial("tcp", l.target)
 	if err != nil {
 		return
 	}
+	l.track(server)
 	defer l.drop(server)
-	if !l.admit(server) {
+	if l.isCut() {
 		return
 	}
 	var replies sync.WaitGroup
@@ -107,11 +114,17 @@ func (l *Link) serve(client net.Conn) {
 	replies.Wait()
 }
 
-func (l *Link) admit(conn net.Conn) bool {
+// track notes an open connection, so that a later cut closes it.
+func (l *Link) track(conn net.Conn) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.open[conn] = true
-	return !l.trouble.Cut
+}
+
+func (l *Link) isCut() bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.trouble.Cut
 }
 
 func (l *Link) drop(conn net.Conn) {
@@ -126,20 +139,24 @@ func (l *Link) carry(from, to net.Conn, fromClient bool) {
 	defer to.Close()
 	buffer := make([]byte, 64<<10)
 	for {
-		n, err := from.Read(buffer)
-		trouble := l.pass(from, buffer[:n], fromClient)
+		n, readErr := from.Read(buffer)
+		trouble := l.recordAndWait(from, buffer[:n], fromClient)
 		time.Sleep(trouble.Delay)
-		if _, writeErr := to.Write(buffer[:n]); err != nil || writeErr != nil {
+		_, writeErr := to.Write(buffer[:n])
+		if readErr != nil || writeErr != nil {
 			return
 		}
 		if fromClient && trouble.Sever > 0 {
-			time.AfterFunc(rand.N(trouble.Sever), func() { _, _ = from.Close(), to.Close() })
+			time.AfterFunc(rand.N(trouble.Sever), func() {
+				_ = from.Close()
+				_ = to.Close()
+			})
 		}
 	}
 }
 
-// pass records data, waits out a stall, and returns the trouble that then applies.
-func (l *Link) pass(from net.Conn, data []byte, fromClient bool) Trouble {
+// recordAndWait records data, waits out a stall, and returns the trouble that then applies.
+func (l *Link) recordAndWait(from net.Conn, data []byte, fromClient bool) Trouble {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if fromClient && l.recording {

@@ -16,10 +16,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Fault may answer a call in Garage's place, and reports whether it did. Calling garage passes the call on.
+// Fault may answer a call in Garage's place, and reports whether it did. It can pass the call on through garage.
 type Fault func(call string, w http.ResponseWriter, r *http.Request, garage http.Handler) bool
 
-// Proxy stands before a real Admin API, to record calls and inject faults.
+// Proxy stands in front of a real Admin API, to record calls and inject faults.
 type Proxy struct {
 	URL string
 
@@ -42,16 +42,20 @@ func NewProxy(t testing.TB, target string) *Proxy {
 		p.calls = append(p.calls, call)
 		fault := p.fault
 		p.mu.Unlock()
-		if fault == nil || !fault(call, w, r, garage) {
+		answered := fault != nil && fault(call, w, r, garage)
+		if !answered {
 			garage.ServeHTTP(w, r)
 		}
 	}))
-	t.Cleanup(func() { server.CloseClientConnections(); server.Close() })
+	t.Cleanup(func() {
+		server.CloseClientConnections()
+		server.Close()
+	})
 	p.URL = server.URL
 	return p
 }
 
-// Inject sets the fault; nil ends it.
+// Inject applies a fault to every call from now on. A nil fault ends the previous one.
 func (p *Proxy) Inject(fault Fault) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -61,10 +65,11 @@ func (p *Proxy) Inject(fault Fault) {
 // Failing returns a fault that answers 500 to the named calls.
 func Failing(calls ...string) Fault {
 	return func(call string, w http.ResponseWriter, _ *http.Request, _ http.Handler) bool {
-		if slices.Contains(calls, call) {
-			http.Error(w, `{"code":"InternalError","message":"injected","path":"/"}`, http.StatusInternalServerError)
+		if !slices.Contains(calls, call) {
+			return false
 		}
-		return slices.Contains(calls, call)
+		http.Error(w, `{"code":"InternalError","message":"injected","path":"/"}`, http.StatusInternalServerError)
+		return true
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 // S3 is a stock S3 client that does not retry.
 type S3 struct{ *minio.Client }
 
-// NewS3 returns a client from what a key's Secret holds, and from nothing else.
+// NewS3 returns a client that is configured only by the data of a key's Secret.
 func NewS3(t require.TestingT, secret map[string][]byte) S3 {
 	endpoint, err := url.Parse(string(secret["endpoint"]))
 	require.NoError(t, err)
@@ -35,9 +35,10 @@ func (s *Space) S3(secret string) S3 {
 	return NewS3(s.T, Get(s, kube.Secret, secret).Data)
 }
 
-// Put stores text.
+// Put stores text as an object.
 func (s S3) Put(bucket, object, text string) error {
-	_, err := s.PutObject(context.Background(), bucket, object, strings.NewReader(text), int64(len(text)), minio.PutObjectOptions{})
+	body := strings.NewReader(text)
+	_, err := s.PutObject(context.Background(), bucket, object, body, body.Size(), minio.PutObjectOptions{})
 	return err
 }
 

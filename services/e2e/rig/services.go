@@ -24,10 +24,11 @@ func healthPort(service string) stack.Port {
 	return stack.PortSpare + stack.Port(slices.Index(install.Services, service))
 }
 
-// Launch starts a service without waiting for it. Later flags override the usual ones.
+// Launch starts a service without waiting for it. The flags override the usual ones.
 func (w *World) Launch(t testing.TB, service string, flags ...string) *stack.Child {
 	t.Helper()
-	child := w.Replica(t, service, append([]string{"--health-listen=" + w.Address(healthPort(service))}, flags...)...)
+	health := "--health-listen=" + w.Address(healthPort(service))
+	child := w.Replica(t, service, append([]string{health}, flags...)...)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.services[service] = child
@@ -57,8 +58,7 @@ func (w *World) Start(t testing.TB, services ...string) {
 	}
 	for _, service := range services {
 		Eventually(t, func(c *assert.CollectT) {
-			log := w.Log(service)
-			log = log[max(0, len(log)-1000):]
+			log := tail(w.Log(service), 1000)
 			response, err := http.Get(w.HealthURL(service) + "/readyz")
 			require.NoError(c, err, "the %s's log ends with:\n%s", service, log)
 			defer response.Body.Close()
@@ -71,7 +71,8 @@ func (w *World) Start(t testing.TB, services ...string) {
 	}
 }
 
-// StartWebhooks registers the converter in a new world, starts it with flags, and waits until the API server calls it.
+// StartWebhooks registers the converter's webhooks in a new world, and starts the converter with flags.
+// It returns once the API server calls the webhooks.
 func (w *World) StartWebhooks(t testing.TB, flags ...string) {
 	t.Helper()
 	require.NoError(t, install.Run(context.Background(), w.Kube, w.InstallOptions()))
@@ -79,12 +80,14 @@ func (w *World) StartWebhooks(t testing.TB, flags ...string) {
 	w.Start(t, "converter")
 }
 
-// awaitAdmission waits out the moment that the API server needs to trust a new certificate.
+// awaitAdmission waits until the API server trusts the converter's certificate, and so admits a bucket.
 func (w *World) awaitAdmission(t testing.TB) {
-	const probe = `{"apiVersion":"garage.rajsingh.info/v1beta1","kind":"GarageBucket","metadata":{"generateName":"probe-"},"spec":{"clusterRef":{"name":"none"}}}`
+	const probe = `{"apiVersion":"garage.rajsingh.info/v1beta1","kind":"GarageBucket",
+		"metadata":{"generateName":"probe-"},"spec":{"clusterRef":{"name":"none"}}}`
 	Eventually(t, func(c *assert.CollectT) {
-		assert.NoError(c, catalog.Bucket.Request(w.Kube, "POST", kube.Ref{Namespace: "default"}).Param("dryRun", "All").
-			SetHeader("Content-Type", "application/json").Body([]byte(probe)).Do(context.Background()).Error())
+		request := catalog.Bucket.Request(w.Kube, "POST", kube.Ref{Namespace: "default"}).Param("dryRun", "All").
+			SetHeader("Content-Type", "application/json").Body([]byte(probe))
+		assert.NoError(c, request.Do(context.Background()).Error())
 	})
 }
 
@@ -95,21 +98,22 @@ func (w *World) Process(service string) *stack.Child {
 	return w.services[service]
 }
 
-// Kill ends a service with SIGKILL. If it is the shared world's, it runs again after the test.
+// Kill ends a service with SIGKILL. In the shared world, the service is started again when the test ends.
 func (w *World) Kill(t testing.TB, service string) {
 	t.Helper()
-	w.take(t, service).Kill()
+	w.detach(t, service).Kill()
 }
 
 // Stop is [World.Kill] with SIGTERM, and checks that the service stops cleanly.
 func (w *World) Stop(t testing.TB, service string) {
 	t.Helper()
-	child := w.take(t, service)
+	child := w.detach(t, service)
 	child.Stop()
 	require.Zero(t, child.ExitCode(), child.Wait())
 }
 
-func (w *World) take(t testing.TB, service string) *stack.Child {
+// detach makes the world forget a service's process, and returns the process for the caller to end.
+func (w *World) detach(t testing.TB, service string) *stack.Child {
 	if w == shared.world {
 		t.Cleanup(func() { w.Start(t, Services...) })
 	}
@@ -123,6 +127,9 @@ func (w *World) take(t testing.TB, service string) *stack.Child {
 
 // Log returns what a service has logged.
 func (w *World) Log(service string) string {
-	log, _ := os.ReadFile(w.Path("logs", service+".log")) // There is none before it has run.
+	log, _ := os.ReadFile(w.Path("logs", service+".log")) // A service that has not run has no log.
 	return string(log)
 }
+
+// tail returns at most the last size bytes of a log.
+func tail(log string, size int) string { return log[max(0, len(log)-size):] }

@@ -18,13 +18,13 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/local/programs"
 )
 
-// Shell is a user's shell that has read a stack's env file, and knows nothing else of it.
+// Shell is a user's shell that knows a running Pitcrew only from its env file.
 type Shell struct {
 	t   testing.TB
 	env []string
 }
 
-// Source has a real shell read the file.
+// Source runs a real shell that reads an env file, and keeps the variables that result.
 func Source(t testing.TB, path string) Shell {
 	t.Helper()
 	cmd := exec.Command("/bin/sh", "-c", `. "$0" && env`, path)
@@ -62,7 +62,8 @@ func (s Shell) Pitcrew(stdin string, args ...string) Result {
 // S3 returns a client for the key whose Secret has that name.
 func (s Shell) S3(name string) S3 {
 	var secret corev1.Secret
-	require.NoError(s.t, json.Unmarshal([]byte(s.Kubectl("get", "secret", name, "-o", "json").OK(s.t)), &secret))
+	output := s.Kubectl("get", "secret", name, "-o", "json").OK(s.t)
+	require.NoError(s.t, json.Unmarshal([]byte(output), &secret))
 	return NewS3(s.t, secret.Data)
 }
 
@@ -78,29 +79,46 @@ func (s Shell) Quickstart() S3 {
 	require.NoError(t, nc.Flush())
 
 	s.Kubectl("apply", "-f", Root("deploy", "examples", "quickstart.yaml")).OK(t)
-	s.Kubectl("wait", "--for=condition=Ready", "--timeout="+Patience.String(), "garagebucket/photos", "garagekey/photos-app").OK(t)
+	timeout := "--timeout=" + Patience.String()
+	s.Kubectl("wait", "--for=condition=Ready", timeout, "garagebucket/photos", "garagekey/photos-app").OK(t)
 	s3 := s.S3("photos-app")
 	require.NoError(t, s3.Put("photos", "hello.txt", "hello"))
 	text, err := s3.Get("photos", "hello.txt")
 	require.NoError(t, err)
 	assert.Equal(t, "hello", text)
 
-	for seen := map[string]bool{}; !seen["GarageBucket/photos"] || !seen["GarageKey/photos-app"]; {
-		msg, err := events.NextMsg(Patience)
-		require.NoError(t, err)
-		var change pitcrewv1.Change
-		require.NoError(t, proto.Unmarshal(msg.Data, &change))
-		seen[change.GetKind()+"/"+change.GetName()] = true
+	expectChanges(t, events, "GarageBucket/photos", "GarageKey/photos-app")
+	s.expectOnlyBucket("photos")
+	return s3
+}
+
+// expectChanges reads a subscription until it has delivered a change of each object, given as KIND/NAME.
+func expectChanges(t testing.TB, events *nats.Subscription, objects ...string) {
+	t.Helper()
+	seen := map[string]bool{}
+	for _, object := range objects {
+		for !seen[object] {
+			msg, err := events.NextMsg(Patience)
+			require.NoError(t, err)
+			var change pitcrewv1.Change
+			require.NoError(t, proto.Unmarshal(msg.Data, &change))
+			seen[change.GetKind()+"/"+change.GetName()] = true
+		}
 	}
-	Eventually(t, func(c *assert.CollectT) {
-		response, err := http.Post(s.Var("PITCREW_URL")+"/pitcrew.v1.QueryService/ListBuckets", "application/json", strings.NewReader("{}"))
+}
+
+// expectOnlyBucket waits until the gateway lists one bucket, with that alias.
+func (s Shell) expectOnlyBucket(alias string) {
+	s.t.Helper()
+	url := s.Var("PITCREW_URL") + "/pitcrew.v1.QueryService/ListBuckets"
+	Eventually(s.t, func(c *assert.CollectT) {
+		response, err := http.Post(url, "application/json", strings.NewReader("{}"))
 		require.NoError(c, err)
 		defer response.Body.Close()
 		var reply struct {
 			Buckets []struct{ GlobalAlias string }
 		}
 		require.NoError(c, json.NewDecoder(response.Body).Decode(&reply))
-		assert.Equal(c, []struct{ GlobalAlias string }{{"photos"}}, reply.Buckets)
+		assert.Equal(c, []struct{ GlobalAlias string }{{alias}}, reply.Buckets)
 	})
-	return s3
 }

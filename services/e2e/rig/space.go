@@ -26,7 +26,7 @@ import (
 type Space struct {
 	T    testing.TB
 	Kube *kube.Client
-	// Name is also unique as the start of a bucket's name.
+	// Name is random, so it also serves as a unique prefix for a bucket's alias.
 	Name string
 }
 
@@ -40,7 +40,8 @@ func (w *World) Space(t testing.TB) *Space {
 func NewSpace(t testing.TB, client *kube.Client) *Space {
 	t.Helper()
 	s := &Space{T: t, Kube: client, Name: "t-" + strings.ToLower(rand.Text()[:8])}
-	_, err := kube.Namespace.Create(context.Background(), client, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Name}})
+	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Name}}
+	_, err := kube.Namespace.Create(context.Background(), client, namespace)
 	require.NoError(t, err)
 	return s
 }
@@ -64,41 +65,51 @@ func (s *Space) Apply(format string, args ...any) {
 	require.NoError(s.T, s.TryApply(format, args...))
 }
 
-// TryApply applies YAML documents on the server side, in order, after fmt.Sprintf if there are args.
+// TryApply applies YAML documents on the server side, in order. If there are args, fmt.Sprintf fills them in first.
 // $NS stands for the namespace, and a public kind's apiVersion may be left out.
 func (s *Space) TryApply(format string, args ...any) error {
 	if len(args) > 0 {
 		format = fmt.Sprintf(format, args...)
 	}
 	for document := range strings.SplitSeq(strings.ReplaceAll(format, "$NS", s.Name), "\n---\n") {
-		var (
-			head   metav1.PartialObjectMetadata
-			object map[string]json.RawMessage
-		)
-		if err := yaml.Unmarshal([]byte(document), &head); err != nil {
-			return err
-		}
-		if err := yaml.Unmarshal([]byte(document), &object); err != nil {
-			return err
-		}
-		version := head.GroupVersionKind()
-		target := kube.Type{Group: version.Group, Version: version.Version, Kind: head.Kind, Plural: strings.ToLower(head.Kind) + "s"}
-		for _, known := range catalog.Public {
-			if known.Kind == head.Kind && head.APIVersion == "" {
-				target = known
-			}
-		}
-		object["apiVersion"] = json.RawMessage(`"` + target.APIVersion() + `"`)
-		body, err := json.Marshal(object)
-		if err != nil {
-			return err
-		}
-		if err := target.Request(s.Kube, "PATCH", s.Ref(head.Name)).SetHeader("Content-Type", string(types.ApplyYAMLPatchType)).
-			Param("force", "true").Param("fieldValidation", "Strict").Body(body).Do(context.Background()).Error(); err != nil {
+		if err := s.applyDocument([]byte(document)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (s *Space) applyDocument(document []byte) error {
+	var (
+		head   metav1.PartialObjectMetadata
+		object map[string]json.RawMessage
+	)
+	if err := yaml.Unmarshal(document, &head); err != nil {
+		return err
+	}
+	if err := yaml.Unmarshal(document, &object); err != nil {
+		return err
+	}
+	target := typeOf(head.TypeMeta)
+	object["apiVersion"] = json.RawMessage(`"` + target.APIVersion() + `"`)
+	body, err := json.Marshal(object)
+	if err != nil {
+		return err
+	}
+	return target.Request(s.Kube, "PATCH", s.Ref(head.Name)).SetHeader("Content-Type", string(types.ApplyYAMLPatchType)).
+		Param("force", "true").Param("fieldValidation", "Strict").Body(body).Do(context.Background()).Error()
+}
+
+// typeOf returns the type that a manifest names. For a kind that is not ours, it guesses the plural.
+func typeOf(head metav1.TypeMeta) kube.Type {
+	for _, known := range catalog.Public {
+		if known.Kind == head.Kind && head.APIVersion == "" {
+			return known
+		}
+	}
+	version := head.GroupVersionKind()
+	plural := strings.ToLower(head.Kind) + "s"
+	return kube.Type{Group: version.Group, Version: version.Version, Kind: head.Kind, Plural: plural}
 }
 
 // Patch sends a merge patch, written as YAML or JSON.
@@ -106,7 +117,8 @@ func (s *Space) Patch(t kube.Type, name, patch string) {
 	s.T.Helper()
 	body, err := yaml.YAMLToJSON([]byte(strings.ReplaceAll(patch, "$NS", s.Name)))
 	require.NoError(s.T, err)
-	require.NoError(s.T, t.Request(s.Kube, "PATCH", s.Ref(name)).SetHeader("Content-Type", string(types.MergePatchType)).Body(body).Do(context.Background()).Error())
+	request := t.Request(s.Kube, "PATCH", s.Ref(name)).SetHeader("Content-Type", string(types.MergePatchType)).Body(body)
+	require.NoError(s.T, request.Do(context.Background()).Error())
 }
 
 // Delete asks for an object's deletion, and does not wait.
@@ -120,7 +132,8 @@ func (s *Space) Gone(t kube.Type, name string) {
 	s.T.Helper()
 	Eventually(s.T, func(c *assert.CollectT) {
 		live, err := kube.Resource[json.RawMessage]{Type: t}.Get(context.Background(), s.Kube, s.Ref(name))
-		if require.NoError(c, err); live != nil {
+		require.NoError(c, err)
+		if live != nil {
 			c.Errorf("%s %s is still there: %s", t.Kind, name, *live.Object)
 		}
 	})
@@ -153,17 +166,17 @@ func Get[T any](s *Space, r kube.Resource[T], name string) *T {
 	return Await(s, r, name, func(*assert.CollectT, *T) {})
 }
 
-type conditioned interface {
+type objectWithConditions interface {
 	metav1.Object
 	GetConditions() []metav1.Condition
 }
 
 // Condition returns an object once a condition of its current generation passes match.
-func Condition[T any](s *Space, r kube.Resource[T], name, kind string, match func(metav1.Condition) bool) *T {
+func Condition[T any](s *Space, r kube.Resource[T], name, conditionType string, match func(metav1.Condition) bool) *T {
 	s.T.Helper()
 	return Await(s, r, name, func(c *assert.CollectT, object *T) {
-		o := any(object).(conditioned)
-		found := meta.FindStatusCondition(o.GetConditions(), kind)
+		o := any(object).(objectWithConditions)
+		found := meta.FindStatusCondition(o.GetConditions(), conditionType)
 		require.True(c, found != nil && found.ObservedGeneration == o.GetGeneration() && match(*found),
 			"%s %s at generation %d has %+v", r.Kind, name, o.GetGeneration(), o.GetConditions())
 		assert.NoError(c, status.Check(o.GetConditions(), o.GetGeneration()))
@@ -179,6 +192,9 @@ func Ready[T any](s *Space, r kube.Resource[T], name string) *T {
 // Because waits until an object's Ready condition has a reason, and returns its message.
 func Because[T any](s *Space, r kube.Resource[T], name, reason string) (message string) {
 	s.T.Helper()
-	Condition(s, r, name, status.Ready, func(c metav1.Condition) bool { message = c.Message; return c.Reason == reason })
+	Condition(s, r, name, status.Ready, func(c metav1.Condition) bool {
+		message = c.Message
+		return c.Reason == reason
+	})
 	return message
 }

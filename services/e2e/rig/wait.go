@@ -12,10 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Patience is far more than anything takes, since speed is for benchmarks to judge.
+// Patience is how long a wait lasts before it fails. It is generous, because benchmarks judge speed and tests do not.
 const Patience = 2 * time.Minute
 
-// Poll is how often a wait looks. A suite of long waits may lengthen it in TestMain.
+// Poll is the shortest time between two checks of a wait. A suite of long waits may lengthen it in TestMain.
 var Poll = 50 * time.Millisecond
 
 // Eventually retries check until it passes, and otherwise fails with what it last found.
@@ -23,7 +23,8 @@ func Eventually(t testing.TB, check func(*assert.CollectT)) {
 	t.Helper()
 	started := time.Now()
 	require.EventuallyWithT(t, func(c *assert.CollectT) {
-		time.Sleep(min(time.Since(started)/8, time.Second)) // Checks cost CPU that the system under test needs.
+		// A long wait checks less often, because checks take CPU from the system under test.
+		time.Sleep(min(time.Since(started)/8, time.Second))
 		check(c)
 	}, Patience, Poll)
 }
@@ -46,18 +47,21 @@ func (w *World) Metric(t require.TestingT, service, name string, fragments ...st
 
 // Sum is [World.Metric] for a page in the Prometheus format.
 func Sum(page, name string, fragments ...string) (sum float64) {
-lines:
 	for line := range strings.Lines(page) {
-		if !strings.HasPrefix(line, name+"{") && !strings.HasPrefix(line, name+" ") {
-			continue
+		isSample := strings.HasPrefix(line, name+"{") || strings.HasPrefix(line, name+" ")
+		if isSample && containsAll(line, fragments) {
+			value, _ := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndex(line, " "):]), 64)
+			sum += value
 		}
-		for _, fragment := range fragments {
-			if !strings.Contains(line, fragment) {
-				continue lines
-			}
-		}
-		value, _ := strconv.ParseFloat(strings.TrimSpace(line[strings.LastIndex(line, " "):]), 64)
-		sum += value
 	}
 	return sum
+}
+
+func containsAll(line string, fragments []string) bool {
+	for _, fragment := range fragments {
+		if !strings.Contains(line, fragment) {
+			return false
+		}
+	}
+	return true
 }

@@ -26,7 +26,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
-// Services are those that a whole world runs.
+// Services names every service. The shared world runs them all.
 var Services = []string{
 	"watcher",
 	"reconciler",
@@ -42,9 +42,9 @@ var Amend = func(_ string, flags []string) []string { return flags }
 // World is one running system.
 type World struct {
 	*stack.Stack
-	// Kube may do anything.
+	// Kube is a client with the administrator's rights.
 	Kube *kube.Client
-	// Garage is the world's own.
+	// Garage is the node that starts and stops with the world.
 	Garage *Garage
 	// Env is added to the environment of each service that is started.
 	Env []string
@@ -54,9 +54,10 @@ type World struct {
 	APIServer         *stack.Child
 	ControllerManager *stack.Child
 
-	mu        sync.Mutex
-	services  map[string]*stack.Child
-	restarted bool
+	mu       sync.Mutex
+	services map[string]*stack.Child
+	// apiServerRestarted excuses refusals in the services' logs.
+	apiServerRestarted bool
 }
 
 var shared struct {
@@ -69,7 +70,8 @@ var shared struct {
 func Main(m *testing.M) {
 	code := m.Run()
 	if w := shared.world; w != nil {
-		if problems := w.close(); problems != "" {
+		w.stop()
+		if problems := w.problemsInLogs(); problems != "" {
 			fmt.Println(problems)
 			code = 1
 		}
@@ -101,16 +103,17 @@ func Shared(t testing.TB) *World {
 	return shared.world
 }
 
-// NewWorld returns a world for one test, with the CRDs installed and no service running yet. It costs several seconds.
-// It has no webhooks until [World.StartWebhooks].
+// NewWorld returns a world for one test, with the CRDs installed and no service running yet.
+// Starting it takes several seconds. It has no webhooks until [World.StartWebhooks].
 func NewWorld(t testing.TB) *World {
 	t.Helper()
 	w := open(t, t.TempDir())
 	t.Cleanup(func() {
-		assert.Empty(t, w.close())
+		w.stop()
+		assert.Empty(t, w.problemsInLogs())
 		for _, name := range Services {
 			if log := w.Log(name); t.Failed() && log != "" {
-				t.Logf("the %s's log ends with:\n%s", name, log[max(0, len(log)-4000):])
+				t.Logf("the %s's log ends with:\n%s", name, tail(log, 4000))
 			}
 		}
 	})
@@ -158,23 +161,25 @@ func (w *World) boot(t testing.TB) {
 	w.bootAPI(t)
 	options := w.InstallOptions()
 	if w != shared.world {
-		options.Converter = registration.Address{} // Its test may never start the converter.
+		options.Converter = registration.Address{} // The test may never start the converter.
 	}
 	require.NoError(t, install.Run(ctx, w.Kube, options))
-	w.bootControllers(t) // After the CRDs, which its garbage collector would otherwise take half a minute to find.
+	// The garbage collector would take half a minute to find CRDs that are installed after it has started.
+	w.bootControllers(t)
 	w.Garage = &Garage{Stack: w.Stack}
 	w.Garage.Start(t)
 }
 
-// InstallOptions are those with which the world was installed.
+// InstallOptions returns the options with which the world was installed.
 func (w *World) InstallOptions() install.Options {
-	return install.Options{Namespace: "pitcrew-system", LocalUsers: true, Compute: true, Converter: w.Converter(w.Address(stack.PortWebhook))}
+	return install.Options{
+		Namespace: "pitcrew-system", LocalUsers: true, Compute: true,
+		Converter: w.Converter(w.Address(stack.PortWebhook)),
+	}
 }
 
-var alarming = regexp.MustCompile(`(?m)^.*(DATA RACE|panic:|is forbidden: User \\?"pitcrew:|Permissions Violation).*$`)
-
-// close stops everything, and returns the lines in the services' logs that no test may leave there.
-func (w *World) close() (problems string) {
+// stop ends every process and server of the world.
+func (w *World) stop() {
 	for _, child := range w.services {
 		child.Stop()
 	}
@@ -193,10 +198,20 @@ func (w *World) close() (problems string) {
 		w.NATS.Stop()
 	}
 	_ = w.Close()
+}
+
+// problemLine matches a data race, a panic, or a right that Kubernetes or NATS has refused a service.
+var problemLine = regexp.MustCompile(
+	`(?m)^.*(DATA RACE|panic:|is forbidden: User \\?"pitcrew:|Permissions Violation).*$`)
+
+// problemsInLogs returns, from each service's log, the first line that no test may leave there.
+func (w *World) problemsInLogs() (problems string) {
 	for _, name := range Services {
-		lines := alarming.FindAllString(w.Log(name), -1)
-		// A starting API server refuses everyone until it has read the roles.
-		lines = slices.DeleteFunc(lines, func(line string) bool { return w.restarted && strings.Contains(line, "is forbidden") })
+		lines := problemLine.FindAllString(w.Log(name), -1)
+		if w.apiServerRestarted {
+			// A starting API server refuses everyone until it has read the roles.
+			lines = slices.DeleteFunc(lines, func(line string) bool { return strings.Contains(line, "is forbidden") })
+		}
 		if len(lines) > 0 {
 			problems += fmt.Sprintf("in the %s's log: %s\n", name, lines[0])
 		}
@@ -217,7 +232,7 @@ func (w *World) RestartNATS(t testing.TB, wipe bool) {
 }
 
 // BackUpNATS restarts NATS to copy its data, and returns a function that restarts it with that copy.
-// It then has lost its latest messages, as it may in a power cut.
+// NATS has then lost its latest messages, as it may in a power cut.
 func (w *World) BackUpNATS(t testing.TB) (restore func()) {
 	t.Helper()
 	data, backup := w.Path("data", "nats"), t.TempDir()
@@ -237,7 +252,7 @@ func (w *World) RestartAPIServer(t testing.TB) {
 	t.Helper()
 	w.APIServer.Kill()
 	var err error
-	w.restarted = true
+	w.apiServerRestarted = true
 	w.APIServer, err = w.StartAPIServer(context.Background())
 	require.NoError(t, err)
 }
@@ -256,7 +271,8 @@ func (w *World) Connect(t testing.TB, user string, options ...nats.Option) *nats
 func (w *World) Kubectl(t testing.TB, stdin string, args ...string) Result {
 	t.Helper()
 	if strings.HasPrefix(strings.TrimSpace(stdin), "{") {
-		stdin = "---\n" + stdin // The one on PATH may be older, and take YAML in braces for bad JSON.
+		// An older kubectl takes YAML that starts with a brace for bad JSON.
+		stdin = "---\n" + stdin
 	}
 	flags := []string{"--kubeconfig=" + w.KubeconfigPath(stack.Admin), "--cache-dir=" + w.Path("kubectl")}
 	return Run(t, exec.Command(w.Programs[programs.Kubectl], append(flags, args...)...), stdin)
