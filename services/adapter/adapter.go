@@ -12,9 +12,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/bucket"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/cluster"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/drift"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/handle"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/key"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/install/takeover"
@@ -36,7 +36,8 @@ type adapter struct {
 
 func (a *adapter) Flags(flags *pflag.FlagSet) {
 	flags.StringVar(&a.clusterDomain, "cluster-domain", "cluster.local", "DNS suffix of the cluster's Services")
-	flags.DurationVar(&a.driftInterval, "drift-interval", 8*time.Second, "how often to ask each Garage whether someone else has changed it")
+	flags.DurationVar(&a.driftInterval, "drift-interval", 8*time.Second,
+		"how often to ask each Garage whether someone else has changed it")
 }
 
 func (a *adapter) Validate() error {
@@ -51,11 +52,11 @@ func (a *adapter) Run(ctx context.Context, env *service.Env) error {
 	connections := connection.NewRegistry(env.Kube, a.clusterDomain)
 	defer connections.HTTP.CloseIdleConnections()
 	changes := connections.Follow(v)
-	d := directory.New(env, v, connections, changes)
+	inv := inventory.New(env, v, connections, changes)
 	loops := append(cluster.Loops(env, v, connections),
-		bucket.Loop(d),
-		key.Loop(d),
-		drift.Loop(d, changes, a.driftInterval),
+		bucket.Loop(inv),
+		key.Loop(inv),
+		drift.Loop(inv, changes, a.driftInterval),
 		handle.Loop(env, connections, changes),
 	)
 	return env.Act(ctx, v, loops, func(term context.Context) {

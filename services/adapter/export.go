@@ -14,10 +14,12 @@ import (
 
 // Export writes manifests that adopt what a Garage holds, for the namespace of the named GarageCluster. It only reads.
 func Export(ctx context.Context, adminURL, token, cluster string, out io.Writer) error {
-	return exportBesides(ctx, export.Declared{}, adminURL, token, cluster, out)
+	return exportUndeclared(ctx, export.Declared{}, adminURL, token, cluster, out)
 }
 
-func exportBesides(ctx context.Context, declared export.Declared, adminURL, token, cluster string, out io.Writer) error {
+func exportUndeclared(
+	ctx context.Context, declared export.Declared, adminURL, token, cluster string, out io.Writer,
+) error {
 	http := connection.NewHTTP()
 	defer http.CloseIdleConnections()
 	found, err := export.Read(ctx, garage.New(garage.Config{Endpoint: adminURL, Token: token, HTTP: http}), declared)
@@ -27,14 +29,15 @@ func exportBesides(ctx context.Context, declared export.Declared, adminURL, toke
 	return found.Write(cluster, out)
 }
 
-// ExportCluster is [Export] for the Garage behind a GarageCluster, less what has an object already.
+// ExportCluster is [Export] for the Garage behind a GarageCluster. It leaves out what a resource already declares.
 func ExportCluster(ctx context.Context, client *kube.Client, ref kube.Ref, clusterDomain string, out io.Writer) error {
 	cluster, err := catalog.Cluster.Get(ctx, client, ref)
 	if err != nil {
 		return err
 	}
 	if cluster == nil {
-		return fmt.Errorf("GarageCluster %s does not exist; name another with --cluster and -n, or pass --garage-admin", ref)
+		return fmt.Errorf("GarageCluster %s does not exist; name another with --cluster and -n, or pass --garage-admin",
+			ref)
 	}
 	target, err := connection.NewRegistry(client, clusterDomain).Resolve(ctx, cluster.Object)
 	if err != nil {
@@ -44,5 +47,5 @@ func ExportCluster(ctx context.Context, client *kube.Client, ref kube.Ref, clust
 	if err != nil {
 		return err
 	}
-	return exportBesides(ctx, declared, target.AdminURL, target.Token, ref.Name, out)
+	return exportUndeclared(ctx, declared, target.AdminURL, target.Token, ref.Name, out)
 }

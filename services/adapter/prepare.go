@@ -8,8 +8,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 )
 
-// loneCapacity is only a weight among nodes, so for a node that is alone it limits nothing.
-const loneCapacity = 1 << 40
+// singleNodeCapacity limits nothing, because a capacity is only a node's weight among the other nodes.
+const singleNodeCapacity = 1 << 40
 
 // Prepare checks that a Garage answers to the token, and returns its node ids. With firstLayout it
 // also gives a lone node that has never had a layout its role. It may be repeated.
@@ -27,8 +27,9 @@ func Prepare(ctx context.Context, adminURL, token string, firstLayout bool) (nod
 	if !firstLayout || status.LayoutVersion > 0 || len(nodeIDs) > 1 {
 		return nodeIDs, nil
 	}
-	role := garage.Role{ID: nodeIDs[0], Zone: "local", Capacity: new(int64(loneCapacity)), Tags: []string{}}
-	if _, err = client.StageLayout(ctx, []garage.RoleChange{{Role: role}}, nil); err == nil {
+	role := garage.Role{ID: nodeIDs[0], Zone: "local", Capacity: new(int64(singleNodeCapacity)), Tags: []string{}}
+	_, err = client.StageLayout(ctx, []garage.RoleChange{{Role: role}}, nil)
+	if err == nil {
 		_, err = client.ApplyLayout(ctx, 1)
 	}
 	if err != nil {

@@ -54,7 +54,7 @@ func (w *Watcher) OnChange(hook func(context.Context)) {
 
 // Facts returns the facts as the view has them. The caller checks that the view is complete.
 func (w *Watcher) Facts() readiness.Facts {
-	facts := readiness.Facts{APIServersKnown: w.view.Standing(catalog.StorageVersion.Kind).Served, Gate: w.gate()}
+	facts := readiness.Facts{APIServersKnown: w.view.Freshness(catalog.StorageVersion.Kind).Served, Gate: w.gate()}
 	for _, table := range w.blockers {
 		for _, entry := range table.All() {
 			facts.Blockers = append(facts.Blockers, entry.Facts...)
@@ -70,9 +70,9 @@ func (w *Watcher) gate() *readiness.Gate {
 		return nil
 	case own.Facts.DefersTo.Name == "":
 		return own.Facts
-	case !w.view.Standing(catalog.OperatorCondition.Kind).Served:
+	case !w.view.Freshness(catalog.OperatorCondition.Kind).Served:
 		return &readiness.Gate{Kind: catalog.OperatorCondition.Kind, Object: own.Facts.DefersTo, Unreadable: "the watcher may not list OperatorConditions"}
-	case !w.view.Standing(catalog.OperatorCondition.Kind).Covers(own.Facts.DefersTo.Namespace):
+	case !w.view.Freshness(catalog.OperatorCondition.Kind).Covers(own.Facts.DefersTo.Namespace):
 		return &readiness.Gate{Kind: catalog.OperatorCondition.Kind, Object: own.Facts.DefersTo, Unreadable: "its namespace is not among --watch-namespaces"}
 	}
 	if olms := w.olms.Get(own.Facts.DefersTo); olms != nil {

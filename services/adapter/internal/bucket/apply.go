@@ -63,7 +63,7 @@ func (p *pass) step(ctx context.Context, step plan.BucketStep) error {
 	g, id := p.site.Garage, p.have.ID
 	switch step.Action {
 	case plan.GlobalAliasAdded:
-		if err := p.note(ctx, func(s *v1beta1.GarageBucketStatus) { plan.NoteRename(s, p.b, p.have) }); err != nil {
+		if err := p.note(ctx, func(s *v1beta1.GarageBucketStatus) { plan.RecordRename(s, p.b, p.have) }); err != nil {
 			return err
 		}
 		return g.SetGlobalAlias(ctx, id, step.Alias.Alias, true)

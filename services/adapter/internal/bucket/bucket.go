@@ -10,8 +10,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/validate"
@@ -26,14 +26,14 @@ import (
 )
 
 type handler struct {
-	*directory.Directory
+	*inventory.Inventory
 	// usageWritten holds when each bucket's usage last changed its status.
 	usageWritten sync.Map
 }
 
 // Loop returns the loop over GarageBuckets.
-func Loop(d *directory.Directory) work.Loop {
-	h := &handler{Directory: d}
+func Loop(d *inventory.Inventory) work.Loop {
+	h := &handler{Inventory: d}
 	skeleton := reconcile.Handler[v1beta1.GarageBucket, *pass]{
 		Client:   d.Env.Kube,
 		Resource: catalog.Bucket,
@@ -124,8 +124,8 @@ func (p *pass) reference(kind string, to kube.Ref) grant.Reference {
 	return grant.Reference{FromKind: core.KindBucket, FromNamespace: p.b.Namespace, ToKind: kind, To: to}
 }
 
-func (p *pass) holder() directory.Holder {
-	return directory.Holder{Ref: p.live.Ref(), Cluster: p.b.Cluster()}
+func (p *pass) holder() inventory.Holder {
+	return inventory.Holder{Ref: p.live.Ref(), Cluster: p.b.Cluster()}
 }
 
 // observe reads our bucket, which after a write of ours costs no call.

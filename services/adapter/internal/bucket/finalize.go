@@ -28,7 +28,7 @@ func (p *pass) finalize(ctx context.Context) error {
 		gone string
 		err  error
 	)
-	p.site, gone, err = p.Reach(ctx, p.b, p.b.Cluster())
+	p.site, gone, err = p.OpenForDeletion(ctx, p.b, p.b.Cluster())
 	switch {
 	case retain && p.site == nil && p.b.Spec.BucketID != "" && gone == "":
 		p.ReportLeft(ctx, p.live, what, "it is retained, but Garage could not be reached to mark it, so any namespace that may use the cluster can now reach it")
@@ -51,11 +51,11 @@ func (p *pass) finalize(ctx context.Context) error {
 	if id == "" {
 		return nil
 	}
-	if rival := p.Rival(ctx, p.site, core.KindBucket, id, p.holder()); rival != nil {
+	if rival := p.OtherHolder(ctx, p.site, core.KindBucket, id, p.holder()); rival != nil {
 		p.ReportLeft(ctx, p.live, what, fmt.Sprintf("GarageBucket %s may hold it too", rival.Ref))
 		return nil
 	}
-	p.site.Garage.ForgetBucket(id)
+	p.site.Garage.InvalidateBucket(id)
 	if have, err := p.site.Garage.Bucket(ctx, id); err != nil || have == nil {
 		return err
 	}
@@ -97,7 +97,7 @@ func (p *pass) delete(ctx context.Context, what string) error {
 	return fault.Waiting(reason.BucketNotEmpty, what+" still holds objects", "empty it, or set spec.deletionPolicy to Retain").After(min(time.Second+waited/2, 5*time.Minute))
 }
 
-// leave readies a bucket to stay without its object: marked, and closed to the standing key.
+// leave readies a bucket to stay without its object: marked, and closed to the reserved key.
 func (p *pass) leave(ctx context.Context) error {
 	if _, err := p.enterS3(ctx, v1beta1.Access{}); err != nil || p.listed == nil {
 		return err

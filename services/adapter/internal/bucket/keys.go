@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
@@ -28,7 +28,7 @@ type namedKeys struct {
 }
 
 type permission struct {
-	directory.Permission
+	inventory.Permission
 	keyID string
 }
 
@@ -67,7 +67,7 @@ func (p *pass) readKeys(ctx context.Context) (*namedKeys, error) {
 			}
 		}
 	}
-	for i, entry := range directory.BucketFacts(p.b).Permissions {
+	for i, entry := range inventory.BucketFacts(p.b).Permissions {
 		id, err := resolve(fmt.Sprintf("spec.keyPermissions[%d].keyRef", i), entry.Key)
 		if err != nil {
 			return nil, err

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
@@ -31,7 +31,7 @@ func (p *pass) locate(ctx context.Context) error {
 	}
 	if recorded != "" {
 		if p.b.Status.ObservedGeneration != p.b.Generation {
-			p.site.Garage.ForgetBucket(recorded)
+			p.site.Garage.InvalidateBucket(recorded)
 		}
 		have, err := p.site.Garage.Bucket(ctx, recorded)
 		if err != nil {
@@ -75,7 +75,7 @@ func (p *pass) madeEarlier(ctx context.Context) (string, error) {
 }
 
 func (p *pass) adopt(ctx context.Context, id string) error {
-	p.site.Garage.ForgetBucket(id)
+	p.site.Garage.InvalidateBucket(id)
 	have, err := p.site.Garage.Bucket(ctx, id)
 	if err != nil {
 		return err
@@ -89,7 +89,7 @@ func (p *pass) adopt(ctx context.Context, id string) error {
 	case err != nil:
 		return err
 	case len(found) == 0:
-		p.site.Garage.Relist()
+		p.site.Garage.InvalidateLists()
 		return fault.Waiting(reason.TooManyBuckets, fmt.Sprintf("Garage does not list bucket %s, so its owner cannot be checked", id), "it lists at most 10,000 buckets")
 	case mark.Marked(found[0]) && !mark.InNamespace(found[0], p.b.Namespace):
 		return fault.Waiting(reason.Conflict, fmt.Sprintf("spec.bucketId is %s, which belongs to another namespace", id), "ask its owner for a grant and refer to it from a key")
@@ -100,7 +100,7 @@ func (p *pass) adopt(ctx context.Context, id string) error {
 // take starts to hold a bucket that exists.
 func (p *pass) take(ctx context.Context, id, action string) error {
 	if other := p.Claim(ctx, p.site, core.KindBucket, id, p.holder()); other != nil {
-		return fault.Waiting(reason.Conflict, fmt.Sprintf("GarageBucket %s already holds bucket %s", other.Ref, id), directory.RemedyHeld)
+		return fault.Waiting(reason.Conflict, fmt.Sprintf("GarageBucket %s already holds bucket %s", other.Ref, id), inventory.RemedyHeld)
 	}
 	err := p.hold(ctx, id)
 	if err == nil {
@@ -144,7 +144,7 @@ func (p *pass) dropOlderMarks(ctx context.Context) error {
 	if p.listed == nil {
 		return nil
 	}
-	for _, older := range mark.OfNeighbours(p.listed, p.live.Ref()) {
+	for _, older := range mark.OfOthersInNamespace(p.listed, p.live.Ref()) {
 		if err := p.site.Garage.SetLocalAlias(ctx, p.have.ID, older, false); err != nil {
 			return err
 		}
@@ -153,7 +153,7 @@ func (p *pass) dropOlderMarks(ctx context.Context) error {
 }
 
 func (p *pass) newMark(ctx context.Context) (garage.LocalAlias, error) {
-	standing, err := p.site.Garage.StandingKey(ctx)
+	standing, err := p.site.Garage.ReservedKey(ctx)
 	if err != nil {
 		return garage.LocalAlias{}, err
 	}
@@ -167,7 +167,7 @@ func (p *pass) create(ctx context.Context) error {
 		return err
 	}
 	if len(listed) > 0 {
-		p.site.Garage.ForgetBucket(listed[0].ID)
+		p.site.Garage.InvalidateBucket(listed[0].ID)
 		if other, err := p.site.Garage.Bucket(ctx, listed[0].ID); err != nil {
 			return err
 		} else if other != nil && slices.Contains(other.GlobalAliases, alias) {

@@ -11,9 +11,9 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/s3"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
@@ -74,7 +74,7 @@ func describeUsage(s *v1beta1.GarageBucketStatus, have *garage.Bucket) {
 
 func (p *pass) describe(s *v1beta1.GarageBucketStatus, outcome error) {
 	generation := p.b.Generation
-	s.ObservedGeneration, s.Phase = generation, directory.Phase(outcome, p.live.Deleting())
+	s.ObservedGeneration, s.Phase = generation, inventory.Phase(outcome, p.live.Deleting())
 	problem.Conclude(&s.Conditions, &s.Problems, generation, outcome, reason.BucketReady, "the bucket is as its spec says")
 	for _, theirs := range []string{"BucketLookupStuck", "BucketMetadataDegraded"} { // garage-operator's; Ready says the same.
 		meta.RemoveStatusCondition(&s.Conditions, theirs)

@@ -38,7 +38,7 @@ func recordRules(s *v1beta1.GarageBucketStatus, condition string, ours bool) {
 	}
 }
 
-// applyRules sets the lifecycle and CORS rules, through S3 with the standing key. Those that others set are left alone.
+// applyRules sets the lifecycle and CORS rules, through S3 with the reserved key. Those that others set are left alone.
 func (p *pass) applyRules(ctx context.Context) error {
 	spec := p.b.Spec
 	lifecycle := spec.Lifecycle != nil || setByUs(&p.b.Status, core.ConditionLifecycleConfigured)
@@ -71,7 +71,7 @@ func (p *pass) applyRules(ctx context.Context) error {
 	return nil
 }
 
-// enterS3 gives the standing key exactly the rights that are needed on the bucket, which for most buckets is none.
+// enterS3 gives the reserved key exactly the rights that are needed on the bucket, which for most buckets is none.
 func (p *pass) enterS3(ctx context.Context, need v1beta1.Access) (s3.Client, error) {
 	for _, key := range p.have.Keys {
 		if extra := plan.Without(v1beta1.Access(key.Permissions), need); mark.IsKey(key.AccessKeyID) && extra.Any() {
@@ -87,7 +87,7 @@ func (p *pass) enterS3(ctx context.Context, need v1beta1.Access) (s3.Client, err
 		return s3.Client{}, fault.Waiting(reason.S3Unavailable, "these rules are set through S3, and the adapter has found no endpoint that answers",
 			fmt.Sprintf("set spec.connectTo.s3Endpoint on GarageCluster %s", p.b.Cluster()))
 	}
-	standing, err := p.site.Garage.StandingKey(ctx)
+	standing, err := p.site.Garage.ReservedKey(ctx)
 	if err != nil {
 		return s3.Client{}, err
 	}

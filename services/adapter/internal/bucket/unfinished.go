@@ -6,9 +6,9 @@ import (
 
 	"k8s.io/apimachinery/pkg/api/meta"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
@@ -38,7 +38,7 @@ func (p *pass) unfinished(ctx context.Context) (string, error) {
 		return "", err
 	}
 	// A name can lead to a bucket that does not list it yet.
-	named, err := g.Named(ctx, alias)
+	named, err := g.ResolveAlias(ctx, alias)
 	if err != nil {
 		return "", err
 	}
@@ -53,7 +53,7 @@ func (p *pass) unfinished(ctx context.Context) (string, error) {
 				continue
 			}
 		}
-		g.ForgetBucket(candidate.ID)
+		g.InvalidateBucket(candidate.ID)
 		have, err := g.Bucket(ctx, candidate.ID)
 		if err != nil {
 			return "", err
@@ -71,13 +71,13 @@ func (p *pass) unfinished(ctx context.Context) (string, error) {
 
 // namedByAnother reports whether the name of another object, whose create has not ended either, leads to the bucket.
 func (p *pass) namedByAnother(ctx context.Context, id string) (bool, error) {
-	for _, entry := range p.Buckets.Select(func(b *view.Entry[directory.Bucket]) bool { return b.Facts.ID == "" && b.Ref != p.live.Ref() }) {
+	for _, entry := range p.Buckets.Select(func(b *view.Entry[inventory.Bucket]) bool { return b.Facts.ID == "" && b.Ref != p.live.Ref() }) {
 		other, err := catalog.Bucket.Get(ctx, p.Env.Kube, entry.Ref)
 		if err != nil {
 			return false, err
 		}
 		if other != nil && slices.Contains(other.Object.Finalizers, core.FinalizerBucket) {
-			if named, err := p.site.Garage.Named(ctx, other.Object.GlobalAlias()); err != nil || named == id {
+			if named, err := p.site.Garage.ResolveAlias(ctx, other.Object.GlobalAlias()); err != nil || named == id {
 				return true, err
 			}
 		}

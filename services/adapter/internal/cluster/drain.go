@@ -36,7 +36,7 @@ func (p *pass) advanceDrain(ctx context.Context, unwritten error) error {
 		return nil
 	}
 
-	sight := layout.Sight{Layout: p.layout, Status: p.status, Settled: p.settled()}
+	sight := layout.Observation{Layout: p.layout, Status: p.status, Settled: p.settled()}
 	if sight.Settled {
 		// Read after the layout, so that a repair which a later look finds above these ids began after it settled.
 		workers, err := p.lead.Workers(ctx, garage.AllNodes)

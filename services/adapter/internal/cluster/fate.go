@@ -29,9 +29,9 @@ func (p *pass) plan() layout.Change {
 		fate := p.fateOf(m)
 		dead := !p.status.Node(m.id).IsUp && fate != layout.Serve
 		swapping := p.layout.Role(m.replaces) != nil && fate == layout.Serve
-		members = append(members, layout.Member{Role: p.wantedRole(m), Fate: fate, Urgent: dead || swapping || p.standsIn(m)})
-		if old := (layout.Member{Role: garage.Role{ID: m.replaces}, Fate: layout.Lose, Urgent: true}); m.replaces != "" && m.node.Spec.Gateway {
-			old.Fate = layout.Leave
+		members = append(members, layout.Member{Role: p.wantedRole(m), Intent: fate, Urgent: dead || swapping || p.standsIn(m)})
+		if old := (layout.Member{Role: garage.Role{ID: m.replaces}, Intent: layout.Lose, Urgent: true}); m.replaces != "" && m.node.Spec.Gateway {
+			old.Intent = layout.Leave
 			members = append(members, old)
 		} else if swapping {
 			members = append(members, old)
@@ -40,7 +40,7 @@ func (p *pass) plan() layout.Change {
 	for _, role := range p.layout.Roles {
 		if p.closing() && p.mayRemove(&role) && p.member(role.ID) == nil ||
 			optional.OrZero(p.cluster.Spec.LayoutManagement).AutoApply && p.isTombstone(&role) {
-			members = append(members, layout.Member{Role: role, Fate: layout.Leave, Urgent: true})
+			members = append(members, layout.Member{Role: role, Intent: layout.Leave, Urgent: true})
 		}
 	}
 	return layout.Plan(members, p.redundancy(), p.layout, p.settled())
@@ -62,7 +62,7 @@ func (p *pass) destroying() bool {
 	return p.live.Deleting() && !p.closing() && !topology.DrainsSite(p.cluster)
 }
 
-func (p *pass) fateOf(m *member) layout.Fate {
+func (p *pass) fateOf(m *member) layout.Intent {
 	node, role := m.node, p.layout.Role(m.id)
 	paused := (node.Suspended() || p.cluster.Suspended()) && node.DeletionTimestamp == nil && !p.live.Deleting()
 	switch {

@@ -76,7 +76,7 @@ func (p *pass) imports() []layout.Member {
 		}
 		for _, role := range r.layout.Roles {
 			if r.owns(&role) && p.layout.Role(role.ID) == nil && p.status.Node(role.ID).IsUp && p.member(role.ID) == nil {
-				members = append(members, layout.Member{Role: role, Fate: layout.Serve})
+				members = append(members, layout.Member{Role: role, Intent: layout.Serve})
 			}
 		}
 	}

@@ -80,7 +80,7 @@ func (p *pass) verifyRefill(ctx context.Context, m *member) (layout.Progress, er
 	if err != nil {
 		return layout.Progress{}, connection.ExplainForNodes(err)
 	}
-	sight := layout.Sight{Now: time.Now(), Layout: p.layout, Status: p.status, Settled: true, Workers: workers.Success}
+	sight := layout.Observation{Now: time.Now(), Layout: p.layout, Status: p.status, Settled: true, Workers: workers.Success}
 	progress := layout.VerifyRefill(m.id, p.refills[m.id], sight)
 	return progress, p.fetchBlocks(ctx, progress)
 }

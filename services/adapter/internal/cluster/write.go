@@ -220,7 +220,7 @@ func (p *pass) recordIntent(ctx context.Context, digests []string, drainBegins b
 // skipTheDead lets a layout version finish without the nodes that are known not to be back, or to hold no data.
 func (p *pass) skipTheDead(ctx context.Context) error {
 	// What a handle's Garage waits for is its owner's business, unless we have nodes in it.
-	if len(p.members) == 0 && !p.closing() || p.destroying() || !layout.OnlyTheDeadLag(p.history, p.status, p.lostIDs()) {
+	if len(p.members) == 0 && !p.closing() || p.destroying() || !layout.CanSkipDeadNodes(p.history, p.status, p.lostIDs()) {
 		return nil
 	}
 	if err := p.lead.SkipDeadNodes(ctx, p.layout.Version, false); err != nil && !errors.Is(err, garage.ErrInvalid) {

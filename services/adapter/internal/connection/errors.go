@@ -18,13 +18,13 @@ type failure struct {
 	reason, nodeReason string
 	remedy             string
 	retry              time.Duration
-	// passing marks a failure that a bucket or key just tries again, leaving the verdict to the next probe.
-	passing bool
+	// transient means that a bucket or key just tries again. The next probe of the cluster reports the cause.
+	transient bool
 }
 
 var unavailable = failure{
 	kind: garage.ErrUnavailable, reason: reason.GarageUnavailable, nodeReason: reason.GarageUnreachable,
-	remedy: "see `garage status`", retry: RetryEvery, passing: true,
+	remedy: "see `garage status`", retry: RetryEvery, transient: true,
 }
 
 // failures is the one translation of Garage's errors.
@@ -35,15 +35,15 @@ var failures = []failure{
 	},
 	{
 		kind: garage.ErrTooOld, reason: reason.GarageTooOld, nodeReason: reason.GarageTooOld, retry: 30 * time.Second,
-		remedy: "upgrade Garage to 2.0 or later", passing: true,
+		remedy: "upgrade Garage to 2.0 or later", transient: true,
 	},
 	{
 		kind: garage.ErrBadReply, reason: reason.NotGarage, nodeReason: reason.GarageUnreachable, retry: 10 * time.Second,
-		remedy: "point the endpoint at Garage's Admin API, by default on port 3903", passing: true,
+		remedy: "point the endpoint at Garage's Admin API, by default on port 3903", transient: true,
 	},
 	{
 		kind: garage.ErrUnreachable, reason: reason.GarageUnreachable, nodeReason: reason.GarageUnreachable,
-		remedy: "check that Garage runs, and that the endpoint is right", retry: RetryEvery, passing: true,
+		remedy: "check that Garage runs, and that the endpoint is right", retry: RetryEvery, transient: true,
 	},
 	unavailable,
 }
@@ -83,9 +83,9 @@ func (r *Registry) Classify(cluster kube.Ref, outcome error) error {
 	}
 	f, known := failureOf(outcome)
 	if known || errors.Is(outcome, garage.ErrLayoutNotReady) {
-		r.Doubt(cluster)
+		r.Invalidate(cluster)
 	}
-	if f.passing {
+	if f.transient {
 		return outcome
 	}
 	return Explain(outcome)

@@ -20,7 +20,7 @@ type Changes struct {
 	hooks   []func(context.Context, kube.Ref)
 }
 
-// OnChange adds a hook, which runs after the cluster's site has been put in doubt.
+// OnChange adds a hook, which runs after the cluster's connection has been invalidated.
 func (c *Changes) OnChange(hook func(ctx context.Context, cluster kube.Ref)) {
 	c.hooks = append(c.hooks, hook)
 }
@@ -30,19 +30,24 @@ type clusterFacts struct {
 	Follows string
 	Secrets []string
 	Phase   core.Phase
-	// Unfinished is the operation of garage-operator's that closes it to us.
+	// Unfinished is an operation that garage-operator left half done. We do not call Garage until it is finished.
 	Unfinished string
 }
 
 func factsOf(c *v1beta2.GarageCluster) clusterFacts {
-	facts := clusterFacts{Secrets: []string{c.Name + topology.GeneratedAdminToken, c.Name + topology.GeneratedRPCSecret, c.Name + topology.CopiedRPCSecret}}
+	facts := clusterFacts{
+		Secrets: []string{
+			c.Name + topology.GeneratedAdminToken, c.Name + topology.GeneratedRPCSecret, c.Name + topology.CopiedRPCSecret,
+		},
+	}
 	facts.Unfinished = topology.Unfinished(c)
 	refs := []*corev1.SecretKeySelector{c.AdminTokenRef(), c.RPCSecretRef()}
 	if c.Spec.Admin != nil {
 		refs = append(refs, c.Spec.Admin.MetricsTokenSecretRef)
 	}
 	if to := c.Spec.ConnectTo; to != nil {
-		if refs = append(refs, to.AdminTokenSecretRef); to.ClusterRef != nil {
+		refs = append(refs, to.AdminTokenSecretRef)
+		if to.ClusterRef != nil {
 			facts.Follows = to.ClusterRef.Name
 		}
 	}
@@ -59,18 +64,23 @@ func factsOf(c *v1beta2.GarageCluster) clusterFacts {
 
 type podFacts struct{ Cluster, Address string }
 
-// Follow keeps the registry in step with a view, and has it call Pods directly.
+// Follow invalidates a connection whenever the view shows a change to its cluster, Secrets or Pods.
+// It also makes the registry call Pods directly, in place of their Service.
 func (r *Registry) Follow(v *view.View) *Changes {
 	changes := &Changes{Secrets: view.Names(v, kube.Secret.Type)}
 	clusters := view.Of(v, catalog.Cluster, factsOf)
-	followers := view.IndexBy(clusters, func(e *view.Entry[clusterFacts]) []kube.Ref { return beside(e.Ref, e.Facts.Follows) })
-	users := view.IndexBy(clusters, func(e *view.Entry[clusterFacts]) []kube.Ref { return beside(e.Ref, e.Facts.Secrets...) })
+	followers := view.IndexBy(clusters, func(e *view.Entry[clusterFacts]) []kube.Ref {
+		return inNamespaceOf(e.Ref, e.Facts.Follows)
+	})
+	users := view.IndexBy(clusters, func(e *view.Entry[clusterFacts]) []kube.Ref {
+		return inNamespaceOf(e.Ref, e.Facts.Secrets...)
+	})
 	changed := func(ctx context.Context, cluster kube.Ref) {
 		seen := map[kube.Ref]bool{}
 		for pending := []kube.Ref{cluster}; len(pending) > 0; pending = pending[1:] {
 			if ref := pending[0]; !seen[ref] {
 				seen[ref] = true
-				r.Doubt(ref)
+				r.Invalidate(ref)
 				for _, hook := range changes.hooks {
 					hook(ctx, ref)
 				}
@@ -100,7 +110,9 @@ func (r *Registry) Follow(v *view.View) *Changes {
 		}
 		return facts
 	})
-	serving := view.IndexBy(pods, func(e *view.Entry[podFacts]) []kube.Ref { return beside(e.Ref, e.Facts.Cluster) })
+	serving := view.IndexBy(pods, func(e *view.Entry[podFacts]) []kube.Ref {
+		return inNamespaceOf(e.Ref, e.Facts.Cluster)
+	})
 	r.PodAddress = func(cluster kube.Ref) string {
 		if all := serving.Get(cluster); len(all) > 0 {
 			return all[len(all)-1].Facts.Address // Storage sorts after gateways.
@@ -117,8 +129,8 @@ func (r *Registry) Follow(v *view.View) *Changes {
 	return changes
 }
 
-// beside names objects in another's namespace.
-func beside(other kube.Ref, names ...string) (refs []kube.Ref) {
+// inNamespaceOf returns references to the named objects in the namespace of other. It skips empty names.
+func inNamespaceOf(other kube.Ref, names ...string) (refs []kube.Ref) {
 	for _, name := range names {
 		if name != "" {
 			refs = append(refs, kube.Ref{Namespace: other.Namespace, Name: name})

@@ -17,7 +17,7 @@ const callsInFlight = 3
 func NewHTTP() *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.Protocols = new(http.Protocols)
-	transport.Protocols.SetHTTP1(true) // So that connections bound requests.
+	transport.Protocols.SetHTTP1(true) // With HTTP/1, the limit on connections is also a limit on requests.
 	transport.MaxConnsPerHost, transport.MaxIdleConnsPerHost = callsInFlight, callsInFlight
 	traced := telemetry.Transport(transport, func(r *http.Request) string { return "garage " + callOf(r) })
 	return &http.Client{

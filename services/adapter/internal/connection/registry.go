@@ -40,7 +40,7 @@ type Connection struct {
 	statusAt time.Time
 }
 
-// SameGarage reports whether two sites have a node in common.
+// SameGarage reports whether the two connections report a node in common.
 func (s *Connection) SameGarage(other *Connection) bool {
 	return slices.ContainsFunc(s.Status.Nodes, func(n garage.Node) bool { return other.Status.Node(n.ID).ID != "" })
 }
@@ -54,25 +54,25 @@ type Registry struct {
 	// HTTP carries all calls to Garage, a few at a time to each node.
 	HTTP *http.Client
 
-	kube  *kube.Client
-	mu    sync.Mutex
-	slots map[kube.Ref]*slot
+	kube    *kube.Client
+	mu      sync.Mutex
+	entries map[kube.Ref]*entry
 }
 
-type slot struct {
+type entry struct {
 	probing sync.Mutex
-	// The rest is guarded by the registry's lock. site outlasts a failure, so that its mirror does.
-	site    *Connection
-	err     error
-	current bool
-	doubts  int
+	// The registry's lock guards the other fields. conn is kept after a failed probe, so that its cache survives.
+	conn          *Connection
+	err           error
+	current       bool
+	invalidations int
 }
 
 // NewRegistry returns an empty registry.
 func NewRegistry(client *kube.Client, clusterDomain string) *Registry {
 	return &Registry{
 		ClusterDomain: clusterDomain, PodAddress: func(kube.Ref) string { return "" }, HTTP: NewHTTP(),
-		kube: client, slots: map[kube.Ref]*slot{},
+		kube: client, entries: map[kube.Ref]*entry{},
 	}
 }
 
@@ -83,35 +83,36 @@ func (r *Registry) client(t Target, timeout time.Duration) *garage.Client {
 	})
 }
 
-// Open returns what the last probe found, probing first only if that is in doubt. So a Garage that
-// is down holds up nobody. Its error is worded for a bucket or key.
+// Open returns what the last probe found. It probes only if that has been invalidated, so a Garage that is down does
+// not block its callers. The error is worded for a bucket or key.
 func (r *Registry) Open(ctx context.Context, cluster kube.Ref) (*Connection, error) {
-	site, err := r.probe(ctx, cluster, false)
+	conn, err := r.probe(ctx, cluster, false)
 	if err == nil {
-		return site, nil
+		return conn, nil
 	}
 	f := fault.Of(err)
 	switch f.Reason {
 	case reason.ReconcileFailed:
 		return nil, err
-	case reason.ClusterNotFound: // It may be one that this cluster leads to.
+	case reason.ClusterNotFound: // The missing cluster may be one that this cluster's connectTo names.
 		return nil, f.For(core.KindCluster, cluster)
 	}
 	cause := fmt.Sprintf("GarageCluster %s is not ready: %s", cluster, f.Cause)
 	return nil, fault.Waiting(reason.ClusterNotReady, cause, f.Remedy).For(core.KindCluster, cluster)
 }
 
-// Probe reads the cluster and asks its Garage now. It returns a site along with an error if Garage answers but cannot serve.
+// Probe reads the cluster and asks its Garage now.
+// If Garage answers but cannot serve, Probe returns both a connection and an error.
 func (r *Registry) Probe(ctx context.Context, cluster kube.Ref) (*Connection, error) {
 	return r.probe(ctx, cluster, true)
 }
 
-// Doubt makes the next Open probe again.
-func (r *Registry) Doubt(cluster kube.Ref) {
+// Invalidate makes the next Open probe again.
+func (r *Registry) Invalidate(cluster kube.Ref) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if s := r.slots[cluster]; s != nil {
-		s.current, s.doubts = false, s.doubts+1
+	if s := r.entries[cluster]; s != nil {
+		s.current, s.invalidations = false, s.invalidations+1
 	}
 }
 
@@ -119,98 +120,104 @@ func (r *Registry) Doubt(cluster kube.Ref) {
 func (r *Registry) Forget(cluster kube.Ref) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	delete(r.slots, cluster)
+	delete(r.entries, cluster)
 }
 
-// Reset forgets every cluster. Whoever led meanwhile has made the mirrors worthless.
+// Reset forgets every cluster. Call it when leadership ends, since another leader's writes make the caches stale.
 func (r *Registry) Reset() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	clear(r.slots)
+	clear(r.entries)
 }
 
 func (r *Registry) probe(ctx context.Context, cluster kube.Ref, force bool) (*Connection, error) {
 	r.mu.Lock()
-	if r.slots[cluster] == nil {
-		r.slots[cluster] = new(slot)
+	if r.entries[cluster] == nil {
+		r.entries[cluster] = new(entry)
 	}
-	s := r.slots[cluster]
+	s := r.entries[cluster]
 	r.mu.Unlock()
-	read := func() (last *Connection, doubts int, current bool, err error) {
+	read := func() (last *Connection, invalidations int, current bool, err error) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		return s.site, s.doubts, s.current && !force, s.err
+		return s.conn, s.invalidations, s.current && !force, s.err
 	}
 	if last, _, current, err := read(); current {
 		return last, err
 	}
 	s.probing.Lock()
 	defer s.probing.Unlock()
-	last, doubts, current, err := read()
+	last, invalidations, current, err := read()
 	if current {
 		return last, err
 	}
 
-	site, err := r.look(ctx, cluster, last)
+	conn, err := r.connect(ctx, cluster, last)
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if site != nil {
-		site.Garage = r.mirrorFor(site, s)
-		s.site = site
+	if conn != nil {
+		conn.Garage = r.cacheFor(conn, s)
+		s.conn = conn
 	}
 	// Trouble with Kubernetes says nothing about Garage, so it is not remembered.
-	s.err, s.current = err, s.doubts == doubts && ctx.Err() == nil && !fault.Is(err, fault.ReasonReconcileFailed)
-	return site, err
+	s.err, s.current = err, s.invalidations == invalidations && ctx.Err() == nil &&
+		!fault.Is(err, fault.ReasonReconcileFailed)
+	return conn, err
 }
 
-// mirrorFor returns the mirror of the site's Garage. A shared token is part of the test: node ids
-// are no secret, and a tenant's endpoint that merely claims them must not be sent another's calls.
-func (r *Registry) mirrorFor(site *Connection, own *slot) *cache.Cache {
-	for _, s := range r.slots {
-		if s != own && s.site != nil && s.err == nil && s.site.Token == site.Token && s.site.SameGarage(site) &&
-			s.site.Garage.Endpoint() == r.client(s.site.Target, callTimeout).Endpoint() {
-			return s.site.Garage
+// cacheFor returns the cache for the connection's Garage. Two clusters share a cache only if they share a token too.
+// Node ids are not secret, so a tenant's endpoint could claim them in order to be sent another tenant's calls.
+func (r *Registry) cacheFor(conn *Connection, own *entry) *cache.Cache {
+	for _, s := range r.entries {
+		if s != own && s.conn != nil && s.err == nil && s.conn.Token == conn.Token && s.conn.SameGarage(conn) &&
+			s.conn.Garage.Endpoint() == r.client(s.conn.Target, callTimeout).Endpoint() {
+			return s.conn.Garage
 		}
 	}
-	for _, s := range r.slots {
-		if s.site != nil && s.site.Token == site.Token && s.site.SameGarage(site) {
-			s.site.Garage.Use(r.client(site.Target, callTimeout))
-			return s.site.Garage
+	for _, s := range r.entries {
+		if s.conn != nil && s.conn.Token == conn.Token && s.conn.SameGarage(conn) {
+			s.conn.Garage.Use(r.client(conn.Target, callTimeout))
+			return s.conn.Garage
 		}
 	}
-	return cache.New(r.client(site.Target, callTimeout))
+	return cache.New(r.client(conn.Target, callTimeout))
 }
 
-func (r *Registry) look(ctx context.Context, ref kube.Ref, last *Connection) (*Connection, error) {
+func (r *Registry) connect(ctx context.Context, ref kube.Ref, last *Connection) (*Connection, error) {
 	cluster, err := r.readCluster(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	site := new(Connection)
-	if site.Target, err = r.Resolve(ctx, cluster); err != nil {
+	conn := new(Connection)
+	conn.Target, err = r.Resolve(ctx, cluster)
+	if err != nil {
 		return nil, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	client := r.client(site.Target, callTimeout)
-	if site.Health, err = client.Health(ctx); err != nil {
+	client := r.client(conn.Target, callTimeout)
+	conn.Health, err = client.Health(ctx)
+	if err != nil {
 		return nil, Explain(err)
 	}
-	unchanged := last != nil && last.Target == site.Target
-	if unchanged && *last.Health == *site.Health && time.Since(last.statusAt) < statusEvery {
-		site.Status, site.statusAt = last.Status, last.statusAt
-	} else if site.Status, err = client.Status(ctx); err != nil {
-		return nil, Explain(err)
+	unchanged := last != nil && last.Target == conn.Target
+	if unchanged && *last.Health == *conn.Health && time.Since(last.statusAt) < statusEvery {
+		conn.Status, conn.statusAt = last.Status, last.statusAt
 	} else {
-		site.statusAt = time.Now()
+		conn.Status, err = client.Status(ctx)
+		if err != nil {
+			return nil, Explain(err)
+		}
+		conn.statusAt = time.Now()
 	}
 	if unchanged && last.S3.Direct != "" {
-		site.S3 = last.S3
+		conn.S3 = last.S3
 	} else {
-		site.S3 = r.findS3(ctx, site.Target, cluster.Shape() != v1beta2.ShapeHandle)
+		conn.S3 = r.findS3(ctx, conn.Target, cluster.Shape() != v1beta2.ShapeHandle)
 	}
-	if site.Health.Status == garage.Unavailable {
-		return site, fault.Waiting(reason.GarageUnavailable, "Garage has no layout or no quorum", "see `garage status`").After(RetryEvery)
+	if conn.Health.Status == garage.Unavailable {
+		return conn, fault.Waiting(reason.GarageUnavailable, "Garage has no layout or no quorum", "see `garage status`").
+			After(RetryEvery)
 	}
-	return site, nil
+	return conn, nil
 }

@@ -72,10 +72,12 @@ func (r *Resolver) Pods(ctx context.Context, cluster *v1beta2.GarageCluster) ([]
 	return pods, err
 }
 
-// Remote returns a client for another site of a federation. It does so even if the token cannot be read.
-func (r *Resolver) Remote(ctx context.Context, cluster *v1beta2.GarageCluster, site v1beta2.RemoteConnection) (*garage.Client, error) {
-	token, err := r.secret(ctx, adminTokenRef(cluster, site.AdminTokenSecretRef))
-	return r.registry.client(Target{AdminURL: site.AdminAPIEndpoint, Token: token}, r.timeout), err
+// Remote returns a client for another site of a federation. It returns a client even if the token cannot be read.
+func (r *Resolver) Remote(
+	ctx context.Context, cluster *v1beta2.GarageCluster, remote v1beta2.RemoteConnection,
+) (*garage.Client, error) {
+	token, err := r.secret(ctx, adminTokenRef(cluster, remote.AdminTokenSecretRef))
+	return r.registry.client(Target{AdminURL: remote.AdminAPIEndpoint, Token: token}, r.timeout), err
 }
 
 // Upstream returns a client for the Garage that a cluster connects to, or nil if it names only peers.
@@ -119,7 +121,8 @@ func (r *Resolver) joinedPod(ctx context.Context, cluster *v1beta2.GarageCluster
 			return r.Pod(ctx, pod)
 		}
 	}
-	return nil, fault.Waiting(reason.NoNodeAnswers, fmt.Sprintf("waiting for a node of GarageCluster %q", cluster.Name), "")
+	return nil, fault.Waiting(reason.NoNodeAnswers,
+		fmt.Sprintf("waiting for a node of GarageCluster %q", cluster.Name), "")
 }
 
 // follow reads the cluster that connectTo.clusterRef names. via holds the clusters that led to this one.
@@ -140,7 +143,8 @@ func (r *Registry) readCluster(ctx context.Context, ref kube.Ref) (*v1beta2.Gara
 	}
 	if live == nil {
 		cause := fmt.Sprintf("GarageCluster %s does not exist", ref)
-		return nil, fault.Waiting(reason.ClusterNotFound, cause, "create it, or correct the clusterRef").For(core.KindCluster, ref)
+		return nil, fault.Waiting(reason.ClusterNotFound, cause, "create it, or correct the clusterRef").
+			For(core.KindCluster, ref)
 	}
 	return live.Object, nil
 }

@@ -18,7 +18,7 @@ type S3 struct {
 	Region string
 }
 
-// findS3 never guesses: an endpoint is stated, or it has answered as Garage's S3.
+// findS3 returns the S3 endpoints. It uses only an endpoint that the spec states or that has answered as Garage's S3.
 func (r *Registry) findS3(ctx context.Context, t Target, managed bool) S3 {
 	if managed {
 		return S3{Public: t.StatedS3, Direct: t.NearbyS3, Region: t.StatedRegion}

@@ -18,7 +18,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
 
-// Target is how to reach a cluster's Garage, as far as Kubernetes tells. It holds secrets.
+// Target is what Kubernetes says about how to reach a cluster's Garage. It holds secrets.
 type Target struct {
 	AdminURL, Token string
 	// MetricsToken and RPCSecret are empty where they are not known.
@@ -37,7 +37,7 @@ func (r *Registry) Resolve(ctx context.Context, cluster *v1beta2.GarageCluster) 
 	return r.resolver(cluster.Namespace, callTimeout).target(ctx, cluster, nil)
 }
 
-// target is given the names of the clusters that led to this one.
+// target resolves one cluster. via holds the names of the clusters whose connectTo led to it.
 func (r *Resolver) target(ctx context.Context, cluster *v1beta2.GarageCluster, via []string) (Target, error) {
 	if operation := topology.Unfinished(cluster); operation != "" {
 		cause := fmt.Sprintf("garage-operator left GarageCluster %q in the middle of %s", cluster.Name, operation)
@@ -88,7 +88,7 @@ func (r *Resolver) behindHandle(ctx context.Context, handle *v1beta2.GarageClust
 	return t, err
 }
 
-// managed reaches a cluster that we run through one of its Pods if it can, so that all writes go to one node.
+// managed resolves a cluster that we run. It prefers a Pod to the Service, so that all writes go to one node.
 func (r *Resolver) managed(ctx context.Context, cluster *v1beta2.GarageCluster) (Target, error) {
 	service := fmt.Sprintf("%s.%s.svc.%s", cluster.Name, cluster.Namespace, r.registry.ClusterDomain)
 	host := cmp.Or(r.registry.PodAddress(kube.RefOf(cluster)), service)

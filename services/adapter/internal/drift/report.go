@@ -23,13 +23,14 @@ const (
 	repeatEvery = time.Minute
 )
 
-// report is the last one sent about a cluster.
+// report is the last report that was sent about a cluster.
 type report struct {
 	content *pitcrewv1.Undeclared
 	sent    time.Time
 }
 
-// publish tells the gateway what a cluster's Garage holds that no resource declares. It works from the listings, so it seldom costs a call.
+// publish tells the gateway what a cluster's Garage holds that no resource declares.
+// It works from the listings, so it seldom costs a call.
 func (s *sweeper) publish(ctx context.Context, cluster kube.Ref, last *report, g *cache.Cache) error {
 	content, err := s.undeclared(ctx, cluster, g)
 	if err != nil {
@@ -46,18 +47,23 @@ func (s *sweeper) publish(ctx context.Context, cluster kube.Ref, last *report, g
 	}
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 	defer cancel()
-	if _, err = s.Env.JetStream.PublishMsg(ctx, msg); err == nil {
+	_, err = s.Env.JetStream.PublishMsg(ctx, msg)
+	if err == nil {
 		*last = report{content, time.Now()}
 	}
 	return err
 }
 
 func (s *sweeper) undeclared(ctx context.Context, cluster kube.Ref, g *cache.Cache) (*pitcrewv1.Undeclared, error) {
-	buckets, moreBuckets, err := g.Buckets(ctx, cache.Forever, func(b *garage.ListedBucket) bool { return !s.Held(core.KindBucket, b.ID) })
+	buckets, moreBuckets, err := g.Buckets(ctx, cache.Forever, func(b *garage.ListedBucket) bool {
+		return !s.Held(core.KindBucket, b.ID)
+	})
 	if err != nil {
 		return nil, err
 	}
-	keys, moreKeys, err := g.Keys(ctx, func(k *garage.ListedKey) bool { return !mark.IsKey(k.ID) && !s.Held(core.KindKey, k.ID) })
+	keys, moreKeys, err := g.Keys(ctx, func(k *garage.ListedKey) bool {
+		return !mark.IsKey(k.ID) && !s.Held(core.KindKey, k.ID)
+	})
 	if err != nil {
 		return nil, err
 	}

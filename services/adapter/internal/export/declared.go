@@ -10,7 +10,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
-// Declared is what Kubernetes has already, which an export must neither repeat nor overwrite. The zero value knows of nothing.
+// Declared lists the ids and names that Kubernetes already has. An export must neither repeat nor overwrite them.
+// The zero value is empty.
 type Declared struct {
 	namespace             string
 	ids                   map[string]bool
@@ -42,8 +43,10 @@ func ReadDeclared(ctx context.Context, client *kube.Client, namespace string) (D
 	return d, err
 }
 
-// visible lists every namespace, or only the one if the user may not.
-func visible[T any](ctx context.Context, client *kube.Client, resource kube.Resource[T], namespace string) ([]*kube.Live[T], error) {
+// visible lists the objects of all namespaces. If the user may not do that, it lists those of the given namespace.
+func visible[T any](
+	ctx context.Context, client *kube.Client, resource kube.Resource[T], namespace string,
+) ([]*kube.Live[T], error) {
 	objects, err := resource.List(ctx, client, "", "")
 	if apierrors.IsForbidden(err) {
 		return resource.List(ctx, client, namespace, "")

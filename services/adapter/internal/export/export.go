@@ -43,7 +43,8 @@ func Read(ctx context.Context, client *garage.Client, declared Declared) (Conten
 		return c, connection.Explain(err)
 	}
 	if max(len(buckets), len(keys)) >= garage.ListLimit {
-		return c, fmt.Errorf("this Garage lists only its first %d buckets and keys, so an export would be incomplete", garage.ListLimit)
+		return c, fmt.Errorf("this Garage lists only its first %d buckets and keys, so an export would be incomplete",
+			garage.ListLimit)
 	}
 	slices.SortFunc(buckets, func(a, b garage.ListedBucket) int { return cmp.Compare(a.ID, b.ID) })
 	slices.SortFunc(keys, func(a, b garage.ListedKey) int { return cmp.Compare(a.ID, b.ID) })
@@ -58,7 +59,8 @@ func Read(ctx context.Context, client *garage.Client, declared Declared) (Conten
 		}
 		c.buckets = append(c.buckets, bucket)
 	}
-	for _, listed := range slices.DeleteFunc(keys, func(k garage.ListedKey) bool { return mark.IsKey(k.ID) || declared.ids[k.ID] }) {
+	for _, listed := range slices.DeleteFunc(keys,
+		func(k garage.ListedKey) bool { return mark.IsKey(k.ID) || declared.ids[k.ID] }) {
 		key, err := client.GetKey(ctx, listed.ID)
 		if err != nil {
 			return c, err
@@ -68,11 +70,12 @@ func Read(ctx context.Context, client *garage.Client, declared Declared) (Conten
 	return c, nil
 }
 
-// Write prints the manifests. What they leave out (expiry, lifecycle and CORS rules) Pitcrew leaves alone.
+// Write prints the manifests. They leave out expiry, lifecycle and CORS rules, which Pitcrew then leaves alone.
 func (c Contents) Write(cluster string, out io.Writer) error {
 	for _, bucket := range c.foreign {
-		if _, err := fmt.Fprintf(out, "# Left out: bucket %s %+q bears a GarageBucket's mark. Apply that object again, or adopt the id in its namespace.\n",
-			bucket.ID, bucket.GlobalAliases); err != nil {
+		_, err := fmt.Fprintf(out, "# Left out: bucket %s %+q bears a GarageBucket's mark. "+
+			"Apply that object again, or adopt the id in its namespace.\n", bucket.ID, bucket.GlobalAliases)
+		if err != nil {
 			return err
 		}
 	}
@@ -81,7 +84,7 @@ func (c Contents) Write(cluster string, out io.Writer) error {
 	for _, key := range c.keys {
 		keyNames[key.AccessKeyID] = taken.choose(key.Name, key.AccessKeyID)
 	}
-	// A GarageBucket would give a bucket without a global alias one, so its keys declare their rights by id.
+	// A GarageBucket always has a global alias. So a bucket without one gets no object, and its keys name it by id.
 	byID, taken := map[string][]v1beta1.BucketPermission{}, namesBesides(c.declared.bucketNames)
 	for _, bucket := range c.buckets {
 		if len(bucket.GlobalAliases) > 0 {
@@ -89,17 +92,21 @@ func (c Contents) Write(cluster string, out io.Writer) error {
 			continue
 		}
 		for _, key := range bucket.Keys {
-			if access := v1beta1.Access(key.Permissions); access.Any() && len(byID[key.AccessKeyID]) < 100 { // The most that a spec takes.
-				byID[key.AccessKeyID] = append(byID[key.AccessKeyID], v1beta1.BucketPermission{BucketID: bucket.ID, Access: access})
+			// A spec takes at most 100 bucketPermissions.
+			if access := v1beta1.Access(key.Permissions); access.Any() && len(byID[key.AccessKeyID]) < 100 {
+				byID[key.AccessKeyID] = append(byID[key.AccessKeyID],
+					v1beta1.BucketPermission{BucketID: bucket.ID, Access: access})
 			}
 		}
 	}
 	for _, key := range c.keys {
 		objects = append(objects, v1beta1.GarageKey{
-			TypeMeta: metav1.TypeMeta{APIVersion: catalog.Key.APIVersion(), Kind: core.KindKey}, ObjectMeta: metav1.ObjectMeta{Name: keyNames[key.AccessKeyID]},
+			TypeMeta:   metav1.TypeMeta{APIVersion: catalog.Key.APIVersion(), Kind: core.KindKey},
+			ObjectMeta: metav1.ObjectMeta{Name: keyNames[key.AccessKeyID]},
 			Spec: v1beta1.GarageKeySpec{
 				ClusterRef: ref, KeyID: key.AccessKeyID, Name: key.Name, DeletionPolicy: v1beta1.DeletionRetain,
-				Permissions: &v1beta1.KeyPermissions{CreateBucket: key.Permissions.CreateBucket}, BucketPermissions: byID[key.AccessKeyID],
+				Permissions:       &v1beta1.KeyPermissions{CreateBucket: key.Permissions.CreateBucket},
+				BucketPermissions: byID[key.AccessKeyID],
 			},
 		})
 	}
@@ -115,20 +122,29 @@ func (c Contents) Write(cluster string, out io.Writer) error {
 	return nil
 }
 
-func bucketManifest(bucket *garage.Bucket, cluster core.ClusterReference, taken names, keyNames map[string]string) v1beta1.GarageBucket {
-	spec := v1beta1.GarageBucketSpec{ClusterRef: cluster, BucketID: bucket.ID, GlobalAlias: slices.Min(bucket.GlobalAliases), DeletionPolicy: v1beta1.DeletionRetain}
+func bucketManifest(
+	bucket *garage.Bucket, cluster core.ClusterReference, taken names, keyNames map[string]string,
+) v1beta1.GarageBucket {
+	spec := v1beta1.GarageBucketSpec{
+		ClusterRef: cluster, BucketID: bucket.ID, GlobalAlias: slices.Min(bucket.GlobalAliases),
+		DeletionPolicy: v1beta1.DeletionRetain,
+	}
 	if q := bucket.Quotas; q != (garage.Quotas{}) {
-		if spec.Quotas = (&v1beta1.Quotas{MaxObjects: q.MaxObjects}); q.MaxSize != nil {
+		spec.Quotas = &v1beta1.Quotas{MaxObjects: q.MaxObjects}
+		if q.MaxSize != nil {
 			spec.Quotas.MaxSize = resource.NewQuantity(*q.MaxSize, resource.BinarySI)
 		}
 	}
 	if w := bucket.WebsiteConfig; bucket.WebsiteAccess && w != nil {
 		spec.Website = &v1beta1.Website{Enabled: true, IndexDocument: w.IndexDocument, ErrorDocument: w.ErrorDocument}
 	}
-	for _, key := range slices.SortedFunc(slices.Values(bucket.Keys), func(a, b garage.BucketKey) int { return cmp.Compare(a.AccessKeyID, b.AccessKeyID) }) {
+	byID := func(a, b garage.BucketKey) int { return cmp.Compare(a.AccessKeyID, b.AccessKeyID) }
+	for _, key := range slices.SortedFunc(slices.Values(bucket.Keys), byID) {
 		name, access := keyNames[key.AccessKeyID], v1beta1.Access(key.Permissions)
 		if name != "" && access.Any() {
-			spec.KeyPermissions = append(spec.KeyPermissions, v1beta1.KeyPermission{KeyRef: v1beta1.Reference{Name: name}, Access: access})
+			spec.KeyPermissions = append(spec.KeyPermissions, v1beta1.KeyPermission{
+				KeyRef: v1beta1.Reference{Name: name}, Access: access,
+			})
 		}
 	}
 	return v1beta1.GarageBucket{

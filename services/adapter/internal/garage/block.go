@@ -22,21 +22,21 @@ func (c *Client) BlockErrors(ctx context.Context, node string) (PerNode[[]BlockE
 
 // RetryAllBlocks has the given nodes try every failed block now. A repair skips blocks that are backing off.
 func (c *Client) RetryAllBlocks(ctx context.Context, node string) error {
-	return c.order(ctx, "RetryBlockResync", node, struct {
+	return c.runOnNodes(ctx, "RetryBlockResync", node, struct {
 		All bool `json:"all"`
 	}{true})
 }
 
 // RetryBlocks has the given nodes try those failed blocks now. A node on which one has not failed refuses.
 func (c *Client) RetryBlocks(ctx context.Context, node string, hashes []string) error {
-	return c.order(ctx, "RetryBlockResync", node, struct {
+	return c.runOnNodes(ctx, "RetryBlockResync", node, struct {
 		BlockHashes []string `json:"blockHashes"`
 	}{hashes})
 }
 
 // PurgeBlocks deletes for good every object and upload that uses one of those blocks.
 func (c *Client) PurgeBlocks(ctx context.Context, node string, hashes []string) error {
-	return c.order(ctx, "PurgeBlocks", node, hashes)
+	return c.runOnNodes(ctx, "PurgeBlocks", node, hashes)
 }
 
 var (

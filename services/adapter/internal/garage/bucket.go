@@ -112,7 +112,7 @@ func (c *Client) GetBucketByAlias(ctx context.Context, alias string) (*Bucket, e
 }
 
 func (c *Client) getBucket(ctx context.Context, name, value string) (*Bucket, error) {
-	query, err := by("GetBucketInfo", name, value)
+	query, err := queryFor("GetBucketInfo", name, value)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +126,7 @@ func (c *Client) CreateBucket(ctx context.Context, bucket NewBucket) (*Bucket, e
 
 // UpdateBucket changes a bucket's settings. It may be repeated.
 func (c *Client) UpdateBucket(ctx context.Context, id string, update BucketUpdate) (*Bucket, error) {
-	query, err := by("UpdateBucket", "id", id)
+	query, err := queryFor("UpdateBucket", "id", id)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +139,7 @@ func (c *Client) DeleteBucket(ctx context.Context, id string) error {
 }
 
 func (c *Client) delete(ctx context.Context, call, id string) error {
-	query, err := by(call, "id", id)
+	query, err := queryFor(call, "id", id)
 	if err != nil {
 		return err
 	}
@@ -166,12 +166,16 @@ func (c *Client) RemoveGlobalAlias(ctx context.Context, bucketID, alias string) 
 
 // AddLocalAlias names a bucket for one key, or returns ErrAliasTaken. It may be repeated.
 func (c *Client) AddLocalAlias(ctx context.Context, bucketID, keyID, alias string) (*Bucket, error) {
-	return post[*Bucket](ctx, c, "AddBucketAlias", nil, aliasChange{BucketID: bucketID, AccessKeyID: keyID, LocalAlias: alias})
+	return post[*Bucket](ctx, c, "AddBucketAlias", nil, aliasChange{
+		BucketID: bucketID, AccessKeyID: keyID, LocalAlias: alias,
+	})
 }
 
 // RemoveLocalAlias takes one key's name from a bucket, or returns ErrAliasAbsent or ErrLastAlias.
 func (c *Client) RemoveLocalAlias(ctx context.Context, bucketID, keyID, alias string) (*Bucket, error) {
-	return post[*Bucket](ctx, c, "RemoveBucketAlias", nil, aliasChange{BucketID: bucketID, AccessKeyID: keyID, LocalAlias: alias})
+	return post[*Bucket](ctx, c, "RemoveBucketAlias", nil, aliasChange{
+		BucketID: bucketID, AccessKeyID: keyID, LocalAlias: alias,
+	})
 }
 
 type permissionChange struct {

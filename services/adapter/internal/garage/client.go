@@ -89,7 +89,8 @@ func post[T any](ctx context.Context, c *Client, call string, query url.Values, 
 	return decode[T](ctx, c, c.v2(http.MethodPost, call, query, body))
 }
 
-// checked is a reply that can tell itself from any other JSON, so that a stranger's "{}" is not read as a fact.
+// checked is a reply that can verify its own shape, so that a "{}" from another server is not taken for Garage's
+// answer.
 type checked interface{ wellFormed() bool }
 
 // none is the reply of a call that answers null.
@@ -107,7 +108,7 @@ func decode[T any](ctx context.Context, c *Client, r request) (T, error) {
 		ok = shape.wellFormed()
 	}
 	if !ok {
-		return zero, &Error{Call: r.call, Status: http.StatusOK, Message: "the reply is not Garage's", kind: ErrBadReply}
+		return zero, notGarage(r.call)
 	}
 	return reply, nil
 }
@@ -145,7 +146,7 @@ func (c *Client) send(ctx context.Context, r request) ([]byte, error) {
 	}
 	defer func() { _ = resp.Body.Close() }()
 	data, err := io.ReadAll(http.MaxBytesReader(nil, resp.Body, maxReply))
-	if tooLong := new(http.MaxBytesError); errors.As(err, &tooLong) {
+	if _, tooLong := errors.AsType[*http.MaxBytesError](err); tooLong {
 		message := fmt.Sprintf("the reply is longer than %d MiB", maxReply>>20)
 		return nil, &Error{Call: r.call, Status: resp.StatusCode, Message: message, kind: ErrBadReply}
 	}
@@ -158,8 +159,8 @@ func (c *Client) send(ctx context.Context, r request) ([]byte, error) {
 	return data, nil
 }
 
-// by returns the query that names one object. An empty value is refused, since Garage reads some as "any".
-func by(call, name, value string) (url.Values, error) {
+// queryFor returns the query that names one object. It refuses an empty value, which some calls would read as "any".
+func queryFor(call, name, value string) (url.Values, error) {
 	if value == "" {
 		return nil, &Error{Call: call, Message: name + " is empty", kind: ErrInvalid}
 	}

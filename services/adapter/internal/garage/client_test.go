@@ -35,7 +35,10 @@ func start(t *testing.T) *garage.Client {
 	process, err := s.StartGarage(t.Context())
 	require.NoError(t, err)
 	t.Cleanup(func() { process.Kill(); assert.NoError(t, s.Close()) })
-	return garage.New(garage.Config{Endpoint: s.URL(stack.PortGarageAdmin) + "/", Token: s.GarageAdminToken() + "\n", MetricsToken: s.GarageMetricsToken()})
+	return garage.New(garage.Config{
+		Endpoint: s.URL(stack.PortGarageAdmin) + "/", Token: s.GarageAdminToken() + "\n",
+		MetricsToken: s.GarageMetricsToken(),
+	})
 }
 
 func second[T any](_ T, err error) error { return err }
@@ -47,7 +50,9 @@ func TestAgainstGarage(t *testing.T) {
 
 	assert.ErrorIs(t, second(c.CreateBucket(ctx, garage.NewBucket{})), garage.ErrLayoutNotReady)
 	assert.ErrorIs(t, second(c.ApplyLayout(ctx, 1)), garage.ErrTooFewNodes)
-	role := garage.RoleChange{Role: garage.Role{ID: self.NodeID, Zone: "z", Capacity: new(int64(1 << 30)), Tags: []string{}}}
+	role := garage.RoleChange{
+		Role: garage.Role{ID: self.NodeID, Zone: "z", Capacity: new(int64(1 << 30)), Tags: []string{}},
+	}
 	staged, err := c.StageLayout(ctx, []garage.RoleChange{role}, &garage.Parameters{ZoneRedundancy: 1})
 	require.NoError(t, err)
 	assert.Equal(t, []garage.RoleChange{role}, staged.StagedRoles)
@@ -66,7 +71,9 @@ func TestAgainstGarage(t *testing.T) {
 	local := &garage.NewLocalAlias{AccessKeyID: id, Alias: "local", Allow: garage.Permissions{Read: true}}
 	one, err := c.CreateBucket(ctx, garage.NewBucket{GlobalAlias: "one", LocalAlias: local})
 	require.NoError(t, err)
-	assert.Equal(t, []garage.BucketKey{{AccessKeyID: id, Name: "key", Permissions: local.Allow, LocalAliases: []string{"local"}}}, one.Keys)
+	assert.Equal(t, []garage.BucketKey{
+		{AccessKeyID: id, Name: "key", Permissions: local.Allow, LocalAliases: []string{"local"}},
+	}, one.Keys)
 	two, err := c.CreateBucket(ctx, garage.NewBucket{GlobalAlias: "two"})
 	require.NoError(t, err)
 
@@ -79,7 +86,8 @@ func TestAgainstGarage(t *testing.T) {
 	assert.ErrorIs(t, second(c.RemoveLocalAlias(ctx, one.ID, id, "other")), garage.ErrAliasAbsent)
 	assert.ErrorIs(t, second(c.GetBucketByAlias(ctx, "absent")), garage.ErrNotFound)
 	assert.ErrorIs(t, second(c.GetKey(ctx, "")), garage.ErrInvalid)
-	require.NoError(t, second(c.UpdateBucket(ctx, two.ID, garage.BucketUpdate{Quotas: &garage.Quotas{MaxObjects: new(int64(0))}})))
+	require.NoError(t, second(c.UpdateBucket(ctx, two.ID,
+		garage.BucketUpdate{Quotas: &garage.Quotas{MaxObjects: new(int64(0))}})))
 	after, err := c.WriteCounters(ctx)
 	require.NoError(t, err)
 	before.Buckets++
@@ -88,16 +96,19 @@ func TestAgainstGarage(t *testing.T) {
 	assert.ErrorIs(t, second(c.CreateBucket(ctx, garage.NewBucket{GlobalAlias: "one"})), garage.ErrAliasTaken)
 	require.NoError(t, c.DeleteBucket(ctx, two.ID))
 	assert.ErrorIs(t, c.DeleteBucket(ctx, two.ID), garage.ErrNotFound)
-	assert.ErrorContains(t, c.SetWorkerVariable(ctx, garage.AllNodes, "resync-worker-count", "99"), "between 1 and 8", "a refusal inside a 200")
+	assert.ErrorContains(t, c.SetWorkerVariable(ctx, garage.AllNodes, "resync-worker-count", "99"), "between 1 and 8",
+		"a refusal inside a 200")
 	empty, err := c.HoldsNoBlocks(ctx, self.NodeID)
 	require.NoError(t, err)
 	assert.True(t, empty)
 	workers, err := c.Workers(ctx, garage.ThisNode)
 	require.NoError(t, err)
-	for _, is := range []func(garage.Worker) bool{garage.Worker.ResyncsBlocks, garage.Worker.SyncsBlockReferences, garage.Worker.Scrubs} {
+	for _, is := range []func(garage.Worker) bool{garage.Worker.ResyncsBlocks, garage.Worker.SyncsBlockReferences,
+		garage.Worker.Scrubs} {
 		assert.True(t, slices.ContainsFunc(workers.Success[self.NodeID], is))
 	}
-	assert.ErrorIs(t, second(garage.New(garage.Config{Endpoint: c.Endpoint(), Token: "wrong"}).Health(ctx)), garage.ErrDenied)
+	assert.ErrorIs(t, second(garage.New(garage.Config{Endpoint: c.Endpoint(), Token: "wrong"}).Health(ctx)),
+		garage.ErrDenied)
 }
 
 func TestWhatIsNotGarageProvesNothing(t *testing.T) {
@@ -109,14 +120,23 @@ func TestWhatIsNotGarageProvesNothing(t *testing.T) {
 		handler http.HandlerFunc
 		want    error
 	}{
-		"a proxy's 404":            {reply(404, `{"code": "NotFound", "message": "`+token+`"}`), garage.ErrBadReply},
-		"a proxy with no backend":  {reply(502, token), garage.ErrUnavailable},
-		"an empty object":          {reply(200, `{}`), garage.ErrBadReply},
-		"null":                     {reply(200, `null`), garage.ErrBadReply},
-		"an endless reply":         {reply(200, strings.Repeat(" ", 33<<20)), garage.ErrBadReply},
-		"a redirect":               {func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, r.URL.String(), http.StatusFound) }, garage.ErrBadReply},
-		"a Garage before 2.0":      {reply(400, `{"code": "InvalidRequest", "message": "Unknown API endpoint `+token+`", "path": "/v2"}`), garage.ErrTooOld},
-		"a connection that is cut": {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, garage.ErrUnreachable},
+		"a proxy's 404":           {reply(404, `{"code": "NotFound", "message": "`+token+`"}`), garage.ErrBadReply},
+		"a proxy with no backend": {reply(502, token), garage.ErrUnavailable},
+		"an empty object":         {reply(200, `{}`), garage.ErrBadReply},
+		"null":                    {reply(200, `null`), garage.ErrBadReply},
+		"an endless reply":        {reply(200, strings.Repeat(" ", 33<<20)), garage.ErrBadReply},
+		"a redirect": {
+			func(w http.ResponseWriter, r *http.Request) {
+				http.Redirect(w, r, r.URL.String(), http.StatusFound)
+			}, garage.ErrBadReply,
+		},
+		"a Garage before 2.0": {
+			reply(400, `{"code": "InvalidRequest", "message": "Unknown API endpoint `+token+`", "path": "/v2"}`),
+			garage.ErrTooOld,
+		},
+		"a connection that is cut": {
+			func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, garage.ErrUnreachable,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := httptest.NewServer(tc.handler)
@@ -131,7 +151,10 @@ func TestWhatIsNotGarageProvesNothing(t *testing.T) {
 	}
 
 	t.Run("a hung node", func(t *testing.T) {
-		server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+		server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			<-r.Context().
+				Done()
+		}))
 		defer server.Close()
 		_, err := garage.New(garage.Config{Endpoint: server.URL, Timeout: time.Millisecond}).Health(t.Context())
 		assert.ErrorIs(t, err, garage.ErrUnreachable)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -34,8 +33,9 @@ type Health struct {
 func (h *Health) Reported() *v1beta2.Health {
 	return &v1beta2.Health{
 		Status: h.Status, Healthy: h.Status == Healthy, Available: h.Status != Unavailable,
-		KnownNodes: h.KnownNodes, ConnectedNodes: h.ConnectedNodes, StorageNodes: h.StorageNodes, StorageNodesOK: h.StorageNodesUp,
-		Partitions: h.Partitions, PartitionsQuorum: h.PartitionsQuorum, PartitionsAllOK: h.PartitionsAllOK,
+		KnownNodes: h.KnownNodes, ConnectedNodes: h.ConnectedNodes, StorageNodes: h.StorageNodes,
+		StorageNodesOK: h.StorageNodesUp,
+		Partitions:     h.Partitions, PartitionsQuorum: h.PartitionsQuorum, PartitionsAllOK: h.PartitionsAllOK,
 	}
 }
 
@@ -69,7 +69,7 @@ func (s *Status) Node(id string) Node {
 	return Node{}
 }
 
-// Node is a member of the mesh. Most fields are empty while it is down.
+// Node is a member of the cluster. Most fields are empty while it is down.
 type Node struct {
 	ID              string `json:"id"`
 	GarageVersion   string `json:"garageVersion"`
@@ -118,7 +118,7 @@ func (c *Client) Connect(ctx context.Context, peers ...string) ([]error, error) 
 		return nil, err
 	}
 	if len(replies) != len(peers) {
-		return nil, &Error{Call: call, Status: http.StatusOK, Message: "the reply is not Garage's", kind: ErrBadReply}
+		return nil, notGarage(call)
 	}
 	results := make([]error, len(peers))
 	for i, reply := range replies {

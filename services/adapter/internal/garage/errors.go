@@ -123,11 +123,20 @@ func refusal(r request, status int, body []byte) *Error {
 	if json.Unmarshal(body, &reply) != nil || reply.Code == "" || reply.Path == "" {
 		return foreignRefusal(r.call, status)
 	}
-	e := &Error{Call: r.call, Status: status, Code: scrub(reply.Code, r), Message: scrub(reply.Message, r), kind: kindByCode[reply.Code]}
-	if kind := kindOfText(reply.Message); kind != nil && (reply.Code == "InvalidRequest" || reply.Code == "InternalError") {
+	e := &Error{
+		Call: r.call, Status: status, Code: scrub(reply.Code, r), Message: scrub(reply.Message, r),
+		kind: kindByCode[reply.Code],
+	}
+	if kind := kindOfText(reply.Message); kind != nil &&
+		(reply.Code == "InvalidRequest" || reply.Code == "InternalError") {
 		e.kind = kind
 	}
 	return e
+}
+
+// notGarage describes a successful reply that does not have the shape of Garage's.
+func notGarage(call string) *Error {
+	return &Error{Call: call, Status: http.StatusOK, Message: "the reply is not Garage's", kind: ErrBadReply}
 }
 
 // foreignRefusal describes an error page that is not Garage's. Its body is left out, since it may echo the request.

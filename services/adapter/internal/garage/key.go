@@ -60,7 +60,7 @@ func (c *Client) ListKeys(ctx context.Context) ([]ListedKey, error) {
 
 // GetKey returns the key with that whole id, without its secret, or ErrNotFound.
 func (c *Client) GetKey(ctx context.Context, id string) (*Key, error) {
-	query, err := by("GetKeyInfo", "id", id)
+	query, err := queryFor("GetKeyInfo", "id", id)
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +69,7 @@ func (c *Client) GetKey(ctx context.Context, id string) (*Key, error) {
 
 // GetKeyWithSecret is GetKey with the secret filled in.
 func (c *Client) GetKeyWithSecret(ctx context.Context, id string) (*Key, error) {
-	query, err := by("GetKeyInfo", "id", id)
+	query, err := queryFor("GetKeyInfo", "id", id)
 	if err != nil {
 		return nil, err
 	}
@@ -95,7 +95,7 @@ func (c *Client) ImportKey(ctx context.Context, id, secret, name string) (*Key, 
 
 // UpdateKey changes a key. It may be repeated.
 func (c *Client) UpdateKey(ctx context.Context, id string, update KeyUpdate) (*Key, error) {
-	query, err := by("UpdateKey", "id", id)
+	query, err := queryFor("UpdateKey", "id", id)
 	if err != nil {
 		return nil, err
 	}

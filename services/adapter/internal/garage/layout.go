@@ -3,7 +3,6 @@ package garage
 import (
 	"context"
 	"encoding/json"
-	"net/http"
 	"slices"
 )
 
@@ -148,7 +147,7 @@ func (c *Client) ApplyLayout(ctx context.Context, version int64) (*Layout, error
 		Version int64 `json:"version"`
 	}{version})
 	if err == nil && reply.Layout == nil {
-		err = &Error{Call: call, Status: http.StatusOK, Message: "the reply is not Garage's", kind: ErrBadReply}
+		err = notGarage(call)
 	}
 	return reply.Layout, err
 }

@@ -11,7 +11,8 @@ import (
 // read, and start again with the process, so compare them for equality only.
 type WriteCounters struct {
 	Buckets, Aliases, Keys uint64
-	// Usage moves when objects are stored or deleted. A bucket's counters are on a few nodes only, but the versions of its objects are spread over all.
+	// Usage moves when objects are stored or deleted. It includes the table of object versions, which is spread over
+	// all nodes, because a bucket's object counters are on a few nodes only.
 	Usage uint64
 }
 
@@ -22,7 +23,10 @@ func (c *Client) WriteCounters(ctx context.Context) (WriteCounters, error) {
 	writes := func(table string) uint64 {
 		return uint64(samples[`table_internal_update_counter{table_name="`+table+`"}`])
 	}
-	return WriteCounters{Buckets: writes("bucket_v2"), Aliases: writes("bucket_alias"), Keys: writes("key"), Usage: writes("bucket_object_counter") + writes("version")}, err
+	return WriteCounters{
+		Buckets: writes("bucket_v2"), Aliases: writes("bucket_alias"), Keys: writes("key"),
+		Usage: writes("bucket_object_counter") + writes("version"),
+	}, err
 }
 
 // ReplicationFactor returns the answering node's factor, which only /metrics tells.
@@ -40,16 +44,23 @@ func (c *Client) metrics(ctx context.Context) (map[string]float64, error) {
 	if err != nil {
 		return nil, err
 	}
+	samples := parseMetrics(string(page))
+	// A counter is absent until its first write.
+	// Without this check, any page at all would say that nothing has changed.
+	if samples[factorSeries] == 0 {
+		return nil, &Error{Call: call, Status: http.StatusOK, Message: "the page is not Garage's", kind: ErrBadReply}
+	}
+	return samples, nil
+}
+
+// parseMetrics reads Prometheus' text format as Garage writes it, without timestamps. It skips all other lines.
+func parseMetrics(page string) map[string]float64 {
 	samples := map[string]float64{}
-	for line := range strings.Lines(string(page)) {
+	for line := range strings.Lines(page) {
 		gap := strings.LastIndexByte(line, ' ')
 		if value, err := strconv.ParseFloat(strings.TrimSpace(line[gap+1:]), 64); err == nil && gap > 0 {
 			samples[line[:gap]] = value
 		}
 	}
-	// A counter is absent until its first write, so without this any page at all would say that nothing has changed.
-	if samples[factorSeries] == 0 {
-		return nil, &Error{Call: call, Status: http.StatusOK, Message: "the page is not Garage's", kind: ErrBadReply}
-	}
-	return samples, nil
+	return samples
 }

@@ -39,15 +39,15 @@ func (p PerNode[T]) Err() error {
 }
 
 func onNodes[T any](ctx context.Context, c *Client, method, call, node string, body any) (PerNode[T], error) {
-	query, err := by(call, "node", node)
+	query, err := queryFor(call, "node", node)
 	if err != nil {
 		return PerNode[T]{}, err
 	}
 	return decode[PerNode[T]](ctx, c, c.v2(method, call, query, body))
 }
 
-// order runs a call whose only result is whether every node took it.
-func (c *Client) order(ctx context.Context, call, node string, body any) error {
+// runOnNodes runs a call on nodes, and fails unless every node accepted it.
+func (c *Client) runOnNodes(ctx context.Context, call, node string, body any) error {
 	reply, err := onNodes[struct{}](ctx, c, http.MethodPost, call, node, body)
 	if err == nil && reply.Err() != nil {
 		return &Error{Call: call, Status: http.StatusOK, Message: scrub(reply.Err().Error(), request{})}
@@ -85,7 +85,7 @@ func (c *Client) Self(ctx context.Context) (NodeInfo, error) {
 
 // Snapshot has the given nodes copy their metadata database.
 func (c *Client) Snapshot(ctx context.Context, node string) error {
-	return c.order(ctx, "CreateMetadataSnapshot", node, nil)
+	return c.runOnNodes(ctx, "CreateMetadataSnapshot", node, nil)
 }
 
 // RepairBlocks is the repair that queues for resync every block that a node has or should have.
@@ -94,7 +94,7 @@ const RepairBlocks = "blocks"
 // Repair starts one more repair worker on the given nodes. The kinds are tables, blocks, versions, multipartUploads,
 // blockRefs, blockRc, rebalance and aliases.
 func (c *Client) Repair(ctx context.Context, node, kind string) error {
-	return c.order(ctx, "LaunchRepairOperation", node, struct {
+	return c.runOnNodes(ctx, "LaunchRepairOperation", node, struct {
 		RepairType string `json:"repairType"`
 	}{kind})
 }
@@ -107,5 +107,5 @@ func (c *Client) Scrub(ctx context.Context, node, command string) error {
 		} `json:"repairType"`
 	}
 	body.RepairType.Scrub = command
-	return c.order(ctx, "LaunchRepairOperation", node, body)
+	return c.runOnNodes(ctx, "LaunchRepairOperation", node, body)
 }

@@ -73,7 +73,7 @@ func (c *Client) WorkerVariables(ctx context.Context, node string) (PerNode[map[
 
 // SetWorkerVariable changes a worker setting on the given nodes. The value survives a restart.
 func (c *Client) SetWorkerVariable(ctx context.Context, node, name, value string) error {
-	return c.order(ctx, "SetWorkerVariable", node, struct {
+	return c.runOnNodes(ctx, "SetWorkerVariable", node, struct {
 		Variable string `json:"variable"`
 		Value    string `json:"value"`
 	}{name, value})

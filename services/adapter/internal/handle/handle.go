@@ -68,9 +68,11 @@ func (h handler) report(ctx context.Context, live *liveCluster, found *connectio
 func describe(c *v1beta2.GarageCluster, found *connection.Connection, outcome error) {
 	s := &c.Status
 	if outcome == nil {
-		status.Set(&s.Conditions, c.Generation, core.ConditionManagementHandleReady, true, reason.Connected, "Garage answers at "+found.AdminURL)
+		status.Set(&s.Conditions, c.Generation, core.ConditionManagementHandleReady, true, reason.Connected,
+			"Garage answers at "+found.AdminURL)
 	} else {
-		status.Set(&s.Conditions, c.Generation, core.ConditionManagementHandleReady, false, fault.Of(outcome).Reason, outcome.Error())
+		status.Set(&s.Conditions, c.Generation, core.ConditionManagementHandleReady, false, fault.Of(outcome).Reason,
+			outcome.Error())
 	}
 	problem.Record(&s.Problems, core.ConditionManagementHandleReady, outcome)
 	if found == nil {
@@ -80,7 +82,7 @@ func describe(c *v1beta2.GarageCluster, found *connection.Connection, outcome er
 	s.Health = found.Health.Reported()
 	s.Endpoints = &v1beta2.Endpoints{Admin: found.AdminURL, S3: found.S3.Public}
 	s.S3Region, s.LayoutVersion, s.TotalNodes = found.S3.Region, found.Status.LayoutVersion, len(found.Status.Nodes)
-	if found.Status.Node(s.GarageID).ID == "" { // Any member will do, so keep the one we have.
+	if found.Status.Node(s.GarageID).ID == "" { // Any node's id will do, so it changes only when that node leaves.
 		s.GarageID = found.Status.Nodes[0].ID
 	}
 	s.Nodes = nil
@@ -99,7 +101,8 @@ func nodeStatus(n garage.Node) v1beta2.NodeStatus {
 		node.Zone, node.Gateway, node.Tier = n.Role.Zone, true, core.TierGateway
 	}
 	if n.Role.Stores() {
-		node.Gateway, node.Tier, node.Capacity = false, core.TierStorage, resource.NewQuantity(*n.Role.Capacity, resource.BinarySI)
+		node.Gateway, node.Tier, node.Capacity = false, core.TierStorage,
+			resource.NewQuantity(*n.Role.Capacity, resource.BinarySI)
 	}
 	return node
 }

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -40,7 +40,7 @@ func (p *pass) confirm(ctx context.Context, steps []plan.RightsStep) error {
 }
 
 // possibleHolders goes by id. The view may not show the id yet, so ahead of a revocation it also goes by the mark.
-func (p *pass) possibleHolders(ctx context.Context, step plan.RightsStep) ([]*view.Entry[directory.Bucket], error) {
+func (p *pass) possibleHolders(ctx context.Context, step plan.RightsStep) ([]*view.Entry[inventory.Bucket], error) {
 	if holders := p.BucketsWith.Get(step.BucketID); len(holders) > 0 || !step.Deny().Any() {
 		return holders, nil
 	}
@@ -48,12 +48,12 @@ func (p *pass) possibleHolders(ctx context.Context, step plan.RightsStep) ([]*vi
 	if listed == nil || !mark.Marked(listed) {
 		return nil, err
 	}
-	return p.Buckets.Select(func(b *view.Entry[directory.Bucket]) bool { return mark.OwnerOf(b.Ref).Owns(listed) }), nil
+	return p.Buckets.Select(func(b *view.Entry[inventory.Bucket]) bool { return mark.OwnerOf(b.Ref).Owns(listed) }), nil
 }
 
 // manager returns the GarageBucket that manages a bucket, or nil. A live read makes up for a view that lags.
 func (p *pass) manager(ctx context.Context, bucket *garage.ListedBucket) *kube.Ref {
-	if holder := p.Manager(ctx, p.site, p.k.Cluster(), bucket); holder != nil {
+	if holder := p.ManagingBucket(ctx, p.site, p.k.Cluster(), bucket); holder != nil {
 		return &holder.Ref
 	}
 	for ref, facts := range p.buckets {

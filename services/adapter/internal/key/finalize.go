@@ -11,7 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
@@ -37,11 +37,11 @@ func (p *pass) finalize(ctx context.Context) error {
 		gone string
 		err  error
 	)
-	if p.site, gone, err = p.Reach(ctx, p.k, p.k.Cluster()); p.site != nil {
+	if p.site, gone, err = p.OpenForDeletion(ctx, p.k, p.k.Cluster()); p.site != nil {
 		err = p.findOwn(ctx)
 	}
 	if p.have != nil && err == nil {
-		if rival := p.Rival(ctx, p.site, core.KindKey, p.have.AccessKeyID, p.holder()); rival != nil {
+		if rival := p.OtherHolder(ctx, p.site, core.KindKey, p.have.AccessKeyID, p.holder()); rival != nil {
 			return p.yield(ctx, what, rival)
 		}
 	}
@@ -81,8 +81,8 @@ func (p *pass) delete(ctx context.Context, what string) error {
 
 // heir returns an object of the same namespace and cluster whose spec asks for this very key, as after a rename, or nil.
 func (p *pass) heir(ctx context.Context) (*kube.Ref, error) {
-	for _, entry := range p.Keys.Select(func(e *view.Entry[directory.Key]) bool {
-		return e.Facts.Brings && e.Facts.ID == "" && e.Namespace == p.k.Namespace && e.Facts.Cluster == p.k.Cluster()
+	for _, entry := range p.Keys.Select(func(e *view.Entry[inventory.Key]) bool {
+		return e.Facts.BringsCredentials && e.Facts.ID == "" && e.Namespace == p.k.Namespace && e.Facts.Cluster == p.k.Cluster()
 	}) {
 		live, err := catalog.Key.Get(ctx, p.Env.Kube, entry.Ref)
 		if err != nil {
@@ -123,7 +123,7 @@ func (p *pass) findOwn(ctx context.Context) error {
 }
 
 // yield leaves the key to another object that holds it. One that only may, as a tenant can arrange, keeps no right of ours in another namespace.
-func (p *pass) yield(ctx context.Context, what string, rival *directory.Holder) error {
+func (p *pass) yield(ctx context.Context, what string, rival *inventory.Holder) error {
 	if proven, _ := p.SameGarage(ctx, p.site, p.k.Cluster(), rival.Cluster); !proven {
 		if err := p.revokeForeign(ctx); err != nil {
 			return err
@@ -177,7 +177,7 @@ func (p *pass) revokeForeign(ctx context.Context) error {
 		if listed == nil {
 			continue
 		}
-		if manager := p.Manager(ctx, p.site, p.k.Cluster(), listed); manager != nil && manager.Namespace != p.k.Namespace {
+		if manager := p.ManagingBucket(ctx, p.site, p.k.Cluster(), listed); manager != nil && manager.Namespace != p.k.Namespace {
 			steps = append(steps, step)
 		}
 	}

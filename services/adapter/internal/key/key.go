@@ -11,8 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
@@ -29,7 +29,7 @@ import (
 )
 
 // Loop returns the loop over GarageKeys.
-func Loop(d *directory.Directory) work.Loop {
+func Loop(d *inventory.Inventory) work.Loop {
 	doubts := &doubts{until: map[kube.Ref]map[string]time.Time{}}
 	skeleton := reconcile.Handler[v1beta1.GarageKey, *pass]{
 		Client:   d.Env.Kube,
@@ -61,7 +61,7 @@ type liveKey = kube.Live[v1beta1.GarageKey]
 
 // pass is one look at one GarageKey.
 type pass struct {
-	*directory.Directory
+	*inventory.Inventory
 	live   *kube.Live[v1beta1.GarageKey]
 	k      *v1beta1.GarageKey
 	grants *grant.Checker
@@ -72,7 +72,7 @@ type pass struct {
 	// cause is why a setting that differs does: a Ready object's spec has not changed, so Garage has.
 	cause string
 	// buckets holds the GarageBuckets that were read live; nil for one that does not exist.
-	buckets map[kube.Ref]*directory.Bucket
+	buckets map[kube.Ref]*inventory.Bucket
 	secret  secret
 
 	// What the pass has learnt, for the status. have is nil until the key is known to be ours, and
@@ -85,10 +85,10 @@ type pass struct {
 var errEarly = errors.New("a bucket has not had its first pass")
 
 // run returns a function that does the work in a new pass.
-func run(d *directory.Directory, doubts *doubts, work func(*pass, context.Context) error) func(context.Context, *liveKey) (*pass, error) {
+func run(d *inventory.Inventory, doubts *doubts, work func(*pass, context.Context) error) func(context.Context, *liveKey) (*pass, error) {
 	return func(ctx context.Context, live *liveKey) (*pass, error) {
-		p := &pass{Directory: d, live: live, k: live.Object, grants: grant.NewChecker(d.Env.Kube), doubts: doubts}
-		p.before, p.cause, p.buckets = p.k.Status.Conditions, service.CauseDeclared, map[kube.Ref]*directory.Bucket{}
+		p := &pass{Inventory: d, live: live, k: live.Object, grants: grant.NewChecker(d.Env.Kube), doubts: doubts}
+		p.before, p.cause, p.buckets = p.k.Status.Conditions, service.CauseDeclared, map[kube.Ref]*inventory.Bucket{}
 		if status.IsReady(p.before, p.k.Generation) {
 			p.cause = service.CauseDrift
 		}
@@ -149,8 +149,8 @@ func (p *pass) update(ctx context.Context, step *plan.KeyStep) error {
 // refreshBuckets has the key's buckets read again, since their statuses name it.
 func (p *pass) refreshBuckets(ctx context.Context) {
 	for _, bucket := range p.have.Buckets {
-		p.site.Garage.ForgetBucket(bucket.ID)
-		p.WakeHolders(ctx, bucket.ID)
+		p.site.Garage.InvalidateBucket(bucket.ID)
+		p.EnqueueHolders(ctx, bucket.ID)
 	}
 }
 
@@ -158,6 +158,6 @@ func (p *pass) reference(kind string, to kube.Ref) grant.Reference {
 	return grant.Reference{FromKind: core.KindKey, FromNamespace: p.k.Namespace, ToKind: kind, To: to}
 }
 
-func (p *pass) holder() directory.Holder {
-	return directory.Holder{Ref: p.live.Ref(), Cluster: p.k.Cluster()}
+func (p *pass) holder() inventory.Holder {
+	return inventory.Holder{Ref: p.live.Ref(), Cluster: p.k.Cluster()}
 }

@@ -10,9 +10,9 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/uuid"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
@@ -30,7 +30,7 @@ func (p *pass) recall(ctx context.Context) (err error) {
 		return nil
 	}
 	if p.k.Status.ObservedGeneration != p.k.Generation || len(p.doubts.of(p.live.Ref())) > 0 {
-		p.site.Garage.ForgetKey(id)
+		p.site.Garage.InvalidateKey(id)
 	}
 	p.have, err = p.site.Garage.Key(ctx, id)
 	return err
@@ -59,7 +59,7 @@ func (p *pass) obtain(ctx context.Context) (err error) {
 }
 
 func (p *pass) adopt(ctx context.Context, id string) error {
-	p.site.Garage.ForgetKey(id)
+	p.site.Garage.InvalidateKey(id)
 	have, err := p.site.Garage.Key(ctx, id)
 	if err != nil {
 		return err
@@ -180,7 +180,7 @@ func (p *pass) establish(ctx context.Context, pair plan.Pair) error {
 		return differs
 	}
 	if other := p.Claim(ctx, p.site, core.KindKey, pair.ID, p.holder()); other != nil {
-		return fault.Waiting(reason.Conflict, fmt.Sprintf("GarageKey %s already holds that key", other.Ref), directory.RemedyHeld)
+		return fault.Waiting(reason.Conflict, fmt.Sprintf("GarageKey %s already holds that key", other.Ref), inventory.RemedyHeld)
 	}
 	if err := p.live.AddFinalizer(ctx, core.FinalizerKey); err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/model/problem"
@@ -42,7 +42,7 @@ func (p *pass) report(ctx context.Context, before []metav1.Condition, outcome er
 
 func (p *pass) describe(s *v1beta1.GarageKeyStatus, outcome error, doubtful []string) {
 	generation := p.k.Generation
-	s.ObservedGeneration, s.Phase = generation, directory.Phase(outcome, p.live.Deleting())
+	s.ObservedGeneration, s.Phase = generation, inventory.Phase(outcome, p.live.Deleting())
 	problem.Conclude(&s.Conditions, &s.Problems, generation, outcome, reason.KeyReady, "the key and its Secret are as the spec says")
 	if p.have == nil {
 		return

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
@@ -40,7 +40,7 @@ func (p *pass) setRights(ctx context.Context) error {
 	}
 	// The buckets were read after the key, and a right may have moved from one to the other in between. A write has checked already.
 	if len(steps) > 0 && p.k.ResourceVersion == read {
-		if err := p.live.Unedited(ctx); err != nil {
+		if err := p.live.CheckUnedited(ctx); err != nil {
 			return err
 		}
 	}
@@ -81,7 +81,7 @@ func denies(step plan.RightsStep) int {
 // manages reports whether rights on a bucket are ours to take away. Others' are left alone.
 func (p *pass) manages(bucketID string) bool {
 	return p.k.Status.ClusterWide || p.k.Spec.AllBuckets != nil || slices.Contains(p.k.Status.ManagedBucketGrants, bucketID) ||
-		slices.ContainsFunc(p.BucketsWith.Get(bucketID), func(b *view.Entry[directory.Bucket]) bool {
+		slices.ContainsFunc(p.BucketsWith.Get(bucketID), func(b *view.Entry[inventory.Bucket]) bool {
 			return b.Facts.Cluster == p.k.Cluster() && slices.Contains(b.Facts.ManagedKeys, p.have.AccessKeyID)
 		})
 }
@@ -105,7 +105,7 @@ func (p *pass) applyRights(ctx context.Context, steps []plan.RightsStep) error {
 		if err != nil {
 			return err
 		}
-		p.WakeHolders(ctx, step.BucketID)
+		p.EnqueueHolders(ctx, step.BucketID)
 		p.Record(ctx, p.live, service.Activity{
 			Action: "RightsChanged", Cause: p.causeOf(step), Message: fmt.Sprintf("set the rights of key %s on bucket %s", id, step.BucketID),
 			Before: plan.RightsText(step.Have), After: plan.RightsText(step.Want),

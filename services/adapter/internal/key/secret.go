@@ -112,7 +112,7 @@ func (p *pass) writeSecret(ctx context.Context, pair plan.Pair) error {
 	if changed != "" && p.cause == service.CauseDrift && p.k.Status.AccessKeyID == pair.ID {
 		p.Record(ctx, p.live, service.Activity{Action: "SecretRewritten", Cause: p.cause, Message: "wrote Secret " + p.secret.live.Ref().Name, Before: changed, After: "as declared"})
 	}
-	p.secret.written, p.secret.gap = true, plan.SecretGap(p.k, connection)
+	p.secret.written, p.secret.gap = true, plan.MissingFromSecret(p.k, connection)
 	return nil
 }
 

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/directory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
@@ -82,7 +82,7 @@ func (p *pass) resolve(ctx context.Context, field string, entry v1beta1.BucketPe
 	case entry.BucketID != "":
 		id = strings.ToLower(entry.BucketID)
 	case entry.GlobalAlias != "":
-		id, err = p.site.Garage.Named(ctx, entry.GlobalAlias)
+		id, err = p.site.Garage.ResolveAlias(ctx, entry.GlobalAlias)
 	}
 	if err != nil || id == "" {
 		return "", cmp.Or(err, error(missing))
@@ -189,7 +189,7 @@ func (p *pass) addOffer(ctx context.Context, w *wanted, ref kube.Ref) error {
 }
 
 // bucket returns the facts about a GarageBucket, or nil. The view will do for one that has its id, until it is read live.
-func (p *pass) bucket(ctx context.Context, ref kube.Ref) (*directory.Bucket, error) {
+func (p *pass) bucket(ctx context.Context, ref kube.Ref) (*inventory.Bucket, error) {
 	if _, read := p.buckets[ref]; !read {
 		if entry := p.Buckets.Get(ref); entry != nil && entry.Facts.ID != "" {
 			return &entry.Facts, nil
@@ -198,7 +198,7 @@ func (p *pass) bucket(ctx context.Context, ref kube.Ref) (*directory.Bucket, err
 	return p.readBucket(ctx, ref)
 }
 
-func (p *pass) readBucket(ctx context.Context, ref kube.Ref) (*directory.Bucket, error) {
+func (p *pass) readBucket(ctx context.Context, ref kube.Ref) (*inventory.Bucket, error) {
 	if facts, read := p.buckets[ref]; read {
 		return facts, nil
 	}
@@ -207,7 +207,7 @@ func (p *pass) readBucket(ctx context.Context, ref kube.Ref) (*directory.Bucket,
 		return nil, err
 	}
 	if p.buckets[ref] = nil; live != nil {
-		p.buckets[ref] = new(directory.BucketFacts(live.Object))
+		p.buckets[ref] = new(inventory.BucketFacts(live.Object))
 	}
 	return p.buckets[ref], nil
 }

@@ -1,5 +1,5 @@
 // Package layout decides what to change in a Garage layout, and when a drain has proved that no data is left behind.
-// It is pure: package mesh observes and acts.
+// It is pure: package cluster observes and acts.
 package layout
 
 import (
@@ -14,12 +14,12 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 )
 
-// Fate is what is to become of a node's role.
-type Fate int
+// Intent says what to do with a node's role.
+type Intent int
 
 const (
 	// Hold leaves the role as it is, or absent.
-	Hold Fate = iota
+	Hold Intent = iota
 	// Serve gives the node its wanted role. It never turns a storage node into a gateway.
 	Serve
 	// Drain turns a storage node into a gateway. Its data moves as if it had been removed, while it goes on
@@ -31,11 +31,11 @@ const (
 	Lose
 )
 
-// Member is one identity that a cluster answers for.
+// Member is a node whose role a GarageCluster manages.
 type Member struct {
 	// Role is the wanted role. Only its ID matters unless the fate is Serve.
-	Role garage.Role
-	Fate Fate
+	Role   garage.Role
+	Intent Intent
 	// Urgent changes undo the damage of a dead node, so they do not wait for the last version to sync.
 	Urgent bool
 }
@@ -49,7 +49,7 @@ type Change struct {
 // Empty reports whether there is nothing to change.
 func (c Change) Empty() bool { return len(c.Roles) == 0 && c.Parameters == nil }
 
-// Plan returns the change that gives the members their fates, sorted by id. A nil redundancy is left as it is.
+// Plan returns the change that carries out the members' intents, sorted by id. A nil redundancy is left as it is.
 // Until the current version has settled, only urgent members count.
 func Plan(members []Member, redundancy *garage.ZoneRedundancy, have *garage.Layout, settled bool) Change {
 	var change Change
@@ -57,15 +57,15 @@ func Plan(members []Member, redundancy *garage.ZoneRedundancy, have *garage.Layo
 		role := have.Role(m.Role.ID)
 		switch {
 		case !settled && !m.Urgent:
-		case m.Fate == Serve && !Same(role, &m.Role) && (m.Role.Stores() || !role.Stores()):
+		case m.Intent == Serve && !Same(role, &m.Role) && (m.Role.Stores() || !role.Stores()):
 			change.Roles = append(change.Roles, garage.RoleChange{Role: m.Role})
-		case m.Fate == Drain && role != nil:
+		case m.Intent == Drain && role != nil:
 			// Garage counts a zone that has only gateways, and may then find no valid layout.
 			gateway := garage.Role{ID: role.ID, Zone: storageZone(role.Zone, members, have), Tags: role.Tags}
 			if !Same(role, &gateway) {
 				change.Roles = append(change.Roles, garage.RoleChange{Role: gateway})
 			}
-		case m.Fate == Leave && role != nil && !role.Stores(), m.Fate == Lose && role != nil:
+		case m.Intent == Leave && role != nil && !role.Stores(), m.Intent == Lose && role != nil:
 			change.Roles = append(change.Roles, garage.RoleChange{Role: garage.Role{ID: role.ID}, Remove: true})
 		}
 	}
@@ -76,11 +76,13 @@ func Plan(members []Member, redundancy *garage.ZoneRedundancy, have *garage.Layo
 	return change
 }
 
-// storageZone returns zone if it keeps a storage node, and otherwise one that does.
+// storageZone returns zone if a storage node stays in it. Otherwise it returns a zone in which one stays.
 func storageZone(zone string, members []Member, have *garage.Layout) string {
 	zones := sets.New[string]()
 	for _, role := range have.Roles {
-		going := slices.ContainsFunc(members, func(m Member) bool { return m.Role.ID == role.ID && (m.Fate == Drain || m.Fate == Lose) })
+		going := slices.ContainsFunc(members, func(m Member) bool {
+			return m.Role.ID == role.ID && (m.Intent == Drain || m.Intent == Lose)
+		})
 		if role.Stores() && !going {
 			zones.Insert(role.Zone)
 		}
@@ -151,7 +153,8 @@ func (c Change) StorageNodes(have *garage.Layout) int {
 		}
 	}
 	for _, role := range c.Roles {
-		if stores.Delete(role.ID); !role.Remove && role.Stores() {
+		stores.Delete(role.ID)
+		if !role.Remove && role.Stores() {
 			stores.Insert(role.ID)
 		}
 	}

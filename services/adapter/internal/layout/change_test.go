@@ -23,7 +23,11 @@ func remove(id string) garage.RoleChange {
 }
 
 func TestPlan(t *testing.T) {
-	have := &garage.Layout{Version: 1, Roles: []garage.Role{storage("a", "x", "1", "2"), storage("b", "x"), storage("c", "y", "t"), gateway("g", "x")}}
+	have := &garage.Layout{
+		Version: 1, Roles: []garage.Role{
+			storage("a", "x", "1", "2"), storage("b", "x"), storage("c", "y", "t"), gateway("g", "x"),
+		},
+	}
 	bigger := storage("b", "x")
 	bigger.Capacity = new(int64(2048))
 	for name, tc := range map[string]struct {
@@ -31,27 +35,43 @@ func TestPlan(t *testing.T) {
 		unsettled bool
 		want      []garage.RoleChange
 	}{
-		"tags compare as a set":                              {members: []Member{{Role: storage("a", "x", "2", "1"), Fate: Serve}}},
-		"roles of others are left alone":                     {},
-		"a held node is given nothing":                       {members: []Member{{Role: storage("n", "x"), Fate: Hold}}},
-		"a storage node is never made a gateway by its spec": {members: []Member{{Role: gateway("b", "x"), Fate: Serve}}},
-		"leaving never removes a role that stores":           {members: []Member{{Role: storage("b", "x"), Fate: Leave}}},
+		"tags compare as a set": {
+			members: []Member{{Role: storage("a", "x", "2", "1"), Intent: Serve}},
+		},
+		"roles of others are left alone": {},
+		"a held node is given nothing":   {members: []Member{{Role: storage("n", "x"), Intent: Hold}}},
+		"a storage node is never made a gateway by its spec": {
+			members: []Member{{Role: gateway("b", "x"), Intent: Serve}},
+		},
+		"leaving never removes a role that stores": {
+			members: []Member{{Role: storage("b", "x"), Intent: Leave}},
+		},
 		"new nodes come in the order of their ids": {
-			members: []Member{{Role: storage("n", "x"), Fate: Serve}, {Role: storage("m", "x"), Fate: Serve}},
+			members: []Member{{Role: storage("n", "x"), Intent: Serve}, {Role: storage("m", "x"), Intent: Serve}},
 			want:    []garage.RoleChange{give(storage("m", "x")), give(storage("n", "x"))},
 		},
-		"a new capacity is a change": {members: []Member{{Role: bigger, Fate: Serve}}, want: []garage.RoleChange{give(bigger)}},
+		"a new capacity is a change": {
+			members: []Member{{Role: bigger, Intent: Serve}}, want: []garage.RoleChange{give(bigger)},
+		},
 		"a drained node becomes a gateway": {
-			members: []Member{{Role: storage("b", "x"), Fate: Drain}}, want: []garage.RoleChange{give(gateway("b", "x"))},
+			members: []Member{{Role: storage("b", "x"), Intent: Drain}},
+			want:    []garage.RoleChange{give(gateway("b", "x"))},
 		},
 		"the last node of a zone becomes a gateway in another": {
-			members: []Member{{Role: storage("c", "y"), Fate: Drain}}, want: []garage.RoleChange{give(gateway("c", "x", "t"))},
+			members: []Member{{Role: storage("c", "y"), Intent: Drain}},
+			want:    []garage.RoleChange{give(gateway("c", "x", "t"))},
 		},
-		"draining it again changes nothing":         {members: []Member{{Role: gateway("g", "x"), Fate: Drain}}},
-		"a gateway leaves":                          {members: []Member{{Role: gateway("g", "x"), Fate: Leave}}, want: []garage.RoleChange{remove("g")}},
-		"a lost node that has no role is no change": {members: []Member{{Role: storage("n", "x"), Fate: Lose}}},
+		"draining it again changes nothing": {members: []Member{{Role: gateway("g", "x"), Intent: Drain}}},
+		"a gateway leaves": {
+			members: []Member{{Role: gateway("g", "x"), Intent: Leave}}, want: []garage.RoleChange{remove("g")},
+		},
+		"a lost node that has no role is no change": {members: []Member{{Role: storage("n", "x"), Intent: Lose}}},
 		"only urgent changes pass a version that has not settled": {
-			members:   []Member{{Role: storage("n", "x"), Fate: Serve}, {Role: storage("a", "x"), Fate: Drain}, {Role: storage("b", "x"), Fate: Lose, Urgent: true}},
+			members: []Member{
+				{Role: storage("n", "x"), Intent: Serve}, {Role: storage("a", "x"), Intent: Drain}, {
+					Role: storage("b", "x"), Intent: Lose, Urgent: true,
+				},
+			},
 			unsettled: true, want: []garage.RoleChange{remove("b")},
 		},
 	} {
@@ -69,18 +89,23 @@ func TestPlan(t *testing.T) {
 func TestStagedChangesAreToldApartByContent(t *testing.T) {
 	ours := Change{Roles: []garage.RoleChange{give(storage("n", "x", "1", "2"))}}
 	have := &garage.Layout{
-		Roles:            []garage.Role{storage("a", "x")},
-		StagedRoles:      []garage.RoleChange{give(storage("n", "x", "2", "1")), give(storage("m", "x")), remove("a"), remove("never")},
+		Roles: []garage.Role{storage("a", "x")},
+		StagedRoles: []garage.RoleChange{
+			give(storage("n", "x", "2", "1")), give(storage("m", "x")), remove("a"), remove("never"),
+		},
 		StagedParameters: &garage.Parameters{ZoneRedundancy: 1},
 	}
-	assert.Equal(t, Change{Roles: []garage.RoleChange{give(storage("m", "x")), remove("a")}, Parameters: have.StagedParameters}, Staged(have).Except(ours.Digests()))
-	assert.False(t, Change{Roles: []garage.RoleChange{give(storage("n", "other", "1", "2"))}}.Except(ours.Digests()).Empty(), "the same node with another role is not ours")
+	assert.Equal(t, Change{Roles: []garage.RoleChange{give(storage("m", "x")), remove("a")},
+		Parameters: have.StagedParameters}, Staged(have).Except(ours.Digests()))
+	assert.False(t, Change{Roles: []garage.RoleChange{give(storage("n", "other", "1", "2"))}}.Except(ours.Digests()).
+		Empty(), "the same node with another role is not ours")
 	assert.Equal(t, 2, Staged(have).StorageNodes(have))
 }
 
 func TestHistory(t *testing.T) {
 	stores, relays := new(storage("", "x")), new(gateway("", "x"))
-	done, acked, silent := garage.Tracker{Ack: 2, Sync: 2}, garage.Tracker{Ack: 2, Sync: 1}, garage.Tracker{Ack: 1, Sync: 1}
+	done, acked, silent := garage.Tracker{Ack: 2, Sync: 2}, garage.Tracker{Ack: 2, Sync: 1},
+		garage.Tracker{Ack: 1, Sync: 1}
 	for name, tc := range map[string]struct {
 		a, b      garage.Tracker
 		second    garage.Node
@@ -88,22 +113,38 @@ func TestHistory(t *testing.T) {
 		unsettled []string
 		skip      bool
 	}{
-		"a node that has not synced holds it up":       {a: done, b: acked, second: garage.Node{IsUp: true, Role: stores}, unsettled: []string{"b"}},
-		"all synced is not enough while peers can say": {a: done, b: done, second: garage.Node{IsUp: true, Role: stores}, unsettled: []string{"a", "b"}},
-		"a lone node settles when it has synced":       {a: done, b: acked},
-		"a stopped gateway is skipped":                 {a: acked, b: silent, second: garage.Node{Role: relays}, unsettled: []string{"b"}, skip: true},
-		"a storage node that is down is waited for":    {a: acked, b: silent, second: garage.Node{Role: stores}, unsettled: []string{"b"}},
-		"so is a removed one":                          {a: acked, b: silent, second: garage.Node{Draining: true}, unsettled: []string{"b"}},
-		"unless it is acknowledged as lost":            {a: acked, b: silent, second: garage.Node{Draining: true}, lost: []string{"b"}, unsettled: []string{"b"}, skip: true},
-		"its missing metadata is never waved through":  {a: done, b: acked, second: garage.Node{Draining: true}, lost: []string{"b"}, unsettled: []string{"b"}},
+		"a node that has not synced holds it up": {
+			a: done, b: acked, second: garage.Node{IsUp: true, Role: stores}, unsettled: []string{"b"},
+		},
+		"all synced is not enough while peers can say": {
+			a: done, b: done, second: garage.Node{IsUp: true, Role: stores}, unsettled: []string{"a", "b"},
+		},
+		"a lone node settles when it has synced": {a: done, b: acked},
+		"a stopped gateway is skipped": {
+			a: acked, b: silent, second: garage.Node{Role: relays}, unsettled: []string{"b"}, skip: true,
+		},
+		"a storage node that is down is waited for": {
+			a: acked, b: silent, second: garage.Node{Role: stores}, unsettled: []string{"b"},
+		},
+		"so is a removed one": {
+			a: acked, b: silent, second: garage.Node{Draining: true}, unsettled: []string{"b"},
+		},
+		"unless it is acknowledged as lost": {
+			a: acked, b: silent, second: garage.Node{Draining: true}, lost: []string{"b"},
+			unsettled: []string{"b"}, skip: true,
+		},
+		"its missing metadata is never waved through": {
+			a: done, b: acked, second: garage.Node{Draining: true}, lost: []string{"b"}, unsettled: []string{"b"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tc.second.ID = "b"
 			status := &garage.Status{Nodes: []garage.Node{{ID: "a", IsUp: true, Role: stores}, tc.second}}
 			history := &garage.History{CurrentVersion: 2, Trackers: map[string]garage.Tracker{"a": tc.a, "b": tc.b}}
 			assert.Equal(t, tc.unsettled, Unsettled(history, status))
-			assert.Equal(t, tc.skip, OnlyTheDeadLag(history, status, tc.lost))
+			assert.Equal(t, tc.skip, CanSkipDeadNodes(history, status, tc.lost))
 		})
 	}
-	assert.Empty(t, Unsettled(&garage.History{CurrentVersion: 2}, &garage.Status{}), "no trackers means that no version is draining")
+	assert.Empty(t, Unsettled(&garage.History{CurrentVersion: 2}, &garage.Status{}),
+		"no trackers means that no version is draining")
 }

@@ -13,11 +13,11 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
-// quietTime is how long a node's resync workers must be seen idle, over at least two looks.
+// quietTime is how long a node's resync workers must be seen idle, in at least two observations.
 const quietTime = 2 * time.Second
 
-// Sight is one look at a Garage in which a drain is under way.
-type Sight struct {
+// Observation is the state of a Garage in which a drain is under way.
+type Observation struct {
 	Now     time.Time
 	Layout  *garage.Layout
 	Status  *garage.Status
@@ -28,9 +28,9 @@ type Sight struct {
 	SourcesEmpty bool
 }
 
-// Progress is where a drain stands after one look.
+// Progress is where a drain stands after one observation.
 type Progress struct {
-	// Drain is the record to store. Its CompletedAt is set once the proof is whole.
+	// Drain is the record to store. Its CompletedAt is set once the proof is complete.
 	Drain *v1beta2.StorageDrain
 	// Repair and Retry name the nodes on which to start a block repair, and to retry failed blocks.
 	Repair, Retry []string
@@ -38,65 +38,71 @@ type Progress struct {
 	Waiting *fault.Fault
 }
 
-// Verify moves a drain on by one look. Garage calls a layout change done when metadata has moved and no block has, so
-// the proof is made on the nodes that stay: each must finish a block repair that began after the layout settled, and
-// then work off everything that the repair queued, without an error.
-func Verify(drain *v1beta2.StorageDrain, sight Sight) Progress {
+// Verify advances a drain by one observation. Garage calls a layout change done when the metadata has moved, although
+// no block has moved yet. So the proof is made on the nodes that stay. Each must finish a block repair that began after
+// the layout settled, and then work off everything that the repair queued, without an error.
+func Verify(drain *v1beta2.StorageDrain, observed Observation) Progress {
 	p := Progress{Drain: drain.DeepCopy()}
 	if drain.CompletedAt != nil {
 		return p
 	}
-	if p.Waiting = notReadyForProof(drain, sight); p.Waiting != nil {
+	p.Waiting = notReadyForProof(drain, observed)
+	if p.Waiting != nil {
 		return p
 	}
-	if drain.LayoutVersion != sight.Layout.Version || drain.RepairBaselines == nil {
-		if movingReferences(sight) {
-			p.Waiting = syncing(sight)
+	if drain.LayoutVersion != observed.Layout.Version || drain.RepairBaselines == nil {
+		if movingReferences(observed) {
+			p.Waiting = syncing(observed)
 			return p
 		}
-		p.restart(sight.Layout)
+		p.restart(observed.Layout)
 	}
 
 	next := p.Drain
 	next.QueueLength, next.ErrorCount = 0, 0
 	for _, id := range next.VerificationNodeIDs {
-		p.verifyNode(id, sight)
+		p.verifyNode(id, observed)
 	}
-	if p.Waiting == nil && next.RequiresEmptyQueue && !sight.SourcesEmpty {
+	if p.Waiting == nil && next.RequiresEmptyQueue && !observed.SourcesEmpty {
 		p.Waiting = fault.Waiting(reason.AwaitingEmptying,
-			"the other nodes hold all the data; as its volumes are to be deleted, waiting for the node to report no block, about 11 minutes after the layout change", "")
+			"the other nodes hold all the data; as its volumes are to be deleted, "+
+				"waiting for the node to report no block, about 11 minutes after the layout change", "")
 	}
 	if p.Waiting == nil {
-		next.CompletedAt = &metav1.Time{Time: sight.Now}
+		next.CompletedAt = &metav1.Time{Time: observed.Now}
 	}
 	return p
 }
 
-func notReadyForProof(drain *v1beta2.StorageDrain, sight Sight) *fault.Fault {
+func notReadyForProof(drain *v1beta2.StorageDrain, observed Observation) *fault.Fault {
 	for _, id := range drain.RemovedStorageNodeIDs {
-		if sight.Layout.Role(id).Stores() {
-			return fault.Waiting(reason.RemovingRole, fmt.Sprintf("waiting for node %.16s to lose its share of the layout", id), "")
+		if observed.Layout.Role(id).Stores() {
+			return fault.Waiting(reason.RemovingRole,
+				fmt.Sprintf("waiting for node %.16s to lose its share of the layout", id), "")
 		}
-		if !sight.Status.Node(id).IsUp && !slices.Contains(drain.UnavailableSourceNodeIDs, id) {
-			return fault.Waiting(reason.DrainNodeDown, fmt.Sprintf("node %.16s went down while it was handing over its data", id),
+		if !observed.Status.Node(id).IsUp && !slices.Contains(drain.UnavailableSourceNodeIDs, id) {
+			return fault.Waiting(reason.DrainNodeDown,
+				fmt.Sprintf("node %.16s went down while it was handing over its data", id),
 				"bring it back, or give it up with the acknowledge-lost-source annotation")
 		}
 	}
-	if !sight.Settled {
-		return syncing(sight)
+	if !observed.Settled {
+		return syncing(observed)
 	}
 	return nil
 }
 
-func syncing(sight Sight) *fault.Fault {
-	return fault.Waiting(reason.LayoutSyncing, fmt.Sprintf("waiting for metadata to move to layout version %d", sight.Layout.Version), "")
+func syncing(observed Observation) *fault.Fault {
+	return fault.Waiting(reason.LayoutSyncing,
+		fmt.Sprintf("waiting for metadata to move to layout version %d", observed.Layout.Version), "")
 }
 
 // movingReferences reports whether a node is still telling others which blocks are theirs, which a repair must know.
 // A version can settle before that: on a quorum's word, or because someone told Garage to stop waiting.
-func movingReferences(sight Sight) bool {
-	for _, workers := range sight.Workers {
-		if slices.ContainsFunc(workers, func(w garage.Worker) bool { return w.SyncsBlockReferences() && w.State != garage.Idle }) {
+func movingReferences(observed Observation) bool {
+	for _, workers := range observed.Workers {
+		if slices.ContainsFunc(workers,
+			func(w garage.Worker) bool { return w.SyncsBlockReferences() && w.State != garage.Idle }) {
 			return true
 		}
 	}
@@ -116,23 +122,25 @@ func (p *Progress) restart(have *garage.Layout) {
 	slices.Sort(next.VerificationNodeIDs)
 }
 
-// await notes why the proof is not whole. The first node's reason stands, unless a later one needs a person.
+// await records why the proof is incomplete. The first node's reason is kept, unless a later one needs a person.
 func (p *Progress) await(reason, cause, remedy string) {
 	if p.Waiting == nil || p.Waiting.Remedy == "" && remedy != "" {
 		p.Waiting = fault.Waiting(reason, cause, remedy)
 	}
 }
 
-func (p *Progress) doubt(id string) {
+func (p *Progress) unverify(id string) {
 	delete(p.Drain.IdleSince, id)
-	p.Drain.VerifiedNodeIDs = slices.DeleteFunc(p.Drain.VerifiedNodeIDs, func(verified string) bool { return verified == id })
+	p.Drain.VerifiedNodeIDs = slices.DeleteFunc(p.Drain.VerifiedNodeIDs,
+		func(verified string) bool { return verified == id })
 }
 
-func (p *Progress) verifyNode(id string, sight Sight) {
-	next, node := p.Drain, summarize(sight.Workers[id])
+func (p *Progress) verifyNode(id string, observed Observation) {
+	next, node := p.Drain, summarize(observed.Workers[id])
 	if !node.resyncs {
-		p.doubt(id)
-		p.await(reason.DrainNodeDown, fmt.Sprintf("node %.16s, which is to take over data, does not answer", id), "bring it back")
+		p.unverify(id)
+		p.await(reason.DrainNodeDown, fmt.Sprintf("node %.16s, which is to take over data, does not answer", id),
+			"bring it back")
 		return
 	}
 	next.QueueLength += node.queue
@@ -141,7 +149,7 @@ func (p *Progress) verifyNode(id string, sight Sight) {
 	// Worker ids start again with the process, so a repair from before a restart is not found.
 	baseline, started := next.RepairBaselines[id]
 	if !started || node.repair.ID <= baseline {
-		p.doubt(id)
+		p.unverify(id)
 		next.RepairBaselines[id] = node.highestID
 		delete(next.RepairWorkerIDs, id)
 		p.Repair = append(p.Repair, id)
@@ -152,23 +160,24 @@ func (p *Progress) verifyNode(id string, sight Sight) {
 	idleSince, wasIdle := next.IdleSince[id]
 	switch {
 	case next.RepairWorkerIDs[id] == 0 || node.repair.State != garage.Done:
-		p.doubt(id)
+		p.unverify(id)
 		p.await(reason.FindingBlocks, "waiting for the remaining nodes to list the blocks that they lack", "")
 	case node.errors > 0:
-		p.doubt(id)
+		p.unverify(id)
 		p.Retry = append(p.Retry, id)
 		p.await(reason.BlockErrors, fmt.Sprintf("node %.16s cannot fetch some blocks", id),
-			"see status.blockErrorDetails; bring back the node that has them, or give them up with the purge-blocks annotation")
+			"see status.blockErrorDetails; bring back the node that has them, "+
+				"or give them up with the purge-blocks annotation")
 	case slices.Contains(next.VerifiedNodeIDs, id):
 		// The queue is ordered by time, so what has kept the workers busy since is newer than the repair.
-	case node.idle && wasIdle && sight.Now.Sub(idleSince.Time) >= quietTime, sight.SourcesEmpty:
+	case node.idle && wasIdle && observed.Now.Sub(idleSince.Time) >= quietTime, observed.SourcesEmpty:
 		// Under writes so heavy that the workers never rest, the drained node's own offloading ends the wait.
 		next.VerifiedNodeIDs = append(next.VerifiedNodeIDs, id)
 	default:
 		if !node.idle {
 			delete(next.IdleSince, id)
 		} else if !wasIdle {
-			put(&next.IdleSince, id, metav1.Time{Time: sight.Now})
+			put(&next.IdleSince, id, metav1.Time{Time: observed.Now})
 		}
 		p.await(reason.CopyingBlocks, "waiting for the remaining nodes to fetch their blocks", "")
 	}

@@ -17,14 +17,16 @@ import (
 type scene struct {
 	t     *testing.T
 	drain *v1beta2.StorageDrain
-	Sight
+	Observation
 }
 
 func newScene(t *testing.T) *scene {
 	s := &scene{t: t, drain: &v1beta2.StorageDrain{LayoutVersion: 2, RemovedStorageNodeIDs: []string{"old"}}}
-	s.Sight = Sight{
+	s.Observation = Observation{
 		Now: time.Unix(1000, 0), Settled: true, Workers: map[string][]garage.Worker{},
-		Layout: &garage.Layout{Version: 2, Roles: []garage.Role{storage("a", "x"), storage("b", "x"), gateway("old", "x")}},
+		Layout: &garage.Layout{
+			Version: 2, Roles: []garage.Role{storage("a", "x"), storage("b", "x"), gateway("old", "x")},
+		},
 		Status: &garage.Status{Nodes: []garage.Node{{ID: "old", IsUp: true}}},
 	}
 	s.restart("a")
@@ -33,7 +35,10 @@ func newScene(t *testing.T) *scene {
 }
 
 func (s *scene) restart(id string) {
-	s.Workers[id] = []garage.Worker{{ID: 1, Name: "Block resync worker #1", State: garage.Idle, QueueLength: 300}, {ID: 50, Name: "other", State: garage.Busy}}
+	s.Workers[id] = []garage.Worker{
+		{ID: 1, Name: "Block resync worker #1", State: garage.Idle, QueueLength: 300},
+		{ID: 50, Name: "other", State: garage.Busy},
+	}
 }
 
 func (s *scene) resync(id string) *garage.Worker { return &s.Workers[id][0] }
@@ -49,7 +54,7 @@ func (s *scene) repair(state garage.WorkerState, ids ...string) {
 func (s *scene) look(reason string) Progress {
 	s.t.Helper()
 	s.Now = s.Now.Add(3 * time.Second)
-	progress := Verify(s.drain, s.Sight)
+	progress := Verify(s.drain, s.Observation)
 	s.drain = progress.Drain
 	if require.Equal(s.t, reason == "", s.drain.CompletedAt != nil, "%v", progress.Waiting); reason != "" {
 		require.Equal(s.t, reason, progress.Waiting.Reason)
@@ -97,8 +102,8 @@ func TestADrainIsProved(t *testing.T) {
 			s.repair(garage.Done, "a")
 			s.repair(garage.Busy, "b")
 			for range 3 {
-				assert.Empty(s.t, Verify(s.drain, s.Sight).Repair)
-				s.drain = Verify(s.drain, s.Sight).Drain
+				assert.Empty(s.t, Verify(s.drain, s.Observation).Repair)
+				s.drain = Verify(s.drain, s.Observation).Drain
 				s.Now = s.Now.Add(time.Minute)
 			}
 			s.look(reason.FindingBlocks)

@@ -34,9 +34,9 @@ func Unsettled(history *garage.History, status *garage.Status) []string {
 	}
 }
 
-// OnlyTheDeadLag reports whether the current version waits for the acknowledgement of a node that is down, and every
-// node that is down is either a gateway or among the lost. Then nothing is risked by telling Garage to stop waiting.
-func OnlyTheDeadLag(history *garage.History, status *garage.Status, lost []string) bool {
+// CanSkipDeadNodes reports whether it is safe to tell Garage to skip dead nodes. That is so if the current version
+// waits for the acknowledgement of a node that is down, and every node that is down is a gateway or is listed in lost.
+func CanSkipDeadNodes(history *garage.History, status *garage.Status, lost []string) bool {
 	waiting := false
 	for id, tracker := range history.Trackers {
 		node := status.Node(id)

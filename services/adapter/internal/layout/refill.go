@@ -7,17 +7,17 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
-// VerifyRefill moves on, by one look, the proof that the node with the given id holds the blocks of its role. It is
-// the proof of a drain, made on that node alone, so another node that is down does not keep it from ending.
+// VerifyRefill advances, by one observation, the proof that the node with the given id holds the blocks of its role.
+// It is the proof of a drain, made on that node alone. So the proof can end while another node is down.
 // A nil proof starts a new one.
-func VerifyRefill(id string, proof *v1beta2.StorageDrain, sight Sight) Progress {
-	role := sight.Layout.Role(id)
+func VerifyRefill(id string, proof *v1beta2.StorageDrain, observed Observation) Progress {
+	role := observed.Layout.Role(id)
 	if !role.Stores() {
 		return Progress{Waiting: fault.Waiting(reason.LayoutSyncing, "it has no share of the layout", "")}
 	}
 	if proof == nil {
 		proof = &v1beta2.StorageDrain{}
 	}
-	sight.Layout = &garage.Layout{Version: sight.Layout.Version, Roles: []garage.Role{*role}}
-	return Verify(proof, sight)
+	observed.Layout = &garage.Layout{Version: observed.Layout.Version, Roles: []garage.Role{*role}}
+	return Verify(proof, observed)
 }

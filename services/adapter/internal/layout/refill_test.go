@@ -17,7 +17,7 @@ func TestARefillIsProvedOnItsNodeAlone(t *testing.T) {
 	var progress Progress
 	look := func() *Progress {
 		s.Now = s.Now.Add(3 * time.Second)
-		progress = VerifyRefill("a", progress.Drain, s.Sight)
+		progress = VerifyRefill("a", progress.Drain, s.Observation)
 		return &progress
 	}
 	assert.Equal(t, []string{"a"}, look().Repair)
@@ -28,5 +28,5 @@ func TestARefillIsProvedOnItsNodeAlone(t *testing.T) {
 	require.Equal(t, reason.CopyingBlocks, look().Waiting.Reason)
 	assert.Nil(t, look().Waiting)
 
-	assert.NotNil(t, VerifyRefill("without a role", nil, s.Sight).Waiting)
+	assert.NotNil(t, VerifyRefill("without a role", nil, s.Observation).Waiting)
 }

@@ -1,7 +1,7 @@
 // Package mark is how a bucket in Garage says which GarageBucket it belongs to.
 //
 // Buckets have no tags, but the call that creates one can also give it a local alias. A mark is such
-// an alias on the adapter's standing key: pc1-<namespace digest>-<name digest>-<random>. It outlasts
+// an alias on the adapter's reserved key: pc1-<namespace digest>-<name digest>-<random>. It outlasts
 // Kubernetes, which is what lets a rebuilt cluster find its buckets and keeps other namespaces off them.
 package mark
 
@@ -16,10 +16,11 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
-// KeyName is the standing key's name in Garage. Anyone can use a name, so it is known by its id.
+// KeyName is the reserved key's name in Garage. Anyone can give a key that name, so the key is recognised by its id.
 const KeyName = "pitcrew"
 
-// KeyIDs are the ids that the standing key may have, in order. Garage never takes a deleted id again, hence several.
+// KeyIDs are the ids that the reserved key may have, in order.
+// There are several, because Garage never accepts a deleted id again.
 var KeyIDs = func() (ids []string) {
 	for n := range 16 {
 		ids = append(ids, "GK"+topology.Digest(fmt.Sprint("pitcrew standing key ", n), 24))
@@ -27,7 +28,7 @@ var KeyIDs = func() (ids []string) {
 	return ids
 }()
 
-// IsKey reports whether an id is reserved for the standing key.
+// IsKey reports whether an id is reserved for the reserved key.
 func IsKey(id string) bool { return slices.Contains(KeyIDs, id) }
 
 const (
@@ -35,7 +36,7 @@ const (
 	digits = 20
 )
 
-// Owner is the start of every mark of one GarageBucket.
+// Owner is the prefix that all marks of one GarageBucket share.
 type Owner string
 
 // OwnerOf returns the owner for a GarageBucket.
@@ -61,8 +62,8 @@ func InNamespace(bucket *garage.ListedBucket, namespace string) bool {
 // Marked reports whether the bucket has any mark.
 func Marked(bucket *garage.ListedBucket) bool { return has(bucket, prefix) }
 
-// OfNeighbours returns the bucket's marks from the other names in a GarageBucket's namespace.
-func OfNeighbours(bucket *garage.ListedBucket, of kube.Ref) []garage.LocalAlias {
+// OfOthersInNamespace returns the bucket's marks from the other names in a GarageBucket's namespace.
+func OfOthersInNamespace(bucket *garage.ListedBucket, of kube.Ref) []garage.LocalAlias {
 	return slices.DeleteFunc(slices.Clone(bucket.LocalAliases), func(a garage.LocalAlias) bool {
 		return !starts(a, namespacePrefix(of.Namespace)) || starts(a, string(OwnerOf(of)))
 	})

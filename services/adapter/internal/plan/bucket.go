@@ -32,7 +32,8 @@ type BucketStep struct {
 // Bucket returns the next steps that bring a bucket to its spec, and none when they agree.
 // wantLocal is the spec's local aliases whose keys exist, and haveLocal is all that the bucket has.
 func Bucket(b *v1beta1.GarageBucket, have *garage.Bucket, wantLocal, haveLocal []garage.LocalAlias) []BucketStep {
-	return slices.Concat(settingsSteps(b.Spec, have), globalAliasSteps(b, have), localAliasSteps(b.Status.ManagedLocalAliases, wantLocal, haveLocal))
+	return slices.Concat(settingsSteps(b.Spec, have), globalAliasSteps(b, have),
+		localAliasSteps(b.Status.ManagedLocalAliases, wantLocal, haveLocal))
 }
 
 func settingsSteps(spec v1beta1.GarageBucketSpec, have *garage.Bucket) []BucketStep {
@@ -44,10 +45,15 @@ func settingsSteps(spec v1beta1.GarageBucketSpec, have *garage.Bucket) []BucketS
 	}
 	var want, has garage.WebsiteAccess
 	if spec.Website.IsEnabled() {
-		want = garage.WebsiteAccess{Enabled: true, IndexDocument: spec.Website.Index(), ErrorDocument: spec.Website.ErrorDocument}
+		want = garage.WebsiteAccess{
+			Enabled: true, IndexDocument: spec.Website.Index(), ErrorDocument: spec.Website.ErrorDocument,
+		}
 	}
 	if have.WebsiteAccess && have.WebsiteConfig != nil {
-		has = garage.WebsiteAccess{Enabled: true, IndexDocument: have.WebsiteConfig.IndexDocument, ErrorDocument: have.WebsiteConfig.ErrorDocument}
+		has = garage.WebsiteAccess{
+			Enabled: true, IndexDocument: have.WebsiteConfig.IndexDocument,
+			ErrorDocument: have.WebsiteConfig.ErrorDocument,
+		}
 	}
 	if want != has {
 		step.Update.WebsiteAccess = &want
@@ -64,7 +70,8 @@ func quotasOf(spec *v1beta1.Quotas) (quotas garage.Quotas) {
 	if spec == nil {
 		return quotas
 	}
-	if quotas.MaxObjects = spec.MaxObjects; spec.MaxSize != nil {
+	quotas.MaxObjects = spec.MaxObjects
+	if spec.MaxSize != nil {
 		quotas.MaxSize = new(spec.MaxSize.Value())
 	}
 	return quotas
@@ -87,15 +94,18 @@ func websiteText(w garage.WebsiteAccess) string {
 	return fmt.Sprintf("website on, index %q, error %q", w.IndexDocument, w.ErrorDocument)
 }
 
-// globalAliasSteps takes the old name away only once the new one is there, and only a name that status records as ours.
+// globalAliasSteps removes the old alias only once the new one exists, and only if the status records it as ours.
 func globalAliasSteps(b *v1beta1.GarageBucket, have *garage.Bucket) (steps []BucketStep) {
 	want := b.GlobalAlias()
 	remove := func(alias string) {
 		if alias != want && slices.Contains(have.GlobalAliases, alias) {
-			steps = append(steps, BucketStep{Action: GlobalAliasRemoved, Alias: garage.LocalAlias{Alias: alias}, Before: alias})
+			steps = append(steps, BucketStep{
+				Action: GlobalAliasRemoved, Alias: garage.LocalAlias{Alias: alias}, Before: alias,
+			})
 		}
 	}
-	if len(have.GlobalAliases) > 1 { // Left by a rename that was cut short; the next one needs its place in status.
+	// An interrupted rename may have left a pending alias. It goes first, since the status can record only one.
+	if len(have.GlobalAliases) > 1 {
 		remove(b.Status.PendingGlobalAlias)
 	}
 	if !slices.Contains(have.GlobalAliases, want) {
@@ -106,9 +116,9 @@ func globalAliasSteps(b *v1beta1.GarageBucket, have *garage.Bucket) (steps []Buc
 	return steps
 }
 
-// NoteRename records in s that the spec's name is about to be added. It first records as ours the
-// name that the bucket has from a create or a rename whose pass never reported, so that this one goes.
-func NoteRename(s *v1beta1.GarageBucketStatus, b *v1beta1.GarageBucket, have *garage.Bucket) {
+// RecordRename records in s that the spec's alias is about to be added. The bucket may have an alias from a create or a
+// rename that was interrupted before it wrote the status. That alias is first recorded as ours, so that it is removed.
+func RecordRename(s *v1beta1.GarageBucketStatus, b *v1beta1.GarageBucket, have *garage.Bucket) {
 	madeForIt := b.Spec.BucketID == "" && !have.Created.Before(b.CreationTimestamp.Time)
 	switch names := have.GlobalAliases; {
 	case slices.Contains(names, s.PendingGlobalAlias) && !slices.Contains(names, s.ManagedGlobalAlias):
@@ -129,12 +139,17 @@ func ReservationAlias(b *v1beta1.GarageBucket) string {
 func localAliasSteps(managed []v1beta1.LocalAliasStatus, want, have []garage.LocalAlias) (steps []BucketStep) {
 	for _, alias := range want {
 		if !slices.Contains(have, alias) {
-			steps = append(steps, BucketStep{Action: LocalAliasAdded, Alias: alias, After: alias.Alias + " for " + alias.AccessKeyID})
+			steps = append(steps, BucketStep{
+				Action: LocalAliasAdded, Alias: alias, After: alias.Alias + " for " + alias.AccessKeyID,
+			})
 		}
 	}
 	for _, recorded := range managed {
-		if alias := (garage.LocalAlias{AccessKeyID: recorded.KeyID, Alias: recorded.Alias}); slices.Contains(have, alias) && !slices.Contains(want, alias) {
-			steps = append(steps, BucketStep{Action: LocalAliasRemoved, Alias: alias, Before: alias.Alias + " for " + alias.AccessKeyID})
+		alias := garage.LocalAlias{AccessKeyID: recorded.KeyID, Alias: recorded.Alias}
+		if slices.Contains(have, alias) && !slices.Contains(want, alias) {
+			steps = append(steps, BucketStep{
+				Action: LocalAliasRemoved, Alias: alias, Before: alias.Alias + " for " + alias.AccessKeyID,
+			})
 		}
 	}
 	return steps

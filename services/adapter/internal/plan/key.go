@@ -19,8 +19,8 @@ import (
 // Pair is a key's credentials.
 type Pair struct{ ID, Secret string }
 
-// Derive returns the pair that every site with this RPC secret gives the named key. A nonce takes
-// the place of a pair whose id has been deleted. ok is false if the secret is not 32 bytes of hex.
+// Derive returns the pair that every site with this RPC secret gives the named key. A nonce gives another pair, to
+// replace one whose id has been deleted. ok is false if the secret is not 32 bytes of hex.
 func Derive(rpcSecret, namespace, name, nonce string) (pair Pair, ok bool) {
 	secret, err := hex.DecodeString(rpcSecret)
 	if err != nil || len(secret) != 32 {
@@ -51,22 +51,28 @@ func Key(k *v1beta1.GarageKey, have *garage.Key) *KeyStep {
 		update        garage.KeyUpdate
 		before, after []string
 	)
-	differs := func(setting string, has, want any) bool {
-		if has != want {
-			before, after = append(before, fmt.Sprint(setting, " ", has)), append(after, fmt.Sprint(setting, " ", want))
-		}
-		return has != want
+	record := func(setting string, has, want any) {
+		before = append(before, fmt.Sprint(setting, " ", has))
+		after = append(after, fmt.Sprint(setting, " ", want))
 	}
-	// An adopted key keeps its name unless the spec gives one, since Garage allows it none.
-	if name := k.DisplayName(); (k.Spec.KeyID == "" || k.Spec.Name != "") && differs("name", have.Name, name) {
+	// An adopted key may have no name in Garage, so it is renamed only if the spec gives a name.
+	if name := k.DisplayName(); (k.Spec.KeyID == "" || k.Spec.Name != "") && have.Name != name {
+		record("name", have.Name, name)
 		update.Name = name
 	}
-	if at := k.Spec.ExpiresAt; at != nil && differs("expires", expiryText(have.Expiration), expiryText(&at.Time)) {
+	expiry := expiryText(have.Expiration)
+	if at := k.Spec.ExpiresAt; at != nil && expiry != expiryText(&at.Time) {
+		record("expires", expiry, expiryText(&at.Time))
 		update.Expiration = &at.Time
 	}
-	update.NeverExpires = k.Spec.NeverExpires && differs("expires", expiryText(have.Expiration), expiryText(nil))
-	if p := k.Spec.Permissions; p != nil && differs("createBucket", have.Permissions.CreateBucket, p.CreateBucket) {
-		if flag := (&garage.KeyPermissions{CreateBucket: true}); p.CreateBucket {
+	if k.Spec.NeverExpires && have.Expiration != nil {
+		record("expires", expiry, expiryText(nil))
+		update.NeverExpires = true
+	}
+	if p := k.Spec.Permissions; p != nil && have.Permissions.CreateBucket != p.CreateBucket {
+		record("createBucket", have.Permissions.CreateBucket, p.CreateBucket)
+		flag := &garage.KeyPermissions{CreateBucket: true}
+		if p.CreateBucket {
 			update.Allow = flag
 		} else {
 			update.Deny = flag
@@ -123,5 +129,5 @@ func Without(a, b v1beta1.Access) v1beta1.Access {
 	return v1beta1.Access{Read: a.Read && !b.Read, Write: a.Write && !b.Write, Owner: a.Owner && !b.Owner}
 }
 
-// RightsText returns rights for people.
+// RightsText returns rights as messages show them.
 func RightsText(a v1beta1.Access) string { return format.Rights(a.Read, a.Write, a.Owner) }

@@ -12,7 +12,8 @@ import (
 func TestDerivedPairIsGarageOperators(t *testing.T) {
 	pair, ok := Derive("000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f", "default", "my-key", "")
 	assert.True(t, ok)
-	assert.Equal(t, Pair{"GKdb5bfbc358031c529f3458e1", "272796b81f24f0c2a2e0856954605c8818e981c6ad38c7975e21f8a954b6976c"}, pair)
+	assert.Equal(t, Pair{"GKdb5bfbc358031c529f3458e1",
+		"272796b81f24f0c2a2e0856954605c8818e981c6ad38c7975e21f8a954b6976c"}, pair)
 	_, ok = Derive("", "default", "my-key", "")
 	assert.False(t, ok)
 }
@@ -23,14 +24,20 @@ func TestRenaming(t *testing.T) {
 		managed, pending string
 		want             []string
 	}{
-		"a matching bucket is left alone":       {[]string{"new", "theirs"}, "new", "", nil},
-		"the new name comes first":              {[]string{"old"}, "old", "", []string{"GlobalAliasAdded new"}},
-		"and then the old one goes":             {[]string{"old", "new"}, "old", "new", []string{"GlobalAliasRemoved old"}},
-		"a rename that was cut short is undone": {[]string{"old", "half"}, "old", "half", []string{"GlobalAliasRemoved half", "GlobalAliasAdded new"}},
+		"a matching bucket is left alone": {[]string{"new", "theirs"}, "new", "", nil},
+		"the new name comes first":        {[]string{"old"}, "old", "", []string{"GlobalAliasAdded new"}},
+		"and then the old one goes": {
+			[]string{"old", "new"}, "old", "new", []string{"GlobalAliasRemoved old"},
+		},
+		"a rename that was cut short is undone": {
+			[]string{"old", "half"}, "old", "half", []string{"GlobalAliasRemoved half", "GlobalAliasAdded new"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			b := &v1beta1.GarageBucket{
-				Spec: v1beta1.GarageBucketSpec{GlobalAlias: "new"}, Status: v1beta1.GarageBucketStatus{ManagedGlobalAlias: tc.managed, PendingGlobalAlias: tc.pending},
+				Spec: v1beta1.GarageBucketSpec{GlobalAlias: "new"}, Status: v1beta1.GarageBucketStatus{
+					ManagedGlobalAlias: tc.managed, PendingGlobalAlias: tc.pending,
+				},
 			}
 			var steps []string
 			for _, step := range Bucket(b, &garage.Bucket{GlobalAliases: tc.has}, nil, nil) {
@@ -43,8 +50,13 @@ func TestRenaming(t *testing.T) {
 
 func TestRightsTouchOnlyWhatDiffersAndIsOurs(t *testing.T) {
 	all := garage.Permissions{Read: true, Write: true}
-	have := &garage.Key{Buckets: []garage.KeyBucket{{ID: "changed", Permissions: all}, {ID: "dropped", Permissions: all}, {ID: "theirs", Permissions: all}}}
-	steps := Rights(map[string]v1beta1.Access{"changed": {Read: true, Owner: true}}, have, func(id string) bool { return id == "dropped" })
+	have := &garage.Key{
+		Buckets: []garage.KeyBucket{
+			{ID: "changed", Permissions: all}, {ID: "dropped", Permissions: all}, {ID: "theirs", Permissions: all},
+		},
+	}
+	steps := Rights(map[string]v1beta1.Access{"changed": {Read: true, Owner: true}}, have,
+		func(id string) bool { return id == "dropped" })
 	var got []string
 	for _, step := range steps {
 		got = append(got, step.BucketID+" +"+RightsText(step.Allow())+" -"+RightsText(step.Deny()))

@@ -14,7 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 )
 
-// Connection is what a key's Secret can tell besides the pair. What is empty is left out.
+// Connection is what a key's Secret holds besides the credentials. An empty field is left out of the Secret.
 type Connection struct{ Endpoint, Region, Bucket string }
 
 // Secret returns a key's whole Secret.
@@ -39,7 +39,8 @@ func Secret(k *v1beta1.GarageKey, pair Pair, c Connection) *corev1.Secret {
 	put(*t.IncludeRegion, t.RegionKey, c.Region)
 	put(*t.IncludeBucketName, t.BucketNameKey, c.Bucket)
 	put(*t.IncludeCredentialsFile, t.CredentialsFileKey,
-		fmt.Sprintf("[%s]\naws_access_key_id=%s\naws_secret_access_key=%s\n", t.CredentialsFileProfile, pair.ID, pair.Secret))
+		fmt.Sprintf("[%s]\naws_access_key_id=%s\naws_secret_access_key=%s\n", t.CredentialsFileProfile,
+			pair.ID, pair.Secret))
 
 	secret := ownedSecret(k, t.Name, t.Labels)
 	secret.Annotations, secret.Type, secret.Data = t.Annotations, t.Type, data
@@ -50,11 +51,13 @@ func Secret(k *v1beta1.GarageKey, pair Pair, c Connection) *corev1.Secret {
 // SnapshotName names the Secret that keeps an imported pair, so that its source is needed only once.
 func SnapshotName(k *v1beta1.GarageKey) string { return k.Name + "-import-snapshot" }
 
-// Snapshot returns that Secret.
+// Snapshot returns the Secret that keeps an imported pair.
 func Snapshot(k *v1beta1.GarageKey, pair Pair) *corev1.Secret {
 	secret := ownedSecret(k, SnapshotName(k), map[string]string{core.LabelKeyImportSnapshot: "true"})
 	secret.Immutable = new(true)
-	secret.Data = map[string][]byte{v1beta1.DefaultAccessKeyIDKey: []byte(pair.ID), v1beta1.DefaultSecretAccessKeyKey: []byte(pair.Secret)}
+	secret.Data = map[string][]byte{
+		v1beta1.DefaultAccessKeyIDKey: []byte(pair.ID), v1beta1.DefaultSecretAccessKeyKey: []byte(pair.Secret),
+	}
 	return secret
 }
 
@@ -63,21 +66,27 @@ func ownedSecret(k *v1beta1.GarageKey, name string, extra map[string]string) *co
 	maps.Copy(labels, extra)
 	labels[core.LabelAppManagedBy], labels[core.LabelKey] = core.ManagedBy, topology.LabelValue(k.Name)
 	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{
-		Namespace: k.Namespace, Name: name, Labels: labels, OwnerReferences: []metav1.OwnerReference{catalog.Key.OwnerReference(k)},
+		Namespace: k.Namespace, Name: name, Labels: labels,
+		OwnerReferences: []metav1.OwnerReference{catalog.Key.OwnerReference(k)},
 	}}
 }
 
-// SecretGap says what a key's template asks for that the cluster cannot tell, or nothing.
-func SecretGap(k *v1beta1.GarageKey, c Connection) string {
+// MissingFromSecret says what a key's Secret template asks for that is not known about the cluster.
+// It returns "" if all is known.
+func MissingFromSecret(k *v1beta1.GarageKey, c Connection) string {
 	t := k.Template()
 	noEndpoint, noRegion := *t.IncludeEndpoint && c.Endpoint == "", *t.IncludeRegion && c.Region == ""
 	switch {
 	case noEndpoint && noRegion:
-		return fmt.Sprintf("the Secret has no endpoint or region, since S3 was not found; set spec.connectTo.s3Endpoint on GarageCluster %s", k.Cluster())
+		return fmt.Sprintf("the Secret has no endpoint or region, since S3 was not found; "+
+			"set spec.connectTo.s3Endpoint on GarageCluster %s", k.Cluster())
 	case noEndpoint:
-		return fmt.Sprintf("the Secret has no endpoint, since S3 was not found; set spec.connectTo.s3Endpoint on GarageCluster %s", k.Cluster())
+		return fmt.Sprintf(
+			"the Secret has no endpoint, since S3 was not found; set spec.connectTo.s3Endpoint on GarageCluster %s",
+			k.Cluster())
 	case noRegion:
-		return fmt.Sprintf("the Secret has no region, since S3 did not answer; set spec.s3Api.region on GarageCluster %s", k.Cluster())
+		return fmt.Sprintf(
+			"the Secret has no region, since S3 did not answer; set spec.s3Api.region on GarageCluster %s", k.Cluster())
 	}
 	return ""
 }

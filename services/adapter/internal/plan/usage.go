@@ -15,8 +15,10 @@ const defaultWarnAtPercent = 90
 // Usage compares what a bucket holds with its quotas.
 func Usage(have *garage.Bucket) *v1beta1.QuotaUsage {
 	return &v1beta1.QuotaUsage{
-		SizeBytes: have.Bytes, SizeLimit: ptr.Deref(have.Quotas.MaxSize, 0), SizePercent: percent(have.Bytes, have.Quotas.MaxSize),
-		ObjectCount: have.Objects, ObjectLimit: ptr.Deref(have.Quotas.MaxObjects, 0), ObjectPercent: percent(have.Objects, have.Quotas.MaxObjects),
+		SizeBytes: have.Bytes, SizeLimit: ptr.Deref(have.Quotas.MaxSize, 0),
+		SizePercent: percent(have.Bytes, have.Quotas.MaxSize),
+		ObjectCount: have.Objects, ObjectLimit: ptr.Deref(have.Quotas.MaxObjects, 0),
+		ObjectPercent: percent(have.Objects, have.Quotas.MaxObjects),
 	}
 }
 
@@ -42,5 +44,6 @@ func NearlyFull(spec *v1beta1.Quotas, have *garage.Bucket) (full bool, message s
 	if max(usage.SizePercent, usage.ObjectPercent) < threshold {
 		return false, fmt.Sprintf("the bucket holds less than %d%% of its quota", threshold)
 	}
-	return true, fmt.Sprintf("the bucket holds %d%% or more of spec.quotas.%s, past which S3 refuses writes with 403; raise the quota or delete objects", threshold, field)
+	return true, fmt.Sprintf("the bucket holds %d%% or more of spec.quotas.%s, "+
+		"past which S3 refuses writes with 403; raise the quota or delete objects", threshold, field)
 }

@@ -109,7 +109,7 @@ func (c *copier) reset(ctx context.Context, stream jetstream.Stream) error {
 		}
 	}
 	if stream.CachedInfo().State.LastSeq > 0 {
-		if err := bus.Reincarnate(ctx, c.js, feed.Legacy); err != nil {
+		if err := bus.RenewIncarnation(ctx, c.js, feed.Legacy); err != nil {
 			return err
 		}
 	}

@@ -49,15 +49,15 @@ func (s *Service) Complete() error {
 func (s *Service) freshness(types ...kube.Type) (*pb.Freshness, error) {
 	f, oldest := &pb.Freshness{NotServed: true}, time.Now()
 	for _, t := range types {
-		standing := s.view.Standing(t.Kind)
+		standing := s.view.Freshness(t.Kind)
 		if !standing.Complete {
 			return nil, connect.NewError(connect.CodeUnavailable, fmt.Errorf("the gateway does not yet hold every %s: %w", t.Kind, standing.Problem))
 		}
 		if standing.Problem != nil {
 			f.Stale, f.Message = true, standing.Problem.Error()
 		}
-		if standing.Vouched.Before(oldest) {
-			oldest = standing.Vouched
+		if standing.LastCheckpoint.Before(oldest) {
+			oldest = standing.LastCheckpoint
 		}
 		f.Cursor, f.NotServed = standing.Cursor.String(), f.GetNotServed() && !standing.Served
 	}
@@ -69,7 +69,7 @@ func (s *Service) freshness(types ...kube.Type) (*pb.Freshness, error) {
 func (s *Service) freshnessIn(namespace string, types ...kube.Type) (*pb.Freshness, error) {
 	f, err := s.freshness(types...)
 	for _, t := range types {
-		if standing := s.view.Standing(t.Kind); err == nil && namespace != "" && !t.ClusterScoped && standing.Served && !standing.Covers(namespace) {
+		if standing := s.view.Freshness(t.Kind); err == nil && namespace != "" && !t.ClusterScoped && standing.Served && !standing.Covers(namespace) {
 			return nil, connect.NewError(connect.CodeFailedPrecondition, fmt.Errorf("namespace %.63q is not watched; add it to the watcher's --watch-namespaces", namespace))
 		}
 	}

@@ -167,8 +167,8 @@ func (w *watch) snapshot(ctx context.Context, reason string) error {
 	)
 	for {
 		var err error
-		w.view.Still(func() {
-			objects, cursor = nil, w.view.Standing(w.types[0].Kind).Cursor
+		w.view.Consistently(func() {
+			objects, cursor = nil, w.view.Freshness(w.types[0].Kind).Cursor
 			freshness, err = w.freshness(w.types...)
 			for _, t := range w.types {
 				objects = append(objects, w.tables[t].Select(w.matches)...)

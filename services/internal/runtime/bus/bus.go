@@ -1,5 +1,5 @@
-// Package bus is the services' side of NATS: connecting, the streams' settings, and publishing.
-// Reading is package feed's.
+// Package bus connects the services to NATS, sets up the streams, and encodes what they publish.
+// Package feed does the reading.
 package bus
 
 import (
@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"net/url"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,7 +29,8 @@ func (c *Config) Flags(flags *pflag.FlagSet) {
 	flags.StringVar(&c.URL, "nats-url", nats.DefaultURL, "NATS servers, separated by commas")
 	flags.StringVar(&c.User, "nats-user", "", "NATS user, with --nats-password-file")
 	flags.StringVar(&c.PasswordFile, "nats-password-file", "", "file that holds the NATS user's password")
-	flags.StringVar(&c.CredentialsFile, "nats-credentials-file", "", "NATS credentials file (JWT and seed), in place of a password")
+	flags.StringVar(&c.CredentialsFile, "nats-credentials-file", "",
+		"NATS credentials file (JWT and seed), in place of a password")
 	flags.StringVar(&c.CAFile, "nats-ca-file", "", "certificate authority of the NATS servers; turns TLS on")
 	flags.StringVar(&c.CertFile, "nats-cert-file", "", "client certificate for NATS, with --nats-key-file")
 	flags.StringVar(&c.KeyFile, "nats-key-file", "", "key of the client certificate for NATS")
@@ -47,9 +49,10 @@ func Connect(cfg Config, service string, log *slog.Logger, refused context.Cance
 		nats.CustomInboxPrefix("_INBOX."+service), // Each service may subscribe only to its own replies.
 		nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1),
 		nats.ReconnectWait(250*time.Millisecond), nats.ReconnectJitter(100*time.Millisecond, 100*time.Millisecond),
-		nats.ReconnectBufSize(-1), // Fail a publish during an outage: sent late, it could be stale.
+		nats.ReconnectBufSize(-1), // A publish fails during an outage, because it could be stale if it were sent later.
 		nats.PingInterval(5*time.Second),
-		nats.ConnectHandler(watch.connected), nats.ReconnectHandler(watch.connected), nats.ReconnectErrHandler(watch.dialFailed),
+		nats.ConnectHandler(watch.connected), nats.ReconnectHandler(watch.connected),
+		nats.ReconnectErrHandler(watch.dialFailed),
 		nats.ErrorHandler(watch.reported), nats.ClosedHandler(watch.closed),
 	)...)
 	if err != nil {
@@ -61,7 +64,8 @@ func Connect(cfg Config, service string, log *slog.Logger, refused context.Cance
 func (c Config) options() ([]nats.Option, error) {
 	for server := range strings.SplitSeq(c.URL, ",") {
 		// The URL may hold a password, so the error does not repeat it.
-		if u, err := url.Parse(strings.TrimSpace(server)); err != nil || u.Host == "" || u.Scheme != "nats" && u.Scheme != "tls" && u.Scheme != "ws" && u.Scheme != "wss" {
+		u, err := url.Parse(strings.TrimSpace(server))
+		if err != nil || u.Host == "" || !slices.Contains([]string{"nats", "tls", "ws", "wss"}, u.Scheme) {
 			return nil, errors.New("--nats-url is not a list of URLs such as nats://host:4222")
 		}
 	}

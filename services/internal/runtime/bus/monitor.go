@@ -12,14 +12,14 @@ import (
 	"github.com/nats-io/nats.go"
 )
 
-// monitor tells a connection's outages, which pass, from its wrong settings, which do not.
+// monitor tells an outage, which ends by itself, from wrong settings, which stop the service.
 // nats.go calls its methods one at a time.
 type monitor struct {
 	service string
 	log     *slog.Logger
 	refused context.CancelCauseFunc
 
-	// proven says that the settings have worked, so a later trouble with TLS is the server's.
+	// proven means that the settings have worked before, so a later TLS error is the server's fault.
 	proven, waiting bool
 }
 
@@ -46,17 +46,20 @@ func (m *monitor) dialFailed(_ *nats.Conn, err error) {
 }
 
 func (m *monitor) reported(_ *nats.Conn, _ *nats.Subscription, err error) {
-	// NATS says only in words whether it was a publish or a subscription. A service subscribes to nothing but its inbox.
+	// Only the error's text tells a subscription from a publish. A service subscribes to nothing but its inbox.
 	if errors.Is(err, nats.ErrPermissionViolation) && strings.Contains(err.Error(), "for Subscription") {
-		m.refused(fmt.Errorf("this NATS user may not subscribe to _INBOX.%s.>, so it is not the %[1]s's; check --nats-user and --nats-credentials-file", m.service))
+		m.refused(fmt.Errorf("this NATS user may not subscribe to _INBOX.%s.>, so it is not the %[1]s's; "+
+			"check --nats-user and --nats-credentials-file", m.service))
 		return
 	}
 	m.log.Warn("nats reported an error", "err", err)
 }
 
 func (m *monitor) closed(nc *nats.Conn) {
-	if err := nc.LastError(); errors.Is(err, nats.ErrAuthorization) || errors.Is(err, nats.ErrAuthExpired) || errors.Is(err, nats.ErrAuthRevoked) {
-		m.refused(fmt.Errorf("NATS refused the credentials (%w); check --nats-user, --nats-password-file and --nats-credentials-file", err))
+	if err := nc.LastError(); errors.Is(err, nats.ErrAuthorization) || errors.Is(err, nats.ErrAuthExpired) ||
+		errors.Is(err, nats.ErrAuthRevoked) {
+		m.refused(fmt.Errorf(
+			"NATS refused the credentials (%w); check --nats-user, --nats-password-file and --nats-credentials-file", err))
 	} else if err != nil {
 		m.refused(fmt.Errorf("NATS closed the connection: %w", err))
 	}

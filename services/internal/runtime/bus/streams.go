@@ -30,9 +30,8 @@ func ReportSubject(cluster kube.Ref) string {
 	return strings.TrimSuffix(ReportSubjects, ">") + feed.Escape(cluster.Namespace) + "." + feed.Escape(cluster.Name)
 }
 
-// The public streams repeat each message that they accept under liveRoot, and the subscribers' account imports
-// that back to publicRoot. Were it to import publicRoot itself, a subscriber's interest there would let its
-// push consumer deliver into a stream.
+// The public streams republish each message under liveRoot, and the subscribers' account imports that as publicRoot.
+// If the account imported publicRoot itself, a subscriber could make its push consumer deliver into a stream.
 const (
 	publicRoot = "pitcrew.v1."
 	liveRoot   = "pitcrew.live.v1."
@@ -53,24 +52,39 @@ func EnsureStreams(ctx context.Context, js jetstream.JetStream, limits StreamLim
 	quarter := limits.MaxBytes / 4
 	for _, config := range []jetstream.StreamConfig{
 		// A full stream of state refuses new messages. Evicting old ones would make quiet objects vanish.
-		{Name: feed.Changes.Name, Subjects: feed.Changes.Subjects(), MaxMsgsPerSubject: 100, MaxBytes: limits.MaxBytes, Discard: jetstream.DiscardNew},
-		{Name: feed.Legacy.Name, Subjects: feed.Legacy.Subjects(), MaxMsgsPerSubject: 100, MaxBytes: quarter, Discard: jetstream.DiscardNew},
-		{Name: Internal.Name, Subjects: Internal.Subjects(), MaxMsgsPerSubject: 1, MaxBytes: quarter, Discard: jetstream.DiscardNew},
-		{Name: feed.ActivityStream, Subjects: []string{feed.ActivitySubjects}, MaxAge: 30 * 24 * time.Hour, MaxBytes: quarter},
-		{Name: ReportStream, Subjects: []string{ReportSubjects}, MaxMsgsPerSubject: 1, MaxAge: 7 * 24 * time.Hour, MaxBytes: quarter},
+		{
+			Name: feed.Changes.Name, Subjects: feed.Changes.Subjects(), MaxMsgsPerSubject: 100,
+			MaxBytes: limits.MaxBytes, Discard: jetstream.DiscardNew,
+		},
+		{
+			Name: feed.Legacy.Name, Subjects: feed.Legacy.Subjects(), MaxMsgsPerSubject: 100, MaxBytes: quarter,
+			Discard: jetstream.DiscardNew,
+		},
+		{
+			Name: Internal.Name, Subjects: Internal.Subjects(), MaxMsgsPerSubject: 1, MaxBytes: quarter,
+			Discard: jetstream.DiscardNew,
+		},
+		{
+			Name: feed.ActivityStream, Subjects: []string{feed.ActivitySubjects}, MaxAge: 30 * 24 * time.Hour,
+			MaxBytes: quarter,
+		},
+		{
+			Name: ReportStream, Subjects: []string{ReportSubjects}, MaxMsgsPerSubject: 1, MaxAge: 7 * 24 * time.Hour,
+			MaxBytes: quarter,
+		},
 	} {
 		config.Replicas = limits.Replicas
 		if strings.HasPrefix(config.Subjects[0], publicRoot) {
 			config.RePublish = &jetstream.RePublish{Source: publicRoot + ">", Destination: liveRoot + ">"}
 		}
 		if err := ensureStream(ctx, js, config); err != nil {
-			return fmt.Errorf("set up stream %s: %w", config.Name, blameFlag(err))
+			return fmt.Errorf("set up stream %s: %w", config.Name, explainRefusal(err))
 		}
 	}
 	return nil
 }
 
-// ErrNotClustered says that copies were asked of a server that runs alone.
+// ErrNotClustered means that several stream replicas were asked of a NATS server that is not in a cluster.
 var ErrNotClustered = errors.New("NATS is not a cluster; set --stream-replicas to 1")
 
 // The server's codes, for which nats.go has no names.
@@ -80,8 +94,9 @@ const (
 	codeNotClustered    jetstream.ErrorCode = 10074
 )
 
-// blameFlag names the setting behind a refusal. Room and servers may yet come, so only one refusal is final.
-func blameFlag(err error) error {
+// explainRefusal names the flag behind a refusal.
+// Only ErrNotClustered is final, since storage and servers can be added.
+func explainRefusal(err error) error {
 	if refusal, refused := errors.AsType[*jetstream.APIError](err); refused {
 		switch refusal.ErrorCode {
 		case codeNotClustered:
@@ -89,7 +104,8 @@ func blameFlag(err error) error {
 		case codeStorageExceeded:
 			return fmt.Errorf("%w; give NATS room for twice --stream-size, and for the streams as they are now", err)
 		case codeNoSuitablePeers:
-			return fmt.Errorf("%w; NATS needs as many servers as --stream-replicas, each with room for twice --stream-size", err)
+			return fmt.Errorf(
+				"%w; NATS needs as many servers as --stream-replicas, each with room for twice --stream-size", err)
 		}
 	}
 	return err
@@ -121,8 +137,8 @@ func SetHorizon(ctx context.Context, js jetstream.JetStream, s feed.Stream, sequ
 	return setMetadata(ctx, js, s, feed.MetadataHorizon, strconv.FormatUint(sequence, 10))
 }
 
-// Reincarnate tells every reader of a stream to start over.
-func Reincarnate(ctx context.Context, js jetstream.JetStream, s feed.Stream) error {
+// RenewIncarnation tells every reader of a stream to start over.
+func RenewIncarnation(ctx context.Context, js jetstream.JetStream, s feed.Stream) error {
 	return setMetadata(ctx, js, s, feed.MetadataIncarnation, newIncarnation())
 }
 

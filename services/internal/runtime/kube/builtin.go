@@ -12,26 +12,32 @@ import (
 
 // Kubernetes' own kinds.
 var (
-	Secret           = Namespaced[corev1.Secret]("", "v1", "Secret", "secrets")
-	ConfigMap        = Namespaced[corev1.ConfigMap]("", "v1", "ConfigMap", "configmaps")
-	Pod              = Namespaced[corev1.Pod]("", "v1", "Pod", "pods")
-	Service          = Namespaced[corev1.Service]("", "v1", "Service", "services")
-	Claim            = Namespaced[corev1.PersistentVolumeClaim]("", "v1", "PersistentVolumeClaim", "persistentvolumeclaims")
+	Secret    = Namespaced[corev1.Secret]("", "v1", "Secret", "secrets")
+	ConfigMap = Namespaced[corev1.ConfigMap]("", "v1", "ConfigMap", "configmaps")
+	Pod       = Namespaced[corev1.Pod]("", "v1", "Pod", "pods")
+	Service   = Namespaced[corev1.Service]("", "v1", "Service", "services")
+	Claim     = Namespaced[corev1.PersistentVolumeClaim]("", "v1", "PersistentVolumeClaim",
+		"persistentvolumeclaims")
 	Event            = Namespaced[corev1.Event]("", "v1", "Event", "events")
 	StatefulSet      = Namespaced[appsv1.StatefulSet]("apps", "v1", "StatefulSet", "statefulsets")
 	DaemonSet        = Namespaced[appsv1.DaemonSet]("apps", "v1", "DaemonSet", "daemonsets")
-	DisruptionBudget = Namespaced[policyv1.PodDisruptionBudget]("policy", "v1", "PodDisruptionBudget", "poddisruptionbudgets")
-	Lease            = Namespaced[coordinationv1.Lease]("coordination.k8s.io", "v1", "Lease", "leases")
-	Role             = Namespaced[rbacv1.Role](rbacv1.GroupName, "v1", "Role", "roles")
-	RoleBinding      = Namespaced[rbacv1.RoleBinding](rbacv1.GroupName, "v1", "RoleBinding", "rolebindings")
+	DisruptionBudget = Namespaced[policyv1.PodDisruptionBudget]("policy", "v1", "PodDisruptionBudget",
+		"poddisruptionbudgets")
+	Lease       = Namespaced[coordinationv1.Lease]("coordination.k8s.io", "v1", "Lease", "leases")
+	Role        = Namespaced[rbacv1.Role](rbacv1.GroupName, "v1", "Role", "roles")
+	RoleBinding = Namespaced[rbacv1.RoleBinding](rbacv1.GroupName, "v1", "RoleBinding", "rolebindings")
 
 	Namespace          = ClusterScoped[corev1.Namespace]("", "v1", "Namespace", "namespaces")
 	Node               = ClusterScoped[corev1.Node]("", "v1", "Node", "nodes")
 	ClusterRole        = ClusterScoped[rbacv1.ClusterRole](rbacv1.GroupName, "v1", "ClusterRole", "clusterroles")
-	ClusterRoleBinding = ClusterScoped[rbacv1.ClusterRoleBinding](rbacv1.GroupName, "v1", "ClusterRoleBinding", "clusterrolebindings")
-	CRD                = ClusterScoped[apiextensionsv1.CustomResourceDefinition](apiextensionsv1.GroupName, "v1", "CustomResourceDefinition", "customresourcedefinitions")
-	ValidatingWebhooks = ClusterScoped[registrationv1.ValidatingWebhookConfiguration](registrationv1.GroupName, "v1", "ValidatingWebhookConfiguration", "validatingwebhookconfigurations")
-	MutatingWebhooks   = ClusterScoped[registrationv1.MutatingWebhookConfiguration](registrationv1.GroupName, "v1", "MutatingWebhookConfiguration", "mutatingwebhookconfigurations")
+	ClusterRoleBinding = ClusterScoped[rbacv1.ClusterRoleBinding](rbacv1.GroupName, "v1", "ClusterRoleBinding",
+		"clusterrolebindings")
+	CRD = ClusterScoped[apiextensionsv1.CustomResourceDefinition](apiextensionsv1.GroupName, "v1",
+		"CustomResourceDefinition", "customresourcedefinitions")
+	ValidatingWebhooks = ClusterScoped[registrationv1.ValidatingWebhookConfiguration](registrationv1.GroupName, "v1",
+		"ValidatingWebhookConfiguration", "validatingwebhookconfigurations")
+	MutatingWebhooks = ClusterScoped[registrationv1.MutatingWebhookConfiguration](registrationv1.GroupName, "v1",
+		"MutatingWebhookConfiguration", "mutatingwebhookconfigurations")
 )
 
 // Namespaced describes a resource whose objects live in namespaces.

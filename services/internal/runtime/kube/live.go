@@ -84,18 +84,23 @@ func (l *Live[T]) MergeStatus(ctx context.Context, edit func(*T)) error {
 	}
 }
 
-// Unedited fails with a conflict unless the API server still has this very object, at this generation.
-func (l *Live[T]) Unedited(ctx context.Context) error {
+// CheckUnedited fails with a conflict unless the API server still has the same object, by UID, at the same generation.
+func (l *Live[T]) CheckUnedited(ctx context.Context) error {
 	_, err := l.reread(ctx)
 	return err
 }
 
 func (l *Live[T]) reread(ctx context.Context) (*Live[T], error) {
 	fresh, err := l.resource.Get(ctx, l.client, l.Ref())
-	if err == nil && (fresh == nil || fresh.Meta().GetUID() != l.Meta().GetUID() || fresh.Meta().GetGeneration() != l.Meta().GetGeneration()) {
-		return nil, apierrors.NewConflict(schema.GroupResource{Group: l.resource.Group, Resource: l.resource.Plural}, l.Ref().Name, errors.New("it was edited"))
+	if err != nil {
+		return nil, err
 	}
-	return fresh, err
+	if fresh == nil || fresh.Meta().GetUID() != l.Meta().GetUID() ||
+		fresh.Meta().GetGeneration() != l.Meta().GetGeneration() {
+		resource := schema.GroupResource{Group: l.resource.Group, Resource: l.resource.Plural}
+		return nil, apierrors.NewConflict(resource, l.Ref().Name, errors.New("it was edited"))
+	}
+	return fresh, nil
 }
 
 func (l *Live[T]) patch(ctx context.Context, edit func(*T), status bool) error {
@@ -105,8 +110,9 @@ func (l *Live[T]) patch(ctx context.Context, edit func(*T), status bool) error {
 		return nil
 	}
 	before := *l.Object
-	if was, is := any(&before).(metav1.Object), any(edited).(metav1.Object); reflect.DeepEqual(was.GetManagedFields(), is.GetManagedFields()) {
-		was.SetManagedFields(nil) // They would be most of the work of comparing.
+	was, is := any(&before).(metav1.Object), any(edited).(metav1.Object)
+	if reflect.DeepEqual(was.GetManagedFields(), is.GetManagedFields()) {
+		was.SetManagedFields(nil) // Comparing the managed fields would be most of the work of making the patch.
 		is.SetManagedFields(nil)
 	}
 	patch, err := mergePatchFor(&before, edited, l.raw, status)
@@ -123,11 +129,13 @@ func (l *Live[T]) patch(ctx context.Context, edit func(*T), status bool) error {
 	if err != nil {
 		return err
 	}
-	request := l.resource.Request(l.client, "PATCH", l.Ref()).SetHeader("Content-Type", string(types.MergePatchType)).Body(body)
+	request := l.resource.Request(l.client, "PATCH", l.Ref()).
+		SetHeader("Content-Type", string(types.MergePatchType)).Body(body)
 	if status {
 		request = request.SubResource("status")
 	}
-	if body, err = do(ctx, request); err != nil {
+	body, err = do(ctx, request)
+	if err != nil {
 		return fmt.Errorf("patch %s %s: %w", l.resource.Kind, l.Ref(), err)
 	}
 	return l.replace(body)
@@ -152,7 +160,7 @@ func (l *Live[T]) RemoveFinalizer(ctx context.Context, name string) error {
 	}))
 }
 
-// Delete deletes this very object, never a successor of the same name. One that is gone is no error.
+// Delete deletes this object, and never a later one of the same name. It succeeds if the object is already gone.
 func (l *Live[T]) Delete(ctx context.Context) error {
 	return l.DeleteWith(ctx, metav1.DeletePropagationBackground)
 }
@@ -166,7 +174,8 @@ func (l *Live[T]) DeleteWith(ctx context.Context, policy metav1.DeletionPropagat
 	if err != nil {
 		return err
 	}
-	_, err = do(ctx, l.resource.Request(l.client, "DELETE", l.Ref()).SetHeader("Content-Type", "application/json").Body(body))
+	_, err = do(ctx, l.resource.Request(l.client, "DELETE", l.Ref()).
+		SetHeader("Content-Type", "application/json").Body(body))
 	if ignoreNotFound(err) != nil {
 		return fmt.Errorf("delete %s %s: %w", l.resource.Kind, l.Ref(), err)
 	}

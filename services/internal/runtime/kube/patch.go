@@ -34,7 +34,7 @@ func mergePatchFor(before, after any, stored []byte, status bool) (map[string]an
 	return mergePatch(map[string]any{"status": from["status"]}, map[string]any{"status": to["status"]}), nil
 }
 
-// dropUnstoredZeros removes the scalars that decoding made up, so that a count of 0 gets written.
+// dropUnstoredZeros removes the zero values that decoding added, so that a count of 0 is seen as a change and written.
 func dropUnstoredZeros(decoded, stored map[string]any) {
 	for key, value := range decoded {
 		switch value := value.(type) {

@@ -40,7 +40,9 @@ func (t Type) CRDName() string { return t.Plural + "." + t.Group }
 
 // OwnerReference returns the reference that makes an object of this type a controller.
 func (t Type) OwnerReference(owner metav1.Object) metav1.OwnerReference {
-	return metav1.OwnerReference{APIVersion: t.APIVersion(), Kind: t.Kind, Name: owner.GetName(), UID: owner.GetUID(), Controller: new(true)}
+	return metav1.OwnerReference{
+		APIVersion: t.APIVersion(), Kind: t.Kind, Name: owner.GetName(), UID: owner.GetUID(), Controller: new(true),
+	}
 }
 
 // Request addresses an object, or the collection if ref has no name.
@@ -49,7 +51,8 @@ func (t Type) Request(c *Client, verb string, ref Ref) *rest.Request {
 	if t.Group == "" {
 		prefix = path.Join("/api", t.Version)
 	}
-	request := c.rest.Verb(verb).AbsPath(prefix).NamespaceIfScoped(ref.Namespace, !t.ClusterScoped && ref.Namespace != "").Resource(t.Plural)
+	request := c.rest.Verb(verb).AbsPath(prefix).
+		NamespaceIfScoped(ref.Namespace, !t.ClusterScoped && ref.Namespace != "").Resource(t.Plural)
 	if ref.Name != "" {
 		request = request.Name(ref.Name)
 	}
@@ -100,24 +103,29 @@ func (r Resource[T]) Create(ctx context.Context, c *Client, object *T) (*Live[T]
 	return r.send(ctx, c, "create", r.post(c, object), object)
 }
 
-// DryRun returns the error that Create would. The API server validates before it looks for a namesake.
+// DryRun returns the error that Create would.
+// The API server validates the object before it checks whether the name is taken.
 func (r Resource[T]) DryRun(ctx context.Context, c *Client, object *T) error {
 	_, err := r.send(ctx, c, "create", r.post(c, object).Param("dryRun", metav1.DryRunAll), object)
 	return err
 }
 
 func (r Resource[T]) post(c *Client, object *T) *rest.Request {
-	return r.Request(c, "POST", Ref{Namespace: any(object).(metav1.Object).GetNamespace()}).SetHeader("Content-Type", "application/json")
+	return r.Request(c, "POST", Ref{Namespace: any(object).(metav1.Object).GetNamespace()}).
+		SetHeader("Content-Type", "application/json")
 }
 
 // Apply makes an object that we own whole equal to object, by forced server-side apply.
 // It does not look first, so check the owner and compare before calling it.
 func (r Resource[T]) Apply(ctx context.Context, c *Client, object *T) (*Live[T], error) {
 	request := r.Request(c, "PATCH", RefOf(any(object).(metav1.Object)))
-	return r.send(ctx, c, "apply", request.SetHeader("Content-Type", string(types.ApplyYAMLPatchType)).Param("force", "true"), object)
+	return r.send(ctx, c, "apply",
+		request.SetHeader("Content-Type", string(types.ApplyYAMLPatchType)).Param("force", "true"), object)
 }
 
-func (r Resource[T]) send(ctx context.Context, c *Client, verb string, request *rest.Request, object *T) (*Live[T], error) {
+func (r Resource[T]) send(
+	ctx context.Context, c *Client, verb string, request *rest.Request, object *T,
+) (*Live[T], error) {
 	fields, err := runtime.DefaultUnstructuredConverter.ToUnstructured(object)
 	if err != nil {
 		return nil, err
@@ -128,7 +136,8 @@ func (r Resource[T]) send(ctx context.Context, c *Client, verb string, request *
 	if err != nil {
 		return nil, err
 	}
-	if body, err = do(ctx, request.Body(body)); err != nil {
+	body, err = do(ctx, request.Body(body))
+	if err != nil {
 		return nil, fmt.Errorf("%s %s %s: %w", verb, r.Kind, RefOf(any(object).(metav1.Object)), err)
 	}
 	return r.live(c, body)
@@ -171,7 +180,8 @@ func (t Type) Pages(ctx context.Context, c *Client, q Query) iter.Seq2[Page, err
 				yield(Page{}, fmt.Errorf("list %s: %w", t.Plural, err))
 				return
 			}
-			if next = page.Metadata.Continue; !yield(page, nil) || next == "" {
+			next = page.Metadata.Continue
+			if !yield(page, nil) || next == "" {
 				return
 			}
 		}

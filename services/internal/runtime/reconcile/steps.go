@@ -8,8 +8,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
-// mostRounds bounds a pass whose steps never take effect, such as one that fights another controller.
-const mostRounds = 12
+// maxRounds bounds a pass whose steps never take effect, such as one that fights another controller.
+const maxRounds = 12
 
 // Steps is the middle of a pass, for a handler whose decisions are all in a pure planner.
 type Steps[T, Snapshot, Step any] struct {
@@ -33,7 +33,7 @@ func (s Steps[T, Snapshot, Step]) Converge(ctx context.Context, live *kube.Live[
 		if len(steps) == 0 {
 			return snapshot, outcome
 		}
-		if round > mostRounds {
+		if round > maxRounds {
 			return snapshot, fmt.Errorf("a step of type %T keeps being needed; something else may be undoing it", steps[0])
 		}
 		for _, step := range steps {

@@ -43,7 +43,7 @@ func (g gates) wait(ctx context.Context) error {
 	}
 }
 
-// ready names each gate that would keep this replica from acting if it led.
+// ready returns an error that names each gate that would keep this replica from acting as the leader.
 func (g gates) ready() error {
 	var problems []error
 	for _, gate := range g {

@@ -22,5 +22,5 @@ func (e *Env) gauge(name, description string, holds func() bool, labels ...attri
 		o.ObserveInt64(gauge, value, metric.WithAttributes(labels...))
 		return nil
 	}, gauge))
-	return func() { _ = observed.Unregister() } // The SDK's never fails.
+	return func() { _ = observed.Unregister() } // The SDK's Unregister never fails.
 }

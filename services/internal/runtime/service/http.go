@@ -36,7 +36,7 @@ func Serve(ctx context.Context, server *http.Server, listener net.Listener) erro
 		grace, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
 		defer cancel()
 		if server.Shutdown(grace) != nil {
-			_ = server.Close() // Whoever is left is cut off either way.
+			_ = server.Close() // The remaining requests are cut off even if Close fails.
 		}
 	})
 	var err error

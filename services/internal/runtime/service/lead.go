@@ -63,7 +63,7 @@ func (e *Env) serveTerm(ctx context.Context, l *lease, term func(context.Context
 	defer keeping.Wait()
 	ctx, resign := context.WithCancel(ctx)
 	defer resign()
-	keeping.Go(func() { defer resign(); l.keep(ctx) })
+	keeping.Go(func() { defer resign(); l.keepRenewing(ctx) })
 	if err := term(ctx); err != nil && ctx.Err() == nil {
 		return err
 	}

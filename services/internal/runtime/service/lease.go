@@ -18,13 +18,13 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
-// A standby looks often, so that it takes over quickly after a clean stop; the leader writes seldom.
-// A leader that cannot renew stops after leadFor, before leaseDuration lets another start.
+// A standby reads the Lease often, so that it takes over quickly after a clean stop. The leader writes it seldom.
+// A leader that cannot renew stops after leadFor, before leaseDuration lets another replica start.
 const (
 	leaseDuration = 15 * time.Second
 	leadFor       = 11 * time.Second
 	renewEvery    = 4 * time.Second
-	lookEvery     = 600 * time.Millisecond
+	pollEvery     = 600 * time.Millisecond
 )
 
 var errHeldByAnother = errors.New("another replica holds the Lease")
@@ -39,8 +39,8 @@ type lease struct {
 	seen      coordinationv1.LeaseSpec
 	seenSince time.Time
 	renewed   atomic.Pointer[time.Time]
-	// trouble is why the last claim had no answer, neither yes nor no.
-	trouble atomic.Pointer[error]
+	// lastErr is the error of the last attempt to take or renew the Lease.
+	lastErr atomic.Pointer[error]
 }
 
 // leaseStore is where a Lease is kept.
@@ -52,7 +52,7 @@ type leaseStore interface {
 
 // acquire waits until this replica holds the Lease, and reports false if ctx ends first.
 func (l *lease) acquire(ctx context.Context) bool {
-	for failing := false; ctx.Err() == nil; Sleep(ctx, lookEvery) {
+	for failing := false; ctx.Err() == nil; Sleep(ctx, pollEvery) {
 		err := l.claim(ctx, time.Now().Add(leadFor))
 		if err == nil {
 			return true
@@ -71,7 +71,7 @@ func lostRace(err error) bool {
 
 // closed returns nil while no other replica can have taken the Lease. Any goroutine may call it.
 func (l *lease) closed() error {
-	if err := ptr.Deref(l.trouble.Load(), nil); err != nil && !lostRace(err) {
+	if err := ptr.Deref(l.lastErr.Load(), nil); err != nil && !lostRace(err) {
 		return fmt.Errorf("waiting for the lease: %w", err)
 	}
 	if !l.fresh() {
@@ -83,13 +83,13 @@ func (l *lease) closed() error {
 // wait blocks while the Lease may have run out, as it has after the process was frozen.
 func (l *lease) wait(ctx context.Context) error {
 	for l.closed() != nil && ctx.Err() == nil {
-		Sleep(ctx, lookEvery)
+		Sleep(ctx, pollEvery)
 	}
 	return ctx.Err()
 }
 
-// keep renews the Lease, and returns when it may be lost or ctx ends.
-func (l *lease) keep(ctx context.Context) {
+// keepRenewing renews the Lease, and returns when it may be lost or ctx ends.
+func (l *lease) keepRenewing(ctx context.Context) {
 	for pause := renewEvery; Sleep(ctx, min(pause, time.Until(l.deadline()))); {
 		err := l.claim(ctx, l.deadline())
 		switch {
@@ -100,7 +100,7 @@ func (l *lease) keep(ctx context.Context) {
 			l.log.Warn("the lease was not renewed", "err", err)
 			return
 		default:
-			pause = lookEvery
+			pause = pollEvery
 		}
 	}
 }
@@ -121,12 +121,14 @@ func (l *lease) claim(ctx context.Context, deadline time.Time) error {
 			if !l.abandoned(*spec) {
 				return errHeldByAnother
 			}
-			spec.HolderIdentity, spec.AcquireTime, spec.LeaseTransitions = &l.replica, now, new(ptr.Deref(spec.LeaseTransitions, -1)+1)
+			spec.HolderIdentity, spec.AcquireTime, spec.LeaseTransitions = &l.replica, now,
+				new(ptr.Deref(spec.LeaseTransitions, -1)+1)
 		}
 		spec.RenewTime, spec.LeaseDurationSeconds = now, new(int32(leaseDuration/time.Second))
 		return nil
 	})
-	if l.trouble.Store(&err); err == nil {
+	l.lastErr.Store(&err)
+	if err == nil {
 		l.renewed.Store(&began)
 		l.seen = coordinationv1.LeaseSpec{}
 	}
@@ -135,7 +137,7 @@ func (l *lease) claim(ctx context.Context, deadline time.Time) error {
 
 // abandoned reports whether a Lease that is not ours was handed over, or has run out.
 func (l *lease) abandoned(spec coordinationv1.LeaseSpec) bool {
-	// A Lease that was deleted under its holder tells nothing: that one may still be acting.
+	// A deleted Lease does not count as handed over, because its holder may still be acting.
 	if deleted := spec.RenewTime == nil && l.seen.HolderIdentity != nil; !deleted && !reflect.DeepEqual(spec, l.seen) {
 		l.seen, l.seenSince = *spec.DeepCopy(), time.Now()
 	}
@@ -183,6 +185,8 @@ func (s liveLease) swap(ctx context.Context, edit func(*coordinationv1.LeaseSpec
 	if live != nil {
 		return live.Patch(ctx, func(lease *coordinationv1.Lease) { lease.Spec = spec })
 	}
-	_, err = kube.Lease.Create(ctx, s.client, &coordinationv1.Lease{ObjectMeta: metav1.ObjectMeta{Namespace: s.ref.Namespace, Name: s.ref.Name}, Spec: spec})
+	_, err = kube.Lease.Create(ctx, s.client, &coordinationv1.Lease{
+		ObjectMeta: metav1.ObjectMeta{Namespace: s.ref.Namespace, Name: s.ref.Name}, Spec: spec,
+	})
 	return err
 }

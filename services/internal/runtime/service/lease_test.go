@@ -64,7 +64,7 @@ func newContest(t *testing.T) contest {
 	require.True(t, c.leader.acquire(t.Context()))
 	var leading context.Context
 	leading, c.resign = context.WithCancel(t.Context())
-	go func() { c.leader.keep(leading); c.deposed <- time.Now() }()
+	go func() { c.leader.keepRenewing(leading); c.deposed <- time.Now() }()
 	go func() { standby.acquire(t.Context()); c.gained <- time.Now() }()
 	time.Sleep(time.Minute + time.Second)
 	require.Empty(t, c.gained)
@@ -80,7 +80,7 @@ func TestALeaderThatIsCutOffStopsBeforeTheStandbyStarts(t *testing.T) {
 		assert.False(t, c.leader.fresh())
 		gained := <-c.gained
 		assert.GreaterOrEqual(t, gained.Sub(deposed), leaseDuration-leadFor)
-		assert.LessOrEqual(t, gained.Sub(cut), leaseDuration+2*lookEvery)
+		assert.LessOrEqual(t, gained.Sub(cut), leaseDuration+2*pollEvery)
 	})
 }
 
@@ -88,7 +88,7 @@ func TestAShortOutageKeepsTheLeader(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c := newContest(t)
 		c.link.cut.Store(true)
-		time.Sleep(leadFor - renewEvery - lookEvery)
+		time.Sleep(leadFor - renewEvery - pollEvery)
 		c.link.cut.Store(false)
 		time.Sleep(time.Minute)
 		assert.Empty(t, c.deposed)
@@ -104,8 +104,8 @@ func TestAReleasedLeaseIsTakenAtTheNextLook(t *testing.T) {
 		c.link.overtaken.Store(true)
 		c.leader.release(t.Context())
 		released := time.Now()
-		assert.Less(t, released.Sub(stopped), lookEvery)
-		assert.LessOrEqual(t, (<-c.gained).Sub(released), lookEvery)
+		assert.Less(t, released.Sub(stopped), pollEvery)
+		assert.LessOrEqual(t, (<-c.gained).Sub(released), pollEvery)
 	})
 }
 
@@ -124,7 +124,10 @@ func TestDeletingTheLeaseMakesNoSecondLeader(t *testing.T) {
 func TestALeaderStopsOnceAnotherIsNamed(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		c, named := newContest(t), time.Now()
-		require.NoError(t, c.link.swap(t.Context(), func(spec *coordinationv1.LeaseSpec) error { spec.HolderIdentity = new("c"); return nil }))
+		require.NoError(t, c.link.swap(t.Context(), func(spec *coordinationv1.LeaseSpec) error {
+			spec.HolderIdentity = new("c")
+			return nil
+		}))
 		assert.LessOrEqual(t, (<-c.deposed).Sub(named), renewEvery)
 	})
 }

@@ -41,7 +41,7 @@ type Activity struct {
 	Before, After string
 }
 
-// Record logs an activity and publishes it. The deed is done by then, so a failure is only logged.
+// Record logs an activity and publishes it. The action has already happened, so a failure to publish is only logged.
 func (e *Env) Record(ctx context.Context, object Object, a Activity) {
 	kind, meta := object.Type().Kind, object.Meta()
 	log := e.Log.With("kind", kind, "namespace", meta.GetNamespace(), "name", meta.GetName(), "action", a.Action)
@@ -49,7 +49,8 @@ func (e *Env) Record(ctx context.Context, object Object, a Activity) {
 	msg, err := bus.Message(ctx, feed.ActivitySubject(kind, meta.GetNamespace(), meta.GetName()), "", &pitcrewv1.Activity{
 		Id: rand.Text(), Time: timestamppb.Now(), Service: e.Name,
 		Kind: kind, Namespace: meta.GetNamespace(), Name: meta.GetName(), Uid: string(meta.GetUID()),
-		Action: a.Action, Cause: a.Cause, Message: status.Clip(a.Message, 4096), Before: status.Clip(a.Before, 16384), After: status.Clip(a.After, 16384),
+		Action: a.Action, Cause: a.Cause, Message: status.Clip(a.Message, 4096), Before: status.Clip(a.Before, 16384),
+		After: status.Clip(a.After, 16384),
 	})
 	if err == nil {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
@@ -66,21 +67,28 @@ func (e *Env) Record(ctx context.Context, object Object, a Activity) {
 func (e *Env) Warn(ctx context.Context, object Object, reason, message string) {
 	meta, now := object.Meta(), metav1.Now()
 	event := &corev1.Event{
-		ObjectMeta: metav1.ObjectMeta{Namespace: cmp.Or(meta.GetNamespace(), metav1.NamespaceDefault), GenerateName: meta.GetName() + "-"},
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: cmp.Or(meta.GetNamespace(), metav1.NamespaceDefault), GenerateName: meta.GetName() + "-",
+		},
 		InvolvedObject: corev1.ObjectReference{
-			APIVersion: object.Type().APIVersion(), Kind: object.Type().Kind, Namespace: meta.GetNamespace(), Name: meta.GetName(), UID: meta.GetUID(),
+			APIVersion: object.Type().APIVersion(), Kind: object.Type().Kind, Namespace: meta.GetNamespace(),
+			Name: meta.GetName(), UID: meta.GetUID(),
 		},
 		Type: corev1.EventTypeWarning, Reason: reason, Message: status.Clip(message, 1024),
 		Source: corev1.EventSource{Component: "pitcrew-" + e.Name}, FirstTimestamp: now, LastTimestamp: now, Count: 1,
 	}
 	// A namespace that is being deleted takes no more Events.
-	if _, err := kube.Event.Create(ctx, e.Kube, event); err != nil && !apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
-		e.Log.WarnContext(ctx, "event was not recorded", "kind", object.Type().Kind, "namespace", meta.GetNamespace(), "name", meta.GetName(), "reason", reason, "err", err)
+	_, err := kube.Event.Create(ctx, e.Kube, event)
+	if err != nil && !apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause) {
+		e.Log.WarnContext(ctx, "event was not recorded", "kind", object.Type().Kind, "namespace", meta.GetNamespace(),
+			"name", meta.GetName(), "reason", reason, "err", err)
 	}
 }
 
 // WarnOnChange makes an Event of a condition that has just become unhealthy, or has a new reason for being so.
-func (e *Env) WarnOnChange(ctx context.Context, object Object, before, after []metav1.Condition, kind string, unhealthy metav1.ConditionStatus) {
+func (e *Env) WarnOnChange(
+	ctx context.Context, object Object, before, after []metav1.Condition, kind string, unhealthy metav1.ConditionStatus,
+) {
 	was, is := apimeta.FindStatusCondition(before, kind), apimeta.FindStatusCondition(after, kind)
 	if is != nil && is.Status == unhealthy && (was == nil || was.Status != is.Status || was.Reason != is.Reason) {
 		e.Warn(ctx, object, is.Reason, is.Message)

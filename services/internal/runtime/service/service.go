@@ -64,9 +64,11 @@ func (d Definition) NewInstance(flags *pflag.FlagSet) *Instance {
 	i := &Instance{Definition: d, service: d.New()}
 	i.nats.Flags(flags)
 	if !d.FeedOnly {
-		flags.StringVar(&i.kubeconfig, "kubeconfig", "", "kubeconfig file; by default $KUBECONFIG, ~/.kube/config or the Pod's own account")
+		flags.StringVar(&i.kubeconfig, "kubeconfig", "",
+			"kubeconfig file; by default $KUBECONFIG, ~/.kube/config or the Pod's own account")
 		flags.StringVar(&i.namespace, "namespace", "pitcrew-system", "namespace of Pitcrew's own Leases and Secrets")
-		flags.StringVar(&i.replica, "replica", "", "name of this replica, unique among those running; by default the host name with a random suffix")
+		flags.StringVar(&i.replica, "replica", "",
+			"name of this replica, unique among those running; by default the host name with a random suffix")
 	}
 	i.service.Flags(flags)
 	return i
@@ -96,12 +98,16 @@ func (i *Instance) Run(parent context.Context, log *slog.Logger) error {
 	if err != nil {
 		return err
 	}
-	defer env.gauge("pitcrew.ready", "1 while /readyz says that this replica can work.", func() bool { return i.Ready() == nil })()
-	if env.NATS, err = bus.Connect(i.nats, i.Name, env.Log, fail); err != nil {
+	defer env.gauge("pitcrew.ready", "1 while /readyz says that this replica can work.", func() bool {
+		return i.Ready() == nil
+	})()
+	env.NATS, err = bus.Connect(i.nats, i.Name, env.Log, fail)
+	if err != nil {
 		return err
 	}
 	defer env.NATS.Close()
-	if env.JetStream, err = jetstream.New(env.NATS); err != nil {
+	env.JetStream, err = jetstream.New(env.NATS)
+	if err != nil {
 		return err
 	}
 	if !i.FeedOnly {
@@ -124,9 +130,10 @@ func (i *Instance) Run(parent context.Context, log *slog.Logger) error {
 
 func (i *Instance) connectKubernetes(ctx context.Context, env *Env) error {
 	if env.Replica == "" {
-		host, _ := os.Hostname() // The suffix alone will do.
+		host, _ := os.Hostname() // Without a host name, the random suffix is enough.
 		host, _, _ = strings.Cut(host, ".")
-		env.Replica = strings.ToLower(strings.TrimLeft(fmt.Sprintf("%.50s-%.6s", strings.ReplaceAll(host, "_", "-"), rand.Text()), "-"))
+		name := fmt.Sprintf("%.50s-%.6s", strings.ReplaceAll(host, "_", "-"), rand.Text())
+		env.Replica = strings.ToLower(strings.TrimLeft(name, "-"))
 	}
 	if problems := validation.IsDNS1123Subdomain(env.Replica); len(problems) > 0 {
 		return fmt.Errorf("--replica is %q: %s", env.Replica, problems[0])
@@ -138,13 +145,16 @@ func (i *Instance) connectKubernetes(ctx context.Context, env *Env) error {
 	if err != nil {
 		return err
 	}
-	if env.Kube, err = kube.New(config, "pitcrew-"+i.Name); err != nil {
+	env.Kube, err = kube.New(config, "pitcrew-"+i.Name)
+	if err != nil {
 		return err
 	}
 	for attempt := 0; ; attempt++ {
 		err := env.Kube.Ping(ctx)
-		if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted || apierrors.IsUnauthorized(err) {
-			return fmt.Errorf("the Kubernetes API at %s and our credentials do not match (%w); check --kubeconfig", config.Host, err)
+		_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
+		if untrusted || apierrors.IsUnauthorized(err) {
+			return fmt.Errorf("the Kubernetes API at %s and our credentials do not match (%w); check --kubeconfig",
+				config.Host, err)
 		}
 		if err == nil || !Sleep(ctx, 250*time.Millisecond) {
 			return ctx.Err()

@@ -18,10 +18,12 @@ func Check(conditions []metav1.Condition, generation int64) error {
 	if ready == nil {
 		return errors.New("there is no Ready condition")
 	}
-	reconciling, stalled := meta.FindStatusCondition(conditions, Reconciling), meta.FindStatusCondition(conditions, Stalled)
+	reconciling, stalled := meta.FindStatusCondition(conditions, Reconciling),
+		meta.FindStatusCondition(conditions, Stalled)
 	for _, c := range []*metav1.Condition{ready, reconciling, stalled} {
 		if c != nil && c.ObservedGeneration != generation {
-			problems = append(problems, fmt.Errorf("%s is about generation %d, not %d", c.Type, c.ObservedGeneration, generation))
+			problems = append(problems,
+				fmt.Errorf("%s is about generation %d, not %d", c.Type, c.ObservedGeneration, generation))
 		}
 		if c != nil && c != ready && c.Status != metav1.ConditionTrue {
 			problems = append(problems, fmt.Errorf("%s is present but not True", c.Type))

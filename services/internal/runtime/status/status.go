@@ -33,7 +33,9 @@ func Set(conditions *[]metav1.Condition, generation int64, kind string, holds bo
 	set(conditions, generation, kind, value, reason, message)
 }
 
-func set(conditions *[]metav1.Condition, generation int64, kind string, value metav1.ConditionStatus, reason, message string) {
+func set(
+	conditions *[]metav1.Condition, generation int64, kind string, value metav1.ConditionStatus, reason, message string,
+) {
 	meta.SetStatusCondition(conditions, metav1.Condition{
 		Type: kind, Status: value, Reason: reason, Message: Clip(message, LongestMessage), ObservedGeneration: generation,
 	})
@@ -61,7 +63,7 @@ func Conclude(conditions *[]metav1.Condition, generation int64, outcome error, r
 	meta.RemoveStatusCondition(conditions, absent)
 }
 
-// Reportable says whether an outcome belongs in status. A lost race or a shutdown says nothing about the object.
+// Reportable reports whether an outcome belongs in the status. A conflict or a shutdown says nothing about the object.
 func Reportable(outcome error) bool {
 	return !apierrors.IsConflict(outcome) && !errors.Is(outcome, context.Canceled)
 }

@@ -8,7 +8,7 @@ import (
 	"go.opentelemetry.io/otel/trace"
 )
 
-// Transport gives each request that is part of a trace a span, called by name. The rest cost nothing, and start no trace.
+// Transport adds a span to each request that is part of a trace. Other requests start no trace.
 func Transport(next http.RoundTripper, name func(*http.Request) string) http.RoundTripper {
 	return otelhttp.NewTransport(next, otelhttp.WithMeterProvider(noop.NewMeterProvider()),
 		otelhttp.WithFilter(func(r *http.Request) bool { return trace.SpanFromContext(r.Context()).IsRecording() }),

@@ -25,7 +25,7 @@ func NewLogger(out io.Writer, format, level string) (*slog.Logger, error) {
 	if format != "json" && format != "text" {
 		return nil, fmt.Errorf("--log-format is %q; use text or json", format)
 	}
-	// Never lower: client-go's verbose levels print request bodies, Secrets included.
+	// The level must stay this high, because client-go's verbose levels print request bodies, Secrets included.
 	klog.SetSlogLogger(slog.New(handlerAt(slog.LevelError)))
 	return slog.New(traceHandler{handlerAt(threshold)}), nil
 }

@@ -56,7 +56,8 @@ func Start(ctx context.Context, serviceName string, log *slog.Logger) (*Telemetr
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { log.Warn("telemetry was not exported", "err", err) }))
 	otel.SetTextMapPropagator(propagation.TraceContext{})
 	described, err := resource.New(ctx,
-		resource.WithAttributes(attribute.String("service.name", serviceName), attribute.String("service.version", version.String())),
+		resource.WithAttributes(attribute.String("service.name", serviceName),
+			attribute.String("service.version", version.String())),
 		resource.WithFromEnv())
 	if err != nil {
 		return nil, fmt.Errorf("OTEL_RESOURCE_ATTRIBUTES: %w", err)

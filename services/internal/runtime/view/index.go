@@ -18,7 +18,8 @@ func IndexBy[K comparable, F any](t *Table[F], keysOf func(*Entry[F]) []K) *Inde
 	t.indexes = append(t.indexes, func(c Change[F]) {
 		if c.Old != nil {
 			for _, key := range keysOf(c.Old) {
-				if delete(index.entries[key], c.Ref); len(index.entries[key]) == 0 {
+				delete(index.entries[key], c.Ref)
+				if len(index.entries[key]) == 0 {
 					delete(index.entries, key)
 				}
 			}

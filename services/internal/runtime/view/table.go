@@ -54,11 +54,11 @@ type Table[F any] struct {
 
 	mu      sync.RWMutex
 	entries map[kube.Ref]*Entry[F]
-	doubted map[kube.Ref]*Entry[F]
+	stale   map[kube.Ref]*Entry[F]
 }
 
-// Of adds a table that keeps what project picks from each object. Objects on the feed are redacted
-// and cut down, so a table may not keep one whole: then nothing can render it or write it back.
+// Of adds a table that keeps what project picks from each object. Objects on the feed are redacted and trimmed.
+// A table may therefore not keep a whole object, which someone might render or write back.
 func Of[T, F any](v *View, resource kube.Resource[T], project func(*T) F) *Table[F] {
 	if facts := reflect.TypeFor[F](); facts == reflect.TypeFor[T]() || facts == reflect.TypeFor[*T]() {
 		panic(fmt.Sprintf("a view may not keep whole %s objects; project the facts that you need", resource.Kind))
@@ -129,14 +129,17 @@ func CompareRefs(a, b kube.Ref) int {
 
 func (t *Table[F]) apply(ctx context.Context, change *pitcrewv1.Change) {
 	ref := kube.Ref{Namespace: change.GetNamespace(), Name: change.GetName()}
-	delete(t.doubted, ref)
+	delete(t.stale, ref)
 	if change.GetVerb() == pitcrewv1.Verb_VERB_DELETED {
 		t.put(ctx, ref, nil)
 		return
 	}
 	uid := types.UID(change.GetUid())
 	if old := t.Get(ref); old == nil || old.UID != uid || old.resourceVersion != change.GetResourceVersion() {
-		t.put(ctx, ref, &Entry[F]{Ref: ref, UID: uid, Generation: change.GetGeneration(), Facts: t.project(change), resourceVersion: change.GetResourceVersion()})
+		t.put(ctx, ref, &Entry[F]{
+			Ref: ref, UID: uid, Generation: change.GetGeneration(), Facts: t.project(change),
+			resourceVersion: change.GetResourceVersion(),
+		})
 	}
 }
 
@@ -159,13 +162,13 @@ func (t *Table[F]) put(ctx context.Context, ref kube.Ref, entry *Entry[F]) {
 	}
 }
 
-// Only the stream's reader writes entries or touches doubted, so these two need no lock of their own.
+// Only the stream's reader writes entries or uses stale, so markStale and dropStale need no lock.
 
-func (t *Table[F]) doubt() { t.doubted = maps.Clone(t.entries) }
+func (t *Table[F]) markStale() { t.stale = maps.Clone(t.entries) }
 
-func (t *Table[F]) confirm(ctx context.Context) {
-	for ref := range t.doubted {
+func (t *Table[F]) dropStale(ctx context.Context) {
+	for ref := range t.stale {
 		t.put(ctx, ref, nil)
 	}
-	t.doubted = nil
+	t.stale = nil
 }

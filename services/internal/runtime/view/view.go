@@ -24,7 +24,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/telemetry"
 )
 
-// freshFor is how long a checkpoint vouches for its kind.
+// freshFor is how long a kind counts as fresh after a checkpoint.
 const freshFor = 4 * feed.CheckpointInterval
 
 // View is a set of tables. Declare them all, with their indexes and hooks, before Run.
@@ -50,16 +50,16 @@ type kind struct {
 	tables []table
 	synced bool
 	// complete says that the tables have held every object at some time since the last reset.
-	complete   bool
-	checkpoint *pitcrewv1.Checkpoint
-	heard      time.Time
+	complete     bool
+	checkpoint   *pitcrewv1.Checkpoint
+	checkpointAt time.Time
 }
 
 type table interface {
 	apply(context.Context, *pitcrewv1.Change)
-	// doubt marks every entry, and confirm drops those that no change has named since.
-	doubt()
-	confirm(context.Context)
+	// markStale marks every entry. dropStale removes the marked entries that no change has named since.
+	markStale()
+	dropStale(context.Context)
 }
 
 // New returns a view with no tables. streamOf says which stream carries a kind.
@@ -115,7 +115,7 @@ func (v *View) handle(ctx context.Context, stream feed.Stream, kinds []string, e
 				k := v.kinds[name]
 				k.synced, k.complete, k.checkpoint = false, false, nil
 				for _, t := range k.tables {
-					t.doubt()
+					t.markStale()
 				}
 			}
 		})
@@ -127,7 +127,7 @@ func (v *View) handle(ctx context.Context, stream feed.Stream, kinds []string, e
 		}
 	case feed.Checkpointed:
 		if k := v.kinds[event.Checkpoint.GetKind()]; k != nil {
-			v.reach(ctx, k, event.Checkpoint)
+			v.applyCheckpoint(ctx, k, event.Checkpoint)
 		}
 	case feed.Synced:
 		defer v.setSynced(kinds, true)
@@ -137,17 +137,19 @@ func (v *View) handle(ctx context.Context, stream feed.Stream, kinds []string, e
 	v.mu.Unlock()
 }
 
-func (v *View) reach(ctx context.Context, k *kind, checkpoint *pitcrewv1.Checkpoint) {
+func (v *View) applyCheckpoint(ctx context.Context, k *kind, checkpoint *pitcrewv1.Checkpoint) {
 	if !k.complete && feed.Vouches(checkpoint) {
 		for _, t := range k.tables {
-			t.confirm(ctx)
+			t.dropStale(ctx)
 		}
 	}
 	v.update(func() {
-		k.checkpoint, k.heard, k.complete = checkpoint, checkpoint.GetTime().AsTime(), k.complete || feed.Vouches(checkpoint)
-		if k.synced { // It is new, whatever the watcher's clock says.
-			v.lag.Record(ctx, max(0, time.Since(k.heard).Seconds()), metric.WithAttributes(attribute.String("service", v.service)))
-			k.heard = time.Now()
+		k.checkpoint, k.checkpointAt, k.complete = checkpoint, checkpoint.GetTime().AsTime(), k.complete ||
+			feed.Vouches(checkpoint)
+		if k.synced { // The checkpoint has just been sent, whatever the watcher's clock says.
+			v.lag.Record(ctx, max(0, time.Since(k.checkpointAt).Seconds()),
+				metric.WithAttributes(attribute.String("service", v.service)))
+			k.checkpointAt = time.Now()
 		}
 	})
 }
@@ -169,44 +171,45 @@ func (v *View) update(change func()) {
 	v.progress = make(chan struct{})
 }
 
-// Still runs read while no table changes, so that what it reads matches the cursor exactly.
-func (v *View) Still(read func()) {
+// Consistently runs read while no table changes, so that what it reads matches the cursor exactly.
+func (v *View) Consistently(read func()) {
 	v.applying.Lock()
 	defer v.applying.Unlock()
 	read()
 }
 
-// Standing is how far one kind's tables can be trusted.
-type Standing struct {
-	// Complete says that they hold every object as of some moment.
+// Freshness says how far one kind's tables can be trusted.
+type Freshness struct {
+	// Complete means that the tables hold every object as of some moment.
 	Complete bool
 	// Served is false if the API server does not offer the kind.
 	Served bool
-	// Problem says why they may be out of date now; nil if they are fresh.
+	// Problem says why the tables may be out of date now. It is nil if they are fresh.
 	Problem error
-	// Vouched is when the watcher last sent a checkpoint.
-	Vouched time.Time
-	// Cursor is the position that they have reached.
+	// LastCheckpoint is when the watcher last sent a checkpoint.
+	LastCheckpoint time.Time
+	// Cursor is the position in the stream that the tables have reached.
 	Cursor feed.Cursor
 
 	scopes map[string]string
 }
 
 // Covers reports whether the watcher looks at a namespace.
-func (s Standing) Covers(namespace string) bool {
+func (s Freshness) Covers(namespace string) bool {
 	_, all := s.scopes[""]
 	_, this := s.scopes[namespace]
 	return all || this
 }
 
-// Standing returns the standing of a kind that has a table.
-func (v *View) Standing(kindName string) Standing {
+// Freshness returns the freshness of a kind that has a table.
+func (v *View) Freshness(kindName string) Freshness {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	k := v.kinds[kindName]
-	return Standing{
-		Complete: k.complete, Problem: k.problem(kindName), Vouched: k.heard, Cursor: v.cursors[k.stream],
-		Served: k.checkpoint.GetHealth() != pitcrewv1.WatchHealth_WATCH_HEALTH_NOT_SERVED, scopes: k.checkpoint.GetResourceVersions(),
+	return Freshness{
+		Complete: k.complete, Problem: k.problem(kindName), LastCheckpoint: k.checkpointAt, Cursor: v.cursors[k.stream],
+		Served: k.checkpoint.GetHealth() != pitcrewv1.WatchHealth_WATCH_HEALTH_NOT_SERVED,
+		scopes: k.checkpoint.GetResourceVersions(),
 	}
 }
 
@@ -218,7 +221,7 @@ func (k *kind) problem(name string) error {
 		return fmt.Errorf("the watcher has not yet published all of %s", name)
 	case !feed.Vouches(k.checkpoint):
 		return fmt.Errorf("the watcher is behind on %s: %s", name, k.checkpoint.GetMessage())
-	case time.Since(k.heard) > freshFor:
+	case time.Since(k.checkpointAt) > freshFor:
 		return fmt.Errorf("the watcher has not vouched for %s in the last %s; check that it runs", name, freshFor)
 	}
 	return nil

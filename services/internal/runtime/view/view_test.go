@@ -23,10 +23,11 @@ func TestAStandingCoversTheNamespacesOfItsCheckpoint(t *testing.T) {
 	for watched, want := range map[string]bool{"": true, "ours": true, "theirs": false} {
 		v := newView()
 		Names(v, kube.Secret.Type)
-		v.handle(t.Context(), feed.Changes, []string{kube.Secret.Kind}, feed.Event{Type: feed.Checkpointed, Checkpoint: &pitcrewv1.Checkpoint{
-			Kind: kube.Secret.Kind, ResourceVersions: map[string]string{watched: ""},
-		}})
-		assert.Equal(t, want, v.Standing(kube.Secret.Kind).Covers("ours"), watched)
+		v.handle(t.Context(), feed.Changes, []string{kube.Secret.Kind},
+			feed.Event{Type: feed.Checkpointed, Checkpoint: &pitcrewv1.Checkpoint{
+				Kind: kube.Secret.Kind, ResourceVersions: map[string]string{watched: ""},
+			}})
+		assert.Equal(t, want, v.Freshness(kube.Secret.Kind).Covers("ours"), watched)
 	}
 }
 
@@ -40,10 +41,18 @@ func TestAbsenceIsNotDeletionUntilTheWatcherVouches(t *testing.T) {
 			}
 		}
 		object := func(name string) feed.Event {
-			return feed.Event{Type: feed.Changed, Change: &pitcrewv1.Change{Kind: kube.Secret.Kind, Name: name, Verb: pitcrewv1.Verb_VERB_CREATED}}
+			return feed.Event{
+				Type: feed.Changed, Change: &pitcrewv1.Change{
+					Kind: kube.Secret.Kind, Name: name, Verb: pitcrewv1.Verb_VERB_CREATED,
+				},
+			}
 		}
 		checkpoint := func(health pitcrewv1.WatchHealth) feed.Event {
-			return feed.Event{Type: feed.Checkpointed, Checkpoint: &pitcrewv1.Checkpoint{Kind: kube.Secret.Kind, Health: health, Time: timestamppb.Now()}}
+			return feed.Event{
+				Type: feed.Checkpointed, Checkpoint: &pitcrewv1.Checkpoint{
+					Kind: kube.Secret.Kind, Health: health, Time: timestamppb.Now(),
+				},
+			}
 		}
 		reset, synced := feed.Event{Type: feed.Reset}, feed.Event{Type: feed.Synced}
 

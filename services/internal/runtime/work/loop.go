@@ -33,8 +33,8 @@ type Loop struct {
 	// Handle makes one pass over an object, which may not exist. It reports the outcome in the
 	// object's status itself; the class of the error it returns decides when it is called again.
 	Handle func(context.Context, kube.Ref) error
-	// Urgent, if set, sorts what is queued when Run starts, which after a restart is everything.
-	// A name for which it is false waits as if added with [Queue.Later].
+	// Urgent, if set, is asked about each name that is queued when Run starts. After a restart, that is every name.
+	// A name that is not urgent waits as if it had been added with [Queue.Later].
 	Urgent func(kube.Ref) bool
 }
 
@@ -105,17 +105,19 @@ func (r runner) pass(ctx context.Context, ref kube.Ref, mayAct Permit) {
 	}
 	started := time.Now()
 	ctx, span := telemetry.Tracer().Start(trace.ContextWithRemoteSpanContext(ctx, cause), "handle "+q.kind,
-		trace.WithAttributes(r.labels...), trace.WithAttributes(attribute.String("namespace", ref.Namespace), attribute.String("name", ref.Name)))
+		trace.WithAttributes(r.labels...),
+		trace.WithAttributes(attribute.String("namespace", ref.Namespace), attribute.String("name", ref.Name)))
 	defer span.End()
 	err := r.handle(ctx, ref)
 	outcome := r.settle(ctx, ref, err)
 	if outcome == "error" {
 		span.SetStatus(codes.Error, err.Error())
 	}
-	r.passes.Record(ctx, time.Since(started).Seconds(), metric.WithAttributes(r.labels...), metric.WithAttributes(attribute.String("outcome", outcome)))
+	r.passes.Record(ctx, time.Since(started).Seconds(), metric.WithAttributes(r.labels...),
+		metric.WithAttributes(attribute.String("outcome", outcome)))
 }
 
-// handle keeps one object that makes the handler panic from taking the others down with it.
+// handle calls the handler, and turns a panic into an error so that one object cannot stop the service.
 func (r runner) handle(ctx context.Context, ref kube.Ref) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -127,7 +129,7 @@ func (r runner) handle(ctx context.Context, ref kube.Ref) (err error) {
 	return r.Handle(ctx, ref)
 }
 
-// settle turns an outcome into a retry and a log line, and names it.
+// settle schedules the retry for an outcome and logs it. It returns the outcome's label for the metric.
 func (r runner) settle(ctx context.Context, ref kube.Ref, err error) string {
 	q, log := r.Queue, r.log.With("namespace", ref.Namespace, "name", ref.Name)
 	if err == nil {
@@ -149,7 +151,8 @@ func (r runner) settle(ctx context.Context, ref kube.Ref, err error) string {
 		return "terminal"
 	case f.Class == fault.ClassWaiting:
 		q.retry.Forget(ref)
-		q.After(ref, cmp.Or(f.Delay, wait.Jitter(q.wait.When(ref), 0.2)))
+		backoff := wait.Jitter(q.wait.When(ref), 0.2)
+		q.After(ref, cmp.Or(f.Delay, backoff))
 		log.DebugContext(ctx, "object is waiting", "reason", f.Reason, "err", err)
 		return "waiting"
 	default:

@@ -14,14 +14,14 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
-// Queue holds the objects of one kind that need a look. It is safe for concurrent use.
+// Queue holds the objects of one kind that need a pass. It is safe for concurrent use.
 // A name that is added many times is handled once, and never by two workers at a time.
 type Queue struct {
 	kind   string
 	queue  workqueue.TypedDelayingInterface[kube.Ref]
 	retry  workqueue.TypedRateLimiter[kube.Ref]
 	wait   workqueue.TypedRateLimiter[kube.Ref]
-	nudged chan struct{} // Something happened that the backlog's feeder should look at.
+	nudged chan struct{} // It wakes feedBacklog.
 	joined []*Queue
 	// load counts the names that are queued or being handled. The queue's length and a count of passes
 	// would both miss a name that a worker has just taken.
@@ -57,7 +57,9 @@ func NewQueue(kind string) *Queue {
 		deferred: map[kube.Ref]bool{},
 		fed:      map[kube.Ref]bool{},
 	}
-	counted := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[kube.Ref]{Queue: counting{workqueue.DefaultQueue[kube.Ref](), &q.load}})
+	counted := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[kube.Ref]{
+		Queue: counting{workqueue.DefaultQueue[kube.Ref](), &q.load},
+	})
 	q.queue = workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[kube.Ref]{Queue: counted})
 	return q
 }
@@ -131,7 +133,8 @@ func (q *Queue) feedBacklog(ctx context.Context) {
 		q.mu.Lock()
 		for len(q.backlog) > 0 && (force || q.load.Load() == 0) {
 			ref := q.backlog[0]
-			if q.backlog = q.backlog[1:]; q.deferred[ref] {
+			q.backlog = q.backlog[1:]
+			if q.deferred[ref] {
 				delete(q.deferred, ref)
 				q.fed[ref] = true
 				q.queue.Add(ref)
@@ -149,7 +152,8 @@ func (q *Queue) servesUsers() bool {
 	return int(q.load.Load()) > len(q.fed)
 }
 
-// begin notes that a pass starts, which also serves any deferred request, and returns its cause.
+// begin records that a pass starts, which also satisfies a deferred request.
+// It returns the span that asked for the pass.
 func (q *Queue) begin(ref kube.Ref) trace.SpanContext {
 	q.mu.Lock()
 	defer q.mu.Unlock()

@@ -39,7 +39,9 @@ func TestAnErrorsClassDecidesItsRetries(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				queue, passes := NewQueue("Thing"), 0
 				queue.Add(t.Context(), kube.Ref{Name: "a"})
-				runFor(t, 10*time.Second, Loop{Queue: queue, Handle: func(context.Context, kube.Ref) error { passes++; return tc.handle() }})
+				runFor(t, 10*time.Second, Loop{
+					Queue: queue, Handle: func(context.Context, kube.Ref) error { passes++; return tc.handle() },
+				})
 				assert.Equal(t, tc.passes, passes)
 			})
 		})
@@ -52,13 +54,14 @@ func TestAUsersChangeGoesAheadOfASweep(t *testing.T) {
 		for _, name := range []string{"a", "b", "c", "U"} {
 			queue.Add(t.Context(), kube.Ref{Name: name})
 		}
-		runFor(t, time.Second/2, Loop{Queue: queue, Urgent: func(ref kube.Ref) bool { return ref.Name == "U" }, Handle: func(ctx context.Context, ref kube.Ref) error {
-			if order += ref.Name; ref.Name == "a" {
-				queue.Add(ctx, kube.Ref{Name: "V"})
-			}
-			time.Sleep(time.Millisecond)
-			return nil
-		}})
+		runFor(t, time.Second/2, Loop{Queue: queue, Urgent: func(ref kube.Ref) bool { return ref.Name == "U" },
+			Handle: func(ctx context.Context, ref kube.Ref) error {
+				if order += ref.Name; ref.Name == "a" {
+					queue.Add(ctx, kube.Ref{Name: "V"})
+				}
+				time.Sleep(time.Millisecond)
+				return nil
+			}})
 		assert.Equal(t, "UaVbc", order)
 	})
 }

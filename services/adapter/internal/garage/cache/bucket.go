@@ -12,19 +12,23 @@ import (
 
 // Buckets returns the listed buckets that match, oldest first, from a listing no older than maxAge.
 // If truncated is true, Garage has more buckets than it will list.
-func (m *Cache) Buckets(ctx context.Context, maxAge time.Duration, match func(*garage.ListedBucket) bool) (found []*garage.ListedBucket, truncated bool, err error) {
-	found, truncated, err = search(ctx, m, &m.listedBuckets, maxAge, m.client.Load().ListBuckets, func(b *garage.ListedBucket) string { return b.ID }, match)
+func (m *Cache) Buckets(
+	ctx context.Context, maxAge time.Duration, match func(*garage.ListedBucket) bool,
+) (found []*garage.ListedBucket, truncated bool, err error) {
+	found, truncated, err = search(ctx, m, &m.listedBuckets, maxAge, m.client.Load().ListBuckets,
+		func(b *garage.ListedBucket) string { return b.ID }, match)
 	slices.SortFunc(found, func(a, b *garage.ListedBucket) int {
 		return cmp.Or(a.Created.Compare(b.Created), strings.Compare(a.ID, b.ID))
 	})
 	return found, truncated, err
 }
 
-// Listed returns a bucket's entry in the listing, which alone shows every local alias, or nil.
-// Before it says nil it makes sure that the listing is fresh.
+// Listed returns a bucket's entry in the listing, which is the only place that shows every local alias.
+// It returns nil if a fresh listing does not have the bucket.
 func (m *Cache) Listed(ctx context.Context, id string) (*garage.ListedBucket, error) {
 	var known *garage.ListedBucket
-	if m.locked(func() { known = m.listedBuckets.items[id] }); known != nil {
+	m.locked(func() { known = m.listedBuckets.items[id] })
+	if known != nil {
 		return known, nil
 	}
 	found, _, err := m.Buckets(ctx, time.Second, func(b *garage.ListedBucket) bool { return b.ID == id })
@@ -34,16 +38,18 @@ func (m *Cache) Listed(ctx context.Context, id string) (*garage.ListedBucket, er
 	return found[0], nil
 }
 
-// Named returns the id that a global alias resolves to, or nothing.
-func (m *Cache) Named(ctx context.Context, alias string) (string, error) {
-	found, _, err := m.Buckets(ctx, Forever, func(b *garage.ListedBucket) bool { return slices.Contains(b.GlobalAliases, alias) })
+// ResolveAlias returns the id of the bucket that a global alias resolves to, or "".
+func (m *Cache) ResolveAlias(ctx context.Context, alias string) (string, error) {
+	found, _, err := m.Buckets(ctx, Forever, func(b *garage.ListedBucket) bool {
+		return slices.Contains(b.GlobalAliases, alias)
+	})
 	if err != nil {
 		return "", err
 	}
 	if len(found) == 1 {
 		return found[0].ID, nil
 	}
-	// It may be new; and after a race between two nodes, two buckets can both list it.
+	// The alias may be newer than the listing. After a race between two nodes, two buckets may also both list it.
 	bucket, err := m.client.Load().GetBucketByAlias(ctx, alias)
 	if err != nil {
 		return "", ignoreAbsent(err)
@@ -53,14 +59,15 @@ func (m *Cache) Named(ctx context.Context, alias string) (string, error) {
 
 // Bucket returns a bucket, or nil if Garage says that there is none.
 func (m *Cache) Bucket(ctx context.Context, id string) (bucket *garage.Bucket, err error) {
-	if m.locked(func() { bucket = m.buckets[id] }); bucket != nil {
+	m.locked(func() { bucket = m.buckets[id] })
+	if bucket != nil {
 		return bucket, nil
 	}
 	defer lock(id)()
 	bucket, err = m.client.Load().GetBucket(ctx, id)
 	m.locked(func() {
 		if err == nil {
-			m.keep(bucket)
+			m.store(bucket)
 		} else if absent(err) {
 			delete(m.listedBuckets.items, id)
 		}
@@ -68,16 +75,16 @@ func (m *Cache) Bucket(ctx context.Context, id string) (bucket *garage.Bucket, e
 	return bucket, ignoreAbsent(err)
 }
 
-// ForgetBucket makes the next read of a bucket ask Garage.
-func (m *Cache) ForgetBucket(id string) { m.locked(func() { delete(m.buckets, id) }) }
+// InvalidateBucket makes the next read of a bucket ask Garage.
+func (m *Cache) InvalidateBucket(id string) { m.locked(func() { delete(m.buckets, id) }) }
 
-// keep stores a reply. The mirror's lock must be held.
-func (m *Cache) keep(bucket *garage.Bucket) {
+// store caches a reply. The cache's lock must be held.
+func (m *Cache) store(bucket *garage.Bucket) {
 	m.buckets[bucket.ID] = bucket
-	m.relabel(bucket.ID, func(listed *garage.ListedBucket) { listed.GlobalAliases = bucket.GlobalAliases })
+	m.editListed(bucket.ID, func(listed *garage.ListedBucket) { listed.GlobalAliases = bucket.GlobalAliases })
 }
 
-func (m *Cache) relabel(id string, edit func(*garage.ListedBucket)) {
+func (m *Cache) editListed(id string, edit func(*garage.ListedBucket)) {
 	if listed := m.listedBuckets.items[id]; listed != nil {
 		edited := *listed
 		edit(&edited)
@@ -86,18 +93,26 @@ func (m *Cache) relabel(id string, edit func(*garage.ListedBucket)) {
 }
 
 // CreateBucket makes a bucket with its name and its mark, in one call.
-func (m *Cache) CreateBucket(ctx context.Context, alias string, mark garage.LocalAlias) (bucket *garage.Bucket, err error) {
+func (m *Cache) CreateBucket(
+	ctx context.Context, alias string, mark garage.LocalAlias,
+) (bucket *garage.Bucket, err error) {
 	defer lock("alias " + alias)()
 	err = m.write(5, func(c *garage.Client) error {
-		bucket, err = c.CreateBucket(ctx, garage.NewBucket{GlobalAlias: alias, LocalAlias: &garage.NewLocalAlias{AccessKeyID: mark.AccessKeyID, Alias: mark.Alias}})
+		bucket, err = c.CreateBucket(ctx, garage.NewBucket{
+			GlobalAlias: alias, LocalAlias: &garage.NewLocalAlias{AccessKeyID: mark.AccessKeyID, Alias: mark.Alias},
+		})
 		m.locked(func() {
 			if err != nil {
 				m.listedBuckets.items = nil
-				delete(m.keys, mark.AccessKeyID) // Its absence is one cause.
+				delete(m.keys, mark.AccessKeyID) // The call may have failed because this key was deleted.
 				return
 			}
-			if m.buckets[bucket.ID] = bucket; m.listedBuckets.items != nil {
-				m.listedBuckets.items[bucket.ID] = &garage.ListedBucket{ID: bucket.ID, Created: bucket.Created, GlobalAliases: bucket.GlobalAliases, LocalAliases: []garage.LocalAlias{mark}}
+			m.buckets[bucket.ID] = bucket
+			if m.listedBuckets.items != nil {
+				m.listedBuckets.items[bucket.ID] = &garage.ListedBucket{
+					ID: bucket.ID, Created: bucket.Created, GlobalAliases: bucket.GlobalAliases,
+					LocalAliases: []garage.LocalAlias{mark},
+				}
 			}
 		})
 		return err
@@ -105,8 +120,11 @@ func (m *Cache) CreateBucket(ctx context.Context, alias string, mark garage.Loca
 	return bucket, err
 }
 
-// change makes a call that returns the bucket. If it succeeds, then runs under the mirror's lock.
-func (m *Cache) change(id string, rows int, call func(*garage.Client) (*garage.Bucket, error), then func(*garage.Bucket)) error {
+// change makes a call that returns the bucket, and caches the reply.
+// If the call succeeds and onSuccess is not nil, onSuccess runs under the cache's lock.
+func (m *Cache) change(
+	id string, rows int, call func(*garage.Client) (*garage.Bucket, error), onSuccess func(*garage.Bucket),
+) error {
 	defer lock(id)()
 	return m.write(rows, func(c *garage.Client) error {
 		bucket, err := call(c)
@@ -114,8 +132,11 @@ func (m *Cache) change(id string, rows int, call func(*garage.Client) (*garage.B
 			if err != nil {
 				delete(m.buckets, id)
 				m.listedBuckets.items = nil
-			} else if m.keep(bucket); then != nil {
-				then(bucket)
+				return
+			}
+			m.store(bucket)
+			if onSuccess != nil {
+				onSuccess(bucket)
 			}
 		})
 		return err
@@ -136,7 +157,7 @@ func (m *Cache) SetGlobalAlias(ctx context.Context, id, alias string, present bo
 		}
 		return c.RemoveGlobalAlias(ctx, id, alias)
 	}, func(bucket *garage.Bucket) {
-		for _, key := range bucket.Keys { // Each lists the bucket by its names.
+		for _, key := range bucket.Keys { // Each cached key lists the bucket with its old aliases.
 			delete(m.keys, key.AccessKeyID)
 		}
 	})
@@ -144,15 +165,16 @@ func (m *Cache) SetGlobalAlias(ctx context.Context, id, alias string, present bo
 
 // SetLocalAlias adds one key's name to a bucket, or takes it away.
 func (m *Cache) SetLocalAlias(ctx context.Context, id string, alias garage.LocalAlias, present bool) error {
-	defer m.ForgetKey(alias.AccessKeyID)
+	defer m.InvalidateKey(alias.AccessKeyID)
 	return m.change(id, 2, func(c *garage.Client) (*garage.Bucket, error) {
 		if present {
 			return c.AddLocalAlias(ctx, id, alias.AccessKeyID, alias.Alias)
 		}
 		return c.RemoveLocalAlias(ctx, id, alias.AccessKeyID, alias.Alias)
 	}, func(*garage.Bucket) {
-		m.relabel(id, func(listed *garage.ListedBucket) {
-			listed.LocalAliases = slices.DeleteFunc(slices.Clone(listed.LocalAliases), func(a garage.LocalAlias) bool { return a == alias })
+		m.editListed(id, func(listed *garage.ListedBucket) {
+			listed.LocalAliases = slices.DeleteFunc(slices.Clone(listed.LocalAliases),
+				func(a garage.LocalAlias) bool { return a == alias })
 			if present {
 				listed.LocalAliases = append(listed.LocalAliases, alias)
 			}
@@ -175,24 +197,27 @@ func (m *Cache) SetRights(ctx context.Context, id, keyID string, rights garage.P
 		key.Buckets = slices.DeleteFunc(slices.Clone(key.Buckets), func(b garage.KeyBucket) bool { return b.ID == id })
 		for _, k := range bucket.Keys {
 			if k.AccessKeyID == keyID {
-				key.Buckets = append(key.Buckets, garage.KeyBucket{ID: id, GlobalAliases: bucket.GlobalAliases, LocalAliases: k.LocalAliases, Permissions: k.Permissions})
+				key.Buckets = append(key.Buckets, garage.KeyBucket{
+					ID: id, GlobalAliases: bucket.GlobalAliases, LocalAliases: k.LocalAliases, Permissions: k.Permissions,
+				})
 			}
 		}
 		m.keys[keyID] = &key
 	})
 	if err != nil {
-		m.ForgetKey(keyID)
+		m.InvalidateKey(keyID)
 	}
 	return err
 }
 
-// DeleteBucket deletes a bucket if it is empty. One that is gone is no error.
+// DeleteBucket deletes a bucket if it is empty. It succeeds if the bucket is already gone.
 func (m *Cache) DeleteBucket(ctx context.Context, bucket *garage.Bucket) error {
 	defer lock(bucket.ID)()
 	return m.write(3+2*(len(bucket.GlobalAliases)+len(bucket.Keys)), func(c *garage.Client) error {
 		err := ignoreAbsent(c.DeleteBucket(ctx, bucket.ID))
 		m.locked(func() {
-			if delete(m.buckets, bucket.ID); err == nil {
+			delete(m.buckets, bucket.ID)
+			if err == nil {
 				delete(m.listedBuckets.items, bucket.ID)
 			}
 			for _, key := range bucket.Keys {
@@ -205,13 +230,13 @@ func (m *Cache) DeleteBucket(ctx context.Context, bucket *garage.Bucket) error {
 
 // AbortUploads aborts a bucket's unfinished uploads that are older than age, and returns how many.
 func (m *Cache) AbortUploads(ctx context.Context, id string, age time.Duration) (int64, error) {
-	defer m.ForgetBucket(id)
+	defer m.InvalidateBucket(id)
 	return m.client.Load().CleanupIncompleteUploads(ctx, id, age)
 }
 
 // ThroughS3 runs a call that changes one bucket setting through S3, so that it does not count as drift.
 func (m *Cache) ThroughS3(call func() error) error {
-	defer m.watch.expect(1)()
+	defer m.writeTracker.expect(1)()
 	return call()
 }
 

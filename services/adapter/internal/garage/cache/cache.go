@@ -1,7 +1,7 @@
 // Package cache is one Garage's buckets and keys as the adapter last saw them.
 //
-// Admin calls are dear and every write returns the object, so reads are served from memory until
-// something is forgotten. A write that fails has an unknown outcome, and forgets what it touched.
+// Admin calls are expensive, and every write returns the object. So reads are served from memory until the caller
+// invalidates an entry. A failed write may still have taken effect, so it invalidates the entries that it touched.
 package cache
 
 import (
@@ -17,11 +17,11 @@ import (
 // Cache is safe for concurrent use. What it returns is shared, so treat that as read-only.
 type Cache struct {
 	client atomic.Pointer[garage.Client]
-	// listing is held alone while a list is fetched and shared by writes, so that no list misses a write.
+	// listing is locked while a list is fetched, and read-locked by writes, so that no list misses a write.
 	listing sync.RWMutex
-	// standing is held while the standing key is looked for.
-	standing sync.Mutex
-	watch    watch
+	// reservedKey is held while the reserved key is looked for.
+	reservedKey  sync.Mutex
+	writeTracker writeTracker
 
 	mu            sync.Mutex
 	buckets       map[string]*garage.Bucket
@@ -37,7 +37,7 @@ type list[T any] struct {
 	fetched time.Time
 }
 
-// New returns a mirror that knows nothing yet.
+// New returns an empty cache.
 func New(client *garage.Client) *Cache {
 	m := &Cache{buckets: map[string]*garage.Bucket{}, keys: map[string]*garage.Key{}}
 	m.Use(client)
@@ -50,13 +50,14 @@ func (m *Cache) Use(client *garage.Client) { m.client.Store(client) }
 // Endpoint returns where calls go.
 func (m *Cache) Endpoint() string { return m.client.Load().Endpoint() }
 
-// Relist makes the next lookup fetch the lists of buckets and keys again.
-func (m *Cache) Relist() {
+// InvalidateLists makes the next lookup fetch the lists of buckets and keys again.
+func (m *Cache) InvalidateLists() {
 	m.locked(func() { m.listedBuckets.items, m.listedKeys.items = nil, nil })
 }
 
-// Book reserves a stretch of time for reads that can wait, and returns when it starts. All clusters of one Garage queue for it.
-func (m *Cache) Book(length time.Duration) (start time.Time) {
+// ReserveTime reserves a stretch of time for background reads, and returns when it starts.
+// All clusters that share this Garage take turns.
+func (m *Cache) ReserveTime(length time.Duration) (start time.Time) {
 	m.locked(func() {
 		if start = time.Now(); start.Before(m.bookedUntil) {
 			start = m.bookedUntil
@@ -72,7 +73,7 @@ func (m *Cache) locked(do func()) {
 	do()
 }
 
-// Forever is the age of a listing that will do however old it is.
+// Forever is the maxAge that accepts a listing of any age.
 const Forever = time.Duration(1<<63 - 1)
 
 // search returns the items that match, from a listing no older than maxAge, and whether Garage cut that listing short.
@@ -117,13 +118,13 @@ func search[T any](ctx context.Context, m *Cache, l *list[T], maxAge time.Durati
 func (m *Cache) write(rows int, call func(*garage.Client) error) error {
 	m.listing.RLock()
 	defer m.listing.RUnlock()
-	defer m.watch.expect(rows)()
+	defer m.writeTracker.expect(rows)()
 	return call(m.client.Load())
 }
 
 func absent(err error) bool { return errors.Is(err, garage.ErrNotFound) }
 
-// names serialises calls about one id or alias. It spans all mirrors, since two of them may be of
+// names serialises calls about one id or alias. It spans all caches, since two of them may be of
 // one Garage, and Garage lets both of two racing creates succeed.
 var names = struct {
 	sync.Mutex

@@ -13,15 +13,19 @@ import (
 )
 
 // Keys returns the listed keys that match, by id. If truncated is true, Garage has more keys than it will list.
-func (m *Cache) Keys(ctx context.Context, match func(*garage.ListedKey) bool) (found []*garage.ListedKey, truncated bool, err error) {
-	found, truncated, err = search(ctx, m, &m.listedKeys, Forever, m.client.Load().ListKeys, func(k *garage.ListedKey) string { return k.ID }, match)
+func (m *Cache) Keys(
+	ctx context.Context, match func(*garage.ListedKey) bool,
+) (found []*garage.ListedKey, truncated bool, err error) {
+	found, truncated, err = search(ctx, m, &m.listedKeys, Forever, m.client.Load().ListKeys,
+		func(k *garage.ListedKey) string { return k.ID }, match)
 	slices.SortFunc(found, func(a, b *garage.ListedKey) int { return strings.Compare(a.ID, b.ID) })
 	return found, truncated, err
 }
 
 // Key returns a key with its secret, or nil if Garage says that there is none.
 func (m *Cache) Key(ctx context.Context, id string) (key *garage.Key, err error) {
-	if m.locked(func() { key = m.keys[id] }); key != nil {
+	m.locked(func() { key = m.keys[id] })
+	if key != nil {
 		return key, nil
 	}
 	key, err = m.client.Load().GetKeyWithSecret(ctx, id)
@@ -35,7 +39,7 @@ func (m *Cache) Key(ctx context.Context, id string) (key *garage.Key, err error)
 	return key, ignoreAbsent(err)
 }
 
-// KeyIfListed is [Cache.Key] for an id that is probably new: it spends no call on one that the listing lacks.
+// KeyIfListed is [Cache.Key] for an id that is probably new. It makes no call for an id that the listing lacks.
 func (m *Cache) KeyIfListed(ctx context.Context, id string) (*garage.Key, error) {
 	found, truncated, err := m.Keys(ctx, func(k *garage.ListedKey) bool { return k.ID == id })
 	if err != nil || len(found) == 0 && !truncated {
@@ -44,8 +48,8 @@ func (m *Cache) KeyIfListed(ctx context.Context, id string) (*garage.Key, error)
 	return m.Key(ctx, id)
 }
 
-// ForgetKey makes the next read of a key ask Garage.
-func (m *Cache) ForgetKey(id string) { m.locked(func() { delete(m.keys, id) }) }
+// InvalidateKey makes the next read of a key ask Garage.
+func (m *Cache) InvalidateKey(id string) { m.locked(func() { delete(m.keys, id) }) }
 
 // changeKey makes a call that returns the key, though without its secret.
 func (m *Cache) changeKey(id, secret string, call func(*garage.Client) (*garage.Key, error)) (key *garage.Key, err error) {
@@ -61,7 +65,8 @@ func (m *Cache) changeKey(id, secret string, call func(*garage.Client) (*garage.
 				return
 			}
 			key.SecretAccessKey = secret
-			if m.keys[id] = key; m.listedKeys.items != nil {
+			m.keys[id] = key
+			if m.listedKeys.items != nil {
 				m.listedKeys.items[id] = &garage.ListedKey{ID: id, Name: key.Name}
 			}
 		})
@@ -72,7 +77,9 @@ func (m *Cache) changeKey(id, secret string, call func(*garage.Client) (*garage.
 
 // ImportKey makes a key, or returns garage.ErrKeyIDSpent.
 func (m *Cache) ImportKey(ctx context.Context, id, secret, name string) (*garage.Key, error) {
-	return m.changeKey(id, secret, func(c *garage.Client) (*garage.Key, error) { return c.ImportKey(ctx, id, secret, name) })
+	return m.changeKey(id, secret, func(c *garage.Client) (*garage.Key, error) {
+		return c.ImportKey(ctx, id, secret, name)
+	})
 }
 
 // UpdateKey changes a key.
@@ -82,7 +89,7 @@ func (m *Cache) UpdateKey(ctx context.Context, key *garage.Key, update garage.Ke
 	})
 }
 
-// DeleteKey deletes a key with its rights and local aliases. One that is gone is no error.
+// DeleteKey deletes a key with its rights and local aliases. It succeeds if the key is already gone.
 func (m *Cache) DeleteKey(ctx context.Context, key *garage.Key) error {
 	id := key.AccessKeyID
 	defer lock(id)()
@@ -100,7 +107,9 @@ func (m *Cache) DeleteKey(ctx context.Context, key *garage.Key) error {
 			itsOwn := func(a garage.LocalAlias) bool { return a.AccessKeyID == id }
 			for _, listed := range m.listedBuckets.items {
 				if slices.ContainsFunc(listed.LocalAliases, itsOwn) {
-					m.relabel(listed.ID, func(b *garage.ListedBucket) { b.LocalAliases = slices.DeleteFunc(slices.Clone(b.LocalAliases), itsOwn) })
+					m.editListed(listed.ID, func(b *garage.ListedBucket) {
+						b.LocalAliases = slices.DeleteFunc(slices.Clone(b.LocalAliases), itsOwn)
+					})
 				}
 			}
 		})
@@ -108,10 +117,10 @@ func (m *Cache) DeleteKey(ctx context.Context, key *garage.Key) error {
 	})
 }
 
-// StandingKey returns the adapter's own key, and makes it if there is none.
-func (m *Cache) StandingKey(ctx context.Context) (*garage.Key, error) {
-	m.standing.Lock()
-	defer m.standing.Unlock()
+// ReservedKey returns the adapter's own key, and makes it if there is none.
+func (m *Cache) ReservedKey(ctx context.Context) (*garage.Key, error) {
+	m.reservedKey.Lock()
+	defer m.reservedKey.Unlock()
 	listed, _, err := m.Keys(ctx, func(k *garage.ListedKey) bool { return k.Name == mark.KeyName && mark.IsKey(k.ID) })
 	if err != nil {
 		return nil, err
@@ -130,7 +139,8 @@ func (m *Cache) StandingKey(ctx context.Context) (*garage.Key, error) {
 			return key, err
 		}
 	}
-	return nil, errors.New("every id reserved for the key named pitcrew has been deleted from this Garage, so buckets can no longer be marked as ours")
+	return nil, errors.New("every id reserved for the key named pitcrew has been deleted from this Garage, " +
+		"so buckets can no longer be marked as ours")
 }
 
 // RandomHex returns that many random bytes, in hex.

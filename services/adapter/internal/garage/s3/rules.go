@@ -57,7 +57,10 @@ func filterOf(spec *v1beta1.LifecycleFilter) *filter {
 	if spec == nil {
 		return nil
 	}
-	f := &filter{Prefix: spec.Prefix, ObjectSizeGreaterThan: spec.ObjectSizeGreaterThan, ObjectSizeLessThan: spec.ObjectSizeLessThan}
+	f := &filter{
+		Prefix: spec.Prefix, ObjectSizeGreaterThan: spec.ObjectSizeGreaterThan,
+		ObjectSizeLessThan: spec.ObjectSizeLessThan,
+	}
 	conditions := 0
 	for _, set := range []bool{f.Prefix != "", f.ObjectSizeGreaterThan != nil, f.ObjectSizeLessThan != nil} {
 		if set {
@@ -89,7 +92,9 @@ func CORSRules(spec *v1beta1.CORS) (rules []CORSRule) {
 		return nil
 	}
 	for _, r := range spec.Rules {
-		rules = append(rules, CORSRule{r.ID, r.MaxAgeSeconds, r.AllowedOrigins, r.AllowedMethods, r.AllowedHeaders, r.ExposeHeaders})
+		rules = append(rules, CORSRule{
+			r.ID, r.MaxAgeSeconds, r.AllowedOrigins, r.AllowedMethods, r.AllowedHeaders, r.ExposeHeaders,
+		})
 	}
 	return rules
 }

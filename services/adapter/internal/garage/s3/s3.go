@@ -66,14 +66,16 @@ func Put[R Rule](ctx context.Context, c Client, setting Setting, bucketID string
 		_, err := c.do(ctx, http.MethodDelete, setting, bucketID, nil)
 		return err
 	}
-	_, err := c.do(ctx, http.MethodPut, setting, bucketID, fmt.Appendf(nil, "<%s>%s</%[1]s>", setting.root, Text(setting, rules)))
+	_, err := c.do(ctx, http.MethodPut, setting, bucketID,
+		fmt.Appendf(nil, "<%s>%s</%[1]s>", setting.root, Text(setting, rules)))
 	return err
 }
 
 // Text returns rules as XML. Equal rules give equal text.
 func Text[R Rule](setting Setting, rules []R) string {
 	var text bytes.Buffer
-	_ = xml.NewEncoder(&text).EncodeElement(rules, xml.StartElement{Name: xml.Name{Local: setting.rule}}) // Both types can be encoded.
+	// Both types can be encoded.
+	_ = xml.NewEncoder(&text).EncodeElement(rules, xml.StartElement{Name: xml.Name{Local: setting.rule}})
 	return text.String()
 }
 
@@ -81,7 +83,8 @@ func (c Client) do(ctx context.Context, method string, setting Setting, bucketID
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
 	call := method + " ?" + setting.query
-	request, err := http.NewRequestWithContext(ctx, method, c.Endpoint+"/"+url.PathEscape(bucketID)+"?"+setting.query+"=", bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method,
+		c.Endpoint+"/"+url.PathEscape(bucketID)+"?"+setting.query+"=", bytes.NewReader(body))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", call, err)
 	}
@@ -89,7 +92,8 @@ func (c Client) do(ctx context.Context, method string, setting Setting, bucketID
 	request.Header.Set("X-Amz-Content-Sha256", hex.EncodeToString(sum[:]))
 	response, err := c.HTTP.Do(signer.SignV4(*request, c.AccessKeyID, c.Secret, "", c.Region))
 	if err != nil {
-		return nil, fmt.Errorf("%s: S3 at %s does not answer", call, c.Endpoint) // The cause names a local port, which changes.
+		// The cause names a local port, which changes.
+		return nil, fmt.Errorf("%s: S3 at %s does not answer", call, c.Endpoint)
 	}
 	defer response.Body.Close()
 	reply, err := io.ReadAll(io.LimitReader(response.Body, 4<<20))
@@ -103,7 +107,8 @@ func (c Client) do(ctx context.Context, method string, setting Setting, bucketID
 	}
 	var refusal struct{ Code, Message string }
 	_ = xml.Unmarshal(reply, &refusal) // Garage 2.2 says "not set" with an empty 404.
-	if method == http.MethodGet && response.StatusCode == http.StatusNotFound && (len(reply) == 0 || refusal.Code == "NoSuch"+setting.root) {
+	if method == http.MethodGet && response.StatusCode == http.StatusNotFound &&
+		(len(reply) == 0 || refusal.Code == "NoSuch"+setting.root) {
 		return nil, nil
 	}
 	return nil, fmt.Errorf("%s: S3 answered %d %s: %.300s", call, response.StatusCode, refusal.Code, refusal.Message)

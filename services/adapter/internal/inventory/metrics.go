@@ -1,4 +1,4 @@
-package directory
+package inventory
 
 import (
 	"context"
@@ -20,11 +20,13 @@ type metrics struct {
 	edited sync.Map
 }
 
-func (d *Directory) measure() {
+func (inv *Inventory) registerMetrics() {
 	meter := telemetry.Meter()
-	d.metrics.repairs = telemetry.Must(meter.Int64Counter("pitcrew.drift.repairs", metric.WithDescription("Changes made behind a spec's back that were undone.")))
-	d.metrics.timeToReady = telemetry.Must(meter.Float64Histogram("pitcrew.time_to_ready", metric.WithUnit("s"),
-		metric.WithDescription("Time from an edit of a bucket or key until it is Ready."), metric.WithExplicitBucketBoundaries(.1, .3, 1, 3, 10, 60, 600)))
+	inv.metrics.repairs = telemetry.Must(meter.Int64Counter("pitcrew.drift.repairs",
+		metric.WithDescription("Changes made behind a spec's back that were undone.")))
+	inv.metrics.timeToReady = telemetry.Must(meter.Float64Histogram("pitcrew.time_to_ready", metric.WithUnit("s"),
+		metric.WithDescription("Time from an edit of a bucket or key until it is Ready."),
+		metric.WithExplicitBucketBoundaries(.1, .3, 1, 3, 10, 60, 600)))
 	gauge := func(name, description string) metric.Float64ObservableGauge {
 		return telemetry.Must(meter.Float64ObservableGauge(name, metric.WithDescription(description)))
 	}
@@ -34,8 +36,9 @@ func (d *Directory) measure() {
 	unready := gauge("pitcrew.objects.not_ready", "Buckets and keys that are not Ready.")
 	telemetry.Must(meter.RegisterCallback(func(_ context.Context, o metric.Observer) error {
 		waiting := map[string]float64{"GarageBucket": 0, "GarageKey": 0}
-		for _, b := range d.Buckets.All() {
-			name := metric.WithAttributes(attribute.String("bucket_namespace", b.Namespace), attribute.String("bucket", b.Name))
+		for _, b := range inv.Buckets.All() {
+			name := metric.WithAttributes(attribute.String("bucket_namespace", b.Namespace),
+				attribute.String("bucket", b.Name))
 			if b.Facts.HasQuota {
 				o.ObserveFloat64(used, float64(b.Facts.QuotaPercent)/100, name)
 			}
@@ -49,7 +52,7 @@ func (d *Directory) measure() {
 				waiting["GarageBucket"]++
 			}
 		}
-		for _, k := range d.Keys.All() {
+		for _, k := range inv.Keys.All() {
 			if !k.Facts.Settled {
 				waiting["GarageKey"]++
 			}
@@ -62,21 +65,26 @@ func (d *Directory) measure() {
 }
 
 // track does the bookkeeping for any change to a bucket or key.
-func (d *Directory) track(ctx context.Context, kind string, ref kube.Ref, edited, exists bool, is Holding) {
-	d.settleClaim(kind, ref, exists, is.ID)
+func (inv *Inventory) track(ctx context.Context, kind string, ref kube.Ref, edited, exists bool, is Common) {
+	inv.settleClaim(kind, ref, exists, is.ID)
 	if exists && !is.Settled {
 		if edited {
-			d.metrics.edited.Store(object{kind, ref}, time.Now())
+			inv.metrics.edited.Store(object{kind, ref}, time.Now())
 		}
-	} else if since, ok := d.metrics.edited.LoadAndDelete(object{kind, ref}); ok && exists {
-		d.metrics.timeToReady.Record(ctx, time.Since(since.(time.Time)).Seconds(), metric.WithAttributes(attribute.String("kind", kind)))
+		return
+	}
+	since, wasEdited := inv.metrics.edited.LoadAndDelete(object{kind, ref})
+	if wasEdited && exists {
+		took := time.Since(since.(time.Time))
+		inv.metrics.timeToReady.Record(ctx, took.Seconds(), metric.WithAttributes(attribute.String("kind", kind)))
 	}
 }
 
 // Record publishes an activity, and counts it if it repaired drift.
-func (d *Directory) Record(ctx context.Context, about service.Object, a service.Activity) {
+func (inv *Inventory) Record(ctx context.Context, about service.Object, a service.Activity) {
 	if a.Cause == service.CauseDrift {
-		d.metrics.repairs.Add(ctx, 1, metric.WithAttributes(attribute.String("kind", about.Type().Kind), attribute.String("action", a.Action)))
+		inv.metrics.repairs.Add(ctx, 1,
+			metric.WithAttributes(attribute.String("kind", about.Type().Kind), attribute.String("action", a.Action)))
 	}
-	d.Env.Record(ctx, about, a)
+	inv.Env.Record(ctx, about, a)
 }

@@ -1,6 +1,6 @@
-// Package directory is the adapter's view of buckets and keys: who holds what in Garage, and which
-// object needs another look when something changes.
-package directory
+// Package inventory is the adapter's view of buckets and keys: who holds what in Garage, and which
+// object needs another pass when something changes.
+package inventory
 
 import (
 	"context"
@@ -23,27 +23,27 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
 
-// Holding is what buckets and keys have in common.
-type Holding struct {
+// Common holds the facts that buckets and keys have in common.
+type Common struct {
 	Cluster kube.Ref
-	// ID is the id in Garage that its status records, and Adopts the one that its spec asks for.
+	// ID is the Garage id that the status records. Adopts is the id that the spec asks for.
 	ID, Adopts string
-	// Handled says that its generation has had a pass, and Settled that it is Ready too.
+	// Handled means that the current generation has had a pass. Settled means that it is also Ready.
 	Handled, Settled bool
-	// Finalized says that it has our finalizer.
+	// Finalized means that the object has our finalizer.
 	Finalized bool
 }
 
 // Bucket is the facts about a GarageBucket.
 type Bucket struct {
-	Holding
+	Common
 	Alias       string
 	Permissions []Permission
 	// AliasKeys are the GarageKeys of its local aliases.
 	AliasKeys []kube.Ref
-	// ManagedKeys are ids whose rights it has set.
+	// ManagedKeys are the ids of the keys whose rights on the bucket we have set.
 	ManagedKeys []string
-	// Requests are the annotations that ask for something.
+	// Requests joins the values of the annotations that ask for an action.
 	Requests string
 	Gauges
 }
@@ -62,22 +62,24 @@ type Permission struct {
 
 // Key is the facts about a GarageKey.
 type Key struct {
-	Holding
+	Common
 	Buckets []kube.Ref
-	// Names are the bucket ids and aliases that it asks for or has rights on, and "*" for allBuckets.
+	// Names are the bucket ids and aliases that the key asks for or has rights on, and "*" for allBuckets.
 	Names   []string
 	Secrets []kube.Ref
-	// Brings says that its spec chooses the pair.
-	Brings bool
+	// BringsCredentials means that the spec names the key id, or imports the key.
+	BringsCredentials bool
 }
 
 // BucketFacts returns the facts about a bucket.
 func BucketFacts(b *v1beta1.GarageBucket) Bucket {
 	s := b.Status
 	facts := Bucket{
-		Holding: Holding{
-			Cluster: b.Cluster(), ID: s.BucketID, Adopts: strings.ToLower(b.Spec.BucketID), Handled: s.ObservedGeneration == b.Generation,
-			Settled: status.IsReady(s.Conditions, b.Generation), Finalized: slices.Contains(b.Finalizers, core.FinalizerBucket),
+		Common: Common{
+			Cluster: b.Cluster(), ID: s.BucketID, Adopts: strings.ToLower(b.Spec.BucketID),
+			Handled:   s.ObservedGeneration == b.Generation,
+			Settled:   status.IsReady(s.Conditions, b.Generation),
+			Finalized: slices.Contains(b.Finalizers, core.FinalizerBucket),
 		},
 		Alias: b.GlobalAlias(), ManagedKeys: s.ManagedKeyGrants,
 		Requests: b.Annotations[core.AnnotationCleanupMPU] + "," + b.Annotations[core.AnnotationAcknowledgeLostBucket],
@@ -101,12 +103,13 @@ func BucketFacts(b *v1beta1.GarageBucket) Bucket {
 func keyFacts(k *v1beta1.GarageKey) Key {
 	s := k.Status
 	facts := Key{
-		Holding: Holding{
+		Common: Common{
 			Cluster: k.Cluster(), ID: s.AccessKeyID, Adopts: k.Spec.KeyID, Handled: s.ObservedGeneration == k.Generation,
-			Settled: status.IsReady(s.Conditions, k.Generation), Finalized: slices.Contains(k.Finalizers, core.FinalizerKey),
+			Settled:   status.IsReady(s.Conditions, k.Generation),
+			Finalized: slices.Contains(k.Finalizers, core.FinalizerKey),
 		},
 		Names: slices.Clone(s.ManagedBucketGrants), Secrets: []kube.Ref{{Namespace: k.Namespace, Name: k.Template().Name}},
-		Brings: k.Spec.KeyID != "" || k.Spec.ImportKey != nil,
+		BringsCredentials: k.Spec.KeyID != "" || k.Spec.ImportKey != nil,
 	}
 	if k.Spec.AllBuckets != nil {
 		facts.Names = append(facts.Names, everyBucket)
@@ -115,7 +118,8 @@ func keyFacts(k *v1beta1.GarageKey) Key {
 		facts.Secrets = append(facts.Secrets, kube.Ref{Namespace: k.Namespace, Name: from.SecretRef.Name})
 	}
 	for _, p := range k.Spec.BucketPermissions {
-		if facts.Names = append(facts.Names, strings.ToLower(p.BucketID), p.GlobalAlias); p.BucketRef != nil {
+		facts.Names = append(facts.Names, strings.ToLower(p.BucketID), p.GlobalAlias)
+		if p.BucketRef != nil {
 			facts.Buckets = append(facts.Buckets, p.BucketRef.From(k.Namespace))
 		}
 	}
@@ -124,8 +128,8 @@ func keyFacts(k *v1beta1.GarageKey) Key {
 
 const everyBucket = "*"
 
-// Directory is safe for concurrent use.
-type Directory struct {
+// Inventory indexes every GarageBucket and GarageKey, and holds their work queues. It is safe for concurrent use.
+type Inventory struct {
 	Env         *service.Env
 	Connections *connection.Registry
 
@@ -134,58 +138,63 @@ type Directory struct {
 	BucketQueue *work.Queue
 	KeyQueue    *work.Queue
 
-	// BucketsIn and KeysIn go by cluster, and BucketsWith and KeysWith by the id in their status.
+	// BucketsIn and KeysIn are indexed by cluster, and BucketsWith and KeysWith by the id in the status.
 	BucketsIn   *view.Index[kube.Ref, Bucket]
 	KeysIn      *view.Index[kube.Ref, Key]
 	BucketsWith *view.Index[string, Bucket]
 	KeysWith    *view.Index[string, Key]
-	// BucketsNaming goes by the GarageKeys that they name.
+	// BucketsNaming is indexed by the GarageKeys that each bucket names.
 	BucketsNaming *view.Index[kube.Ref, Bucket]
 
 	keysNaming  *view.Index[kube.Ref, Key]
 	keysAsking  *view.Index[string, Key]
 	keysReading *view.Index[kube.Ref, Key]
-	claims      sync.Map // kube.Type and kube.Ref to claim
+	claims      sync.Map // It maps an object to its claim.
 	metrics     metrics
 }
 
-// New adds the directory's tables to a view.
-func New(env *service.Env, v *view.View, connections *connection.Registry, changes *connection.Changes) *Directory {
-	d := &Directory{
-		Env: env, Connections: connections, Buckets: view.Of(v, catalog.Bucket, BucketFacts), Keys: view.Of(v, catalog.Key, keyFacts),
+// New adds the inventory's tables to a view.
+func New(env *service.Env, v *view.View, connections *connection.Registry, changes *connection.Changes) *Inventory {
+	inv := &Inventory{
+		Env: env, Connections: connections, Buckets: view.Of(v, catalog.Bucket, BucketFacts),
+		Keys:        view.Of(v, catalog.Key, keyFacts),
 		BucketQueue: work.NewQueue(core.KindBucket), KeyQueue: work.NewQueue(core.KindKey),
 	}
-	work.Join(d.BucketQueue, d.KeyQueue)
-	d.BucketsIn = view.IndexBy(d.Buckets, func(e *view.Entry[Bucket]) []kube.Ref { return []kube.Ref{e.Facts.Cluster} })
-	d.BucketsWith = view.IndexBy(d.Buckets, func(e *view.Entry[Bucket]) []string { return []string{e.Facts.ID} })
-	d.BucketsNaming = view.IndexBy(d.Buckets, func(e *view.Entry[Bucket]) []kube.Ref { return e.Facts.keys() })
-	d.KeysIn = view.IndexBy(d.Keys, func(e *view.Entry[Key]) []kube.Ref { return []kube.Ref{e.Facts.Cluster} })
-	d.KeysWith = view.IndexBy(d.Keys, func(e *view.Entry[Key]) []string { return []string{e.Facts.ID} })
-	d.keysNaming = view.IndexBy(d.Keys, func(e *view.Entry[Key]) []kube.Ref { return e.Facts.Buckets })
-	d.keysAsking = view.IndexBy(d.Keys, func(e *view.Entry[Key]) []string { return e.Facts.Names })
-	d.keysReading = view.IndexBy(d.Keys, func(e *view.Entry[Key]) []kube.Ref { return e.Facts.Secrets })
+	work.Join(inv.BucketQueue, inv.KeyQueue)
+	inv.BucketsIn = view.IndexBy(inv.Buckets, func(e *view.Entry[Bucket]) []kube.Ref {
+		return []kube.Ref{e.Facts.Cluster}
+	})
+	inv.BucketsWith = view.IndexBy(inv.Buckets, func(e *view.Entry[Bucket]) []string { return []string{e.Facts.ID} })
+	inv.BucketsNaming = view.IndexBy(inv.Buckets, func(e *view.Entry[Bucket]) []kube.Ref { return e.Facts.keys() })
+	inv.KeysIn = view.IndexBy(inv.Keys, func(e *view.Entry[Key]) []kube.Ref { return []kube.Ref{e.Facts.Cluster} })
+	inv.KeysWith = view.IndexBy(inv.Keys, func(e *view.Entry[Key]) []string { return []string{e.Facts.ID} })
+	inv.keysNaming = view.IndexBy(inv.Keys, func(e *view.Entry[Key]) []kube.Ref { return e.Facts.Buckets })
+	inv.keysAsking = view.IndexBy(inv.Keys, func(e *view.Entry[Key]) []string { return e.Facts.Names })
+	inv.keysReading = view.IndexBy(inv.Keys, func(e *view.Entry[Key]) []kube.Ref { return e.Facts.Secrets })
 
-	d.Buckets.OnChange(d.bucketChanged)
-	d.Keys.OnChange(d.keyChanged)
-	changes.OnChange(d.WakeUnsettled)
-	changes.Secrets.OnChange(d.secretChanged)
+	inv.Buckets.OnChange(inv.bucketChanged)
+	inv.Keys.OnChange(inv.keyChanged)
+	changes.OnChange(inv.EnqueueUnready)
+	changes.Secrets.OnChange(inv.secretChanged)
 	view.Names(v, catalog.Grant.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) {
 		if c.Edited() {
-			d.grantsChanged(ctx, c.Namespace)
+			inv.grantsChanged(ctx, c.Namespace)
 		}
 	})
 	type namespace struct {
 		Labels      labels.Set
 		Terminating bool
 	}
-	view.Of(v, kube.Namespace, func(n *corev1.Namespace) namespace { return namespace{n.Labels, n.DeletionTimestamp != nil} }).
+	view.Of(v, kube.Namespace, func(n *corev1.Namespace) namespace {
+		return namespace{n.Labels, n.DeletionTimestamp != nil}
+	}).
 		OnChange(func(ctx context.Context, c view.Change[namespace]) {
 			if c.Old != nil && c.New != nil && c.Differs() {
-				d.namespaceChanged(ctx, c.Name)
+				inv.namespaceChanged(ctx, c.Name)
 			}
 		})
-	d.measure()
-	return d
+	inv.registerMetrics()
+	return inv
 }
 
 func (b Bucket) keys() []kube.Ref {

@@ -1,4 +1,4 @@
-package directory
+package inventory
 
 import (
 	"errors"
@@ -23,15 +23,19 @@ func TestWhenADeletionLetsGo(t *testing.T) {
 		outage
 		gone string
 	}{
-		"at once if the handle leads to no cluster":     {outage{down, noCluster, false, 0}, "no cluster"},
-		"not yet if the token Secret may come back":     {outage{down, noSecret, false, 2*time.Minute - moment}, ""},
-		"after two minutes without it":                  {outage{down, noSecret, false, 2*time.Minute + moment}, "no Secret"},
+		"at once if the handle leads to no cluster": {outage{down, noCluster, false, 0}, "no cluster"},
+		"not yet if the token Secret may come back": {outage{down, noSecret, false, 2*time.Minute - moment}, ""},
+		"after two minutes without it": {
+			outage{down, noSecret, false, 2*time.Minute + moment}, "no Secret",
+		},
 		"at once without it, if the namespace is going": {outage{down, noSecret, true, 0}, "no Secret"},
 		"never because Garage is down":                  {outage{down, nil, false, forever}, ""},
 		"not yet if that holds up a namespace":          {outage{down, nil, true, 5*time.Minute - moment}, ""},
-		"after holding it up for five minutes":          {outage{down, nil, true, 5*time.Minute + moment}, "Garage is down"},
-		"never because Kubernetes did not answer":       {outage{noAnswer, noAnswer, true, forever}, ""},
+		"after holding it up for five minutes": {
+			outage{down, nil, true, 5*time.Minute + moment}, "Garage is down",
+		},
+		"never because Kubernetes did not answer": {outage{noAnswer, noAnswer, true, forever}, ""},
 	} {
-		t.Run(name, func(t *testing.T) { assert.Equal(t, tc.gone, tc.final()) })
+		t.Run(name, func(t *testing.T) { assert.Equal(t, tc.gone, tc.giveUpReason()) })
 	}
 }
