@@ -34,22 +34,31 @@ type compute struct {
 }
 
 func (c *compute) Flags(flags *pflag.FlagSet) {
-	flags.BoolVar(&c.podIdentity, "allow-pod-identity", false, "use the Pod's own Google identity for a Secret with no key; anyone who can create a ComputeReservation then spends as it")
+	flags.BoolVar(&c.podIdentity, "allow-pod-identity", false, "use the Pod's own Google identity for a Secret with "+
+		"no key; anyone who can create a ComputeReservation then spends as it")
 	flags.StringVar(&c.config.Endpoint, "google-endpoint", gce.Endpoint, "base URL of the Compute Engine API")
-	flags.StringVar(&c.config.Credentials.TokenURL, "google-token-url", credentials.TokenURL, "URL at which a service-account key is exchanged for a token")
-	flags.DurationVar(&c.config.Pace.Poll, "google-poll", 2*time.Second, "time between looks at an operation that is under way")
-	flags.DurationVar(&c.config.Pace.Retry, "google-retry", 5*time.Minute, "wait after a stockout; the waits after other refusals are in proportion")
-	flags.DurationVar(&c.config.Drift, "google-drift", 5*time.Minute, "time between reads of a reservation that is in order")
+	flags.StringVar(&c.config.Credentials.TokenURL, "google-token-url", credentials.TokenURL,
+		"URL at which a service-account key is exchanged for a token")
+	flags.DurationVar(&c.config.Intervals.Poll, "google-poll", 2*time.Second,
+		"time between looks at an operation that is under way")
+	flags.DurationVar(&c.config.Intervals.Retry, "google-retry", 5*time.Minute,
+		"wait after a stockout; the waits after other refusals are in proportion")
+	flags.DurationVar(&c.config.Drift, "google-drift", 5*time.Minute,
+		"time between reads of a reservation that is in order")
 }
 
 func (c *compute) Validate() error {
-	for flag, address := range map[string]string{"--google-endpoint": c.config.Endpoint, "--google-token-url": c.config.Credentials.TokenURL} {
+	for flag, address := range map[string]string{"--google-endpoint": c.config.Endpoint,
+		"--google-token-url": c.config.Credentials.TokenURL} {
 		u, err := url.Parse(address)
-		if err != nil || u.Host == "" || u.Scheme != "https" && (u.Scheme != "http" || !net.ParseIP(u.Hostname()).IsLoopback()) {
-			return fmt.Errorf("%s is %q; credentials are sent there, so use an https URL, or http on a loopback address", flag, address)
+		if err != nil || u.Host == "" ||
+			u.Scheme != "https" && (u.Scheme != "http" || !net.ParseIP(u.Hostname()).IsLoopback()) {
+			return fmt.Errorf(
+				"%s is %q; credentials are sent there, so use an https URL, or http on a loopback address", flag, address)
 		}
 	}
-	for flag, d := range map[string]time.Duration{"--google-poll": c.config.Pace.Poll, "--google-retry": c.config.Pace.Retry, "--google-drift": c.config.Drift} {
+	for flag, d := range map[string]time.Duration{"--google-poll": c.config.Intervals.Poll,
+		"--google-retry": c.config.Intervals.Retry, "--google-drift": c.config.Drift} {
 		if d < 10*time.Millisecond {
 			return fmt.Errorf("%s is %s; use at least 10ms", flag, d)
 		}

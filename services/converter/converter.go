@@ -29,9 +29,10 @@ import (
 
 // Service is the converter.
 var Service = service.Definition{
-	Name: "converter", Summary: "Serve the webhooks, migrate stored objects and report upgrade readiness", ServesRequests: true,
-	Gates: []service.NewGate{replica.Gate},
-	New:   func() service.Service { return &converter{} },
+	Name: "converter", Summary: "Serve the webhooks, migrate stored objects and report upgrade readiness",
+	ServesRequests: true,
+	Gates:          []service.NewGate{replica.Gate},
+	New:            func() service.Service { return &converter{} },
 }
 
 type converter struct {
@@ -39,19 +40,24 @@ type converter struct {
 	certLifetime                                 time.Duration
 	migration                                    migrate.Config
 
-	// What Validate read from the files, if they are named.
-	mounted *certificate.Keeper
+	// Validate fills mounted and path from the files, if the flags name any.
+	mounted *certificate.Reloader
 	path    string
 }
 
 func (c *converter) Flags(flags *pflag.FlagSet) {
 	flags.StringVar(&c.listen, "webhook-listen", "127.0.0.1:9443", "address on which the API server reaches the webhooks")
-	flags.StringVar(&c.pathFile, "webhook-path-file", "", "file with a secret that must start the path of each request, as it ends the registered URL")
-	flags.StringVar(&c.certDir, "webhook-cert-dir", "", "directory with tls.crt and tls.key, reloaded on change; by default the converter issues its own")
-	flags.DurationVar(&c.certLifetime, "webhook-cert-lifetime", 365*24*time.Hour, "life of a self-issued certificate, which is replaced halfway")
-	flags.DurationVar(&c.migration.Settle, "migration-settle", 65*time.Second, "wait before a storage migration; longer than the API servers' request timeout")
+	flags.StringVar(&c.pathFile, "webhook-path-file", "",
+		"file with a secret that must start the path of each request, as it ends the registered URL")
+	flags.StringVar(&c.certDir, "webhook-cert-dir", "",
+		"directory with tls.crt and tls.key, reloaded on change; by default the converter issues its own")
+	flags.DurationVar(&c.certLifetime, "webhook-cert-lifetime", 365*24*time.Hour,
+		"life of a self-issued certificate, which is replaced halfway")
+	flags.DurationVar(&c.migration.Settle, "migration-settle", 65*time.Second,
+		"wait before a storage migration; longer than the API servers' request timeout")
 	flags.IntVar(&c.migration.Rate, "migration-rate", 200, "most objects that a storage migration writes in a second")
-	flags.StringVar(&c.operatorCondition, "operator-condition", os.Getenv("OPERATOR_CONDITION_NAME"), "OperatorCondition to report in; by default $OPERATOR_CONDITION_NAME, which OLM sets")
+	flags.StringVar(&c.operatorCondition, "operator-condition", os.Getenv("OPERATOR_CONDITION_NAME"),
+		"OperatorCondition to report in; by default $OPERATOR_CONDITION_NAME, which OLM sets")
 }
 
 func (c *converter) Validate() (err error) {
@@ -67,12 +73,14 @@ func (c *converter) Validate() (err error) {
 		return fmt.Errorf("--webhook-listen: %w", err)
 	}
 	if c.certDir != "" {
-		if c.mounted, err = certificate.Mounted(c.certDir); err != nil {
+		c.mounted, err = certificate.Mounted(c.certDir)
+		if err != nil {
 			return fmt.Errorf("--webhook-cert-dir must hold tls.crt and tls.key: %w", err)
 		}
 	}
 	if c.pathFile != "" {
-		if c.path, err = service.ReadToken(c.pathFile); err != nil {
+		c.path, err = service.ReadToken(c.pathFile)
+		if err != nil {
 			return fmt.Errorf("--webhook-path-file: %w", err)
 		}
 	}
@@ -80,12 +88,12 @@ func (c *converter) Validate() (err error) {
 }
 
 func (c *converter) Run(ctx context.Context, env *service.Env) error {
-	keeper, handler := c.mounted, webhook.Handler(env.Kube)
-	if keeper == nil {
-		keeper = certificate.SelfIssued(env.Kube, env.Namespace, c.certLifetime)
+	reloader, handler := c.mounted, webhook.Handler(env.Kube)
+	if reloader == nil {
+		reloader = certificate.SelfIssued(env.Kube, env.Namespace, c.certLifetime)
 	}
 	if c.path != "" {
-		handler = webhook.Behind(c.path, handler)
+		handler = webhook.UnderSecretPath(c.path, handler)
 	}
 	listener, err := net.Listen("tcp", c.listen)
 	if err != nil {
@@ -93,18 +101,19 @@ func (c *converter) Run(ctx context.Context, env *service.Env) error {
 	}
 	server := &http.Server{
 		Handler: handler, ReadTimeout: 30 * time.Second, IdleTimeout: 2 * time.Minute,
-		TLSConfig: &tls.Config{GetCertificate: keeper.Get, MinVersion: tls.VersionTLS12},
+		TLSConfig: &tls.Config{GetCertificate: reloader.Get, MinVersion: tls.VersionTLS12},
 		ErrorLog:  slog.NewLogLogger(env.Log.Handler(), slog.LevelDebug),
 	}
 	server.Protocols = new(http.Protocols)
-	server.Protocols.SetHTTP1(true) // The API server offers HTTP/2 only on loopback, where the tests would then differ from a cluster.
+	// The API server offers HTTP/2 only on loopback, where the tests would then differ from a cluster.
+	server.Protocols.SetHTTP1(true)
 	// Readiness routes the API server's requests here, so it must not depend on NATS as the view does.
-	env.Check(keeper.Ready)
+	env.Check(reloader.Ready)
 
 	v := env.NewView(catalog.StreamOf)
 	loops := []work.Loop{migrate.Loop(env, v, c.migration), announce.Loop(env, v, c.operatorCondition)}
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { keeper.Run(ctx, env.Log); return nil })
+	group.Go(func() error { reloader.Run(ctx, env.Log); return nil })
 	group.Go(func() error { return service.Serve(ctx, server, listener) })
 	group.Go(func() error {
 		return env.Act(ctx, v, loops, func(ctx context.Context) { legacy.Run(ctx, env) })

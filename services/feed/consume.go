@@ -26,7 +26,7 @@ type ConsumeConfig struct {
 	Verbs []pitcrewv1.Verb
 	// OnlyNew skips the stream's history when the position is first made or is reset.
 	OnlyNew bool
-	// OnError, if set, hears of each failure that Consume is about to retry, the handler's included.
+	// OnError, if set, is called with each failure that Consume is about to retry, including the handler's.
 	OnError func(error)
 }
 
@@ -34,7 +34,7 @@ const (
 	ackWait         = 10 * time.Second
 	longestRedelay  = time.Minute
 	shortestRedelay = 250 * time.Millisecond
-	// horizonCheck is no longer than a purge's two rounds are apart, even at the shortest retention.
+	// horizonCheck is at most the time between the two rounds of a purge, even at the shortest retention.
 	horizonCheck = 250 * time.Millisecond
 )
 
@@ -47,7 +47,8 @@ var durableName = regexp.MustCompile(`^[A-Za-z0-9_-]{1,128}$`)
 // It returns when ctx ends or nc is closed.
 func Consume(ctx context.Context, nc *nats.Conn, cfg ConsumeConfig, handle Handler) error {
 	if !durableName.MatchString(cfg.Durable) {
-		return fmt.Errorf("the durable name %.80q is not valid; use 1 to 128 letters, digits, hyphens and underscores", cfg.Durable)
+		return fmt.Errorf("the durable name %.80q is not valid; use 1 to 128 letters, digits, hyphens and underscores",
+			cfg.Durable)
 	}
 	seen := lastSeen{}
 	return retry(ctx, nc, cfg.OnError, func(js jetstream.JetStream) error {
@@ -84,9 +85,11 @@ func Consume(ctx context.Context, nc *nats.Conn, cfg ConsumeConfig, handle Handl
 	})
 }
 
-// position returns the durable consumer. It calls reset before making a new one, so that no
-// crash can lose the news.
-func (cfg ConsumeConfig) position(ctx context.Context, js jetstream.JetStream, reset func(reason string) error) (jetstream.Consumer, Extent, error) {
+// position returns the durable consumer. It calls reset before it makes a new one, so that a crash in between cannot
+// make the handler miss the Reset.
+func (cfg ConsumeConfig) position(
+	ctx context.Context, js jetstream.JetStream, reset func(reason string) error,
+) (jetstream.Consumer, Extent, error) {
 	stream, extent, err := cfg.stream().open(ctx, js)
 	if err != nil {
 		return nil, extent, err
@@ -98,7 +101,7 @@ func (cfg ConsumeConfig) position(ctx context.Context, js jetstream.JetStream, r
 	var at Cursor
 	if existing != nil {
 		info := existing.CachedInfo()
-		// Until its first acknowledgement a consumer is as far as the stream was purged when it was made.
+		// Until its first acknowledgement, a consumer's position is the purge horizon at the time when it was made.
 		at = Cursor{info.Config.Metadata[MetadataIncarnation], max(info.AckFloor.Stream, horizonIn(info.Config.Metadata))}
 	}
 	reason := extent.resetReason(at)
@@ -139,7 +142,7 @@ func (cfg ConsumeConfig) deliver(ctx context.Context, msg jetstream.Msg, event E
 			case <-done:
 				return
 			case <-time.After(ackWait / 3):
-				_ = msg.InProgress() // At worst the event comes twice.
+				_ = msg.InProgress() // If this fails, the event is at worst delivered twice.
 			}
 		}
 	}()

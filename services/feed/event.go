@@ -41,8 +41,9 @@ type Event struct {
 	Checkpoint *pitcrewv1.Checkpoint
 	// Cursor is the event's place in the stream. Resume only from that of Synced or a later event.
 	Cursor Cursor
-	// Gap says that this call has missed changes to the object since it last delivered one. Change still holds its whole
-	// state. After a restart, or where several processes share a durable name, compare Change.PreviousId yourself.
+	// Gap says that this call has missed changes to the object since it last delivered one. Change still holds its
+	// whole state. After a restart, or where several processes share a durable name, compare Change.PreviousId
+	// yourself.
 	Gap bool
 	// Reason says why there was a Reset.
 	Reason string
@@ -53,7 +54,8 @@ type Handler func(context.Context, Event) error
 
 // Vouches reports whether a checkpoint says that the stream holds every object of its kind.
 func Vouches(c *pitcrewv1.Checkpoint) bool {
-	return c.GetHealth() == pitcrewv1.WatchHealth_WATCH_HEALTH_CURRENT || c.GetHealth() == pitcrewv1.WatchHealth_WATCH_HEALTH_NOT_SERVED
+	return c.GetHealth() == pitcrewv1.WatchHealth_WATCH_HEALTH_CURRENT ||
+		c.GetHealth() == pitcrewv1.WatchHealth_WATCH_HEALTH_NOT_SERVED
 }
 
 // Cursor is a position in a stream. The zero value is no position.
@@ -78,7 +80,8 @@ func ParseCursor(text string) (Cursor, error) {
 	incarnation, digits, _ := strings.Cut(text, ":")
 	sequence, err := strconv.ParseUint(digits, 10, 64)
 	if err != nil || incarnation == "" {
-		return Cursor{}, fmt.Errorf("%.80q is not a cursor; pass one from an earlier event, or none to start from a snapshot", text)
+		return Cursor{}, fmt.Errorf(
+			"%.80q is not a cursor; pass one from an earlier event, or none to start from a snapshot", text)
 	}
 	return Cursor{incarnation, sequence}, nil
 }
@@ -94,15 +97,18 @@ type Extent struct {
 
 // ExtentOf reads the extent from a stream's description.
 func ExtentOf(info *jetstream.StreamInfo) Extent {
-	return Extent{Incarnation: info.Config.Metadata[MetadataIncarnation], Horizon: horizonIn(info.Config.Metadata), Last: info.State.LastSeq}
+	return Extent{
+		Incarnation: info.Config.Metadata[MetadataIncarnation], Horizon: horizonIn(info.Config.Metadata),
+		Last: info.State.LastSeq,
+	}
 }
 
 func horizonIn(metadata map[string]string) uint64 {
-	horizon, _ := strconv.ParseUint(metadata[MetadataHorizon], 10, 64) // Absent until the first purge.
+	horizon, _ := strconv.ParseUint(metadata[MetadataHorizon], 10, 64) // The entry is absent until the first purge.
 	return horizon
 }
 
-// resetReason says why a reader cannot go on from the cursor, or nothing if it can.
+// resetReason says why a reader cannot go on from the cursor. It returns "" if the reader can.
 func (e Extent) resetReason(c Cursor) string {
 	switch {
 	case c == Cursor{}:
@@ -141,7 +147,7 @@ func traced(ctx context.Context, header nats.Header) context.Context {
 	})
 }
 
-// lastSeen is the id of each object's latest change, by which gaps show.
+// lastSeen holds the id of each object's latest change, in order to detect gaps.
 type lastSeen map[objectName]string
 
 type objectName struct{ kind, namespace, name string }

@@ -22,15 +22,16 @@ func ExampleFollow() {
 	ctx, stop := context.WithCancel(context.Background())
 	defer stop()
 
-	err := feed.Follow(ctx, nc, feed.FollowConfig{Filter: feed.Filter{Kinds: []string{"GarageBucket"}}}, func(_ context.Context, e feed.Event) error {
-		switch e.Type {
-		case feed.Snapshot, feed.Changed:
-			fmt.Println(e.Change.GetName(), "at generation", e.Change.GetGeneration())
-		case feed.Synced:
-			stop() // A program would go on, and hear of each change.
-		}
-		return nil
-	})
+	err := feed.Follow(ctx, nc, feed.FollowConfig{Filter: feed.Filter{Kinds: []string{"GarageBucket"}}},
+		func(_ context.Context, e feed.Event) error {
+			switch e.Type {
+			case feed.Snapshot, feed.Changed:
+				fmt.Println(e.Change.GetName(), "at generation", e.Change.GetGeneration())
+			case feed.Synced:
+				stop() // A program would go on, and hear of each change.
+			}
+			return nil
+		})
 	fmt.Println(err)
 	// Output:
 	// photos at generation 2
@@ -67,7 +68,8 @@ func connect() (*nats.Conn, func()) {
 	ctx := context.Background()
 	dir := must(os.MkdirTemp("", "feed-"))
 	s := must(server.NewServer(&server.Options{DontListen: true, JetStream: true, StoreDir: dir, NoSigs: true}))
-	if s.Start(); !s.ReadyForConnections(time.Minute) {
+	s.Start()
+	if !s.ReadyForConnections(time.Minute) {
 		log.Fatal("NATS did not start")
 	}
 	nc := must(nats.Connect("", nats.InProcessServer(s)))
@@ -75,8 +77,12 @@ func connect() (*nats.Conn, func()) {
 	must(0, bus.EnsureStreams(ctx, js, bus.StreamLimits{Replicas: 1, MaxBytes: 1 << 20}))
 	incarnation := feed.ExtentOf(must(js.Stream(ctx, feed.Changes.Name)).CachedInfo()).Incarnation
 	for _, c := range []*pitcrewv1.Change{
-		{Name: "photos", Verb: pitcrewv1.Verb_VERB_CREATED, Generation: 1}, {Name: "scratch", Verb: pitcrewv1.Verb_VERB_CREATED},
-		{Name: "photos", Verb: pitcrewv1.Verb_VERB_UPDATED, Generation: 2}, {Name: "scratch", Verb: pitcrewv1.Verb_VERB_DELETED},
+		{Name: "photos", Verb: pitcrewv1.Verb_VERB_CREATED, Generation: 1}, {
+			Name: "scratch", Verb: pitcrewv1.Verb_VERB_CREATED,
+		},
+		{Name: "photos", Verb: pitcrewv1.Verb_VERB_UPDATED, Generation: 2}, {
+			Name: "scratch", Verb: pitcrewv1.Verb_VERB_DELETED,
+		},
 	} {
 		c.Kind, c.Namespace = "GarageBucket", "default"
 		must(js.PublishMsg(ctx, must(bus.Message(ctx, feed.Changes.ChangeSubject(c), incarnation, c))))

@@ -23,7 +23,7 @@ type FollowConfig struct {
 	After Cursor
 	// Tombstones adds to each snapshot the deletions that the stream still holds.
 	Tombstones bool
-	// OnError, if set, hears of each failure that Follow is about to retry.
+	// OnError, if set, is called with each failure that Follow is about to retry.
 	OnError func(error)
 }
 
@@ -49,7 +49,9 @@ func (f *follower) run(ctx context.Context, js jetstream.JetStream) error {
 	if err != nil {
 		return err
 	}
-	config := jetstream.OrderedConsumerConfig{FilterSubjects: f.cfg.subjects(nil), InactiveThreshold: time.Minute, MaxResetAttempts: 1}
+	config := jetstream.OrderedConsumerConfig{
+		FilterSubjects: f.cfg.subjects(nil), InactiveThreshold: time.Minute, MaxResetAttempts: 1,
+	}
 	reason := extent.resetReason(f.cursor)
 	if reason == "" {
 		config.DeliverPolicy, config.OptStartSeq = jetstream.DeliverByStartSequencePolicy, f.cursor.Sequence+1
@@ -58,7 +60,7 @@ func (f *follower) run(ctx context.Context, js jetstream.JetStream) error {
 		if err := f.emit(ctx, Event{Type: Reset, Reason: reason}); err != nil {
 			return err
 		}
-		f.cursor = Cursor{} // If the snapshot is cut short, only another may follow a Reset.
+		f.cursor = Cursor{} // If the snapshot is interrupted, the next attempt must start with a Reset again.
 	}
 	consumer, err := stream.OrderedConsumer(ctx, config)
 	if err != nil {
@@ -106,13 +108,14 @@ func (f *follower) deliverNext(ctx context.Context, r *reader) (pending uint64, 
 func (f *follower) catchUp(ctx context.Context, r *reader, start Extent, pending uint64) (err error) {
 	from := f.cursor
 	for pending > 0 && f.cursor.Sequence < start.Last {
-		if pending, err = f.deliverNext(ctx, r); err != nil {
+		pending, err = f.deliverNext(ctx, r)
+		if err != nil {
 			return err
 		}
 	}
 	_, now, err := r.stream.open(ctx, r.js)
 	if err == nil && now.resetReason(from) != "" {
-		f.cursor, err = from, errStreamMoved // A purge overtook us.
+		f.cursor, err = from, errStreamMoved // The stream was purged past the cursor while we were reading.
 	}
 	return err
 }
@@ -120,7 +123,8 @@ func (f *follower) catchUp(ctx context.Context, r *reader, start Extent, pending
 // snapshot reads the last message of every subject. An object has one subject per verb, so
 // nothing can be delivered until the newest of them is known.
 func (f *follower) snapshot(ctx context.Context, r *reader, start Extent, pending uint64) error {
-	// A message that came just before the consumer was made has displaced an older one, which start.Last would cover.
+	// A message that arrived just before the consumer was made may have replaced an older one on its subject.
+	// So the snapshot reads up to the stream's present end, and not just to start.Last.
 	_, made, err := r.stream.open(ctx, r.js)
 	if err != nil {
 		return err
@@ -153,7 +157,9 @@ func (f *follower) snapshot(ctx context.Context, r *reader, start Extent, pendin
 
 	clear(f.seen)
 	bySequence := func(a, b Event) int { return cmp.Compare(a.Cursor.Sequence, b.Cursor.Sequence) }
-	for _, event := range slices.Concat(slices.SortedFunc(maps.Values(objects), bySequence), slices.SortedFunc(maps.Values(checkpoints), bySequence)) {
+	events := slices.SortedFunc(maps.Values(objects), bySequence)
+	events = append(events, slices.SortedFunc(maps.Values(checkpoints), bySequence)...)
+	for _, event := range events {
 		if event.Type == Snapshot {
 			f.seen.note(event.Change)
 		}

@@ -13,13 +13,14 @@ import (
 const (
 	retryDelay     = 250 * time.Millisecond
 	requestTimeout = 3 * time.Second
-	// A consumer whose stream is deleted goes silent without an error, so an idle reader looks at the stream this often.
+	// A consumer whose stream is deleted goes silent without an error, so an idle reader looks at the stream this
+	// often.
 	idleCheck = 2 * time.Second
 )
 
 var errStreamMoved = errors.New("the stream was rebuilt or purged")
 
-// stop marks an error that trying again cannot cure.
+// stop marks an error that ends the retries.
 type stop struct{ error }
 
 // retry runs attempt until ctx ends, the connection is closed for good, or it fails with stop.
@@ -73,7 +74,9 @@ type reader struct {
 }
 
 // read returns a reader, and the function that ends it.
-func (s Stream) read(ctx context.Context, js jetstream.JetStream, consumer jetstream.Consumer, incarnation string, batch int) (*reader, func(), error) {
+func (s Stream) read(
+	ctx context.Context, js jetstream.JetStream, consumer jetstream.Consumer, incarnation string, batch int,
+) (*reader, func(), error) {
 	reconnects := js.Conn().Stats().Reconnects
 	messages, err := consumer.Messages(jetstream.PullMaxMessages(batch))
 	if err != nil {
@@ -91,7 +94,9 @@ func (r *reader) next(ctx context.Context) (jetstream.Msg, Event, uint64, error)
 		case r.js.Conn().Stats().Reconnects != r.reconnects || r.js.Conn().IsReconnecting():
 			return nil, Event{}, 0, errors.New("the connection to NATS was lost")
 		case time.Since(r.lastMessage) > 4*CheckpointInterval:
-			return nil, Event{}, 0, errors.New("no checkpoint has arrived; check that the watcher runs, and that the filter spells its kinds like GarageBucket")
+			return nil, Event{}, 0,
+				errors.New("no checkpoint has arrived; check that the watcher runs, " +
+					"and that the filter spells its kinds like GarageBucket")
 		case errors.Is(err, nats.ErrTimeout):
 			if _, extent, err := r.stream.open(ctx, r.js); err != nil || extent.Incarnation != r.incarnation {
 				return nil, Event{}, 0, cmp.Or(err, errStreamMoved)

@@ -129,7 +129,7 @@ func (f Filter) stream() Stream {
 	return f.Stream
 }
 
-// subjects returns patterns that do not overlap, which JetStream insists on.
+// subjects returns the filter's subject patterns. They do not overlap, since JetStream refuses patterns that do.
 func (f Filter) subjects(verbs []pitcrewv1.Verb) []string {
 	kinds := distinct(f.Kinds, strings.ToLower)
 	var subjects []string
@@ -137,14 +137,16 @@ func (f Filter) subjects(verbs []pitcrewv1.Verb) []string {
 		subjects = append(subjects, f.stream().CheckpointSubject(kind))
 		for _, verb := range distinct(verbs, VerbToken) {
 			subjects = append(subjects, strings.Join([]string{
-				f.stream().Root, "change", escapeOrAny(kind), escapeOrAny(f.Namespace), escapeOrAny(f.Name), escapeOrAny(verb),
+				f.stream().Root, "change", escapeOrAny(kind), escapeOrAny(f.Namespace), escapeOrAny(f.Name),
+				escapeOrAny(verb),
 			}, "."))
 		}
 	}
 	return subjects
 }
 
-// distinct returns each value's token once, or just the empty token if that is among them or there are none.
+// distinct returns each value's token once. The empty token matches everything, so it is returned alone if it is among
+// them, or if there are no values.
 func distinct[T any](values []T, token func(T) string) []string {
 	var tokens []string
 	for _, value := range values {

@@ -36,8 +36,10 @@ type reconciler struct {
 
 func (r *reconciler) Flags(flags *pflag.FlagSet) {
 	flags.StringVar(&r.clusterDomain, "cluster-domain", "cluster.local", "DNS suffix of the cluster's Services")
-	flags.StringVar(&r.garageImage, "garage-image", "", "Garage image of clusters that name none; by default dxflrs/garage:v2.3.0")
-	flags.BoolVar(&r.kubelet, "kubelet", true, "whether this Kubernetes can run Pods; if not, a cluster that needs them says so")
+	flags.StringVar(&r.garageImage, "garage-image", "",
+		"Garage image of clusters that name none; by default dxflrs/garage:v2.3.0")
+	flags.BoolVar(&r.kubelet, "kubelet", true,
+		"whether this Kubernetes can run Pods; if not, a cluster that needs them says so")
 }
 
 func (r *reconciler) Validate() error {
@@ -51,7 +53,9 @@ func (r *reconciler) Run(ctx context.Context, env *service.Env) error {
 	v := env.NewView(catalog.StreamOf)
 	loops := []work.Loop{
 		handle.Loop(env, v),
-		cluster.Loop(env, v, cluster.Settings{ClusterDomain: r.clusterDomain, DefaultImage: r.garageImage, Kubelet: r.kubelet}),
+		cluster.Loop(env, v, cluster.Settings{
+			ClusterDomain: r.clusterDomain, DefaultImage: r.garageImage, Kubelet: r.kubelet,
+		}),
 		token.Loop(env, v, r.clusterDomain),
 		grant.Loop(env, v),
 	}

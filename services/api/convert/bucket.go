@@ -15,7 +15,8 @@ func bucketUp(o object) error {
 		editKeyRefs(o, keyRefUp),
 		o.edit("status", func(status object) error {
 			usage, err := status.child("quotaUsage")
-			if count := status.take("objectCount"); err == nil && len(count) > 0 && !usage.has("objectCount") {
+			count := status.take("objectCount")
+			if err == nil && len(count) > 0 && !usage.has("objectCount") {
 				maps.Copy(usage, count)
 				status["quotaUsage"] = usage.encode()
 			}

@@ -25,7 +25,7 @@ var (
 // A Move is a field whose path differs between the versions of GarageCluster.
 type Move struct{ V1beta1, V1beta2 []string }
 
-// Moves lists them, for edge gateways or for a cluster with storage.
+// Moves lists the fields that move, for edge gateways or for a cluster with storage.
 func Moves(edge bool) []Move {
 	tier, fields := "storage", storageTierFields
 	var moves []Move
@@ -94,7 +94,8 @@ func specUp(spec object, notes annotations) error {
 	spec.take("gateway", "storage")
 	if edge {
 		if pools != nil {
-			return fmt.Errorf("annotation %s holds pools, but gateways have no storage tier; use v1beta2", AnnotationNodeLocalPools)
+			return fmt.Errorf("annotation %s holds pools, but gateways have no storage tier; use v1beta2",
+				AnnotationNodeLocalPools)
 		}
 		return edgeUp(spec, storage, gateway, notes)
 	}
@@ -118,7 +119,7 @@ func edgeUp(spec, storage object, hidden json.RawMessage, notes annotations) err
 	if err != nil {
 		return err
 	}
-	// What v1beta1 shows wins over the payload, also by being absent.
+	// The fields of v1beta1 win over the payload. One that is absent there is removed from the payload too.
 	tier.take(slices.Concat(tierFields, edgeVolumeFields)...)
 	maps.Copy(tier, spec.take(tierFields...))
 	maps.Copy(tier, storage.take(edgeVolumeFields...))
@@ -141,7 +142,7 @@ func specDown(spec object, notes annotations) error {
 	if err != nil {
 		return err
 	}
-	// A payload on the stored object is a forgery, which the way up would turn into a tier.
+	// A stored object never has a real payload. One that a user put there would become a tier on conversion back.
 	notes.take(AnnotationGatewayTier, AnnotationNodeLocalPools)
 	stray := notes.take(AnnotationStrayFields).text(AnnotationStrayFields)
 
@@ -185,7 +186,8 @@ func edgeDown(spec, tier object, strayText string, notes annotations) {
 // LegacyPath respells a dotted path into a v1beta2 cluster for v1beta1, if its field has moved.
 func LegacyPath(path string, edge bool) string {
 	for _, move := range Moves(edge) {
-		if below, found := strings.CutPrefix(path, strings.Join(move.V1beta2, ".")); found && (below == "" || below[0] == '.' || below[0] == '[') {
+		if below, found := strings.CutPrefix(path, strings.Join(move.V1beta2, ".")); found &&
+			(below == "" || below[0] == '.' || below[0] == '[') {
 			return strings.Join(move.V1beta1, ".") + below
 		}
 	}

@@ -72,7 +72,8 @@ func TestAPayloadForgedOnTheStoredObjectDoesNotBecomeATier(t *testing.T) {
 }
 
 func TestARetiredClusterKeepsItsSpec(t *testing.T) {
-	requireConverts(t, core.KindCluster, convert.V1alpha1, `spec: {replicas: 3, zone: a}`, convert.V1beta2, `spec: {storage: {replicas: 3}, zone: a}`)
+	requireConverts(t, core.KindCluster, convert.V1alpha1, `spec: {replicas: 3, zone: a}`, convert.V1beta2,
+		`spec: {storage: {replicas: 3}, zone: a}`)
 }
 
 func TestLegacyContentUnderTheCurrentLabelIsRead(t *testing.T) {
@@ -112,5 +113,6 @@ func ExampleTo() {
 	current, err := convert.To(convert.V1beta2, []byte(
 		`{"apiVersion":"garage.rajsingh.info/v1beta1","kind":"GarageCluster","spec":{"gateway":true,"replicas":2}}`))
 	fmt.Println(string(current), err)
-	// Output: {"apiVersion":"garage.rajsingh.info/v1beta2","kind":"GarageCluster","spec":{"gateway":{"replicas":2}}} <nil>
+	// Output: {"apiVersion":"garage.rajsingh.info/v1beta2","kind":"GarageCluster","spec":{"gateway":{"replicas":2}}}
+	// <nil>
 }

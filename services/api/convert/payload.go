@@ -53,7 +53,9 @@ func (a annotations) reveal(p payload) (json.RawMessage, error) {
 	}
 	value := bytes.TrimSpace([]byte(a.take(p.annotation).text(p.annotation)))
 	if !json.Valid(value) || value[0] != p.opening {
-		return nil, fmt.Errorf("annotation %s does not hold the JSON that was put there; leave it as it was read, or use v1beta2", p.annotation)
+		return nil, fmt.Errorf(
+			"annotation %s does not hold the JSON that was put there; leave it as it was read, or use v1beta2",
+			p.annotation)
 	}
 	return value, nil
 }

@@ -67,15 +67,19 @@ func through(t *testing.T, apiVersion string, object []byte) []byte {
 
 func TestACurrentClusterSurvivesTheLegacyVersion(t *testing.T) {
 	for name, shape := range map[v1beta2.Shape]func(*v1beta2.GarageClusterSpec){
-		v1beta2.ShapeUnified: func(s *v1beta2.GarageClusterSpec) { s.Storage = cmp.Or(s.Storage, &v1beta2.StorageTier{Replicas: 1}) },
+		v1beta2.ShapeUnified: func(s *v1beta2.GarageClusterSpec) {
+			s.Storage = cmp.Or(s.Storage, &v1beta2.StorageTier{Replicas: 1})
+		},
 		v1beta2.ShapeStorage: func(s *v1beta2.GarageClusterSpec) { s.Gateway, s.ConnectTo = nil, nil },
 		v1beta2.ShapeEdge:    func(s *v1beta2.GarageClusterSpec) { s.Storage = nil },
 		v1beta2.ShapeHandle:  func(s *v1beta2.GarageClusterSpec) { s.Storage, s.Gateway = nil, nil },
 	} {
 		t.Run(string(name), func(t *testing.T) {
 			for seed := range int64(seeds) {
-				want := filled(t, seed, seed%4 == 0, convert.V1beta2, core.KindCluster, func(c *v1beta2.GarageCluster) { shape(&c.Spec) })
-				require.JSONEq(t, string(want), string(through(t, convert.V1beta2, through(t, convert.V1beta1, want))), "seed %d", seed)
+				want := filled(t, seed, seed%4 == 0, convert.V1beta2, core.KindCluster,
+					func(c *v1beta2.GarageCluster) { shape(&c.Spec) })
+				require.JSONEq(t, string(want), string(through(t, convert.V1beta2, through(t, convert.V1beta1, want))),
+					"seed %d", seed)
 			}
 		})
 	}
@@ -105,7 +109,8 @@ func TestABucketSurvivesBothVersions(t *testing.T) {
 		})
 		old := through(t, convert.V1alpha1, current)
 		require.JSONEq(t, string(current), string(through(t, convert.V1beta1, old)), "seed %d", seed)
-		require.JSONEq(t, string(old), string(through(t, convert.V1alpha1, through(t, convert.V1beta1, old))), "seed %d", seed)
+		require.JSONEq(t, string(old), string(through(t, convert.V1alpha1, through(t, convert.V1beta1, old))),
+			"seed %d", seed)
 	}
 }
 
@@ -118,7 +123,8 @@ func FuzzPayload(f *testing.F) {
 	f.Fuzz(func(t *testing.T, gateway, pools, markers string, edge bool) {
 		cluster := v1beta1.GarageCluster{TypeMeta: metav1.TypeMeta{APIVersion: convert.V1beta1, Kind: core.KindCluster}}
 		cluster.Spec.Gateway, cluster.Spec.Replicas = edge, 1
-		for key, value := range map[string]string{convert.AnnotationGatewayTier: gateway, convert.AnnotationNodeLocalPools: pools, convert.AnnotationMarkers: markers} {
+		for key, value := range map[string]string{convert.AnnotationGatewayTier: gateway,
+			convert.AnnotationNodeLocalPools: pools, convert.AnnotationMarkers: markers} {
 			if value != "" {
 				metav1.SetMetaDataAnnotation(&cluster.ObjectMeta, key, value)
 			}

@@ -42,11 +42,13 @@ func TestBucket(t *testing.T) {
 		`cors: {rules: [{}]}`: "cors.rules[0].allowedOrigins cors.rules[0].allowedMethods",
 		`cors: {rules: [{allowedOrigins: ["a b"], allowedMethods: [get], exposeHeaders: ["A, B"]}]}`: "cors.rules[0].allowedOrigins[0] cors.rules[0].allowedMethods[0] cors.rules[0].exposeHeaders[0]",
 	}
-	for _, alias := range []string{"ab", strings.Repeat("a", 64), "Upper", "-ab", "ab.", "a_b", "10.0.0.1", "a.xn--b", "xn--ab", "a-s3alias"} {
+	for _, alias := range []string{"ab", strings.Repeat("a", 64), "Upper", "-ab", "ab.", "a_b", "10.0.0.1", "a.xn--b",
+		"xn--ab", "a-s3alias"} {
 		cases[fmt.Sprintf("globalAlias: %q", alias)] = "globalAlias"
 	}
 	checkSpecs(t, validate.Bucket, inCluster, cases)
-	assertFaults(t, "globalAlias", validate.Bucket(build[v1beta1.GarageBucket](t, inCluster, `metadata: {name: ab}`)), "a name that cannot be the alias")
+	assertFaults(t, "globalAlias", validate.Bucket(build[v1beta1.GarageBucket](t, inCluster, `metadata: {name: ab}`)),
+		"a name that cannot be the alias")
 
 	checkWarnings(t, validate.BucketWarnings, inCluster, map[string]string{
 		`quotas: {warnAtPercent: 80}`:                        "quotas.warnAtPercent",
@@ -82,11 +84,12 @@ func TestKey(t *testing.T) {
 		`importKey: {secretRef: {name: s, namespace: home}}`:  "",
 		`importKey: {secretRef: {name: s, namespace: other}}`: "importKey.secretRef.namespace",
 
-		`secretTemplate: {hostKey: endpoint}`:                                "secretTemplate.hostKey",
-		`secretTemplate: {hostKey: endpoint, includeEndpoint: false}`:        "",
-		`secretTemplate: {additionalData: {region: x, "a b": x, bucket: x}}`: "secretTemplate.additionalData[a b] secretTemplate.additionalData[region]",
-		`secretTemplate: {name: A, labels: {a: "b c"}}`:                      "secretTemplate.name secretTemplate.labels[a]",
-		`secretTemplate: {type: kubernetes.io/service-account-token}`:        "secretTemplate.type",
+		`secretTemplate: {hostKey: endpoint}`:                         "secretTemplate.hostKey",
+		`secretTemplate: {hostKey: endpoint, includeEndpoint: false}`: "",
+		`secretTemplate: {additionalData: {region: x, "a b": x, bucket: x}}`: "secretTemplate.additionalData[a b] " +
+			"secretTemplate.additionalData[region]",
+		`secretTemplate: {name: A, labels: {a: "b c"}}`:               "secretTemplate.name secretTemplate.labels[a]",
+		`secretTemplate: {type: kubernetes.io/service-account-token}`: "secretTemplate.type",
 	})
 	checkWarnings(t, validate.KeyWarnings, inCluster, map[string]string{
 		`importKey: {secretAccessKey: s}`:           "importKey.secretAccessKey",
@@ -95,8 +98,10 @@ func TestKey(t *testing.T) {
 }
 
 func TestNoMessageRepeatsACredential(t *testing.T) {
-	key := build[v1beta1.GarageKey](t, inCluster, `spec: {importKey: {accessKeyId: MARKER, secretAccessKey: MARKER}, secretTemplate: {additionalData: {region: MARKER}}}`)
-	cluster := build[v1beta2.GarageCluster](t, handle, `spec: {connectTo: {adminApiEndpoint: "http://u:MARKER@h", s3Endpoint: "h?MARKER"}}`)
+	key := build[v1beta1.GarageKey](t, inCluster,
+		`spec: {importKey: {accessKeyId: MARKER, secretAccessKey: MARKER}, secretTemplate: {additionalData: {region: MARKER}}}`)
+	cluster := build[v1beta2.GarageCluster](t, handle,
+		`spec: {connectTo: {adminApiEndpoint: "http://u:MARKER@h", s3Endpoint: "h?MARKER"}}`)
 	faults := append(validate.Key(key), validate.Cluster(cluster)...)
 	require.Len(t, faults, 4)
 	assert.NotContains(t, fmt.Sprint(faults, validate.KeyWarnings(key)), "MARKER")
@@ -140,7 +145,9 @@ func TestGrant(t *testing.T) {
 }
 
 func ExampleBucket() {
-	bucket := &v1beta1.GarageBucket{Spec: v1beta1.GarageBucketSpec{ClusterRef: core.ClusterReference{Name: "garage"}, GlobalAlias: "10.0.0.1"}}
+	bucket := &v1beta1.GarageBucket{
+		Spec: v1beta1.GarageBucketSpec{ClusterRef: core.ClusterReference{Name: "garage"}, GlobalAlias: "10.0.0.1"},
+	}
 	fmt.Println(validate.Bucket(bucket).ToAggregate())
 	// Output: spec.globalAlias: Invalid value: "10.0.0.1": a bucket name cannot be an IP address; choose another name
 }

@@ -38,12 +38,13 @@ func AdminTokenChange(old, next *v1beta1.GarageAdminToken) field.ErrorList {
 	now.Labels, now.Annotations = was.Labels, was.Annotations
 	if !same(was, now) {
 		f.forbidden(spec.Child("secretTemplate"),
-			"the Secret is immutable, so only its labels and annotations can change; create another GarageAdminToken and point the cluster at it")
+			"the Secret is immutable, so only its labels and annotations can change; "+
+				"create another GarageAdminToken and point the cluster at it")
 	}
 	return f.list()
 }
 
-// AdminTokenWarnings lists what an admin token asks for in vain.
+// AdminTokenWarnings lists the fields of an admin token that have no effect.
 func AdminTokenWarnings(t *v1beta1.GarageAdminToken) []string {
 	var w warnings
 	if t.Spec.NeverExpires {
@@ -60,7 +61,8 @@ func AdminTokenDeletion(t *v1beta1.GarageAdminToken, cluster *v1beta2.GarageClus
 	}
 	if ref := cluster.AdminTokenRef(); ref != nil && ref.Name == t.Template().Name {
 		f.forbidden(spec.Child("clusterRef"),
-			"GarageCluster %q still uses Secret %q; point its spec.admin.adminTokenSecretRef elsewhere, or delete it first", cluster.Name, ref.Name)
+			"GarageCluster %q still uses Secret %q; point its spec.admin.adminTokenSecretRef elsewhere, "+
+				"or delete it first", cluster.Name, ref.Name)
 	}
 	return f.list()
 }

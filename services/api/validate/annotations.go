@@ -7,8 +7,10 @@ import (
 )
 
 const (
-	noFactorMigration = "changing the replication factor is not supported; remove the annotation, and copy the data to a new cluster with the factor that you want"
-	noLegacyMigration = "garage-operator's own legacy migrations are not supported; finish them with garage-operator, then remove the annotation"
+	noFactorMigration = "changing the replication factor is not supported; remove the annotation, " +
+		"and copy the data to a new cluster with the factor that you want"
+	noLegacyMigration = "garage-operator's own legacy migrations are not supported; " +
+		"finish them with garage-operator, then remove the annotation"
 )
 
 // unsupported holds the annotations that ask for work which is not done here, by their name in core.Group.
@@ -20,8 +22,8 @@ var unsupported = map[string]string{
 	"acknowledge-legacy-config-migration": noLegacyMigration,
 }
 
-// idle holds the annotations that are harmless and do nothing, with what to do instead.
-var idle = map[string]string{
+// noEffect holds the annotations that are harmless and do nothing, with what to do instead.
+var noEffect = map[string]string{
 	"force-layout-apply":                     "remove it",
 	"skip-layout":                            "remove it",
 	"scrub-tranquility":                      "use the cluster's spec.workers.scrubTranquility",
@@ -38,19 +40,19 @@ func (f *faults) unsupportedAnnotations(have map[string]string) {
 	}
 }
 
-func (w *warnings) idleAnnotations(have map[string]string) {
-	for _, name := range sortedKeys(idle) {
+func (w *warnings) noEffectAnnotations(have map[string]string) {
+	for _, name := range sortedKeys(noEffect) {
 		if _, set := have[core.Group+"/"+name]; set {
-			w.add(annotations.Key(core.Group+"/"+name), "it has no effect; %s", idle[name])
+			w.add(annotations.Key(core.Group+"/"+name), "it has no effect; %s", noEffect[name])
 		}
 	}
 }
 
-// Annotations lists those that any rule or warning looks at. A write that changes neither these
-// nor the spec has no new fault.
+// Annotations lists the annotations that any rule or warning looks at.
+// A write that changes neither these nor the spec has no new fault.
 func Annotations() []string {
 	judged := []string{core.AnnotationCycle, core.AnnotationAcknowledgeLostSource}
-	for _, name := range slices.Concat(sortedKeys(unsupported), sortedKeys(idle)) {
+	for _, name := range slices.Concat(sortedKeys(unsupported), sortedKeys(noEffect)) {
 		judged = append(judged, core.Group+"/"+name)
 	}
 	return judged

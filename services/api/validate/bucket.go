@@ -32,7 +32,7 @@ func BucketChange(old, next *v1beta1.GarageBucket) field.ErrorList {
 	return field.ErrorList(introduced(Bucket, old, next))
 }
 
-// BucketWarnings lists what a bucket asks for in vain.
+// BucketWarnings lists the fields of a bucket that have no effect.
 func BucketWarnings(b *v1beta1.GarageBucket) []string {
 	var w warnings
 	if q := optional.OrZero(b.Spec.Quotas); q.WarnAtPercent != nil && q.MaxSize == nil && q.MaxObjects == nil {
@@ -62,7 +62,8 @@ func (f *faults) globalAlias(b *v1beta1.GarageBucket) {
 	if b.Spec.GlobalAlias != "" {
 		f.alias(spec.Child("globalAlias"), b.Spec.GlobalAlias)
 	} else if problem := aliasProblem(b.Name); problem != "" {
-		f.required(spec.Child("globalAlias"), "the object's name %q cannot be the bucket's, as %s; set a name here", b.Name, problem)
+		f.required(spec.Child("globalAlias"), "the object's name %q cannot be the bucket's, as %s; set a name here",
+			b.Name, problem)
 	}
 }
 

@@ -44,7 +44,8 @@ func (f *faults) clusterName(c *v1beta2.GarageCluster) {
 		}
 	}
 	if over := len(longest) - maxLabel; over > 0 {
-		f.invalid(objectName, c.Name, "the generated name %q would pass %d characters; shorten this one by %d", longest, maxLabel, over)
+		f.invalid(objectName, c.Name, "the generated name %q would pass %d characters; shorten this one by %d",
+			longest, maxLabel, over)
 	}
 }
 
@@ -52,10 +53,12 @@ func (f *faults) shape(c *v1beta2.GarageCluster) {
 	at, to := spec.Child("connectTo"), c.Spec.ConnectTo
 	switch {
 	case to == nil && c.Spec.Storage == nil:
-		f.required(spec.Child("storage"), "nothing holds the cluster's data; set storage, or connectTo for a Garage that runs elsewhere")
+		f.required(spec.Child("storage"),
+			"nothing holds the cluster's data; set storage, or connectTo for a Garage that runs elsewhere")
 	case to == nil:
 	case c.Spec.Storage != nil:
-		f.forbidden(at, "a cluster with storage is a Garage of its own; remove connectTo, and join other sites with remoteClusters")
+		f.forbidden(at, "a cluster with storage is a Garage of its own; remove connectTo, "+
+			"and join other sites with remoteClusters")
 	default:
 		f.connectTo(at, c)
 	}
@@ -71,7 +74,8 @@ func (f *faults) connectTo(at *field.Path, c *v1beta2.GarageCluster) {
 	case to.ClusterRef != nil:
 		f.localClusterRef(at.Child("clusterRef"), *to.ClusterRef, c.Namespace)
 		if to.ClusterRef.Name == c.Name {
-			f.invalid(at.Child("clusterRef", "name"), c.Name, "a cluster cannot connect to itself; name the cluster that holds the data")
+			f.invalid(at.Child("clusterRef", "name"), c.Name,
+				"a cluster cannot connect to itself; name the cluster that holds the data")
 		}
 	case handle && (to.AdminAPIEndpoint == "" || to.AdminTokenSecretRef == nil):
 		f.required(at, "there is no way to the Admin API; set adminApiEndpoint with adminTokenSecretRef, or clusterRef")
@@ -79,7 +83,8 @@ func (f *faults) connectTo(at *field.Path, c *v1beta2.GarageCluster) {
 	case to.RPCSecretRef == nil && to.AdminAPIEndpoint == "" && len(to.BootstrapPeers) == 0:
 		f.required(at, "it names nothing to connect to; set clusterRef, adminApiEndpoint or bootstrapPeers")
 	case c.RPCSecretRef() == nil:
-		f.required(at.Child("rpcSecretRef"), "gateways need the RPC secret of the Garage that they join; name the Secret that holds it")
+		f.required(at.Child("rpcSecretRef"),
+			"gateways need the RPC secret of the Garage that they join; name the Secret that holds it")
 	}
 }
 
@@ -96,7 +101,8 @@ func (f *faults) storageTier(at *field.Path, c *v1beta2.GarageCluster) {
 	if c.AutoStorageReplicas() == 0 {
 		return
 	}
-	const missing = "generated nodes need this volume; give it a size, or set replicas to 0 if there are only pools or GarageNodes of your own"
+	const missing = "generated nodes need this volume; give it a size, or set replicas to 0 if there are only pools " +
+		"or GarageNodes of your own"
 	if tier.Metadata == nil {
 		f.required(at.Child("metadata"), missing)
 	}
@@ -114,7 +120,8 @@ func (f *faults) gatewayTier(at *field.Path, c *v1beta2.GarageCluster) {
 	f.pod(at, tier.PodSettings, tier.Environment)
 	f.metadataVolume(at.Child("metadata"), tier.Metadata)
 	if tier.Metadata != nil && c.GatewayPolicy() == v1beta2.LayoutManual {
-		f.forbidden(at.Child("metadata"), "under layoutPolicy Manual no gateway is generated; set the volume on each GarageNode")
+		f.forbidden(at.Child("metadata"),
+			"under layoutPolicy Manual no gateway is generated; set the volume on each GarageNode")
 	}
 }
 
@@ -129,7 +136,8 @@ func (f *faults) layout(c *v1beta2.GarageCluster) {
 	f.zoneFrom(spec.Child("zoneFrom"), c.Spec.ZoneFrom)
 
 	at, replication := spec.Child("replication", "zoneRedundancyMinZones"), optional.OrZero(c.Spec.Replication)
-	switch zones, atLeast := replication.ZoneRedundancyMinZones, replication.ZoneRedundancyMode == v1beta2.ZoneRedundancyAtLeast; {
+	switch zones, atLeast := replication.ZoneRedundancyMinZones,
+		replication.ZoneRedundancyMode == v1beta2.ZoneRedundancyAtLeast; {
 	case zones == nil && atLeast:
 		f.required(at, "zoneRedundancyMode is AtLeast; say how many zones")
 	case zones != nil && !atLeast:
@@ -142,7 +150,8 @@ func (f *faults) layout(c *v1beta2.GarageCluster) {
 	counted := len(c.Pools()) == 0 && c.StoragePolicy() == v1beta2.LayoutAuto && c.Shape() != v1beta2.ShapeHandle
 	total := int(optional.OrZero(c.Spec.Storage).Replicas + optional.OrZero(c.Spec.Gateway).Replicas)
 	if n := optional.OrZero(c.Spec.LayoutManagement).MinNodesHealthy; n < 0 || counted && n > total {
-		f.invalid(spec.Child("layoutManagement", "minNodesHealthy"), n, "it must be from 0 to the number of replicas; remove it, as it has no effect")
+		f.invalid(spec.Child("layoutManagement", "minNodesHealthy"), n,
+			"it must be from 0 to the number of replicas; remove it, as it has no effect")
 	}
 }
 
@@ -155,14 +164,16 @@ func (f *faults) federation(c *v1beta2.GarageCluster) {
 		f.endpoint(at.Child("connection", "adminApiEndpoint"), remote.Connection.AdminAPIEndpoint)
 		f.secretRef(at.Child("connection", "adminTokenSecretRef"), remote.Connection.AdminTokenSecretRef)
 		if remote.DefaultCapacity != nil {
-			f.forbidden(at.Child("defaultCapacity"), "each role keeps the capacity that its own site gave it; remove the field")
+			f.forbidden(at.Child("defaultCapacity"),
+				"each role keeps the capacity that its own site gave it; remove the field")
 		}
 	}
 	if c.Spec.DeletionPolicy != v1beta2.DeletionDrain || c.Spec.Storage == nil {
 		return
 	}
 	if !c.Federated() {
-		f.required(spec.Child("remoteClusters"), "deletionPolicy Drain moves the data to other sites; list them, or use Destroy")
+		f.required(spec.Child("remoteClusters"),
+			"deletionPolicy Drain moves the data to other sites; list them, or use Destroy")
 	}
 	f.consistent(c, "deletionPolicy Drain")
 	f.trustedPeers(c, "deletionPolicy Drain")
@@ -178,13 +189,15 @@ func (f *faults) siteName(seen sets.Set[string], at *field.Path, name string) {
 
 func (f *faults) consistent(c *v1beta2.GarageCluster, what string) {
 	if mode := c.ConsistencyMode(); mode != v1beta2.ConsistencyConsistent {
-		f.invalid(spec.Child("replication", "consistencyMode"), mode, "%s is safe only in consistent mode; switch to it first", what)
+		f.invalid(spec.Child("replication", "consistencyMode"), mode,
+			"%s is safe only in consistent mode; switch to it first", what)
 	}
 }
 
 func (f *faults) trustedPeers(c *v1beta2.GarageCluster, what string) {
 	if !c.AssumesConsistentPeers() {
 		f.required(spec.Child("layoutManagement", "drain", "unverifiedPeersPolicy"),
-			"%s needs every site in consistent mode, which cannot be checked from here; check it, then set AssumeConsistent", what)
+			"%s needs every site in consistent mode, which cannot be checked from here; check it, "+
+				"then set AssumeConsistent", what)
 	}
 }

@@ -41,17 +41,22 @@ func (f *faults) identityChanges(old, next *v1beta2.GarageCluster) {
 	const remedy = "create another GarageCluster"
 	was, now := old.RPCSecretRef(), next.RPCSecretRef()
 	if added := was == nil && old.Shape() == v1beta2.ShapeHandle; !added && secretKey(was) != secretKey(now) {
-		f.forbidden(spec.Child("network", "rpcSecretRef"), "the RPC secret identifies the mesh and derives its keys; keep it, or %s", remedy)
+		f.forbidden(spec.Child("network", "rpcSecretRef"),
+			"the RPC secret identifies the mesh and derives its keys; keep it, or %s", remedy)
 	}
 	if old.AdminPort() != next.AdminPort() {
-		f.invalid(spec.Child("admin", "bindPort"), next.AdminPort(), "running nodes are managed on port %d; keep it", old.AdminPort())
+		f.invalid(spec.Child("admin", "bindPort"), next.AdminPort(), "running nodes are managed on port %d; keep it",
+			old.AdminPort())
 	}
-	if factor := old.ReplicationFactor(); factor != next.ReplicationFactor() && old.Spec.Storage != nil && old.Status.LayoutVersion > 0 {
+	if factor := old.ReplicationFactor(); factor != next.ReplicationFactor() && old.Spec.Storage != nil &&
+		old.Status.LayoutVersion > 0 {
 		f.invalid(spec.Child("replication", "factor"), next.ReplicationFactor(),
-			"Garage does not start when this differs from its stored layout; keep %d, or %s and copy the data", factor, remedy)
+			"Garage does not start when this differs from its stored layout; keep %d, or %s and copy the data", factor,
+			remedy)
 	}
 	if len(Cluster(old)) == 0 && target(old) != target(next) {
-		f.forbidden(spec.Child("connectTo"), "buckets, keys and roles live in the Garage that it named; keep the target, or %s", remedy)
+		f.forbidden(spec.Child("connectTo"),
+			"buckets, keys and roles live in the Garage that it named; keep the target, or %s", remedy)
 	}
 }
 
@@ -78,7 +83,8 @@ func secretKey(ref *corev1.SecretKeySelector) string {
 	return optional.OrZero(ref).Name + "/" + optional.OrZero(ref).Key
 }
 
-// target names the Garage behind connectTo. Peers are only hints: the RPC secret says which mesh they are in.
+// target names the Garage behind connectTo.
+// It leaves out the peers, since the RPC secret decides which Garage they join.
 func target(c *v1beta2.GarageCluster) string {
 	to := optional.OrZero(c.Spec.ConnectTo)
 	return optional.OrZero(to.ClusterRef).Name + " " + strings.TrimRight(to.AdminAPIEndpoint, "/")
@@ -94,7 +100,8 @@ func (f *faults) policyChanges(old, next *v1beta2.GarageCluster) {
 }
 
 func (f *faults) volumeChanges(old, next *v1beta2.GarageCluster) {
-	if was, now := old.Spec.Storage, next.Spec.Storage; was != nil && now != nil && old.AutoStorageReplicas()+next.AutoStorageReplicas() > 0 {
+	if was, now := old.Spec.Storage, next.Spec.Storage; was != nil && now != nil &&
+		old.AutoStorageReplicas()+next.AutoStorageReplicas() > 0 {
 		f.volumeGrowth(spec.Child("storage", "metadata"), was.Metadata, now.Metadata)
 		f.volumeGrowth(spec.Child("storage", "data"), was.Data, now.Data)
 	}
@@ -121,26 +128,27 @@ func (f *faults) volumeGrowth(at *field.Path, was, now *v1beta2.Volume) {
 		return
 	}
 	before, after := was.DeepCopy(), optional.OrZero(now).DeepCopy()
-	passOverGrowth(&before.VolumeSource, &after.VolumeSource)
+	ignoreGrowth(&before.VolumeSource, &after.VolumeSource)
 	for i := range min(len(before.Paths), len(after.Paths)) {
 		after.Paths[i].Capacity = grown(before.Paths[i].Capacity, after.Paths[i].Capacity)
-		passOverGrowth(optional.OrZero(before.Paths[i].Volume), optional.OrZero(after.Paths[i].Volume))
+		ignoreGrowth(optional.OrZero(before.Paths[i].Volume), optional.OrZero(after.Paths[i].Volume))
 	}
 	for _, name := range changedFields(*before, *after) {
-		f.forbidden(at.Child(name), "the volumes of a group with replicas can only grow in size; keep the field, or move the data to new nodes")
+		f.forbidden(at.Child(name),
+			"the volumes of a group with replicas can only grow in size; keep the field, or move the data to new nodes")
 	}
 }
 
-// passOverGrowth makes the two sources equal in all that may differ.
-func passOverGrowth(before, after *v1beta2.VolumeSource) {
+// ignoreGrowth removes the differences between two sources that an update may make.
+func ignoreGrowth(before, after *v1beta2.VolumeSource) {
 	before.Type, after.Type = cmp.Or(before.Type, core.VolumeClaim), cmp.Or(after.Type, core.VolumeClaim)
 	after.Size = grown(before.Size, after.Size)
-	if after.VolumeClaimTemplateSpec == nil { // An unsupported field may always go.
+	if after.VolumeClaimTemplateSpec == nil { // An unsupported field may always be removed.
 		before.VolumeClaimTemplateSpec = nil
 	}
 }
 
-// capacityRemoval lets storage shrink only when a drain can start at once, with nothing else in motion.
+// capacityRemoval lets storage shrink only when a drain can start at once, and no other change is under way.
 func (f *faults) capacityRemoval(old, next *v1beta2.GarageCluster) {
 	at := removedCapacity(old, next)
 	if neverRan := old.Status.Health == nil && old.Status.LayoutVersion == 0; at == nil || neverRan {
@@ -159,7 +167,8 @@ func (f *faults) capacityRemoval(old, next *v1beta2.GarageCluster) {
 		f.forbidden(at, "the last change has not finished rolling out; wait for StorageRolloutReady to be True")
 	}
 	if !optional.OrZero(old.Status.Health).Healthy {
-		f.forbidden(at, "%s needs every storage node connected; wait for status.health.healthy, or retire the dead node first", what)
+		f.forbidden(at, "%s needs every storage node connected; wait for status.health.healthy, "+
+			"or retire the dead node first", what)
 	}
 }
 
@@ -187,19 +196,22 @@ func onlyMembershipChanges(old, next *v1beta2.GarageCluster) bool {
 	return same(old.Spec, *others)
 }
 
-// frozenFields keeps the spec still under a long operation. Pausing is always possible.
+// frozenFields refuses changes that would disturb a drain or a rollout. Pausing is always allowed.
 func (f *faults) frozenFields(old, next *v1beta2.GarageCluster) {
 	switch {
 	case drainCommitted(old):
-		for _, at := range notForADrain(old, next) {
-			if old.Status.StorageRollout != nil && mendsARollout(at, topologyChanges(old, next)) {
+		for _, at := range frozenByDrain(old, next) {
+			if old.Status.StorageRollout != nil && mayRepairRollout(at, topologyChanges(old, next)) {
 				continue
 			}
-			f.forbidden(at, "a drain is in progress, so only what can help it may change: workers, and more storage replicas or pools, larger volumes or other Pod settings; wait for status.storageDrain to clear")
+			f.forbidden(at, "a drain is in progress, so only what can help it may change: workers, "+
+				"and more storage replicas or pools, larger volumes or other Pod settings; "+
+				"wait for status.storageDrain to clear")
 		}
 	case old.Status.StorageRollout != nil:
 		for _, at := range topologyChanges(old, next) {
-			f.forbidden(at, "a rollout is in progress, so only the image, Pod settings and Garage settings can change; wait for it, or revert what blocks it")
+			f.forbidden(at, "a rollout is in progress, so only the image, "+
+				"Pod settings and Garage settings can change; wait for it, or revert what blocks it")
 		}
 	}
 }
@@ -209,9 +221,11 @@ func drainCommitted(c *v1beta2.GarageCluster) bool {
 	return optional.OrZero(c.Status.StorageDrain).LayoutVersion > 0
 }
 
-// notForADrain returns the changed fields but those that a drain may need: it waits for every storage node, and for enough of them.
-func notForADrain(old, next *v1beta2.GarageCluster) (changed []*field.Path) {
-	for _, name := range except(changedFields(old.Spec, next.Spec), "maintenance", "deletionPolicy", "workers", "storage") {
+// frozenByDrain returns the changed fields that may not change during a drain. It leaves out those that a drain may
+// need in order to finish, since a drain waits for every storage node, and for there to be enough of them.
+func frozenByDrain(old, next *v1beta2.GarageCluster) (changed []*field.Path) {
+	for _, name := range except(changedFields(old.Spec, next.Spec), "maintenance", "deletionPolicy",
+		"workers", "storage") {
 		changed = append(changed, spec.Child(name))
 	}
 	allowed := slices.Concat(podFields, []string{"metadata", "data"}) // Another rule lets those two only grow.
@@ -219,21 +233,26 @@ func notForADrain(old, next *v1beta2.GarageCluster) (changed []*field.Path) {
 		allowed = append(allowed, "replicas")
 	}
 	changedOrDropped := func(pool v1beta2.NodeLocalPool) bool {
-		return !slices.ContainsFunc(next.Pools(), func(now v1beta2.NodeLocalPool) bool { return len(except(changedFields(pool, now), "podTemplate")) == 0 })
+		return !slices.ContainsFunc(next.Pools(), func(now v1beta2.NodeLocalPool) bool {
+			return len(except(changedFields(pool, now), "podTemplate")) == 0
+		})
 	}
 	if !slices.ContainsFunc(old.Pools(), changedOrDropped) {
 		allowed = append(allowed, "nodeLocalPools")
 	}
-	for _, name := range except(changedFields(*optional.OrZero(old.Spec.Storage), *optional.OrZero(next.Spec.Storage)), allowed...) {
+	for _, name := range except(changedFields(*optional.OrZero(old.Spec.Storage), *optional.OrZero(next.Spec.Storage)),
+		allowed...) {
 		changed = append(changed, spec.Child("storage", name))
 	}
 	return changed
 }
 
-// mendsARollout reports whether a changed field may be what keeps a replaced Pod down, and is nothing that a drain rests on.
-func mendsARollout(at *field.Path, topology []*field.Path) bool {
+// mayRepairRollout reports whether a change to the field could repair a replaced Pod without affecting a drain.
+func mayRepairRollout(at *field.Path, topology []*field.Path) bool {
 	fixed := append(topology, spec.Child("replication"), spec.Child("layoutManagement"))
-	return !slices.ContainsFunc(fixed, func(path *field.Path) bool { return strings.HasPrefix(path.String()+".", at.String()+".") })
+	return !slices.ContainsFunc(fixed, func(path *field.Path) bool {
+		return strings.HasPrefix(path.String()+".", at.String()+".")
+	})
 }
 
 func topologyChanges(old, next *v1beta2.GarageCluster) []*field.Path {
@@ -245,10 +264,12 @@ func topologyChanges(old, next *v1beta2.GarageCluster) []*field.Path {
 			}
 		}
 	}
-	collect(spec, changedFields(old.Spec, next.Spec), "zone", "zoneFrom", "defaultNodeTags", "layoutPolicy", "remoteClusters", "publicEndpoint")
+	collect(spec, changedFields(old.Spec, next.Spec), "zone", "zoneFrom", "defaultNodeTags", "layoutPolicy",
+		"remoteClusters", "publicEndpoint")
 	collect(spec.Child("storage"), changedFields(*optional.OrZero(old.Spec.Storage), *optional.OrZero(next.Spec.Storage)),
 		"replicas", "layoutPolicy", "capacityReservePercent", "metadata", "data")
-	collect(spec.Child("gateway"), changedFields(*optional.OrZero(old.Spec.Gateway), *optional.OrZero(next.Spec.Gateway)), "replicas", "metadata")
+	collect(spec.Child("gateway"),
+		changedFields(*optional.OrZero(old.Spec.Gateway), *optional.OrZero(next.Spec.Gateway)), "replicas", "metadata")
 	samePlace := func(a, b v1beta2.NodeLocalPool) bool {
 		return len(except(changedFields(a, b), "podTemplate", "network")) == 0
 	}
@@ -265,12 +286,16 @@ func ClusterDeletion(c *v1beta2.GarageCluster, foreground bool) field.ErrorList 
 	switch {
 	case c.Spec.Storage == nil, c.Spec.DeletionPolicy == v1beta2.DeletionDestroy:
 	case c.Spec.DeletionPolicy == "" && c.Federated():
-		f.required(spec.Child("deletionPolicy"), "other sites share this one's layout; choose Drain to move its data to them, or Destroy")
+		f.required(spec.Child("deletionPolicy"),
+			"other sites share this one's layout; choose Drain to move its data to them, or Destroy")
 	case c.Spec.DeletionPolicy == "":
 	case foreground:
-		f.forbidden(field.NewPath("propagationPolicy"), "foreground deletion would stop the Pods before their roles are gone; use --cascade=background")
-	case c.Annotations[core.AnnotationDrain] != "true" || drain.Status != metav1.ConditionTrue || drain.Reason != core.ReasonCompleted:
-		f.required(annotations.Key(core.AnnotationDrain), "the site still holds data; set this to true, and delete once StorageDrainReady has the reason Completed")
+		f.forbidden(field.NewPath("propagationPolicy"),
+			"foreground deletion would stop the Pods before their roles are gone; use --cascade=background")
+	case c.Annotations[core.AnnotationDrain] != "true" || drain.Status != metav1.ConditionTrue ||
+		drain.Reason != core.ReasonCompleted:
+		f.required(annotations.Key(core.AnnotationDrain),
+			"the site still holds data; set this to true, and delete once StorageDrainReady has the reason Completed")
 	}
 	return f.list()
 }

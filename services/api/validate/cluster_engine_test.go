@@ -20,7 +20,8 @@ func TestAClusterKeepsTheEngineThatHoldsItsData(t *testing.T) {
 	check(map[string]string{sqlite: ""}, storage)
 	check(map[string]string{lmdb: "", sqlite: refused}, storage, settled)
 	check(map[string]string{lmdb: "", sqlite: refused}, edge, settled)
-	check(map[string]string{lmdb: refused, unstated: refused, `database: {engine: null}`: refused}, storage, settled, onSQLite)
+	check(map[string]string{lmdb: refused, unstated: refused, `database: {engine: null}`: refused}, storage,
+		settled, onSQLite)
 
 	// A change that got past admission can be taken back, and does not block other changes.
 	check(map[string]string{lmdb: "", unstated: "", `image: x`: "", fjall: refused},
@@ -28,7 +29,8 @@ func TestAClusterKeepsTheEngineThatHoldsItsData(t *testing.T) {
 
 	old := build[v1beta2.GarageCluster](t, storage, settled)
 	for stated, want := range map[string]string{"sqlite": "", "fjall": refused} {
-		next := build[v1beta2.GarageCluster](t, storage, onSQLite, `metadata: {annotations: {pitcrew.dev/data-engine: `+stated+`}}`)
+		next := build[v1beta2.GarageCluster](t, storage, onSQLite,
+			`metadata: {annotations: {pitcrew.dev/data-engine: `+stated+`}}`)
 		assertFaults(t, want, validate.ClusterChange(old, next), "the data is said to be in "+stated)
 	}
 }

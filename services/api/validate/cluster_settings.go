@@ -26,7 +26,8 @@ func (f *faults) settings(c *v1beta2.GarageCluster) {
 	f.secretRef(spec.Child("admin", "metricsTokenSecretRef"), optional.OrZero(c.Spec.Admin).MetricsTokenSecretRef)
 	f.labels(spec.Child("monitoring", "additionalLabels"), optional.OrZero(c.Spec.Monitoring).AdditionalLabels)
 	if len(setFields(*optional.OrZero(optional.OrZero(c.Spec.Security).TLS))) > 0 {
-		f.forbidden(spec.Child("security", "tls"), "Garage does not serve TLS, and encrypts RPC by itself; remove the field, and end TLS at an ingress")
+		f.forbidden(spec.Child("security", "tls"),
+			"Garage does not serve TLS, and encrypts RPC by itself; remove the field, and end TLS at an ingress")
 	}
 }
 
@@ -46,8 +47,10 @@ func (f *faults) listeners(c *v1beta2.GarageCluster) {
 		at := spec.Child(l.block, l.prefix+"Port")
 		if l.address != "" {
 			at = spec.Child(l.block, l.prefix+"Address")
-			if bound, err := netip.ParseAddrPort(l.address); err != nil || !bound.Addr().IsUnspecified() || bound.Port() == 0 {
-				f.invalid(at, l.address, "Services reach a Pod only on a wildcard address with a port; write [::]:%d or 0.0.0.0:%[1]d", l.port)
+			if bound, err := netip.ParseAddrPort(l.address); err != nil || !bound.Addr().IsUnspecified() ||
+				bound.Port() == 0 {
+				f.invalid(at, l.address, "Services reach a Pod only on a wildcard address with a port; "+
+					"write [::]:%d or 0.0.0.0:%[1]d", l.port)
 			}
 		}
 		// A handle listens on nothing: its ports describe a Garage that runs elsewhere.
@@ -89,13 +92,16 @@ func (f *faults) service(at *field.Path, service *v1beta2.Service) {
 		f.cidr(at.Child("loadBalancerSourceRanges").Index(i), source)
 	}
 	serviceType := cmp.Or(service.Type, corev1.ServiceTypeClusterIP)
-	if serviceType != corev1.ServiceTypeLoadBalancer && (service.LoadBalancerIP != "" || len(service.LoadBalancerSourceRanges) > 0) {
-		f.invalid(at.Child("type"), string(serviceType), "loadBalancerIP and loadBalancerSourceRanges need type LoadBalancer; set it, or remove them")
+	if serviceType != corev1.ServiceTypeLoadBalancer &&
+		(service.LoadBalancerIP != "" || len(service.LoadBalancerSourceRanges) > 0) {
+		f.invalid(at.Child("type"), string(serviceType),
+			"loadBalancerIP and loadBalancerSourceRanges need type LoadBalancer; set it, or remove them")
 	}
 	switch policy := service.ExternalTrafficPolicy; {
 	case policy == "":
 	case serviceType == corev1.ServiceTypeClusterIP:
-		f.forbidden(at.Child("externalTrafficPolicy"), "a ClusterIP Service has no external traffic; remove the field, or change the type")
+		f.forbidden(at.Child("externalTrafficPolicy"),
+			"a ClusterIP Service has no external traffic; remove the field, or change the type")
 	case policy != corev1.ServiceExternalTrafficPolicyCluster && policy != corev1.ServiceExternalTrafficPolicyLocal:
 		f.invalid(at.Child("externalTrafficPolicy"), string(policy), "it is not a policy; use Cluster or Local")
 	}
@@ -124,13 +130,15 @@ func (f *faults) consul(at *field.Path, consul *v1beta2.ConsulDiscovery) {
 		f.required(at.Child("serviceName"), "Consul discovery is enabled; name the service under which nodes register")
 	}
 	if strings.Contains(consul.CACert, "-----BEGIN") {
-		f.invalid(at.Child("caCert"), field.OmitValueType{}, "it is a file path, not a certificate; put the certificate in a Secret, and set caCertSecretRef")
+		f.invalid(at.Child("caCert"), field.OmitValueType{},
+			"it is a file path, not a certificate; put the certificate in a Secret, and set caCertSecretRef")
 	}
 	switch cert, key := consul.ClientCertSecretRef != nil, consul.ClientKeySecretRef != nil; {
 	case cert != key:
 		f.required(at, "half of a client certificate is set; set both clientCertSecretRef and clientKeySecretRef")
 	case cert && consul.API == "agent":
-		f.forbidden(at.Child("clientCertSecretRef"), "the agent API takes no client certificate; use tokenSecretRef, or api catalog")
+		f.forbidden(at.Child("clientCertSecretRef"),
+			"the agent API takes no client certificate; use tokenSecretRef, or api catalog")
 	}
 	f.secretRef(at.Child("caCertSecretRef"), consul.CACertSecretRef)
 	f.secretRef(at.Child("clientCertSecretRef"), consul.ClientCertSecretRef)

@@ -54,8 +54,10 @@ func TestClusterShapes(t *testing.T) {
 		`connectTo: {adminApiEndpoint: "http://h#"}`:    "connectTo.adminApiEndpoint",
 		`connectTo: {s3Endpoint: "http://[::1]:3900/"}`: "",
 	})
-	for name, want := range map[string]string{"1st": "metadata.name", "a.b": "metadata.name", strings.Repeat("a", 51): "", strings.Repeat("a", 52): "metadata.name"} {
-		assertFaults(t, want, validate.Cluster(build[v1beta2.GarageCluster](t, storage, "metadata: {name: "+name+"}")), name)
+	for name, want := range map[string]string{"1st": "metadata.name", "a.b": "metadata.name",
+		strings.Repeat("a", 51): "", strings.Repeat("a", 52): "metadata.name"} {
+		assertFaults(t, want,
+			validate.Cluster(build[v1beta2.GarageCluster](t, storage, "metadata: {name: "+name+"}")), name)
 	}
 }
 
@@ -101,16 +103,18 @@ func TestClusterSettings(t *testing.T) {
 
 		`publicEndpoint: {type: Headless}`:                     "publicEndpoint.type",
 		`publicEndpoint: {type: LoadBalancer, externalIP: {}}`: "publicEndpoint.externalIP",
-		`publicEndpoint: {type: NodePort, loadBalancer: {}}`:   "publicEndpoint.loadBalancer publicEndpoint.nodePort.externalAddresses",
+		`publicEndpoint: {type: NodePort, loadBalancer: {}}`: "publicEndpoint.loadBalancer " +
+			"publicEndpoint.nodePort.externalAddresses",
 
 		`discovery: {consul: {enabled: true}}`:                                                                           "discovery.consul.httpAddr discovery.consul.serviceName",
 		fmt.Sprintf(consul, `caCert: "-----BEGIN CERTIFICATE-----"`):                                                     "discovery.consul.caCert",
 		fmt.Sprintf(consul, `clientCertSecretRef: {name: s, key: k}`):                                                    "discovery.consul",
 		fmt.Sprintf(consul, `api: agent, clientCertSecretRef: {name: s, key: k}, clientKeySecretRef: {name: s, key: j}`): "discovery.consul.clientCertSecretRef",
 
-		`remoteClusters: [{name: " ", zone: b, defaultCapacity: 1Gi}, {name: c, zone: b}]`: "remoteClusters[0].name remoteClusters[0].defaultCapacity remoteClusters[1].zone",
-		`deletionPolicy: Drain, replication: {consistencyMode: degraded}`:                  "remoteClusters replication.consistencyMode layoutManagement.drain.unverifiedPeersPolicy",
-		`deletionPolicy: Drain, ` + remote + `, ` + trusted:                                "",
+		`remoteClusters: [{name: " ", zone: b, defaultCapacity: 1Gi}, {name: c, zone: b}]`: "remoteClusters[0].name " +
+			"remoteClusters[0].defaultCapacity remoteClusters[1].zone",
+		`deletionPolicy: Drain, replication: {consistencyMode: degraded}`: "remoteClusters replication.consistencyMode layoutManagement.drain.unverifiedPeersPolicy",
+		`deletionPolicy: Drain, ` + remote + `, ` + trusted:               "",
 	})
 }
 
@@ -118,21 +122,31 @@ func TestClusterPools(t *testing.T) {
 	const at = "storage.nodeLocalPools[0]."
 	checkSpecs(t, validate.Cluster, storage, map[string]string{
 		pool(t, ``): "",
-		pool(t, ``) + `, zoneFrom: {nodeLabel: l}, ` + remote:                                                    "zoneFrom",
-		pool(t, ``) + `, layoutPolicy: Manual, publicEndpoint: {type: LoadBalancer}`:                             "publicEndpoint",
-		pool(t, `selector: {matchLabels: null}`):                                                                 at + "selector",
-		pool(t, `capacity: "1023"`):                                                                              at + "capacity",
-		pool(t, `network: {rpcPublicAddrTemplate: "h:3901"}`):                                                    at + "network.rpcPublicAddrTemplate",
-		pool(t, `podTemplate: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {}}}}`): at + "podTemplate.affinity.nodeAffinity",
-		pool(t, `data: {hostPath: /m/d}`):                                                                        at + "data.hostPath",
-		pool(t, `metadata: {hostPath: /}, data: {hostPath: /a/../d}`):                                            at + "metadata.hostPath " + at + "data.hostPath",
-		pool(t, `data: null, dataPaths: [{path: /data, hostPath: /d, capacity: 1Mi}]`):                           at + "dataPaths[0].path " + at + "capacity",
+		pool(t, ``) + `, zoneFrom: {nodeLabel: l}, ` +
+			remote: "zoneFrom",
+		pool(t, ``) + `, layoutPolicy: Manual, publicEndpoint: {type: LoadBalancer}`: "publicEndpoint",
+		pool(t, `selector: {matchLabels: null}`): at +
+			"selector",
+		pool(t, `capacity: "1023"`): at +
+			"capacity",
+		pool(t, `network: {rpcPublicAddrTemplate: "h:3901"}`): at +
+			"network.rpcPublicAddrTemplate",
+		pool(t, `podTemplate: {affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {}}}}`): at +
+			"podTemplate.affinity.nodeAffinity",
+		pool(t, `data: {hostPath: /m/d}`): at +
+			"data.hostPath",
+		pool(t, `metadata: {hostPath: /}, data: {hostPath: /a/../d}`): at +
+			"metadata.hostPath " + at + "data.hostPath",
+		pool(t, `data: null, dataPaths: [{path: /data, hostPath: /d, capacity: 1Mi}]`): at +
+			"dataPaths[0].path " + at + "capacity",
 	})
 	checkChanges(t, validate.ClusterChange, []string{storage, "spec: {" + pool(t, ``) + "}"}, map[string]string{
-		pool(t, `metadata: {hostPath: /other}`):                                       at + "metadata.hostPath",
-		pool(t, `data: {hostPath: /other}`):                                           at + "dataPaths[/data/data].hostPath",
-		pool(t, `data: {hostPathType: DirectoryOrCreate}`):                            at + "dataPaths[/data/data].hostPathType",
-		pool(t, `data: null, dataPaths: [{path: /new, hostPath: /n, capacity: 1Gi}]`): at + "dataPaths[/data/data]",
+		pool(t, `metadata: {hostPath: /other}`): at + "metadata.hostPath",
+		pool(t, `data: {hostPath: /other}`): at +
+			"dataPaths[/data/data].hostPath",
+		pool(t, `data: {hostPathType: DirectoryOrCreate}`): at +
+			"dataPaths[/data/data].hostPathType",
+		pool(t, `data: null, dataPaths: [{path: /new, hostPath: /n, capacity: 1Gi}]`):                                                   at + "dataPaths[/data/data]",
 		pool(t, `data: null, dataPaths: [{path: /new, hostPath: /n, capacity: 1Gi}, {path: /data/data, hostPath: /d, readOnly: true}]`): "",
 	})
 }
@@ -155,7 +169,8 @@ func TestClusterKeepsItsIdentity(t *testing.T) {
 		`layoutPolicy: Auto`: "layoutPolicy", `storage: {layoutPolicy: Auto}`: "storage.layoutPolicy",
 	})
 	checkChanges(t, validate.ClusterChange, []string{edge}, map[string]string{
-		`gateway: {metadata: {size: 2Gi}}`: "gateway.metadata", `connectTo: {clusterRef: {name: other}}`: "connectTo", `gateway: null`: "spec",
+		`gateway: {metadata: {size: 2Gi}}`: "gateway.metadata", `connectTo: {clusterRef: {name: other}}`: "connectTo",
+		`gateway: null`: "spec",
 	})
 	checkChanges(t, validate.ClusterChange, []string{handle}, map[string]string{
 		`connectTo: {rpcSecretRef: {name: s, key: k}, s3Endpoint: "http://s3", adminTokenSecretRef: {name: new}}`: "",
@@ -185,31 +200,41 @@ func TestCapacityGoesOnlyFromASettledCluster(t *testing.T) {
 }
 
 func TestALongOperationFreezesTheSpec(t *testing.T) {
-	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageDrain: {layoutVersion: 2}}`}, map[string]string{
-		`image: x`: "image", `storage: {replicas: 2}`: "storage.replicas", `replication: {consistencyMode: degraded}`: "replication", `maintenance: {suspended: true}`: "",
-		`workers: {resyncWorkerCount: 4}, storage: {replicas: 4, data: {size: 2Gi}, resources: {limits: {memory: 2Gi}}}`: "",
-	})
-	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageDrain: {layoutVersion: 2}}`}, map[string]string{pool(t, ``): ""})
-	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageDrain: {layoutVersion: 2}}`, "spec: {" + pool(t, ``) + "}"}, map[string]string{
+	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageDrain: {layoutVersion: 2}}`},
+		map[string]string{
+			`image: x`: "image", `storage: {replicas: 2}`: "storage.replicas",
+			`replication: {consistencyMode: degraded}`: "replication", `maintenance: {suspended: true}`: "",
+			`workers: {resyncWorkerCount: 4}, storage: {replicas: 4, data: {size: 2Gi}, resources: {limits: {memory: 2Gi}}}`: "",
+		})
+	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageDrain: {layoutVersion: 2}}`},
+		map[string]string{pool(t, ``): ""})
+	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageDrain: {layoutVersion: 2}}`,
+		"spec: {" + pool(t, ``) + "}"}, map[string]string{
 		pool(t, `capacity: 2Gi`): "storage.nodeLocalPools", `storage: {nodeLocalPools: null}`: "storage.nodeLocalPools",
 	})
-	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageDrain: {layoutVersion: 2}, storageRollout: {}}`}, map[string]string{
-		`image: x, blocks: {size: 2Mi}, storage: {replicas: 4}`: "", `zone: b, replication: {consistencyMode: degraded}`: "zone replication",
-	})
-	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageDrain: {layoutVersion: 0}}`}, map[string]string{`storage: {replicas: 4}`: ""})
+	checkChanges(t, validate.ClusterChange,
+		[]string{storage, `status: {storageDrain: {layoutVersion: 2}, storageRollout: {}}`}, map[string]string{
+			`image: x, blocks: {size: 2Mi}, storage: {replicas: 4}`: "",
+			`zone: b, replication: {consistencyMode: degraded}`:     "zone replication",
+		})
+	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageDrain: {layoutVersion: 0}}`},
+		map[string]string{`storage: {replicas: 4}`: ""})
 	checkChanges(t, validate.ClusterChange, []string{storage, `status: {storageRollout: {}}`}, map[string]string{
-		`image: x, blocks: {size: 2Mi}, storage: {priorityClassName: p}`: "", `zone: b, storage: {replicas: 4}`: "zone storage.replicas",
+		`image: x, blocks: {size: 2Mi}, storage: {priorityClassName: p}`: "",
+		`zone: b, storage: {replicas: 4}`:                                "zone storage.replicas",
 	})
 }
 
 func TestClusterAnnotations(t *testing.T) {
-	for _, name := range []string{"purge-cluster-layout", "purge-cluster-layout-abort", "retry-migration", "migrate-legacy-rpc-secret", "acknowledge-legacy-config-migration"} {
+	for _, name := range []string{"purge-cluster-layout", "purge-cluster-layout-abort", "retry-migration",
+		"migrate-legacy-rpc-secret", "acknowledge-legacy-config-migration"} {
 		faults := validate.Cluster(build[v1beta2.GarageCluster](t, storage, "metadata: {annotations: {~/"+name+": x}}"))
 		assertFaults(t, "[~/"+name+"]", faults, name)
 		assert.ErrorContains(t, faults.ToAggregate(), "not supported")
 		assert.Contains(t, validate.Annotations(), core.Group+"/"+name)
 	}
-	assert.Len(t, validate.ClusterWarnings(build[v1beta2.GarageCluster](t, storage, "metadata: {annotations: {~/pause-reconcile: x}}")), 1)
+	assert.Len(t, validate.ClusterWarnings(build[v1beta2.GarageCluster](t, storage,
+		"metadata: {annotations: {~/pause-reconcile: x}}")), 1)
 }
 
 func TestClusterWarnings(t *testing.T) {

@@ -10,10 +10,10 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/internal/optional"
 )
 
-// ClusterWarnings lists what a cluster asks for in vain, or at a risk.
+// ClusterWarnings lists the fields of a cluster that have no effect, or carry a risk.
 func ClusterWarnings(c *v1beta2.GarageCluster) []string {
 	var w warnings
-	w.idleAnnotations(c.Annotations)
+	w.noEffectAnnotations(c.Annotations)
 	if optional.OrZero(c.Spec.LayoutManagement).MinNodesHealthy != 0 {
 		w.add(spec.Child("layoutManagement", "minNodesHealthy"), "it has no effect; remove it")
 	}
@@ -26,14 +26,18 @@ func ClusterWarnings(c *v1beta2.GarageCluster) []string {
 	w.budget(spec.Child("storage", "podDisruptionBudget"), optional.OrZero(c.Spec.Storage).PodDisruptionBudget)
 	w.budget(spec.Child("gateway", "podDisruptionBudget"), optional.OrZero(c.Spec.Gateway).PodDisruptionBudget)
 	if c.Spec.ZoneFrom != nil && c.AutoStorageReplicas() == 0 && len(c.Pools()) == 0 {
-		w.add(spec.Child("zoneFrom"), "it reaches only generated storage nodes, and there are none; set it on each GarageNode")
+		w.add(spec.Child("zoneFrom"),
+			"it reaches only generated storage nodes, and there are none; set it on each GarageNode")
 	}
 	return w
 }
 
 func (w *warnings) handle(c *v1beta2.GarageCluster) {
 	// The rest either describe the Garage behind the handle, or hold only their schema defaults.
-	describing := []string{"connectTo", "s3Api", "webApi", "admin", "network", "zone", "replication", "maintenance", "layoutManagement", "layoutPolicy", "imagePullPolicy"}
+	describing := []string{
+		"connectTo", "s3Api", "webApi", "admin", "network", "zone", "replication", "maintenance", "layoutManagement",
+		"layoutPolicy", "imagePullPolicy",
+	}
 	for _, name := range except(setFields(c.Spec), describing...) {
 		w.add(spec.Child(name), "it has no effect on a cluster that only has connectTo, which runs nothing; remove it")
 	}
@@ -48,13 +52,16 @@ func (w *warnings) durability(c *v1beta2.GarageCluster) {
 		w.emptyDir(spec.Child("storage", "data"))
 	}
 	if c.ConsistencyMode() == v1beta2.ConsistencyDangerous {
-		w.add(spec.Child("replication", "consistencyMode"), "a write is confirmed after one copy, and can be lost; use consistent for data that matters")
+		w.add(spec.Child("replication", "consistencyMode"),
+			"a write is confirmed after one copy, and can be lost; use consistent for data that matters")
 	}
 	if c.AssumesConsistentPeers() {
-		w.add(spec.Child("layoutManagement", "drain", "unverifiedPeersPolicy"), "a drain can lose data unless every node elsewhere runs in consistent mode; check that they do")
+		w.add(spec.Child("layoutManagement", "drain", "unverifiedPeersPolicy"),
+			"a drain can lose data unless every node elsewhere runs in consistent mode; check that they do")
 	}
 	if c.Federated() && c.Spec.Storage != nil && c.Spec.DeletionPolicy != v1beta2.DeletionDrain {
-		w.add(spec.Child("deletionPolicy"), "deleting this site would leave its roles in the shared layout; set Drain to move its data first")
+		w.add(spec.Child("deletionPolicy"),
+			"deleting this site would leave its roles in the shared layout; set Drain to move its data first")
 	}
 }
 
@@ -72,14 +79,17 @@ func (w *warnings) addresses(c *v1beta2.GarageCluster) {
 	case several && storage == "" && shared != "":
 		w.add(spec.Child("network", "rpcPublicAddr"), clash+"use storage.rpcPublicAddr with {ordinal}")
 	case c.Federated() && c.AutoStorageReplicas() > 0 && storage == "" && shared == "" && c.Spec.PublicEndpoint == nil:
-		w.add(spec.Child("publicEndpoint"), "other sites will dial Pod addresses; unless those are routed, set this or storage.rpcPublicAddr")
+		w.add(spec.Child("publicEndpoint"),
+			"other sites will dial Pod addresses; unless those are routed, set this or storage.rpcPublicAddr")
 	}
 	policy, endpoint := c.StoragePolicy(), optional.OrZero(c.Spec.PublicEndpoint)
 	if c.Shape() == v1beta2.ShapeEdge {
 		policy = c.GatewayPolicy()
 	}
-	if policy == v1beta2.LayoutManual && (endpoint.Type == core.EndpointNodePort || optional.OrZero(endpoint.LoadBalancer).PerNode) {
-		w.add(spec.Child("publicEndpoint"), clash+"under Manual it is one Service, so set publicEndpoint on each GarageNode")
+	if policy == v1beta2.LayoutManual &&
+		(endpoint.Type == core.EndpointNodePort || optional.OrZero(endpoint.LoadBalancer).PerNode) {
+		w.add(spec.Child("publicEndpoint"),
+			clash+"under Manual it is one Service, so set publicEndpoint on each GarageNode")
 	}
 	if c.AutoGatewayReplicas() > 1 && gateway != "" && !strings.Contains(gateway, "{ordinal}") {
 		w.add(spec.Child("gateway", "rpcPublicAddr"), clash+"run one gateway, or give each its own")

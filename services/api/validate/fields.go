@@ -18,7 +18,8 @@ func changedFields[T any](a, b T) []string {
 	var names []string
 	was, now := reflect.ValueOf(a), reflect.ValueOf(b)
 	for _, member := range reflect.VisibleFields(was.Type()) {
-		if !member.Anonymous && !same(was.FieldByIndex(member.Index).Interface(), now.FieldByIndex(member.Index).Interface()) {
+		if !member.Anonymous &&
+			!same(was.FieldByIndex(member.Index).Interface(), now.FieldByIndex(member.Index).Interface()) {
 			name, _, _ := strings.Cut(member.Tag.Get("json"), ",")
 			names = append(names, name)
 		}

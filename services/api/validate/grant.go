@@ -35,16 +35,18 @@ func GrantChange(old, next *v1beta1.GarageReferenceGrant) field.ErrorList {
 	return field.ErrorList(introduced(Grant, old, next))
 }
 
-// GrantWarnings lists what a grant gives in vain, or more widely than is usual.
+// GrantWarnings lists the entries of a grant that have no effect, or are unusually wide.
 func GrantWarnings(g *v1beta1.GarageReferenceGrant) []string {
 	var w warnings
 	for i, from := range g.Spec.From {
 		at := spec.Child("from").Index(i)
 		if from.Kind == core.KindAdminToken {
-			w.add(at.Child("kind"), "it has no effect, as a GarageAdminToken never refers across namespaces; remove the entry")
+			w.add(at.Child("kind"),
+				"it has no effect, as a GarageAdminToken never refers across namespaces; remove the entry")
 		}
 		if from.Namespace != "" && from.Namespace == g.Namespace {
-			w.add(at.Child("namespace"), "references within a namespace need no grant; name the namespace that refers to this one")
+			w.add(at.Child("namespace"),
+				"references within a namespace need no grant; name the namespace that refers to this one")
 		}
 		if from.NamespaceSelector != nil && selectsAll(from.NamespaceSelector) {
 			w.add(at.Child("namespaceSelector"), "an empty selector admits every namespace; add labels to narrow it")

@@ -42,7 +42,8 @@ func assertFaults(t *testing.T, want string, have field.ErrorList, about string)
 }
 
 func short(path string) string {
-	return strings.NewReplacer("metadata.annotations["+core.Group, "[~", core.Group, "~").Replace(strings.TrimPrefix(path, "spec."))
+	return strings.NewReplacer("metadata.annotations["+core.Group, "[~", core.Group, "~").
+		Replace(strings.TrimPrefix(path, "spec."))
 }
 
 // checkSpecs patches the spec of a good object in each way, and expects just the listed faults.
@@ -58,7 +59,8 @@ func checkSpecs[T any](t *testing.T, check func(*T) field.ErrorList, good string
 func checkChanges[T any](t *testing.T, check func(old, next *T) field.ErrorList, old []string, cases map[string]string) {
 	t.Helper()
 	for patch, want := range cases {
-		assertFaults(t, want, check(build[T](t, old...), build[T](t, append(slices.Clone(old), "spec: {"+patch+"}")...)), patch)
+		assertFaults(t, want,
+			check(build[T](t, old...), build[T](t, append(slices.Clone(old), "spec: {"+patch+"}")...)), patch)
 	}
 }
 

@@ -39,16 +39,19 @@ func KeyChange(old, next *v1beta1.GarageKey) field.ErrorList {
 	return field.ErrorList(introduced(Key, old, next))
 }
 
-// KeyWarnings lists what a key asks for in vain, or at a risk.
+// KeyWarnings lists the fields of a key that have no effect, or carry a risk.
 func KeyWarnings(k *v1beta1.GarageKey) []string {
 	var w warnings
 	if optional.OrZero(k.Spec.ImportKey).SecretAccessKey != "" {
-		w.add(spec.Child("importKey", "secretAccessKey"), "anyone who can read this object can read the secret; prefer importKey.secretRef")
+		w.add(spec.Child("importKey", "secretAccessKey"),
+			"anyone who can read this object can read the secret; prefer importKey.secretRef")
 	}
 	granted := k.Spec.BucketPermissions
-	if namesOneBucket := len(granted) == 1 && granted[0].BucketID == "" && k.Spec.AllBuckets == nil; *k.Template().IncludeBucketName && !namesOneBucket {
+	namesOneBucket := len(granted) == 1 && granted[0].BucketID == "" && k.Spec.AllBuckets == nil
+	if *k.Template().IncludeBucketName && !namesOneBucket {
 		w.add(spec.Child("secretTemplate", "includeBucketName"),
-			"it has no effect unless the key has one entry in bucketPermissions, by bucketRef or globalAlias, and no allBuckets")
+			"it has no effect unless the key has one entry in bucketPermissions, by bucketRef or globalAlias, "+
+				"and no allBuckets")
 	}
 	return w
 }
@@ -73,7 +76,8 @@ func (f *faults) bucketPermissions(at *field.Path, k *v1beta1.GarageKey) {
 		if len(targets) == 1 {
 			f.once(seen, entry, targets[0], "merge the two entries")
 		} else {
-			f.invalid(entry, field.OmitValueType{}, "a permission names one bucket; set exactly one of bucketRef, bucketId and globalAlias")
+			f.invalid(entry, field.OmitValueType{},
+				"a permission names one bucket; set exactly one of bucketRef, bucketId and globalAlias")
 		}
 		f.access(entry, permission.Access)
 	}
@@ -90,7 +94,8 @@ func (f *faults) importKey(at *field.Path, k *v1beta1.GarageKey) {
 		f.required(at, "there is no whole key pair to import; set secretRef, or both accessKeyId and secretAccessKey")
 	case !accessKeyID.MatchString(from.AccessKeyID):
 		// The value stays out: someone who swapped the two fields has put the secret here.
-		f.invalid(at.Child("accessKeyId"), field.OmitValueType{}, "Garage's key IDs are GK followed by letters and digits; copy it from `garage key info`")
+		f.invalid(at.Child("accessKeyId"), field.OmitValueType{},
+			"Garage's key IDs are GK followed by letters and digits; copy it from `garage key info`")
 	case from.AccessKeyIDKey != "" || from.SecretAccessKeyKey != "":
 		f.forbidden(at, "accessKeyIdKey and secretAccessKeyKey name entries of secretRef, which is not set; remove them")
 	}
@@ -101,9 +106,11 @@ func (f *faults) adoptedKey(at *field.Path, k *v1beta1.GarageKey) {
 	case k.Spec.ImportKey != nil:
 		f.forbidden(at, "importKey is set too; keep one of them")
 	case k.Cluster().Namespace != k.Namespace:
-		f.forbidden(at, "it would hand another namespace any key's secret; put the key in its cluster's namespace, or use importKey")
+		f.forbidden(at, "it would hand another namespace any key's secret; put the key in its cluster's namespace, "+
+			"or use importKey")
 	case !accessKeyID.MatchString(k.Spec.KeyID):
-		f.invalid(at, field.OmitValueType{}, "Garage's key IDs are GK followed by letters and digits; copy it from `garage key list`")
+		f.invalid(at, field.OmitValueType{},
+			"Garage's key IDs are GK followed by letters and digits; copy it from `garage key list`")
 	case k.Status.AccessKeyID != "" && k.Status.AccessKeyID != k.Spec.KeyID:
 		f.forbidden(at, "this object already holds another key; remove the field, or make a new GarageKey")
 	}
@@ -112,11 +119,13 @@ func (f *faults) adoptedKey(at *field.Path, k *v1beta1.GarageKey) {
 func (f *faults) importSecret(at *field.Path, k *v1beta1.GarageKey) {
 	from := k.Spec.ImportKey
 	if from.AccessKeyID != "" || from.SecretAccessKey != "" {
-		f.forbidden(at.Child("secretRef"), "inline values are set too; keep either secretRef or accessKeyId and secretAccessKey")
+		f.forbidden(at.Child("secretRef"),
+			"inline values are set too; keep either secretRef or accessKeyId and secretAccessKey")
 	}
 	f.name(at.Child("secretRef", "name"), from.SecretRef.Name)
 	if elsewhere(from.SecretRef.Namespace, k.Namespace) {
-		f.invalid(at.Child("secretRef", "namespace"), from.SecretRef.Namespace, "a Secret is never read across namespaces; copy it to %q", k.Namespace)
+		f.invalid(at.Child("secretRef", "namespace"), from.SecretRef.Namespace,
+			"a Secret is never read across namespaces; copy it to %q", k.Namespace)
 	}
 	id, secret := from.DataKeys()
 	seen := sets.New[string]()
@@ -128,7 +137,8 @@ func (f *faults) secretTemplate(at *field.Path, t v1beta1.SecretTemplate) {
 	f.name(at.Child("name"), t.Name)
 	f.metadata(at, t.Labels, t.Annotations)
 	if t.Type == corev1.SecretTypeServiceAccountToken || t.Type == corev1.SecretTypeBootstrapToken {
-		f.invalid(at.Child("type"), string(t.Type), "Kubernetes makes a credential of its own from a Secret of this type; use Opaque")
+		f.invalid(at.Child("type"), string(t.Type),
+			"Kubernetes makes a credential of its own from a Secret of this type; use Opaque")
 	}
 	seen := sets.New[string]()
 	for _, entry := range []struct {

@@ -55,7 +55,8 @@ func nodeOperation(n *v1beta1.GarageNode, cluster *v1beta2.GarageCluster) string
 	switch {
 	case n.Status.CyclePhase != "":
 		return "cycle"
-	case status.StorageRollout != nil && status.StorageRollout.GarageNodeUID == string(n.UID): // It allows more, also in a drain.
+	// A rollout allows more changes than a drain, so it is checked first.
+	case status.StorageRollout != nil && status.StorageRollout.GarageNodeUID == string(n.UID):
 		return "rollout"
 	case drainCommitted(optional.OrZero(cluster)) && status.StorageDrain.Actor.UID == string(n.UID):
 		return "drain"
@@ -87,7 +88,8 @@ func (f *faults) nodeVolumeChanges(old, next *v1beta1.GarageNode) {
 
 func (f *faults) cycleRequest(old, next *v1beta1.GarageNode) {
 	at := annotations.Key(core.AnnotationCycle)
-	if next.Annotations[core.AnnotationCycle] != "true" || optional.OrZero(old).Annotations[core.AnnotationCycle] == "true" {
+	if next.Annotations[core.AnnotationCycle] != "true" ||
+		optional.OrZero(old).Annotations[core.AnnotationCycle] == "true" {
 		return
 	}
 	switch {
@@ -97,9 +99,11 @@ func (f *faults) cycleRequest(old, next *v1beta1.GarageNode) {
 		f.forbidden(at, "only a storage node with a StatefulSet of its own can be cycled; remove the annotation")
 	case slices.ContainsFunc(nodeVolumes(next), func(v nodeVolume) bool { return v.ExistingClaim != "" }),
 		optional.OrZero(next.Spec.Network).RPCPublicAddr != "", next.Spec.PublicEndpoint != nil:
-		f.forbidden(at, "a replacement cannot share this node's existing claim or public address; add a node yourself, then drain this one")
-	// One that is outdated, or whose claim cannot grow, is not Ready, and a cycle is what mends it.
-	case !meta.IsStatusConditionTrue(old.Status.Conditions, core.ConditionReady) && !meta.IsStatusConditionTrue(old.Status.Conditions, core.ConditionJoined):
+		f.forbidden(at, "a replacement cannot share this node's existing claim or public address; "+
+			"add a node yourself, then drain this one")
+		// Joined is enough. A node that is outdated, or whose claim cannot grow, is not Ready, and a cycle repairs it.
+	case !meta.IsStatusConditionTrue(old.Status.Conditions, core.ConditionReady) &&
+		!meta.IsStatusConditionTrue(old.Status.Conditions, core.ConditionJoined):
 		f.forbidden(at, "the node is neither Ready nor Joined, so its data cannot be copied; wait until it is")
 	}
 }
@@ -124,9 +128,11 @@ func NodeDeletion(n *v1beta1.GarageNode, cluster *v1beta2.GarageCluster, foregro
 	switch {
 	case n.Spec.Gateway, neverJoined, cluster == nil, cluster.DeletionTimestamp != nil:
 	case foreground:
-		f.forbidden(field.NewPath("propagationPolicy"), "foreground deletion would stop the Pod before its role is gone; use --cascade=background")
+		f.forbidden(field.NewPath("propagationPolicy"),
+			"foreground deletion would stop the Pod before its role is gone; use --cascade=background")
 	case !meta.IsStatusConditionTrue(n.Status.Conditions, core.ConditionDrainPrepared):
-		f.required(annotations.Key(core.AnnotationDrain), "the node may hold the only copy of some data; set this to true, and delete once DrainPrepared is True")
+		f.required(annotations.Key(core.AnnotationDrain),
+			"the node may hold the only copy of some data; set this to true, and delete once DrainPrepared is True")
 	}
 	return f.list()
 }

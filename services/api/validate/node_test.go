@@ -46,7 +46,8 @@ func TestNode(t *testing.T) {
 	const member = `metadata: {ownerReferences: [{kind: GarageCluster, name: garage, controller: true}]},
 		spec: {backing: NodeLocalPool, nodeLocalPoolName: p, kubernetesNodeName: k, storage: null, tags: ["node-local-pool:p"]}`
 	assert.Empty(t, validate.Node(build[v1beta1.GarageNode](t, node, member)))
-	assertFaults(t, "metadata.name", validate.Node(build[v1beta1.GarageNode](t, node, "metadata: {name: "+strings.Repeat("a", 62)+"}")), "a long name")
+	assertFaults(t, "metadata.name",
+		validate.Node(build[v1beta1.GarageNode](t, node, "metadata: {name: "+strings.Repeat("a", 62)+"}")), "a long name")
 
 	checkWarnings(t, validate.NodeWarnings, node, map[string]string{
 		`gateway: true`:                                   "capacity",
@@ -67,34 +68,46 @@ func TestNodeChange(t *testing.T) {
 		`storage: {metadata: {existingClaim: c}}`:                                  "storage.metadata.existingClaim",
 		`storage: {data: null, dataPaths: [{size: 1Gi}]}`:                          "storage",
 	})
-	checkChanges(t, under(""), []string{node, `status: {cyclePhase: Syncing}`}, map[string]string{`image: x`: "image", `maintenance: {suspended: true}`: ""})
-	checkChanges(t, under(`storageDrain: {layoutVersion: 2, actor: {uid: "1"}}`), []string{node}, map[string]string{`image: x`: "image", `priorityClassName: x`: ""})
-	checkChanges(t, under(`storageDrain: {layoutVersion: 2, actor: {uid: "1"}}, storageRollout: {garageNodeUid: "1"}`), []string{node}, map[string]string{`image: x`: ""})
-	checkChanges(t, under(`storageRollout: {garageNodeUid: "1"}`), []string{node}, map[string]string{`image: x`: "", `zone: b`: "zone"})
+	checkChanges(t, under(""), []string{node, `status: {cyclePhase: Syncing}`}, map[string]string{
+		`image: x`: "image", `maintenance: {suspended: true}`: "",
+	})
+	checkChanges(t, under(`storageDrain: {layoutVersion: 2, actor: {uid: "1"}}`), []string{node},
+		map[string]string{`image: x`: "image", `priorityClassName: x`: ""})
+	checkChanges(t, under(`storageDrain: {layoutVersion: 2, actor: {uid: "1"}}, storageRollout: {garageNodeUid: "1"}`),
+		[]string{node}, map[string]string{`image: x`: ""})
+	checkChanges(t, under(`storageRollout: {garageNodeUid: "1"}`), []string{node},
+		map[string]string{`image: x`: "", `zone: b`: "zone"})
 }
 
 func TestNodeAnnotations(t *testing.T) {
-	const cycle, lost = `metadata: {annotations: {~/cycle: "true"}}`, `metadata: {annotations: {~/acknowledge-lost-source: %s}}`
+	const cycle, lost = `metadata: {annotations: {~/cycle: "true"}}`,
+		`metadata: {annotations: {~/acknowledge-lost-source: %s}}`
 	annotate := func(annotation string, old ...string) field.ErrorList {
-		return validate.NodeChange(build[v1beta1.GarageNode](t, old...), build[v1beta1.GarageNode](t, append(old, annotation)...), nil)
+		return validate.NodeChange(build[v1beta1.GarageNode](t, old...),
+			build[v1beta1.GarageNode](t, append(old, annotation)...), nil)
 	}
 	assert.Empty(t, annotate(cycle, node, joined))
-	assert.Empty(t, annotate(cycle, node, `status: {conditions: [{type: Ready, status: "False"}, {type: Joined, status: "True"}]}`))
+	assert.Empty(t, annotate(cycle, node,
+		`status: {conditions: [{type: Ready, status: "False"}, {type: Joined, status: "True"}]}`))
 	assertFaults(t, "[~/cycle]", annotate(cycle, node), "not ready")
-	assertFaults(t, "[~/cycle]", annotate(cycle, node, joined, `spec: {storage: {data: {existingClaim: c}}}`), "an existing claim")
+	assertFaults(t, "[~/cycle]", annotate(cycle, node, joined, `spec: {storage: {data: {existingClaim: c}}}`),
+		"an existing claim")
 	assertFaults(t, "[~/cycle]", validate.NodeChange(nil, build[v1beta1.GarageNode](t, node, cycle), nil), "at creation")
 	assert.Empty(t, annotate(fmt.Sprintf(lost, strings.ToUpper(nodeID)), node, joined))
-	assertFaults(t, "[~/acknowledge-lost-source]", annotate(fmt.Sprintf(lost, strings.Repeat("b", 64)), node, joined), "another node's ID")
+	assertFaults(t, "[~/acknowledge-lost-source]", annotate(fmt.Sprintf(lost, strings.Repeat("b", 64)), node, joined),
+		"another node's ID")
 }
 
 func TestNodeDeletion(t *testing.T) {
 	const prepared = `status: {conditions: [{type: DrainPrepared, status: "True"}]}`
 	cluster, holding := build[v1beta2.GarageCluster](t), build[v1beta1.GarageNode](t, node, joined)
 	assertFaults(t, "[~/drain]", validate.NodeDeletion(holding, cluster, false), "not drained")
-	assertFaults(t, "propagationPolicy", validate.NodeDeletion(build[v1beta1.GarageNode](t, node, joined, prepared), cluster, true), "in the foreground")
+	assertFaults(t, "propagationPolicy",
+		validate.NodeDeletion(build[v1beta1.GarageNode](t, node, joined, prepared), cluster, true), "in the foreground")
 	assert.Empty(t, validate.NodeDeletion(build[v1beta1.GarageNode](t, node, joined, prepared), cluster, false))
 	assert.Empty(t, validate.NodeDeletion(build[v1beta1.GarageNode](t, node), cluster, false))
-	assert.Empty(t, validate.NodeDeletion(build[v1beta1.GarageNode](t, node, joined, `spec: {gateway: true}`), cluster, false))
+	assert.Empty(t, validate.NodeDeletion(build[v1beta1.GarageNode](t, node, joined, `spec: {gateway: true}`),
+		cluster, false))
 	assert.Empty(t, validate.NodeDeletion(holding, build[v1beta2.GarageCluster](t, deleting), false))
 	assert.Empty(t, validate.NodeDeletion(holding, nil, false))
 }

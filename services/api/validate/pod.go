@@ -54,16 +54,19 @@ func (f *faults) environment(at *field.Path, env core.Environment) {
 	for i, source := range env.EnvFrom {
 		if slices.ContainsFunc(reservedEnv, func(name string) bool { return strings.HasPrefix(name, source.Prefix) }) {
 			f.invalid(at.Child("envFrom").Index(i).Child("prefix"), source.Prefix,
-				"with this prefix the source could set a reserved variable such as GARAGE_RPC_SECRET; use another prefix, or list the variables in env")
+				"with this prefix the source could set a reserved variable such as GARAGE_RPC_SECRET; "+
+					"use another prefix, or list the variables in env")
 		}
 	}
 }
 
-// tags refuses the layout tags that say whose a role is, but for those in own.
+// tags refuses the layout tags that identify a role's owner, except for those in own.
 func (f *faults) tags(at *field.Path, tags []string, own ...string) {
 	for i, tag := range tags {
-		if prefix, _, found := strings.Cut(tag, ":"); found && slices.Contains(reservedTags, prefix) && !slices.Contains(own, tag) {
-			f.invalid(at.Index(i), tag, "tags that start with %s: are set for you, and identify the role; remove it", prefix)
+		if prefix, _, found := strings.Cut(tag, ":"); found && slices.Contains(reservedTags, prefix) &&
+			!slices.Contains(own, tag) {
+			f.invalid(at.Index(i), tag,
+				"tags that start with %s: are set for you, and identify the role; remove it", prefix)
 		}
 	}
 }
@@ -79,7 +82,8 @@ func (f *faults) publicEndpoint(at *field.Path, endpoint *core.PublicEndpoint) {
 		return
 	}
 	if endpoint.Type != core.EndpointLoadBalancer && endpoint.Type != core.EndpointNodePort {
-		f.invalid(at.Child("type"), string(endpoint.Type), "this type is not supported; use LoadBalancer or NodePort, or set rpcPublicAddr")
+		f.invalid(at.Child("type"), string(endpoint.Type),
+			"this type is not supported; use LoadBalancer or NodePort, or set rpcPublicAddr")
 	}
 	if endpoint.ExternalIP != nil {
 		f.forbidden(at.Child("externalIP"), "it is not supported; set rpcPublicAddr instead")
@@ -97,7 +101,8 @@ func (f *faults) publicEndpoint(at *field.Path, endpoint *core.PublicEndpoint) {
 		}
 	}
 	if endpoint.Type == core.EndpointNodePort && len(optional.OrZero(endpoint.NodePort).ExternalAddresses) == 0 {
-		f.required(at.Child("nodePort", "externalAddresses"), "other sites need an address to dial; list those of your Kubernetes Nodes")
+		f.required(at.Child("nodePort", "externalAddresses"),
+			"other sites need an address to dial; list those of your Kubernetes Nodes")
 	}
 }
 

@@ -22,7 +22,8 @@ func (f *faults) clusterRef(at *field.Path, ref core.ClusterReference) {
 	f.reference(at, ref.Name, ref.Namespace)
 	if ref.KubeConfigSecretRef != nil {
 		f.forbidden(at.Child("kubeConfigSecretRef"),
-			"a reference cannot leave this Kubernetes cluster; remove it, and refer to a GarageCluster with connectTo.adminApiEndpoint")
+			"a reference cannot leave this Kubernetes cluster; remove it, "+
+				"and refer to a GarageCluster with connectTo.adminApiEndpoint")
 	}
 }
 
@@ -35,7 +36,7 @@ func (f *faults) localClusterRef(at *field.Path, ref core.ClusterReference, name
 	}
 }
 
-// elsewhere reports whether a reference leaves its namespace, which a file may not state.
+// elsewhere reports whether a reference leaves its namespace. own is empty for a file that states no namespace.
 func elsewhere(target, own string) bool { return target != "" && own != "" && target != own }
 
 func (f *faults) reference(at *field.Path, name, namespace string) {
@@ -100,7 +101,8 @@ func (f *faults) size(at *field.Path, size *resource.Quantity, least int64) {
 	switch {
 	case size == nil:
 	case size.CmpInt64(least) < 0:
-		f.invalid(at, size.String(), "it is below %d bytes; give a size such as 10Gi (the suffix m means thousandths)", least)
+		f.invalid(at, size.String(),
+			"it is below %d bytes; give a size such as 10Gi (the suffix m means thousandths)", least)
 	case size.Cmp(maxSize) > 0:
 		f.invalid(at, size.String(), "it is above %s; give a smaller size", &maxSize)
 	}
@@ -114,8 +116,10 @@ func (f *faults) endpoint(at *field.Path, endpoint string) {
 	u, err := url.Parse(endpoint)
 	switch {
 	case err != nil || u.Hostname() == "" || (u.Scheme != "http" && u.Scheme != "https"):
-		f.invalid(at, field.OmitValueType{}, "it is not an absolute http or https URL; write it like http://garage.example.com:3903")
+		f.invalid(at, field.OmitValueType{},
+			"it is not an absolute http or https URL; write it like http://garage.example.com:3903")
 	case u.User != nil || strings.ContainsAny(endpoint, "?#"):
-		f.invalid(at, field.OmitValueType{}, "it carries user info, a query or a fragment; remove them, and keep credentials in a Secret")
+		f.invalid(at, field.OmitValueType{},
+			"it carries user info, a query or a fragment; remove them, and keep credentials in a Secret")
 	}
 }

@@ -34,7 +34,8 @@ func (f *faults) volumeSource(at *field.Path, source *v1beta2.VolumeSource) {
 	f.claimOptions(at, source.Type, source.ClaimOptions)
 	f.size(at.Child("size"), source.Size, 1)
 	if source.VolumeClaimTemplateSpec != nil {
-		f.forbidden(at.Child("volumeClaimTemplateSpec"), "it is not supported; use size, storageClassName, accessModes and selector")
+		f.forbidden(at.Child("volumeClaimTemplateSpec"),
+			"it is not supported; use size, storageClassName, accessModes and selector")
 	}
 }
 
@@ -59,18 +60,18 @@ func (f *faults) dataVolume(at *field.Path, volume *v1beta2.Volume) {
 	case !emptyDir && volume.Size == nil && len(volume.Paths) == 0:
 		f.required(at.Child("size"), "a claim needs a size; set size, or paths")
 	}
-	var mounts []placed
+	var mounts []directory
 	for i, data := range volume.Paths {
 		entry := at.Child("paths").Index(i)
 		f.size(entry.Child("capacity"), data.Capacity, minCapacity)
 		f.volumeSource(entry.Child("volume"), optional.OrZero(data.Volume))
-		mounts = append(mounts, placed{entry.Child("path"), data.Path})
+		mounts = append(mounts, directory{entry.Child("path"), data.Path})
 	}
 	f.mountPaths(mounts)
 }
 
-// placed is a directory, with the field that names it.
-type placed struct {
+// directory is a path, with the field that names it.
+type directory struct {
 	at  *field.Path
 	dir string
 }
@@ -78,27 +79,29 @@ type placed struct {
 var reservedMounts = []string{"/data/metadata", "/etc/garage", "/secrets", "/var/run/garage-volume-markers"}
 
 // mountPaths checks data directories in the Garage container.
-func (f *faults) mountPaths(mounts []placed) {
+func (f *faults) mountPaths(mounts []directory) {
 	f.directories(mounts)
 	for _, mount := range mounts {
 		if i := slices.IndexFunc(reservedMounts, mount.overlaps); i >= 0 {
-			f.invalid(mount.at, mount.dir, "it overlaps %s, which is mounted for you; use a path such as /data/disk-1", reservedMounts[i])
+			f.invalid(mount.at, mount.dir, "it overlaps %s, which is mounted for you; use a path such as /data/disk-1",
+				reservedMounts[i])
 		}
 	}
 }
 
 // directories checks that each is a plain absolute path, apart from the others.
-func (f *faults) directories(dirs []placed) {
+func (f *faults) directories(dirs []directory) {
 	for i, d := range dirs {
 		if !path.IsAbs(d.dir) || d.dir != path.Clean(d.dir) || d.dir == "/" {
-			f.invalid(d.at, d.dir, "it must be an absolute path below /, with no trailing slash, . or ..; write it like /mnt/disk-1")
-		} else if j := slices.IndexFunc(dirs[:i], func(other placed) bool { return d.overlaps(other.dir) }); j >= 0 {
+			f.invalid(d.at, d.dir,
+				"it must be an absolute path below /, with no trailing slash, . or ..; write it like /mnt/disk-1")
+		} else if j := slices.IndexFunc(dirs[:i], func(other directory) bool { return d.overlaps(other.dir) }); j >= 0 {
 			f.invalid(d.at, d.dir, "it overlaps %s; give each its own directory", dirs[j].dir)
 		}
 	}
 }
 
-func (p placed) overlaps(dir string) bool {
+func (p directory) overlaps(dir string) bool {
 	return strings.HasPrefix(p.dir+"/", dir+"/") || strings.HasPrefix(dir+"/", p.dir+"/")
 }
 

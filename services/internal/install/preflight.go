@@ -166,7 +166,7 @@ func unreadable(ctx context.Context, client *kube.Client, namespace string, want
 		if err != nil {
 			return err
 		}
-		if lease != nil && replica.Held(lease.Object, time.Now()) {
+		if lease != nil && replica.LeaseValid(lease.Object, time.Now()) {
 			return fmt.Errorf("replica %s of Pitcrew %s; upgrade through the release in between, or stop it first", entry.APIServerID, problem)
 		}
 	}

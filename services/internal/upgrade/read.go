@@ -35,12 +35,15 @@ func Read(ctx context.Context, client *kube.Client) (readiness.Facts, error) {
 		serversErr = nil
 	}
 	return readiness.Facts{
-		Blockers: slices.Concat(clusters, nodes, reports, migrations, servers), APIServersKnown: served, Gate: readGate(ctx, client),
+		Blockers: slices.Concat(clusters, nodes, reports, migrations, servers), APIServersKnown: served,
+		Gate: readGate(ctx, client),
 	}, cmp.Or(clustersErr, nodesErr, reportsErr, crdsErr, serversErr)
 }
 
 // blockersOf goes through a kind page by page. Like a view, it passes over an object that does not decode.
-func blockersOf[T any](ctx context.Context, client *kube.Client, resource kube.Resource[T], of func(*T) []readiness.Blocker) (blockers []readiness.Blocker, served bool, err error) {
+func blockersOf[T any](
+	ctx context.Context, client *kube.Client, resource kube.Resource[T], of func(*T) []readiness.Blocker,
+) (blockers []readiness.Blocker, served bool, err error) {
 	for page, err := range resource.Pages(ctx, client, kube.Query{}) {
 		if apierrors.IsNotFound(err) {
 			return nil, false, nil
@@ -94,8 +97,8 @@ func readGate(ctx context.Context, client *kube.Client) *readiness.Gate {
 	return readiness.OfOperatorCondition(olms.Object)
 }
 
-// OperatorCondition reads one as v2 or, only where the API server has no v2, as v1: any write
-// through v1 erases spec.conditions. It returns nil, nil if there is none.
+// OperatorCondition reads an OperatorCondition, or returns nil, nil if there is none. It uses v1 only if the API server
+// has no v2, because any write through v1 erases spec.conditions.
 func OperatorCondition(ctx context.Context, client *kube.Client, ref kube.Ref) (*kube.Live[olm.OperatorCondition], error) {
 	resource := catalog.OperatorCondition
 	for _, resource.Version = range []string{"v2", "v1"} {

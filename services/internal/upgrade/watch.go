@@ -34,7 +34,8 @@ func Watch(v *view.View) *Watcher {
 		olms:    view.Of(v, catalog.OperatorCondition, readiness.OfOperatorCondition),
 	}
 	w.blockers = append(w.blockers, w.servers,
-		view.Of(v, catalog.Cluster, readiness.OfCluster), view.Of(v, catalog.Node, readiness.OfNode), view.Of(v, catalog.StorageReport, readiness.OfStorageReport))
+		view.Of(v, catalog.Cluster, readiness.OfCluster), view.Of(v, catalog.Node, readiness.OfNode),
+		view.Of(v, catalog.StorageReport, readiness.OfStorageReport))
 	return w
 }
 
@@ -42,7 +43,8 @@ func Watch(v *view.View) *Watcher {
 func (w *Watcher) OnChange(hook func(context.Context)) {
 	for _, table := range w.blockers {
 		table.OnChange(func(ctx context.Context, c view.Change[[]readiness.Blocker]) {
-			if c.Differs() && slices.ContainsFunc(c.Entries(), func(e *view.Entry[[]readiness.Blocker]) bool { return len(e.Facts) > 0 }) {
+			if c.Differs() && slices.ContainsFunc(c.Entries(),
+				func(e *view.Entry[[]readiness.Blocker]) bool { return len(e.Facts) > 0 }) {
 				hook(ctx)
 			}
 		})
@@ -71,9 +73,15 @@ func (w *Watcher) gate() *readiness.Gate {
 	case own.Facts.DefersTo.Name == "":
 		return own.Facts
 	case !w.view.Freshness(catalog.OperatorCondition.Kind).Served:
-		return &readiness.Gate{Kind: catalog.OperatorCondition.Kind, Object: own.Facts.DefersTo, Unreadable: "the watcher may not list OperatorConditions"}
+		return &readiness.Gate{
+			Kind: catalog.OperatorCondition.Kind, Object: own.Facts.DefersTo,
+			Unreadable: "the watcher may not list OperatorConditions",
+		}
 	case !w.view.Freshness(catalog.OperatorCondition.Kind).Covers(own.Facts.DefersTo.Namespace):
-		return &readiness.Gate{Kind: catalog.OperatorCondition.Kind, Object: own.Facts.DefersTo, Unreadable: "its namespace is not among --watch-namespaces"}
+		return &readiness.Gate{
+			Kind: catalog.OperatorCondition.Kind, Object: own.Facts.DefersTo,
+			Unreadable: "its namespace is not among --watch-namespaces",
+		}
 	}
 	if olms := w.olms.Get(own.Facts.DefersTo); olms != nil {
 		return olms.Facts

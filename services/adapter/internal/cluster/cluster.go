@@ -85,7 +85,7 @@ func (h *handler) skeleton() reconcile.Handler[v1beta2.GarageCluster, *pass] {
 			h.forget(ref)
 			return nil
 		},
-		Skip:     func(c *v1beta2.GarageCluster) bool { return topology.Unfinished(c) != "" },
+		Skip:     func(c *v1beta2.GarageCluster) bool { return topology.UnfinishedOperation(c) != "" },
 		Converge: h.converge,
 		Report:   h.report,
 	}

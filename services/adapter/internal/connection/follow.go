@@ -40,7 +40,7 @@ func factsOf(c *v1beta2.GarageCluster) clusterFacts {
 			c.Name + topology.GeneratedAdminToken, c.Name + topology.GeneratedRPCSecret, c.Name + topology.CopiedRPCSecret,
 		},
 	}
-	facts.Unfinished = topology.Unfinished(c)
+	facts.Unfinished = topology.UnfinishedOperation(c)
 	refs := []*corev1.SecretKeySelector{c.AdminTokenRef(), c.RPCSecretRef()}
 	if c.Spec.Admin != nil {
 		refs = append(refs, c.Spec.Admin.MetricsTokenSecretRef)

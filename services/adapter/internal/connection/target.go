@@ -39,7 +39,7 @@ func (r *Registry) Resolve(ctx context.Context, cluster *v1beta2.GarageCluster) 
 
 // target resolves one cluster. via holds the names of the clusters whose connectTo led to it.
 func (r *Resolver) target(ctx context.Context, cluster *v1beta2.GarageCluster, via []string) (Target, error) {
-	if operation := topology.Unfinished(cluster); operation != "" {
+	if operation := topology.UnfinishedOperation(cluster); operation != "" {
 		cause := fmt.Sprintf("garage-operator left GarageCluster %q in the middle of %s", cluster.Name, operation)
 		return Target{}, fault.Waiting(reason.ClusterNotReady, cause, "start it again and let it finish")
 	}

@@ -9,7 +9,7 @@ import (
 // Key is everything that Garage tells about an access key.
 type Key struct {
 	AccessKeyID string `json:"accessKeyId"`
-	// SecretAccessKey is set only by CreateKey and GetKeyWithSecret.
+	// SecretAccessKey is set only by GetKeyWithSecret.
 	SecretAccessKey string         `json:"secretAccessKey"`
 	Name            string         `json:"name"`
 	Created         *time.Time     `json:"created"`
@@ -75,11 +75,6 @@ func (c *Client) GetKeyWithSecret(ctx context.Context, id string) (*Key, error) 
 	}
 	query.Set("showSecretKey", "true")
 	return get[*Key](ctx, c, "GetKeyInfo", query)
-}
-
-// CreateKey makes a key with a random id and secret. Names are not unique, so each call makes one more.
-func (c *Client) CreateKey(ctx context.Context, key KeyUpdate) (*Key, error) {
-	return post[*Key](ctx, c, "CreateKey", nil, key)
 }
 
 // ImportKey makes a key from a given pair. It returns ErrKeyIDSpent if the id was ever used, even for this same pair.

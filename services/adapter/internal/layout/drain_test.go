@@ -56,7 +56,8 @@ func (s *scene) look(reason string) Progress {
 	s.Now = s.Now.Add(3 * time.Second)
 	progress := Verify(s.drain, s.Observation)
 	s.drain = progress.Drain
-	if require.Equal(s.t, reason == "", s.drain.CompletedAt != nil, "%v", progress.Waiting); reason != "" {
+	require.Equal(s.t, reason == "", s.drain.CompletedAt != nil, "%v", progress.Waiting)
+	if reason != "" {
 		require.Equal(s.t, reason, progress.Waiting.Reason)
 	}
 	return progress

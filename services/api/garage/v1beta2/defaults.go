@@ -164,7 +164,8 @@ func (c *GarageCluster) AdminTokenRef() *corev1.SecretKeySelector {
 // RPCSecretRef returns the RPC secret that the spec names, with its key filled in.
 // It is nil when the secret is generated, inherited through connectTo.clusterRef, or unknown.
 func (c *GarageCluster) RPCSecretRef() *corev1.SecretKeySelector {
-	return WithKey(cmp.Or(optional.OrZero(c.Spec.Network).RPCSecretRef, optional.OrZero(c.Spec.ConnectTo).RPCSecretRef), DefaultRPCSecretKey)
+	return WithKey(cmp.Or(optional.OrZero(c.Spec.Network).RPCSecretRef, optional.OrZero(c.Spec.ConnectTo).RPCSecretRef),
+		DefaultRPCSecretKey)
 }
 
 // IsEnabled reports whether the budget is wanted. A nil budget is not.

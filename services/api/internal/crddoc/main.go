@@ -42,7 +42,8 @@ var borrowed = map[string][]string{
 	"PersistentVolumeClaimSpec": {"dataSourceRef", "volumeName"},
 }
 
-// references names Kubernetes' own references, each by all of its fields. Ours have the same fields, but are not atomic.
+// references names Kubernetes' own references, each by all of its fields.
+// Ours have the same fields, but are not atomic.
 var references = map[string]string{
 	"name":           "LocalObjectReference",
 	"name,namespace": "SecretReference",
@@ -72,7 +73,8 @@ func main() {
 
 func printKind(crd *apiextensionsv1.CustomResourceDefinition, version apiextensionsv1.CustomResourceDefinitionVersion) {
 	root := version.Schema.OpenAPIV3Schema
-	fmt.Printf("\n## %s\n\n%s\n\n`%s/%s`, scope %s.\n", crd.Spec.Names.Kind, text(root.Description), crd.Spec.Group, version.Name, crd.Spec.Scope)
+	fmt.Printf("\n## %s\n\n%s\n\n`%s/%s`, scope %s.\n", crd.Spec.Names.Kind, text(root.Description), crd.Spec.Group,
+		version.Name, crd.Spec.Scope)
 	for _, part := range []string{"spec", "status"} {
 		if len(root.Properties[part].Properties) > 0 {
 			fmt.Printf("\n| Field of `%s` | Type | Meaning |\n|---|---|---|\n", part)

@@ -26,15 +26,15 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/telemetry"
 )
 
-// TokenURL is Google's.
+// TokenURL is Google's token endpoint.
 const TokenURL = "https://oauth2.googleapis.com/token"
 
-// Scope is all that a token is asked for.
+// Scope is the only OAuth scope that a token is requested for.
 const Scope = "https://www.googleapis.com/auth/compute"
 
 const (
 	requestTimeout = 20 * time.Second
-	mostCached     = 256
+	maxCached      = 256
 )
 
 // Kubeform's Secrets also carry a region and a zone, which a reservation does not need.
@@ -43,7 +43,7 @@ var knownKeys = []string{"credentials", "project", "region", "zone"}
 // Identity is who to call Google as.
 type Identity struct {
 	HTTP *http.Client
-	// Project is the Secret's or else its key's, and may be empty.
+	// Project is the one that the Secret names, or else the one in its key. It may be empty.
 	Project string
 }
 
@@ -57,7 +57,7 @@ type Store struct {
 	clients map[serviceAccount]*http.Client
 }
 
-// serviceAccount is all that is read of a key file. Its token_uri and universe_domain are not.
+// serviceAccount holds the fields that are read from a key file. Its token_uri and universe_domain are ignored.
 type serviceAccount struct {
 	Type         string `json:"type"`
 	ProjectID    string `json:"project_id"`
@@ -66,29 +66,34 @@ type serviceAccount struct {
 	PrivateKey   string `json:"private_key"`
 }
 
-// From reads a Secret, which is nil if there is none of that name. It makes no call.
+// From returns the identity in a Secret, without calling Google. secret is nil if no Secret has that name.
 func (s *Store) From(name string, secret *corev1.Secret) (Identity, error) {
 	if secret == nil {
-		return Identity{}, fault.Waiting(reason.SecretNotFound, fmt.Sprintf("Secret %q, which spec.providerRef names, does not exist", name),
+		return Identity{}, fault.Waiting(reason.SecretNotFound,
+			fmt.Sprintf("Secret %q, which spec.providerRef names, does not exist", name),
 			`create it, with a service-account key under "credentials"`)
 	}
 	invalid := func(cause, remedy string) (Identity, error) {
 		return Identity{}, fault.Waiting(reason.SecretInvalid, fmt.Sprintf("Secret %q %s", name, cause), remedy)
 	}
 	if unknown := sets.KeySet(secret.Data).Delete(knownKeys...); len(unknown) > 0 {
-		return invalid(fmt.Sprintf("has the entry %q, which is not supported", sets.List(unknown)[0]), "keep only "+strings.Join(knownKeys, ", "))
+		return invalid(fmt.Sprintf("has the entry %q, which is not supported", sets.List(unknown)[0]),
+			"keep only "+strings.Join(knownKeys, ", "))
 	}
 	project := string(trim(secret.Data["project"]))
 	key, hasKey := secret.Data["credentials"]
 	if !hasKey && s.PodIdentity == nil {
-		return invalid(`has no entry "credentials"`, "add a service-account key, or have an administrator pass --allow-pod-identity")
+		return invalid(`has no entry "credentials"`,
+			"add a service-account key, or have an administrator pass --allow-pod-identity")
 	}
 	if !hasKey {
 		return Identity{authorized(s.PodIdentity), project}, nil
 	}
 	var account serviceAccount
-	if json.Unmarshal(trim(key), &account) != nil || account.Type != "service_account" || account.ClientEmail == "" || !isRSAKey(account.PrivateKey) {
-		return invalid(`does not hold a service-account key under "credentials"`, "put the whole JSON file there; a path or another type of credential is not accepted")
+	if json.Unmarshal(trim(key), &account) != nil || account.Type != "service_account" || account.ClientEmail == "" ||
+		!isRSAKey(account.PrivateKey) {
+		return invalid(`does not hold a service-account key under "credentials"`,
+			"put the whole JSON file there; a path or another type of credential is not accepted")
 	}
 	return Identity{s.client(account), cmp.Or(project, account.ProjectID)}, nil
 }
@@ -97,7 +102,8 @@ func trim(value []byte) []byte { return bytes.TrimSpace(bytes.TrimPrefix(value, 
 
 func isRSAKey(text string) bool {
 	block, _ := pem.Decode([]byte(text))
-	return block != nil && strings.HasSuffix(block.Type, "PRIVATE KEY") && (parses(x509.ParsePKCS8PrivateKey(block.Bytes)) || parses(x509.ParsePKCS1PrivateKey(block.Bytes)))
+	return block != nil && strings.HasSuffix(block.Type, "PRIVATE KEY") &&
+		(parses(x509.ParsePKCS8PrivateKey(block.Bytes)) || parses(x509.ParsePKCS1PrivateKey(block.Bytes)))
 }
 
 func parses(key any, err error) bool {
@@ -111,7 +117,7 @@ func (s *Store) client(account serviceAccount) *http.Client {
 	if client := s.clients[account]; client != nil {
 		return client
 	}
-	if s.clients == nil || len(s.clients) >= mostCached { // Most are of rotated keys by then.
+	if s.clients == nil || len(s.clients) >= maxCached { // By then, most clients are for rotated keys.
 		s.clients = map[serviceAccount]*http.Client{}
 	}
 	config := jwt.Config{
@@ -127,7 +133,7 @@ var transport = sync.OnceValue(func() http.RoundTripper {
 	return telemetry.Transport(http.DefaultTransport, func(r *http.Request) string { return "google " + r.Method })
 })
 
-// authorized follows no redirect, which would carry the token along.
+// authorized returns a client that sends the tokens. It follows no redirect, which would carry a token along.
 func authorized(tokens oauth2.TokenSource) *http.Client {
 	return &http.Client{
 		Transport: &oauth2.Transport{Source: tokens, Base: transport()}, Timeout: requestTimeout,

@@ -13,7 +13,7 @@ import (
 	"strings"
 )
 
-// Endpoint is Google's.
+// Endpoint is the base URL of Google's API.
 const Endpoint = "https://compute.googleapis.com/compute/v1"
 
 const maxReplyBytes = 1 << 20
@@ -26,7 +26,8 @@ func (l Location) String() string {
 	return "projects/" + l.Project + "/zones/" + l.Zone + "/reservations/" + l.Name
 }
 
-var locationPattern = regexp.MustCompile(`^projects/([a-z0-9][-a-z0-9.:]*)/zones/([a-z][-a-z0-9]*)/reservations/([a-z][-a-z0-9]*)$`)
+var locationPattern = regexp.MustCompile(
+	`^projects/([a-z0-9][-a-z0-9.:]*)/zones/([a-z][-a-z0-9]*)/reservations/([a-z][-a-z0-9]*)$`)
 
 // ParseLocation accepts only parts that are safe in a URL's path.
 func ParseLocation(text string) (Location, bool) {
@@ -60,7 +61,8 @@ func (c Client) Insert(ctx context.Context, at Location, reservation Reservation
 
 // Resize starts to make a reservation hold count machines.
 func (c Client) Resize(ctx context.Context, at Location, count int64, requestID string) (*Operation, error) {
-	return call[Operation](ctx, c, http.MethodPost, at.inZone("reservations", at.Name, "resize"), requestID, resizeRequest{count})
+	return call[Operation](ctx, c, http.MethodPost, at.inZone("reservations", at.Name, "resize"), requestID,
+		resizeRequest{count})
 }
 
 // Delete starts to delete a reservation.
@@ -68,7 +70,7 @@ func (c Client) Delete(ctx context.Context, at Location, requestID string) (*Ope
 	return call[Operation](ctx, c, http.MethodDelete, at.inZone("reservations", at.Name), requestID, nil)
 }
 
-// Operation does not wait for the operation to end. It returns nil, nil for one that Google has forgotten.
+// Operation reads an operation without waiting for it to end. It returns nil, nil if Google no longer has it.
 func (c Client) Operation(ctx context.Context, at Location, name string) (*Operation, error) {
 	return orAbsent(call[Operation](ctx, c, http.MethodGet, at.inZone("operations", url.PathEscape(name)), "", nil))
 }
@@ -88,7 +90,8 @@ func call[T any](ctx context.Context, c Client, method, path, requestID string, 
 	if requestID != "" {
 		path += "?requestId=" + url.QueryEscape(requestID)
 	}
-	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.Endpoint, "/")+path, bytes.NewReader(body))
+	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.Endpoint, "/")+path,
+		bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
@@ -98,7 +101,8 @@ func call[T any](ctx context.Context, c Client, method, path, requestID string, 
 		return nil, transportError(err)
 	}
 	defer response.Body.Close()
-	if body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes)); err != nil {
+	body, err = io.ReadAll(io.LimitReader(response.Body, maxReplyBytes))
+	if err != nil {
 		return nil, transportError(err)
 	}
 	if response.StatusCode != http.StatusOK {

@@ -51,7 +51,8 @@ func KindOf(err error) Kind {
 	return 0
 }
 
-// codes are in lower case with no underscores, as a reply says quotaExceeded and an operation QUOTA_EXCEEDED.
+// codes maps Google's error codes to kinds. The keys are in lower case with no underscores, because a reply says
+// quotaExceeded where an operation says QUOTA_EXCEEDED.
 var codes = map[string]Kind{
 	"notfound": NotFound, "resourcenotfound": NotFound,
 	"zoneresourcepoolexhausted": Stockout, "zoneresourcepoolexhaustedwithdetails": Stockout,
@@ -71,7 +72,8 @@ func kindOfCode(code, message string) Kind {
 	return kind
 }
 
-// replyError goes by Google's reason first: a rate limit comes as 403, and a proxy's 404 is not absence.
+// replyError classifies a reply by Google's reason before its HTTP status.
+// A rate limit comes as 403, and a proxy's 404 does not mean that the reservation is absent.
 func replyError(status int, body []byte) *Error {
 	var reply struct {
 		Error struct {

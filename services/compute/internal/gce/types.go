@@ -41,13 +41,13 @@ type InstanceProperties struct {
 	LocalSSDs         []LocalSSD    `json:"localSsds,omitempty"`
 }
 
-// Accelerator converts to and from its Kubeform twin.
+// Accelerator has the same fields as Kubeform's type, so that one converts to the other.
 type Accelerator struct {
 	AcceleratorType  string `json:"acceleratorType"`
 	AcceleratorCount int64  `json:"acceleratorCount"`
 }
 
-// LocalSSD converts to and from its Kubeform twin.
+// LocalSSD has the same fields as Kubeform's type, so that one converts to the other.
 type LocalSSD struct {
 	DiskSizeGB int64  `json:"diskSizeGb,string"`
 	Interface  string `json:"interface,omitempty"`
@@ -77,7 +77,7 @@ type operationError struct {
 	} `json:"errorDetails"`
 }
 
-// Done reports whether the operation has ended, well or not.
+// Done reports whether the operation has ended, with or without success.
 func (o *Operation) Done() bool { return o.Status == "DONE" }
 
 // Err returns why the operation failed, or nil. Google reports that with HTTP 200.

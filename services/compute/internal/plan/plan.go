@@ -1,7 +1,7 @@
 // Package plan decides what to ask of Google next. It is pure.
 //
 // A reservation costs money while it exists and may not be obtainable again once it is gone. So
-// there is no step that replaces one, and none that touches one which is not the object's own.
+// no step replaces a reservation, and no step touches one that the object does not own.
 package plan
 
 import (
@@ -14,12 +14,12 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
-// Claim is how an object stands to the reservation that has its name.
-type Claim int
+// Ownership says whether an object owns the reservation that has its name.
+type Ownership int
 
 const (
 	// Absent means that there is no such reservation.
-	Absent Claim = iota
+	Absent Ownership = iota
 	// Owned means that the object made it, or adopted it earlier.
 	Owned
 	// Adoptable means that the object asks to take it over.
@@ -28,8 +28,8 @@ const (
 	Foreign
 )
 
-// ClaimOf judges have, which is nil if Google has none.
-func ClaimOf(r *kubeform.ComputeReservation, have *gce.Reservation) Claim {
+// OwnershipOf returns the object's ownership of have, which is nil if Google has no such reservation.
+func OwnershipOf(r *kubeform.ComputeReservation, have *gce.Reservation) Ownership {
 	switch state := r.Status.State; {
 	case have == nil:
 		return Absent
@@ -41,40 +41,43 @@ func ClaimOf(r *kubeform.ComputeReservation, have *gce.Reservation) Claim {
 	return Foreign
 }
 
-// Next returns the change to ask for, or "" if there is none. An error says why there can be none now.
-func Next(r *kubeform.ComputeReservation, have *gce.Reservation, pace Pace) (kubeform.Verb, error) {
-	claim, deleting := ClaimOf(r, have), r.DeletionTimestamp != nil
+// Next returns the change to ask for, or "" if none is needed. An error says why no change can be made now.
+func Next(r *kubeform.ComputeReservation, have *gce.Reservation, intervals Intervals) (kubeform.Verb, error) {
+	ownership, deleting := OwnershipOf(r, have), r.DeletionTimestamp != nil
 	switch {
-	case claim == Absent && deleting && !createUnanswered(r), claim == Foreign && deleting:
+	case ownership == Absent && deleting && !createUnanswered(r), ownership == Foreign && deleting:
 		return "", nil
-	case claim == Absent:
-		// Even for an object that is being deleted: a create that was never answered could land after
-		// the finalizer is gone, and repeating it is the only way to learn its fate.
+	case ownership == Absent:
+		// This holds even for an object that is being deleted. A create that was never answered could take effect after
+		// the finalizer is gone, and repeating it is the only way to learn its outcome.
 		return kubeform.VerbCreate, nil
-	case claim == Foreign:
-		return "", notOwned(r).After(pace.Retry)
+	case ownership == Foreign:
+		return "", notOwned(r).After(intervals.Retry)
 	case have.Status != gce.StatusReady && have.Status != gce.StatusInvalid:
-		return "", pace.Pending("Google reports the reservation as " + have.Status)
+		return "", intervals.Pending("Google reports the reservation as " + have.Status)
 	case deleting:
-		return kubeform.VerbDelete, shrinkable(have, 0, pace)
+		return kubeform.VerbDelete, checkResize(have, 0, intervals)
 	}
 	switch want := r.Spec.Machines().Count; {
 	case have.Status == gce.StatusInvalid:
-		return "", fault.Waiting(reason.ReservationInvalid, "Google reports the reservation as INVALID", "look at it in the Google Cloud console").After(pace.Retry)
+		return "", fault.Waiting(reason.ReservationInvalid, "Google reports the reservation as INVALID",
+			"look at it in the Google Cloud console").After(intervals.Retry)
 	case want != have.SpecificReservation.Count:
-		return kubeform.VerbResize, shrinkable(have, want, pace)
+		return kubeform.VerbResize, checkResize(have, want, intervals)
 	}
-	return "", matches(r, have) // Last, since no edit can mend a difference once the reservation is ours.
+	// This check comes last, since no edit can remove such a difference once the reservation is ours.
+	return "", matches(r, have)
 }
 
 // MayAdopt says why have cannot be taken over as it is, if it cannot.
-func MayAdopt(r *kubeform.ComputeReservation, have *gce.Reservation, pace Pace) error {
+func MayAdopt(r *kubeform.ComputeReservation, have *gce.Reservation, intervals Intervals) error {
 	if err := matches(r, have); err != nil {
 		return err
 	}
 	if held := have.SpecificReservation.Count; held > r.Spec.Machines().Count {
-		return fault.Waiting(reason.NotOwned, fmt.Sprintf("reservation %q holds %d machines, and adopting it would give some up", have.Name, held),
-			"set the count to that, and lower it afterwards if you mean to").After(pace.Retry)
+		return fault.Waiting(reason.NotOwned,
+			fmt.Sprintf("reservation %q holds %d machines, and adopting it would give some up", have.Name, held),
+			"set the count to that, and lower it afterwards if you mean to").After(intervals.Retry)
 	}
 	return nil
 }
@@ -85,20 +88,24 @@ func createUnanswered(r *kubeform.ComputeReservation) bool {
 
 func notOwned(r *kubeform.ComputeReservation) *fault.Fault {
 	if r.Status.State != nil {
-		return fault.Waiting(reason.NotOwned, fmt.Sprintf("reservation %q was deleted, and someone else has made another of that name", r.Spec.Name),
+		return fault.Waiting(reason.NotOwned,
+			fmt.Sprintf("reservation %q was deleted, and someone else has made another of that name", r.Spec.Name),
 			"to take that one over, delete this object and create it again with spec.adopt")
 	}
-	return fault.Waiting(reason.NotOwned, fmt.Sprintf("reservation %q exists, and this object did not create it", r.Spec.Name),
+	return fault.Waiting(reason.NotOwned,
+		fmt.Sprintf("reservation %q exists, and this object did not create it", r.Spec.Name),
 		"choose another spec.name, or set spec.adopt to take it over")
 }
 
-// shrinkable foresees Google's refusals to let have hold count machines.
-func shrinkable(have *gce.Reservation, count int64, pace Pace) error {
+// checkResize returns the error with which Google would refuse to resize have to count machines, or nil.
+func checkResize(have *gce.Reservation, count int64, intervals Intervals) error {
 	switch inUse := have.SpecificReservation.InUseCount; {
 	case have.Commitment != "":
-		return pace.Explain(&gce.Error{Kind: gce.Committed, Message: "it is attached to " + path.Base(have.Commitment)})
+		return intervals.Explain(&gce.Error{
+			Kind: gce.Committed, Message: "it is attached to " + path.Base(have.Commitment),
+		})
 	case have.SpecificReservationRequired && inUse > count:
-		return pace.Explain(&gce.Error{Kind: gce.InUse, Message: fmt.Sprintf("%d machines run on it", inUse)})
+		return intervals.Explain(&gce.Error{Kind: gce.InUse, Message: fmt.Sprintf("%d machines run on it", inUse)})
 	}
 	return nil
 }

@@ -13,15 +13,18 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
-var pace = Pace{Poll: time.Second, Retry: time.Hour}
+var intervals = Intervals{Poll: time.Second, Retry: time.Hour}
 
 func wanted() *kubeform.ComputeReservation {
 	r := &kubeform.ComputeReservation{ObjectMeta: metav1.ObjectMeta{UID: "a-1", Generation: 1}}
 	r.Spec.Name, r.Spec.Description = "r", "for Garage"
-	r.Spec.SpecificReservation = []kubeform.SpecificReservation{{Count: 3, InstanceProperties: []kubeform.InstanceProperties{{
-		MachineType: "n2", LocalSSDs: []kubeform.LocalSSD{{DiskSizeGB: 375}},
-		GuestAccelerators: []kubeform.GuestAccelerator{{AcceleratorType: "zones/z/acceleratorTypes/t4", AcceleratorCount: 1}},
-	}}}}
+	r.Spec.SpecificReservation = []kubeform.SpecificReservation{{Count: 3,
+		InstanceProperties: []kubeform.InstanceProperties{{
+			MachineType: "n2", LocalSSDs: []kubeform.LocalSSD{{DiskSizeGB: 375}},
+			GuestAccelerators: []kubeform.GuestAccelerator{
+				{AcceleratorType: "zones/z/acceleratorTypes/t4", AcceleratorCount: 1},
+			},
+		}}}}
 	return r
 }
 
@@ -39,21 +42,46 @@ func TestNext(t *testing.T) {
 		"one that matches is left alone": {edit: func(*object, *held) {}},
 		"Google's defaults are not drift": {edit: func(_ *object, h *held) {
 			p := &h.SpecificReservation.InstanceProperties
-			p.MinCPUPlatform, p.LocalSSDs[0].Interface, p.GuestAccelerators[0].AcceleratorType = "Any CPU Platform", "SCSI", "t4"
+			p.MinCPUPlatform, p.LocalSSDs[0].Interface, p.GuestAccelerators[0].AcceleratorType = "Any CPU Platform",
+				"SCSI", "t4"
 		}},
-		"an absent one is created":           {func(*object, *held) {}, true, "Create"},
-		"another count is resized":           {edit: func(_ *object, h *held) { h.SpecificReservation.Count = 5 }, want: "Resize"},
-		"another machine is not replaced":    {edit: func(_ *object, h *held) { h.SpecificReservation.InstanceProperties.MachineType = "c3" }, want: reason.ImmutableFieldDiffers},
-		"nor is one for named machines only": {edit: func(_ *object, h *held) { h.SpecificReservationRequired = true }, want: reason.ImmutableFieldDiffers},
-		"such a difference stops no resize":  {edit: func(_ *object, h *held) { h.SpecificReservationRequired, h.SpecificReservation.Count = true, 5 }, want: "Resize"},
-		"nor are other disks":                {edit: func(_ *object, h *held) { h.SpecificReservation.InstanceProperties.LocalSSDs = nil }, want: reason.ImmutableFieldDiffers},
+		"an absent one is created": {func(*object, *held) {}, true, "Create"},
+		"another count is resized": {
+			edit: func(_ *object, h *held) { h.SpecificReservation.Count = 5 }, want: "Resize",
+		},
+		"another machine is not replaced": {
+			edit: func(_ *object, h *held) {
+				h.SpecificReservation.InstanceProperties.MachineType = "c3"
+			}, want: reason.ImmutableFieldDiffers,
+		},
+		"nor is one for named machines only": {
+			edit: func(_ *object, h *held) { h.SpecificReservationRequired = true }, want: reason.ImmutableFieldDiffers,
+		},
+		"such a difference stops no resize": {
+			edit: func(_ *object, h *held) {
+				h.SpecificReservationRequired, h.SpecificReservation.Count = true, 5
+			}, want: "Resize",
+		},
+		"nor are other disks": {
+			edit: func(_ *object, h *held) {
+				h.SpecificReservation.InstanceProperties.LocalSSDs = nil
+			}, want: reason.ImmutableFieldDiffers,
+		},
 		"nor is another interface": {want: reason.ImmutableFieldDiffers, edit: func(r *object, _ *held) {
 			r.Spec.SpecificReservation[0].InstanceProperties[0].LocalSSDs[0].Interface = "NVME"
 		}},
-		"a change under way is awaited":   {edit: func(r *object, h *held) { r.DeletionTimestamp, h.Status = now, "UPDATING" }, want: reason.OperationPending},
-		"an invalid one is reported":      {edit: func(_ *object, h *held) { h.Status = gce.StatusInvalid }, want: reason.ReservationInvalid},
-		"a stranger's is not touched":     {edit: func(r *object, _ *held) { r.UID = "b-2" }, want: reason.NotOwned},
-		"nor deleted, even to be adopted": {edit: func(r *object, _ *held) { r.UID, r.DeletionTimestamp, r.Spec.Adopt = "b-2", now, true }},
+		"a change under way is awaited": {
+			edit: func(r *object, h *held) {
+				r.DeletionTimestamp, h.Status = now, "UPDATING"
+			}, want: reason.OperationPending,
+		},
+		"an invalid one is reported": {
+			edit: func(_ *object, h *held) { h.Status = gce.StatusInvalid }, want: reason.ReservationInvalid,
+		},
+		"a stranger's is not touched": {edit: func(r *object, _ *held) { r.UID = "b-2" }, want: reason.NotOwned},
+		"nor deleted, even to be adopted": {
+			edit: func(r *object, _ *held) { r.UID, r.DeletionTimestamp, r.Spec.Adopt = "b-2", now, true },
+		},
 		"an adopted one is known by ID": {edit: func(r *object, _ *held) {
 			r.UID, r.DeletionTimestamp, r.Status.State = "b-2", now, &kubeform.State{Lineage: "7"}
 		}, want: "Delete"},
@@ -64,19 +92,26 @@ func TestNext(t *testing.T) {
 		"unless a create may still land": {func(r *object, _ *held) {
 			r.DeletionTimestamp, r.Status.Operation = now, &kubeform.Operation{Verb: kubeform.VerbCreate}
 		}, true, "Create"},
-		"a commitment keeps it": {edit: func(r *object, h *held) { r.DeletionTimestamp, h.Commitment = now, "c" }, want: reason.Committed},
+		"a commitment keeps it": {
+			edit: func(r *object, h *held) { r.DeletionTimestamp, h.Commitment = now, "c" }, want: reason.Committed,
+		},
 		"so do machines that need it": {edit: func(r *object, h *held) {
 			r.DeletionTimestamp, h.SpecificReservationRequired, h.SpecificReservation.InUseCount = now, true, 1
 		}, want: reason.InUse},
-		"but not those that happen to use it": {edit: func(r *object, h *held) { r.DeletionTimestamp, h.SpecificReservation.InUseCount = now, 1 }, want: "Delete"},
+		"but not those that happen to use it": {
+			edit: func(r *object, h *held) {
+				r.DeletionTimestamp, h.SpecificReservation.InUseCount = now, 1
+			}, want: "Delete",
+		},
 	} {
 		r := wanted()
 		have := new(Request(r))
 		have.ID, have.Status = "7", gce.StatusReady
-		if tc.edit(r, have); tc.absent {
+		tc.edit(r, have)
+		if tc.absent {
 			have = nil
 		}
-		verb, err := Next(r, have, pace)
+		verb, err := Next(r, have, intervals)
 		if err != nil {
 			verb = kubeform.Verb(fault.Of(err).Reason)
 		}
@@ -87,9 +122,9 @@ func TestNext(t *testing.T) {
 func TestAdoptionGivesUpNoMachine(t *testing.T) {
 	r := wanted()
 	have := Request(r)
-	assert.NoError(t, MayAdopt(r, &have, pace))
+	assert.NoError(t, MayAdopt(r, &have, intervals))
 	have.SpecificReservation.Count++
-	assert.ErrorContains(t, MayAdopt(r, &have, pace), "holds 4 machines")
+	assert.ErrorContains(t, MayAdopt(r, &have, intervals), "holds 4 machines")
 }
 
 func TestADescriptionCannotForgeTheMarker(t *testing.T) {
@@ -103,15 +138,16 @@ func TestADescriptionCannotForgeTheMarker(t *testing.T) {
 func TestARefusalHoldsUntilItsTimeOrAnEdit(t *testing.T) {
 	r, now := wanted(), time.Now()
 	refuse := func(kind gce.Kind) {
-		r.Status.Failure = Remember(&kubeform.Operation{Verb: kubeform.VerbCreate, Generation: 1}, fault.Of(pace.Explain(&gce.Error{Kind: kind})), now)
+		r.Status.Failure = FailureRecord(&kubeform.Operation{Verb: kubeform.VerbCreate, Generation: 1},
+			fault.Of(intervals.Explain(&gce.Error{Kind: kind})), now)
 	}
 	refuse(gce.Stockout)
-	assert.True(t, fault.Is(Held(r, kubeform.VerbCreate, now.Add(59*time.Minute)), reason.Stockout))
-	assert.NoError(t, Held(r, kubeform.VerbCreate, now.Add(61*time.Minute)))
-	assert.NoError(t, Held(r, kubeform.VerbDelete, now))
+	assert.True(t, fault.Is(ActiveRefusal(r, kubeform.VerbCreate, now.Add(59*time.Minute)), reason.Stockout))
+	assert.NoError(t, ActiveRefusal(r, kubeform.VerbCreate, now.Add(61*time.Minute)))
+	assert.NoError(t, ActiveRefusal(r, kubeform.VerbDelete, now))
 
 	refuse(gce.Invalid)
-	assert.Equal(t, fault.ClassTerminal, fault.Of(Held(r, kubeform.VerbCreate, now.AddDate(1, 0, 0))).Class)
+	assert.Equal(t, fault.ClassTerminal, fault.Of(ActiveRefusal(r, kubeform.VerbCreate, now.AddDate(1, 0, 0))).Class)
 	r.Generation++
-	assert.NoError(t, Held(r, kubeform.VerbCreate, now))
+	assert.NoError(t, ActiveRefusal(r, kubeform.VerbCreate, now))
 }

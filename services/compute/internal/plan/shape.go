@@ -51,7 +51,9 @@ func Request(r *kubeform.ComputeReservation) gce.Reservation {
 // Output returns a reservation in Kubeform's shape.
 func Output(r *kubeform.ComputeReservation, at gce.Location, have *gce.Reservation) *kubeform.Reservation {
 	held := have.SpecificReservation
-	machine := kubeform.InstanceProperties{MachineType: held.InstanceProperties.MachineType, MinCPUPlatform: held.InstanceProperties.MinCPUPlatform}
+	machine := kubeform.InstanceProperties{
+		MachineType: held.InstanceProperties.MachineType, MinCPUPlatform: held.InstanceProperties.MinCPUPlatform,
+	}
 	for _, card := range held.InstanceProperties.GuestAccelerators {
 		machine.GuestAccelerators = append(machine.GuestAccelerators, kubeform.GuestAccelerator(card))
 	}
@@ -60,15 +62,19 @@ func Output(r *kubeform.ComputeReservation, at gce.Location, have *gce.Reservati
 	}
 	return &kubeform.Reservation{
 		ProviderRef: r.Spec.ProviderRef, Project: at.Project, Zone: at.Zone, Name: at.Name,
-		Description: marker.ReplaceAllString(have.Description, ""), SpecificReservationRequired: have.SpecificReservationRequired,
-		SpecificReservation: []kubeform.SpecificReservation{{Count: held.Count, InUseCount: held.InUseCount, InstanceProperties: []kubeform.InstanceProperties{machine}}},
+		Description:                 marker.ReplaceAllString(have.Description, ""),
+		SpecificReservationRequired: have.SpecificReservationRequired,
+		SpecificReservation: []kubeform.SpecificReservation{
+			{Count: held.Count, InUseCount: held.InUseCount, InstanceProperties: []kubeform.InstanceProperties{machine}},
+		},
 
-		ID: at.String(), SelfLink: have.SelfLink, CreationTimestamp: have.CreationTimestamp, Commitment: have.Commitment, Status: have.Status,
+		ID: at.String(), SelfLink: have.SelfLink, CreationTimestamp: have.CreationTimestamp,
+		Commitment: have.Commitment, Status: have.Status,
 	}
 }
 
-// matches fails if a field that Google cannot change is not as the spec says. What the spec leaves
-// out is Google's to choose, and is no difference, but for specificReservationRequired, which is then false.
+// matches fails if a field that Google cannot change differs from the spec. Google may choose any field that the spec
+// leaves out. The exception is specificReservationRequired, which must then be false.
 func matches(r *kubeform.ComputeReservation, have *gce.Reservation) error {
 	want, held := Request(r).SpecificReservation.InstanceProperties, have.SpecificReservation.InstanceProperties
 	if strings.EqualFold(want.MinCPUPlatform, "automatic") {
@@ -78,7 +84,10 @@ func matches(r *kubeform.ComputeReservation, have *gce.Reservation) error {
 	var differences []string
 	for _, f := range []struct{ name, want, have string }{
 		{"description", r.Spec.Description, marker.ReplaceAllString(have.Description, "")},
-		{"specificReservationRequired", strconv.FormatBool(r.Spec.SpecificReservationRequired), strconv.FormatBool(have.SpecificReservationRequired)},
+		{
+			"specificReservationRequired", strconv.FormatBool(r.Spec.SpecificReservationRequired),
+			strconv.FormatBool(have.SpecificReservationRequired),
+		},
 		{"machineType", want.MachineType, path.Base(held.MachineType)},
 		{"minCPUPlatform", want.MinCPUPlatform, held.MinCPUPlatform},
 		{"guestAccelerators", cards(want), cards(held)},
@@ -91,8 +100,10 @@ func matches(r *kubeform.ComputeReservation, have *gce.Reservation) error {
 	if len(differences) == 0 {
 		return nil
 	}
-	return fault.Terminal(reason.ImmutableFieldDiffers, strings.Join(differences, ", and ")+", which cannot be changed in place",
-		"it is never replaced, as the capacity might not come back; create another ComputeReservation or, to adopt this one, make the spec match")
+	return fault.Terminal(reason.ImmutableFieldDiffers,
+		strings.Join(differences, ", and ")+", which cannot be changed in place",
+		"it is never replaced, as the capacity might not come back; create another ComputeReservation or, "+
+			"to adopt this one, make the spec match")
 }
 
 func cards(machine gce.InstanceProperties) string {
@@ -120,7 +131,8 @@ func IgnoredOutputs(r *kubeform.ComputeReservation) []string {
 	var names []string
 	for name, set := range map[string]bool{
 		"id": r.Spec.ID != "", "selfLink": r.Spec.SelfLink != "", "creationTimestamp": r.Spec.CreationTimestamp != "",
-		"commitment": r.Spec.Commitment != "", "status": r.Spec.Status != "", "specificReservation[0].inUseCount": r.Spec.Machines().InUseCount != 0,
+		"commitment": r.Spec.Commitment != "", "status": r.Spec.Status != "",
+		"specificReservation[0].inUseCount": r.Spec.Machines().InUseCount != 0,
 	} {
 		if set {
 			names = append(names, "spec."+name)

@@ -28,7 +28,7 @@ import (
 type Config struct {
 	Endpoint    string
 	Credentials *credentials.Store
-	Pace        plan.Pace
+	Intervals   plan.Intervals
 	// Drift is how often a reservation that is in order is read again.
 	Drift time.Duration
 }
@@ -80,7 +80,7 @@ func secretOf(r *kubeform.ComputeReservation) kube.Ref {
 
 func (h *handler) converge(ctx context.Context, live *liveReservation) (*pass, error) {
 	p := &pass{handler: h, live: live, r: live.Object.DeepCopy()}
-	return p, h.Pace.ExplainFor(p.r, p.converge(ctx))
+	return p, h.Intervals.ExplainFor(p.r, p.converge(ctx))
 }
 
 // finalize deletes the reservation at Google, unless there is none or it is to be retained.

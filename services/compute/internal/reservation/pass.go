@@ -24,7 +24,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
-// pass is one look at one object.
+// pass is one reconciliation of one object.
 type pass struct {
 	*handler
 	live *kube.Live[kubeform.ComputeReservation]
@@ -46,11 +46,11 @@ func (p *pass) converge(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	verb, err := plan.Next(p.r, have, p.Pace)
+	verb, err := plan.Next(p.r, have, p.Intervals)
 	if verb == "" || err != nil {
 		return err
 	}
-	if err := plan.Held(p.r, verb, time.Now()); err != nil {
+	if err := plan.ActiveRefusal(p.r, verb, time.Now()); err != nil {
 		return err
 	}
 	return p.request(ctx, verb)
@@ -71,49 +71,57 @@ func (p *pass) connect(ctx context.Context) error {
 	}
 	p.google = gce.Client{Endpoint: p.Endpoint, HTTP: identity.HTTP}
 
-	// Once recorded, the place stays: a Secret that names another project must not lead to a second reservation.
-	wanted := gce.Location{Project: cmp.Or(p.r.Spec.Project, identity.Project), Zone: p.r.Spec.ZoneName(), Name: p.r.Spec.Name}
+	// A recorded location is kept, so that a Secret that now names another project cannot lead to a second reservation.
+	wanted := gce.Location{
+		Project: cmp.Or(p.r.Spec.Project, identity.Project), Zone: p.r.Spec.ZoneName(), Name: p.r.Spec.Name,
+	}
 	var valid bool
-	if p.at, valid = gce.ParseLocation(cmp.Or(p.r.Status.Location, wanted.String())); !valid {
-		return fault.Waiting(reason.SecretInvalid, fmt.Sprintf("Secret %q gives no valid project ID", data.Name), `set spec.project, or the Secret's "project"`)
+	p.at, valid = gce.ParseLocation(cmp.Or(p.r.Status.Location, wanted.String()))
+	if !valid {
+		return fault.Waiting(reason.SecretInvalid, fmt.Sprintf("Secret %q gives no valid project ID", data.Name),
+			`set spec.project, or the Secret's "project"`)
 	}
 	return nil
 }
 
-// observe reads the reservation, and notes in the status what it is to this object.
+// observe reads the reservation, and records in the status whether this object owns it.
 func (p *pass) observe(ctx context.Context) (*gce.Reservation, error) {
 	have, err := p.google.Get(ctx, p.at)
 	if err != nil {
 		return nil, err
 	}
-	switch plan.ClaimOf(p.r, have) {
+	switch plan.OwnershipOf(p.r, have) {
 	case plan.Absent:
 		p.r.Status.Output = nil
 	case plan.Foreign:
 		p.r.Status.Output = nil
 		p.dropRequest()
 	case plan.Owned:
-		p.hold(have)
+		p.recordOwned(have)
 	case plan.Adoptable:
 		return have, p.adopt(ctx, have)
 	}
 	return have, nil
 }
 
-// hold records have as the object's own, and forgets an unanswered request that it shows to be done.
-func (p *pass) hold(have *gce.Reservation) {
+// recordOwned records have as the object's own. It also clears an unanswered request if have shows that it took effect.
+func (p *pass) recordOwned(have *gce.Reservation) {
 	s, count := &p.r.Status, have.SpecificReservation.Count
 	if s.State == nil || s.State.Lineage != have.ID || s.Output == nil || s.Output.Machines().Count != count {
-		s.State = &kubeform.State{Version: 1, TerraformVersion: "none", Serial: ptr.Deref(s.State, kubeform.State{}).Serial + 1, Lineage: have.ID}
+		s.State = &kubeform.State{
+			Version: 1, TerraformVersion: "none", Serial: ptr.Deref(s.State, kubeform.State{}).Serial + 1,
+			Lineage: have.ID,
+		}
 	}
 	s.Location, s.Output = p.at.String(), plan.Output(p.r, p.at, have)
-	if op := s.Operation; op != nil && (op.Verb == kubeform.VerbCreate || op.Verb == kubeform.VerbResize && op.Count == count) {
+	if op := s.Operation; op != nil &&
+		(op.Verb == kubeform.VerbCreate || op.Verb == kubeform.VerbResize && op.Count == count) {
 		s.Operation = nil
 	}
 }
 
 func (p *pass) adopt(ctx context.Context, have *gce.Reservation) error {
-	if err := plan.MayAdopt(p.r, have, p.Pace); err != nil {
+	if err := plan.MayAdopt(p.r, have, p.Intervals); err != nil {
 		p.dropRequest()
 		return err
 	}
@@ -124,16 +132,20 @@ func (p *pass) adopt(ctx context.Context, have *gce.Reservation) error {
 		return err
 	}
 	for _, other := range all {
-		if o := other.Object; o.UID != p.r.UID && (o.UID == plan.MadeBy(have) || o.Status.State != nil && o.Status.State.Lineage == have.ID) {
-			return fault.Waiting(reason.NotOwned, fmt.Sprintf("reservation %q belongs to ComputeReservation %s", have.Name, other.Ref()),
-				"delete that one with spec.deletionPolicy set to Retain first").After(p.Pace.Retry)
+		if o := other.Object; o.UID != p.r.UID &&
+			(o.UID == plan.MadeBy(have) || o.Status.State != nil && o.Status.State.Lineage == have.ID) {
+			return fault.Waiting(reason.NotOwned,
+				fmt.Sprintf("reservation %q belongs to ComputeReservation %s", have.Name, other.Ref()),
+				"delete that one with spec.deletionPolicy set to Retain first").After(p.Intervals.Retry)
 		}
 	}
-	p.hold(have)
+	p.recordOwned(have)
 	if err := p.save(ctx); err != nil {
 		return err
 	}
-	p.env.Record(ctx, p.live, service.Activity{Action: "ReservationAdopted", Cause: service.CauseDeclared, Message: "took over " + p.at.String()})
+	p.env.Record(ctx, p.live, service.Activity{
+		Action: "ReservationAdopted", Cause: service.CauseDeclared, Message: "took over " + p.at.String(),
+	})
 	return nil
 }
 
@@ -147,7 +159,8 @@ func (p *pass) report(ctx context.Context, outcome error) error {
 	var message string
 	if outcome == nil {
 		s.Failure, s.Operation = nil, nil
-		message = fmt.Sprintf("Google holds %d of %s in %s", s.Output.Machines().Count, s.Output.Machines().Machine().MachineType, p.at.Zone)
+		message = fmt.Sprintf("Google holds %d of %s in %s", s.Output.Machines().Count,
+			s.Output.Machines().Machine().MachineType, p.at.Zone)
 		if ignored := plan.IgnoredOutputs(p.r); len(ignored) > 0 {
 			message += "; only Google sets " + strings.Join(ignored, ", ") + ", so the value given has no effect"
 		}

@@ -38,10 +38,10 @@ func (p *pass) request(ctx context.Context, verb kubeform.Verb) error {
 		op.Name = started.Name
 		p.recordStart(ctx, op)
 		return p.pending(op)
-	case kind == gce.NotFound && verb != kubeform.VerbCreate: // It went a moment ago, as the next read will show.
+	case kind == gce.NotFound && verb != kubeform.VerbCreate: // The next read will show that it is gone.
 		p.dropRequest()
 		return p.pending(op)
-	case plan.Final(err):
+	case plan.IsDefinite(err):
 		return p.refused(op, err)
 	case !repeat && kind != gce.Unavailable && kind != 0:
 		p.dropRequest()
@@ -59,7 +59,7 @@ func (p *pass) send(ctx context.Context, op *kubeform.Operation) (*gce.Operation
 	return p.google.Delete(ctx, p.at, op.RequestID)
 }
 
-// follow returns nil once no operation is known to be under way. A read of the reservation then says what it did.
+// follow returns nil once no operation is known to be under way. The next read of the reservation shows the result.
 func (p *pass) follow(ctx context.Context) error {
 	op := p.r.Status.Operation
 	if op == nil || op.Name == "" {
@@ -74,28 +74,30 @@ func (p *pass) follow(ctx context.Context) error {
 	case have == nil || have.Err() == nil:
 		p.r.Status.Operation, p.r.Status.Failure = nil, nil
 	default:
-		// Planning goes on: the spec may no longer want what failed, and if it does, the record holds it back.
+		// Planning goes on, since the spec may no longer ask for what failed.
+		// If it does, the recorded failure delays it.
 		_ = p.refused(op, have.Err())
 	}
 	return nil
 }
 
 func (p *pass) pending(op *kubeform.Operation) error {
-	return p.Pace.Pending(fmt.Sprintf("waiting for Google to %s the reservation", strings.ToLower(string(op.Verb))))
+	return p.Intervals.Pending(fmt.Sprintf("waiting for Google to %s the reservation", strings.ToLower(string(op.Verb))))
 }
 
 // refused closes a request that Google has turned down for good, and returns the fault to report.
 func (p *pass) refused(op *kubeform.Operation, err error) error {
 	p.dropRequest()
-	refusal := fault.Of(p.Pace.ExplainFor(p.r, err))
-	p.r.Status.Failure = plan.Remember(op, refusal, time.Now())
+	refusal := fault.Of(p.Intervals.ExplainFor(p.r, err))
+	p.r.Status.Failure = plan.FailureRecord(op, refusal, time.Now())
 	return refusal
 }
 
-// dropRequest forgets a request that is known to have had no effect. An object that has never held
-// a reservation then has no place either, so all of its spec may change again.
+// dropRequest forgets a request that is known to have had no effect.
+// If the object has never held a reservation, its location is cleared too, so that all of its spec may change again.
 func (p *pass) dropRequest() {
-	if p.r.Status.Operation = nil; p.r.Status.State == nil {
+	p.r.Status.Operation = nil
+	if p.r.Status.State == nil {
 		p.r.Status.Location = ""
 	}
 }
@@ -112,6 +114,7 @@ func (p *pass) recordStart(ctx context.Context, op *kubeform.Operation) {
 		activity.Cause, activity.After = service.CauseDeleted, ""
 	}
 	activity.Action = "Reservation" + string(op.Verb) + "Requested"
-	activity.Message = fmt.Sprintf("asked Google to %s %s, in operation %s", strings.ToLower(string(op.Verb)), p.at, op.Name)
+	activity.Message = fmt.Sprintf("asked Google to %s %s, in operation %s",
+		strings.ToLower(string(op.Verb)), p.at, op.Name)
 	p.env.Record(ctx, p.live, activity)
 }

@@ -23,7 +23,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/upgrade"
 )
 
-// recheckOLM makes up for the watcher, which may have no right to see OperatorConditions.
+// recheckOLM is how often the OperatorCondition is read again, since the watcher may have no right to watch it.
 const recheckOLM = time.Minute
 
 type announcer struct {
@@ -43,7 +43,8 @@ func Loop(env *service.Env, v *view.View, operatorCondition string) work.Loop {
 	a.queue.After(only, 0)
 	a.facts.OnChange(func(ctx context.Context) { a.queue.Add(ctx, only) })
 	pass := reconcile.Handler[pitcrewapi.UpgradeCondition, struct{}]{
-		Client: env.Kube, Resource: catalog.UpgradeCondition, Missing: a.create, Converge: a.converge, Report: copyToStatus,
+		Client: env.Kube, Resource: catalog.UpgradeCondition, Missing: a.create, Converge: a.converge,
+		Report: copyToStatus,
 	}
 	return work.Loop{Queue: a.queue, Handle: pass.Handle}
 }
@@ -58,7 +59,7 @@ func (a *announcer) create(ctx context.Context, ref kube.Ref) error {
 	fresh := &pitcrewapi.UpgradeCondition{ObjectMeta: metav1.ObjectMeta{Name: ref.Name}}
 	a.setSpec(fresh, want)
 	if _, err := catalog.UpgradeCondition.Create(ctx, a.client, fresh); err != nil {
-		return errors.Join(err, a.tellOLM(ctx, want))
+		return errors.Join(err, a.reportToOLM(ctx, want))
 	}
 	a.queue.Add(ctx, ref)
 	return nil
@@ -69,12 +70,12 @@ func (a *announcer) converge(ctx context.Context, own *kube.Live[pitcrewapi.Upgr
 	if a.olm.Name != "" {
 		a.queue.After(own.Ref(), recheckOLM)
 	}
-	olmErr := a.tellOLM(ctx, want)
+	olmErr := a.reportToOLM(ctx, want)
 	ownErr := own.Patch(ctx, func(u *pitcrewapi.UpgradeCondition) { a.setSpec(u, want) })
 	return struct{}{}, errors.Join(olmErr, ownErr)
 }
 
-// setSpec plays the operator, which reports in the spec of an OperatorCondition.
+// setSpec writes the condition into the spec, as an operator does in an OperatorCondition.
 func (a *announcer) setSpec(u *pitcrewapi.UpgradeCondition, want metav1.Condition) {
 	meta.SetStatusCondition(&u.Spec.Conditions, want)
 	u.Spec.OperatorCondition = nil
@@ -83,7 +84,7 @@ func (a *announcer) setSpec(u *pitcrewapi.UpgradeCondition, want metav1.Conditio
 	}
 }
 
-// copyToStatus plays OLM, which copies the spec's conditions to the status.
+// copyToStatus copies the spec's conditions to the status, as OLM does in an OperatorCondition.
 func copyToStatus(ctx context.Context, own *kube.Live[pitcrewapi.UpgradeCondition], _ struct{}, _ error) error {
 	return own.PatchStatus(ctx, func(u *pitcrewapi.UpgradeCondition) {
 		u.Status.Conditions = slices.Clone(u.Spec.Conditions)
@@ -93,8 +94,8 @@ func copyToStatus(ctx context.Context, own *kube.Live[pitcrewapi.UpgradeConditio
 	})
 }
 
-// tellOLM needs only get and patch on the one object, which is what OLM grants. It never creates it.
-func (a *announcer) tellOLM(ctx context.Context, want metav1.Condition) error {
+// reportToOLM writes the condition into the OperatorCondition. It only gets and patches, which is all that OLM grants.
+func (a *announcer) reportToOLM(ctx context.Context, want metav1.Condition) error {
 	if a.olm.Name == "" {
 		return nil
 	}
@@ -104,7 +105,9 @@ func (a *announcer) tellOLM(ctx context.Context, want metav1.Condition) error {
 		return err
 	case olms.Type().Version == "v1":
 		want.ObservedGeneration = olms.Object.Generation
-		return olms.PatchStatus(ctx, func(o *olm.OperatorCondition) { meta.SetStatusCondition(&o.Status.Conditions, want) })
+		return olms.PatchStatus(ctx, func(o *olm.OperatorCondition) {
+			meta.SetStatusCondition(&o.Status.Conditions, want)
+		})
 	}
 	return olms.Patch(ctx, func(o *olm.OperatorCondition) { meta.SetStatusCondition(&o.Spec.Conditions, want) })
 }

@@ -16,8 +16,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
-// Keeper holds the certificate that is being served. It is safe for concurrent use.
-type Keeper struct {
+// Reloader holds the certificate that is being served. It is safe for concurrent use.
+type Reloader struct {
 	// Refresh returns the certificate to serve from now on, or nil while the converter is not registered.
 	Refresh func(context.Context) (*tls.Certificate, error)
 	// Every is how often Refresh is called once there is a certificate.
@@ -28,14 +28,16 @@ type Keeper struct {
 }
 
 // Run refreshes the certificate until ctx ends. A failure leaves the last good one in place.
-func (k *Keeper) Run(ctx context.Context, log *slog.Logger) {
+func (k *Reloader) Run(ctx context.Context, log *slog.Logger) {
 	for {
 		cert, err := k.Refresh(ctx)
-		if last := k.problem.Swap(&err); err != nil && ctx.Err() == nil && (last == nil || *last == nil) {
+		last := k.problem.Swap(&err)
+		if err != nil && ctx.Err() == nil && (last == nil || *last == nil) {
 			log.Warn("certificate was not refreshed", "err", err)
 		}
 		if cert != nil {
-			if old := k.serving.Swap(cert); old == nil || !old.Leaf.Equal(cert.Leaf) {
+			old := k.serving.Swap(cert)
+			if old == nil || !old.Leaf.Equal(cert.Leaf) {
 				log.Info("serving a certificate", "expires", cert.Leaf.NotAfter)
 			}
 		}
@@ -49,8 +51,8 @@ func (k *Keeper) Run(ctx context.Context, log *slog.Logger) {
 	}
 }
 
-// Ready returns nil once there is a certificate, or nothing that would ask for one.
-func (k *Keeper) Ready() error {
+// Ready returns nil once there is a certificate, or if no webhook is registered that would need one.
+func (k *Reloader) Ready() error {
 	if k.serving.Load() != nil {
 		return nil
 	}
@@ -61,22 +63,23 @@ func (k *Keeper) Ready() error {
 }
 
 // Get is a [tls.Config.GetCertificate].
-func (k *Keeper) Get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
+func (k *Reloader) Get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 	if cert := k.serving.Load(); cert != nil {
 		return cert, nil
 	}
 	return nil, errors.New("there is no webhook certificate yet")
 }
 
-// Mounted returns a keeper of tls.crt and tls.key in dir. It fails if they are not there now.
-func Mounted(dir string) (*Keeper, error) {
+// Mounted returns a reloader of tls.crt and tls.key in dir. It fails if they are not there now.
+func Mounted(dir string) (*Reloader, error) {
 	load := func(context.Context) (*tls.Certificate, error) {
-		cert, err := tls.LoadX509KeyPair(filepath.Join(dir, corev1.TLSCertKey), filepath.Join(dir, corev1.TLSPrivateKeyKey))
+		cert, err := tls.LoadX509KeyPair(filepath.Join(dir, corev1.TLSCertKey),
+			filepath.Join(dir, corev1.TLSPrivateKeyKey))
 		if err != nil {
 			return nil, err
 		}
 		return &cert, nil
 	}
 	_, err := load(context.Background())
-	return &Keeper{Refresh: load, Every: 2 * time.Second}, err
+	return &Reloader{Refresh: load, Every: 2 * time.Second}, err
 }

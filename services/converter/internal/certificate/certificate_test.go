@@ -33,7 +33,9 @@ func TestACertificateIsTrustedBeforeAndAfterItIsServed(t *testing.T) {
 		// It must hold until the next round, under the bundle of this round and of the last.
 		for _, bundle := range []ring{certs, trusted} {
 			if roots := x509.NewCertPool(); roots.AppendCertsFromPEM(bundle.bundle()) {
-				_, err = serving.Verify(x509.VerifyOptions{Roots: roots, DNSName: "converter.pitcrew.svc", CurrentTime: now.Add(life / 10)})
+				_, err = serving.Verify(x509.VerifyOptions{
+					Roots: roots, DNSName: "converter.pitcrew.svc", CurrentTime: now.Add(life / 10),
+				})
 				require.NoError(t, err)
 			}
 		}
@@ -67,14 +69,14 @@ func TestAMountedCertificateIsReloadedAndOutlastsAHalfWrittenOne(t *testing.T) {
 		require.Error(t, err)
 
 		mount("first", "tls.crt", "tls.key")
-		keeper, err := Mounted(dir)
+		reloader, err := Mounted(dir)
 		require.NoError(t, err)
-		go keeper.Run(t.Context(), slog.New(slog.DiscardHandler))
+		go reloader.Run(t.Context(), slog.New(slog.DiscardHandler))
 		serving := func() string {
-			time.Sleep(keeper.Every)
+			time.Sleep(reloader.Every)
 			synctest.Wait()
-			cert, err := keeper.Get(nil)
-			require.NoError(t, errors.Join(err, keeper.Ready()))
+			cert, err := reloader.Get(nil)
+			require.NoError(t, errors.Join(err, reloader.Ready()))
 			return cert.Leaf.DNSNames[0]
 		}
 		assert.Equal(t, "first", serving())

@@ -16,21 +16,21 @@ import (
 // SecretName is the Secret through which the replicas share their certificates.
 const SecretName = "pitcrew-converter-tls"
 
-// SelfIssued returns a keeper of certificates that live for lifetime.
+// SelfIssued returns a reloader of certificates that live for lifetime.
 //
-// Any replica may add a certificate to the Secret and tell the API server to trust it. None serves
-// it before it has itself seen it trusted one round earlier, and the old one stays trusted until it
-// expires. So no request meets a certificate that its sender does not know.
-func SelfIssued(client *kube.Client, namespace string, lifetime time.Duration) *Keeper {
+// Any replica may add a certificate to the Secret and tell the API server to trust it. A replica serves a certificate
+// only after it has seen it trusted in the round before, and the old one stays trusted until it expires. So the API
+// server always knows the certificate that it is shown.
+func SelfIssued(client *kube.Client, namespace string, lifetime time.Duration) *Reloader {
 	i := &issuer{client: client, secret: kube.Ref{Namespace: namespace, Name: SecretName}, lifetime: lifetime}
-	return &Keeper{Refresh: i.refresh, Every: min(30*time.Second, lifetime/10)}
+	return &Reloader{Refresh: i.refresh, Every: min(30*time.Second, lifetime/10)}
 }
 
 type issuer struct {
 	client   *kube.Client
 	secret   kube.Ref
 	lifetime time.Duration
-	trusted  ring // What was registered at the end of the last round.
+	trusted  ring // These were registered at the end of the last round.
 }
 
 func (i *issuer) refresh(ctx context.Context) (cert *tls.Certificate, err error) {
@@ -43,7 +43,8 @@ func (i *issuer) refresh(ctx context.Context) (cert *tls.Certificate, err error)
 }
 
 func (i *issuer) round(ctx context.Context) (*tls.Certificate, error) {
-	// These are read before the Secret and written under a precondition, so a slow replica cannot put back an older bundle.
+	// These are read before the Secret and written under a precondition, so a slow replica cannot put back an older
+	// bundle.
 	registered, err := readRegistrations(ctx, i.client)
 	if err != nil || registered.address.IsZero() {
 		return nil, err
@@ -70,7 +71,8 @@ func (i *issuer) share(ctx context.Context, host string) (ring, error) {
 	if secret != nil {
 		certs = parseRing(secret.Object.Data)
 	}
-	if certs, err = certs.renewed(host, time.Now(), i.lifetime); err != nil {
+	certs, err = certs.renewed(host, time.Now(), i.lifetime)
+	if err != nil {
 		return nil, err
 	}
 	data, err := certs.data()
@@ -80,6 +82,8 @@ func (i *issuer) share(ctx context.Context, host string) (ring, error) {
 	if secret != nil {
 		return certs, secret.Patch(ctx, func(s *corev1.Secret) { s.Data = data })
 	}
-	_, err = kube.Secret.Create(ctx, i.client, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: i.secret.Namespace, Name: i.secret.Name}, Data: data})
+	_, err = kube.Secret.Create(ctx, i.client, &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: i.secret.Namespace, Name: i.secret.Name}, Data: data,
+	})
 	return certs, err
 }

@@ -22,12 +22,14 @@ type registrations struct {
 
 // readRegistrations returns a zero address if the converter is not registered.
 func readRegistrations(ctx context.Context, client *kube.Client) (r registrations, err error) {
-	// The installer writes this one last, so the rest are there if it is.
-	if r.validating, err = kube.ValidatingWebhooks.Get(ctx, client, kube.Ref{Name: registration.Name}); r.validating == nil {
+	// The installer writes the validating webhooks last, so the other objects exist if they do.
+	r.validating, err = kube.ValidatingWebhooks.Get(ctx, client, kube.Ref{Name: registration.Name})
+	if r.validating == nil {
 		return r, err
 	}
 	r.address = registration.AddressIn(r.validating.Object)
-	if r.mutating, err = kube.MutatingWebhooks.Get(ctx, client, kube.Ref{Name: registration.Name}); err != nil {
+	r.mutating, err = kube.MutatingWebhooks.Get(ctx, client, kube.Ref{Name: registration.Name})
+	if err != nil {
 		return r, err
 	}
 	for name := range registration.Converted {
@@ -42,11 +44,12 @@ func readRegistrations(ctx context.Context, client *kube.Client) (r registration
 	return r, nil
 }
 
-// trust writes bundle wherever another is.
+// trust sets the CA bundle of every registration that has a different one.
 func (r registrations) trust(ctx context.Context, bundle []byte) error {
 	var failures []error
 	for _, crd := range r.crds {
-		if !bytes.Equal(crd.Object.Spec.Conversion.Webhook.ClientConfig.CABundle, bundle) { // Comparing whole CRDs is dear.
+		// Patch would find this out too, but comparing whole CRDs is expensive.
+		if !bytes.Equal(crd.Object.Spec.Conversion.Webhook.ClientConfig.CABundle, bundle) {
 			failures = append(failures, crd.Patch(ctx, func(crd *apiextensionsv1.CustomResourceDefinition) {
 				crd.Spec.Conversion.Webhook.ClientConfig.CABundle = bundle
 			}))

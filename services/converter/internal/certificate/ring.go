@@ -44,7 +44,8 @@ func (r ring) data() (map[string][]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		data[fmt.Sprintf("%x.pem", cert.Leaf.SerialNumber)] = append(ring{cert}.bundle(), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+		data[fmt.Sprintf("%x.pem", cert.Leaf.SerialNumber)] = append(ring{cert}.bundle(),
+			pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
 	}
 	return data, nil
 }

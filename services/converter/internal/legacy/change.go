@@ -17,12 +17,14 @@ import (
 func asLegacy(current *pitcrewv1.Change, maxBytes int) *pitcrewv1.Change {
 	change := proto.CloneOf(current)
 	change.ApiVersion = convert.V1beta1
-	change.ChangedPaths = legacyPaths(current.GetChangedPaths(), current.GetSummary().GetCluster().GetShape() == string(v1beta2.ShapeEdge))
+	change.ChangedPaths = legacyPaths(current.GetChangedPaths(),
+		current.GetSummary().GetCluster().GetShape() == string(v1beta2.ShapeEdge))
 	if current.GetObjectOmitted() {
 		return change
 	}
 	object, err := convert.To(convert.V1beta1, current.GetObjectJson())
-	if change.ObjectJson = object; err != nil {
+	change.ObjectJson = object
+	if err != nil {
 		change.DecodeError = cmp.Or(change.GetDecodeError(), err.Error())
 	}
 	if err != nil || proto.Size(change) > maxBytes {

@@ -21,7 +21,7 @@ import (
 
 const (
 	durable = "pitcrew-legacy"
-	// headerSource holds the cursor of the message that one was made from. The newest message thus
+	// headerSource holds the cursor of the message from which a legacy message was made. So the newest message
 	// says how far the copy has come, which keeps a redelivery from being published twice.
 	headerSource = "Pitcrew-Source"
 )
@@ -70,7 +70,8 @@ type copier struct {
 func (c *copier) handle(ctx context.Context, event feed.Event) error {
 	if event.Change != nil {
 		var span trace.Span
-		ctx, span = telemetry.Tracer().Start(ctx, "republish "+core.KindCluster, trace.WithSpanKind(trace.SpanKindProducer))
+		ctx, span = telemetry.Tracer().
+			Start(ctx, "republish "+core.KindCluster, trace.WithSpanKind(trace.SpanKindProducer))
 		defer span.End()
 	}
 	stream, err := c.js.Stream(ctx, feed.Legacy.Name)
@@ -94,14 +95,14 @@ func (c *copier) handle(ctx context.Context, event feed.Event) error {
 		return err
 	}
 	msg.Header.Set(headerSource, event.Cursor.String())
-	// The precondition stops a deposed leader that is not yet aware of it. Unlike one on the stream's own
-	// last sequence, it also fails after a purge, which this message would otherwise hide.
+	// The precondition stops a replica that has lost the Lease and does not know it yet. A precondition on the stream's
+	// last sequence would pass after a purge. This one, on the subject, fails, so the purge is noticed.
 	_, err = c.js.PublishMsg(ctx, msg, jetstream.WithExpectLastSequenceForSubject(last.Sequence, everySubject))
 	c.fresh = "" // From here on an empty stream may have been purged.
 	return err
 }
 
-// reset makes way for the whole history, which follows.
+// reset empties the legacy stream, because the whole history is about to be delivered again.
 func (c *copier) reset(ctx context.Context, stream jetstream.Stream) error {
 	if stream.CachedInfo().State.Msgs > 0 {
 		if err := stream.Purge(ctx); err != nil {
@@ -120,7 +121,8 @@ func (c *copier) reset(ctx context.Context, stream jetstream.Stream) error {
 	return err
 }
 
-// newest returns the last message of the legacy stream, which is zero if a reset has just emptied that.
+// newest returns the last message of the legacy stream.
+// It returns a zero message if a reset has just emptied the stream.
 func (c *copier) newest(ctx context.Context, stream jetstream.Stream) (*jetstream.RawStreamMsg, error) {
 	info := stream.CachedInfo()
 	if info.State.Msgs == 0 {

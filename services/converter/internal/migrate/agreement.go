@@ -23,13 +23,17 @@ import (
 
 const apiServerLeases = "apiserver.kubernetes.io/identity=kube-apiserver"
 
-// obstacle says why objects may not be rewritten now, or nothing. All of its reads are live.
-func (m *migrator) obstacle(ctx context.Context, t kube.Type, crd *apiextensionsv1.CustomResourceDefinition, report *pitcrewapi.StorageReport) (string, error) {
+// obstacle says why objects may not be rewritten now, or returns "". All of its reads are live.
+func (m *migrator) obstacle(
+	ctx context.Context, t kube.Type, crd *apiextensionsv1.CustomResourceDefinition, report *pitcrewapi.StorageReport,
+) (string, error) {
 	target := storageVersion(crd)
 	if common := string(report.Status.CommonEncodingVersion); common == "" {
 		return "the replicas of Pitcrew write different versions; let their upgrade or rollback finish", nil
 	} else if common != target || common != t.APIVersion() {
-		return fmt.Sprintf("the CRD stores %s, but Pitcrew writes %s; run `pitcrew install` of the release that is running", target, common), nil
+		return fmt.Sprintf(
+			"the CRD stores %s, but Pitcrew writes %s; run `pitcrew install` of the release that is running",
+			target, common), nil
 	}
 	served, err := upgrade.Discover(ctx, m.env.Kube, t)
 	if err != nil {
@@ -41,8 +45,8 @@ func (m *migrator) obstacle(ctx context.Context, t kube.Type, crd *apiextensions
 	return m.apiServers(ctx)
 }
 
-// advertisesOld recognises the hash of another version. The formula is not a promise, so a hash that
-// matches no version says nothing.
+// advertisesOld reports whether a storage version hash belongs to an old version. Kubernetes does not promise the
+// formula, so a hash that matches no version counts as no.
 func advertisesOld(hash string, crd *apiextensionsv1.CustomResourceDefinition) bool {
 	return slices.ContainsFunc(crd.Spec.Versions, func(version apiextensionsv1.CustomResourceDefinitionVersion) bool {
 		sum := sha256.Sum256([]byte(crd.Spec.Group + "/" + version.Name + "/" + crd.Spec.Names.Kind))
@@ -50,7 +54,7 @@ func advertisesOld(hash string, crd *apiextensionsv1.CustomResourceDefinition) b
 	})
 }
 
-// apiServers looks for signs that the control plane is changing. Where it may not look, it finds none.
+// apiServers says why the control plane seems to be changing, or returns "". It skips what it may not read.
 func (m *migrator) apiServers(ctx context.Context) (string, error) {
 	unknown := func(err error) bool { return apierrors.IsNotFound(err) || apierrors.IsForbidden(err) }
 	versions, err := catalog.StorageVersion.List(ctx, m.env.Kube, "", "")
@@ -62,7 +66,8 @@ func (m *migrator) apiServers(ctx context.Context) (string, error) {
 	reported := sets.New[string]()
 	for _, version := range versions {
 		if blockers := readiness.OfStorageVersion(version.Object); len(blockers) > 0 {
-			return fmt.Sprintf("StorageVersion %s: %s; %s", version.Object.Name, blockers[0].Cause, blockers[0].Remedy), nil
+			return fmt.Sprintf("StorageVersion %s: %s; %s", version.Object.Name, blockers[0].Cause, blockers[0].Remedy),
+				nil
 		}
 		for _, server := range version.Object.Status.StorageVersions {
 			reported.Insert(server.APIServerID)
@@ -73,8 +78,9 @@ func (m *migrator) apiServers(ctx context.Context) (string, error) {
 		return "", err
 	}
 	for _, lease := range leases {
-		if replica.Held(lease.Object, time.Now()) && !reported.Has(lease.Object.Name) {
-			return fmt.Sprintf("API server %s has not reported its storage versions; wait for it, or delete its Lease in kube-system if it is gone", lease.Object.Name), nil
+		if replica.LeaseValid(lease.Object, time.Now()) && !reported.Has(lease.Object.Name) {
+			return fmt.Sprintf("API server %s has not reported its storage versions; wait for it, "+
+				"or delete its Lease in kube-system if it is gone", lease.Object.Name), nil
 		}
 	}
 	return "", nil

@@ -46,7 +46,10 @@ type migrator struct {
 
 // Loop returns the loop that migrates, whose keys are the names of StorageReports.
 func Loop(env *service.Env, v *view.View, config Config) work.Loop {
-	m := &migrator{Config: config, env: env, queue: work.NewQueue(kube.CRD.Kind), limiter: rate.NewLimiter(rate.Limit(config.Rate), workers)}
+	m := &migrator{
+		Config: config, env: env, queue: work.NewQueue(kube.CRD.Kind),
+		limiter: rate.NewLimiter(rate.Limit(config.Rate), workers),
+	}
 	view.Names(v, kube.CRD.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) {
 		for _, t := range catalog.Own {
 			if t.CRDName() == c.Name {
@@ -98,17 +101,23 @@ func (m *migrator) converge(ctx context.Context, report *liveReport) (*pitcrewap
 }
 
 // advance rewrites the next page, and returns how long to wait before the one after it.
-func (m *migrator) advance(ctx context.Context, t kube.Type, crd *kube.Live[apiextensionsv1.CustomResourceDefinition], progress *pitcrewapi.Migration) (time.Duration, error) {
+func (m *migrator) advance(
+	ctx context.Context, t kube.Type, crd *kube.Live[apiextensionsv1.CustomResourceDefinition],
+	progress *pitcrewapi.Migration,
+) (time.Duration, error) {
 	done := m.rewritePage(ctx, t, progress.Continue)
 	if ctx.Err() != nil {
 		return 0, ctx.Err()
 	}
-	switch record(progress, done); progress.Phase {
+	record(progress, done)
+	switch progress.Phase {
 	case pitcrewapi.MigrationFailed:
 		return max(m.Settle, time.Second), nil
 	case pitcrewapi.MigrationSucceeded:
 		// The CRD was read before this page, and the write fails if it has changed at all since.
-		return 0, crd.PatchStatus(ctx, func(crd *apiextensionsv1.CustomResourceDefinition) { crd.Status.StoredVersions = []string{t.Version} })
+		return 0, crd.PatchStatus(ctx, func(crd *apiextensionsv1.CustomResourceDefinition) {
+			crd.Status.StoredVersions = []string{t.Version}
+		})
 	}
 	return 0, nil
 }
@@ -118,7 +127,8 @@ func (m *migrator) save(ctx context.Context, report *liveReport, progress *pitcr
 		return nil // The recorded progress still stands.
 	}
 	if was := report.Object.Status.Migration; progress != nil && (was == nil || was.Phase != progress.Phase) {
-		m.env.Log.InfoContext(ctx, "migration has a new phase", "name", report.Object.Name, "phase", progress.Phase, "message", progress.Message)
+		m.env.Log.InfoContext(ctx, "migration has a new phase", "name", report.Object.Name, "phase", progress.Phase,
+			"message", progress.Message)
 	}
 	return report.MergeStatus(ctx, func(report *pitcrewapi.StorageReport) { report.Status.Migration = progress })
 }

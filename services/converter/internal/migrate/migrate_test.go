@@ -34,7 +34,7 @@ func TestOnlyAWholeCleanPassEndsAMigration(t *testing.T) {
 	expired := func(token string) pageResult {
 		refusal := apierrors.NewResourceExpired("too old")
 		refusal.ErrStatus.Continue = token
-		return unlisted(fmt.Errorf("list: %w", refusal))
+		return listFailure(fmt.Errorf("list: %w", refusal))
 	}
 	for name, tc := range map[string]struct {
 		pages []pageResult
@@ -42,12 +42,16 @@ func TestOnlyAWholeCleanPassEndsAMigration(t *testing.T) {
 	}{
 		"one clean pass proves nothing":     {[]pageResult{clean}, pitcrewapi.MigrationRunning},
 		"a clean pass after the first does": {[]pageResult{dirty, clean}, pitcrewapi.MigrationSucceeded},
-		"a rewrite on an early page counts": {[]pageResult{dirty, {rewritten: 1, next: "x"}, clean}, pitcrewapi.MigrationRunning},
-		"a list that expired is not whole":  {[]pageResult{dirty, expired("")}, pitcrewapi.MigrationRunning},
-		"unless it is read to its end":      {[]pageResult{dirty, expired("x"), clean}, pitcrewapi.MigrationSucceeded},
-		"which it must be":                  {[]pageResult{dirty, expired("x")}, pitcrewapi.MigrationRunning},
-		"a failure lets the pass go on":     {[]pageResult{dirty, {failure: "a", next: "x"}}, pitcrewapi.MigrationRunning},
-		"and then keeps it from succeeding": {[]pageResult{dirty, {failure: "a", next: "x"}, clean}, pitcrewapi.MigrationFailed},
+		"a rewrite on an early page counts": {
+			[]pageResult{dirty, {rewritten: 1, next: "x"}, clean}, pitcrewapi.MigrationRunning,
+		},
+		"a list that expired is not whole": {[]pageResult{dirty, expired("")}, pitcrewapi.MigrationRunning},
+		"unless it is read to its end":     {[]pageResult{dirty, expired("x"), clean}, pitcrewapi.MigrationSucceeded},
+		"which it must be":                 {[]pageResult{dirty, expired("x")}, pitcrewapi.MigrationRunning},
+		"a failure lets the pass go on":    {[]pageResult{dirty, {failure: "a", next: "x"}}, pitcrewapi.MigrationRunning},
+		"and then keeps it from succeeding": {
+			[]pageResult{dirty, {failure: "a", next: "x"}, clean}, pitcrewapi.MigrationFailed,
+		},
 	} {
 		progress := running(t)
 		for _, page := range tc.pages {
@@ -62,7 +66,8 @@ func TestDisagreementVoidsThePassesSoFar(t *testing.T) {
 	record(progress, pageResult{rewritten: 1})
 	record(progress, pageResult{next: "x"})
 	admitted(progress, "they disagree", start.Add(time.Hour), time.Minute)
-	assert.Equal(t, &pitcrewapi.Migration{Phase: pitcrewapi.MigrationPaused, Message: "they disagree", Rewritten: 1}, progress)
+	assert.Equal(t, &pitcrewapi.Migration{Phase: pitcrewapi.MigrationPaused, Message: "they disagree", Rewritten: 1},
+		progress)
 	admitted(progress, "", start.Add(2*time.Hour), time.Minute)
 	assert.Equal(t, pitcrewapi.MigrationSettling, progress.Phase)
 }
@@ -79,20 +84,28 @@ func TestProgressIsGoodForOneDefinitionOnly(t *testing.T) {
 
 func TestOwnershipMovesWithTheFields(t *testing.T) {
 	entry := func(manager, apiVersion, spec string) metav1.ManagedFieldsEntry {
-		return metav1.ManagedFieldsEntry{Manager: manager, APIVersion: apiVersion, FieldsV1: metav1.NewFieldsV1(`{"f:spec":` + spec + `}`)}
+		return metav1.ManagedFieldsEntry{
+			Manager: manager, APIVersion: apiVersion, FieldsV1: metav1.NewFieldsV1(`{"f:spec":` + spec + `}`),
+		}
 	}
-	legacy := entry("a", convert.V1beta1, `{"f:gateway":{},"f:replicas":{},"f:storage":{"f:metadata":{"f:size":{}}},"f:zone":{}}`)
+	legacy := entry("a", convert.V1beta1,
+		`{"f:gateway":{},"f:replicas":{},"f:storage":{"f:metadata":{"f:size":{}}},"f:zone":{}}`)
 	for name, tc := range map[string]struct {
 		edge       bool
 		have, want []metav1.ManagedFieldsEntry
 	}{
 		"current entries need no repair": {have: []metav1.ManagedFieldsEntry{entry("a", convert.V1beta2, `{}`)}},
 		"an edge's go to the gateway tier": {true, []metav1.ManagedFieldsEntry{legacy},
-			[]metav1.ManagedFieldsEntry{entry("a", convert.V1beta2, `{"f:gateway":{"f:metadata":{"f:size":{}},"f:replicas":{}},"f:zone":{}}`)}},
-		"one manager's two versions become one": {false,
-			[]metav1.ManagedFieldsEntry{legacy, entry("b", convert.V1beta2, `{"f:admin":{}}`), entry("a", convert.V1beta2, `{"f:image":{}}`)},
 			[]metav1.ManagedFieldsEntry{
-				entry("a", convert.V1beta2, `{"f:image":{},"f:storage":{"f:metadata":{"f:size":{}},"f:replicas":{}},"f:zone":{}}`),
+				entry("a", convert.V1beta2, `{"f:gateway":{"f:metadata":{"f:size":{}},"f:replicas":{}},"f:zone":{}}`),
+			}},
+		"one manager's two versions become one": {false,
+			[]metav1.ManagedFieldsEntry{
+				legacy, entry("b", convert.V1beta2, `{"f:admin":{}}`), entry("a", convert.V1beta2, `{"f:image":{}}`),
+			},
+			[]metav1.ManagedFieldsEntry{
+				entry("a", convert.V1beta2,
+					`{"f:image":{},"f:storage":{"f:metadata":{"f:size":{}},"f:replicas":{}},"f:zone":{}}`),
 				entry("b", convert.V1beta2, `{"f:admin":{}}`),
 			}},
 	} {

@@ -13,15 +13,18 @@ import (
 
 // These functions are the whole state machine, and are pure.
 
-// leastPasses is two, since a server that lags answers a first pass with success too.
-const leastPasses = 2
+// minPasses is two, because an API server that lags also answers a first pass with success.
+const minPasses = 2
 
 // resumed returns the recorded progress if it is about this very definition, and otherwise a fresh start.
 func resumed(progress *pitcrewapi.Migration, crd *apiextensionsv1.CustomResourceDefinition) *pitcrewapi.Migration {
-	if progress != nil && progress.Phase != pitcrewapi.MigrationSucceeded && progress.CRDUID == string(crd.UID) && progress.CRDGeneration == crd.Generation {
+	if progress != nil && progress.Phase != pitcrewapi.MigrationSucceeded && progress.CRDUID == string(crd.UID) &&
+		progress.CRDGeneration == crd.Generation {
 		return progress
 	}
-	return &pitcrewapi.Migration{TargetVersion: storageVersion(crd), CRDUID: string(crd.UID), CRDGeneration: crd.Generation}
+	return &pitcrewapi.Migration{
+		TargetVersion: storageVersion(crd), CRDUID: string(crd.UID), CRDGeneration: crd.Generation,
+	}
 }
 
 func storageVersion(crd *apiextensionsv1.CustomResourceDefinition) string {
@@ -36,7 +39,8 @@ func storageVersion(crd *apiextensionsv1.CustomResourceDefinition) string {
 // admitted sets the phase to Running if objects may be rewritten now, and otherwise returns when to look again.
 func admitted(progress *pitcrewapi.Migration, obstacle string, now time.Time, settle time.Duration) time.Duration {
 	if obstacle != "" {
-		// Whoever disagrees may store the old version behind us, so no pass so far counts.
+		// Whoever disagrees may store the old version in an object that was already rewritten, so the passes start
+		// over.
 		progress.Phase, progress.Message, progress.AgreedSince = pitcrewapi.MigrationPaused, obstacle, nil
 		startPass(progress, 0)
 		return recheck
@@ -46,13 +50,15 @@ func admitted(progress *pitcrewapi.Migration, obstacle string, now time.Time, se
 		progress.AgreedSince = &metav1.Time{Time: now.Truncate(time.Second).Add(time.Second)}
 	}
 	if left := progress.AgreedSince.Add(settle).Sub(now); left > 0 {
-		progress.Phase, progress.Message = pitcrewapi.MigrationSettling, fmt.Sprintf("waiting %s for writes in an old version to land", settle)
+		progress.Phase, progress.Message = pitcrewapi.MigrationSettling,
+			fmt.Sprintf("waiting %s for writes in an old version to land", settle)
 		return min(left, recheck)
 	}
 	if progress.Pass == 0 || progress.Phase == pitcrewapi.MigrationFailed {
 		startPass(progress, progress.Pass+1)
 	}
-	progress.Phase, progress.Message = pitcrewapi.MigrationRunning, "rewriting every object until a whole pass changes nothing"
+	progress.Phase, progress.Message = pitcrewapi.MigrationRunning,
+		"rewriting every object until a whole pass changes nothing"
 	return 0
 }
 
@@ -79,8 +85,9 @@ func record(progress *pitcrewapi.Migration, page pageResult) {
 	switch {
 	case page.next != "":
 	case progress.Failure != "":
-		progress.Phase, progress.Message = pitcrewapi.MigrationFailed, progress.Failure+"; repair or delete it, and the migration goes on by itself"
-	case progress.Dirty || progress.Pass < leastPasses:
+		progress.Phase, progress.Message = pitcrewapi.MigrationFailed,
+			progress.Failure+"; repair or delete it, and the migration goes on by itself"
+	case progress.Dirty || progress.Pass < minPasses:
 		startPass(progress, progress.Pass+1)
 	default:
 		finished(progress)
@@ -90,7 +97,8 @@ func record(progress *pitcrewapi.Migration, page pageResult) {
 // finished marks the progress, if there is any, as complete.
 func finished(progress *pitcrewapi.Migration) *pitcrewapi.Migration {
 	if progress != nil {
-		progress.Phase, progress.Message, progress.Continue = pitcrewapi.MigrationSucceeded, "status.storedVersions names only the storage version", ""
+		progress.Phase, progress.Message, progress.Continue = pitcrewapi.MigrationSucceeded,
+			"status.storedVersions names only the storage version", ""
 	}
 	return progress
 }

@@ -17,9 +17,9 @@ import (
 )
 
 const (
-	workers      = 4
-	mostPerPage  = 200
-	mostAttempts = 5
+	workers     = 4
+	maxPerPage  = 200
+	maxAttempts = 5
 )
 
 // stored is the little that a rewrite needs to know of an object.
@@ -32,23 +32,24 @@ type stored struct {
 
 func (m *migrator) rewritePage(ctx context.Context, t kube.Type, from string) pageResult {
 	// A page takes at most ten seconds of the rate, so that progress is saved and agreement checked that often.
-	query := kube.Query{PageSize: min(mostPerPage, 10*m.Rate), Continue: from}
+	query := kube.Query{PageSize: min(maxPerPage, 10*m.Rate), Continue: from}
 	for page, err := range t.Pages(ctx, m.env.Kube, query) {
 		if err != nil {
-			return unlisted(err)
+			return listFailure(err)
 		}
 		return m.rewriteAll(ctx, t, page)
 	}
 	return pageResult{}
 }
 
-// unlisted is the result of a page that could not be read.
-func unlisted(err error) pageResult {
+// listFailure is the result of a page that could not be read.
+func listFailure(err error) pageResult {
 	refusal, refused := errors.AsType[*apierrors.StatusError](err)
 	if !refused || !apierrors.IsResourceExpired(err) {
 		return pageResult{failure: status.Clip(err.Error(), 1024)}
 	}
-	// A slow pass outlasts etcd's history every time, so it goes on in a newer list, by the token that comes with the refusal.
+	// A slow pass outlasts etcd's history every time, so it goes on in a newer list, by the token that comes with the
+	// refusal.
 	// That misses only objects made since the pass began, which are in the new version.
 	next := refusal.ErrStatus.Continue
 	return pageResult{next: next, expired: next == ""}
@@ -88,9 +89,10 @@ func (m *migrator) rewrite(ctx context.Context, t kube.Type, item []byte) (moved
 		}
 		ref := kube.RefOf(&object.Metadata)
 		moved, err := m.touch(ctx, t, object)
-		if apierrors.IsConflict(err) && attempt < mostAttempts {
+		if apierrors.IsConflict(err) && attempt < maxAttempts {
 			// Someone else's write proves nothing: it may have gone through a server that lags.
-			if item, err = t.Request(m.env.Kube, "GET", ref).Do(ctx).Raw(); err == nil {
+			item, err = t.Request(m.env.Kube, "GET", ref).Do(ctx).Raw()
+			if err == nil {
 				continue
 			}
 		}
@@ -105,11 +107,15 @@ func (m *migrator) touch(ctx context.Context, t kube.Type, object stored) (moved
 	var patch metav1.PartialObjectMetadata
 	patch.ResourceVersion = object.Metadata.ResourceVersion
 	edge := object.Spec.Storage == nil && object.Spec.Gateway != nil
-	if patch.ManagedFields, err = repaired(object.Metadata.ManagedFields, t, edge); err != nil {
+	patch.ManagedFields, err = repaired(object.Metadata.ManagedFields, t, edge)
+	if err != nil {
 		return false, err
 	}
 	body, err := json.Marshal(patch)
-	if err = errors.Join(err, m.limiter.Wait(ctx)); err != nil {
+	if err != nil {
+		return false, err
+	}
+	if err := m.limiter.Wait(ctx); err != nil {
 		return false, err
 	}
 	result := t.Request(m.env.Kube, "PATCH", kube.RefOf(&object.Metadata)).Body(body).

@@ -42,7 +42,8 @@ func (a reviewer) review(ctx context.Context, review *admissionv1.AdmissionRevie
 	case err != nil:
 		response.Result = &apierrors.NewBadRequest(err.Error()).ErrStatus
 	case len(verdict.Faults) > 0:
-		response.Result = &apierrors.NewInvalid(schema.GroupKind{Group: core.Group, Kind: kindOf(request)}, request.Name, verdict.Faults).ErrStatus
+		response.Result = &apierrors.NewInvalid(schema.GroupKind{Group: core.Group, Kind: kindOf(request)},
+			request.Name, verdict.Faults).ErrStatus
 	default:
 		response.Allowed = true
 	}
@@ -67,16 +68,20 @@ func (a reviewer) judge(ctx context.Context, request *admissionv1.AdmissionReque
 	return a.write(ctx, kind, request)
 }
 
-func (a reviewer) write(ctx context.Context, kind metav1.TypeMeta, request *admissionv1.AdmissionRequest) (admission.Verdict, error) {
+func (a reviewer) write(
+	ctx context.Context, kind metav1.TypeMeta, request *admissionv1.AdmissionRequest,
+) (admission.Verdict, error) {
 	var old map[string]any
 	var next unstructured.Unstructured
 	_ = kjson.Unmarshal(request.OldObject.Raw, &old) // A create has none.
-	if err := next.UnmarshalJSON(request.Object.Raw); err != nil || next.GetAPIVersion() != kind.APIVersion || next.GetKind() != kind.Kind {
+	err := next.UnmarshalJSON(request.Object.Raw)
+	if err != nil || next.GetAPIVersion() != kind.APIVersion || next.GetKind() != kind.Kind {
 		return admission.Verdict{}, fmt.Errorf("the object is not a %s of %s", kind.Kind, kind.APIVersion)
 	}
 	schema, err := crdschema.Of(request.Resource.Resource+"."+core.Group, request.Resource.Version)
 	if err != nil {
-		return admission.Verdict{}, fmt.Errorf("this converter knows no %s of %s; upgrade it: %w", kind.Kind, kind.APIVersion, err)
+		return admission.Verdict{},
+			fmt.Errorf("this converter knows no %s of %s; upgrade it: %w", kind.Kind, kind.APIVersion, err)
 	}
 	verdict, err := admission.Whole(ctx, schema, old, next.Object, a.clusters(ctx))
 	if err == nil && len(verdict.Faults) == 0 {
@@ -85,7 +90,9 @@ func (a reviewer) write(ctx context.Context, kind metav1.TypeMeta, request *admi
 	return verdict, err
 }
 
-func (a reviewer) scale(ctx context.Context, apiVersion string, request *admissionv1.AdmissionRequest) (admission.Verdict, error) {
+func (a reviewer) scale(
+	ctx context.Context, apiVersion string, request *admissionv1.AdmissionRequest,
+) (admission.Verdict, error) {
 	var scale autoscalingv1.Scale
 	if err := json.Unmarshal(request.Object.Raw, &scale); err != nil {
 		return admission.Verdict{}, fmt.Errorf("the object is not a Scale: %w", err)
@@ -97,7 +104,8 @@ func (a reviewer) scale(ctx context.Context, apiVersion string, request *admissi
 	return admission.Scale(apiVersion, cluster, scale.Spec.Replicas), nil
 }
 
-// deletion is advice given early: it lets through what it cannot judge, as finalizers guard the data.
+// deletion refuses a deletion that is known to be unsafe.
+// It allows one that it cannot judge, as finalizers guard the data.
 func (a reviewer) deletion(ctx context.Context, request *admissionv1.AdmissionRequest) admission.Verdict {
 	var options metav1.DeleteOptions
 	_ = json.Unmarshal(request.Options.Raw, &options) // Without options, deletion is in the background.
@@ -108,7 +116,8 @@ func (a reviewer) deletion(ctx context.Context, request *admissionv1.AdmissionRe
 		return admission.Verdict{}
 	}
 	// Deleting a namespace takes its objects in no useful order, and must not get stuck.
-	if namespace, _ := kube.Namespace.Get(ctx, a.client, kube.Ref{Name: request.Namespace}); namespace != nil && namespace.Deleting() {
+	namespace, _ := kube.Namespace.Get(ctx, a.client, kube.Ref{Name: request.Namespace})
+	if namespace != nil && namespace.Deleting() {
 		return admission.Verdict{}
 	}
 	return admission.Verdict{Faults: faults}

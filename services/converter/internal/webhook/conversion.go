@@ -23,7 +23,9 @@ func conversion(_ context.Context, review *apiextensionsv1.ConversionReview) ([]
 		converted, err := convert.To(request.DesiredAPIVersion, object.Raw)
 		if err != nil {
 			response.ConvertedObjects = nil
-			response.Result = metav1.Status{Status: metav1.StatusFailure, Message: fmt.Sprintf("convert %s: %v", nameOf(object.Raw), err)}
+			response.Result = metav1.Status{
+				Status: metav1.StatusFailure, Message: fmt.Sprintf("convert %s: %v", nameOf(object.Raw), err),
+			}
 			break
 		}
 		response.ConvertedObjects = append(response.ConvertedObjects, runtime.RawExtension{Raw: converted})

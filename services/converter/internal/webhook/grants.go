@@ -19,7 +19,7 @@ import (
 // missingGrants warns of references that no grant allows yet. They are not refused, so that the order
 // in which objects arrive never matters: the object waits, with no access, until the grant is there.
 func (a reviewer) missingGrants(ctx context.Context, written *unstructured.Unstructured) []string {
-	delete(written.Object, "status")   // Nothing has checked it.
+	delete(written.Object, "status")   // The status has not been validated, and might not decode.
 	object, _ := written.MarshalJSON() // If this fails, so does decoding.
 	kind := written.GetKind()
 	var warnings []string
@@ -38,7 +38,8 @@ func (a reviewer) missingGrants(ctx context.Context, written *unstructured.Unstr
 		}
 		check("spec.clusterRef", b.Namespace, core.KindCluster, b.Cluster())
 		for i, permission := range b.Spec.KeyPermissions {
-			check(fmt.Sprintf("spec.keyPermissions[%d].keyRef", i), b.Namespace, core.KindKey, permission.KeyRef.From(b.Namespace))
+			check(fmt.Sprintf("spec.keyPermissions[%d].keyRef", i), b.Namespace, core.KindKey,
+				permission.KeyRef.From(b.Namespace))
 		}
 	case core.KindKey:
 		k, err := admission.Decode[v1beta1.GarageKey](convert.V1beta1, object)
@@ -48,7 +49,8 @@ func (a reviewer) missingGrants(ctx context.Context, written *unstructured.Unstr
 		check("spec.clusterRef", k.Namespace, core.KindCluster, k.Cluster())
 		for i, permission := range k.Spec.BucketPermissions {
 			if ref := permission.BucketRef; ref != nil {
-				check(fmt.Sprintf("spec.bucketPermissions[%d].bucketRef", i), k.Namespace, core.KindBucket, ref.From(k.Namespace))
+				check(fmt.Sprintf("spec.bucketPermissions[%d].bucketRef", i), k.Namespace, core.KindBucket,
+					ref.From(k.Namespace))
 			}
 		}
 	}

@@ -56,11 +56,12 @@ func reviews[T any](limit int64, answer func(context.Context, *T) ([]byte, error
 	}
 }
 
-// Behind serves next only below /secret, for a host where others can reach the port.
-func Behind(secret string, next http.Handler) http.Handler {
+// UnderSecretPath serves next only below /secret, for a host where others can reach the port.
+func UnderSecretPath(secret string, next http.Handler) http.Handler {
 	below := http.StripPrefix("/"+secret, next)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if given, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/"); subtle.ConstantTimeCompare([]byte(given), []byte(secret)) == 1 {
+		given, _, _ := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+		if subtle.ConstantTimeCompare([]byte(given), []byte(secret)) == 1 {
 			below.ServeHTTP(w, r)
 		} else {
 			http.NotFound(w, r)

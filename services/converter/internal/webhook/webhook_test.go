@@ -32,7 +32,8 @@ func (endless) Read(p []byte) (int, error) { return copy(p, bytes.Repeat([]byte(
 func TestABadReviewGetsAnError(t *testing.T) {
 	for _, path := range []string{registration.PathConvert, registration.PathValidate} {
 		for _, body := range []string{"", "{", "null", "[]", "{}", `{"request":7}`, strings.Repeat("[", 100000)} {
-			assert.Equal(t, http.StatusBadRequest, post(Handler(nil), path, strings.NewReader(body)).Code, "%s %.20s", path, body)
+			assert.Equal(t, http.StatusBadRequest, post(Handler(nil), path, strings.NewReader(body)).Code,
+				"%s %.20s", path, body)
 		}
 		request, reply := httptest.NewRequest(http.MethodPost, path, endless{}), httptest.NewRecorder()
 		request.ContentLength = maxConversionBytes + 1
@@ -48,7 +49,8 @@ func TestAFailedConversionNamesTheObject(t *testing.T) {
 		{"apiVersion":"garage.rajsingh.info/v1beta1","kind":"GarageCluster","metadata":{"namespace":"a","name":"b"},"spec":7}]}}`))
 	var review apiextensionsv1.ConversionReview
 	require.NoError(t, json.Unmarshal(reply.Body.Bytes(), &review))
-	assert.Equal(t, metav1.Status{Status: metav1.StatusFailure, Message: "convert GarageCluster a/b: spec: it is not a JSON object"}, review.Response.Result)
+	assert.Equal(t, metav1.Status{Status: metav1.StatusFailure,
+		Message: "convert GarageCluster a/b: spec: it is not a JSON object"}, review.Response.Result)
 }
 
 func TestAStatusThatWillBeDroppedIsNotRead(t *testing.T) {
@@ -60,16 +62,19 @@ func TestAStatusThatWillBeDroppedIsNotRead(t *testing.T) {
 }
 
 func TestOnlyTheSecretPathIsServed(t *testing.T) {
-	handler := Behind("secret", Handler(nil))
-	for path, want := range map[string]int{"/convert": 404, "/secre/convert": 404, "/secrets/convert": 404, "/secret/convert": 400} {
+	handler := UnderSecretPath("secret", Handler(nil))
+	for path, want := range map[string]int{"/convert": 404, "/secre/convert": 404, "/secrets/convert": 404,
+		"/secret/convert": 400} {
 		assert.Equal(t, want, post(handler, path, strings.NewReader("{")).Code, path)
 	}
 }
 
 func FuzzReview(f *testing.F) {
 	const cluster = `{"apiVersion":"garage.rajsingh.info/v1beta1","kind":"GarageCluster","metadata":{"name":"c"},"spec":%s}`
-	f.Add(fmt.Sprintf(cluster, `{"replicas":1}`), fmt.Sprintf(cluster, `{"gateway":true,"connectTo":{},"storage":{"data":{}}}`))
-	f.Add(fmt.Sprintf(cluster, `{"replicas":3,"storage":{"data":{"paths":[{}]}}}`), fmt.Sprintf(cluster, `{"replicas":1,"storage":null}`))
+	f.Add(fmt.Sprintf(cluster, `{"replicas":1}`),
+		fmt.Sprintf(cluster, `{"gateway":true,"connectTo":{},"storage":{"data":{}}}`))
+	f.Add(fmt.Sprintf(cluster, `{"replicas":3,"storage":{"data":{"paths":[{}]}}}`),
+		fmt.Sprintf(cluster, `{"replicas":1,"storage":null}`))
 	f.Add("null", fmt.Sprintf(cluster, "null"))
 	f.Add("7", `"text"`)
 	f.Fuzz(func(t *testing.T, old, next string) {
@@ -81,7 +86,8 @@ func FuzzReview(f *testing.F) {
 				return // It could break out of its place, and ask for a lookup.
 			}
 			reply := post(Handler(nil), path, strings.NewReader(body))
-			assert.True(t, reply.Code == http.StatusBadRequest || reply.Code == http.StatusOK && json.Valid(reply.Body.Bytes()), reply.Body)
+			assert.True(t, reply.Code == http.StatusBadRequest ||
+				reply.Code == http.StatusOK && json.Valid(reply.Body.Bytes()), reply.Body)
 		}
 	})
 }

@@ -4,12 +4,12 @@
 //
 // It POSTs JSON whose "text" field Slack, Mattermost and the like show. Its position in the feed is
 // durable, so what happens while it or the webhook is down is sent afterwards, in order. It remembers the open alerts
-// in alerts.json, in its working directory. A bucket that is in trouble before its first start is reported at its next change.
+// in alerts.json, in its working directory.
+// A bucket that is in trouble before its first start is reported at its next change.
 package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -50,7 +50,10 @@ func run() error {
 	defer nc.Close()
 	a := alerter{webhook: os.Args[1], sent: map[string]string{}}
 	if saved, err := os.ReadFile(stateFile); !errors.Is(err, fs.ErrNotExist) {
-		if err = cmp.Or(err, json.Unmarshal(saved, &a.sent)); err != nil {
+		if err == nil {
+			err = json.Unmarshal(saved, &a.sent)
+		}
+		if err != nil {
 			return fmt.Errorf("read %s: %w; delete it to start afresh", stateFile, err)
 		}
 	}
@@ -65,7 +68,7 @@ func run() error {
 
 type alerter struct {
 	webhook string
-	// sent is the trouble last reported for each bucket that is not well.
+	// sent is the problem that was last reported for each unhealthy bucket, by UID.
 	sent map[string]string
 }
 
@@ -92,7 +95,8 @@ func (a alerter) remember(uid, trouble string) error {
 	if a.sent[uid] == trouble {
 		return nil
 	}
-	if a.sent[uid] = trouble; trouble == "" {
+	a.sent[uid] = trouble
+	if trouble == "" {
 		delete(a.sent, uid)
 	}
 	return a.save()
@@ -106,7 +110,7 @@ func (a alerter) save() error {
 	return os.Rename(stateFile+".new", stateFile)
 }
 
-// troubleOf returns nothing for a bucket that is well. A spec that has not been handled yet is no news either way.
+// troubleOf returns "" for a healthy bucket. known is false while the bucket's spec has not been handled yet.
 func troubleOf(bucket *pitcrewv1.Bucket) (trouble string, known bool) {
 	switch state := bucket.GetState(); {
 	case bucket == nil || state.GetReason() == "NotObserved":

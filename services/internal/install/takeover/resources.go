@@ -73,8 +73,8 @@ func inFlight(c *v1beta2.GarageCluster) string {
 		return "a drain"
 	case s.StorageRollout != nil, meta.IsStatusConditionFalse(s.Conditions, core.ConditionStorageRolloutReady):
 		return "a rollout"
-	case topology.Unfinished(c) != "":
-		return topology.Unfinished(c)
+	case topology.UnfinishedOperation(c) != "":
+		return topology.UnfinishedOperation(c)
 	case s.ObservedGeneration > 0 && s.ObservedGeneration != c.Generation:
 		return "a change to its spec" // Its Pods would be taken for ones that have the change.
 	}

@@ -1,4 +1,5 @@
-// Package compose is what the one-shot containers of compose.yaml do. Each step may be repeated, and then changes nothing.
+// Package compose is what the one-shot containers of compose.yaml do.
+// Each step may be repeated, and then changes nothing.
 package compose
 
 import (
@@ -22,13 +23,14 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/shell"
 )
 
-// What compose.yaml and deploy/Dockerfile agree with this package on.
+// These values must match compose.yaml and deploy/Dockerfile.
 const (
 	credentialsDir = "/credentials"
 	imageUser      = 65532
 )
 
-// natsServer keeps monitoring to the health check: it asks for no password, and names the services' consumers.
+// natsServer binds monitoring to loopback, for the health check alone.
+// The monitoring port asks for no password, and shows the names of the services' consumers.
 const natsServer = `http: "127.0.0.1:8222"
 include "accounts.conf"
 `
@@ -47,7 +49,8 @@ func (s *Settings) Flags(flags *pflag.FlagSet) {
 	flags.Uint16Var(&s.s3, "s3-port", 7403, "the host's port for S3")
 	flags.Uint16Var(&s.garageAdmin, "garage-admin-port", 7404, "the host's port for Garage's Admin API")
 	flags.StringVar(&s.keyEndpoint, "key-endpoint", "", "the S3 endpoint that key Secrets name")
-	flags.StringVar(&s.existingURL, "existing-admin-url", "", "Admin API of a Garage to manage in place of the stack's own")
+	flags.StringVar(&s.existingURL, "existing-admin-url", "",
+		"Admin API of a Garage to manage in place of the stack's own")
 	flags.StringVar(&s.existingToken, "existing-admin-token", "", "that Garage's admin token")
 }
 
@@ -60,7 +63,8 @@ func Credentials() error {
 		return err
 	}
 	garage, err := stack.GarageSettings{
-		Credentials: credentialsDir, Data: "/data", S3: "0.0.0.0:3900", RPC: "127.0.0.1:3901", Web: "0.0.0.0:3902", Admin: "0.0.0.0:3903",
+		Credentials: credentialsDir, Data: "/data", S3: "0.0.0.0:3900", RPC: "127.0.0.1:3901", Web: "0.0.0.0:3902",
+		Admin: "0.0.0.0:3903",
 	}.TOML()
 	if err != nil {
 		return err
@@ -87,10 +91,13 @@ func Credentials() error {
 
 func (s Settings) handle(c *stack.Credentials) (install.Handle, error) {
 	if (s.existingURL == "") != (s.existingToken == "") {
-		return install.Handle{}, errors.New("an existing Garage needs both PITCREW_EXISTING_ADMIN_URL and PITCREW_EXISTING_ADMIN_TOKEN")
+		return install.Handle{},
+			errors.New("an existing Garage needs both PITCREW_EXISTING_ADMIN_URL and PITCREW_EXISTING_ADMIN_TOKEN")
 	}
 	if s.existingURL != "" {
-		return install.Handle{Ref: install.DefaultHandle, AdminURL: s.existingURL, AdminToken: s.existingToken, S3URL: s.keyEndpoint}, nil
+		return install.Handle{
+			Ref: install.DefaultHandle, AdminURL: s.existingURL, AdminToken: s.existingToken, S3URL: s.keyEndpoint,
+		}, nil
 	}
 	return install.Handle{
 		Ref: install.DefaultHandle, AdminURL: "http://garage:3903", S3URL: cmp.Or(s.keyEndpoint, "http://"+onHost(s.s3)),
@@ -116,11 +123,13 @@ func (s Settings) Install(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if handle.NodeIDs, err = adapter.Prepare(ctx, handle.AdminURL, handle.AdminToken, s.existingURL == ""); err != nil {
+	handle.NodeIDs, err = adapter.Prepare(ctx, handle.AdminURL, handle.AdminToken, s.existingURL == "")
+	if err != nil {
 		return err
 	}
 	converter := (&stack.Stack{Credentials: c}).Converter("converter:9443")
-	if err := install.Run(ctx, client, install.Options{Namespace: "pitcrew-system", LocalUsers: true, Compute: true, Converter: converter}); err != nil {
+	if err := install.Run(ctx, client, install.Options{Namespace: "pitcrew-system", LocalUsers: true, Compute: true,
+		Converter: converter}); err != nil {
 		return err
 	}
 	return handle.Apply(ctx, client)

@@ -23,7 +23,7 @@ const (
 	downloadTimeout = 15 * time.Minute
 )
 
-func (f Finder) fromMakers(ctx context.Context, missing []string) error {
+func (f Finder) fromUpstream(ctx context.Context, missing []string) error {
 	var failures []error
 	for _, name := range missing {
 		if err := f.download(ctx, name); err != nil {
@@ -40,7 +40,8 @@ func (f Finder) source(name string) (address string, summed bool, err error) {
 	}
 	if name != Garage {
 		site := cmp.Or(f.KubernetesSite, "https://dl.k8s.io")
-		return fmt.Sprintf("%s/release/v%s/bin/%s/%s/%s", site, KubernetesVersion, runtime.GOOS, runtime.GOARCH, name), true, nil
+		return fmt.Sprintf("%s/release/v%s/bin/%s/%s/%s", site, KubernetesVersion, runtime.GOOS, runtime.GOARCH, name),
+			true, nil
 	}
 	machine, ok := map[string]string{"amd64": "x86_64", "arm64": "aarch64"}[runtime.GOARCH]
 	if !ok {

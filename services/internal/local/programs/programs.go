@@ -61,12 +61,14 @@ func (f Finder) Find(ctx context.Context, names ...string) (map[string]string, e
 	}
 	defer held.Close()
 	var failures []error
-	for _, install := range []func(context.Context, []string) error{f.fromConda, f.fromMakers} {
-		if missing = f.locate(missing, paths); len(missing) > 0 {
+	for _, install := range []func(context.Context, []string) error{f.fromConda, f.fromUpstream} {
+		missing = f.locate(missing, paths)
+		if len(missing) > 0 {
 			failures = append(failures, install(ctx, missing))
 		}
 	}
-	if missing = f.locate(missing, paths); len(missing) > 0 {
+	missing = f.locate(missing, paths)
+	if len(missing) > 0 {
 		return nil, f.missing(missing, errors.Join(failures...))
 	}
 	return paths, nil
@@ -96,7 +98,8 @@ func (f Finder) locate(names []string, paths map[string]string) []string {
 }
 
 func (f Finder) pinned(source string) string {
-	return filepath.Join(f.Cache, fmt.Sprintf("%s-kubernetes%s-garage%s-%s", source, KubernetesVersion, GarageVersion, runtime.GOARCH))
+	return filepath.Join(f.Cache,
+		fmt.Sprintf("%s-kubernetes%s-garage%s-%s", source, KubernetesVersion, GarageVersion, runtime.GOARCH))
 }
 
 func (f Finder) downloadDir() string { return f.pinned("download") }
@@ -130,10 +133,13 @@ func (f Finder) fromConda(ctx context.Context, missing []string) error {
 	if err := os.RemoveAll(f.condaDir()); err != nil {
 		return err
 	}
-	output, err := exec.CommandContext(ctx, tools[found], "create", "--yes", "--quiet", "--prefix", f.condaDir(), "--override-channels", "--channel", "conda-forge",
-		"garage="+GarageVersion, "kubernetes-server="+KubernetesVersion, "kubernetes-client="+KubernetesVersion).CombinedOutput()
+	output, err := exec.CommandContext(ctx, tools[found], "create", "--yes", "--quiet", "--prefix", f.condaDir(),
+		"--override-channels", "--channel", "conda-forge",
+		"garage="+GarageVersion, "kubernetes-server="+KubernetesVersion, "kubernetes-client="+KubernetesVersion).
+		CombinedOutput()
 	if err != nil {
-		return fmt.Errorf("  conda-forge: %s: %w: %s", tools[found], err, strings.TrimSpace(string(output[max(0, len(output)-400):])))
+		return fmt.Errorf("  conda-forge: %s: %w: %s", tools[found], err,
+			strings.TrimSpace(string(output[max(0, len(output)-400):])))
 	}
 	return os.WriteFile(f.condaDone(), nil, 0o600)
 }

@@ -21,7 +21,8 @@ func site(t *testing.T, published string) (Finder, *atomic.Int32) {
 	t.Setenv("PATH", t.TempDir())
 	requests := new(atomic.Int32)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch requests.Add(1); {
+		requests.Add(1)
+		switch {
 		case !strings.HasPrefix(r.URL.Path, "/release/v"+KubernetesVersion+"/bin/"+runtime.GOOS):
 			http.NotFound(w, r)
 		case strings.HasSuffix(r.URL.Path, ".sha256"):
@@ -49,7 +50,8 @@ func TestADownloadIsCheckedAndKept(t *testing.T) {
 func TestOneMessageSaysAllThatFailed(t *testing.T) {
 	finder, _ := site(t, "another program")
 	_, err := finder.Find(t.Context(), Kubectl, Garage)
-	for _, fragment := range []string{"kubectl, garage could not be found", "none of micromamba", "not the published checksum", "download of garage", "Put them on PATH"} {
+	for _, fragment := range []string{"kubectl, garage could not be found", "none of micromamba",
+		"not the published checksum", "download of garage", "Put them on PATH"} {
 		assert.ErrorContains(t, err, fragment)
 	}
 	assert.NoFileExists(t, filepath.Join(finder.downloadDir(), Kubectl))

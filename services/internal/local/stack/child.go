@@ -76,5 +76,6 @@ func (c *Child) Wait() error {
 	<-c.ended
 	output, _ := os.ReadFile(c.log) // The message is of use without it too.
 	lines := strings.Split(strings.TrimSpace(string(output[max(0, len(output)-1500):])), "\n")
-	return fmt.Errorf("%s stopped (%s). Its log, %s, ends with:\n  %s", c.name, c.cmd.ProcessState, c.log, strings.Join(lines[max(0, len(lines)-5):], "\n  "))
+	return fmt.Errorf("%s stopped (%s). Its log, %s, ends with:\n  %s", c.name, c.cmd.ProcessState, c.log,
+		strings.Join(lines[max(0, len(lines)-5):], "\n  "))
 }

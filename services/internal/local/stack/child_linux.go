@@ -13,7 +13,8 @@ func runTied(cmd *exec.Cmd, started chan<- error) {
 	defer runtime.UnlockOSThread()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	err := cmd.Start()
-	if started <- err; err == nil {
+	started <- err
+	if err == nil {
 		_ = cmd.Wait() // The outcome is in cmd.ProcessState.
 	}
 }

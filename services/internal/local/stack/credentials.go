@@ -50,10 +50,13 @@ func ReadCredentials(dir string) (*Credentials, error) {
 	}
 	var c Credentials
 	if err := json.Unmarshal(data, &c); err != nil || c.Format == format && c.Seed == "" {
-		return nil, fmt.Errorf("%s is damaged; restore it from a backup, since it holds the keys to everything beside it", credentialsFile(dir))
+		return nil, fmt.Errorf(
+			"%s is damaged; restore it from a backup, since it holds the keys to everything beside it",
+			credentialsFile(dir))
 	}
 	if c.Format != format {
-		return nil, fmt.Errorf("%s has format %d, and this release reads format %d; run the release that wrote it", credentialsFile(dir), c.Format, format)
+		return nil, fmt.Errorf("%s has format %d, and this release reads format %d; run the release that wrote it",
+			credentialsFile(dir), c.Format, format)
 	}
 	return &c, nil
 }
@@ -98,7 +101,10 @@ func (c *Credentials) GarageRPCSecret() string { return c.Secret("garage/rpc") }
 
 // newCredentials does not keep the authority's key, so nothing more can ever be signed.
 func newCredentials() (*Credentials, error) {
-	authority := &x509.Certificate{Subject: pkix.Name{CommonName: "pitcrew"}, IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign}
+	authority := &x509.Certificate{
+		Subject: pkix.Name{CommonName: "pitcrew"}, IsCA: true, BasicConstraintsValid: true,
+		KeyUsage: x509.KeyUsageCertSign,
+	}
 	root, signer, err := issue(authority, authority, nil)
 	if err != nil {
 		return nil, err
@@ -118,7 +124,8 @@ func newCredentials() (*Credentials, error) {
 		*leaf.pair, _, err = issue(&x509.Certificate{
 			Subject: pkix.Name{CommonName: leaf.name}, KeyUsage: x509.KeyUsageDigitalSignature, ExtKeyUsage: leaf.usage,
 			// The second address is the Service by which Pods reach the API server.
-			DNSNames: []string{"localhost", leaf.name}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1), net.IPv4(10, 96, 0, 1)},
+			DNSNames:    []string{"localhost", leaf.name},
+			IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1), net.IPv4(10, 96, 0, 1)},
 		}, authority, signer)
 		if err != nil {
 			return nil, err

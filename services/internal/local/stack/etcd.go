@@ -22,7 +22,8 @@ func (s *Stack) StartEtcd(ctx context.Context) (*Etcd, error) {
 	config := embed.NewConfig()
 	config.Dir = s.Path("data", "etcd")
 	config.LogLevel, config.LogOutputs = "warn", []string{s.Path("logs", "etcd.log")}
-	client, peer := []url.URL{{Scheme: "https", Host: s.Address(PortEtcd)}}, []url.URL{{Scheme: "https", Host: s.Address(PortEtcdPeer)}}
+	client, peer := []url.URL{{Scheme: "https", Host: s.Address(PortEtcd)}},
+		[]url.URL{{Scheme: "https", Host: s.Address(PortEtcdPeer)}}
 	config.ListenClientUrls, config.AdvertiseClientUrls = client, client
 	config.ListenPeerUrls, config.AdvertisePeerUrls = peer, peer
 	config.InitialCluster = config.InitialClusterFromName(config.Name)

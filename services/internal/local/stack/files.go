@@ -32,7 +32,8 @@ func (c *Credentials) Write(dir, kubernetesURL string) error {
 		"kubernetes/probe-token":         c.KubernetesToken("controller-manager"),
 		"kubernetes/kubeconfig":          c.Kubeconfig(kubernetesURL, "controller-manager"),
 
-		"garage/rpc-secret": c.GarageRPCSecret(), "garage/admin-token": c.GarageAdminToken(), "garage/metrics-token": c.GarageMetricsToken(),
+		"garage/rpc-secret": c.GarageRPCSecret(), "garage/admin-token": c.GarageAdminToken(),
+		"garage/metrics-token": c.GarageMetricsToken(),
 
 		"converter/webhook-path": c.Secret("webhook"),
 

@@ -63,7 +63,8 @@ const WebRootDomain = ".web.localhost"
 func (s *Stack) StartGarage(ctx context.Context) (*Child, error) {
 	config, err := GarageSettings{
 		Credentials: s.Path("credentials", "garage"), Data: s.Path("data", "garage"),
-		S3: s.Address(PortS3), Admin: s.Address(PortGarageAdmin), RPC: s.Address(PortGarageRPC), Web: s.Address(PortGarageWeb),
+		S3: s.Address(PortS3), Admin: s.Address(PortGarageAdmin), RPC: s.Address(PortGarageRPC),
+		Web: s.Address(PortGarageWeb),
 	}.TOML()
 	if err != nil {
 		return nil, err

@@ -18,7 +18,8 @@ func (s *Stack) APIServerFlags() []string {
 		"--advertise-address=127.0.0.1", "--endpoint-reconciler-type=none", "--service-cluster-ip-range=10.96.0.0/16",
 		"--tls-cert-file=" + file("tls.crt"), "--tls-private-key-file=" + file("tls.key"),
 		"--anonymous-auth=false", "--token-auth-file=" + file("tokens.csv"), "--authorization-mode=RBAC",
-		"--service-account-key-file=" + file("service-account.key"), "--service-account-signing-key-file=" + file("service-account.key"),
+		"--service-account-key-file=" + file("service-account.key"),
+		"--service-account-signing-key-file=" + file("service-account.key"),
 		"--service-account-issuer=https://kubernetes.default.svc",
 		"--etcd-servers=https://" + s.Address(PortEtcd),
 		"--etcd-cafile=" + file("ca.crt"), "--etcd-certfile=" + file("etcd.crt"), "--etcd-keyfile=" + file("etcd.key"),
@@ -49,7 +50,8 @@ func (s *Stack) StartAPIServer(ctx context.Context, extraFlags ...string) (*Chil
 // twice a minute, so start it after installing CRDs.
 func (s *Stack) StartControllerManager() (*Child, error) {
 	return s.startProgram(programs.ControllerManager,
-		"--kubeconfig="+s.Path("credentials", "kubernetes", "kubeconfig"), "--secure-port=0", "--leader-elect=false", "--kube-api-qps=200", "--kube-api-burst=400",
+		"--kubeconfig="+s.Path("credentials", "kubernetes", "kubeconfig"), "--secure-port=0", "--leader-elect=false",
+		"--kube-api-qps=200", "--kube-api-burst=400",
 		"--controllers=garbage-collector-controller,namespace-controller")
 }
 

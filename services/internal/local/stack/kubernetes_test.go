@@ -22,7 +22,8 @@ func TestComposeRunsTheSameAPIServer(t *testing.T) {
 	shared := func(flags []string) []string {
 		return slices.DeleteFunc(flags, func(flag string) bool {
 			name, _, _ := strings.Cut(flag, "=")
-			return slices.Contains([]string{"--bind-address", "--advertise-address", "--secure-port", "--etcd-servers", "--shutdown-watch-termination-grace-period"}, name)
+			return slices.Contains([]string{"--bind-address", "--advertise-address", "--secure-port", "--etcd-servers",
+				"--shutdown-watch-termination-grace-period"}, name)
 		})
 	}
 	var local []string

@@ -1,4 +1,4 @@
-// Package stack runs what the services stand on, on one machine: NATS and etcd in this process,
+// Package stack runs the services' dependencies on one machine: NATS and etcd in this process,
 // and kube-apiserver, kube-controller-manager and Garage as its children. `pitcrew up` and the
 // tests share it, and compose uses its credentials.
 package stack
@@ -66,12 +66,16 @@ func Open(dir string, portBase int) (*Stack, error) {
 			return nil, fmt.Errorf("%w; choose another --dir", err)
 		}
 	}
-	if s.lock, err = os.OpenFile(s.Path("data", "lock"), os.O_CREATE|os.O_RDWR, 0o600); err != nil {
+	s.lock, err = os.OpenFile(s.Path("data", "lock"), os.O_CREATE|os.O_RDWR, 0o600)
+	if err != nil {
 		return nil, fmt.Errorf("%w; choose another --dir", err)
 	}
-	if err = syscall.Flock(int(s.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
-		err = fmt.Errorf("another `pitcrew up` is using %s; stop it, or choose another --dir and --port-base", dir)
-	} else if s.Credentials, err = OpenCredentials(s.Path("credentials")); err == nil {
+	if err := syscall.Flock(int(s.lock.Fd()), syscall.LOCK_EX|syscall.LOCK_NB); err != nil {
+		inUse := fmt.Errorf("another `pitcrew up` is using %s; stop it, or choose another --dir and --port-base", dir)
+		return nil, errors.Join(inUse, s.Close())
+	}
+	s.Credentials, err = OpenCredentials(s.Path("credentials"))
+	if err == nil {
 		err = s.Write(s.Path("credentials"), "https://"+s.Address(PortKubernetes))
 	}
 	if err != nil {
@@ -80,7 +84,7 @@ func Open(dir string, portBase int) (*Stack, error) {
 	return s, nil
 }
 
-// Close gives the directory up. Stop the parts first.
+// Close unlocks the directory. Stop the parts first.
 func (s *Stack) Close() error { return s.lock.Close() }
 
 // Path returns the path of something in the state directory.
@@ -104,7 +108,9 @@ func (s *Stack) CheckPorts(ports ...Port) error {
 	for _, port := range ports {
 		listener, err := net.Listen("tcp", s.Address(port))
 		if err != nil {
-			return fmt.Errorf("port %d is taken; stop what listens there, or choose another --port-base (it needs %d free ports)", s.PortBase+int(port), PortCount)
+			return fmt.Errorf(
+				"port %d is taken; stop what listens there, or choose another --port-base (it needs %d free ports)",
+				s.PortBase+int(port), PortCount)
 		}
 		if err := listener.Close(); err != nil {
 			return err
@@ -115,17 +121,21 @@ func (s *Stack) CheckPorts(ports ...Port) error {
 
 // ServiceFlags returns the flags with which a service runs against this stack.
 func (s *Stack) ServiceFlags(name string) []string {
-	flags := []string{"--nats-url=nats://" + s.Address(PortNATS), "--nats-user=" + name, "--nats-password-file=" + s.Path("credentials", name, "nats-password")}
+	flags := []string{
+		"--nats-url=nats://" + s.Address(PortNATS), "--nats-user=" + name,
+		"--nats-password-file=" + s.Path("credentials", name, "nats-password"),
+	}
 	if name == "gateway" {
 		return append(flags, "--listen="+s.Address(PortGateway))
 	}
-	// The lock makes the replica's name unique, and a name that stays gets its Lease back at once after a crash.
+	// The directory's lock makes the replica's name unique. Keeping the name gets the Lease back at once after a crash.
 	flags = append(flags, "--kubeconfig="+s.KubeconfigPath(name), "--replica=local-"+name+"-"+s.Secret("replica")[:8])
 	if name == "reconciler" {
 		flags = append(flags, "--kubelet=false")
 	}
 	if name == "converter" {
-		flags = append(flags, "--webhook-listen="+s.Address(PortWebhook), "--webhook-path-file="+s.Path("credentials", name, "webhook-path"))
+		flags = append(flags, "--webhook-listen="+s.Address(PortWebhook),
+			"--webhook-path-file="+s.Path("credentials", name, "webhook-path"))
 	}
 	return flags
 }

@@ -18,17 +18,20 @@ type Endpoints struct{ Kubeconfig, NATS, Gateway, S3, GarageAdmin, GarageToken s
 // Script returns the endpoints as a file for `source`.
 func (e Endpoints) Script() string {
 	return shell.Exports([]shell.Variable{
-		{Name: "KUBECONFIG", Value: e.Kubeconfig}, {Name: "NATS_URL", Value: e.NATS}, {Name: "PITCREW_URL", Value: e.Gateway},
-		{Name: "S3_ENDPOINT", Value: e.S3}, {Name: "GARAGE_ADMIN_URL", Value: e.GarageAdmin}, {Name: "GARAGE_ADMIN_TOKEN", Value: e.GarageToken},
+		{Name: "KUBECONFIG", Value: e.Kubeconfig}, {Name: "NATS_URL", Value: e.NATS},
+		{Name: "PITCREW_URL", Value: e.Gateway},
+		{Name: "S3_ENDPOINT", Value: e.S3}, {Name: "GARAGE_ADMIN_URL", Value: e.GarageAdmin},
+		{Name: "GARAGE_ADMIN_TOKEN", Value: e.GarageToken},
 	}...)
 }
 
-// checkEnvFile fails if the file, which a run replaces and then removes, is the user's own.
+// checkEnvFile fails if the file exists and Pitcrew did not write it, because a run replaces and then removes it.
 func checkEnvFile(path string) error {
 	if _, err := os.Lstat(path); err != nil {
 		return nil //nolint:nilerr // There is none, or opening the directory will say what is wrong.
 	}
-	if text, _ := os.ReadFile(path); !bytes.HasPrefix(text, []byte("export KUBECONFIG=")) || !bytes.Contains(text, []byte("\nexport PITCREW_URL=")) {
+	if text, _ := os.ReadFile(path); !bytes.HasPrefix(text, []byte("export KUBECONFIG=")) ||
+		!bytes.Contains(text, []byte("\nexport PITCREW_URL=")) {
 		return fmt.Errorf("%s was not written by Pitcrew, and would be replaced; choose another --dir", path)
 	}
 	return nil
@@ -37,10 +40,11 @@ func checkEnvFile(path string) error {
 // announce writes the env file and says what to try.
 func (r *run) announce() error {
 	script := Endpoints{
-		Kubeconfig: r.kubeconfig(), NATS: r.stack.NATSURL(r.stack.Address(stack.PortNATS), stack.Subscriber), Gateway: r.stack.URL(stack.PortGateway),
-		S3: r.s3Endpoint, GarageAdmin: r.handle.AdminURL, GarageToken: r.handle.AdminToken,
+		Kubeconfig: r.kubeconfig(), NATS: r.stack.NATSURL(r.stack.Address(stack.PortNATS), stack.Subscriber),
+		Gateway: r.stack.URL(stack.PortGateway),
+		S3:      r.s3Endpoint, GarageAdmin: r.handle.AdminURL, GarageToken: r.handle.AdminToken,
 	}.Script()
-	if _, err := exec.LookPath(programs.Kubectl); err != nil { // We installed it, so the user's shell has yet to hear of it.
+	if _, err := exec.LookPath(programs.Kubectl); err != nil { // We installed it, so it is not on the user's PATH.
 		script += `export PATH="$PATH":` + shell.Word(filepath.Dir(r.stack.Programs[programs.Kubectl])) + "\n"
 	}
 	if err := stack.WriteFile(r.stack.Path("env"), script); err != nil {

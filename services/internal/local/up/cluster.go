@@ -21,15 +21,16 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
-// borrowCluster refuses a cluster in which this run would displace something, and arranges to take admission out
-// again, which would otherwise refuse every write once this host has gone.
-func (r *run) borrowCluster(ctx context.Context) error {
+// useExistingCluster refuses a cluster in which this run would displace another installation. It also arranges to
+// unregister the admission webhooks at exit, since they would otherwise refuse every write once this host has gone.
+func (r *run) useExistingCluster(ctx context.Context) error {
 	resident, err := install.ResidentWebhook(ctx, r.kube)
 	if err != nil {
 		return err
 	}
 	if resident != nil {
-		return fmt.Errorf("this cluster has Pitcrew or garage-operator already, behind Service %s, and `up` would take its webhooks; "+
+		return fmt.Errorf("this cluster has Pitcrew or garage-operator already, behind Service %s, "+
+			"and `up` would take its webhooks; "+
 			"pass the --kubeconfig of a cluster for development", resident.Ref())
 	}
 	if r.Garage.AdminURL != "" {
@@ -41,7 +42,8 @@ func (r *run) borrowCluster(ctx context.Context) error {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 		defer cancel()
 		if err := install.Unregister(ctx, r.kube); err != nil {
-			r.say(fmt.Sprintf("Warning: the cluster still asks this host to admit writes (%v). Run `pitcrew uninstall`", err))
+			r.say(fmt.Sprintf("Warning: the cluster still asks this host to admit writes (%v). Run `pitcrew uninstall`",
+				err))
 		}
 	})
 	return nil
@@ -65,19 +67,21 @@ func (r *run) checkWebhooks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	patience, cancel := context.WithTimeout(ctx, 15*time.Second)
+	limited, cancel := context.WithTimeout(ctx, 15*time.Second)
 	defer cancel()
-	err = await(patience, func() error {
+	err = await(limited, func() error {
 		return catalog.Bucket.Request(r.kube, "POST", kube.Ref{Namespace: "default"}).Param("dryRun", "All").
 			SetHeader("Content-Type", "application/json").Body(probe).Do(ctx).Error()
 	})
 	if apierrors.IsInternalError(err) {
-		return fmt.Errorf("the cluster cannot reach this host's webhooks (%w); pass an address that it can reach as --webhook-host", err)
+		return fmt.Errorf(
+			"the cluster cannot reach this host's webhooks (%w); pass an address that it can reach as --webhook-host", err)
 	}
 	return err
 }
 
-// checkPods only warns: without Pods, handles and their buckets still work.
+// checkPods returns a message that says whether this host reaches the cluster's Pods.
+// A failure is only a warning, since handles and their buckets work without Pods.
 func (r *run) checkPods(ctx context.Context) string {
 	pods, err := kube.Pod.List(ctx, r.kube, "", core.LabelCluster)
 	if err == nil && len(pods) == 0 {
@@ -87,15 +91,18 @@ func (r *run) checkPods(ctx context.Context) string {
 		return "Not checked whether this host reaches the cluster's Pods: " + err.Error()
 	}
 	for _, pod := range pods {
-		if pod.Object.Status.Phase != corev1.PodRunning || pod.Object.Spec.HostNetwork || len(pod.Object.Spec.Containers[0].Ports) == 0 {
+		if pod.Object.Status.Phase != corev1.PodRunning || pod.Object.Spec.HostNetwork ||
+			len(pod.Object.Spec.Containers[0].Ports) == 0 {
 			continue
 		}
-		address := net.JoinHostPort(pod.Object.Status.PodIP, strconv.Itoa(int(pod.Object.Spec.Containers[0].Ports[0].ContainerPort)))
+		address := net.JoinHostPort(pod.Object.Status.PodIP,
+			strconv.Itoa(int(pod.Object.Spec.Containers[0].Ports[0].ContainerPort)))
 		conn, err := (&net.Dialer{Timeout: 3 * time.Second}).DialContext(ctx, "tcp", address)
 		if err == nil {
 			_ = conn.Close()
 		} else if !errors.Is(err, syscall.ECONNREFUSED) {
-			return fmt.Sprintf("Warning: this host cannot reach Pod %s at %s, so clusters that run Pods will not become Ready. Add a route to the Pod network", pod.Ref(), address)
+			return fmt.Sprintf("Warning: this host cannot reach Pod %s at %s, "+
+				"so clusters that run Pods will not become Ready. Add a route to the Pod network", pod.Ref(), address)
 		}
 		return "This host reaches the cluster's Pods"
 	}

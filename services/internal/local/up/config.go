@@ -26,8 +26,10 @@ type Config struct {
 func (c *Config) Flags(flags *pflag.FlagSet) {
 	flags.StringVar(&c.Dir, "dir", ".pitcrew", "directory that holds all state")
 	flags.IntVar(&c.PortBase, "port-base", 7400, "first of the 20 loopback ports to use")
-	flags.StringVar(&c.Kubeconfig, "kubeconfig", "", "use this cluster in place of the local API server and Garage, for development")
-	flags.StringVar(&c.WebhookHost, "webhook-host", "", "with --kubeconfig, this host as the API server reaches it; by default our address on the route to it")
+	flags.StringVar(&c.Kubeconfig, "kubeconfig", "",
+		"use this cluster in place of the local API server and Garage, for development")
+	flags.StringVar(&c.WebhookHost, "webhook-host", "",
+		"with --kubeconfig, this host as the API server reaches it; by default our address on the route to it")
 	c.Garage.Flags(flags)
 }
 
@@ -36,9 +38,11 @@ type ExistingGarage struct{ AdminURL, TokenFile, S3URL string }
 
 // Flags declares the flags that fill g.
 func (g *ExistingGarage) Flags(flags *pflag.FlagSet) {
-	flags.StringVar(&g.AdminURL, "garage-admin", "", "URL of an existing Garage's Admin API, to manage in place of the local one")
+	flags.StringVar(&g.AdminURL, "garage-admin", "",
+		"URL of an existing Garage's Admin API, to manage in place of the local one")
 	flags.StringVar(&g.TokenFile, "garage-token-file", "", "file that holds that Garage's admin token")
-	flags.StringVar(&g.S3URL, "garage-s3", "", "URL at which applications reach that Garage's S3 API; by default port 3900 of the Admin host, if it answers")
+	flags.StringVar(&g.S3URL, "garage-s3", "",
+		"URL at which applications reach that Garage's S3 API; by default port 3900 of the Admin host, if it answers")
 }
 
 // Handle returns the handle for the Garage, which has no AdminURL if none is named.
@@ -50,8 +54,10 @@ func (g ExistingGarage) Handle() (install.Handle, error) {
 		return install.Handle{}, errors.New("an existing Garage needs both --garage-admin and --garage-token-file")
 	}
 	for flag, address := range map[string]string{"--garage-admin": g.AdminURL, "--garage-s3": g.S3URL} {
-		if u, err := url.Parse(address); address != "" && (err != nil || u.Host == "" || u.User != nil || u.Scheme != "http" && u.Scheme != "https") {
-			return install.Handle{}, fmt.Errorf("%s is not a URL such as http://host:3903, with no credentials in it", flag)
+		if u, err := url.Parse(address); address != "" &&
+			(err != nil || u.Host == "" || u.User != nil || u.Scheme != "http" && u.Scheme != "https") {
+			return install.Handle{},
+				fmt.Errorf("%s is not a URL such as http://host:3903, with no credentials in it", flag)
 		}
 	}
 	token, err := service.ReadToken(g.TokenFile)

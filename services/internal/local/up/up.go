@@ -51,7 +51,7 @@ type run struct {
 	stops []func()
 }
 
-// Run starts everything, tells out what to try, and stops everything when ctx ends or a part fails.
+// Run starts everything, and writes to out what the user can try. It stops everything when ctx ends or a part fails.
 func Run(parent context.Context, cfg Config, services []service.Definition, out io.Writer, log *slog.Logger) error {
 	handle, err := cfg.Garage.Handle()
 	if err != nil {
@@ -69,13 +69,14 @@ func Run(parent context.Context, cfg Config, services []service.Definition, out 
 	defer fail(nil)
 	r := &run{Config: cfg, stack: opened, handle: handle, out: out, log: log, started: time.Now(), fail: fail}
 
-	_ = os.Remove(r.stack.Path("env")) // Left by a run that was killed.
+	_ = os.Remove(r.stack.Path("env")) // A run that was killed leaves this file behind.
 	defer r.stop()
 	defer os.Remove(r.stack.Path("env"))
 	if err := r.start(ctx, services); err != nil {
 		fail(err)
 	}
-	if <-ctx.Done(); parent.Err() != nil {
+	<-ctx.Done()
+	if parent.Err() != nil {
 		r.say("Stopping")
 		return nil
 	}
@@ -87,7 +88,8 @@ func (r *run) start(ctx context.Context, services []service.Definition) error {
 		return err
 	}
 	var err error
-	if r.stack.Programs, err = (programs.Finder{Progress: r.say}).Find(ctx, r.programs()...); err != nil {
+	r.stack.Programs, err = programs.Finder{Progress: r.say}.Find(ctx, r.programs()...)
+	if err != nil {
 		return err
 	}
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
@@ -120,8 +122,8 @@ func (r *run) start(ctx context.Context, services []service.Definition) error {
 	return r.announce()
 }
 
-// keep stops a part when the run ends, in the reverse order of starting, and ends the run if the part does.
-func (r *run) keep(part stack.Part, err error) error {
+// supervise stops a part when the run ends, in the reverse order of starting, and ends the run if the part does.
+func (r *run) supervise(part stack.Part, err error) error {
 	if err != nil {
 		return err
 	}
@@ -149,7 +151,7 @@ func (r *run) say(step string) {
 }
 
 func (r *run) startNATS(ctx context.Context) error {
-	if err := r.keep(r.stack.StartNATS(ctx)); err != nil {
+	if err := r.supervise(r.stack.StartNATS(ctx)); err != nil {
 		return err
 	}
 	r.say("NATS is running")
@@ -158,10 +160,10 @@ func (r *run) startNATS(ctx context.Context) error {
 
 func (r *run) startKubernetes(ctx context.Context) error {
 	if r.Kubeconfig == "" {
-		if err := r.keep(r.stack.StartEtcd(ctx)); err != nil {
+		if err := r.supervise(r.stack.StartEtcd(ctx)); err != nil {
 			return err
 		}
-		if err := r.keep(r.stack.StartAPIServer(ctx)); err != nil {
+		if err := r.supervise(r.stack.StartAPIServer(ctx)); err != nil {
 			return err
 		}
 		r.say("The Kubernetes API is running")
@@ -170,14 +172,15 @@ func (r *run) startKubernetes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if r.kube, err = kube.New(config, fieldManager); err != nil {
+	r.kube, err = kube.New(config, fieldManager)
+	if err != nil {
 		return err
 	}
 	if err := r.kube.Ping(ctx); err != nil {
 		return fmt.Errorf("the Kubernetes API at %s does not answer (%w); check --kubeconfig", config.Host, err)
 	}
 	if r.Kubeconfig != "" {
-		if err := r.borrowCluster(ctx); err != nil {
+		if err := r.useExistingCluster(ctx); err != nil {
 			return err
 		}
 	}
@@ -185,19 +188,21 @@ func (r *run) startKubernetes(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := install.Run(ctx, r.kube, install.Options{Namespace: "pitcrew-system", LocalUsers: r.Kubeconfig == "", Converter: converter, Compute: r.Kubeconfig == ""}); err != nil {
+	local := r.Kubeconfig == ""
+	options := install.Options{Namespace: "pitcrew-system", LocalUsers: local, Converter: converter, Compute: local}
+	if err := install.Run(ctx, r.kube, options); err != nil {
 		return err
 	}
 	r.say("The CRDs are installed")
 	if r.Kubeconfig != "" {
 		return nil
 	}
-	return r.keep(r.stack.StartControllerManager())
+	return r.supervise(r.stack.StartControllerManager())
 }
 
 func (r *run) startGarage(ctx context.Context) (err error) {
 	if r.localGarage() {
-		if err := r.keep(r.stack.StartGarage(ctx)); err != nil {
+		if err := r.supervise(r.stack.StartGarage(ctx)); err != nil {
 			return err
 		}
 		r.handle = LocalHandle(r.stack)
@@ -205,7 +210,8 @@ func (r *run) startGarage(ctx context.Context) (err error) {
 	if r.handle.AdminURL == "" {
 		return nil
 	}
-	if r.handle.NodeIDs, err = adapter.Prepare(ctx, r.handle.AdminURL, r.handle.AdminToken, r.localGarage()); err != nil {
+	r.handle.NodeIDs, err = adapter.Prepare(ctx, r.handle.AdminURL, r.handle.AdminToken, r.localGarage())
+	if err != nil {
 		return err
 	}
 	r.say("Garage is running")
@@ -215,8 +221,9 @@ func (r *run) startGarage(ctx context.Context) (err error) {
 // LocalHandle describes the handle for a stack's own Garage.
 func LocalHandle(s *stack.Stack) install.Handle {
 	return install.Handle{
-		Ref: install.DefaultHandle, AdminURL: s.URL(stack.PortGarageAdmin), S3URL: s.URL(stack.PortS3), WebRootDomain: stack.WebRootDomain,
-		AdminToken: s.GarageAdminToken(), MetricsToken: s.GarageMetricsToken(), RPCSecret: s.GarageRPCSecret(),
+		Ref: install.DefaultHandle, AdminURL: s.URL(stack.PortGarageAdmin), S3URL: s.URL(stack.PortS3),
+		WebRootDomain: stack.WebRootDomain,
+		AdminToken:    s.GarageAdminToken(), MetricsToken: s.GarageMetricsToken(), RPCSecret: s.GarageRPCSecret(),
 	}
 }
 
@@ -257,7 +264,8 @@ func (r *run) connectGarage(ctx context.Context) error {
 			return errors.Join(fmt.Errorf("GarageCluster %s cannot be read", r.handle.Ref), err)
 		}
 		if !status.IsReady(handle.Object.Status.Conditions, handle.Object.Generation) {
-			return fmt.Errorf("GarageCluster %s is not Ready: %v", r.handle.Ref, meta.FindStatusCondition(handle.Object.Status.Conditions, status.Ready))
+			return fmt.Errorf("GarageCluster %s is not Ready: %v", r.handle.Ref,
+				meta.FindStatusCondition(handle.Object.Status.Conditions, status.Ready))
 		}
 		if endpoints := handle.Object.Status.Endpoints; endpoints != nil {
 			r.s3Endpoint = endpoints.S3
@@ -266,7 +274,7 @@ func (r *run) connectGarage(ctx context.Context) error {
 	})
 }
 
-// await returns nil once ready does, and otherwise what it last said when ctx ends.
+// await polls ready until it returns nil. If ctx ends first, await returns the last error of ready.
 func await(ctx context.Context, ready func() error) error {
 	for {
 		if err := ready(); err == nil || !service.Sleep(ctx, 25*time.Millisecond) {

@@ -19,20 +19,22 @@ func (r *run) placeWebhooks(ctx context.Context, apiServer string) (registration
 	}
 	if host == "" {
 		var err error
-		if host, err = addressTowards(ctx, apiServer); err != nil {
-			return registration.Address{}, fmt.Errorf("find this host's address on the route to %s (%w); pass it as --webhook-host", apiServer, err)
+		host, err = addressTowards(ctx, apiServer)
+		if err != nil {
+			return registration.Address{},
+				fmt.Errorf("find this host's address on the route to %s (%w); pass it as --webhook-host", apiServer, err)
 		}
 	}
 	r.webhookListen = net.JoinHostPort(host, port)
 	if probe, err := net.Listen("tcp", net.JoinHostPort(host, "0")); err == nil {
 		_ = probe.Close()
-	} else { // A name that only the cluster knows, such as host.docker.internal.
+	} else { // The host is a name that only the cluster knows, such as host.docker.internal.
 		r.webhookListen = ":" + port
 	}
 	return r.stack.Converter(net.JoinHostPort(host, port)), nil
 }
 
-// addressTowards asks the routing table: dialling UDP sends nothing.
+// addressTowards returns this host's address on the route to a server. It dials UDP, which sends nothing.
 func addressTowards(ctx context.Context, server string) (string, error) {
 	u, err := url.Parse(server)
 	if err != nil {

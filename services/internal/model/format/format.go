@@ -1,4 +1,4 @@
-// Package format spells sizes and rights for people, alike in statuses, history and the command line.
+// Package format writes sizes and rights for people, in the same way in statuses, history and the command line.
 package format
 
 import (

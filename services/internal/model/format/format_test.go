@@ -8,7 +8,9 @@ import (
 )
 
 func TestSize(t *testing.T) {
-	assert.Equal(t, []string{"12 B", "1.0 KiB", "1.5 GiB", "8.0 EiB"}, []string{Size(12), Size(1024), Size(3 << 29), Size(math.MaxInt64)})
+	assert.Equal(t, []string{"12 B", "1.0 KiB", "1.5 GiB", "8.0 EiB"}, []string{
+		Size(12), Size(1024), Size(3 << 29), Size(math.MaxInt64),
+	})
 }
 
 func TestRights(t *testing.T) {

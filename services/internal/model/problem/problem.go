@@ -17,7 +17,9 @@ import (
 )
 
 // Conclude is [status.Conclude], and also records why the object is not Ready.
-func Conclude(conditions *[]metav1.Condition, problems *[]core.Problem, generation int64, outcome error, why, message string) {
+func Conclude(
+	conditions *[]metav1.Condition, problems *[]core.Problem, generation int64, outcome error, why, message string,
+) {
 	status.Conclude(conditions, generation, outcome, why, message)
 	Record(problems, status.Ready, outcome)
 }
@@ -43,9 +45,9 @@ func Record(problems *[]core.Problem, condition string, outcome error) {
 	*problems = kept
 }
 
-// Behind returns the fault that a condition reports, as a waiting one.
+// FromCondition returns the fault that a condition reports, as a waiting one.
 // If an earlier release wrote the condition, it has no entry of its own, and its whole message is the cause.
-func Behind(condition *metav1.Condition, problems []core.Problem) *fault.Fault {
+func FromCondition(condition *metav1.Condition, problems []core.Problem) *fault.Fault {
 	for _, p := range problems {
 		if p.Condition == condition.Type && strings.HasPrefix(condition.Message, p.Cause) {
 			f := fault.Waiting(condition.Reason, p.Cause, p.Remedy)

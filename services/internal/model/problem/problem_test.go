@@ -19,11 +19,12 @@ import (
 func TestAFaultComesBackInItsPartsWhateverItsTextHolds(t *testing.T) {
 	var s v1beta1.GarageKeyStatus
 	bucket := types.NamespacedName{Namespace: "team", Name: "photos"}
-	waiting := fault.Waiting("BucketNotFound", `"a; b" does not exist`, "create it; or do not").For(core.KindBucket, bucket)
+	waiting := fault.Waiting("BucketNotFound", `"a; b" does not exist`, "create it; or do not").
+		For(core.KindBucket, bucket)
 
 	Conclude(&s.Conditions, &s.Problems, 1, fmt.Errorf("set rights: %w", waiting), "", "")
 	ready := meta.FindStatusCondition(s.Conditions, status.Ready)
-	assert.Equal(t, waiting.About("set rights"), Behind(ready, s.Problems))
+	assert.Equal(t, waiting.About("set rights"), FromCondition(ready, s.Problems))
 
 	Conclude(&s.Conditions, &s.Problems, 1, nil, "KeyReady", "")
 	assert.Empty(t, s.Problems)
@@ -32,7 +33,7 @@ func TestAFaultComesBackInItsPartsWhateverItsTextHolds(t *testing.T) {
 func TestAnEntryThatAnEarlierReleaseLeftBehindIsIgnored(t *testing.T) {
 	stale := []core.Problem{{Condition: status.Ready, Cause: "an old cause", Remedy: "an old remedy"}}
 	ready := &metav1.Condition{Type: status.Ready, Reason: "Conflict", Message: "a new cause; a new remedy"}
-	assert.Equal(t, fault.Waiting("Conflict", ready.Message, ""), Behind(ready, stale))
+	assert.Equal(t, fault.Waiting("Conflict", ready.Message, ""), FromCondition(ready, stale))
 }
 
 func TestEachWriterLeavesTheOthersEntryAlone(t *testing.T) {

@@ -19,7 +19,9 @@ import (
 )
 
 func blocker(reason, kind string, object metav1.Object, cause, remedy string) []Blocker {
-	return []Blocker{{reason, kind, types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}, cause, remedy}}
+	return []Blocker{
+		{reason, kind, types.NamespacedName{Namespace: object.GetNamespace(), Name: object.GetName()}, cause, remedy},
+	}
 }
 
 // OfCluster returns the operations that a cluster is in the middle of.
@@ -29,7 +31,7 @@ func OfCluster(c *v1beta2.GarageCluster) []Blocker {
 		blockers = blocker(reason.DrainInProgress, core.KindCluster, c, "data is being moved off "+drain.Actor.Name,
 			"wait for it; the StorageDrainReady condition shows progress")
 	}
-	// Between two Pods the record is clear, and only the condition tells.
+	// The record is empty between the replacement of one Pod and the next, so the condition is checked too.
 	rollout := meta.FindStatusCondition(c.Status.Conditions, core.ConditionStorageRolloutReady)
 	if c.Status.StorageRollout != nil || rollout != nil && rollout.Reason == "RollingOut" {
 		blockers = append(blockers, blocker(reason.RolloutInProgress, core.KindCluster, c, "its Pods are being replaced",
@@ -43,7 +45,8 @@ func OfNode(n *v1beta1.GarageNode) []Blocker {
 	if n.Status.CyclePhase == "" {
 		return nil
 	}
-	return blocker(reason.DrainInProgress, core.KindNode, n, "its data is being moved to a replacement", "wait for it; the Cycling condition shows progress")
+	return blocker(reason.DrainInProgress, core.KindNode, n, "its data is being moved to a replacement",
+		"wait for it; the Cycling condition shows progress")
 }
 
 // OfStorageVersion returns the disagreement of Kubernetes' API servers about a resource.
@@ -55,7 +58,8 @@ func OfStorageVersion(v *internalv1alpha1.StorageVersion) []Blocker {
 	if len(encodings) < 2 {
 		return nil
 	}
-	return blocker(reason.APIServersDisagree, KindStorageVersion, v, "the API servers store it as "+strings.Join(sets.List(encodings), " and "),
+	return blocker(reason.APIServersDisagree, KindStorageVersion, v,
+		"the API servers store it as "+strings.Join(sets.List(encodings), " and "),
 		"finish the upgrade of Kubernetes; a stopped server counts until its Lease in kube-system is gone")
 }
 
@@ -63,7 +67,8 @@ func OfStorageVersion(v *internalv1alpha1.StorageVersion) []Blocker {
 func OfStorageReport(r *pitcrewapi.StorageReport) []Blocker {
 	var blockers []Blocker
 	if r.Status.CommonEncodingVersion == "" && len(r.Status.StorageVersions) > 0 {
-		blockers = blocker(reason.ReplicasDisagree, KindStorageReport, r, "replicas of Pitcrew write it in different versions",
+		blockers = blocker(reason.ReplicasDisagree, KindStorageReport, r,
+			"replicas of Pitcrew write it in different versions",
 			"let the last upgrade or rollback of Pitcrew finish")
 	}
 	if m := r.Status.Migration; m != nil && m.Phase != pitcrewapi.MigrationSucceeded {
@@ -75,14 +80,17 @@ func OfStorageReport(r *pitcrewapi.StorageReport) []Blocker {
 // OfCRD returns the migration that a CRD needs, which its StorageReport shows only once the converter has seen it.
 func OfCRD(crd *apiextensionsv1.CustomResourceDefinition) []Blocker {
 	for _, version := range crd.Spec.Versions {
-		if version.Storage && slices.ContainsFunc(crd.Status.StoredVersions, func(stored string) bool { return stored != version.Name }) {
-			return migrating(&metav1.ObjectMeta{Name: crd.Spec.Group + "." + crd.Spec.Names.Plural}, crd.Spec.Group+"/"+version.Name)
+		if version.Storage &&
+			slices.ContainsFunc(crd.Status.StoredVersions, func(stored string) bool { return stored != version.Name }) {
+			return migrating(&metav1.ObjectMeta{Name: crd.Spec.Group + "." + crd.Spec.Names.Plural},
+				crd.Spec.Group+"/"+version.Name)
 		}
 	}
 	return nil
 }
 
 func migrating(report metav1.Object, target string) []Blocker {
-	return blocker(reason.MigrationInProgress, KindStorageReport, report, "not every object is known to be stored as "+target,
+	return blocker(reason.MigrationInProgress, KindStorageReport, report,
+		"not every object is known to be stored as "+target,
 		"let the converter finish; status.migration says what it is doing or waiting for")
 }

@@ -43,7 +43,10 @@ func OfUpgradeCondition(u *pitcrewapi.UpgradeCondition) *Gate {
 
 // OfOperatorCondition returns the gate that holds under OLM.
 func OfOperatorCondition(o *olm.OperatorCondition) *Gate {
-	return &Gate{Kind: KindOperatorCondition, Object: nameOf(o), Generation: o.Generation, Overrides: o.Spec.Overrides, Observed: o.Status.Conditions}
+	return &Gate{
+		Kind: KindOperatorCondition, Object: nameOf(o), Generation: o.Generation, Overrides: o.Spec.Overrides,
+		Observed: o.Status.Conditions,
+	}
 }
 
 // Holds returns why the gate holds an upgrade, or nil. These are OLM's rules, in OLM's order.
@@ -60,11 +63,13 @@ func (g *Gate) Holds() *Blocker {
 	case override != nil && override.Status == metav1.ConditionTrue:
 		return nil
 	case override != nil:
-		return held(reason.HeldByOverride, fmt.Sprintf("an override sets Upgradeable to %s (%s)", override.Status, override.Reason), "remove it from spec.overrides")
+		return held(reason.HeldByOverride, fmt.Sprintf("an override sets Upgradeable to %s (%s)", override.Status,
+			override.Reason), "remove it from spec.overrides")
 	case observed == nil:
 		return nil
 	case observed.ObservedGeneration != g.Generation:
-		return held(reason.ConditionOutdated, fmt.Sprintf("its status is of generation %d, not %d", observed.ObservedGeneration, g.Generation), "wait; "+wayOut)
+		return held(reason.ConditionOutdated, fmt.Sprintf("its status is of generation %d, not %d",
+			observed.ObservedGeneration, g.Generation), "wait; "+wayOut)
 	case observed.Status == metav1.ConditionFalse:
 		return held(reason.ReportedNotUpgradeable, "Upgradeable is False: "+observed.Message, "wait; "+wayOut)
 	}

@@ -54,24 +54,31 @@ func Decide(facts Facts) *pitcrewv1.UpgradeReadiness {
 	if override := facts.Gate.override(); override != nil {
 		answer.Safe = override.Status == metav1.ConditionTrue
 		answer.Overrides = []*pitcrewv1.UpgradeOverride{{
-			Object: reference(facts.Gate.Kind, facts.Gate.Object), Allows: answer.Safe, Reason: override.Reason, Message: override.Message,
+			Object: reference(facts.Gate.Kind, facts.Gate.Object), Allows: answer.Safe, Reason: override.Reason,
+			Message: override.Message,
 		}}
 	}
 	for _, b := range blockers {
-		answer.Blockers = append(answer.Blockers, &pitcrewv1.UpgradeBlocker{Reason: b.Reason, Object: reference(b.Kind, b.Object), Message: b.Cause, Remedy: b.Remedy})
+		answer.Blockers = append(answer.Blockers, &pitcrewv1.UpgradeBlocker{
+			Reason: b.Reason, Object: reference(b.Kind, b.Object), Message: b.Cause, Remedy: b.Remedy,
+		})
 	}
 	return answer
 }
 
 // Upgradeable returns the condition that Pitcrew reports. The same blockers give the same condition.
 func Upgradeable(blockers []Blocker) metav1.Condition {
-	condition := metav1.Condition{Type: pitcrewapi.ConditionUpgradeable, Status: metav1.ConditionTrue, Reason: reason.NothingInProgress, Message: "nothing is in progress"}
+	condition := metav1.Condition{
+		Type: pitcrewapi.ConditionUpgradeable, Status: metav1.ConditionTrue, Reason: reason.NothingInProgress,
+		Message: "nothing is in progress",
+	}
 	if len(blockers) == 0 {
 		return condition
 	}
 	first := ordered(blockers)[0]
 	condition.Status, condition.Reason = metav1.ConditionFalse, first.Reason
-	condition.Message = fmt.Sprintf("%s %s: %s; %s", first.Kind, strings.TrimPrefix(first.Object.String(), "/"), first.Cause, first.Remedy)
+	condition.Message = fmt.Sprintf("%s %s: %s; %s", first.Kind, strings.TrimPrefix(first.Object.String(), "/"),
+		first.Cause, first.Remedy)
 	if len(blockers) > 1 {
 		condition.Message += fmt.Sprintf(" (`pitcrew upgrade check` lists %d more)", len(blockers)-1)
 	}
@@ -83,7 +90,9 @@ func ordered(blockers []Blocker) []Blocker {
 	order := func(a, b Blocker) int {
 		return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Object.String(), b.Object.String()))
 	}
-	return slices.CompactFunc(slices.SortedStableFunc(slices.Values(blockers), order), func(a, b Blocker) bool { return order(a, b) == 0 })
+	return slices.CompactFunc(slices.SortedStableFunc(slices.Values(blockers), order), func(a, b Blocker) bool {
+		return order(a, b) == 0
+	})
 }
 
 func apiServers(facts Facts) pitcrewv1.Agreement {

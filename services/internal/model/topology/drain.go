@@ -15,12 +15,14 @@ import (
 func DrainBlocker(cluster *v1beta2.GarageCluster, nodes, targets []*v1beta1.GarageNode) *fault.Fault {
 	if mode := cluster.ConsistencyMode(); mode != v1beta2.ConsistencyConsistent {
 		return fault.Waiting(reason.NotConsistent,
-			fmt.Sprintf("spec.replication.consistencyMode is %s, under which a write can be lost in a drain", mode), "set it to consistent first")
+			fmt.Sprintf("spec.replication.consistencyMode is %s, under which a write can be lost in a drain", mode),
+			"set it to consistent first")
 	}
 	external := slices.ContainsFunc(nodes, func(n *v1beta1.GarageNode) bool { return n.Spec.External != nil })
 	if (external || cluster.Federated()) && !cluster.AssumesConsistentPeers() {
 		return fault.Waiting(reason.UnverifiedPeers, "the consistency mode of remote and external nodes cannot be checked",
-			"make sure that it is consistent, then set spec.layoutManagement.drain.unverifiedPeersPolicy to AssumeConsistent")
+			"make sure that it is consistent, then set spec.layoutManagement.drain.unverifiedPeersPolicy to "+
+				"AssumeConsistent")
 	}
 
 	if blocker := TooFewRemain(cluster, targets); blocker != nil {
@@ -40,7 +42,8 @@ func DrainBlocker(cluster *v1beta2.GarageCluster, nodes, targets []*v1beta1.Gara
 		if i := slices.IndexFunc(nodes, is); i >= 0 {
 			down = nodes[i].Name
 		}
-		return fault.Waiting(reason.StorageNodeDown, fmt.Sprintf("storage node %s is down, and a drain needs them all", down),
+		return fault.Waiting(reason.StorageNodeDown,
+			fmt.Sprintf("storage node %s is down, and a drain needs them all", down),
 			"bring it back, or retire it with the acknowledge-lost-source and drain annotations")
 	}
 	return nil
@@ -50,14 +53,16 @@ func DrainBlocker(cluster *v1beta2.GarageCluster, nodes, targets []*v1beta1.Gara
 func TooFewRemain(cluster *v1beta2.GarageCluster, targets []*v1beta1.GarageNode) *fault.Fault {
 	remaining := 0
 	for _, role := range cluster.Status.Nodes {
-		if role.Capacity != nil && !slices.ContainsFunc(targets, func(n *v1beta1.GarageNode) bool { return n.Status.NodeID == role.NodeID }) {
+		if role.Capacity != nil &&
+			!slices.ContainsFunc(targets, func(n *v1beta1.GarageNode) bool { return n.Status.NodeID == role.NodeID }) {
 			remaining++
 		}
 	}
 	// A handle's spec says nothing about its Garage, which refuses such a layout by itself.
 	if factor := cluster.ReplicationFactor(); remaining < factor && cluster.Spec.Storage != nil {
 		return fault.Waiting(reason.BelowReplicationFactor,
-			fmt.Sprintf("draining %s would leave %d storage nodes, and spec.replication.factor is %d", targets[0].Name, remaining, factor),
+			fmt.Sprintf("draining %s would leave %d storage nodes, and spec.replication.factor is %d", targets[0].Name,
+				remaining, factor),
 			"add a node first, or keep this one")
 	}
 	return nil

@@ -7,5 +7,5 @@ func LabelValue(name string) string {
 	if len(name) <= validation.LabelValueMaxLength {
 		return name
 	}
-	return Fit(name, validation.LabelValueMaxLength)
+	return DNSLabel(name, validation.LabelValueMaxLength)
 }

@@ -19,7 +19,7 @@ import (
 // LongestNodeName leaves room for the "-0" of the node's Pod.
 const LongestNodeName = 61
 
-// What follows a cluster's name in that of each Secret that the reconciler makes and the adapter reads.
+// The suffixes that follow a cluster's name in the Secrets that the reconciler makes and the adapter reads.
 const (
 	GeneratedAdminToken = "-admin-token"
 	GeneratedRPCSecret  = "-rpc-secret"
@@ -32,8 +32,9 @@ func Digest(text string, n int) string {
 	return hex.EncodeToString(sum[:])[:n]
 }
 
-// Fit returns name if it is a DNS label within limit, and otherwise a label that is as unique as name.
-func Fit(name string, limit int) string {
+// DNSLabel returns name if it is a DNS label of at most limit bytes.
+// Otherwise it shortens name and adds a digest of it.
+func DNSLabel(name string, limit int) string {
 	if len(name) <= limit && len(validation.IsDNS1123Label(name)) == 0 {
 		return name
 	}

@@ -15,11 +15,9 @@ import (
 // AnnotationRetire marks a node whose drain the reconciler asked for, and which it deletes afterwards.
 const AnnotationRetire = "pitcrew.dev/retire"
 
-// The conditions through which the adapter tells the reconciler what it saw in Garage.
-const (
-	// ConditionLayoutReady is True on a cluster whose nodes all see one another and have synced the wanted layout.
-	ConditionLayoutReady = "LayoutReady"
-)
+// ConditionLayoutReady is True on a cluster whose nodes all see one another and have synced the wanted layout.
+// The adapter writes it, and the reconciler reads it.
+const ConditionLayoutReady = "LayoutReady"
 
 // Tier returns the tier that a node is in.
 func Tier(node *v1beta1.GarageNode) string {
@@ -35,7 +33,7 @@ func DrainsSite(cluster *v1beta2.GarageCluster) bool {
 	return asked && cluster.Spec.Storage != nil && cluster.Spec.DeletionPolicy == v1beta2.DeletionDrain
 }
 
-// Leaving reports whether a node is to lose its role. Deleting one that was not prepared asks for its drain.
+// Leaving reports whether a node is to lose its role. Deleting a node that has not been drained asks for its drain.
 func Leaving(cluster *v1beta2.GarageCluster, node *v1beta1.GarageNode) bool {
 	return node.Annotations[core.AnnotationDrain] == "true" || node.DeletionTimestamp != nil || DrainsSite(cluster)
 }

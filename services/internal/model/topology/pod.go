@@ -29,7 +29,8 @@ func runsNode(pod *corev1.Pod, node *v1beta1.GarageNode) bool {
 	case node.Spec.External != nil:
 		return false
 	case node.Backing() == v1beta1.BackingNodeLocalPool:
-		return pod.Labels[core.LabelNodeLocalPool] == node.Spec.NodeLocalPoolName && HostOf(pod) == node.Spec.KubernetesNodeName
+		return pod.Labels[core.LabelNodeLocalPool] == node.Spec.NodeLocalPoolName &&
+			HostOf(pod) == node.Spec.KubernetesNodeName
 	default:
 		return pod.Name == node.Name+"-0" && ownedBy(pod, node.Name)
 	}
@@ -50,7 +51,8 @@ func ownedBy(pod *corev1.Pod, statefulSet string) bool {
 // HostOf returns the Kubernetes Node that a Pod runs on, or that its DaemonSet made it for.
 func HostOf(pod *corev1.Pod) string {
 	affinity := pod.Spec.Affinity
-	if pod.Spec.NodeName != "" || affinity == nil || affinity.NodeAffinity == nil || affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
+	if pod.Spec.NodeName != "" || affinity == nil || affinity.NodeAffinity == nil ||
+		affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {
 		return pod.Spec.NodeName
 	}
 	for _, term := range affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms {
@@ -73,7 +75,7 @@ func GarageStatus(pod *corev1.Pod) corev1.ContainerStatus {
 	return corev1.ContainerStatus{}
 }
 
-// Running reports whether Garage runs in a Pod, at an address, and is not being stopped. Nil does not.
+// Running reports whether Garage runs in a Pod that has an address and is not being stopped. It is false for nil.
 func Running(pod *corev1.Pod) bool {
 	return pod != nil && pod.DeletionTimestamp == nil && pod.Status.PodIP != "" && GarageStatus(pod).State.Running != nil
 }

@@ -34,8 +34,10 @@ func RemovalBlocker(nodes []*v1beta1.GarageNode, target *v1beta1.GarageNode, id 
 	for _, node := range nodes {
 		if refilling := Refilling(node); refilling != nil {
 			return fault.Waiting(reason.Refilling,
-				fmt.Sprintf("the volumes of %s may hold the last copy of some data, because %s", target.Name, refilling.Cause),
-				fmt.Sprintf("keep those volumes until %s is Refilled, or give that data up by annotating GarageNode %s with %s=%s",
+				fmt.Sprintf("the volumes of %s may hold the last copy of some data, because %s", target.Name,
+					refilling.Cause),
+				fmt.Sprintf("keep those volumes until %s is Refilled, or give that data up by annotating GarageNode "+
+					"%s with %s=%s",
 					node.Name, target.Name, core.AnnotationAcceptDataLoss, id))
 		}
 	}

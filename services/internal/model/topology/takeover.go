@@ -2,9 +2,10 @@ package topology
 
 import "github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 
-// Unfinished names an operation of garage-operator's that Pitcrew cannot carry on, if a cluster is in the middle of one.
+// UnfinishedOperation names an operation of garage-operator's that Pitcrew cannot carry on, if a cluster is in the
+// middle of one.
 // The services leave such a cluster alone, even if `pitcrew takeover` was never asked.
-func Unfinished(c *v1beta2.GarageCluster) string {
+func UnfinishedOperation(c *v1beta2.GarageCluster) string {
 	switch s := c.Status; {
 	case s.FactorMigration != nil && s.FactorMigration.Phase != "Completed" && s.FactorMigration.Phase != "Failed":
 		return "a change of replication factor"

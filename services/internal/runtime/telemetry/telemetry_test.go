@@ -53,7 +53,8 @@ func TestTheStandardVariablesDecideHowTracesAreSent(t *testing.T) {
 				t.Setenv("OTEL_"+key, value)
 			}
 			protocol, err := protocolOf("TRACES")
-			if assert.Equal(t, tc.protocol, protocol); tc.refusal == "" {
+			assert.Equal(t, tc.protocol, protocol)
+			if tc.refusal == "" {
 				assert.NoError(t, err)
 			} else {
 				assert.ErrorContains(t, err, tc.refusal)

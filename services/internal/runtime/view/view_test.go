@@ -19,7 +19,7 @@ func newView() *View {
 	return New(nil, "test", slog.New(slog.DiscardHandler), func(kube.Type) feed.Stream { return feed.Changes })
 }
 
-func TestAStandingCoversTheNamespacesOfItsCheckpoint(t *testing.T) {
+func TestFreshnessCoversTheNamespacesOfItsCheckpoint(t *testing.T) {
 	for watched, want := range map[string]bool{"": true, "ours": true, "theirs": false} {
 		v := newView()
 		Names(v, kube.Secret.Type)

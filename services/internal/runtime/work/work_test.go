@@ -56,7 +56,8 @@ func TestAUsersChangeGoesAheadOfASweep(t *testing.T) {
 		}
 		runFor(t, time.Second/2, Loop{Queue: queue, Urgent: func(ref kube.Ref) bool { return ref.Name == "U" },
 			Handle: func(ctx context.Context, ref kube.Ref) error {
-				if order += ref.Name; ref.Name == "a" {
+				order += ref.Name
+				if ref.Name == "a" {
 					queue.Add(ctx, kube.Ref{Name: "V"})
 				}
 				time.Sleep(time.Millisecond)

@@ -21,8 +21,8 @@ import (
 // ReportName returns the name of a kind's StorageReport, which is the reverse of its CRD's.
 func ReportName(t kube.Type) string { return t.Group + "." + t.Plural }
 
-// Held reports whether a Lease has been renewed in time.
-func Held(lease *coordinationv1.Lease, now time.Time) bool {
+// LeaseValid reports whether a Lease has been renewed in time.
+func LeaseValid(lease *coordinationv1.Lease, now time.Time) bool {
 	duration := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0)) * time.Second
 	return lease.Spec.RenewTime != nil && lease.Spec.RenewTime.Add(duration).After(now)
 }
@@ -40,7 +40,9 @@ func IDs(report pitcrewapi.StorageReportStatus) sets.Set[string] {
 // API server, so it can read whatever the converter of its own release converts.
 func entryFor(t kube.Type, service, id string) pitcrewapi.ReplicaVersions {
 	own := pitcrewapi.Version(t.APIVersion())
-	entry := pitcrewapi.ReplicaVersions{APIServerID: id, EncodingVersion: own, DecodableVersions: []pitcrewapi.Version{own}}
+	entry := pitcrewapi.ReplicaVersions{
+		APIServerID: id, EncodingVersion: own, DecodableVersions: []pitcrewapi.Version{own},
+	}
 	for _, version := range convert.Versions(t.Kind) {
 		if version != t.APIVersion() {
 			entry.DecodableVersions = append(entry.DecodableVersions, pitcrewapi.Version(version))
@@ -53,12 +55,16 @@ func entryFor(t kube.Type, service, id string) pitcrewapi.ReplicaVersions {
 }
 
 // amended returns a report without the entries of gone and with those given, and says whether all agree.
-func amended(have pitcrewapi.StorageReportStatus, gone sets.Set[string], entries ...pitcrewapi.ReplicaVersions) pitcrewapi.StorageReportStatus {
+func amended(
+	have pitcrewapi.StorageReportStatus, gone sets.Set[string], entries ...pitcrewapi.ReplicaVersions,
+) pitcrewapi.StorageReportStatus {
 	want, replaced := *have.DeepCopy(), IDs(pitcrewapi.StorageReportStatus{StorageVersions: entries})
 	want.StorageVersions = append(slices.DeleteFunc(want.StorageVersions, func(entry pitcrewapi.ReplicaVersions) bool {
 		return gone.Has(entry.APIServerID) || replaced.Has(entry.APIServerID)
 	}), entries...)
-	slices.SortFunc(want.StorageVersions, func(a, b pitcrewapi.ReplicaVersions) int { return cmp.Compare(a.APIServerID, b.APIServerID) })
+	slices.SortFunc(want.StorageVersions, func(a, b pitcrewapi.ReplicaVersions) int {
+		return cmp.Compare(a.APIServerID, b.APIServerID)
+	})
 
 	encodings := sets.New[pitcrewapi.Version]()
 	for _, entry := range want.StorageVersions {
@@ -70,9 +76,11 @@ func amended(have pitcrewapi.StorageReportStatus, gone sets.Set[string], entries
 		message = fmt.Sprintf("the replicas encode %v", sets.List(encodings))
 	}
 	if len(encodings) == 1 {
-		reason, want.CommonEncodingVersion = pitcrewapi.ReasonCommonEncodingVersionSet, want.StorageVersions[0].EncodingVersion
+		reason, want.CommonEncodingVersion = pitcrewapi.ReasonCommonEncodingVersionSet,
+			want.StorageVersions[0].EncodingVersion
 	}
-	if want.CommonEncodingVersion != have.CommonEncodingVersion { // As in Kubernetes, a new common version is a transition too.
+	// As in Kubernetes, a new common version is a transition too.
+	if want.CommonEncodingVersion != have.CommonEncodingVersion {
 		meta.RemoveStatusCondition(&want.Conditions, pitcrewapi.ConditionAllEncodingVersionsEqual)
 	}
 	status.Set(&want.Conditions, 0, pitcrewapi.ConditionAllEncodingVersionsEqual, len(encodings) == 1, reason, message)

@@ -16,7 +16,9 @@ import (
 )
 
 func TestTheCommonVersionIsSetOnlyWhileAllAgree(t *testing.T) {
-	current, old := entryFor(catalog.Cluster.Type, "adapter", "current"), pitcrewapi.ReplicaVersions{APIServerID: "old", EncodingVersion: convert.V1beta1}
+	current, old := entryFor(catalog.Cluster.Type, "adapter", "current"), pitcrewapi.ReplicaVersions{
+		APIServerID: "old", EncodingVersion: convert.V1beta1,
+	}
 	agreed := func(s pitcrewapi.StorageReportStatus) bool {
 		return meta.IsStatusConditionTrue(s.Conditions, pitcrewapi.ConditionAllEncodingVersionsEqual)
 	}

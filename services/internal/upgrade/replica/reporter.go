@@ -34,7 +34,7 @@ const Label = "pitcrew.dev/replica-of"
 const (
 	renewEvery    = 10 * time.Second
 	leaseDuration = 40 * time.Second
-	// trustedFor ends well before another replica could take this one for dead.
+	// trustedFor ends well before another replica could conclude that this one is dead.
 	trustedFor = leaseDuration - renewEvery
 )
 
@@ -46,7 +46,7 @@ type Reporter struct {
 
 	mu       sync.Mutex
 	reported time.Time
-	failure  error         // Of the last round.
+	failure  error         // It is the error of the last round.
 	progress chan struct{} // Closed and replaced after each round that succeeds.
 }
 
@@ -128,15 +128,19 @@ func (r *Reporter) Wait(ctx context.Context) error {
 
 func (r *Reporter) round(ctx context.Context) error {
 	_, err := kube.Lease.Apply(ctx, r.client, &coordinationv1.Lease{
-		ObjectMeta: metav1.ObjectMeta{Namespace: r.lease.Namespace, Name: r.lease.Name, Labels: map[string]string{Label: r.service}},
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: r.lease.Namespace, Name: r.lease.Name, Labels: map[string]string{Label: r.service},
+		},
 		Spec: coordinationv1.LeaseSpec{
-			HolderIdentity: &r.lease.Name, LeaseDurationSeconds: new(int32(leaseDuration.Seconds())), RenewTime: new(metav1.NowMicro()),
+			HolderIdentity: &r.lease.Name, LeaseDurationSeconds: new(int32(leaseDuration.Seconds())),
+			RenewTime: new(metav1.NowMicro()),
 		},
 	})
 	if err != nil {
 		return err
 	}
-	// A replica takes its Lease before it reports, so reading in this order never takes a newcomer for dead.
+	// A replica takes its Lease before it reports.
+	// Reading the reports first ensures that a new replica is not seen as dead.
 	reports, err := catalog.StorageReport.List(ctx, r.client, "", "")
 	if err != nil {
 		return err
@@ -149,7 +153,8 @@ func (r *Reporter) round(ctx context.Context) error {
 	for _, i := range rand.Perm(len(catalog.Own)) {
 		t := catalog.Own[i]
 		var have pitcrewapi.StorageReportStatus
-		if at := slices.IndexFunc(reports, func(report *kube.Live[pitcrewapi.StorageReport]) bool { return report.Object.Name == ReportName(t) }); at >= 0 {
+		isThisKind := func(report *kube.Live[pitcrewapi.StorageReport]) bool { return report.Object.Name == ReportName(t) }
+		if at := slices.IndexFunc(reports, isThisKind); at >= 0 {
 			have = reports[at].Object.Status
 		}
 		gone, own := IDs(have).Difference(alive), entryFor(t, r.service, r.lease.Name)
@@ -167,7 +172,7 @@ func (r *Reporter) sweepLeases(ctx context.Context) (sets.Set[string], error) {
 	leases, err := kube.Lease.List(ctx, r.client, r.lease.Namespace, Label)
 	alive := sets.New[string]()
 	for _, lease := range leases {
-		if Held(lease.Object, time.Now()) {
+		if LeaseValid(lease.Object, time.Now()) {
 			alive.Insert(lease.Object.Name)
 		} else {
 			err = errors.Join(err, lease.Delete(ctx))
@@ -176,26 +181,35 @@ func (r *Reporter) sweepLeases(ctx context.Context) (sets.Set[string], error) {
 	return alive, err
 }
 
-func (r *Reporter) amend(ctx context.Context, t kube.Type, gone sets.Set[string], own ...pitcrewapi.ReplicaVersions) error {
+func (r *Reporter) amend(
+	ctx context.Context, t kube.Type, gone sets.Set[string], own ...pitcrewapi.ReplicaVersions,
+) error {
 	name := ReportName(t)
 	lostRace := func(err error) bool { return apierrors.IsConflict(err) || apierrors.IsAlreadyExists(err) }
 	return retry.OnError(retry.DefaultRetry, lostRace, func() error {
 		report, err := catalog.StorageReport.Get(ctx, r.client, kube.Ref{Name: name})
 		if err == nil && report == nil && len(own) > 0 {
-			report, err = catalog.StorageReport.Create(ctx, r.client, &pitcrewapi.StorageReport{ObjectMeta: metav1.ObjectMeta{Name: name}})
+			report, err = catalog.StorageReport.Create(ctx, r.client,
+				&pitcrewapi.StorageReport{ObjectMeta: metav1.ObjectMeta{Name: name}})
 		}
 		if report == nil {
 			return err
 		}
-		return report.PatchStatus(ctx, func(report *pitcrewapi.StorageReport) { report.Status = amended(report.Status, gone, own...) })
+		return report.PatchStatus(ctx, func(report *pitcrewapi.StorageReport) {
+			report.Status = amended(report.Status, gone, own...)
+		})
 	})
 }
 
-// withdraw does what it can in a moment. The other replicas remove the rest.
+// withdraw deletes this replica's Lease and entries, for at most a second. The other replicas remove what is left.
 func (r *Reporter) withdraw(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
-	if lease, _ := kube.Lease.Get(ctx, r.client, r.lease); lease == nil || lease.Delete(ctx) != nil {
+	lease, _ := kube.Lease.Get(ctx, r.client, r.lease)
+	if lease == nil {
+		return
+	}
+	if err := lease.Delete(ctx); err != nil {
 		return
 	}
 	for _, i := range rand.Perm(len(catalog.Own)) {

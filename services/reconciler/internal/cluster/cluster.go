@@ -125,7 +125,7 @@ func (h *handler) converge(ctx context.Context, live *kube.Live[v1beta2.GarageCl
 		return nil, err
 	}
 	p.live = live
-	if operation := topology.Unfinished(live.Object); operation != "" && !live.Deleting() {
+	if operation := topology.UnfinishedOperation(live.Object); operation != "" && !live.Deleting() {
 		return nil, p.holdBack(ctx, operation)
 	}
 	p.c = render.Cluster{GarageCluster: live.Object, DefaultImage: h.DefaultImage, Addresses: live.Object.Status.PublicAddresses}

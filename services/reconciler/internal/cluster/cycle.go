@@ -73,7 +73,7 @@ func (p *pass) cancelCycle(ctx context.Context, live *kube.Live[v1beta1.GarageNo
 }
 
 func successorName(node *v1beta1.GarageNode) string {
-	return topology.Fit(node.Name+"-cycle", topology.LongestNodeName)
+	return topology.DNSLabel(node.Name+"-cycle", topology.LongestNodeName)
 }
 
 func (p *pass) cycleRefusal(node *v1beta1.GarageNode) string {

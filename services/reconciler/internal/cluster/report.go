@@ -78,7 +78,7 @@ func (p *pass) verdict(s *v1beta2.GarageClusterStatus, outcome error) error {
 	layout := optional.OrZero(meta.FindStatusCondition(s.Conditions, topology.ConditionLayoutReady))
 	var unsettled *fault.Fault
 	if layout.Status == metav1.ConditionFalse {
-		unsettled = problem.Behind(layout, s.Problems)
+		unsettled = problem.FromCondition(layout, s.Problems)
 	}
 	stuck, passing := p.memberTroubles()
 	var nobody, unconfirmed *fault.Fault

@@ -105,7 +105,7 @@ func (p *pass) nodeOutcome(node *v1beta1.GarageNode, clusterOutcome error) error
 	case node.Spec.External == nil && unit.Pod == nil && clusterOutcome != nil:
 		return clusterOutcome
 	case topology.IdentityChanged(node):
-		return problem.Behind(joined, node.Status.Problems)
+		return problem.FromCondition(joined, node.Status.Problems)
 	}
 	if node.Spec.External == nil {
 		if trouble := plan.Diagnose("the workload of "+node.Name, unit.Pod, p.claimsByName()); trouble != nil {
@@ -114,7 +114,7 @@ func (p *pass) nodeOutcome(node *v1beta1.GarageNode, clusterOutcome error) error
 	}
 	switch {
 	case joined.Status == metav1.ConditionFalse:
-		return problem.Behind(joined, node.Status.Problems)
+		return problem.FromCondition(joined, node.Status.Problems)
 	case topology.Refilling(node) != nil:
 		return topology.Refilling(node)
 	case !unit.Up() || joined.ObservedGeneration != node.Generation:
@@ -135,7 +135,7 @@ func (p *pass) claimsByName() map[string]*corev1.PersistentVolumeClaim {
 
 // beingDrained repeats what the adapter says in a node's DrainPrepared condition, which may be empty.
 func beingDrained(node *v1beta1.GarageNode, prepared *metav1.Condition) *fault.Fault {
-	said := problem.Behind(prepared, node.Status.Problems)
+	said := problem.FromCondition(prepared, node.Status.Problems)
 	cause := fmt.Sprintf("%s is being drained: %s", node.Name, cmp.Or(said.Cause, "waiting for the adapter"))
 	return fault.Waiting(reason.Draining, cause, said.Remedy)
 }

@@ -25,13 +25,13 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
 )
 
-// gather lets a burst of new users cost one status write.
-const gather = 500 * time.Millisecond
+// batchDelay delays a pass, so that a burst of new users causes only one status write.
+const batchDelay = 500 * time.Millisecond
 
-// user is a bucket or key, as far as grants care.
+// user holds the facts about a bucket or key that decide which grants it uses.
 type user struct {
 	References []grant.Reference
-	// ID is a bucket's, and Reaches holds the ids on which a key has rights of its own asking.
+	// ID is a bucket's id. Reaches holds the ids of the buckets on which a key's own spec gives it rights.
 	ID      string
 	Reaches []string
 }
@@ -62,7 +62,7 @@ func Loop(env *service.Env, v *view.View) work.Loop {
 			for _, entry := range c.Entries() {
 				for _, r := range h.references(kind, entry) {
 					for _, g := range within.Get(r.To.Namespace) {
-						queue.After(g.Ref, gather)
+						queue.After(g.Ref, batchDelay)
 					}
 				}
 			}
@@ -71,7 +71,7 @@ func Loop(env *service.Env, v *view.View) work.Loop {
 	h.namespaces.OnChange(func(_ context.Context, c view.Change[labels.Set]) {
 		for _, g := range grants.All() {
 			if c.Old != nil {
-				queue.After(g.Ref, gather)
+				queue.After(g.Ref, batchDelay)
 			}
 		}
 	})
@@ -93,7 +93,9 @@ func keyUser(k *v1beta1.GarageKey) user {
 	u := user{References: []grant.Reference{{ToKind: core.KindCluster, To: k.Cluster()}}}
 	for _, p := range k.Spec.BucketPermissions {
 		if p.BucketRef != nil {
-			u.References = append(u.References, grant.Reference{ToKind: core.KindBucket, To: p.BucketRef.From(k.Namespace)})
+			u.References = append(u.References, grant.Reference{
+				ToKind: core.KindBucket, To: p.BucketRef.From(k.Namespace),
+			})
 		}
 	}
 	for _, p := range k.Status.EffectivePermissions {
@@ -133,16 +135,20 @@ func (h handler) users(g *v1beta1.GarageReferenceGrant, kind string, table *view
 	return users
 }
 
-func (h handler) report(ctx context.Context, live *kube.Live[v1beta1.GarageReferenceGrant], _ struct{}, outcome error) error {
+func (h handler) report(
+	ctx context.Context, live *kube.Live[v1beta1.GarageReferenceGrant], _ struct{}, outcome error,
+) error {
 	users := slices.Concat(h.users(live.Object, core.KindBucket, h.buckets), h.users(live.Object, core.KindKey, h.keys))
 	return live.MergeStatus(ctx, func(g *v1beta1.GarageReferenceGrant) {
 		s := &g.Status
 		s.ObservedGeneration, s.InUseBy = g.Generation, users[:min(len(users), grant.MostUsers)]
 		problem.Conclude(&s.Conditions, &s.Problems, g.Generation, outcome, reason.GrantPresent, "the grant is in force")
 		if len(users) == 0 {
-			status.Set(&s.Conditions, g.Generation, core.ConditionInUse, false, reason.NoReferences, "nothing relies on this grant")
+			status.Set(&s.Conditions, g.Generation, core.ConditionInUse, false, reason.NoReferences,
+				"nothing relies on this grant")
 		} else {
-			status.Set(&s.Conditions, g.Generation, core.ConditionInUse, true, reason.ActiveReferences, fmt.Sprintf("objects that rely on this grant: %d", len(users)))
+			status.Set(&s.Conditions, g.Generation, core.ConditionInUse, true, reason.ActiveReferences,
+				fmt.Sprintf("objects that rely on this grant: %d", len(users)))
 		}
 	})
 }

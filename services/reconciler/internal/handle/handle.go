@@ -24,13 +24,15 @@ import (
 // Loop returns the loop over handles.
 func Loop(env *service.Env, v *view.View) work.Loop {
 	queue := work.NewQueue("Handle")
-	view.Names(v, catalog.Cluster.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) { queue.Add(ctx, c.Ref) })
+	view.Names(v, catalog.Cluster.Type).
+		OnChange(func(ctx context.Context, c view.Change[struct{}]) { queue.Add(ctx, c.Ref) })
 	handler := reconcile.Handler[v1beta2.GarageCluster, struct{}]{
 		Client:   env.Kube,
 		Resource: catalog.Cluster,
 		Skip:     func(c *v1beta2.GarageCluster) bool { return c.Shape() != v1beta2.ShapeHandle },
 		Validate: validate.Cluster,
-		// Deleting a handle changes nothing in Garage, so only garage-operator can have put this on.
+		// Deleting a handle changes nothing in Garage, so we never add this finalizer.
+		// We only remove garage-operator's.
 		Finalizer: core.FinalizerCluster,
 		Converge: func(_ context.Context, live *kube.Live[v1beta2.GarageCluster]) (struct{}, error) {
 			return struct{}{}, probeOutcome(live.Object)
@@ -47,7 +49,7 @@ func probeOutcome(c *v1beta2.GarageCluster) error {
 	case probe == nil || probe.ObservedGeneration != c.Generation:
 		return fault.Waiting(reason.NotProbed, "waiting for the adapter to try this Garage", "")
 	case probe.Status != metav1.ConditionTrue:
-		return problem.Behind(probe, c.Status.Problems)
+		return problem.FromCondition(probe, c.Status.Problems)
 	}
 	return nil
 }

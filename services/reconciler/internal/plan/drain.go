@@ -27,55 +27,69 @@ func Drain(cluster *v1beta2.GarageCluster, units []Unit, now time.Time) (*v1beta
 	for _, u := range units {
 		nodes = append(nodes, u.Node)
 	}
-	asking := pick(nodes, func(n *v1beta1.GarageNode) bool {
+	asking := filter(nodes, func(n *v1beta1.GarageNode) bool {
 		paused := (n.Suspended() || cluster.Suspended()) && n.DeletionTimestamp == nil && cluster.DeletionTimestamp == nil
 		return topology.Leaving(cluster, n) && !topology.Drained(n) && !paused
 	})
 	if claim := cluster.Status.StorageDrain; claim != nil {
-		return continueDrain(cluster, claim.DeepCopy(), nodes, pick(asking, topology.Lost))
+		return continueDrain(cluster, claim.DeepCopy(), nodes, filter(asking, topology.Lost))
 	}
 	if len(asking) == 0 || cluster.Status.StorageRollout != nil {
 		return nil, nil
 	}
 
 	// Dead nodes go first and together, since each would hold up the drain of any other.
-	targets := pick(asking, topology.Lost)
+	targets := filter(asking, topology.Lost)
 	if len(targets) == 0 {
 		targets = []*v1beta1.GarageNode{slices.MaxFunc(asking, ByOrdinal)}
 	}
-	actor := v1beta2.DrainActor{APIVersion: core.Group + "/v1beta1", Kind: core.KindNode, Name: targets[0].Name, UID: string(targets[0].UID)}
+	actor := v1beta2.DrainActor{
+		APIVersion: core.Group + "/v1beta1", Kind: core.KindNode, Name: targets[0].Name, UID: string(targets[0].UID),
+	}
 	if topology.DrainsSite(cluster) {
-		targets = pick(nodes, func(n *v1beta1.GarageNode) bool {
+		targets = filter(nodes, func(n *v1beta1.GarageNode) bool {
 			return n.Status.NodeID != "" && (n.Spec.Gateway || !topology.Drained(n))
 		})
-		actor = v1beta2.DrainActor{APIVersion: core.Group + "/v1beta2", Kind: core.KindCluster, Name: cluster.Name, UID: string(cluster.UID)}
+		actor = v1beta2.DrainActor{
+			APIVersion: core.Group + "/v1beta2", Kind: core.KindCluster, Name: cluster.Name, UID: string(cluster.UID),
+		}
 	}
 	if blocker := topology.DrainBlocker(cluster, nodes, targets); blocker != nil {
 		return nil, blocker
 	}
 	// No Pod is replaced while a node is dead, so the removal of one cannot wait for that.
-	if i := slices.IndexFunc(units, func(u Unit) bool { return u.weak() && !topology.Lost(u.Node) }); i >= 0 && !slices.ContainsFunc(targets, topology.Lost) {
-		return nil, fault.Waiting(reason.NotConsistent, fmt.Sprintf("Pod %s still runs in the mode %s; the drain starts once it has been replaced", units[i].Pod.Name, units[i].Mode), "")
+	weaklyConsistent := slices.IndexFunc(units, func(u Unit) bool {
+		return u.weaklyConsistent() && !topology.Lost(u.Node)
+	})
+	if weaklyConsistent >= 0 && !slices.ContainsFunc(targets, topology.Lost) {
+		cause := fmt.Sprintf("Pod %s still runs in the mode %s; the drain starts once it has been replaced",
+			units[weaklyConsistent].Pod.Name, units[weaklyConsistent].Mode)
+		return nil, fault.Waiting(reason.NotConsistent, cause, "")
 	}
 	actor.Namespace = cluster.Namespace
-	claim := &v1beta2.StorageDrain{Actor: actor, StartedAt: metav1.Time{Time: now}, TransactionID: topology.Digest(actor.UID+now.String(), 16)}
-	aim(cluster, claim, targets)
+	claim := &v1beta2.StorageDrain{
+		Actor: actor, StartedAt: metav1.Time{Time: now}, TransactionID: topology.Digest(actor.UID+now.String(), 16),
+	}
+	setTargets(cluster, claim, targets)
 	return claim, nil
 }
 
-func continueDrain(cluster *v1beta2.GarageCluster, claim *v1beta2.StorageDrain, nodes, lost []*v1beta1.GarageNode) (*v1beta2.StorageDrain, *fault.Fault) {
-	targets := pick(nodes, func(n *v1beta1.GarageNode) bool { return topology.InDrain(cluster, n) })
+func continueDrain(
+	cluster *v1beta2.GarageCluster, claim *v1beta2.StorageDrain, nodes, lost []*v1beta1.GarageNode,
+) (*v1beta2.StorageDrain, *fault.Fault) {
+	targets := filter(nodes, func(n *v1beta1.GarageNode) bool { return topology.InDrain(cluster, n) })
 	switch {
 	case !slices.ContainsFunc(targets, func(n *v1beta1.GarageNode) bool { return !topology.Drained(n) }):
 		return nil, nil // Each node carries its own evidence from here on.
-	case claim.LayoutVersion == 0 && slices.ContainsFunc(targets, func(n *v1beta1.GarageNode) bool { return !topology.Leaving(cluster, n) }):
-		return nil, nil // Withdrawn before it changed anything.
+	case claim.LayoutVersion == 0 &&
+		slices.ContainsFunc(targets, func(n *v1beta1.GarageNode) bool { return !topology.Leaving(cluster, n) }):
+		return nil, nil // The request was withdrawn before the drain changed anything.
 	case claim.CompletedAt != nil:
 		return claim, nil
 	}
-	// A node cannot leave the claim again, so a dead one joins it only if Garage will let it go.
+	// A node cannot be taken out of a drain again. So a dead node is added only if Garage will accept its removal.
 	var blocker *fault.Fault
-	if more := pick(lost, func(n *v1beta1.GarageNode) bool { return !topology.InDrain(cluster, n) }); len(more) > 0 {
+	if more := filter(lost, func(n *v1beta1.GarageNode) bool { return !topology.InDrain(cluster, n) }); len(more) > 0 {
 		blocker = topology.TooFewRemain(cluster, slices.Concat(more, targets))
 		for _, node := range more {
 			blocker = cmp.Or(blocker, topology.RemovalBlocker(nodes, node, node.Status.NodeID))
@@ -84,13 +98,13 @@ func continueDrain(cluster *v1beta2.GarageCluster, claim *v1beta2.StorageDrain, 
 			targets = append(targets, more...)
 		}
 	}
-	aim(cluster, claim, targets)
+	setTargets(cluster, claim, targets)
 	return claim, blocker
 }
 
-func aim(cluster *v1beta2.GarageCluster, claim *v1beta2.StorageDrain, targets []*v1beta1.GarageNode) {
+func setTargets(cluster *v1beta2.GarageCluster, claim *v1beta2.StorageDrain, targets []*v1beta1.GarageNode) {
 	ids := func(keep func(*v1beta1.GarageNode) bool) (ids []string) {
-		for _, node := range pick(targets, keep) {
+		for _, node := range filter(targets, keep) {
 			ids = append(ids, node.Status.NodeID)
 		}
 		slices.Sort(ids)
@@ -100,41 +114,45 @@ func aim(cluster *v1beta2.GarageCluster, claim *v1beta2.StorageDrain, targets []
 	claim.RemovedStorageNodeIDs = ids(func(n *v1beta1.GarageNode) bool { return !n.Spec.Gateway })
 	claim.UnavailableSourceNodeIDs = ids(topology.Lost)
 	claim.TargetHash = topology.Digest(strings.Join(claim.RoleRemovalNodeIDs, ","), 16)
-	claim.RequiresEmptyQueue = len(claim.UnavailableSourceNodeIDs) == 0 && slices.ContainsFunc(targets, func(n *v1beta1.GarageNode) bool {
-		return !n.Spec.Gateway && (Ephemeral(n) || len(render.Volumes(n)) > 0 && DeletesClaims(cluster, n))
-	})
+	claim.RequiresEmptyQueue = len(claim.UnavailableSourceNodeIDs) == 0 &&
+		slices.ContainsFunc(targets, func(n *v1beta1.GarageNode) bool {
+			return !n.Spec.Gateway && (Ephemeral(n) || len(render.Volumes(n)) > 0 && DeletesClaims(cluster, n))
+		})
 }
 
-// DeletesClaims reports whether the retention policy has a node's generated claims go with it.
+// DeletesClaims reports whether the retention policy deletes a node's generated claims along with the node.
 func DeletesClaims(cluster *v1beta2.GarageCluster, node *v1beta1.GarageNode) bool {
 	policy := optional.OrZero(optional.OrZero(cluster.Spec.Storage).PVCRetentionPolicy)
 	if node.Spec.Gateway {
 		policy = optional.OrZero(optional.OrZero(cluster.Spec.Gateway).PVCRetentionPolicy)
 	}
-	if node.Annotations[topology.AnnotationRetire] == "true" && node.Status.CyclePhase == "" && cluster.DeletionTimestamp == nil {
+	if node.Annotations[topology.AnnotationRetire] == "true" && node.Status.CyclePhase == "" &&
+		cluster.DeletionTimestamp == nil {
 		return policy.WhenScaled == "Delete"
 	}
 	return policy.WhenDeleted == "Delete"
 }
 
-// Ephemeral reports whether a node keeps data or its identity in a volume that goes with its Pod.
+// Ephemeral reports whether a node keeps data or its identity in a volume that is deleted with its Pod.
 func Ephemeral(node *v1beta1.GarageNode) bool {
 	return slices.ContainsFunc(render.Volumes(node), func(v render.Volume) bool { return v.Claim == "" })
 }
 
-// ByOrdinal orders nodes by their slots, then by name. The last one is the first to go.
+// ByOrdinal orders nodes by their slots, then by name. The last node is the first to be removed.
 func ByOrdinal(a, b *v1beta1.GarageNode) int {
 	first, _ := topology.Ordinal(a.Labels[core.LabelAutoNodeSlot])
 	second, _ := topology.Ordinal(b.Labels[core.LabelAutoNodeSlot])
 	return cmp.Or(cmp.Compare(first, second), strings.Compare(a.Name, b.Name))
 }
 
-// Retirements returns those of the surplus nodes to drain and delete now, and why the others must stay. Storage
-// nodes go one at a time, and none goes if the whole surplus cannot.
-func Retirements(cluster *v1beta2.GarageCluster, nodes, surplus []*v1beta1.GarageNode) ([]*v1beta1.GarageNode, *fault.Fault) {
+// Retirements returns those of the surplus nodes to drain and delete now, and why the others must stay. Storage nodes
+// are retired one at a time, and none is retired unless all of the surplus can be.
+func Retirements(
+	cluster *v1beta2.GarageCluster, nodes, surplus []*v1beta1.GarageNode,
+) ([]*v1beta1.GarageNode, *fault.Fault) {
 	holdsData := func(n *v1beta1.GarageNode) bool { return !topology.Drained(n) && cluster.Status.LayoutVersion > 0 }
-	now := pick(surplus, func(n *v1beta1.GarageNode) bool { return !holdsData(n) })
-	storing := pick(surplus, holdsData)
+	now := filter(surplus, func(n *v1beta1.GarageNode) bool { return !holdsData(n) })
+	storing := filter(surplus, holdsData)
 	busy := cluster.Status.StorageDrain != nil ||
 		slices.ContainsFunc(nodes, func(n *v1beta1.GarageNode) bool { return topology.Retiring(n) && !n.Spec.Gateway })
 	if len(storing) == 0 || busy {
@@ -147,6 +165,6 @@ func Retirements(cluster *v1beta2.GarageCluster, nodes, surplus []*v1beta1.Garag
 	return append(now, storing[0]), nil
 }
 
-func pick[T any](items []T, keep func(T) bool) []T {
+func filter[T any](items []T, keep func(T) bool) []T {
 	return slices.DeleteFunc(slices.Clone(items), func(item T) bool { return !keep(item) })
 }

@@ -20,7 +20,7 @@ func Engine(cluster *v1beta2.GarageCluster, units []Unit, mounted []string) (str
 	if inUse == "" && cluster.Status.LayoutVersion == 0 && !joined {
 		return "", nil
 	}
-	others := pick(mounted, func(engine string) bool { return engine != want })
+	others := filter(mounted, func(engine string) bool { return engine != want })
 	inUse = cmp.Or(inUse, cmp.Or(others...), want)
 	if inUse == want || cluster.Annotations[core.AnnotationDataEngine] == want {
 		return want, nil

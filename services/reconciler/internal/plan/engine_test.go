@@ -17,14 +17,16 @@ func TestEngine(t *testing.T) {
 		want                   string
 		held                   bool
 	}{
-		"it is free until there is a layout":    {spec: "sqlite", mounted: []string{"fjall"}, noLayout: true},
-		"it is recorded with the first layout":  {spec: "sqlite", mounted: []string{"sqlite"}, want: "sqlite"},
-		"a change is held":                      {spec: "sqlite", recorded: "lmdb", want: "lmdb", held: true},
-		"a change to the default is held":       {recorded: "sqlite", want: "sqlite", held: true},
-		"going back is free":                    {recorded: "lmdb", mounted: []string{"sqlite"}, want: "lmdb"},
-		"without a record, the workloads tell":  {mounted: []string{"lmdb", "sqlite"}, want: "sqlite", held: true},
-		"the user may say where the data is":    {recorded: "sqlite", stated: "lmdb", want: "lmdb"},
-		"which allows a change to nothing else": {spec: "fjall", recorded: "lmdb", stated: "lmdb", want: "lmdb", held: true},
+		"it is free until there is a layout":   {spec: "sqlite", mounted: []string{"fjall"}, noLayout: true},
+		"it is recorded with the first layout": {spec: "sqlite", mounted: []string{"sqlite"}, want: "sqlite"},
+		"a change is held":                     {spec: "sqlite", recorded: "lmdb", want: "lmdb", held: true},
+		"a change to the default is held":      {recorded: "sqlite", want: "sqlite", held: true},
+		"going back is free":                   {recorded: "lmdb", mounted: []string{"sqlite"}, want: "lmdb"},
+		"without a record, the workloads tell": {mounted: []string{"lmdb", "sqlite"}, want: "sqlite", held: true},
+		"the user may say where the data is":   {recorded: "sqlite", stated: "lmdb", want: "lmdb"},
+		"which allows a change to nothing else": {
+			spec: "fjall", recorded: "lmdb", stated: "lmdb", want: "lmdb", held: true,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(1)

@@ -29,26 +29,27 @@ type Unit struct {
 	Mode string
 }
 
-// seen reports whether the adapter has found the node's identity in its present Pod.
-func (u Unit) seen() bool {
+// identified reports whether the adapter has found the node's identity in its present Pod.
+func (u Unit) identified() bool {
 	return topology.Running(u.Pod) && u.Node.Status.ObservedPodUID == string(u.Pod.UID)
 }
 
 // Up reports whether the node is a working part of its cluster, on the evidence about its present Pod.
 func (u Unit) Up() bool {
 	joined := meta.IsStatusConditionTrue(u.Node.Status.Conditions, core.ConditionJoined)
-	return joined && (u.Node.Spec.External != nil || u.seen() && topology.Serving(u.Pod))
+	return joined && (u.Node.Spec.External != nil || u.identified() && topology.Serving(u.Pod))
 }
 
 // down reports whether replacing the Pod takes nothing away from the cluster.
 func (u Unit) down() bool {
-	return !topology.Running(u.Pod) || !topology.Serving(u.Pod) && (!u.seen() || !u.Node.Status.Connected)
+	return !topology.Running(u.Pod) || !topology.Serving(u.Pod) && (!u.identified() || !u.Node.Status.Connected)
 }
 
-// weak reports whether the Pod still runs in a mode under which a drain can lose a write.
+// weaklyConsistent reports whether the Pod still runs in a mode under which a drain can lose a write.
 // A storage Pod with an EmptyDir can only be replaced by a drain, so it cannot count.
-func (u Unit) weak() bool {
-	return topology.Running(u.Pod) && u.Mode != "" && u.Mode != v1beta2.ConsistencyConsistent && (u.Node.Spec.Gateway || !Ephemeral(u.Node))
+func (u Unit) weaklyConsistent() bool {
+	return topology.Running(u.Pod) && u.Mode != "" && u.Mode != v1beta2.ConsistencyConsistent &&
+		(u.Node.Spec.Gateway || !Ephemeral(u.Node))
 }
 
 // Unjoined reports whether a node's Pod may be replaced at any time, because it has never been part of a cluster.
@@ -61,14 +62,16 @@ func Unjoined(cluster *v1beta2.GarageCluster, u Unit) bool {
 // Rollout returns what status.storageRollout should be, and what the rollout waits for if it is not done. The node
 // that it names is the one whose template and Pod may be replaced.
 func Rollout(cluster *v1beta2.GarageCluster, units []Unit) (*v1beta2.StorageRollout, *fault.Fault) {
-	units = pick(units, func(u Unit) bool { return u.Node.Spec.External == nil })
+	units = filter(units, func(u Unit) bool { return u.Node.Spec.External == nil })
 	rollable := func(u Unit) bool {
 		// A node that is leaving is left running, unless a drain waits for its new Pod.
-		return !u.Node.Suspended() && (!topology.Leaving(cluster, u.Node) || u.weak() || u.down() && !topology.Drained(u.Node))
+		return !u.Node.Suspended() &&
+			(!topology.Leaving(cluster, u.Node) || u.weaklyConsistent() || u.down() && !topology.Drained(u.Node))
 	}
 	if claim := cluster.Status.StorageRollout; claim != nil {
 		i := slices.IndexFunc(units, func(u Unit) bool { return string(u.Node.UID) == claim.GarageNodeUID })
-		if i >= 0 && rollable(units[i]) && !topology.Lost(units[i].Node) && !topology.IdentityChanged(units[i].Node) && (units[i].Outdated || !units[i].seen()) {
+		if i >= 0 && rollable(units[i]) && !topology.Lost(units[i].Node) && !topology.IdentityChanged(units[i].Node) &&
+			(units[i].Outdated || !units[i].identified()) {
 			next := *claim
 			next.DesiredPodSpecHash, next.DesiredConfigHash = units[i].Revision, units[i].ConfigHash
 			return &next, replacing(units[i])
@@ -76,12 +79,15 @@ func Rollout(cluster *v1beta2.GarageCluster, units []Unit) (*v1beta2.StorageRoll
 	}
 
 	givenUp := func(u Unit) bool { return topology.Lost(u.Node) && topology.Leaving(cluster, u.Node) }
-	outdated := pick(units, func(u Unit) bool { return u.Outdated && rollable(u) && !Unjoined(cluster, u) && !givenUp(u) })
+	outdated := filter(units, func(u Unit) bool {
+		return u.Outdated && rollable(u) && !Unjoined(cluster, u) && !givenUp(u)
+	})
 	if len(outdated) == 0 {
 		return nil, nil
 	}
-	if cluster.Status.StorageDrain != nil { // It may be waiting for a Pod that only a new spec can mend.
-		if outdated = pick(outdated, Unit.down); len(outdated) == 0 {
+	if cluster.Status.StorageDrain != nil { // The drain may be waiting for a Pod that only a new spec can mend.
+		outdated = filter(outdated, Unit.down)
+		if len(outdated) == 0 {
 			return nil, fault.Waiting(reason.RollingOut, "the Pods are replaced once the drain has finished", "")
 		}
 	}
@@ -89,15 +95,17 @@ func Rollout(cluster *v1beta2.GarageCluster, units []Unit) (*v1beta2.StorageRoll
 	losesData := func(u Unit) bool {
 		return !u.Node.Spec.Gateway && Ephemeral(u.Node) && u.Pod != nil && u.Pod.DeletionTimestamp == nil
 	}
-	safe := pick(outdated, func(u Unit) bool { return !losesData(u) })
+	safe := filter(outdated, func(u Unit) bool { return !losesData(u) })
 	if len(safe) == 0 {
-		return nil, fault.Waiting(reason.RolloutWouldLoseData, fmt.Sprintf("Pod %s is outdated, and replacing it would empty its EmptyDir volumes", outdated[0].Pod.Name),
+		return nil, fault.Waiting(reason.RolloutWouldLoseData,
+			fmt.Sprintf("Pod %s is outdated, and replacing it would empty its EmptyDir volumes", outdated[0].Pod.Name),
 			fmt.Sprintf("replace the node with the annotation %s=true, or revert the change", core.AnnotationCycle))
 	}
 	next := safe[max(0, slices.IndexFunc(safe, Unit.down))]
 	if !next.down() {
 		if waiting := unhealthy(cluster, units); waiting != "" {
-			return nil, fault.Waiting(reason.RollingOut, fmt.Sprintf("%d Pods are outdated; before the next is replaced, %s", len(outdated), waiting), "")
+			return nil, fault.Waiting(reason.RollingOut,
+				fmt.Sprintf("%d Pods are outdated; before the next is replaced, %s", len(outdated), waiting), "")
 		}
 	}
 	return &v1beta2.StorageRollout{
@@ -113,7 +121,7 @@ func replacing(u Unit) *fault.Fault {
 	return fault.Waiting(reason.RollingOut, fmt.Sprintf("replacing the Pod of %s", u.Node.Name), "")
 }
 
-// unhealthy says what must happen before a working Pod may be stopped, or nothing.
+// unhealthy says what must happen before a working Pod may be stopped. It returns "" if one may be stopped now.
 func unhealthy(cluster *v1beta2.GarageCluster, units []Unit) string {
 	for _, u := range units {
 		if !u.Up() && (!topology.Leaving(cluster, u.Node) || !topology.Drained(u.Node)) {

@@ -34,12 +34,12 @@ type Config struct {
 	digest string
 }
 
-// ConsistencyMode returns the mode that the garage.toml states, whoever wrote it, or nothing.
+// ConsistencyMode returns the mode that the garage.toml states, whoever wrote it. It is empty if none is stated.
 func (c Config) ConsistencyMode() string {
 	var stated struct {
 		Mode string `toml:"consistency_mode"`
 	}
-	_ = toml.Unmarshal([]byte(c.text()), &stated) // Garage does not start on one that cannot be read.
+	_ = toml.Unmarshal([]byte(c.text()), &stated) // Garage would not start with a malformed file either.
 	return stated.Mode
 }
 
@@ -51,7 +51,7 @@ func (c Config) Engine() string {
 	var stated struct {
 		Engine string `toml:"db_engine"`
 	}
-	_ = toml.Unmarshal([]byte(c.text()), &stated) // Garage does not start on one that cannot be read.
+	_ = toml.Unmarshal([]byte(c.text()), &stated) // Garage would not start with a malformed file either.
 	return cmp.Or(stated.Engine, "lmdb")
 }
 
@@ -84,15 +84,20 @@ func (c Cluster) config(meta metav1.ObjectMeta, text string) Config {
 	config.Name = meta.Name + "-" + config.digest[:12]
 	meta.Name, meta.Annotations = config.Name, map[string]string{AnnotationConfigBase: meta.Name}
 	if c.Credentials.has(consulToken) {
-		config.Secret = &corev1.Secret{ObjectMeta: meta, Immutable: new(true), Data: map[string][]byte{configKey: []byte(text)}}
+		config.Secret = &corev1.Secret{
+			ObjectMeta: meta, Immutable: new(true), Data: map[string][]byte{configKey: []byte(text)},
+		}
 	} else {
-		config.ConfigMap = &corev1.ConfigMap{ObjectMeta: meta, Immutable: new(true), Data: map[string]string{configKey: text}}
+		config.ConfigMap = &corev1.ConfigMap{
+			ObjectMeta: meta, Immutable: new(true), Data: map[string]string{configKey: text},
+		}
 	}
 	return config
 }
 
 func (c Cluster) toml(node nodeSettings) string {
-	network, database, blocks := optional.OrZero(c.Spec.Network), optional.OrZero(c.Spec.Database), optional.OrZero(c.Spec.Blocks)
+	network, database, blocks := optional.OrZero(c.Spec.Network), optional.OrZero(c.Spec.Database),
+		optional.OrZero(c.Spec.Blocks)
 	security, s3 := optional.OrZero(c.Spec.Security), optional.OrZero(c.Spec.S3API)
 	file := garageTOML{
 		MetadataDir: metadataDir, DataDir: dataDir,
@@ -106,15 +111,18 @@ func (c Cluster) toml(node nodeSettings) string {
 
 		BlockSize: byteCount(blocks.Size), BlockRAMBufferMax: byteCount(blocks.RAMBufferMax),
 		BlockMaxConcurrentReads: blocks.MaxConcurrentReads, BlockMaxConcurrentWrites: blocks.MaxConcurrentWritesPerRequest,
-		CompressionLevel: compression(blocks.CompressionLevel), DisableScrub: blocks.DisableScrub, UseLocalTZ: blocks.UseLocalTZ,
+		CompressionLevel: compression(blocks.CompressionLevel), DisableScrub: blocks.DisableScrub,
+		UseLocalTZ: blocks.UseLocalTZ,
 
 		AllowWorldReadableSecrets: security.AllowInsecureSecretPermissions, AllowPunycode: security.AllowPunycode,
 
 		RPCSecretFile: "/secrets/rpc/rpc-secret",
 		RPCBindAddr:   listener(network.RPCBindAddress, c.RPCPort()), RPCBindOutgoing: network.RPCBindOutgoing,
 		RPCPublicAddr: node.publicAddr, RPCPublicAddrSubnet: network.RPCPublicAddrSubnet,
-		RPCPingTimeout: optional.OrZero(network.RPCPingTimeout).Milliseconds(), RPCTimeout: optional.OrZero(network.RPCTimeout).Milliseconds(),
-		BootstrapPeers: append(append([]string{}, network.BootstrapPeers...), optional.OrZero(c.Spec.ConnectTo).BootstrapPeers...),
+		RPCPingTimeout: optional.OrZero(network.RPCPingTimeout).Milliseconds(),
+		RPCTimeout:     optional.OrZero(network.RPCTimeout).Milliseconds(),
+		BootstrapPeers: append(append([]string{}, network.BootstrapPeers...),
+			optional.OrZero(c.Spec.ConnectTo).BootstrapPeers...),
 
 		S3API: s3TOML{BindAddr: listener(s3.BindAddress, c.S3Port()), Region: c.Region(), RootDomain: s3.RootDomain},
 		Admin: c.adminTOML(), Kubernetes: c.kubernetesTOML(), Consul: c.consulTOML(),
@@ -126,7 +134,10 @@ func (c Cluster) toml(node nodeSettings) string {
 		file.K2VAPI = &k2vTOML{BindAddr: listener(c.Spec.K2VAPI.BindAddress, c.K2VPort())}
 	}
 	if web := optional.OrZero(c.Spec.WebAPI); c.WebEnabled() {
-		file.Web = &webTOML{BindAddr: listener(web.BindAddress, c.WebPort()), RootDomain: c.WebRootDomain(), AddHostToMetrics: web.AddHostToMetrics}
+		file.Web = &webTOML{
+			BindAddr: listener(web.BindAddress, c.WebPort()), RootDomain: c.WebRootDomain(),
+			AddHostToMetrics: web.AddHostToMetrics,
+		}
 	}
 	text, err := toml.Marshal(file)
 	if err != nil {
@@ -152,7 +163,10 @@ func (c Cluster) kubernetesTOML() *kubernetesTOML {
 	if !spec.Enabled {
 		return nil
 	}
-	return &kubernetesTOML{Namespace: cmp.Or(spec.Namespace, c.Namespace), ServiceName: cmp.Or(spec.ServiceName, c.Name), SkipCRD: spec.SkipCRD}
+	return &kubernetesTOML{
+		Namespace: cmp.Or(spec.Namespace, c.Namespace), ServiceName: cmp.Or(spec.ServiceName, c.Name),
+		SkipCRD: spec.SkipCRD,
+	}
 }
 
 func (c Cluster) consulTOML() *consulTOML {

@@ -29,9 +29,9 @@ const (
 // Credentials are the values of the Secrets that Garage reads once, at its start. Pods mount an immutable copy, so
 // that a changed Secret reaches them one at a time, and the token that each one accepts stays known.
 type Credentials struct {
-	// Values is by the Key of each CredentialSource.
+	// Values is indexed by the Key of each CredentialSource.
 	Values map[string][]byte
-	// RPCSecret keys the digests in object names, which would otherwise let a weak token be guessed.
+	// RPCSecret is the HMAC key of the digests in object names. A plain digest would let a weak token be guessed.
 	RPCSecret []byte
 }
 
@@ -51,12 +51,16 @@ func CredentialSources(c *v1beta2.GarageCluster) []CredentialSource {
 			sources = append(sources, CredentialSource{key, v1beta2.WithKey(ref, defaultKey), field})
 		} else if required {
 			name := corev1.LocalObjectReference{Name: c.Name + "-" + key}
-			sources = append(sources, CredentialSource{Key: key, Ref: &corev1.SecretKeySelector{LocalObjectReference: name, Key: key}})
+			sources = append(sources, CredentialSource{
+				Key: key, Ref: &corev1.SecretKeySelector{LocalObjectReference: name, Key: key},
+			})
 		}
 	}
 	admin := optional.OrZero(c.Spec.Admin)
-	add(topology.VolumeAdminToken, "spec.admin.adminTokenSecretRef", admin.AdminTokenSecretRef, v1beta2.DefaultAdminTokenKey, true)
-	add(topology.VolumeMetricsToken, "spec.admin.metricsTokenSecretRef", admin.MetricsTokenSecretRef, v1beta2.DefaultMetricsTokenKey, admin.MetricsRequireToken)
+	add(topology.VolumeAdminToken, "spec.admin.adminTokenSecretRef", admin.AdminTokenSecretRef,
+		v1beta2.DefaultAdminTokenKey, true)
+	add(topology.VolumeMetricsToken, "spec.admin.metricsTokenSecretRef", admin.MetricsTokenSecretRef,
+		v1beta2.DefaultMetricsTokenKey, admin.MetricsRequireToken)
 	if consul := optional.OrZero(optional.OrZero(c.Spec.Discovery).Consul); consul.Enabled {
 		add(consulCA, "spec.discovery.consul.caCertSecretRef", consul.CACertSecretRef, "ca.crt", false)
 		add(consulCert, "spec.discovery.consul.clientCertSecretRef", consul.ClientCertSecretRef, "tls.crt", false)

@@ -42,8 +42,11 @@ func TestEveryFieldTakesEffectOrIsCalledOut(t *testing.T) {
 	clusters = append(clusters, withoutCA)
 	nodes = append(nodes, given(clusters[0]).SlotNode("storage", 0, "n"), given(full).SlotNode("storage", 0, "n"))
 
-	const mesh, e2e = "e2e/cluster adapter/internal/mesh reconciler/internal/plan e2e/handle_test.go e2e/rare_fields_test.go", "e2e adapter"
-	walk(t, clusters, mesh, validate.Cluster, validate.ClusterWarnings, func(c *v1beta2.GarageCluster) string { return digestOfEverything(c) })
+	const mesh, e2e = "e2e/cluster adapter/internal/mesh reconciler/internal/plan e2e/handle_test.go " +
+		"e2e/rare_fields_test.go", "e2e adapter"
+	walk(t, clusters, mesh, validate.Cluster, validate.ClusterWarnings, func(c *v1beta2.GarageCluster) string {
+		return digestOfEverything(c)
+	})
 	walk(t, nodes, mesh, validate.Node, validate.NodeWarnings, func(n *v1beta1.GarageNode) string {
 		return digestOfEverything(clusters[0], n)
 	})
@@ -63,7 +66,8 @@ func digestOfEverything(cluster *v1beta2.GarageCluster, nodes ...*v1beta1.Garage
 func walk[T any, P interface {
 	*T
 	DeepCopy() *T
-}](t *testing.T, bases []*T, testsIn string, faults func(*T) field.ErrorList, warnings func(*T) []string, rendered func(*T) string) {
+}](t *testing.T, bases []*T, testsIn string, faults func(*T) field.ErrorList, warnings func(*T) []string,
+	rendered func(*T) string) {
 	tests := namesSet(t, strings.Fields(testsIn))
 	spec, _ := reflect.TypeFor[T]().FieldByName("Spec")
 	all := leaves(spec.Type, "spec", []int{spec.Index[0]})
@@ -74,11 +78,13 @@ func walk[T any, P interface {
 			target := reach(reflect.ValueOf(changed), leaf.index)
 			before := P(changed).DeepCopy()
 			alter(target)
-			return faults != nil && calledOut(leaf.path, faults(changed), warnings(changed)) || rendered != nil && rendered(before) != rendered(changed)
+			return faults != nil && calledOut(leaf.path, faults(changed), warnings(changed)) ||
+				rendered != nil && rendered(before) != rendered(changed)
 		})
 		name := leaf.path[strings.LastIndex(leaf.path, ".")+1:]
 		if !shown && !tests.Has(strings.ToLower(name)) {
-			t.Errorf("%s %s changes nothing that is rendered, is not called out by validation, and is set by no test in %s", reflect.TypeFor[T]().Name(), leaf.path, testsIn)
+			t.Errorf("%s %s changes nothing that is rendered, is not called out by validation, "+
+				"and is set by no test in %s", reflect.TypeFor[T]().Name(), leaf.path, testsIn)
 		}
 	}
 }
@@ -92,8 +98,10 @@ func calledOut(path string, faults field.ErrorList, warnings []string) bool {
 	}
 	return slices.ContainsFunc(faults, func(f *field.Error) bool {
 		// A block that is forbidden only beside another field does not speak for what is in it.
-		always := strings.Contains(f.Detail, "support") || strings.HasSuffix(f.Field, "metadata.paths") || strings.HasSuffix(f.Field, ".tls")
-		return f.Type == field.ErrorTypeForbidden && covers(f.Field) && (always || position.ReplaceAllString(f.Field, "") == path)
+		always := strings.Contains(f.Detail, "support") || strings.HasSuffix(f.Field, "metadata.paths") ||
+			strings.HasSuffix(f.Field, ".tls")
+		return f.Type == field.ErrorTypeForbidden && covers(f.Field) &&
+			(always || position.ReplaceAllString(f.Field, "") == path)
 	}) || slices.ContainsFunc(warnings, func(w string) bool {
 		named, remark, _ := strings.Cut(w, ": ")
 		return covers(named) && strings.Contains(remark, "no effect")
@@ -115,7 +123,8 @@ func leaves(t reflect.Type, path string, index []int) (all []leaf) {
 	}
 	for i := range t.NumField() {
 		name, _, _ := strings.Cut(t.Field(i).Tag.Get("json"), ",")
-		all = append(all, leaves(t.Field(i).Type, strings.TrimSuffix(path+"."+name, "."), append(slices.Clone(index), i))...)
+		all = append(all, leaves(t.Field(i).Type, strings.TrimSuffix(path+"."+name, "."),
+			append(slices.Clone(index), i))...)
 	}
 	return all
 }
@@ -164,7 +173,8 @@ func alter(v reflect.Value) {
 	case reflect.Int, reflect.Int32, reflect.Int64:
 		v.SetInt(v.Int() + map[bool]int64{true: 7e9, false: 7}[v.Type().Name() == "Duration"])
 	case reflect.String:
-		choices := map[string][]string{"VolumeType": {"EmptyDir", ""}, "LayoutPolicy": {"Manual", ""}, "PublicEndpointType": {"NodePort", "LoadBalancer"}}[v.Type().Name()]
+		choices := map[string][]string{"VolumeType": {"EmptyDir", ""}, "LayoutPolicy": {"Manual", ""},
+			"PublicEndpointType": {"NodePort", "LoadBalancer"}}[v.Type().Name()]
 		choices = append(choices, "0.0.0.0:77")
 		v.SetString(choices[slices.IndexFunc(choices, func(choice string) bool { return choice != v.String() })])
 	case reflect.Map:
@@ -186,16 +196,17 @@ var assignment = regexp.MustCompile(`(\w+)"?(?::| = )`)
 func namesSet(t *testing.T, roots []string) sets.Set[string] {
 	names := sets.New[string]()
 	for _, root := range roots {
-		require.NoError(t, filepath.WalkDir(filepath.Join("../../..", root), func(path string, _ fs.DirEntry, err error) error {
-			if err == nil && strings.HasSuffix(path, "_test.go") {
-				var text []byte
-				text, err = os.ReadFile(path)
-				for _, match := range assignment.FindAllSubmatch(text, -1) {
-					names.Insert(strings.ToLower(string(match[1])))
+		require.NoError(t, filepath.WalkDir(filepath.Join("../../..", root),
+			func(path string, _ fs.DirEntry, err error) error {
+				if err == nil && strings.HasSuffix(path, "_test.go") {
+					var text []byte
+					text, err = os.ReadFile(path)
+					for _, match := range assignment.FindAllSubmatch(text, -1) {
+						names.Insert(strings.ToLower(string(match[1])))
+					}
 				}
-			}
-			return err
-		}))
+				return err
+			}))
 	}
 	return names
 }

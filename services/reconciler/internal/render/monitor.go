@@ -49,7 +49,9 @@ func (c Cluster) Monitor() *ServiceMonitor {
 	if !spec.Enabled {
 		return nil
 	}
-	endpoint := monitorEndpoint{Port: "admin", Path: "/metrics", Interval: spec.Interval, MetricRelabelings: spec.MetricRelabelings}
+	endpoint := monitorEndpoint{
+		Port: "admin", Path: "/metrics", Interval: spec.Interval, MetricRelabelings: spec.MetricRelabelings,
+	}
 	for _, source := range CredentialSources(c.GarageCluster) {
 		if source.Key == topology.VolumeMetricsToken {
 			endpoint.Authorization = &monitorAuthorization{Credentials: source.Ref}

@@ -10,11 +10,12 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 )
 
-// secretFile says where a key of a Secret shows in the Pod.
+// secretFile says where a key of a Secret is mounted in the Pod.
 type secretFile struct {
 	dir, name string
 	mode      int32
-	// variable also carries the value. Garage then skips the file, which it refuses once fsGroup has widened its mode.
+	// variable, if set, also carries the value. Garage then skips the file, which it would refuse once fsGroup has
+	// widened the file's mode.
 	variable string
 }
 
@@ -31,9 +32,13 @@ var secretFiles = map[string]secretFile{
 
 // mountSecrets gives a Pod its garage.toml and its credentials, and returns the variables that go with them.
 func (c Cluster) mountSecrets(p *pod) []corev1.EnvVar {
-	config := corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: p.config.Name}}}
+	config := corev1.VolumeSource{
+		ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: p.config.Name}},
+	}
 	if p.config.Secret != nil {
-		config = corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: p.config.Name, DefaultMode: new(int32(0o440))}}
+		config = corev1.VolumeSource{
+			Secret: &corev1.SecretVolumeSource{SecretName: p.config.Name, DefaultMode: new(int32(0o440))},
+		}
 	}
 	p.mount(corev1.VolumeMount{Name: "config", MountPath: configDir, ReadOnly: true}, config)
 
@@ -43,9 +48,10 @@ func (c Cluster) mountSecrets(p *pod) []corev1.EnvVar {
 		if !mounted {
 			return
 		}
-		p.mount(corev1.VolumeMount{Name: key, MountPath: file.dir, ReadOnly: true}, corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{
-			SecretName: secret, Items: []corev1.KeyToPath{{Key: key, Path: file.name}}, DefaultMode: &file.mode,
-		}})
+		p.mount(corev1.VolumeMount{Name: key, MountPath: file.dir, ReadOnly: true},
+			corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{
+				SecretName: secret, Items: []corev1.KeyToPath{{Key: key, Path: file.name}}, DefaultMode: &file.mode,
+			}})
 		if file.variable != "" {
 			ref := &corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: secret}, Key: key}
 			env = append(env, corev1.EnvVar{Name: file.variable, ValueFrom: &corev1.EnvVarSource{SecretKeyRef: ref}})

@@ -13,7 +13,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
 
-const leastCapacity = 1024
+const minCapacity = 1024
 
 // SlotNode returns the GarageNode that fills one ordinal of an Auto tier. Its name is the slot's, unless the node is
 // the successor of a cycled one. Pod settings are left out: every node inherits its tier's.
@@ -38,16 +38,21 @@ func (c Cluster) SlotNode(tier string, ordinal int, name string) *v1beta1.Garage
 
 func (c Cluster) generatedNode(name, tier string) *v1beta1.GarageNode {
 	meta := c.Meta(name)
-	meta.Labels = map[string]string{core.LabelAppManagedBy: core.ManagedByOnNodes, core.LabelCluster: c.Name, core.LabelTier: tier}
+	meta.Labels = map[string]string{
+		core.LabelAppManagedBy: core.ManagedByOnNodes, core.LabelCluster: c.Name, core.LabelTier: tier,
+	}
 	meta.Finalizers = []string{core.FinalizerNode}
 	return &v1beta1.GarageNode{ObjectMeta: meta, Spec: v1beta1.GarageNodeSpec{
 		ClusterRef: core.ClusterReference{Name: c.Name}, Zone: c.Zone(),
-		Tags: append([]string{topology.ClusterTag(c.Namespace, c.Name), topology.TagTier + tier}, c.Spec.DefaultNodeTags...),
+		Tags: append([]string{topology.ClusterTag(c.Namespace, c.Name), topology.TagTier + tier},
+			c.Spec.DefaultNodeTags...),
 	}}
 }
 
 func nodeVolume(source v1beta2.VolumeSource, fallback resource.Quantity) *v1beta1.NodeVolume {
-	volume := &v1beta1.NodeVolume{ClaimOptions: source.ClaimOptions, Type: cmp.Or(source.Type, core.VolumeClaim), Size: source.Size}
+	volume := &v1beta1.NodeVolume{
+		ClaimOptions: source.ClaimOptions, Type: cmp.Or(source.Type, core.VolumeClaim), Size: source.Size,
+	}
 	if volume.Type == core.VolumeClaim {
 		volume.Size = cmp.Or(volume.Size, &fallback)
 	}
@@ -60,7 +65,9 @@ func (c Cluster) gatewayMetadata() *v1beta1.NodeVolume {
 
 func (c Cluster) slotStorage() *v1beta1.NodeStorage {
 	data := optional.OrZero(c.Spec.Storage.Data)
-	storage := &v1beta1.NodeStorage{Metadata: nodeVolume(optional.OrZero(c.Spec.Storage.Metadata).VolumeSource, defaultSize)}
+	storage := &v1beta1.NodeStorage{
+		Metadata: nodeVolume(optional.OrZero(c.Spec.Storage.Metadata).VolumeSource, defaultSize),
+	}
 	if len(data.Paths) == 0 {
 		storage.Data = nodeVolume(data.VolumeSource, defaultSize)
 	}
@@ -70,8 +77,10 @@ func (c Cluster) slotStorage() *v1beta1.NodeStorage {
 		if source.Type != core.VolumeEmptyDir {
 			source.ClaimOptions = core.ClaimOptions{
 				StorageClassName: cmp.Or(source.StorageClassName, data.StorageClassName),
-				AccessModes:      override(source.AccessModes, data.AccessModes), Selector: cmp.Or(source.Selector, data.Selector),
-				Labels: merged(data.Labels, source.Labels), Annotations: merged(data.Annotations, source.Annotations),
+				AccessModes:      override(source.AccessModes, data.AccessModes),
+				Selector:         cmp.Or(source.Selector, data.Selector),
+				Labels:           merged(data.Labels, source.Labels),
+				Annotations:      merged(data.Annotations, source.Annotations),
 			}
 		}
 		volume := nodeVolume(source, defaultSize)
@@ -89,8 +98,8 @@ func (c Cluster) slotCapacity() *resource.Quantity {
 	}
 	whole := cmp.Or(byteCount(data.Size), paths, byteCount(new(defaultSize)))
 	share := int64(100 - c.Spec.Storage.CapacityReservePercent)
-	// Split so that the product cannot overflow.
-	return resource.NewQuantity(max(leastCapacity, whole/100*share+whole%100*share/100), resource.BinarySI)
+	// The division is split in two so that the product cannot overflow.
+	return resource.NewQuantity(max(minCapacity, whole/100*share+whole%100*share/100), resource.BinarySI)
 }
 
 // SlotOwner returns the metadata by which a node is known to be one that the cluster generated.

@@ -18,9 +18,10 @@ import (
 const (
 	garageTag = "v2.3.0"
 	// DefaultImage is what runs when neither the spec nor the reconciler's settings name an image.
-	DefaultImage = "dxflrs/garage:" + garageTag + "@sha256:866bd13ed2038ba7e7190e840482bc27234c4afaf77be8cfa439ae088c1e4690"
+	DefaultImage = "dxflrs/garage:" + garageTag +
+		"@sha256:866bd13ed2038ba7e7190e840482bc27234c4afaf77be8cfa439ae088c1e4690"
 
-	// stopDelay is how many seconds Garage outlives its Pod's deletion, for Services to stop sending it requests.
+	// stopDelay is how many seconds Garage keeps running after its Pod's deletion, while Services stop routing to it.
 	stopDelay = 2
 )
 
@@ -74,11 +75,14 @@ func (c Cluster) gatewayPod() pod {
 	// Garage remembers a marker file in its data directory, and will not start if it is gone. A gateway keeps its
 	// metadata and not its data directory, so it gets an empty marker that is always there.
 	const marker, file = "gateway-data-marker", "garage-marker"
-	p.mount(corev1.VolumeMount{Name: "data", MountPath: dataDir}, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
+	p.mount(corev1.VolumeMount{Name: "data", MountPath: dataDir},
+		corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
 	p.annotations = map[string]string{core.AnnotationGatewayDataMarker: ""}
 	p.mount(corev1.VolumeMount{Name: marker, MountPath: dataDir + "/" + file, SubPath: file, ReadOnly: true},
 		corev1.VolumeSource{DownwardAPI: &corev1.DownwardAPIVolumeSource{Items: []corev1.DownwardAPIVolumeFile{{
-			Path: file, FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.annotations['" + core.AnnotationGatewayDataMarker + "']"},
+			Path: file, FieldRef: &corev1.ObjectFieldSelector{
+				FieldPath: "metadata.annotations['" + core.AnnotationGatewayDataMarker + "']",
+			},
 		}}}})
 	return p
 }
@@ -104,7 +108,7 @@ func (p *pod) overlay(own core.PodSettings, env core.Environment) {
 	p.Env, p.EnvFrom = mergedEnv(p.Env, env.Env), override(env.EnvFrom, p.EnvFrom)
 }
 
-// mergedEnv keeps each variable where it first appears, since later ones may refer to it, with its last value.
+// mergedEnv gives each variable its last value. It keeps the position of the first, as later variables may refer to it.
 func mergedEnv(layers ...[]corev1.EnvVar) []corev1.EnvVar {
 	var all []corev1.EnvVar
 	for _, variable := range slices.Concat(layers...) {
@@ -120,15 +124,20 @@ func mergedEnv(layers ...[]corev1.EnvVar) []corev1.EnvVar {
 func (c Cluster) template(p pod) corev1.PodTemplateSpec {
 	secretEnv := c.mountSecrets(&p)
 	template := corev1.PodTemplateSpec{
-		ObjectMeta: metav1.ObjectMeta{Labels: merged(p.PodLabels, p.labels), Annotations: merged(p.PodAnnotations, p.annotations)},
+		ObjectMeta: metav1.ObjectMeta{
+			Labels: merged(p.PodLabels, p.labels), Annotations: merged(p.PodAnnotations, p.annotations),
+		},
 		Spec: corev1.PodSpec{
 			Containers: []corev1.Container{{
-				Name: topology.Container, Image: p.image, ImagePullPolicy: p.pullPolicy, Command: []string{"/garage", "server"},
-				Env: mergedEnv(baseEnv(p.logging), p.Env, secretEnv), EnvFrom: p.EnvFrom,
+				Name: topology.Container, Image: p.image, ImagePullPolicy: p.pullPolicy,
+				Command: []string{"/garage", "server"},
+				Env:     mergedEnv(baseEnv(p.logging), p.Env, secretEnv), EnvFrom: p.EnvFrom,
 				Ports: c.containerPorts(), VolumeMounts: p.mounts,
 				Resources: *optional.OrZero(p.Resources), SecurityContext: p.ContainerSecurityContext,
-				StartupProbe: firstQuorum(), ReadinessProbe: p.readiness,
-				Lifecycle: &corev1.Lifecycle{PreStop: &corev1.LifecycleHandler{Sleep: &corev1.SleepAction{Seconds: stopDelay}}},
+				StartupProbe: startupProbe(), ReadinessProbe: p.readiness,
+				Lifecycle: &corev1.Lifecycle{
+					PreStop: &corev1.LifecycleHandler{Sleep: &corev1.SleepAction{Seconds: stopDelay}},
+				},
 			}},
 			Volumes: p.volumes, ImagePullSecrets: p.pullSecrets, ServiceAccountName: p.serviceAccount,
 			NodeSelector: p.nodeSelector, Affinity: p.Affinity, Tolerations: p.Tolerations,
@@ -143,17 +152,25 @@ func (c Cluster) template(p pod) corev1.PodTemplateSpec {
 	return *template.DeepCopy()
 }
 
-// firstQuorum keeps a Pod out of its Services until its Garage has joined the others. /health describes the whole
+// startupProbe keeps a Pod out of its Services until its Garage has joined the others. /health describes the whole
 // cluster, so as a readiness or liveness probe it would turn one node's outage into everyone's.
-func firstQuorum() *corev1.Probe {
+func startupProbe() *corev1.Probe {
 	return &corev1.Probe{
-		ProbeHandler:  corev1.ProbeHandler{HTTPGet: &corev1.HTTPGetAction{Path: "/health", Port: intstr.FromString("admin")}},
+		ProbeHandler: corev1.ProbeHandler{
+			HTTPGet: &corev1.HTTPGetAction{Path: "/health", Port: intstr.FromString("admin")},
+		},
 		PeriodSeconds: 1, TimeoutSeconds: 3, FailureThreshold: math.MaxInt32,
 	}
 }
 
 func baseEnv(logging v1beta2.Logging) []corev1.EnvVar {
-	env := []corev1.EnvVar{{Name: "GARAGE_NODE_HOST", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "status.podIP"}}}}
+	env := []corev1.EnvVar{
+		{
+			Name: "GARAGE_NODE_HOST", ValueFrom: &corev1.EnvVarSource{
+				FieldRef: &corev1.ObjectFieldSelector{FieldPath: "status.podIP"},
+			},
+		},
+	}
 	if logging.Level != "" {
 		env = append(env, corev1.EnvVar{Name: "RUST_LOG", Value: logging.Level})
 	}

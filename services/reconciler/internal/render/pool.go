@@ -34,7 +34,9 @@ func (c Cluster) Activation(pool string, have *appsv1.DaemonSet) Activation {
 
 // PoolDaemonSet returns the workload of a pool, and the configuration that it mounts.
 func (c Cluster) PoolDaemonSet(pool v1beta2.NodeLocalPool, activation Activation) (*appsv1.DaemonSet, Config) {
-	selector := merged(c.tierSelector(core.TierStorage), map[string]string{core.LabelNodeLocalPool: pool.Name, core.LabelStorageGroup: "node-local"})
+	selector := merged(c.tierSelector(core.TierStorage), map[string]string{
+		core.LabelNodeLocalPool: pool.Name, core.LabelStorageGroup: "node-local",
+	})
 	p, own := c.basePod(), optional.OrZero(pool.PodTemplate)
 	p.overlay(own.PodSettings, core.Environment{Env: own.Env, EnvFrom: own.EnvFrom})
 	p.labels = merged(c.labels(core.TierStorage), selector)
@@ -46,15 +48,19 @@ func (c Cluster) PoolDaemonSet(pool v1beta2.NodeLocalPool, activation Activation
 		p.mountHost("data", dataDir, *pool.Data)
 	}
 	for i, path := range pool.DataPaths {
-		p.mountHost(fmt.Sprintf("data-%d", i), path.Path, v1beta2.HostPath{HostPath: path.HostPath, HostPathType: path.HostPathType})
+		p.mountHost(fmt.Sprintf("data-%d", i), path.Path, v1beta2.HostPath{
+			HostPath: path.HostPath, HostPathType: path.HostPathType,
+		})
 		settings.dataDirs = append(settings.dataDirs, dataDirAt(path.Path, path.Capacity, path.ReadOnly))
 	}
-	name := topology.Fit(c.Name+"-storage-"+pool.Name, 63)
+	name := topology.DNSLabel(c.Name+"-storage-"+pool.Name, 63)
 	p.config = c.config(c.Meta(name+"-config"), c.toml(settings))
 
 	meta := c.Meta(name)
 	meta.Labels = p.labels
-	meta.Annotations = map[string]string{annotationActivationLabel: activation.Label, annotationActivationValue: activation.Value}
+	meta.Annotations = map[string]string{
+		annotationActivationLabel: activation.Label, annotationActivationValue: activation.Value,
+	}
 	return &appsv1.DaemonSet{ObjectMeta: meta, Spec: appsv1.DaemonSetSpec{
 		Selector: &metav1.LabelSelector{MatchLabels: selector}, Template: c.template(p),
 		UpdateStrategy: appsv1.DaemonSetUpdateStrategy{Type: appsv1.OnDeleteDaemonSetStrategyType},
@@ -68,16 +74,24 @@ func (p *pod) mountHost(name, mountPath string, host v1beta2.HostPath) {
 	p.mount(corev1.VolumeMount{Name: name, MountPath: mountPath},
 		corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: host.HostPath, Type: &kind}})
 	if kind == corev1.HostPathDirectory {
-		p.mount(corev1.VolumeMount{Name: name + "-marker", MountPath: "/var/run/garage-volume-markers/" + name, ReadOnly: true},
-			corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: host.HostPath + "/.garage-volume-id", Type: new(corev1.HostPathFile)}})
+		p.mount(corev1.VolumeMount{
+			Name: name + "-marker", MountPath: "/var/run/garage-volume-markers/" + name, ReadOnly: true,
+		},
+			corev1.VolumeSource{
+				HostPath: &corev1.HostPathVolumeSource{
+					Path: host.HostPath + "/.garage-volume-id", Type: new(corev1.HostPathFile),
+				},
+			})
 	}
 }
 
 // PoolNode returns the GarageNode of a pool's member on one Kubernetes Node.
 func (c Cluster) PoolNode(pool v1beta2.NodeLocalPool, host string) *v1beta1.GarageNode {
-	node := c.generatedNode(topology.Fit(c.Name+"-node-local-"+pool.Name+"-"+host, topology.LongestNodeName), core.TierStorage)
+	node := c.generatedNode(topology.DNSLabel(c.Name+"-node-local-"+pool.Name+"-"+host, topology.LongestNodeName),
+		core.TierStorage)
 	node.Labels[core.LabelNodeLocalPool], node.Labels[core.LabelKubernetesNode] = pool.Name, HostLabel(host)
-	node.Spec.Backing, node.Spec.NodeLocalPoolName, node.Spec.KubernetesNodeName = v1beta1.BackingNodeLocalPool, pool.Name, host
+	node.Spec.Backing, node.Spec.NodeLocalPoolName, node.Spec.KubernetesNodeName = v1beta1.BackingNodeLocalPool,
+		pool.Name, host
 	node.Spec.Capacity, node.Spec.ZoneFrom = &pool.Capacity, c.Spec.ZoneFrom
 	node.Spec.Tags = append(node.Spec.Tags, topology.TagPool+pool.Name, topology.TagKubernetesNode+host)
 	return node

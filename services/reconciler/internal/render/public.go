@@ -44,7 +44,7 @@ func (c Cluster) Exposures(nodes []*v1beta1.GarageNode) []Exposure {
 	exposures := c.clusterExposures(nodes)
 	for _, node := range nodes {
 		if endpoint := node.Spec.PublicEndpoint; endpoint != nil && len(Volumes(node)) > 0 {
-			meta := c.nodeMeta(node, topology.Fit(node.Name+"-rpc", 63))
+			meta := c.nodeMeta(node, topology.DNSLabel(node.Name+"-rpc", 63))
 			exposures = append(exposures, c.exposure(endpoint, meta, nodeSelector(node), node.Name, 0))
 		}
 	}
@@ -61,8 +61,9 @@ func (c Cluster) clusterExposures(nodes []*v1beta1.GarageNode) []Exposure {
 	one := func(name, label string, ordinal int) {
 		if !taken[ordinal] {
 			taken[ordinal] = true
-			meta := c.Meta(topology.Fit(fmt.Sprintf("%s-%d-rpc", c.Name, ordinal), 63))
-			exposures = append(exposures, c.exposure(endpoint, meta, map[string]string{core.LabelCluster: c.Name, label: name}, name, ordinal))
+			meta := c.Meta(topology.DNSLabel(fmt.Sprintf("%s-%d-rpc", c.Name, ordinal), 63))
+			exposures = append(exposures,
+				c.exposure(endpoint, meta, map[string]string{core.LabelCluster: c.Name, label: name}, name, ordinal))
 		}
 	}
 
@@ -89,10 +90,15 @@ func (c Cluster) clusterExposures(nodes []*v1beta1.GarageNode) []Exposure {
 	return exposures
 }
 
-func (c Cluster) exposure(endpoint *core.PublicEndpoint, meta metav1.ObjectMeta, selector map[string]string, name string, ordinal int) Exposure {
+func (c Cluster) exposure(
+	endpoint *core.PublicEndpoint, meta metav1.ObjectMeta, selector map[string]string, name string, ordinal int,
+) Exposure {
 	ports := c.servicePorts()[:1]
 	if endpoint.Type != core.EndpointNodePort {
-		return Exposure{For: name, Service: service(meta, optional.OrZero(endpoint.LoadBalancer).ServiceMeta, corev1.ServiceTypeLoadBalancer, selector, ports)}
+		return Exposure{
+			For: name, Service: service(meta, optional.OrZero(endpoint.LoadBalancer).ServiceMeta,
+				corev1.ServiceTypeLoadBalancer, selector, ports),
+		}
 	}
 	spec, exposure := optional.OrZero(endpoint.NodePort), Exposure{For: name}
 	if spec.BasePort != 0 {

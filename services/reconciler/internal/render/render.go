@@ -17,8 +17,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 )
 
-// AnnotationRevision is a digest of a Pod template. On a workload it names the revision that the template stands
-// for, which after a takeover is one that garage-operator wrote in its own words.
+// AnnotationRevision is a digest of a Pod template. On a workload, it names the revision that the template is
+// equivalent to. After a takeover, the template itself is still the one that garage-operator wrote.
 const AnnotationRevision = "pitcrew.dev/revision"
 
 // Cluster is a GarageCluster with the facts from outside its spec that shape its objects.
@@ -37,7 +37,9 @@ type Cluster struct {
 }
 
 func (c Cluster) labels(component string) map[string]string {
-	return merged(topology.ClusterLabels(c.Name), map[string]string{core.LabelAppComponent: component, core.LabelCluster: c.Name})
+	return merged(topology.ClusterLabels(c.Name), map[string]string{
+		core.LabelAppComponent: component, core.LabelCluster: c.Name,
+	})
 }
 
 // mainTier is the tier behind the Service that has the cluster's name.

@@ -39,7 +39,10 @@ func read(t *testing.T, name string) (*v1beta2.GarageCluster, []*v1beta1.GarageN
 
 // given stands in for the Secrets, each of which holds its own name.
 func given(cluster *v1beta2.GarageCluster) Cluster {
-	c := Cluster{GarageCluster: cluster, Factor: cluster.ReplicationFactor(), Consistency: cluster.ConsistencyMode(), RPCSecret: "rpc"}
+	c := Cluster{
+		GarageCluster: cluster, Factor: cluster.ReplicationFactor(), Consistency: cluster.ConsistencyMode(),
+		RPCSecret: "rpc",
+	}
 	c.Credentials = Credentials{RPCSecret: []byte("rpc"), Values: map[string][]byte{}}
 	for _, source := range CredentialSources(cluster) {
 		c.Credentials.Values[source.Key] = []byte(source.Ref.Name + "/" + source.Ref.Key)
@@ -64,13 +67,16 @@ func everything(cluster *v1beta2.GarageCluster, nodes []*v1beta1.GarageNode, emi
 			emit("ConfigMap", config.ConfigMap)
 			return
 		}
-		config.Secret.StringData, config.Secret.Data = map[string]string{configKey: string(config.Secret.Data[configKey])}, nil
+		config.Secret.StringData, config.Secret.Data = map[string]string{
+			configKey: string(config.Secret.Data[configKey]),
+		}, nil
 		emit("Secret", config.Secret)
 	}
 
 	c, generated := given(cluster), []*v1beta1.GarageNode(nil)
 	for tier, replicas := range []int32{c.AutoStorageReplicas(), c.AutoGatewayReplicas()} {
-		for i, tier := 0, []string{core.TierStorage, core.TierGateway}[tier]; i < int(replicas) && c.Spec.Storage != nil; i++ {
+		for i, tier := 0, []string{core.TierStorage, core.TierGateway}[tier]; i < int(replicas) &&
+			c.Spec.Storage != nil; i++ {
 			generated = append(generated, c.SlotNode(tier, i, topology.SlotName(c.Name, tier, i)))
 		}
 	}
@@ -136,7 +142,8 @@ func TestGeneratedNodesAreValid(t *testing.T) {
 	cluster, _ := read(t, "full")
 	c := given(cluster)
 	for _, node := range []*v1beta1.GarageNode{
-		c.SlotNode(core.TierStorage, 0, "store-storage-0"), c.SlotNode(core.TierGateway, 0, "store-gateway-0"), c.PoolNode(c.Pools()[0], strings.Repeat("long.", 30)+"name"),
+		c.SlotNode(core.TierStorage, 0, "store-storage-0"), c.SlotNode(core.TierGateway, 0, "store-gateway-0"),
+		c.PoolNode(c.Pools()[0], strings.Repeat("long.", 30)+"name"),
 	} {
 		assert.Empty(t, validate.Node(node))
 		assert.LessOrEqual(t, len(node.Name), topology.LongestNodeName)
@@ -152,7 +159,8 @@ func TestUsersTextStaysTextInTOML(t *testing.T) {
 		Consul struct{ Meta map[string]string } `toml:"consul_discovery"`
 		Admin  map[string]any
 	}
-	require.NoError(t, toml.Unmarshal([]byte(given(cluster).toml(nodeSettings{dataDirs: []dataDirEntry{{Path: text}}})), &file))
+	require.NoError(t, toml.Unmarshal([]byte(given(cluster).toml(nodeSettings{dataDirs: []dataDirEntry{{Path: text}}})),
+		&file))
 	assert.Equal(t, text, file.S3["s3_region"])
 	assert.Equal(t, map[string]string{text: text}, file.Consul.Meta)
 	assert.NotContains(t, file.Admin, "admin_token")
@@ -170,7 +178,8 @@ func TestCapacity(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			cluster, _ := read(t, "plain")
-			cluster.Spec.Storage.Data.Size, cluster.Spec.Storage.CapacityReservePercent = new(resource.MustParse(tc.size)), tc.reserve
+			cluster.Spec.Storage.Data.Size = new(resource.MustParse(tc.size))
+			cluster.Spec.Storage.CapacityReservePercent = tc.reserve
 			assert.Equal(t, tc.want, given(cluster).slotCapacity().Value())
 		})
 	}

@@ -14,7 +14,8 @@ import (
 
 // Services returns the Services through which clients and peers reach the cluster from inside Kubernetes.
 //
-// While no Pod is Ready, the main Service leads to the unready ones: a Garage without a quorum still serves what it can.
+// While no Pod is Ready, the main Service leads to the unready ones: a Garage without a quorum still serves what it
+// can.
 func (c Cluster) Services(anyReady bool) []*corev1.Service {
 	ports := c.servicePorts()
 	rpc, apis := ports[:1], ports[1:]
@@ -29,13 +30,15 @@ func (c Cluster) Services(anyReady bool) []*corev1.Service {
 	main.Spec.LoadBalancerIP, main.Spec.LoadBalancerSourceRanges = spec.LoadBalancerIP, spec.LoadBalancerSourceRanges
 	main.Spec.ExternalTrafficPolicy = cmp.Or(spec.ExternalTrafficPolicy, main.Spec.ExternalTrafficPolicy)
 
-	headless := service(c.Meta(c.Name+"-headless"), core.ServiceMeta{}, corev1.ServiceTypeClusterIP, map[string]string{core.LabelCluster: c.Name}, rpc)
+	headless := service(c.Meta(c.Name+"-headless"), core.ServiceMeta{}, corev1.ServiceTypeClusterIP,
+		map[string]string{core.LabelCluster: c.Name}, rpc)
 	headless.Spec.ClusterIP = corev1.ClusterIPNone
 
 	if c.Shape() != v1beta2.ShapeUnified {
 		return []*corev1.Service{main, headless}
 	}
-	gateway := service(c.Meta(c.Name+"-gateway"), core.ServiceMeta{}, corev1.ServiceTypeClusterIP, c.tierSelector(core.TierGateway), apis)
+	gateway := service(c.Meta(c.Name+"-gateway"), core.ServiceMeta{}, corev1.ServiceTypeClusterIP,
+		c.tierSelector(core.TierGateway), apis)
 	gateway.Labels[core.LabelAppComponent] = core.TierGateway
 	gateway.Spec.PublishNotReadyAddresses = false
 	return []*corev1.Service{main, headless, gateway}
@@ -45,13 +48,18 @@ func (c Cluster) Services(anyReady bool) []*corev1.Service {
 func (c Cluster) servicePorts() []corev1.ServicePort {
 	var ports []corev1.ServicePort
 	for _, port := range c.containerPorts() {
-		// By name, so that a changed port keeps reaching the Pods that have yet to be replaced.
-		ports = append(ports, corev1.ServicePort{Name: port.Name, Port: port.ContainerPort, Protocol: port.Protocol, TargetPort: intstr.FromString(port.Name)})
+		// The target is a name, so that a changed port still reaches the Pods that have yet to be replaced.
+		ports = append(ports, corev1.ServicePort{
+			Name: port.Name, Port: port.ContainerPort, Protocol: port.Protocol, TargetPort: intstr.FromString(port.Name),
+		})
 	}
 	return ports
 }
 
-func service(meta metav1.ObjectMeta, extra core.ServiceMeta, kind corev1.ServiceType, selector map[string]string, ports []corev1.ServicePort) *corev1.Service {
+func service(
+	meta metav1.ObjectMeta, extra core.ServiceMeta, kind corev1.ServiceType, selector map[string]string,
+	ports []corev1.ServicePort,
+) *corev1.Service {
 	meta.Labels, meta.Annotations = merged(extra.Labels, meta.Labels), merged(extra.Annotations)
 	spec := corev1.ServiceSpec{Type: kind, Selector: selector, Ports: ports, PublishNotReadyAddresses: true}
 	if kind == corev1.ServiceTypeNodePort || kind == corev1.ServiceTypeLoadBalancer {

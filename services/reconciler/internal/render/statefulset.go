@@ -19,7 +19,9 @@ import (
 // capacity of data paths that are existing claims and state no size.
 //
 // Its claims are always retained: the reconciler applies the retention policy itself, once the node is empty.
-func (c Cluster) NodeStatefulSet(node *v1beta1.GarageNode, claimSizes map[string]resource.Quantity) (*appsv1.StatefulSet, Config) {
+func (c Cluster) NodeStatefulSet(
+	node *v1beta1.GarageNode, claimSizes map[string]resource.Quantity,
+) (*appsv1.StatefulSet, Config) {
 	p := c.nodePod(node)
 	p.config = c.nodeConfig(node, claimSizes)
 	var claims []corev1.PersistentVolumeClaim
@@ -30,7 +32,8 @@ func (c Cluster) NodeStatefulSet(node *v1beta1.GarageNode, claimSizes map[string
 	set.Spec.Replicas = new(int32(1))
 	set.Spec.UpdateStrategy.Type = appsv1.OnDeleteStatefulSetStrategyType
 	set.Spec.PersistentVolumeClaimRetentionPolicy = &appsv1.StatefulSetPersistentVolumeClaimRetentionPolicy{
-		WhenDeleted: appsv1.RetainPersistentVolumeClaimRetentionPolicyType, WhenScaled: appsv1.RetainPersistentVolumeClaimRetentionPolicyType,
+		WhenDeleted: appsv1.RetainPersistentVolumeClaimRetentionPolicyType,
+		WhenScaled:  appsv1.RetainPersistentVolumeClaimRetentionPolicyType,
 	}
 	return set, p.config
 }
@@ -114,7 +117,9 @@ func (c Cluster) EdgeVolume(ordinal int) Volume {
 	return volume("metadata", metadataDir, topology.SlotName(c.Name, core.TierGateway, ordinal), *c.gatewayMetadata())
 }
 
-func (c Cluster) statefulSet(meta metav1.ObjectMeta, selector map[string]string, p pod, claims []corev1.PersistentVolumeClaim) *appsv1.StatefulSet {
+func (c Cluster) statefulSet(
+	meta metav1.ObjectMeta, selector map[string]string, p pod, claims []corev1.PersistentVolumeClaim,
+) *appsv1.StatefulSet {
 	return &appsv1.StatefulSet{ObjectMeta: meta, Spec: appsv1.StatefulSetSpec{
 		ServiceName: c.Name + "-headless", PodManagementPolicy: appsv1.ParallelPodManagement,
 		Selector: &metav1.LabelSelector{MatchLabels: selector}, Template: c.template(p), VolumeClaimTemplates: claims,

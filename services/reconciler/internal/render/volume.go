@@ -75,7 +75,9 @@ func (p *pod) attach(v Volume, annotations map[string]string) []corev1.Persisten
 		p.mount(mount, corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{SizeLimit: v.Size}})
 		return nil
 	case !v.Generated():
-		p.mount(mount, corev1.VolumeSource{PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: v.Claim}})
+		p.mount(mount, corev1.VolumeSource{
+			PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: v.Claim},
+		})
 		return nil
 	}
 	p.mounts = append(p.mounts, mount)
@@ -84,7 +86,9 @@ func (p *pod) attach(v Volume, annotations map[string]string) []corev1.Persisten
 		modes = []corev1.PersistentVolumeAccessMode{corev1.ReadWriteOnce}
 	}
 	return []corev1.PersistentVolumeClaim{{
-		ObjectMeta: metav1.ObjectMeta{Name: v.Name, Labels: merged(v.Labels, p.labels), Annotations: merged(v.Annotations, annotations)},
+		ObjectMeta: metav1.ObjectMeta{
+			Name: v.Name, Labels: merged(v.Labels, p.labels), Annotations: merged(v.Annotations, annotations),
+		},
 		Spec: corev1.PersistentVolumeClaimSpec{
 			AccessModes: modes, StorageClassName: v.StorageClassName, Selector: v.Selector,
 			Resources: corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: *v.Size}},

@@ -31,7 +31,8 @@ func plan(s snapshot, _ time.Time) ([]step, error) {
 	t, template := s.token, s.token.Template()
 	if s.cluster == nil {
 		cause := fmt.Sprintf("GarageCluster %s does not exist", t.Cluster())
-		return nil, fault.Waiting(reason.ClusterNotFound, cause, "create it, or correct spec.clusterRef").For(core.KindCluster, t.Cluster())
+		return nil, fault.Waiting(reason.ClusterNotFound, cause, "create it, or correct spec.clusterRef").
+			For(core.KindCluster, t.Cluster())
 	}
 	if ref := s.cluster.AdminTokenRef(); ref == nil || ref.Name != template.Name || ref.Key != template.TokenKey {
 		return nil, fault.Waiting(reason.NotReferenced,
@@ -69,11 +70,14 @@ func render(s snapshot, value []byte) *corev1.Secret {
 	}
 	maps.Copy(secret.Labels, template.Labels)
 	maps.Copy(secret.Annotations, template.Annotations)
-	secret.Labels[core.LabelAppManagedBy], secret.Labels[core.LabelAdminToken] = core.ManagedBy, topology.LabelValue(t.Name)
-	secret.Annotations[core.AnnotationCredentialKind], secret.Annotations[core.AnnotationStaticBootstrapTokenSHA256] = "static-bootstrap", digest(value)
+	secret.Labels[core.LabelAppManagedBy], secret.Labels[core.LabelAdminToken] = core.ManagedBy,
+		topology.LabelValue(t.Name)
+	secret.Annotations[core.AnnotationCredentialKind] = "static-bootstrap"
+	secret.Annotations[core.AnnotationStaticBootstrapTokenSHA256] = digest(value)
 	if *template.IncludeEndpoint {
 		host := fmt.Sprintf("%s.%s.svc.%s", cluster.Name, cluster.Namespace, s.clusterDomain)
-		secret.Data[template.EndpointKey] = []byte("http://" + net.JoinHostPort(host, strconv.Itoa(int(cluster.AdminPort()))))
+		secret.Data[template.EndpointKey] = []byte("http://" +
+			net.JoinHostPort(host, strconv.Itoa(int(cluster.AdminPort()))))
 	}
 	return secret
 }

@@ -43,7 +43,8 @@ func TestPlan(t *testing.T) {
 				token:   &v1beta1.GarageAdminToken{ObjectMeta: metav1.ObjectMeta{Name: "admin", UID: "1"}},
 				cluster: &v1beta2.GarageCluster{},
 			}
-			require.NoError(t, json.Unmarshal([]byte(`{"admin": {"adminTokenSecretRef": {"name": "admin"}}}`), &s.cluster.Spec))
+			require.NoError(t, json.Unmarshal([]byte(`{"admin": {"adminTokenSecretRef": {"name": "admin"}}}`),
+				&s.cluster.Spec))
 			s.secret = render(s, []byte("value"))
 			tc.arrange(&s)
 

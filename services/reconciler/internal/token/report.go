@@ -16,7 +16,8 @@ func report(ctx context.Context, token *liveToken, found snapshot, outcome error
 	return token.MergeStatus(ctx, func(t *v1beta1.GarageAdminToken) {
 		s := &t.Status
 		s.ObservedGeneration = t.Generation
-		problem.Conclude(&s.Conditions, &s.Problems, t.Generation, outcome, reason.StaticBootstrapReady, "the Secret holds the token")
+		problem.Conclude(&s.Conditions, &s.Problems, t.Generation, outcome, reason.StaticBootstrapReady,
+			"the Secret holds the token")
 		switch {
 		case outcome == nil:
 			sum := digest(found.value())

@@ -29,7 +29,9 @@ func Loop(env *service.Env, v *view.View, clusterDomain string) work.Loop {
 	tokens := view.Of(v, catalog.AdminToken, func(t *v1beta1.GarageAdminToken) facts {
 		return facts{t.Cluster(), kube.Ref{Namespace: t.Namespace, Name: t.Template().Name}}
 	})
-	using := view.IndexBy(tokens, func(e *view.Entry[facts]) []kube.Ref { return []kube.Ref{e.Facts.Cluster, e.Facts.Secret} })
+	using := view.IndexBy(tokens, func(e *view.Entry[facts]) []kube.Ref {
+		return []kube.Ref{e.Facts.Cluster, e.Facts.Secret}
+	})
 	tokens.OnChange(func(ctx context.Context, c view.Change[facts]) {
 		if c.Edited() {
 			queue.Add(ctx, c.Ref)
@@ -48,7 +50,7 @@ func Loop(env *service.Env, v *view.View, clusterDomain string) work.Loop {
 		Client:   env.Kube,
 		Resource: catalog.AdminToken,
 		Validate: validate.AdminToken,
-		// The Secret goes with its owner, so only garage-operator can have put this on.
+		// The Secret is deleted with its owner, so we never add this finalizer. We only remove garage-operator's.
 		Finalizer: core.FinalizerAdminToken,
 		Converge:  steps.Converge,
 		Report:    report,

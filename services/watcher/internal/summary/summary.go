@@ -43,7 +43,7 @@ func state(generation, observed int64, phase string, list []metav1.Condition, pr
 	if ready := meta.FindStatusCondition(list, status.Ready); ready != nil && ready.ObservedGeneration == generation {
 		s.Reason, s.Message = ready.Reason, ready.Message
 		if !s.Ready {
-			setProblem(s, problem.Behind(ready, problems))
+			setProblem(s, problem.FromCondition(ready, problems))
 		}
 	}
 	return s

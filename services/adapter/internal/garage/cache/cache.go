@@ -59,7 +59,8 @@ func (m *Cache) InvalidateLists() {
 // All clusters that share this Garage take turns.
 func (m *Cache) ReserveTime(length time.Duration) (start time.Time) {
 	m.locked(func() {
-		if start = time.Now(); start.Before(m.bookedUntil) {
+		start = time.Now()
+		if start.Before(m.bookedUntil) {
 			start = m.bookedUntil
 		}
 		m.bookedUntil = start.Add(length)
