@@ -8,7 +8,8 @@ import (
 	"google.golang.org/protobuf/proto"
 )
 
-// strictJSON refuses unknown fields and enum names. Connect's own codec drops them, so a mistyped filter would match everything.
+// strictJSON is a codec that refuses unknown fields and enum names.
+// Connect's own codec drops them, so a mistyped filter would match everything.
 type strictJSON string
 
 func withStrictJSON() connect.Option {

@@ -27,7 +27,7 @@ import (
 
 const (
 	largestRequest = 64 << 10
-	// Compressing a shorter reply takes longer than sending it over a local network.
+	// compressFrom is the size from which replies are compressed. A shorter one is sent faster than it is compressed.
 	compressFrom = 128 << 10
 )
 
@@ -62,23 +62,24 @@ func (g *gateway) Run(ctx context.Context, env *service.Env) error {
 		return fmt.Errorf("--listen: %w", err)
 	}
 	defer listener.Close()
-	door, err := guard.New(g.guard, listener.Addr())
+	access, err := guard.New(g.guard, listener.Addr())
 	if err != nil {
 		return err
 	}
 	v := env.NewView(catalog.StreamOf)
 	queries := query.New(v, env.JetStream, g.streams)
-	handler, err := routes(queries, door)
+	handler, err := routes(queries, access)
 	if err != nil {
 		return err
 	}
-	// Not v.Ready: a stale answer that says so is of more use than none.
+	// Readiness does not ask for a fresh view, since an answer that is marked as stale is of more use than none.
 	env.Check(queries.Complete)
 
 	group, ctx := errgroup.WithContext(ctx)
 	server := &http.Server{
-		Handler: handler, TLSConfig: door.TLS, Protocols: new(http.Protocols), MaxHeaderBytes: largestRequest, IdleTimeout: 2 * time.Minute,
-		BaseContext: func(net.Listener) context.Context { return ctx }, // So that watches end with the service.
+		Handler: handler, TLSConfig: access.TLS, Protocols: new(http.Protocols),
+		MaxHeaderBytes: largestRequest, IdleTimeout: 2 * time.Minute,
+		BaseContext: func(net.Listener) context.Context { return ctx }, // This ends the watches with the service.
 		ErrorLog:    slog.NewLogLogger(env.Log.Handler(), slog.LevelDebug),
 	}
 	server.Protocols.SetHTTP1(true)
@@ -89,28 +90,30 @@ func (g *gateway) Run(ctx context.Context, env *service.Env) error {
 	return group.Wait()
 }
 
-func routes(queries *query.Service, door *guard.Guard) (http.Handler, error) {
+func routes(queries *query.Service, access *guard.Guard) (http.Handler, error) {
 	traced, err := otelconnect.NewInterceptor(otelconnect.WithoutMetrics())
 	if err != nil {
 		return nil, err
 	}
 	limit := connect.WithReadMaxBytes(largestRequest)
 	mux := http.NewServeMux()
-	private := func(path string, handler http.Handler) { mux.Handle(path, door.Authenticated(handler)) }
-	private(pitcrewv1connect.NewQueryServiceHandler(queries, limit, withStrictJSON(), connect.WithInterceptors(traced), connect.WithCompressMinBytes(compressFrom)))
+	private := func(path string, handler http.Handler) { mux.Handle(path, access.Authenticated(handler)) }
+	private(pitcrewv1connect.NewQueryServiceHandler(queries, limit, withStrictJSON(), connect.WithInterceptors(traced),
+		connect.WithCompressMinBytes(compressFrom)))
 	reflector := grpcreflect.NewStaticReflector(pitcrewv1connect.QueryServiceName, grpchealth.HealthV1ServiceName)
 	private(grpcreflect.NewHandlerV1(reflector, limit))
 	private(grpcreflect.NewHandlerV1Alpha(reflector, limit))
 	mux.Handle(grpchealth.NewHandler(health{queries}, limit))
 	mux.Handle("/", dashboard.Handler())
-	return door.SameSite(guard.Paced(mux, largestRequest)), nil
+	return access.SameSite(guard.Limit(mux, largestRequest)), nil
 }
 
 type health struct{ queries *query.Service }
 
 func (h health) Check(_ context.Context, r *grpchealth.CheckRequest) (*grpchealth.CheckResponse, error) {
 	if r.Service != "" && r.Service != pitcrewv1connect.QueryServiceName {
-		return nil, connect.NewError(connect.CodeNotFound, fmt.Errorf("the only service is %s", pitcrewv1connect.QueryServiceName))
+		return nil, connect.NewError(connect.CodeNotFound,
+			fmt.Errorf("the only service is %s", pitcrewv1connect.QueryServiceName))
 	}
 	if h.queries.Complete() != nil {
 		return &grpchealth.CheckResponse{Status: grpchealth.StatusNotServing}, nil

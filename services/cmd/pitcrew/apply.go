@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"io"
 	"time"
 
@@ -17,8 +16,11 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
+// kubernetesAction is the body of a command that works in one namespace of a Kubernetes API.
+type kubernetesAction func(ctx context.Context, client *kube.Client, namespace string, args []string) error
+
 // withKubernetes adds kubectl's two flags to a command, and runs it with a client and a namespace.
-func withKubernetes(cmd *cobra.Command, run func(ctx context.Context, client *kube.Client, namespace string, args []string) error) *cobra.Command {
+func withKubernetes(cmd *cobra.Command, run kubernetesAction) *cobra.Command {
 	kubeconfig := cmd.Flags().String("kubeconfig", "", "kubeconfig file; by default $KUBECONFIG or ~/.kube/config")
 	namespace := cmd.Flags().StringP("namespace", "n", "", "namespace; by default that of the kubeconfig's context")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -31,8 +33,8 @@ func withKubernetes(cmd *cobra.Command, run func(ctx context.Context, client *ku
 		if err != nil {
 			return err
 		}
-		usual, _, _ := kube.Loader(*kubeconfig).Namespace() // It has just been read.
-		return run(cmd.Context(), client, cmp.Or(*namespace, usual, "default"), args)
+		ofContext, _, _ := kube.Loader(*kubeconfig).Namespace() // The kubeconfig has just been read without error.
+		return run(cmd.Context(), client, cmp.Or(*namespace, ofContext, "default"), args)
 	}
 	return cmd
 }
@@ -47,7 +49,8 @@ func batchCommand(name, short string, deletes bool) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		batch, err := apply.Read(ctx, client, apply.Namespace{Name: namespace, Stated: cmd.Flags().Changed("namespace")}, files, cmd.OutOrStdout())
+		target := apply.Namespace{Name: namespace, Stated: cmd.Flags().Changed("namespace")}
+		batch, err := apply.Read(ctx, client, target, files, cmd.OutOrStdout())
 		if err != nil {
 			return err
 		}
@@ -63,7 +66,9 @@ func batchCommand(name, short string, deletes bool) *cobra.Command {
 }
 
 func credentialsCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "credentials KEY", Short: "Print a key's Secret as AWS_ variables, for eval", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{
+		Use: "credentials KEY", Short: "Print a key's Secret as AWS_ variables, for eval", Args: cobra.ExactArgs(1),
+	}
 	return withKubernetes(cmd, func(ctx context.Context, client *kube.Client, namespace string, args []string) error {
 		script, err := apply.Credentials(ctx, client, kube.Ref{Namespace: namespace, Name: args[0]})
 		if err == nil {
@@ -74,19 +79,25 @@ func credentialsCommand() *cobra.Command {
 }
 
 func exportCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "export", Short: "Print manifests that adopt the buckets, keys and rights in a cluster's Garage", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use: "export", Short: "Print manifests that adopt the buckets, keys and rights in a cluster's Garage",
+		Args: cobra.NoArgs,
+	}
 	cluster := cmd.Flags().String("cluster", "garage", "the GarageCluster, whose namespace the manifests are for")
 	domain := cmd.Flags().String("cluster-domain", "cluster.local", "DNS suffix of the cluster's Services")
 	var direct up.ExistingGarage
-	cmd.Flags().StringVar(&direct.AdminURL, "garage-admin", "", "ask this Admin API, and not Kubernetes; needs --garage-token-file")
+	cmd.Flags().StringVar(&direct.AdminURL, "garage-admin", "",
+		"ask this Admin API, and not Kubernetes; needs --garage-token-file")
 	cmd.Flags().StringVar(&direct.TokenFile, "garage-token-file", "", "file that holds that Garage's admin token")
-	viaKubernetes := withKubernetes(cmd, func(ctx context.Context, client *kube.Client, namespace string, _ []string) error {
-		return adapter.ExportCluster(ctx, client, kube.Ref{Namespace: namespace, Name: *cluster}, *domain, cmd.OutOrStdout())
-	}).RunE
+	viaKubernetes := withKubernetes(cmd,
+		func(ctx context.Context, client *kube.Client, namespace string, _ []string) error {
+			return adapter.ExportCluster(ctx, client, kube.Ref{Namespace: namespace, Name: *cluster}, *domain,
+				cmd.OutOrStdout())
+		}).RunE
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		handle, err := direct.Handle()
 		if err != nil {
-			return usageError{fmt.Errorf("%w; see `pitcrew export --help`", err)}
+			return misuse(cmd, err)
 		}
 		if handle.AdminURL == "" {
 			return viaKubernetes(cmd, args)

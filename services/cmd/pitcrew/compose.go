@@ -11,7 +11,9 @@ import (
 
 func composeCommand() *cobra.Command {
 	var settings compose.Settings
-	cmd := &cobra.Command{Use: "compose", Short: "The steps that compose.yaml runs in its containers", PersistentPreRunE: readVariables}
+	cmd := &cobra.Command{
+		Use: "compose", Short: "The steps that compose.yaml runs in its containers", PersistentPreRunE: readVariables,
+	}
 	settings.Flags(cmd.PersistentFlags())
 	cmd.AddCommand(&cobra.Command{
 		Use: "credentials", Short: "Make the stack's credentials, if it has none", Args: cobra.NoArgs,
@@ -24,7 +26,8 @@ func composeCommand() *cobra.Command {
 			return settings.Install(ctx)
 		},
 	}, &cobra.Command{
-		Use: "env", Short: "Print a script that writes the host's kubeconfig and variables; pipe it to sh", Args: cobra.NoArgs,
+		Use: "env", Short: "Print a script that writes the host's kubeconfig and variables; pipe it to sh",
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return settings.Env(cmd.OutOrStdout()) },
 	})
 	return cmd

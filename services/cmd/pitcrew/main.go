@@ -48,14 +48,17 @@ func main() {
 // usageError is a mistake on the command line.
 type usageError struct{ error }
 
+// misuse returns a usageError that points to a command's help.
+func misuse(cmd *cobra.Command, err error) error {
+	return usageError{fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())}
+}
+
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use: "pitcrew", Short: "An event-driven control plane for Garage on Kubernetes",
 		Version: version.String(), SilenceErrors: true, SilenceUsage: true,
 	}
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return usageError{fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())}
-	})
+	root.SetFlagErrorFunc(misuse)
 	addGroup(root, "Set up and run:",
 		upCommand(),
 		installCommand(),
@@ -74,11 +77,7 @@ func rootCommand() *cobra.Command {
 		convertCommand(),
 	)
 	addGroup(root, "Ask a gateway:", queryCommands()...)
-	var commands []*cobra.Command
-	for _, definition := range services {
-		commands = append(commands, serviceCommand(definition))
-	}
-	addGroup(root, "Services:", commands...)
+	addGroup(root, "Services:", serviceCommands()...)
 	root.AddCommand(versionCommand(), referenceCommand())
 	return root
 }
@@ -95,7 +94,8 @@ func versionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "version", Short: "Print which build this is", Args: cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) {
-			fmt.Fprintf(cmd.OutOrStdout(), "pitcrew %s %s/%s %s\n", version.String(), runtime.GOOS, runtime.GOARCH, runtime.Version())
+			fmt.Fprintf(cmd.OutOrStdout(), "pitcrew %s %s/%s %s\n", version.String(), runtime.GOOS, runtime.GOARCH,
+				runtime.Version())
 		},
 	}
 }

@@ -33,23 +33,15 @@ func validateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		for _, problem := range report.Problems {
-			fmt.Fprintln(cmd.OutOrStdout(), problem)
-		}
-		summary := fmt.Sprintf("objects checked: %d, of other kinds: %d, errors: %d, warnings: %d",
-			report.Checked, report.Skipped, report.Errors(), len(report.Problems)-report.Errors())
-		if report.Errors() > 0 || *strict && len(report.Problems) > 0 {
-			return errors.New(summary)
-		}
-		fmt.Fprintln(cmd.OutOrStdout(), summary)
-		return nil
+		return report.Print(cmd.OutOrStdout(), *strict)
 	}
 	return cmd
 }
 
 func convertCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "convert [PATH...]", Short: "Rewrite manifests in the current API versions"}
-	cmd.Long = "Rewrite manifests in the current API versions, keeping comments and order and adding no defaults.\n\n" + pathsHelp
+	cmd.Long = "Rewrite manifests in the current API versions, keeping comments and order and adding no defaults.\n\n" +
+		pathsHelp
 	to := cmd.Flags().String("to", "v1beta2", "version for GarageClusters: v1beta2 or v1beta1")
 	write := cmd.Flags().BoolP("write", "w", false, "change the files in place, and print the names of those that changed")
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {

@@ -3,21 +3,18 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
 
 	"github.com/spf13/cobra"
 
-	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/cli"
 )
 
 // query describes a command that asks the gateway.
 type query struct {
 	use, short string
-	// least and most bound the number of arguments.
-	least, most int
-	needsName   bool
+	// minArgs and maxArgs bound the number of arguments.
+	minArgs, maxArgs int
+	needsName        bool
 	// lists adds -A and -l.
 	lists bool
 	run   func(*cli.Client, context.Context, cli.Target) error
@@ -26,14 +23,25 @@ type query struct {
 func queryCommands() []*cobra.Command {
 	status := func(c *cli.Client, ctx context.Context, _ cli.Target) error { return c.Status(ctx) }
 	var commands []*cobra.Command
-	for _, q := range []query{
-		{use: "status", short: "Show what every cluster holds; exit 1 if anything is not Ready", run: status},
-		{use: "get KIND [NAME]", short: "Show one object, or all of a kind", least: 1, most: 2, lists: true, run: (*cli.Client).Get},
-		{use: "watch [KIND [NAME]]", short: "Show changes as they happen", most: 2, lists: true, run: (*cli.Client).Watch},
-		{use: "history KIND NAME", short: "Show who changed an object, and what was done about it", least: 1, most: 2, needsName: true, run: (*cli.Client).History},
-		{use: "explain KIND NAME", short: "Find why an object is not Ready; exit 1 if it is not", least: 1, most: 2, needsName: true, run: (*cli.Client).Explain},
-		{use: "access bucket|key NAME", short: "Show who can reach a bucket, or what a key can reach", least: 1, most: 2, needsName: true, run: (*cli.Client).Access},
-	} {
+	for _, q := range []query{{
+		use: "status", short: "Show what every cluster holds; exit 1 if anything is not Ready",
+		run: status,
+	}, {
+		use: "get KIND [NAME]", short: "Show one object, or all of a kind",
+		minArgs: 1, maxArgs: 2, lists: true, run: (*cli.Client).Get,
+	}, {
+		use: "watch [KIND [NAME]]", short: "Show changes as they happen",
+		maxArgs: 2, lists: true, run: (*cli.Client).Watch,
+	}, {
+		use: "history KIND NAME", short: "Show who changed an object, and what was done about it",
+		minArgs: 1, maxArgs: 2, needsName: true, run: (*cli.Client).History,
+	}, {
+		use: "explain KIND NAME", short: "Find why an object is not Ready; exit 1 if it is not",
+		minArgs: 1, maxArgs: 2, needsName: true, run: (*cli.Client).Explain,
+	}, {
+		use: "access bucket|key NAME", short: "Show who can reach a bucket, or what a key can reach",
+		minArgs: 1, maxArgs: 2, needsName: true, run: (*cli.Client).Access,
+	}} {
 		commands = append(commands, q.command())
 	}
 	return commands
@@ -41,7 +49,7 @@ func queryCommands() []*cobra.Command {
 
 func (q query) command() *cobra.Command {
 	var options cli.Options
-	cmd := &cobra.Command{Use: q.use, Short: q.short, ValidArgsFunction: completeTarget(&options, q.most)}
+	cmd := &cobra.Command{Use: q.use, Short: q.short, ValidArgsFunction: completeTarget(&options, q.maxArgs)}
 	options.Flags(cmd.Flags())
 	if q.lists {
 		cmd.Flags().BoolVarP(&options.AllNamespaces, "all-namespaces", "A", false, "look in every namespace")
@@ -50,10 +58,11 @@ func (q query) command() *cobra.Command {
 	if cmd.Name() == "get" {
 		cmd.Flags().StringVar(&options.Version, "api-version", "", "version for -o json and -o yaml, such as v1beta1")
 	}
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions([]string{"json", "yaml", "wide"}, cobra.ShellCompDirectiveNoFileComp)) // The flag exists.
+	formats := cobra.FixedCompletions([]string{"json", "yaml", "wide"}, cobra.ShellCompDirectiveNoFileComp)
+	_ = cmd.RegisterFlagCompletionFunc("output", formats) // The flag exists.
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var target cli.Target
-		err := cobra.RangeArgs(q.least, q.most)(cmd, args)
+		err := cobra.RangeArgs(q.minArgs, q.maxArgs)(cmd, args)
 		if err == nil && len(args) > 0 {
 			target, err = cli.ParseTarget(args, q.needsName)
 		}
@@ -61,15 +70,15 @@ func (q query) command() *cobra.Command {
 			err = errors.New("give a name or --selector, not both")
 		}
 		if err != nil {
-			return usageError{fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())}
+			return misuse(cmd, err)
 		}
-		options.AllNamespaces = options.AllNamespaces || q.most == 0 && options.Namespace == ""
+		options.AllNamespaces = options.AllNamespaces || q.maxArgs == 0 && options.Namespace == ""
 		client, err := cli.NewClient(options, cmd.OutOrStdout(), cmd.ErrOrStderr())
 		if err != nil {
 			return usageError{err}
 		}
 		err = q.run(client, cmd.Context(), target)
-		if _, mistaken := errors.AsType[cli.Mistake](err); mistaken {
+		if _, misused := errors.AsType[cli.UsageError](err); misused {
 			return usageError{err}
 		}
 		return err
@@ -77,17 +86,11 @@ func (q query) command() *cobra.Command {
 	return cmd
 }
 
-func completeTarget(options *cli.Options, most int) cobra.CompletionFunc {
-	return func(cmd *cobra.Command, args []string, _ string) (words []string, _ cobra.ShellCompDirective) {
-		if len(args) == 0 && most > 0 {
-			for _, t := range catalog.Public {
-				words = append(words, catalog.Word(t))
-			}
-		} else if target, err := cli.ParseTarget(args, false); err == nil && len(args) == 1 {
-			if client, err := cli.NewClient(*options, io.Discard, io.Discard); err == nil {
-				words, _ = client.Names(cmd.Context(), target) // With no gateway there is nothing to offer.
-			}
+func completeTarget(options *cli.Options, maxArgs int) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+		if len(args) == 0 && maxArgs == 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		return words, cobra.ShellCompDirectiveNoFileComp
+		return cli.Complete(cmd.Context(), *options, args), cobra.ShellCompDirectiveNoFileComp
 	}
 }

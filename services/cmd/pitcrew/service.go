@@ -19,11 +19,20 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/telemetry"
 )
 
+func serviceCommands() []*cobra.Command {
+	var commands []*cobra.Command
+	for _, definition := range services {
+		commands = append(commands, serviceCommand(definition))
+	}
+	return commands
+}
+
 func serviceCommand(definition service.Definition) *cobra.Command {
 	cmd := &cobra.Command{Use: definition.Name, Short: definition.Summary, Args: cobra.NoArgs, PreRunE: readVariables}
 	instance := definition.NewInstance(cmd.Flags())
-	healthAddress := cmd.Flags().String("health-listen", "", "host:port for /healthz, /readyz and /metrics; off by default")
-	cmd.RunE = observed(cmd, "pitcrew-"+definition.Name, func(ctx context.Context, log *slog.Logger, t *telemetry.Telemetry) error {
+	healthAddress := cmd.Flags().String("health-listen", "",
+		"host:port for /healthz, /readyz and /metrics; off by default")
+	run := func(ctx context.Context, log *slog.Logger, t *telemetry.Telemetry) error {
 		group, ctx := errgroup.WithContext(ctx)
 		if *healthAddress != "" {
 			listener, err := net.Listen("tcp", *healthAddress)
@@ -36,12 +45,15 @@ func serviceCommand(definition service.Definition) *cobra.Command {
 		}
 		group.Go(func() error { return instance.Run(ctx, log) })
 		return group.Wait()
-	})
+	}
+	cmd.RunE = withTelemetry(cmd, "pitcrew-"+definition.Name, run)
 	return cmd
 }
 
-// observed adds the log flags to a command, and runs it with logs, traces and metrics set up.
-func observed(cmd *cobra.Command, name string, run func(context.Context, *slog.Logger, *telemetry.Telemetry) error) func(*cobra.Command, []string) error {
+// withTelemetry adds the log flags to a command, and runs it with logs, traces and metrics set up.
+func withTelemetry(
+	cmd *cobra.Command, name string, run func(context.Context, *slog.Logger, *telemetry.Telemetry) error,
+) func(*cobra.Command, []string) error {
 	level := cmd.Flags().String("log-level", "info", "debug, info, warn or error")
 	format := cmd.Flags().String("log-format", "text", "text or json")
 	return func(cmd *cobra.Command, _ []string) error {

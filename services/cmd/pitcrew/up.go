@@ -18,7 +18,7 @@ func upCommand() *cobra.Command {
 		Args: cobra.NoArgs, PreRunE: readVariables,
 	}
 	cfg.Flags(cmd.Flags())
-	cmd.RunE = observed(cmd, "pitcrew", func(ctx context.Context, log *slog.Logger, _ *telemetry.Telemetry) error {
+	cmd.RunE = withTelemetry(cmd, "pitcrew", func(ctx context.Context, log *slog.Logger, _ *telemetry.Telemetry) error {
 		return up.Run(ctx, cfg, services, cmd.OutOrStdout(), log)
 	})
 	return cmd

@@ -8,7 +8,6 @@ import (
 	"github.com/spf13/cobra"
 	"google.golang.org/protobuf/encoding/protojson"
 
-	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/upgrade"
 )
 
@@ -25,7 +24,7 @@ func upgradeCheckCommand() *cobra.Command {
 		Use: "check", Short: "Exit with 0 only if an upgrade is safe now, asking nothing but the Kubernetes API",
 		Args: cobra.NoArgs, PreRunE: readVariables,
 	}
-	kubeconfig := cmd.Flags().String("kubeconfig", "", "kubeconfig file; by default $KUBECONFIG, ~/.kube/config or the Pod's own account")
+	connect := kubeconfigFlag(cmd, "pitcrew-upgrade")
 	wait := cmd.Flags().Bool("wait", false, "keep asking until it is safe")
 	timeout := cmd.Flags().Duration("timeout", 5*time.Minute, "how long --wait keeps at it")
 	output := cmd.Flags().StringP("output", "o", "text", "text or json")
@@ -33,11 +32,7 @@ func upgradeCheckCommand() *cobra.Command {
 		if *output != "text" && *output != "json" {
 			return usageError{fmt.Errorf("--output is %q; use text or json", *output)}
 		}
-		config, err := kube.LoadConfig(*kubeconfig)
-		if err != nil {
-			return err
-		}
-		client, err := kube.New(config, "pitcrew-upgrade")
+		client, err := connect()
 		if err != nil {
 			return err
 		}
@@ -53,7 +48,8 @@ func upgradeCheckCommand() *cobra.Command {
 		if *output == "json" {
 			text = protojson.MarshalOptions{Multiline: true, EmitDefaultValues: true}.Format(answer) + "\n"
 		}
-		if fmt.Fprint(cmd.OutOrStdout(), text); !answer.GetSafe() {
+		fmt.Fprint(cmd.OutOrStdout(), text)
+		if !answer.GetSafe() {
 			return errors.New("the upgrade is held")
 		}
 		return nil

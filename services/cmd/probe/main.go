@@ -1,5 +1,5 @@
 // Command probe is a health check for images that have no shell. It exits 0 if a GET answers 200.
-// It is apart from pitcrew because it runs every few seconds in every container, and must start at no cost.
+// It is separate from pitcrew because it runs every few seconds in every container, and so must start quickly.
 //
 //	probe URL [CA-FILE [TOKEN-FILE]]
 package main
@@ -42,7 +42,8 @@ func probe(args []string) error {
 			request.Header.Set("Authorization", "Bearer "+string(content))
 		}
 	}
-	client := http.Client{Timeout: 4 * time.Second, Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}}}
+	transport := &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}}
+	client := http.Client{Timeout: 4 * time.Second, Transport: transport}
 	response, err := client.Do(request)
 	if err != nil {
 		return err

@@ -11,7 +11,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 )
 
-// explain adds a remedy to a complaint of the schema's that implies none, and keeps a secret out of it.
+// explain adds a remedy to a schema error that suggests none, and keeps a secret value out of the message.
 func explain(kind metav1.TypeMeta, fault *field.Error) {
 	name := fault.Field[strings.LastIndex(fault.Field, ".")+1:]
 	fault.Detail = strings.TrimPrefix(fault.Detail, fault.Field+" in body ")

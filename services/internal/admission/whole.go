@@ -23,7 +23,8 @@ const mostFaults = 100
 // Whole judges an object that its schema has not checked yet, so that one refusal can list the faults
 // of the schema's values, of its CEL and of package validate. A nil old object means a create.
 //
-// CEL is dear to compile, and is only run beside another fault. Its faults alone are the caller's to find.
+// CEL rules are costly to compile, so Whole runs them only when it has found another fault. If it finds none, the
+// caller must have them checked, as the API server does after the webhook.
 func Whole(ctx context.Context, schema *crdschema.Schema, old, next map[string]any, clusters Clusters) (Verdict, error) {
 	object := asStored(old, next)
 	kind := metav1.TypeMeta{APIVersion: object.GetAPIVersion(), Kind: object.GetKind()}
@@ -42,16 +43,16 @@ func Whole(ctx context.Context, schema *crdschema.Schema, old, next map[string]a
 	if len(values) > 0 {
 		rules = slices.DeleteFunc(rules, crdschema.Unevaluated)
 	}
-	rules = first(rules)
-	verdict.Faults = slices.DeleteFunc(first(verdict.Faults), func(fault *field.Error) bool {
+	rules = truncate(rules)
+	verdict.Faults = slices.DeleteFunc(truncate(verdict.Faults), func(fault *field.Error) bool {
 		return slices.ContainsFunc(values, func(known *field.Error) bool { return follows(fault, known) }) ||
 			slices.ContainsFunc(rules, func(known *field.Error) bool { return known.Detail == fault.Detail })
 	})
-	verdict.Faults = first(slices.Concat(values, rules, verdict.Faults))
+	verdict.Faults = truncate(slices.Concat(values, rules, verdict.Faults))
 	return verdict, nil
 }
 
-func first(faults field.ErrorList) field.ErrorList { return faults[:min(len(faults), mostFaults)] }
+func truncate(faults field.ErrorList) field.ErrorList { return faults[:min(len(faults), mostFaults)] }
 
 // asStored returns a copy of next with the name and status that the API server would give it.
 func asStored(old, next map[string]any) *unstructured.Unstructured {
@@ -68,7 +69,9 @@ func asStored(old, next map[string]any) *unstructured.Unstructured {
 
 // writeWithout judges next once the values that cannot be decoded are taken out of it.
 // Some must never reach a decoder: the quantity 1e-999999999 would keep it busy for minutes.
-func writeWithout(values field.ErrorList, kind metav1.TypeMeta, old, next map[string]any, clusters Clusters) (Verdict, error) {
+func writeWithout(
+	values field.ErrorList, kind metav1.TypeMeta, old, next map[string]any, clusters Clusters,
+) (Verdict, error) {
 	paths := sets.New[string]()
 	for _, fault := range values {
 		if undecodable(fault) {
@@ -78,7 +81,8 @@ func writeWithout(values field.ErrorList, kind metav1.TypeMeta, old, next map[st
 	if len(paths) > 0 {
 		found := sets.New[string]()
 		next = runtime.DeepCopyJSON(next)
-		if blank(next, "", paths, found); !found.Equal(paths) {
+		blank(next, "", paths, found)
+		if !found.Equal(paths) {
 			return Verdict{}, nil
 		}
 	}
@@ -94,7 +98,8 @@ func writeWithout(values field.ErrorList, kind metav1.TypeMeta, old, next map[st
 }
 
 func undecodable(fault *field.Error) bool {
-	return fault.Type == field.ErrorTypeTypeInvalid || fault.Type == field.ErrorTypeTooLong || strings.Contains(fault.Detail, "should match")
+	return fault.Type == field.ErrorTypeTypeInvalid || fault.Type == field.ErrorTypeTooLong ||
+		strings.Contains(fault.Detail, "should match")
 }
 
 // blank sets what is at each of paths to null, and adds those that it meets to found.
@@ -116,7 +121,7 @@ func blank(value any, at string, paths, found sets.Set[string]) any {
 	return value
 }
 
-// follows reports whether a fault only repeats one that the schema found, or comes of taking its value out.
+// follows reports whether a fault only repeats one that the schema found, or is caused by blanking that value.
 func follows(fault, known *field.Error) bool {
 	gone := undecodable(known) || known.Type == field.ErrorTypeRequired
 	return fault.Field == known.Field || gone && (below(fault.Field, known.Field) || below(known.Field, fault.Field))

@@ -21,12 +21,13 @@ import (
 // faultyFields judges a write of v1beta1, given as the members of a YAML object. An empty old one means a create.
 func faultyFields(t *testing.T, kind, old, next string) (fields []string) {
 	t.Helper()
-	catalog, err := crdschema.Load()
+	schemas, err := crdschema.Load()
 	require.NoError(t, err)
-	schema := catalog[metav1.TypeMeta{APIVersion: convert.V1beta1, Kind: kind}]
+	schema := schemas[metav1.TypeMeta{APIVersion: convert.V1beta1, Kind: kind}]
 	object := func(members string) (object map[string]any) {
 		if members != "" {
-			data, err := yaml.YAMLToJSON(fmt.Appendf(nil, "{apiVersion: %s, kind: %s, metadata: {name: photos}, %s}", convert.V1beta1, kind, members))
+			data, err := yaml.YAMLToJSON(fmt.Appendf(nil, "{apiVersion: %s, kind: %s, metadata: {name: photos}, %s}",
+				convert.V1beta1, kind, members))
 			require.NoError(t, err)
 			require.NoError(t, kjson.Unmarshal(data, &object))
 			require.Empty(t, schema.Normalize(object))
@@ -42,8 +43,10 @@ func faultyFields(t *testing.T, kind, old, next string) (fields []string) {
 }
 
 func TestARefusalListsAHundredFaultsAtMost(t *testing.T) {
-	for _, item := range []string{"{},", "{keyRef: {name: NO_GOOD}, read: true},"} { // The schema's fault, and the webhook's.
-		assert.Len(t, faultyFields(t, core.KindBucket, "", "spec: {clusterRef: {name: a}, keyPermissions: ["+strings.Repeat(item, 500)+"]}"), 100, item)
+	// The schema's fault, and the webhook's.
+	for _, item := range []string{"{},", "{keyRef: {name: NO_GOOD}, read: true},"} {
+		assert.Len(t, faultyFields(t, core.KindBucket, "",
+			"spec: {clusterRef: {name: a}, keyPermissions: ["+strings.Repeat(item, 500)+"]}"), 100, item)
 	}
 }
 
@@ -56,17 +59,35 @@ func TestEachFaultIsListedOnceAndHidesNoOther(t *testing.T) {
 		kind, old, next string
 		want            []string
 	}{
-		"a good object has none":               {next: in + "}"},
-		"a value and a webhook's rule":         {next: in + "deletionPolicy: Keep, " + alias, want: []string{"spec.deletionPolicy", "spec.globalAlias"}},
-		"a value that would stall the decoder": {next: in + `quotas: {maxSize: "1e-999999999"}, ` + alias, want: []string{"spec.quotas.maxSize", "spec.globalAlias"}},
-		"a mistyped item of a list":            {next: in + "keyPermissions: [7], " + alias, want: []string{"spec.keyPermissions[0]", "spec.globalAlias"}},
-		"a missing field, but not its members": {next: "spec: {" + alias, want: []string{"spec.clusterRef", "spec.globalAlias"}},
-		"CEL beside a webhook's rule":          {old: in + "}", next: "spec: {clusterRef: {name: b}, " + alias, want: []string{"spec.clusterRef", "spec.globalAlias"}},
-		"CEL that meets a missing value":       {old: in + "}", next: "spec: {clusterRef: {}}", want: []string{"spec.clusterRef.name"}},
-		"old faults are forgiven":              {old: in + "deletionPolicy: Keep, " + alias, next: in + "quotas: {maxObjects: 1}, deletionPolicy: Keep, " + alias},
-		"a status that will be dropped":        {next: in + "}, status: {phase: Nonsense}"},
+		"a good object has none": {next: in + "}"},
+		"a value and a webhook's rule": {
+			next: in + "deletionPolicy: Keep, " + alias, want: []string{"spec.deletionPolicy", "spec.globalAlias"},
+		},
+		"a value that would stall the decoder": {
+			next: in + `quotas: {maxSize: "1e-999999999"}, ` + alias,
+			want: []string{"spec.quotas.maxSize", "spec.globalAlias"},
+		},
+		"a mistyped item of a list": {
+			next: in + "keyPermissions: [7], " + alias, want: []string{"spec.keyPermissions[0]", "spec.globalAlias"},
+		},
+		"a missing field, but not its members": {
+			next: "spec: {" + alias, want: []string{"spec.clusterRef", "spec.globalAlias"},
+		},
+		"CEL beside a webhook's rule": {
+			old: in + "}", next: "spec: {clusterRef: {name: b}, " + alias,
+			want: []string{"spec.clusterRef", "spec.globalAlias"},
+		},
+		"CEL that meets a missing value": {
+			old: in + "}", next: "spec: {clusterRef: {}}", want: []string{"spec.clusterRef.name"},
+		},
+		"old faults are forgiven": {
+			old:  in + "deletionPolicy: Keep, " + alias,
+			next: in + "quotas: {maxObjects: 1}, deletionPolicy: Keep, " + alias,
+		},
+		"a status that will be dropped": {next: in + "}, status: {phase: Nonsense}"},
 		"a status cannot vouch for a change": {
-			kind: core.KindKey, old: in + "}, status: {accessKeyId: GK1}", next: in + "keyId: GK2}, status: {accessKeyId: GK2}", want: []string{"spec.keyId"},
+			kind: core.KindKey, old: in + "}, status: {accessKeyId: GK1}",
+			next: in + "keyId: GK2}, status: {accessKeyId: GK2}", want: []string{"spec.keyId"},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

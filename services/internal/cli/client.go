@@ -35,9 +35,10 @@ type Options struct {
 	Output, Version        string
 }
 
-// Flags declares those that every query command has.
+// Flags declares the flags that every query command has.
 func (o *Options) Flags(flags *pflag.FlagSet) {
-	flags.StringVar(&o.URL, "url", cmp.Or(os.Getenv("PITCREW_URL"), "http://127.0.0.1:7400"), "the gateway; also $PITCREW_URL")
+	flags.StringVar(&o.URL, "url", cmp.Or(os.Getenv("PITCREW_URL"), "http://127.0.0.1:7400"),
+		"the gateway; also $PITCREW_URL")
 	flags.StringVar(&o.TokenFile, "token-file", "", "file with the gateway's token; or put the token in $PITCREW_TOKEN")
 	flags.StringVar(&o.CAFile, "ca-file", "", "certificate authority of a gateway that serves TLS")
 	flags.StringVarP(&o.Namespace, "namespace", "n", "", "namespace; by default that of kubectl's context")
@@ -49,7 +50,7 @@ type Client struct {
 	Options
 	api pitcrewv1connect.QueryServiceClient
 	out *printer
-	// notes is for what is not the answer.
+	// notes receives warnings and other remarks that are not part of the answer.
 	notes io.Writer
 }
 
@@ -64,18 +65,9 @@ func NewClient(o Options, out, notes io.Writer) (*Client, error) {
 	if u, err := url.Parse(o.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return nil, fmt.Errorf("--url is %q; use a URL such as http://127.0.0.1:7400", o.URL)
 	}
-	transport := authorized{next: http.DefaultTransport.(*http.Transport).Clone(), token: strings.TrimSpace(os.Getenv("PITCREW_TOKEN"))}
-	if o.TokenFile != "" {
-		var err error
-		if transport.token, err = service.ReadToken(o.TokenFile); err != nil {
-			return nil, fmt.Errorf("--token-file: %w", err)
-		}
-	}
-	if o.CAFile != "" {
-		transport.next.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool(), MinVersion: tls.VersionTLS12}
-		if pem, err := os.ReadFile(o.CAFile); err != nil || !transport.next.TLSClientConfig.RootCAs.AppendCertsFromPEM(pem) {
-			return nil, fmt.Errorf("--ca-file: %w", cmp.Or(err, errors.New("it holds no PEM certificate")))
-		}
+	transport, err := newTransport(o)
+	if err != nil {
+		return nil, err
 	}
 	if o.AllNamespaces {
 		o.Namespace = ""
@@ -84,16 +76,45 @@ func NewClient(o Options, out, notes io.Writer) (*Client, error) {
 		o.Namespace = cmp.Or(namespace, "default")
 	}
 	noRedirects := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	api := pitcrewv1connect.NewQueryServiceClient(&http.Client{Transport: transport, CheckRedirect: noRedirects}, strings.TrimRight(o.URL, "/"))
+	httpClient := &http.Client{Transport: transport, CheckRedirect: noRedirects}
+	api := pitcrewv1connect.NewQueryServiceClient(httpClient, strings.TrimRight(o.URL, "/"))
 	return &Client{Options: o, api: api, out: newPrinter(out, o.Output), notes: notes}, nil
 }
 
-type authorized struct {
+// bearerTransport sends the gateway's token, if there is one, with every request.
+type bearerTransport struct {
 	next  *http.Transport
 	token string
 }
 
-func (a authorized) RoundTrip(r *http.Request) (*http.Response, error) {
+func newTransport(o Options) (*bearerTransport, error) {
+	transport := &bearerTransport{
+		next: http.DefaultTransport.(*http.Transport).Clone(), token: strings.TrimSpace(os.Getenv("PITCREW_TOKEN")),
+	}
+	if o.TokenFile != "" {
+		token, err := service.ReadToken(o.TokenFile)
+		if err != nil {
+			return nil, fmt.Errorf("--token-file: %w", err)
+		}
+		transport.token = token
+	}
+	if o.CAFile == "" {
+		return transport, nil
+	}
+	pem, err := os.ReadFile(o.CAFile)
+	if err != nil {
+		return nil, fmt.Errorf("--ca-file: %w", err)
+	}
+	roots := x509.NewCertPool()
+	found := roots.AppendCertsFromPEM(pem)
+	if !found {
+		return nil, errors.New("--ca-file: it holds no PEM certificate")
+	}
+	transport.next.TLSClientConfig = &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS12}
+	return transport, nil
+}
+
+func (a *bearerTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 	if a.token != "" {
 		r = r.Clone(r.Context())
 		r.Header.Set("Authorization", "Bearer "+a.token)
@@ -111,7 +132,7 @@ func ask[Request, Response any](ctx context.Context, c *Client,
 	defer cancel()
 	response, err := call(ctx, connect.NewRequest(request))
 	if err != nil {
-		return nil, c.explain(err)
+		return nil, c.userError(err)
 	}
 	if f := any(response.Msg).(fresh).GetFreshness(); f.GetStale() {
 		fmt.Fprintln(c.notes, "Warning: this may be out of date:", plain(f.GetMessage()))
@@ -121,10 +142,11 @@ func ask[Request, Response any](ctx context.Context, c *Client,
 	return response.Msg, nil
 }
 
-// Mistake is an error in the command itself.
-type Mistake struct{ error }
+// UsageError is a mistake in the command itself.
+type UsageError struct{ error }
 
-func (c *Client) explain(err error) error {
+// userError words the failure of a call for the person who typed the command.
+func (c *Client) userError(err error) error {
 	failure, ok := errors.AsType[*connect.Error](err)
 	switch {
 	case !ok:
@@ -132,9 +154,10 @@ func (c *Client) explain(err error) error {
 	case failure.Code() == connect.CodeUnauthenticated:
 		return errors.New("the gateway wants its token; set PITCREW_TOKEN or pass --token-file")
 	case failure.Code() == connect.CodeInvalidArgument:
-		return Mistake{errors.New(plain(failure.Message()))}
+		return UsageError{errors.New(plain(failure.Message()))}
 	case !connect.IsWireError(err):
-		return fmt.Errorf("no gateway answers at %s (%s); start one with `pitcrew up`, or set PITCREW_URL", c.URL, failure.Message())
+		return fmt.Errorf("no gateway answers at %s (%s); start one with `pitcrew up`, or set PITCREW_URL", c.URL,
+			failure.Message())
 	}
 	return errors.New(plain(failure.Message()))
 }
@@ -148,7 +171,8 @@ type Target struct {
 // ParseTarget reads "KIND", "KIND NAME" or "KIND/NAME".
 func ParseTarget(args []string, needsName bool) (t Target, err error) {
 	parts := strings.Split(strings.Join(args, "/"), "/")
-	if t.Type, err = catalog.Named(parts[0]); err != nil {
+	t.Type, err = catalog.Named(parts[0])
+	if err != nil {
 		return t, err
 	}
 	if len(parts) > 2 || needsName && (len(parts) < 2 || parts[1] == "") {

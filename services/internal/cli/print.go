@@ -29,7 +29,9 @@ type printer struct {
 
 func newPrinter(out io.Writer, format string) *printer {
 	file, ok := out.(*os.File)
-	return &printer{out: out, format: format, colour: ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	terminal := ok && term.IsTerminal(int(file.Fd()))
+	colour := terminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return &printer{out: out, format: format, colour: colour}
 }
 
 // structured reports whether the output is for scripts.
@@ -68,8 +70,8 @@ func (p *printer) message(m proto.Message) error {
 	return p.document(data)
 }
 
-// tones gives the ANSI colour of the cells that have one.
-var tones = map[string]string{"True": "32", "healthy": "32", "False": "31", "unavailable": "31", "degraded": "33"}
+// colours gives the ANSI colour of the cells that have one.
+var colours = map[string]string{"True": "32", "healthy": "32", "False": "31", "unavailable": "31", "degraded": "33"}
 
 // table prints rows under a heading, in columns.
 func (p *printer) table(rows [][]string) error {
@@ -84,8 +86,8 @@ func (p *printer) table(rows [][]string) error {
 		var line strings.Builder
 		for i, cell := range row {
 			padding := strings.Repeat(" ", widths[i]-utf8.RuneCountInString(cell)+3)
-			if tone := tones[cell]; p.colour && tone != "" {
-				cell = "\x1b[" + tone + "m" + cell + "\x1b[0m"
+			if colour := colours[cell]; p.colour && colour != "" {
+				cell = "\x1b[" + colour + "m" + cell + "\x1b[0m"
 			}
 			line.WriteString(cell + padding)
 		}
@@ -104,7 +106,7 @@ func plain(text string) string {
 	}, text)
 }
 
-func truth(holds bool) string {
+func conditionStatus(holds bool) string {
 	if holds {
 		return "True"
 	}

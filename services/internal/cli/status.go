@@ -10,7 +10,6 @@ import (
 	"github.com/pitcrew/pitcrew/services/feed"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/model/format"
-	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // Status prints what every cluster holds and what is not Ready, and fails if anything is not.
@@ -20,14 +19,20 @@ func (c *Client) Status(ctx context.Context) error {
 		return err
 	}
 	unready := [][]string{{"NOT READY", "KIND", "REASON", "MESSAGE"}}
-	for _, t := range []kube.Type{catalog.Cluster.Type, catalog.Node.Type, catalog.Bucket.Type, catalog.Key.Type, catalog.AdminToken.Type, catalog.Grant.Type, catalog.Reservation.Type} {
-		objects, err := c.list(ctx, Target{Type: t}, pb.Readiness_READINESS_NOT_READY)
+	for _, d := range catalog.Kinds {
+		if !d.InStatus {
+			continue
+		}
+		objects, err := c.list(ctx, Target{Type: d.Type}, pb.Readiness_READINESS_NOT_READY)
 		if err != nil {
 			return err
 		}
 		for _, object := range objects {
 			common := feed.Common(object.GetSummary())
-			unready = append(unready, []string{nameOf(common.GetMetadata()), t.Kind, common.GetState().GetReason(), common.GetState().GetMessage()})
+			state := common.GetState()
+			unready = append(unready, []string{
+				nameOf(common.GetMetadata()), d.Kind, state.GetReason(), state.GetMessage(),
+			})
 		}
 	}
 	if c.out.structured() {
@@ -49,7 +54,8 @@ func (c *Client) statusTables(ctx context.Context, inventory *pb.GetInventoryRes
 			undeclared = fmt.Sprintf("buckets %d, keys %d", len(u.GetBuckets()), len(u.GetKeys()))
 		}
 		clusters = append(clusters, []string{
-			nameOf(cluster.GetCluster()), fmt.Sprint(t.GetBuckets()), fmt.Sprint(t.GetKeys()), format.Size(t.GetSizeBytes()), fmt.Sprint(t.GetObjects()), fmt.Sprint(t.GetNearlyFull()), undeclared,
+			nameOf(cluster.GetCluster()), fmt.Sprint(t.GetBuckets()), fmt.Sprint(t.GetKeys()),
+			format.Size(t.GetSizeBytes()), fmt.Sprint(t.GetObjects()), fmt.Sprint(t.GetNearlyFull()), undeclared,
 		})
 	}
 	zones, err := c.zones(ctx)

@@ -13,7 +13,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
-// Watch prints what exists and then each change, until ctx ends. Once it has connected it outlasts the gateway's restarts.
+// Watch prints what exists and then each change, until ctx ends.
+// Once it has connected, it reconnects whenever the gateway goes away.
 func (c *Client) Watch(ctx context.Context, t Target) error {
 	selector, _ := labels.Parse(c.Selector) // NewClient has checked it.
 	request := &pb.WatchRequest{Name: t.Name, IncludeObjects: c.out.structured()}
@@ -29,7 +30,9 @@ func (c *Client) Watch(ctx context.Context, t Target) error {
 			for c.out.err == nil && stream.Receive() {
 				first := !connected
 				connected, request.Cursor = true, stream.Msg().GetCursor()
-				if change := stream.Msg().GetChange(); change == nil || selector.Matches(labels.Set(feed.Common(change.GetSummary()).GetMetadata().GetLabels())) {
+				change := stream.Msg().GetChange()
+				if change == nil ||
+					selector.Matches(labels.Set(feed.Common(change.GetSummary()).GetMetadata().GetLabels())) {
 					c.printEvent(stream.Msg(), first)
 				}
 			}
@@ -40,9 +43,9 @@ func (c *Client) Watch(ctx context.Context, t Target) error {
 		case ctx.Err() != nil || c.out.err != nil:
 			return c.out.err
 		case !connected:
-			return c.explain(err)
+			return c.userError(err)
 		}
-		fmt.Fprintln(c.notes, "Reconnecting:", c.explain(err))
+		fmt.Fprintln(c.notes, "Reconnecting:", c.userError(err))
 		service.Sleep(ctx, 2*time.Second)
 	}
 }
@@ -62,7 +65,7 @@ func (c *Client) printEvent(event *pb.WatchResponse, first bool) {
 	}
 }
 
-// verbOf tells an object that is out of sight from one that is deleted.
+// verbOf returns the word for a change. It tells an object that is no longer watched from one that was deleted.
 func verbOf(change *pb.Change) string {
 	if change.GetUnwatched() {
 		return "unwatched"
@@ -76,6 +79,7 @@ func (c *Client) printChange(event *pb.WatchResponse) {
 	if event.GetType() == pb.WatchEventType_WATCH_EVENT_TYPE_SNAPSHOT {
 		verb, details = "exists", ""
 	}
-	c.out.printf("%s  %-7s  %s %s  %s  %s\n", change.GetTime().AsTime().Local().Format(time.TimeOnly), verb, change.GetKind(), plain(nameOf(change)),
+	c.out.printf("%s  %-7s  %s %s  %s  %s\n", change.GetTime().AsTime().Local().Format(time.TimeOnly), verb,
+		change.GetKind(), plain(nameOf(change)),
 		plain(feed.Common(change.GetSummary()).GetState().GetReason()), plain(details))
 }

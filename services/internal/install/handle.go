@@ -21,18 +21,20 @@ import (
 type Handle struct {
 	kube.Ref
 	AdminURL, AdminToken string
-	// NodeIDs are those of the Garage at AdminURL.
+	// NodeIDs are the ids of the nodes of the Garage at AdminURL.
 	NodeIDs []string
 	// The rest are optional.
 	S3URL, MetricsToken, RPCSecret, WebRootDomain string
 }
 
-// DefaultHandle is the one that `pitcrew up` and compose make.
+// DefaultHandle names the handle that `pitcrew up` and compose make.
 var DefaultHandle = kube.Ref{Namespace: "default", Name: "garage"}
 
 // Objects returns the handle's Secret and GarageCluster.
 func (h Handle) Objects() (*corev1.Secret, *v1beta2.GarageCluster) {
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: h.Namespace, Name: h.Name + "-credentials"}, Data: map[string][]byte{}}
+	secret := &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: h.Namespace, Name: h.Name + "-credentials"}, Data: map[string][]byte{},
+	}
 	store := func(key, value string) *corev1.SecretKeySelector {
 		if value == "" {
 			return nil
@@ -44,7 +46,8 @@ func (h Handle) Objects() (*corev1.Secret, *v1beta2.GarageCluster) {
 		ObjectMeta: metav1.ObjectMeta{Namespace: h.Namespace, Name: h.Name},
 		Spec: v1beta2.GarageClusterSpec{ConnectTo: &v1beta2.ConnectTo{
 			AdminAPIEndpoint: h.AdminURL, S3Endpoint: h.S3URL,
-			AdminTokenSecretRef: store(v1beta2.DefaultAdminTokenKey, h.AdminToken), RPCSecretRef: store(v1beta2.DefaultRPCSecretKey, h.RPCSecret),
+			AdminTokenSecretRef: store(v1beta2.DefaultAdminTokenKey, h.AdminToken),
+			RPCSecretRef:        store(v1beta2.DefaultRPCSecretKey, h.RPCSecret),
 		}},
 	}
 	if ref := store(v1beta2.DefaultMetricsTokenKey, h.MetricsToken); ref != nil {
@@ -60,7 +63,12 @@ func (h Handle) Objects() (*corev1.Secret, *v1beta2.GarageCluster) {
 func (h Handle) Apply(ctx context.Context, client *kube.Client) error {
 	for {
 		err := h.apply(ctx, client)
-		if !apierrors.IsInternalError(err) && !apierrors.IsServiceUnavailable(err) && !apierrors.IsAlreadyExists(err) || !service.Sleep(ctx, 100*time.Millisecond) {
+		retry := apierrors.IsInternalError(err) || apierrors.IsServiceUnavailable(err) || apierrors.IsAlreadyExists(err)
+		if !retry {
+			return err
+		}
+		service.Sleep(ctx, 100*time.Millisecond)
+		if ctx.Err() != nil {
 			return err
 		}
 	}
@@ -72,7 +80,7 @@ func (h Handle) apply(ctx context.Context, client *kube.Client) error {
 		return err
 	}
 	if have != nil {
-		if err := h.makeWay(ctx, client, have); err != nil {
+		if err := h.deleteIfMoved(ctx, client, have); err != nil {
 			return err
 		}
 	}
@@ -95,9 +103,11 @@ func (h Handle) CheckGarage(ctx context.Context, client *kube.Client) error {
 }
 
 func (h Handle) sameGarage(have *v1beta2.GarageCluster) error {
-	if known := have.Status.GarageID; have.Shape() != v1beta2.ShapeHandle || known != "" && !slices.Contains(h.NodeIDs, known) {
-		return fmt.Errorf("GarageCluster %s belongs to another Garage than the one at %s; bring that Garage back, use a new state directory "+
-			"(with compose, a new project name), or delete that GarageCluster to have its buckets made again, empty, in this Garage", h.Ref, h.AdminURL)
+	known := have.Status.GarageID
+	if have.Shape() != v1beta2.ShapeHandle || known != "" && !slices.Contains(h.NodeIDs, known) {
+		return fmt.Errorf("GarageCluster %s belongs to another Garage than the one at %s; "+
+			"bring that Garage back, use a new state directory (with compose, a new project name), "+
+			"or delete that GarageCluster to have its buckets made again, empty, in this Garage", h.Ref, h.AdminURL)
 	}
 	return nil
 }
@@ -105,7 +115,8 @@ func (h Handle) sameGarage(have *v1beta2.GarageCluster) error {
 // CheckOwner fails if the handle or its Secret exists and was not made by the field manager, since Apply would replace it.
 func (h Handle) CheckOwner(ctx context.Context, client *kube.Client, manager string) error {
 	secret, _ := h.Objects()
-	return errors.Join(madeBy(ctx, client, kube.Secret, kube.RefOf(secret), manager), madeBy(ctx, client, catalog.Cluster, h.Ref, manager))
+	return errors.Join(madeBy(ctx, client, kube.Secret, kube.RefOf(secret), manager),
+		madeBy(ctx, client, catalog.Cluster, h.Ref, manager))
 }
 
 func madeBy[T any](ctx context.Context, client *kube.Client, kind kube.Resource[T], ref kube.Ref, manager string) error {
@@ -113,15 +124,18 @@ func madeBy[T any](ctx context.Context, client *kube.Client, kind kube.Resource[
 	if apierrors.IsNotFound(err) {
 		return nil // Its CRD is yet to be installed.
 	}
-	if have == nil || slices.ContainsFunc(have.Meta().GetManagedFields(), func(e metav1.ManagedFieldsEntry) bool { return e.Manager == manager }) {
+	isManager := func(e metav1.ManagedFieldsEntry) bool { return e.Manager == manager }
+	if have == nil || slices.ContainsFunc(have.Meta().GetManagedFields(), isManager) {
 		return err
 	}
-	return fmt.Errorf("%s %s is someone else's, and would be replaced; leave out --garage-admin, and apply a handle of your own", kind.Kind, ref)
+	return fmt.Errorf(
+		"%s %s is someone else's, and would be replaced; leave out --garage-admin, and apply a handle of your own",
+		kind.Kind, ref)
 }
 
-// makeWay deletes a handle whose address has changed, since that field is fixed. Deleting a handle
-// touches nothing in Garage, but pointing it at another Garage would make all its buckets look lost.
-func (h Handle) makeWay(ctx context.Context, client *kube.Client, have *kube.Live[v1beta2.GarageCluster]) error {
+// deleteIfMoved deletes a handle whose address has changed, since that field is immutable. Deleting a handle touches
+// nothing in Garage. It refuses if the address is another Garage's, where all the handle's buckets would look lost.
+func (h Handle) deleteIfMoved(ctx context.Context, client *kube.Client, have *kube.Live[v1beta2.GarageCluster]) error {
 	if err := h.sameGarage(have.Object); err != nil {
 		return err
 	}

@@ -78,6 +78,7 @@ func ensureNamespace(ctx context.Context, client *kube.Client, name string) erro
 	return err
 }
 
+// establish applies a CRD, and waits until the API server serves it.
 func establish(ctx context.Context, client *kube.Client, crd *apiextensionsv1.CustomResourceDefinition) error {
 	live, err := kube.CRD.Apply(ctx, client, crd)
 	for ; err == nil && live != nil; live, err = kube.CRD.Get(ctx, client, kube.RefOf(crd)) {

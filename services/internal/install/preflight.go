@@ -17,7 +17,6 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/pitcrew/pitcrew/deploy/crds"
-	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/internal/admission/registration"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
@@ -51,15 +50,21 @@ func planCRDs(ctx context.Context, client *kube.Client, options Options) ([]crdC
 				continue
 			}
 			if have != nil {
-				return nil, fmt.Errorf("CRD %s belongs to Kubeform; leave out --compute, or remove Kubeform first", want.Name)
+				return nil, fmt.Errorf("CRD %s belongs to Kubeform; leave out --compute, or remove Kubeform first",
+					want.Name)
 			}
 		}
 		if _, converted := registration.Converted[want.Name]; converted && !options.Converter.IsZero() {
 			options.Converter.Convert(want)
 			options.annotate(&want.ObjectMeta)
 		}
-		if changes = append(changes, crdChange{want, have}); have != nil {
-			refusals = append(refusals, stillStored(have.Object, want), stillConverted(have.Object, want), stillManaged(ctx, client, have.Object, want), unreadable(ctx, client, options.Namespace, want))
+		changes = append(changes, crdChange{want, have})
+		if have != nil {
+			refusals = append(refusals,
+				checkStoredVersions(have.Object, want),
+				checkConversion(have.Object, want),
+				checkFieldManagers(ctx, client, have.Object, want),
+				checkReplicas(ctx, client, options.Namespace, want))
 			keepNewerSchema(have.Object, want)
 		}
 	}
@@ -72,7 +77,7 @@ func planCRDs(ctx context.Context, client *kube.Client, options Options) ([]crdC
 // keepNewerSchema keeps what a later release installed, since the API server would drop the fields that ours lacks.
 func keepNewerSchema(have, want *definition) {
 	revision := func(crd *definition) int {
-		n, _ := strconv.Atoi(crd.Annotations[crds.AnnotationSchemaRevision]) // Another's CRD has none.
+		n, _ := strconv.Atoi(crd.Annotations[crds.AnnotationSchemaRevision]) // A CRD that is not ours has none.
 		return n
 	}
 	if revision(have) > revision(want) {
@@ -81,41 +86,50 @@ func keepNewerSchema(have, want *definition) {
 	}
 }
 
+// isKubeforms reports whether a ComputeReservation CRD is Kubeform's own, which has no status.location.
 func isKubeforms(crd *definition) bool {
 	schema := ptr.Deref(crd.Spec.Versions[0].Schema, apiextensionsv1.CustomResourceValidation{}).OpenAPIV3Schema
 	return schema == nil || schema.Properties["status"].Properties["location"].Type == ""
 }
 
 func versionOf(crd *definition, name string) *apiextensionsv1.CustomResourceDefinitionVersion {
-	if i := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == name }); i >= 0 {
-		return &crd.Spec.Versions[i]
-	}
-	return nil
-}
-
-// stillStored refuses to lose the way to read an object that may be in etcd.
-func stillStored(have, want *definition) error {
-	for _, stored := range have.Status.StoredVersions {
-		switch version := versionOf(want, stored); {
-		case version == nil:
-			return fmt.Errorf("%s may be stored as %s, which this release drops; run a release that has it until `pitcrew upgrade check` passes", want.Name, stored)
-		case !version.Storage && want.Spec.Names.Kind == core.KindCluster && want.Spec.Conversion == nil:
-			return fmt.Errorf("%s may be stored as %s, which only the converter can read; pass --webhook-service or --webhook-url", want.Name, stored)
+	for i, version := range crd.Spec.Versions {
+		if version.Name == name {
+			return &crd.Spec.Versions[i]
 		}
 	}
 	return nil
 }
 
-// stillConverted refuses to turn conversion off, as after `pitcrew uninstall`, which leaves no address to keep.
-func stillConverted(have, want *definition) error {
-	if have.Spec.Conversion.Webhook != nil && want.Spec.Conversion == nil && registration.Converted[want.Name] != "" {
-		return fmt.Errorf("%s is converted by a webhook, and no converter is registered; pass --webhook-service or --webhook-url", want.Name)
+// checkStoredVersions refuses a CRD with which an object that may be in etcd could no longer be read.
+func checkStoredVersions(have, want *definition) error {
+	for _, stored := range have.Status.StoredVersions {
+		switch version := versionOf(want, stored); {
+		case version == nil:
+			return fmt.Errorf("%s may be stored as %s, which this release drops; "+
+				"run a release that has it until `pitcrew upgrade check` passes", want.Name, stored)
+		case !version.Storage && catalog.Describe(want.Spec.Names.Kind).OlderSchemaDiffers && want.Spec.Conversion == nil:
+			return fmt.Errorf(
+				"%s may be stored as %s, which only the converter can read; pass --webhook-service or --webhook-url",
+				want.Name, stored)
+		}
 	}
 	return nil
 }
 
-// stillManaged refuses to drop a version that a field manager has, which would break server-side apply.
-func stillManaged(ctx context.Context, client *kube.Client, have, want *definition) error {
+// checkConversion refuses to turn conversion off. That would happen after `pitcrew uninstall`, which removes the
+// registration that holds the converter's address.
+func checkConversion(have, want *definition) error {
+	if have.Spec.Conversion.Webhook != nil && want.Spec.Conversion == nil && registration.Converted[want.Name] != "" {
+		return fmt.Errorf(
+			"%s is converted by a webhook, and no converter is registered; pass --webhook-service or --webhook-url",
+			want.Name)
+	}
+	return nil
+}
+
+// checkFieldManagers refuses to drop a version that is in an object's managedFields, which would break server-side apply.
+func checkFieldManagers(ctx context.Context, client *kube.Client, have, want *definition) error {
 	dropped, listed := sets.New[string](), kube.Type{Group: have.Spec.Group, Plural: have.Spec.Names.Plural}
 	for _, version := range have.Spec.Versions {
 		if versionOf(want, version.Name) == nil {
@@ -139,7 +153,8 @@ func stillManaged(ctx context.Context, client *kube.Client, have, want *definiti
 			}
 			for _, entry := range object.ManagedFields {
 				if dropped.Has(entry.APIVersion) {
-					return fmt.Errorf("%s %s was last written by %q as %s, which this release drops; apply it in a newer version first",
+					return fmt.Errorf("%s %s was last written by %q as %s, which this release drops; "+
+						"apply it in a newer version first",
 						have.Spec.Names.Kind, kube.RefOf(&object), entry.Manager, entry.APIVersion)
 				}
 			}
@@ -148,9 +163,10 @@ func stillManaged(ctx context.Context, client *kube.Client, have, want *definiti
 	return nil
 }
 
-// unreadable refuses a CRD that a running replica could not work with.
-func unreadable(ctx context.Context, client *kube.Client, namespace string, want *definition) error {
-	report, err := catalog.StorageReport.Get(ctx, client, kube.Ref{Name: replica.ReportName(kube.Type{Group: want.Spec.Group, Plural: want.Spec.Names.Plural})})
+// checkReplicas refuses a CRD that a running replica could not work with.
+func checkReplicas(ctx context.Context, client *kube.Client, namespace string, want *definition) error {
+	name := replica.ReportName(kube.Type{Group: want.Spec.Group, Plural: want.Spec.Names.Plural})
+	report, err := catalog.StorageReport.Get(ctx, client, kube.Ref{Name: name})
 	if apierrors.IsNotFound(err) {
 		return nil // Its CRD is among those that are about to be installed.
 	}
@@ -167,7 +183,8 @@ func unreadable(ctx context.Context, client *kube.Client, namespace string, want
 			return err
 		}
 		if lease != nil && replica.LeaseValid(lease.Object, time.Now()) {
-			return fmt.Errorf("replica %s of Pitcrew %s; upgrade through the release in between, or stop it first", entry.APIServerID, problem)
+			return fmt.Errorf("replica %s of Pitcrew %s; upgrade through the release in between, or stop it first",
+				entry.APIServerID, problem)
 		}
 	}
 	return nil
@@ -175,12 +192,14 @@ func unreadable(ctx context.Context, client *kube.Client, namespace string, want
 
 func incompatibility(entry pitcrewapi.ReplicaVersions, want *definition) string {
 	for _, version := range want.Spec.Versions {
-		if stored := pitcrewapi.Version(want.Spec.Group + "/" + version.Name); version.Storage && !slices.Contains(entry.DecodableVersions, stored) {
+		stored := pitcrewapi.Version(want.Spec.Group + "/" + version.Name)
+		if version.Storage && !slices.Contains(entry.DecodableVersions, stored) {
 			return fmt.Sprintf("cannot decode %s, in which this release stores %s", stored, want.Spec.Names.Plural)
 		}
 	}
 	if version := versionOf(want, path.Base(string(entry.EncodingVersion))); version == nil || !version.Served {
-		return fmt.Sprintf("writes %s as %s, which this release does not serve", want.Spec.Names.Plural, entry.EncodingVersion)
+		return fmt.Sprintf("writes %s as %s, which this release does not serve", want.Spec.Names.Plural,
+			entry.EncodingVersion)
 	}
 	return ""
 }

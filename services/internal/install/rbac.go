@@ -32,23 +32,27 @@ func grantLocalUsers(ctx context.Context, client *kube.Client, namespace string)
 	}
 	for name, r := range services {
 		if !slices.Contains(Services, name) {
-			continue // One of the chart's hooks.
+			continue // These are the rights of one of the chart's hooks.
 		}
-		global, local := metav1.ObjectMeta{Name: "pitcrew-" + name}, metav1.ObjectMeta{Name: "pitcrew-" + name, Namespace: namespace}
+		global := metav1.ObjectMeta{Name: "pitcrew-" + name}
+		local := metav1.ObjectMeta{Name: global.Name, Namespace: namespace}
 		user := []rbacv1.Subject{{APIGroup: rbacv1.GroupName, Kind: rbacv1.UserKind, Name: LocalUser(name)}}
 		role := func(kind string) rbacv1.RoleRef {
 			return rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: global.Name}
 		}
-		if _, err := kube.ClusterRole.Apply(ctx, client, &rbacv1.ClusterRole{ObjectMeta: global, Rules: slices.Concat(r.Cluster, r.Watched)}); err != nil {
+		clusterRole := &rbacv1.ClusterRole{ObjectMeta: global, Rules: slices.Concat(r.Cluster, r.Watched)}
+		if _, err := kube.ClusterRole.Apply(ctx, client, clusterRole); err != nil {
 			return err
 		}
-		if _, err := kube.ClusterRoleBinding.Apply(ctx, client, &rbacv1.ClusterRoleBinding{ObjectMeta: global, Subjects: user, RoleRef: role("ClusterRole")}); err != nil {
+		clusterBinding := &rbacv1.ClusterRoleBinding{ObjectMeta: global, Subjects: user, RoleRef: role("ClusterRole")}
+		if _, err := kube.ClusterRoleBinding.Apply(ctx, client, clusterBinding); err != nil {
 			return err
 		}
 		if _, err := kube.Role.Apply(ctx, client, &rbacv1.Role{ObjectMeta: local, Rules: r.Own}); err != nil {
 			return err
 		}
-		if _, err := kube.RoleBinding.Apply(ctx, client, &rbacv1.RoleBinding{ObjectMeta: local, Subjects: user, RoleRef: role("Role")}); err != nil {
+		binding := &rbacv1.RoleBinding{ObjectMeta: local, Subjects: user, RoleRef: role("Role")}
+		if _, err := kube.RoleBinding.Apply(ctx, client, binding); err != nil {
 			return err
 		}
 	}

@@ -22,12 +22,15 @@ func randomSecrets(namespace string, entries []string) ([]*corev1.Secret, error)
 	for _, entry := range entries {
 		name, key, _ := strings.Cut(entry, "/")
 		if len(validation.IsDNS1123Subdomain(name))+len(validation.IsConfigMapKey(key)) > 0 || seen[name] {
-			return nil, fmt.Errorf("--random-secret is %q; write it like my-secret/password, and name each Secret once", entry)
+			return nil, fmt.Errorf("--random-secret is %q; write it like my-secret/password, and name each Secret once",
+				entry)
 		}
 		seen[name] = true
 		secrets = append(secrets, &corev1.Secret{
-			ObjectMeta: metav1.ObjectMeta{Namespace: namespace, Name: name, Labels: map[string]string{core.LabelAppName: "pitcrew"}},
-			Data:       map[string][]byte{key: []byte(rand.Text())},
+			ObjectMeta: metav1.ObjectMeta{
+				Namespace: namespace, Name: name, Labels: map[string]string{core.LabelAppName: "pitcrew"},
+			},
+			Data: map[string][]byte{key: []byte(rand.Text())},
 		})
 	}
 	return secrets, nil

@@ -13,7 +13,6 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 
-	"github.com/pitcrew/pitcrew/services/internal/admission"
 	"github.com/pitcrew/pitcrew/services/internal/admission/registration"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -24,20 +23,28 @@ const injectCAFrom = "cert-manager.io/inject-ca-from"
 
 // keepRegistration fills in the converter's address from an earlier run, if none is given.
 func (o *Options) keepRegistration(ctx context.Context, client *kube.Client) error {
-	if u, err := url.Parse(o.Converter.URL); o.Converter.URL != "" && (err != nil || u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery+u.Fragment != "") {
-		return errors.New("--webhook-url is not an https URL with no credentials or query; write it like https://converter:9443")
+	if o.Converter.URL != "" && !isPlainHTTPS(o.Converter.URL) {
+		return errors.New(
+			"--webhook-url is not an https URL with no credentials or query; write it like https://converter:9443")
 	}
 	if !o.Converter.IsZero() {
 		return nil
 	}
 	registered, err := kube.ValidatingWebhooks.Get(ctx, client, kube.Ref{Name: registration.Name})
 	if registered != nil {
-		o.Converter, o.InjectCAFrom = registration.AddressIn(registered.Object), cmp.Or(o.InjectCAFrom, registered.Object.Annotations[injectCAFrom])
+		o.Converter = registration.AddressIn(registered.Object)
+		o.InjectCAFrom = cmp.Or(o.InjectCAFrom, registered.Object.Annotations[injectCAFrom])
 	}
-	if home := o.Converter.Service.Namespace; home != "" && home != o.Namespace { // Its replicas' Leases are there.
-		return fmt.Errorf("nothing was installed: Pitcrew runs in namespace %s, not %s; pass --namespace %[1]s", home, o.Namespace)
+	// The check of running replicas needs the right namespace, since their Leases are there.
+	if home := o.Converter.Service.Namespace; home != "" && home != o.Namespace {
+		return fmt.Errorf("nothing was installed: Pitcrew runs in namespace %s, not %s; pass --namespace %[1]s", home,
+			o.Namespace)
 	}
 	return err
+}
+func isPlainHTTPS(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && u.Scheme == "https" && u.Host != "" && u.User == nil && u.RawQuery == "" && u.Fragment == ""
 }
 
 func (o Options) annotate(object *metav1.ObjectMeta) {
@@ -46,14 +53,15 @@ func (o Options) annotate(object *metav1.ObjectMeta) {
 	}
 }
 
-// redirectConversion clears what another installer, such as garage-operator's chart, left of its
-// own webhook. Applying ours would only be merged with it.
+// redirectConversion replaces the conversion webhook that another installer, such as garage-operator's chart, left
+// in a CRD. A server-side apply would only merge our settings with the old ones.
 func redirectConversion(ctx context.Context, change crdChange) error {
 	if change.have == nil || change.want.Spec.Conversion == nil {
 		return nil
 	}
 	have, want := change.have.Object, change.want.Spec.Conversion
-	if webhook := have.Spec.Conversion.Webhook; webhook == nil || sameTarget(webhook.ClientConfig, want.Webhook.ClientConfig) {
+	webhook := have.Spec.Conversion.Webhook
+	if webhook == nil || sameTarget(webhook.ClientConfig, want.Webhook.ClientConfig) {
 		return nil
 	}
 	return change.have.Patch(ctx, func(crd *apiextensionsv1.CustomResourceDefinition) {
@@ -75,7 +83,7 @@ func registerAdmission(ctx context.Context, client *kube.Client, options Options
 	if options.Converter.IsZero() {
 		return nil
 	}
-	validating, mutating := options.Converter.Admission(admission.Annotations())
+	validating, mutating := options.Converter.Admission()
 	options.annotate(&validating.ObjectMeta)
 	options.annotate(&mutating.ObjectMeta)
 	if _, err := kube.MutatingWebhooks.Apply(ctx, client, mutating); err != nil {
@@ -88,10 +96,14 @@ func registerAdmission(ctx context.Context, client *kube.Client, options Options
 // ResidentWebhook returns the Service in the cluster that converts GarageClusters, Pitcrew's or garage-operator's, or nil.
 func ResidentWebhook(ctx context.Context, client *kube.Client) (*kube.Live[corev1.Service], error) {
 	crd, err := kube.CRD.Get(ctx, client, kube.Ref{Name: catalog.Cluster.CRDName()})
-	if crd == nil || crd.Object.Spec.Conversion.Webhook == nil || crd.Object.Spec.Conversion.Webhook.ClientConfig.Service == nil {
+	if crd == nil {
 		return nil, err
 	}
-	service := crd.Object.Spec.Conversion.Webhook.ClientConfig.Service
+	webhook := crd.Object.Spec.Conversion.Webhook
+	if webhook == nil || webhook.ClientConfig.Service == nil {
+		return nil, nil
+	}
+	service := webhook.ClientConfig.Service
 	return kube.Service.Get(ctx, client, kube.Ref{Namespace: service.Namespace, Name: service.Name})
 }
 
@@ -99,7 +111,8 @@ func ResidentWebhook(ctx context.Context, client *kube.Client) (*kube.Live[corev
 // Conversion stays, since without it an object that is stored in an older version would be misread.
 func Unregister(ctx context.Context, client *kube.Client) error {
 	for _, t := range []kube.Type{kube.ValidatingWebhooks.Type, kube.MutatingWebhooks.Type} {
-		if err := t.Request(client, "DELETE", kube.Ref{Name: registration.Name}).Do(ctx).Error(); err != nil && !apierrors.IsNotFound(err) {
+		err := t.Request(client, "DELETE", kube.Ref{Name: registration.Name}).Do(ctx).Error()
+		if err != nil && !apierrors.IsNotFound(err) {
 			return fmt.Errorf("delete %s %s: %w", t.Kind, registration.Name, err)
 		}
 	}

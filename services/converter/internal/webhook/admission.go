@@ -20,6 +20,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/admission"
 	"github.com/pitcrew/pitcrew/services/internal/admission/crdschema"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/catalog/judge"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
@@ -101,7 +102,7 @@ func (a reviewer) scale(
 	if err != nil || cluster == nil {
 		return admission.Verdict{}, err
 	}
-	return admission.Scale(apiVersion, cluster, scale.Spec.Replicas), nil
+	return judge.Scale(apiVersion, cluster, scale.Spec.Replicas), nil
 }
 
 // deletion refuses a deletion that is known to be unsafe.

@@ -9,8 +9,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/convert"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/admission"
 	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
+	"github.com/pitcrew/pitcrew/services/internal/catalog/judge"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -32,7 +32,7 @@ func (a reviewer) missingGrants(ctx context.Context, written *unstructured.Unstr
 	}
 	switch kind {
 	case core.KindBucket:
-		b, err := admission.Decode[v1beta1.GarageBucket](convert.V1beta1, object)
+		b, err := judge.Decode[v1beta1.GarageBucket](convert.V1beta1, object)
 		if err != nil {
 			return nil
 		}
@@ -42,7 +42,7 @@ func (a reviewer) missingGrants(ctx context.Context, written *unstructured.Unstr
 				permission.KeyRef.From(b.Namespace))
 		}
 	case core.KindKey:
-		k, err := admission.Decode[v1beta1.GarageKey](convert.V1beta1, object)
+		k, err := judge.Decode[v1beta1.GarageKey](convert.V1beta1, object)
 		if err != nil {
 			return nil
 		}

@@ -29,10 +29,13 @@ type Config struct {
 
 // Flags declares the flags that fill c.
 func (c *Config) Flags(flags *pflag.FlagSet) {
-	flags.StringVar(&c.TokenFile, "token-file", "", "file with the bearer token that callers must send; needed beyond loopback")
+	flags.StringVar(&c.TokenFile, "token-file", "",
+		"file with the bearer token that callers must send; needed beyond loopback")
 	flags.BoolVar(&c.Unauthenticated, "allow-unauthenticated", false, "listen beyond loopback with no token")
-	flags.StringSliceVar(&c.Hosts, "allowed-hosts", nil, "host names that requests may be for, besides loopback's; by default any, unless it listens on loopback")
-	flags.StringVar(&c.CertFile, "tls-cert-file", "", "certificate to serve TLS with, read again for each connection; needs --tls-key-file")
+	flags.StringSliceVar(&c.Hosts, "allowed-hosts", nil,
+		"host names that requests may be for, besides loopback's; by default any, unless it listens on loopback")
+	flags.StringVar(&c.CertFile, "tls-cert-file", "",
+		"certificate to serve TLS with, read again for each connection; needs --tls-key-file")
 	flags.StringVar(&c.KeyFile, "tls-key-file", "", "key of that certificate")
 }
 
@@ -61,7 +64,8 @@ func New(c Config, listening net.Addr) (*Guard, error) {
 		}
 		g.token = new(sha256.Sum256([]byte(token)))
 	case !loopback && !c.Unauthenticated:
-		return nil, fmt.Errorf("--listen is %s, which others can reach; set --token-file, or --allow-unauthenticated", listening)
+		return nil, fmt.Errorf("--listen is %s, which others can reach; set --token-file, or --allow-unauthenticated",
+			listening)
 	}
 	if c.CertFile == "" && c.KeyFile == "" {
 		return g, nil
@@ -82,7 +86,9 @@ func (g *Guard) Authenticated(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " ")
 		sent := sha256.Sum256([]byte(token))
-		if g.token != nil && (!strings.EqualFold(scheme, "Bearer") || subtle.ConstantTimeCompare(sent[:], g.token[:]) != 1) {
+		valid := g.token == nil ||
+			strings.EqualFold(scheme, "Bearer") && subtle.ConstantTimeCompare(sent[:], g.token[:]) == 1
+		if !valid {
 			refuse(w, r, connect.CodeUnauthenticated, "send the gateway's token in the header Authorization: Bearer TOKEN")
 			return
 		}
@@ -90,14 +96,15 @@ func (g *Guard) Authenticated(next http.Handler) http.Handler {
 	})
 }
 
-// SameSite keeps other sites' pages out, whether they call across origins or point a name of theirs at loopback.
+// SameSite refuses requests from other sites' pages, whether they call across origins or use DNS rebinding.
 func (g *Guard) SameSite(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		host := hostOf(r.Host)
 		origin, err := url.Parse(r.Header.Get("Origin"))
 		switch {
 		case g.checkHosts && !isLoopback(host) && !slices.Contains(g.hosts, host):
-			refuse(w, r, connect.CodePermissionDenied, "the Host header is not this gateway's; use localhost, or add the name to --allowed-hosts")
+			refuse(w, r, connect.CodePermissionDenied,
+				"the Host header is not this gateway's; use localhost, or add the name to --allowed-hosts")
 		case r.Header.Get("Origin") != "" && (err != nil || !strings.EqualFold(origin.Host, r.Host)):
 			refuse(w, r, connect.CodePermissionDenied, "pages of other origins may not call the gateway")
 		default:
@@ -107,7 +114,8 @@ func (g *Guard) SameSite(next http.Handler) http.Handler {
 }
 
 func refuse(w http.ResponseWriter, r *http.Request, code connect.Code, message string) {
-	_ = connect.NewErrorWriter().Write(w, r, connect.NewError(code, errors.New(message))) // The caller has gone.
+	// The write fails only if the caller has gone.
+	_ = connect.NewErrorWriter().Write(w, r, connect.NewError(code, errors.New(message)))
 }
 
 func hostOf(address string) string {

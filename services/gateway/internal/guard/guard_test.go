@@ -24,6 +24,7 @@ func TestAnAllowedHostMayHaveAPortOrCapitals(t *testing.T) {
 	g, err := New(Config{Hosts: []string{"Gateway.Example:7400"}}, &net.TCPAddr{IP: net.IPv6loopback})
 	require.NoError(t, err)
 	reply := httptest.NewRecorder()
-	g.SameSite(http.NotFoundHandler()).ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "http://gateway.example/", nil))
+	g.SameSite(http.NotFoundHandler()).ServeHTTP(reply,
+		httptest.NewRequest(http.MethodGet, "http://gateway.example/", nil))
 	assert.Equal(t, http.StatusNotFound, reply.Code)
 }

@@ -12,9 +12,16 @@ import (
 
 func TestAllBucketsExplainsARightThatTheKeysOwnListHasNoRoomFor(t *testing.T) {
 	cluster, read := &pb.Reference{Namespace: "team", Name: "garage"}, &pb.Rights{Read: true}
-	bucket := &pb.Bucket{Metadata: &pb.Metadata{Namespace: "team", Name: "b"}, Cluster: cluster, BucketId: "1", Keys: []*pb.KeyAccess{{AccessKeyId: "GK1", Rights: read}}}
-	key := &pb.Key{Metadata: &pb.Metadata{Namespace: "team", Name: "k"}, Cluster: cluster, AccessKeyId: "GK1", AllBuckets: read}
-	m := newMatrix(map[kube.Ref]*pb.Bucket{{Namespace: "team", Name: "b"}: bucket}, map[kube.Ref]*pb.Key{{Namespace: "team", Name: "k"}: key}, nil)
+	bucket := &pb.Bucket{
+		Metadata: &pb.Metadata{Namespace: "team", Name: "b"}, Cluster: cluster, BucketId: "1",
+		Keys: []*pb.KeyAccess{{AccessKeyId: "GK1", Rights: read}},
+	}
+	key := &pb.Key{
+		Metadata: &pb.Metadata{Namespace: "team", Name: "k"}, Cluster: cluster, AccessKeyId: "GK1", AllBuckets: read,
+	}
+	m := newMatrix(map[kube.Ref]*pb.Bucket{{Namespace: "team", Name: "b"}: bucket}, map[kube.Ref]*pb.Key{
+		{Namespace: "team", Name: "k"}: key,
+	}, nil)
 	require.Len(t, m.pairs, 1)
 	for _, pair := range m.pairs {
 		require.Len(t, pair.GetDeclarations(), 1)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"slices"
 
-	"connectrpc.com/connect"
 	"google.golang.org/protobuf/proto"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
@@ -18,7 +17,7 @@ import (
 )
 
 // Explain implements the RPC.
-func (s *Service) Explain(_ context.Context, r *connect.Request[pb.ExplainRequest]) (*connect.Response[pb.ExplainResponse], error) {
+func (s *Service) Explain(_ context.Context, r requestOf[pb.ExplainRequest]) (responseOf[pb.ExplainResponse], error) {
 	t, err := kindNamed(r.Msg.GetKind())
 	if err != nil {
 		return nil, err
@@ -28,7 +27,9 @@ func (s *Service) Explain(_ context.Context, r *connect.Request[pb.ExplainReques
 		return nil, err
 	}
 	response := &pb.ExplainResponse{Ready: feed.Common(found.GetSummary()).GetState().GetReady()}
-	if response.Freshness, err = s.freshness(t, catalog.Cluster.Type, catalog.Node.Type, catalog.Bucket.Type, catalog.Key.Type, catalog.Grant.Type); err != nil || response.GetReady() {
+	response.Freshness, err = s.freshness(
+		t, catalog.Cluster.Type, catalog.Node.Type, catalog.Bucket.Type, catalog.Key.Type, catalog.Grant.Type)
+	if err != nil || response.GetReady() {
 		return reply(response, err)
 	}
 	var cause *pb.State
@@ -77,16 +78,20 @@ func (s *Service) suspects(r *pb.Reference, state *pb.State) []*pb.Reference {
 	}
 	isStalled := func(c *pb.Condition) bool { return c.GetType() == core.ConditionStalled }
 	found := s.lookup(r)
-	if found == nil || found.Facts.change.GetSummary().GetCluster() == nil || slices.ContainsFunc(state.GetConditions(), isStalled) {
+	if found == nil || slices.ContainsFunc(state.GetConditions(), isStalled) {
 		return suspects
 	}
-	if upstream := found.Facts.change.GetSummary().GetCluster().GetConnectsTo(); upstream != nil {
+	cluster := found.Facts.change.GetSummary().GetCluster()
+	if cluster == nil {
+		return suspects
+	}
+	if upstream := cluster.GetConnectsTo(); upstream != nil {
 		suspects = append(suspects, upstream)
 	}
 	// A cluster repeats the reason of the node that holds it up. Any other reason is its own.
 	for _, node := range s.tables[catalog.Node.Type].All() {
-		cluster := node.Facts.change.GetSummary().GetNode().GetCluster()
-		if referent(cluster) == referent(r) && node.Facts.state.GetReason() == state.GetReason() {
+		parent := node.Facts.change.GetSummary().GetNode().GetCluster()
+		if referent(parent) == referent(r) && node.Facts.state.GetReason() == state.GetReason() {
 			suspects = append(suspects, reference(catalog.Node.Type, node.Ref))
 		}
 	}
@@ -104,7 +109,7 @@ func (s *Service) firstUnready(suspects, visited []*pb.Reference) *pb.Reference 
 	return nil
 }
 
-// causeAndRemedy takes an object at its word. If it names no remedy, the general one for its reason is given.
+// causeAndRemedy returns what a state says. If it names no remedy, the general remedy for its reason is returned.
 func causeAndRemedy(state *pb.State) (cause, remedy string) {
 	return cmp.Or(state.GetCause(), state.GetMessage()), cmp.Or(state.GetRemedy(), reason.Lookup(state.GetReason()).Remedy)
 }

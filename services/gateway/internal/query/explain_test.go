@@ -9,7 +9,9 @@ import (
 )
 
 func TestACauseThatHoldsASemicolonIsNotCutThere(t *testing.T) {
-	cause, remedy := causeAndRemedy(&pb.State{Message: `"a; b" is taken; choose another`, Cause: `"a; b" is taken`, Remedy: "choose another"})
+	cause, remedy := causeAndRemedy(&pb.State{
+		Message: `"a; b" is taken; choose another`, Cause: `"a; b" is taken`, Remedy: "choose another",
+	})
 	assert.Equal(t, `"a; b" is taken`, cause)
 	assert.Equal(t, "choose another", remedy)
 }

@@ -9,11 +9,12 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 )
 
-// grants holds each namespace's.
-type grants map[string][]offer
+// grants holds the GarageReferenceGrants of each namespace.
+type grants map[string][]indexedGrant
 
-// offer is one grant. The gateway sees no namespace's labels, so it learns whom a selector matches from the grant's users.
-type offer struct {
+// indexedGrant is one grant. The gateway sees no namespace's labels,
+// so it learns which namespaces a selector matches from the grant's status.inUseBy.
+type indexedGrant struct {
 	*pb.ReferenceGrant
 	targets []v1beta1.GrantTo
 	users   map[source]bool
@@ -24,13 +25,13 @@ type source struct{ kind, namespace string }
 func (s *Service) grants() grants {
 	all := grants{}
 	for _, e := range s.tables[catalog.Grant.Type].All() {
-		all[e.Namespace] = append(all[e.Namespace], offerOf(e.Facts.change.GetSummary().GetReferenceGrant()))
+		all[e.Namespace] = append(all[e.Namespace], indexGrant(e.Facts.change.GetSummary().GetReferenceGrant()))
 	}
 	return all
 }
 
-func offerOf(g *pb.ReferenceGrant) offer {
-	o := offer{ReferenceGrant: g, users: map[source]bool{}}
+func indexGrant(g *pb.ReferenceGrant) indexedGrant {
+	o := indexedGrant{ReferenceGrant: g, users: map[source]bool{}}
 	for _, t := range g.GetTo() {
 		o.targets = append(o.targets, v1beta1.GrantTo{Kind: t.GetKind(), Name: t.GetName()})
 	}
@@ -40,11 +41,12 @@ func offerOf(g *pb.ReferenceGrant) offer {
 	return o
 }
 
-func (o offer) admits(from source) bool {
+func (o indexedGrant) admits(from source) bool {
 	return o.users[from] || slices.ContainsFunc(o.GetFrom(), func(entry *pb.GrantSource) bool {
 		_, selects := entry.GetNamespaces().(*pb.GrantSource_NamespaceSelector)
 		// A list that was cut short cannot show that anyone is not on it.
-		return entry.GetKind() == from.kind && (entry.GetNamespace() == from.namespace || selects && len(o.GetInUseBy()) >= grant.MostUsers)
+		return entry.GetKind() == from.kind &&
+			(entry.GetNamespace() == from.namespace || selects && len(o.GetInUseBy()) >= grant.MostUsers)
 	})
 }
 
@@ -55,7 +57,7 @@ func (g grants) allowing(from, to *pb.Reference) (used []*pb.Reference, allowed 
 	}
 	for _, o := range g[to.GetNamespace()] {
 		if o.admits(source{from.GetKind(), from.GetNamespace()}) && grant.Covers(o.targets, to.GetKind(), to.GetName()) {
-			used = append(used, self(o.GetMetadata()))
+			used = append(used, referenceTo(o.GetMetadata()))
 		}
 	}
 	return used, len(used) > 0

@@ -32,7 +32,7 @@ func TestAGrantIsNotDeniedBecauseItsListOfUsersIsFull(t *testing.T) {
 		"a selector has no room to":         {selected(core.KindKey), full, true},
 		"that selector is for another kind": {selected(core.KindBucket), full, false},
 	} {
-		offered := grants{"shared": {offerOf(&pb.ReferenceGrant{From: []*pb.GrantSource{tc.from}, InUseBy: tc.users})}}
+		offered := grants{"shared": {indexGrant(&pb.ReferenceGrant{From: []*pb.GrantSource{tc.from}, InUseBy: tc.users})}}
 		_, allowed := offered.allowing(key, &pb.Reference{Kind: core.KindCluster, Namespace: "shared", Name: "garage"})
 		assert.Equal(t, tc.want, allowed, name)
 	}

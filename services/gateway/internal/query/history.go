@@ -17,11 +17,13 @@ import (
 	"github.com/pitcrew/pitcrew/services/feed"
 )
 
-// mostMessages bounds what one call keeps of one stream: the newest.
+// mostMessages is how many of a stream's newest messages one call keeps.
 const mostMessages = 5000
 
 // GetHistory implements the RPC.
-func (s *Service) GetHistory(ctx context.Context, r *connect.Request[pb.GetHistoryRequest]) (*connect.Response[pb.GetHistoryResponse], error) {
+func (s *Service) GetHistory(
+	ctx context.Context, r requestOf[pb.GetHistoryRequest],
+) (responseOf[pb.GetHistoryResponse], error) {
 	t, err := kindNamed(r.Msg.GetKind())
 	if err != nil {
 		return nil, err
@@ -34,29 +36,37 @@ func (s *Service) GetHistory(ctx context.Context, r *connect.Request[pb.GetHisto
 	if err != nil {
 		return nil, err
 	}
-	changes, err := readStream[pb.Change](ctx, s, feed.Changes.Name, feed.Changes.ObjectSubjects(t.Kind, ref.Namespace, ref.Name))
+	changes, err := readStream[pb.Change](ctx, s, feed.Changes.Name,
+		feed.Changes.ObjectSubjects(t.Kind, ref.Namespace, ref.Name))
 	if err != nil {
 		return nil, err
 	}
-	deeds, err := readStream[pb.Activity](ctx, s, feed.ActivityStream, feed.ActivitySubject(t.Kind, ref.Namespace, ref.Name))
+	activities, err := readStream[pb.Activity](ctx, s, feed.ActivityStream,
+		feed.ActivitySubject(t.Kind, ref.Namespace, ref.Name))
 	if err != nil {
 		return nil, err
 	}
 	var entries []*pb.HistoryEntry
 	for _, change := range changes {
-		entries = append(entries, &pb.HistoryEntry{Time: change.GetTime(), What: &pb.HistoryEntry_Change{Change: withoutObject(change)}})
+		entries = append(entries, &pb.HistoryEntry{
+			Time: change.GetTime(), What: &pb.HistoryEntry_Change{Change: withoutObject(change)},
+		})
 	}
-	for _, deed := range deeds {
-		entries = append(entries, &pb.HistoryEntry{Time: deed.GetTime(), What: &pb.HistoryEntry_Activity{Activity: deed}})
+	for _, activity := range activities {
+		entries = append(entries, &pb.HistoryEntry{
+			Time: activity.GetTime(), What: &pb.HistoryEntry_Activity{Activity: activity},
+		})
 	}
 	if len(entries) == 0 {
 		if _, err := s.freshnessIn(ref.Namespace, t); err != nil {
 			return nil, err
 		}
-		return nil, connect.NewError(connect.CodeNotFound, fmt.Errorf("the feed holds nothing about %s %s", t.Kind, strings.TrimPrefix(ref.String(), "/")))
+		return nil, connect.NewError(connect.CodeNotFound,
+			fmt.Errorf("the feed holds nothing about %s %s", t.Kind, strings.TrimPrefix(ref.String(), "/")))
 	}
 	newestFirst := func(e *pb.HistoryEntry) string {
-		return fmt.Sprintf("%019d%s%s", math.MaxInt64-e.GetTime().AsTime().UnixNano(), e.GetChange().GetId(), e.GetActivity().GetId())
+		return fmt.Sprintf("%019d%s%s", math.MaxInt64-e.GetTime().AsTime().UnixNano(), e.GetChange().GetId(),
+			e.GetActivity().GetId())
 	}
 	slices.SortFunc(entries, func(a, b *pb.HistoryEntry) int { return strings.Compare(newestFirst(a), newestFirst(b)) })
 	page, next, err := pageOf(r.Msg, entries, newestFirst)
@@ -88,7 +98,8 @@ func readStream[T any, M interface {
 
 func (s *Service) eachMessage(ctx context.Context, stream, subjects string, handle func([]byte)) error {
 	consumer, err := s.js.CreateConsumer(ctx, stream, jetstream.ConsumerConfig{
-		FilterSubject: subjects, AckPolicy: jetstream.AckNonePolicy, MemoryStorage: true, Replicas: 1, InactiveThreshold: 10 * time.Second,
+		FilterSubject: subjects, AckPolicy: jetstream.AckNonePolicy,
+		MemoryStorage: true, Replicas: 1, InactiveThreshold: 10 * time.Second,
 	})
 	if err != nil {
 		return err
@@ -104,7 +115,8 @@ func (s *Service) eachMessage(ctx context.Context, stream, subjects string, hand
 			handle(msg.Data())
 			left--
 		}
-		if err := errors.Join(batch.Error(), ctx.Err()); err != nil || left == before { // Some may have been purged meanwhile.
+		// An empty batch means that the remaining messages have been purged meanwhile.
+		if err := errors.Join(batch.Error(), ctx.Err()); err != nil || left == before {
 			return err
 		}
 	}

@@ -16,7 +16,9 @@ import (
 const fullestShown = 10
 
 // GetInventory implements the RPC.
-func (s *Service) GetInventory(ctx context.Context, r *connect.Request[pb.GetInventoryRequest]) (*connect.Response[pb.GetInventoryResponse], error) {
+func (s *Service) GetInventory(
+	ctx context.Context, r requestOf[pb.GetInventoryRequest],
+) (responseOf[pb.GetInventoryResponse], error) {
 	freshness, err := s.freshnessIn(r.Msg.GetNamespace(), catalog.Cluster.Type, catalog.Bucket.Type, catalog.Key.Type)
 	if err != nil {
 		return nil, err
@@ -29,7 +31,8 @@ func (s *Service) GetInventory(ctx context.Context, r *connect.Request[pb.GetInv
 	}
 	response := &pb.GetInventoryResponse{Totals: &pb.Totals{}, Freshness: freshness}
 	clusters := map[kube.Ref]*pb.ClusterInventory{}
-	for _, e := range s.tables[catalog.Cluster.Type].Select(func(e *entry) bool { return r.Msg.GetNamespace() == "" || e.Namespace == r.Msg.GetNamespace() }) {
+	inNamespace := func(e *entry) bool { return r.Msg.GetNamespace() == "" || e.Namespace == r.Msg.GetNamespace() }
+	for _, e := range s.tables[catalog.Cluster.Type].Select(inNamespace) {
 		clusters[e.Ref] = &pb.ClusterInventory{Cluster: reference(catalog.Cluster.Type, e.Ref), Totals: &pb.Totals{}}
 		response.Clusters = append(response.Clusters, clusters[e.Ref])
 	}
@@ -54,13 +57,18 @@ func (s *Service) GetInventory(ctx context.Context, r *connect.Request[pb.GetInv
 	for _, report := range reports {
 		ref := referent(report.GetCluster())
 		if cluster := clusters[ref]; cluster != nil { // A report may be older than the tables.
-			report.Buckets = slices.DeleteFunc(report.Buckets, func(b *pb.UndeclaredBucket) bool { return declared[b.GetBucketId()] })
-			report.Keys = slices.DeleteFunc(report.Keys, func(k *pb.UndeclaredKey) bool { return declared[ref.String()+k.GetAccessKeyId()] })
+			report.Buckets = slices.DeleteFunc(report.Buckets,
+				func(b *pb.UndeclaredBucket) bool { return declared[b.GetBucketId()] })
+			report.Keys = slices.DeleteFunc(report.Keys, func(k *pb.UndeclaredKey) bool {
+				return declared[ref.String()+k.GetAccessKeyId()]
+			})
 			cluster.Undeclared = report
 		}
 	}
 	for _, cluster := range clusters {
-		slices.SortStableFunc(cluster.Fullest, func(a, b *pb.Bucket) int { return cmp.Compare(fullness(b.GetUsage()), fullness(a.GetUsage())) })
+		slices.SortStableFunc(cluster.Fullest, func(a, b *pb.Bucket) int {
+			return cmp.Compare(fullness(b.GetUsage()), fullness(a.GetUsage()))
+		})
 		cluster.Fullest = cluster.Fullest[:min(len(cluster.Fullest), fullestShown)]
 	}
 	return reply(response, nil)
@@ -98,7 +106,8 @@ func addBucket(t *pb.Totals, bucket *pb.Bucket) {
 }
 
 func addKey(t *pb.Totals, key *pb.Key) {
-	if t.Keys++; !key.GetState().GetReady() {
+	t.Keys++
+	if !key.GetState().GetReady() {
 		t.NotReady++
 	}
 }

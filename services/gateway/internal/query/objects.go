@@ -3,7 +3,6 @@ package query
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"connectrpc.com/connect"
@@ -29,7 +28,8 @@ func (s *Service) get(t kube.Type, request named) (*pb.Change, *pb.Freshness, er
 	}
 	what := t.Kind + " " + strings.TrimPrefix(ref.String(), "/")
 	if freshness.GetStale() {
-		return nil, nil, connect.NewError(connect.CodeUnavailable, fmt.Errorf("%s was not there when the feed stopped: %s", what, freshness.GetMessage()))
+		return nil, nil, connect.NewError(connect.CodeUnavailable,
+			fmt.Errorf("%s was not there when the feed stopped: %s", what, freshness.GetMessage()))
 	}
 	return nil, nil, connect.NewError(connect.CodeNotFound, fmt.Errorf("%s does not exist", what))
 }
@@ -57,7 +57,8 @@ func (s *Service) list(t kube.Type, request filtered) (l listing, err error) {
 	if _, known := pb.Readiness_name[int32(readiness)]; !known {
 		return l, invalid("readiness", fmt.Errorf("%d is not one of its values", readiness))
 	}
-	if l.freshness, err = s.freshnessIn(namespace, t); err != nil {
+	l.freshness, err = s.freshnessIn(namespace, t)
+	if err != nil {
 		return l, err
 	}
 	matching := s.tables[t].find(filter{namespace, selector, readiness})
@@ -66,7 +67,7 @@ func (s *Service) list(t kube.Type, request filtered) (l listing, err error) {
 	return l, err
 }
 
-// sortKey sorts as tables do: NUL comes before every character of a name.
+// sortKey returns a key that sorts as the tables do, since NUL comes before every character of a name.
 func sortKey(ref kube.Ref) string { return ref.Namespace + "\x00" + ref.Name }
 
 func summaries[T any](items []*entry, member func(*pb.Summary) *T) []*T {
@@ -83,8 +84,10 @@ func inVersion(t kube.Type, version string) (func(*pb.Change) (string, error), e
 	if version != "" {
 		wanted.Version = strings.TrimPrefix(version, t.Group+"/")
 	}
-	if wanted != t && (t != catalog.Cluster.Type || !slices.Contains([]string{"v1beta1", "v1beta2"}, wanted.Version)) {
-		return nil, invalid("version", fmt.Errorf("a %s cannot be had as %.40q; leave it empty for %s", t.Kind, version, t.Version))
+	d := catalog.Describe(t.Kind)
+	if offered := wanted == t || d.OlderSchemaDiffers && wanted.Version == d.OlderVersion; !offered {
+		return nil, invalid("version",
+			fmt.Errorf("a %s cannot be had as %.40q; leave it empty for %s", t.Kind, version, t.Version))
 	}
 	return func(change *pb.Change) (string, error) {
 		if wanted == t || change.GetObjectOmitted() {
@@ -96,7 +99,9 @@ func inVersion(t kube.Type, version string) (func(*pb.Change) (string, error), e
 }
 
 // GetObject implements the RPC.
-func (s *Service) GetObject(_ context.Context, r *connect.Request[pb.GetObjectRequest]) (*connect.Response[pb.GetObjectResponse], error) {
+func (s *Service) GetObject(
+	_ context.Context, r requestOf[pb.GetObjectRequest],
+) (responseOf[pb.GetObjectResponse], error) {
 	t, err := kindNamed(r.Msg.GetKind())
 	if err != nil {
 		return nil, err
@@ -119,7 +124,9 @@ func (s *Service) getWhole(t kube.Type, request named, version string) (*pb.Obje
 }
 
 // ListObjects implements the RPC.
-func (s *Service) ListObjects(_ context.Context, r *connect.Request[pb.ListObjectsRequest]) (*connect.Response[pb.ListObjectsResponse], error) {
+func (s *Service) ListObjects(
+	_ context.Context, r requestOf[pb.ListObjectsRequest],
+) (responseOf[pb.ListObjectsResponse], error) {
 	t, err := kindNamed(r.Msg.GetKind())
 	if err != nil {
 		return nil, err
@@ -134,15 +141,17 @@ func (s *Service) ListObjects(_ context.Context, r *connect.Request[pb.ListObjec
 
 func (s *Service) listWhole(t kube.Type, request filtered, version string) (l listing, texts []string, err error) {
 	jsonOf, err := inVersion(t, version)
-	if err == nil {
-		l, err = s.list(t, request)
+	if err != nil {
+		return l, nil, err
 	}
+	l, err = s.list(t, request)
 	if err != nil {
 		return l, nil, err
 	}
 	texts = make([]string, len(l.items))
 	for i, e := range l.items {
-		if texts[i], err = jsonOf(e.Facts.change); err != nil {
+		texts[i], err = jsonOf(e.Facts.change)
+		if err != nil {
 			return l, nil, err
 		}
 	}
@@ -150,7 +159,9 @@ func (s *Service) listWhole(t kube.Type, request filtered, version string) (l li
 }
 
 // GetCluster implements the RPC.
-func (s *Service) GetCluster(_ context.Context, r *connect.Request[pb.GetClusterRequest]) (*connect.Response[pb.GetClusterResponse], error) {
+func (s *Service) GetCluster(
+	_ context.Context, r requestOf[pb.GetClusterRequest],
+) (responseOf[pb.GetClusterResponse], error) {
 	object, freshness, err := s.getWhole(catalog.Cluster.Type, r.Msg, r.Msg.GetVersion())
 	response := &pb.GetClusterResponse{Cluster: object.GetSummary().GetCluster(), Freshness: freshness}
 	if r.Msg.GetVersion() != "" {
@@ -160,9 +171,14 @@ func (s *Service) GetCluster(_ context.Context, r *connect.Request[pb.GetCluster
 }
 
 // ListClusters implements the RPC.
-func (s *Service) ListClusters(_ context.Context, r *connect.Request[pb.ListClustersRequest]) (*connect.Response[pb.ListClustersResponse], error) {
+func (s *Service) ListClusters(
+	_ context.Context, r requestOf[pb.ListClustersRequest],
+) (responseOf[pb.ListClustersResponse], error) {
 	l, texts, err := s.listWhole(catalog.Cluster.Type, r.Msg, r.Msg.GetVersion())
-	response := &pb.ListClustersResponse{Clusters: summaries(l.items, (*pb.Summary).GetCluster), NextPageToken: l.next, TotalSize: l.total, Freshness: l.freshness}
+	response := &pb.ListClustersResponse{
+		Clusters: summaries(l.items, (*pb.Summary).GetCluster), NextPageToken: l.next, TotalSize: l.total,
+		Freshness: l.freshness,
+	}
 	if r.Msg.GetVersion() != "" {
 		response.ObjectsJson = texts
 	}

@@ -29,16 +29,20 @@ func pageOf[T any](request paged, items []T, key func(T) string) (page []T, next
 	size := min(int(request.GetPageSize()), largestPageSize)
 	if size < 0 {
 		return nil, "", invalid("page_size", fmt.Errorf("it is %d; use 1 to %d", size, largestPageSize))
-	} else if size == 0 {
+	}
+	if size == 0 {
 		size = defaultPageSize
 	}
 	if request.GetPageToken() != "" {
 		token, err := base64.RawURLEncoding.DecodeString(request.GetPageToken())
 		last, ours := strings.CutPrefix(string(token), fingerprint(request))
 		if err != nil || !ours {
-			return nil, "", invalid("page_token", errors.New("it is not from a request with these filters; start again without it"))
+			return nil, "", invalid("page_token",
+				errors.New("it is not from a request with these filters; start again without it"))
 		}
-		start, found := slices.BinarySearchFunc(items, last, func(item T, last string) int { return strings.Compare(key(item), last) })
+		start, found := slices.BinarySearchFunc(items, last, func(item T, last string) int {
+			return strings.Compare(key(item), last)
+		})
 		if found {
 			start++
 		}
@@ -50,7 +54,7 @@ func pageOf[T any](request paged, items []T, key func(T) string) (page []T, next
 	return items[:size], base64.RawURLEncoding.EncodeToString([]byte(fingerprint(request) + key(items[size-1]))), nil
 }
 
-// fingerprint stands for everything in a request but its paging.
+// fingerprint returns a short hash of everything in a request but its paging.
 func fingerprint(request paged) string {
 	filters := proto.Clone(request).ProtoReflect()
 	fields := filters.Descriptor().Fields()

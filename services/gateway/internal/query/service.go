@@ -32,7 +32,10 @@ type Service struct {
 
 // New adds the service's tables to a view.
 func New(v *view.View, js jetstream.JetStream, maxWatches int) *Service {
-	s := &Service{view: v, js: js, tables: map[kube.Type]table{}, upgrade: upgrade.Watch(v), watches: make(limit, maxWatches), reads: make(limit, streamReads)}
+	s := &Service{
+		view: v, js: js, tables: map[kube.Type]table{}, upgrade: upgrade.Watch(v), watches: make(limit, maxWatches),
+		reads: make(limit, streamReads),
+	}
 	for _, t := range catalog.Public {
 		s.tables[t] = newTable(v, t)
 	}
@@ -49,17 +52,18 @@ func (s *Service) Complete() error {
 func (s *Service) freshness(types ...kube.Type) (*pb.Freshness, error) {
 	f, oldest := &pb.Freshness{NotServed: true}, time.Now()
 	for _, t := range types {
-		standing := s.view.Freshness(t.Kind)
-		if !standing.Complete {
-			return nil, connect.NewError(connect.CodeUnavailable, fmt.Errorf("the gateway does not yet hold every %s: %w", t.Kind, standing.Problem))
+		kind := s.view.Freshness(t.Kind)
+		if !kind.Complete {
+			return nil, connect.NewError(connect.CodeUnavailable,
+				fmt.Errorf("the gateway does not yet hold every %s: %w", t.Kind, kind.Problem))
 		}
-		if standing.Problem != nil {
-			f.Stale, f.Message = true, standing.Problem.Error()
+		if kind.Problem != nil {
+			f.Stale, f.Message = true, kind.Problem.Error()
 		}
-		if standing.LastCheckpoint.Before(oldest) {
-			oldest = standing.LastCheckpoint
+		if kind.LastCheckpoint.Before(oldest) {
+			oldest = kind.LastCheckpoint
 		}
-		f.Cursor, f.NotServed = standing.Cursor.String(), f.GetNotServed() && !standing.Served
+		f.Cursor, f.NotServed = kind.Cursor.String(), f.GetNotServed() && !kind.Served
 	}
 	f.CheckpointTime = timestamppb.New(oldest)
 	return f, nil
@@ -68,15 +72,19 @@ func (s *Service) freshness(types ...kube.Type) (*pb.Freshness, error) {
 // freshnessIn is freshness for a question about one namespace, or about all if that is empty.
 func (s *Service) freshnessIn(namespace string, types ...kube.Type) (*pb.Freshness, error) {
 	f, err := s.freshness(types...)
+	if err != nil || namespace == "" {
+		return f, err
+	}
 	for _, t := range types {
-		if standing := s.view.Freshness(t.Kind); err == nil && namespace != "" && !t.ClusterScoped && standing.Served && !standing.Covers(namespace) {
-			return nil, connect.NewError(connect.CodeFailedPrecondition, fmt.Errorf("namespace %.63q is not watched; add it to the watcher's --watch-namespaces", namespace))
+		if kind := s.view.Freshness(t.Kind); !t.ClusterScoped && kind.Served && !kind.Covers(namespace) {
+			return nil, connect.NewError(connect.CodeFailedPrecondition,
+				fmt.Errorf("namespace %.63q is not watched; add it to the watcher's --watch-namespaces", namespace))
 		}
 	}
-	return f, err
+	return f, nil
 }
 
-// limit bounds how many calls of a sort run at once.
+// limit is a semaphore that bounds how many calls of one sort run at once.
 type limit chan struct{}
 
 func (l limit) enter(what string) (leave func(), err error) {
@@ -84,11 +92,18 @@ func (l limit) enter(what string) (leave func(), err error) {
 	case l <- struct{}{}:
 		return func() { <-l }, nil
 	default:
-		return nil, connect.NewError(connect.CodeResourceExhausted, fmt.Errorf("%d %s are open, which is the limit; try again, or ask another replica", cap(l), what))
+		return nil, connect.NewError(connect.CodeResourceExhausted,
+			fmt.Errorf("%d %s are open, which is the limit; try again, or ask another replica", cap(l), what))
 	}
 }
 
-func reply[T any](message *T, err error) (*connect.Response[T], error) {
+// requestOf and responseOf shorten the signatures of the RPCs.
+type (
+	requestOf[T any]  = *connect.Request[T]
+	responseOf[T any] = *connect.Response[T]
+)
+
+func reply[T any](message *T, err error) (responseOf[T], error) {
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +122,7 @@ func kindNamed(name string) (kube.Type, error) {
 	return t, nil
 }
 
-// named is a request for one object. That of a cluster-scoped kind has no namespace.
+// named is a request for one object. A request for a cluster-scoped kind has no namespace.
 type named interface{ GetName() string }
 
 func namespaceOf(t kube.Type, request any) string {
@@ -128,7 +143,7 @@ func refOf(t kube.Type, request named) (kube.Ref, error) {
 	return ref, checkNames(ref.Namespace, ref.Name)
 }
 
-// checkNames keeps what no object can be called from becoming an overlong subject.
+// checkNames refuses names that no object can have, which would make an overlong NATS subject.
 func checkNames(namespace, name string) error {
 	if len(namespace) > 63 {
 		return invalid("namespace", errors.New("no namespace has more than 63 characters"))

@@ -25,7 +25,7 @@ type table struct {
 	byTerm *view.Index[term, item]
 }
 
-// term is a label with its value, or one of the two pseudo-labels below, which no label can be called.
+// term is a label with its value, or one of the two pseudo-labels below. No real label has a space in its key.
 type term struct{ key, value string }
 
 const (
@@ -77,7 +77,8 @@ func (f filter) passes(e *entry) bool {
 		f.selector.Matches(labels.Set(e.Facts.labels))
 }
 
-// terms returns some of which every object that passes has one, or nil if there are none such.
+// terms returns index terms such that every object that passes the filter has one of them.
+// It returns nil if the index cannot narrow the search.
 func (f filter) terms() (terms []term) {
 	requirements, _ := f.selector.Requirements()
 	for _, r := range requirements {

@@ -12,13 +12,18 @@ import (
 )
 
 // GetUpgradeReadiness implements the RPC.
-func (s *Service) GetUpgradeReadiness(context.Context, *connect.Request[pb.GetUpgradeReadinessRequest]) (*connect.Response[pb.GetUpgradeReadinessResponse], error) {
-	freshness, err := s.freshness(catalog.Cluster.Type, catalog.Node.Type, catalog.StorageVersion.Type, catalog.StorageReport.Type, catalog.UpgradeCondition.Type, catalog.OperatorCondition.Type)
+func (s *Service) GetUpgradeReadiness(
+	context.Context, requestOf[pb.GetUpgradeReadinessRequest],
+) (responseOf[pb.GetUpgradeReadinessResponse], error) {
+	freshness, err := s.freshness(catalog.Cluster.Type, catalog.Node.Type, catalog.StorageVersion.Type,
+		catalog.StorageReport.Type, catalog.UpgradeCondition.Type, catalog.OperatorCondition.Type)
 	if err != nil {
 		return nil, err
 	}
-	if freshness.GetStale() { // "Safe" is acted on, so it is never said on old news.
+	if freshness.GetStale() { // Users act on "safe", so it never rests on stale data.
 		return nil, connect.NewError(connect.CodeUnavailable, errors.New(freshness.GetMessage()))
 	}
-	return reply(&pb.GetUpgradeReadinessResponse{Readiness: readiness.Decide(s.upgrade.Facts()), Freshness: freshness}, nil)
+	return reply(&pb.GetUpgradeReadinessResponse{
+		Readiness: readiness.Decide(s.upgrade.Facts()), Freshness: freshness,
+	}, nil)
 }

@@ -38,12 +38,14 @@ type watch struct {
 	types   []kube.Type
 	cursor  feed.Cursor
 	events  chan *pb.WatchResponse
-	// trouble is why its own consumer has stopped delivering, if it has.
+	// trouble is why the call's own consumer has stopped delivering, if it has.
 	trouble atomic.Pointer[error]
 }
 
 // Watch implements the RPC.
-func (s *Service) Watch(ctx context.Context, r *connect.Request[pb.WatchRequest], stream *connect.ServerStream[pb.WatchResponse]) error {
+func (s *Service) Watch(
+	ctx context.Context, r requestOf[pb.WatchRequest], stream *connect.ServerStream[pb.WatchResponse],
+) error {
 	w, err := s.newWatch(r.Msg)
 	if err != nil {
 		return err
@@ -56,8 +58,14 @@ func (s *Service) Watch(ctx context.Context, r *connect.Request[pb.WatchRequest]
 
 	ctx, cancel := context.WithCancel(ctx)
 	ended := make(chan error, 1)
-	go func() { ended <- w.produce(ctx); close(ended) }()
-	defer func() { cancel(); <-ended }()
+	go func() {
+		ended <- w.produce(ctx)
+		close(ended)
+	}()
+	defer func() {
+		cancel()
+		<-ended
+	}()
 	heartbeat := time.NewTicker(feed.CheckpointInterval)
 	defer heartbeat.Stop()
 	for sent := r.Msg.GetCursor(); ; {
@@ -67,7 +75,9 @@ func (s *Service) Watch(ctx context.Context, r *connect.Request[pb.WatchRequest]
 			return cutOff(err, sent)
 		case event = <-w.events:
 		case <-heartbeat.C:
-			event = &pb.WatchResponse{Type: pb.WatchEventType_WATCH_EVENT_TYPE_HEARTBEAT, Cursor: sent, Freshness: w.standing()}
+			event = &pb.WatchResponse{
+				Type: pb.WatchEventType_WATCH_EVENT_TYPE_HEARTBEAT, Cursor: sent, Freshness: w.currentFreshness(),
+			}
 		}
 		// A checkpoint only moves the cursor, which keeps a quiet watch ahead of the purge horizon.
 		if event.GetType() != pb.WatchEventType_WATCH_EVENT_TYPE_UNSPECIFIED {
@@ -80,7 +90,8 @@ func (s *Service) Watch(ctx context.Context, r *connect.Request[pb.WatchRequest]
 }
 
 func cutOff(cause error, cursor string) error {
-	failure := connect.NewError(connect.CodeUnavailable, fmt.Errorf("the watch has ended; resume from the last cursor: %w", cause))
+	failure := connect.NewError(connect.CodeUnavailable,
+		fmt.Errorf("the watch has ended; resume from the last cursor: %w", cause))
 	if errors.Is(cause, errSlow) {
 		failure = connect.NewError(connect.CodeResourceExhausted, cause)
 	}
@@ -102,7 +113,8 @@ func (s *Service) newWatch(request *pb.WatchRequest) (w *watch, err error) {
 	if w.types == nil {
 		w.types = catalog.Public
 	}
-	if w.cursor, err = feed.ParseCursor(request.GetCursor()); err != nil {
+	w.cursor, err = feed.ParseCursor(request.GetCursor())
+	if err != nil {
 		return nil, invalid("cursor", err)
 	}
 	if err := checkNames(request.GetNamespace(), request.GetName()); err != nil {
@@ -112,7 +124,7 @@ func (s *Service) newWatch(request *pb.WatchRequest) (w *watch, err error) {
 	return w, err
 }
 
-func (w *watch) standing() *pb.Freshness {
+func (w *watch) currentFreshness() *pb.Freshness {
 	freshness, err := w.freshness(w.types...)
 	if err != nil {
 		return &pb.Freshness{Stale: true, Message: err.Error()}
@@ -145,9 +157,11 @@ func (w *watch) produce(ctx context.Context) error {
 				reason = e.Reason
 				return errStartOver
 			case e.Type == feed.Changed:
-				event.Type, event.Change, event.Gap = pb.WatchEventType_WATCH_EVENT_TYPE_CHANGE, w.trimmed(e.Change), e.Gap
+				event.Type = pb.WatchEventType_WATCH_EVENT_TYPE_CHANGE
+				event.Change, event.Gap = w.trimmed(e.Change), e.Gap
 			case e.Type == feed.Synced && !synced:
-				synced, event.Type, event.Freshness = true, pb.WatchEventType_WATCH_EVENT_TYPE_SYNCED, w.standing()
+				synced = true
+				event.Type, event.Freshness = pb.WatchEventType_WATCH_EVENT_TYPE_SYNCED, w.currentFreshness()
 			}
 			w.cursor = e.Cursor
 			return w.emit(ctx, event)
@@ -158,7 +172,8 @@ func (w *watch) produce(ctx context.Context) error {
 	}
 }
 
-// snapshot sends the tables as they are at one cursor. After a rebuild it waits until they are of the new stream.
+// snapshot sends the tables as they are at one cursor.
+// After the stream has been rebuilt, it waits until the tables have been filled from the new stream.
 func (w *watch) snapshot(ctx context.Context, reason string) error {
 	var (
 		objects   []*entry
@@ -185,12 +200,15 @@ func (w *watch) snapshot(ctx context.Context, reason string) error {
 		return err
 	}
 	for _, e := range objects {
-		if err := w.emit(ctx, &pb.WatchResponse{Type: pb.WatchEventType_WATCH_EVENT_TYPE_SNAPSHOT, Change: w.trimmed(e.Facts.change)}); err != nil {
+		event := &pb.WatchResponse{Type: pb.WatchEventType_WATCH_EVENT_TYPE_SNAPSHOT, Change: w.trimmed(e.Facts.change)}
+		if err := w.emit(ctx, event); err != nil {
 			return err
 		}
 	}
 	w.cursor = cursor
-	return w.emit(ctx, &pb.WatchResponse{Type: pb.WatchEventType_WATCH_EVENT_TYPE_SYNCED, Cursor: cursor.String(), Freshness: freshness})
+	return w.emit(ctx, &pb.WatchResponse{
+		Type: pb.WatchEventType_WATCH_EVENT_TYPE_SYNCED, Cursor: cursor.String(), Freshness: freshness,
+	})
 }
 
 // usable reports whether a snapshot at a cursor is worth sending. The first always is, even while NATS is down.

@@ -149,7 +149,8 @@ func TestTheReservationSchemaHoldsEveryFieldOfKubeform(t *testing.T) {
 			compare(path+"."+name, child, have.Properties[name])
 		}
 	}
-	want, have := theirs.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties, ourSchema(t, "computereservation", "v1alpha1").Properties
+	want, have := theirs.Spec.Versions[0].Schema.OpenAPIV3Schema.Properties,
+		ourSchema(t, "computereservation", "v1alpha1").Properties
 	compare("spec", want["spec"], have["spec"])
 	compare("status", want["status"], have["status"])
 }

@@ -40,26 +40,26 @@ type Schema struct {
 	rules     func() *cel.Validator
 }
 
-// Catalog holds schemas by apiVersion and kind.
-type Catalog map[metav1.TypeMeta]*Schema
+// Schemas holds schemas by apiVersion and kind.
+type Schemas map[metav1.TypeMeta]*Schema
 
 // Load returns the schemas of every kind that Pitcrew installs.
-var Load = sync.OnceValues(func() (Catalog, error) {
+var Load = sync.OnceValues(func() (Schemas, error) {
 	all, err := crds.All()
 	if err != nil {
 		return nil, err
 	}
-	catalog := Catalog{}
+	schemas := Schemas{}
 	for _, crd := range all {
 		for _, version := range crd.Spec.Versions {
 			s, err := compile(crd, version)
 			if err != nil {
 				return nil, fmt.Errorf("%s %s: %w", crd.Name, version.Name, err)
 			}
-			catalog[metav1.TypeMeta{APIVersion: crd.Spec.Group + "/" + version.Name, Kind: crd.Spec.Names.Kind}] = s
+			schemas[metav1.TypeMeta{APIVersion: crd.Spec.Group + "/" + version.Name, Kind: crd.Spec.Names.Kind}] = s
 		}
 	}
-	return catalog, nil
+	return schemas, nil
 })
 
 var loaded = struct {
@@ -78,7 +78,7 @@ func Of(name, version string) (*Schema, error) {
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Name == version })
+	i := slices.IndexFunc(crd.Spec.Versions, func(v crdVersion) bool { return v.Name == version })
 	if i < 0 {
 		return nil, fmt.Errorf("%s has no version %q", name, version)
 	}
@@ -89,9 +89,12 @@ func Of(name, version string) (*Schema, error) {
 	return s, err
 }
 
-func compile(crd *apiextensionsv1.CustomResourceDefinition, version apiextensionsv1.CustomResourceDefinitionVersion) (*Schema, error) {
+type crdVersion = apiextensionsv1.CustomResourceDefinitionVersion
+
+func compile(crd *apiextensionsv1.CustomResourceDefinition, version crdVersion) (*Schema, error) {
 	var props apiextensions.JSONSchemaProps
-	if err := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps(version.Schema.OpenAPIV3Schema, &props, nil); err != nil {
+	toInternal := apiextensionsv1.Convert_v1_JSONSchemaProps_To_apiextensions_JSONSchemaProps
+	if err := toInternal(version.Schema.OpenAPIV3Schema, &props, nil); err != nil {
 		return nil, err
 	}
 	structure, err := structural.NewStructural(&props)
@@ -100,7 +103,7 @@ func compile(crd *apiextensionsv1.CustomResourceDefinition, version apiextension
 	}
 	values, _, err := openapi.NewSchemaValidator(&props)
 	rules := sync.OnceValue(func() *cel.Validator { return cel.NewValidator(structure, true, celconfig.PerCallLimit) })
-	storage := slices.IndexFunc(crd.Spec.Versions, func(v apiextensionsv1.CustomResourceDefinitionVersion) bool { return v.Storage })
+	storage := slices.IndexFunc(crd.Spec.Versions, func(v crdVersion) bool { return v.Storage })
 	return &Schema{
 		Served: len(structure.Properties) > 0, Storage: crd.Spec.Group + "/" + crd.Spec.Versions[storage].Name,
 		structure: structure, values: values, rules: rules,
@@ -110,10 +113,12 @@ func compile(crd *apiextensionsv1.CustomResourceDefinition, version apiextension
 // Normalize does to an object what the API server does before it validates: it drops unknown
 // fields, whose paths it returns, and fills in defaults.
 func (s *Schema) Normalize(object map[string]any) (unknown []string) {
-	unknown = pruning.PruneWithOptions(object, s.structure, true, structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true})
+	tracked := structural.UnknownFieldPathOptions{TrackUnknownFieldPaths: true}
+	unknown = pruning.PruneWithOptions(object, s.structure, true, tracked)
 	defaulting.PruneNonNullableNullsWithoutDefaults(object, s.structure)
 	defaulting.Default(object, s.structure)
-	if _, _, inMetadata, err := objectmeta.GetObjectMetaWithOptions(object, objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true}); err == nil {
+	options := objectmeta.ObjectMetaOptions{ReturnUnknownFieldPaths: true}
+	if _, _, inMetadata, err := objectmeta.GetObjectMetaWithOptions(object, options); err == nil {
 		unknown = append(unknown, inMetadata...)
 	}
 	return unknown
@@ -125,7 +130,8 @@ func (s *Schema) Values(old, object map[string]any) field.ErrorList {
 	if old == nil {
 		return slices.Concat(metadata(object), openapi.ValidateCustomResource(nil, object, s.values), s.duplicates(object))
 	}
-	faults := append(metadata(object), openapi.ValidateCustomResourceUpdate(nil, object, old, s.values, openapi.WithRatcheting(s.correlate(old, object)))...)
+	ratcheting := openapi.WithRatcheting(s.correlate(old, object))
+	faults := append(metadata(object), openapi.ValidateCustomResourceUpdate(nil, object, old, s.values, ratcheting)...)
 	if len(s.duplicates(old)) == 0 {
 		faults = append(faults, s.duplicates(object)...)
 	}
@@ -137,7 +143,8 @@ func (s *Schema) Rules(ctx context.Context, old, object map[string]any) (faults 
 	if old == nil {
 		faults, _ = s.rules().Validate(ctx, nil, s.structure, object, nil, celconfig.RuntimeCELCostBudget)
 	} else {
-		faults, _ = s.rules().Validate(ctx, nil, s.structure, object, old, celconfig.RuntimeCELCostBudget, cel.WithRatcheting(s.correlate(old, object)))
+		faults, _ = s.rules().Validate(ctx, nil, s.structure, object, old, celconfig.RuntimeCELCostBudget,
+			cel.WithRatcheting(s.correlate(old, object)))
 	}
 	return faults
 }
@@ -145,7 +152,8 @@ func (s *Schema) Rules(ctx context.Context, old, object map[string]any) (faults 
 // Unevaluated reports whether a fault of Rules only says that a rule met a missing or mistyped value.
 // The evaluator tells those apart by text alone.
 func Unevaluated(fault *field.Error) bool {
-	return strings.Contains(fault.Detail, "evaluating rule: ") || strings.Contains(fault.Detail, "call arguments did not match")
+	return strings.Contains(fault.Detail, "evaluating rule: ") ||
+		strings.Contains(fault.Detail, "call arguments did not match")
 }
 
 func (s *Schema) duplicates(object map[string]any) field.ErrorList {
@@ -160,7 +168,9 @@ func metadata(object map[string]any) field.ErrorList {
 	at := field.NewPath("metadata")
 	have, found, err := objectmeta.GetObjectMeta(object, false)
 	if err != nil {
-		return field.ErrorList{field.TypeInvalid(at, field.OmitValueType{}, err.Error()+"; quote values such as true and 1")}
+		return field.ErrorList{
+			field.TypeInvalid(at, field.OmitValueType{}, err.Error()+"; quote values such as true and 1"),
+		}
 	}
 	if !found {
 		return field.ErrorList{field.Required(at, "every object has a name; add metadata.name")}
@@ -174,7 +184,8 @@ func (s *Schema) Fields(path ...string) []string {
 	at := s.structure
 	for _, name := range path {
 		child := at.Properties[name]
-		if at = &child; child.Items != nil {
+		at = &child
+		if child.Items != nil {
 			at = child.Items
 		}
 	}

@@ -24,7 +24,8 @@ func refusals(t *testing.T, kind kube.Type, base, patch string, create bool) str
 	catalog, err := crdschema.Load()
 	require.NoError(t, err)
 	rules := catalog[metav1.TypeMeta{APIVersion: kind.APIVersion(), Kind: kind.Kind}]
-	data := fmt.Appendf(nil, `{"apiVersion":%q,"kind":%q,"metadata":{"name":"group.things"}}`, kind.APIVersion(), kind.Kind)
+	data := fmt.Appendf(nil, `{"apiVersion":%q,"kind":%q,"metadata":{"name":"group.things"}}`, kind.APIVersion(),
+		kind.Kind)
 	var states [2]map[string]any
 	for i, text := range []string{base, patch} {
 		change, err := yaml.YAMLToJSON([]byte("{" + text + "}"))
@@ -55,23 +56,27 @@ func TestIdentityIsFixedWithNoWebhook(t *testing.T) {
 	const ref = `spec: {clusterRef: {name: a}}`
 	for _, kind := range []kube.Type{catalog.Bucket.Type, catalog.Key.Type, catalog.AdminToken.Type} {
 		check(t, kind, ref, false, map[string]string{
-			`metadata: {labels: {a: b}}`: "", `spec: {clusterRef: {name: b}}`: "cannot move", `spec: {clusterRef: {namespace: b}}`: "cannot move",
+			`metadata: {labels: {a: b}}`: "", `spec: {clusterRef: {name: b}}`: "cannot move",
+			`spec: {clusterRef: {namespace: b}}`: "cannot move",
 		})
 	}
 	check(t, catalog.Bucket.Type, ref, false, map[string]string{`spec: {bucketId: x}`: ""})
-	check(t, catalog.Bucket.Type, ref+`, status: {bucketId: x}`, false, map[string]string{`spec: {bucketId: x}`: "", `spec: {bucketId: z}`: "already stands for"})
+	check(t, catalog.Bucket.Type, ref+`, status: {bucketId: x}`, false, map[string]string{
+		`spec: {bucketId: x}`: "", `spec: {bucketId: z}`: "already stands for",
+	})
 	check(t, catalog.Key.Type, ref, false, map[string]string{`spec: {importKey: {accessKeyId: GK1}}`: "cannot be swapped"})
 
 	id := strings.Repeat("a", 64)
-	check(t, catalog.Node.Type, `spec: {clusterRef: {name: a}, zone: z, capacity: 1Gi}, status: {nodeId: `+id+`}`, false, map[string]string{
-		`spec: {gateway: false, backing: StatefulSet, zone: other}`: "",
-		`spec: {nodeId: ` + strings.ToUpper(id) + `}`:               "",
-		`spec: {nodeId: ` + strings.Repeat("b", 64) + `}`:           "keeps its identity",
-		`spec: {clusterRef: {name: b}}`:                             "cannot move to another cluster",
-		`spec: {gateway: true}`:                                     "between storage and gateway",
-		`spec: {external: {address: h}}`:                            "between here and elsewhere",
-		`spec: {kubernetesNodeName: k}`:                             "say where the data is",
-	})
+	check(t, catalog.Node.Type, `spec: {clusterRef: {name: a}, zone: z, capacity: 1Gi}, status: {nodeId: `+id+`}`,
+		false, map[string]string{
+			`spec: {gateway: false, backing: StatefulSet, zone: other}`: "",
+			`spec: {nodeId: ` + strings.ToUpper(id) + `}`:               "",
+			`spec: {nodeId: ` + strings.Repeat("b", 64) + `}`:           "keeps its identity",
+			`spec: {clusterRef: {name: b}}`:                             "cannot move to another cluster",
+			`spec: {gateway: true}`:                                     "between storage and gateway",
+			`spec: {external: {address: h}}`:                            "between here and elsewhere",
+			`spec: {kubernetesNodeName: k}`:                             "say where the data is",
+		})
 	check(t, catalog.Cluster.Type, `spec: {layoutPolicy: Manual, storage: {}}`, false, map[string]string{
 		`spec: {layoutPolicy: null}`: "never returns to Auto", `spec: {storage: null, connectTo: {}}`: "gain or lose",
 	})
@@ -86,23 +91,31 @@ func TestValuesThatWouldNotDecodeAreRefused(t *testing.T) {
 }
 
 func TestAStorageReportFollowsTheRulesOfAStorageVersion(t *testing.T) {
-	const one, two = `{apiServerID: a, encodingVersion: g/v1, decodableVersions: [g/v1]}`, `{apiServerID: b, encodingVersion: g/v2, decodableVersions: [g/v2]}`
+	const one, two = `{apiServerID: a, encodingVersion: g/v1, decodableVersions: [g/v1]}`,
+		`{apiServerID: b, encodingVersion: g/v2, decodableVersions: [g/v2]}`
 	check(t, catalog.StorageReport.Type, ``, true, map[string]string{
-		`status: {storageVersions: [` + one + `], commonEncodingVersion: g/v1}`:                                             "",
-		`status: {storageVersions: [` + one + `,` + two + `]}`:                                                              "",
-		`status: {storageVersions: [` + one + `]}`:                                                                          "commonEncodingVersion must be",
-		`status: {storageVersions: [` + one + `,` + two + `], commonEncodingVersion: g/v1}`:                                 "commonEncodingVersion must be",
-		`status: {storageVersions: [` + one + `,` + one + `], commonEncodingVersion: g/v1}`:                                 "Duplicate",
-		`status: {storageVersions: [{apiServerID: a, encodingVersion: v2, decodableVersions: [v1]}]}`:                       "decode what it encodes",
-		`status: {storageVersions: [{apiServerID: a, encodingVersion: v1, decodableVersions: [v1], servedVersions: [v2]}]}`: "decode what it serves",
-		`status: {storageVersions: [{apiServerID: a, encodingVersion: v2.1, decodableVersions: [v2.1]}]}`:                   "should match",
+		`status: {storageVersions: [` + one +
+			`], commonEncodingVersion: g/v1}`: "",
+		`status: {storageVersions: [` + one + `,` + two +
+			`]}`: "",
+		`status: {storageVersions: [` + one +
+			`]}`: "commonEncodingVersion must be",
+		`status: {storageVersions: [` + one + `,` + two +
+			`], commonEncodingVersion: g/v1}`: "commonEncodingVersion must be",
+		`status: {storageVersions: [` + one + `,` + one +
+			`], commonEncodingVersion: g/v1}`: "Duplicate",
+		`status: {storageVersions: [{apiServerID: a, encodingVersion: v2, decodableVersions: [v1]}]}`: "decode what it encodes",
+		`status: {storageVersions: [{apiServerID: a, encodingVersion: v1, decodableVersions: [v1], " +
+			"servedVersions: [v2]}]}`: "decode what it serves",
+		`status: {storageVersions: [{apiServerID: a, encodingVersion: v2.1, decodableVersions: [v2.1]}]}`: "should match",
 		`metadata: {name: things}`: "<group>.<resource>",
 	})
 }
 
 func TestAReservationIsCheckedAndThenFixed(t *testing.T) {
 	machines := func(count int, properties string) string {
-		return fmt.Sprintf(`specificReservation: [{count: %d, instanceProperties: [{machineType: %s}]}]`, count, properties)
+		return fmt.Sprintf(`specificReservation: [{count: %d, instanceProperties: [{machineType: %s}]}]`, count,
+			properties)
 	}
 	base := `spec: {providerRef: {name: s}, name: r, zone: us-east1-b, ` + machines(1, "m") + `}`
 	check(t, catalog.Reservation.Type, base, true, map[string]string{
@@ -116,7 +129,9 @@ func TestAReservationIsCheckedAndThenFixed(t *testing.T) {
 		`spec: {` + machines(1, "m, localSsds: [{diskSizeGb: 375, interface: SATA}]") + `}`:                "SCSI or NVME",
 		`spec: {` + machines(1, "m, guestAccelerators: [{acceleratorType: t, acceleratorCount: 0}]") + `}`: "at least 1",
 	})
-	check(t, catalog.Reservation.Type, base, false, map[string]string{`spec: {zone: us-east1-c, ` + machines(1, "other") + `}`: ""})
+	check(t, catalog.Reservation.Type, base, false, map[string]string{
+		`spec: {zone: us-east1-c, ` + machines(1, "other") + `}`: "",
+	})
 	check(t, catalog.Reservation.Type, base+`, status: {location: x}`, false, map[string]string{
 		`spec: {deletionPolicy: Retain, providerRef: {name: new}, ` + machines(5, "m") + `}`: "",
 		`spec: {zone: us-east1-c}`:             "cannot be renamed or moved",

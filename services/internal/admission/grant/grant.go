@@ -17,7 +17,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
-// MostUsers bounds a grant's status.inUseBy.
+// MostUsers is the most entries that a grant's status.inUseBy holds.
 const MostUsers = 500
 
 // Reference is one kind in one namespace referring to an object.
@@ -42,12 +42,14 @@ func Allows(spec v1beta1.GarageReferenceGrantSpec, r Reference, namespaceLabels 
 // Covers reports whether a grant's spec.to includes an object of its namespace.
 func Covers(targets []v1beta1.GrantTo, kind, name string) bool {
 	if len(targets) == 0 {
-		return kind != core.KindKey // Keys are shared only by name of kind.
+		return kind != core.KindKey // A grant shares keys only if it names their kind.
 	}
-	return slices.ContainsFunc(targets, func(to v1beta1.GrantTo) bool { return to.Kind == kind && (to.Name == "" || to.Name == name) })
+	return slices.ContainsFunc(targets, func(to v1beta1.GrantTo) bool {
+		return to.Kind == kind && (to.Name == "" || to.Name == name)
+	})
 }
 
-// Checker answers from live reads, and keeps them, so make one for each pass.
+// Checker answers from live reads and caches them, so make a new Checker for each pass.
 type Checker struct {
 	client *kube.Client
 	grants map[string][]*kube.Live[v1beta1.GarageReferenceGrant]
@@ -60,7 +62,7 @@ func NewChecker(client *kube.Client) *Checker {
 }
 
 // Check returns nil if the reference, made in the named field, is allowed. A refusal is a waiting
-// fault with [reason.ReferenceNotPermitted]; any other error means that it is not known.
+// fault with [reason.ReferenceNotPermitted]. Any other error means that the answer is not known.
 func (c *Checker) Check(ctx context.Context, field string, r Reference) error {
 	if r.FromNamespace == r.To.Namespace {
 		return nil
@@ -75,7 +77,8 @@ func (c *Checker) Check(ctx context.Context, field string, r Reference) error {
 	}
 	return fault.Waiting(reason.ReferenceNotPermitted,
 		fmt.Sprintf("%s leads to %s %s, and no grant there allows that", field, r.ToKind, r.To),
-		fmt.Sprintf("add a GarageReferenceGrant to namespace %q from %s in %q to %s", r.To.Namespace, r.FromKind, r.FromNamespace, r.ToKind)).
+		fmt.Sprintf("add a GarageReferenceGrant to namespace %q from %s in %q to %s", r.To.Namespace, r.FromKind,
+			r.FromNamespace, r.ToKind)).
 		For(core.KindGrant, kube.Ref{Namespace: r.To.Namespace})
 }
 

@@ -14,7 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
-// Name is that of both webhook configurations.
+// Name is the name of both webhook configurations.
 const Name = "pitcrew"
 
 // The converter's paths.
@@ -23,13 +23,20 @@ const (
 	PathValidate = "/validate"
 )
 
-// Converted lists the CRDs that have more than one version, with the older version that each serves.
-var Converted = map[string]string{
-	catalog.Cluster.CRDName(): "v1beta1",
-	catalog.Bucket.CRDName():  "v1alpha1",
+// Converted maps the name of each CRD that the converter serves in an older version to that version.
+var Converted = olderVersions()
+
+func olderVersions() map[string]string {
+	versions := map[string]string{}
+	for _, d := range catalog.Kinds {
+		if d.OlderVersion != "" {
+			versions[d.CRDName()] = d.OlderVersion
+		}
+	}
+	return versions
 }
 
-// Address is where the converter listens: a Service on port 443 or, failing that, the URL that its paths are below.
+// Address is where the converter listens: on port 443 of a Service or, if none is named, below a URL.
 type Address struct {
 	Service kube.Ref
 	URL     string
@@ -66,7 +73,9 @@ func (a Address) client(path string) registrationv1.WebhookClientConfig {
 	if a.Service.Name == "" {
 		return registrationv1.WebhookClientConfig{URL: new(strings.TrimSuffix(a.URL, "/") + path)}
 	}
-	return registrationv1.WebhookClientConfig{Service: &registrationv1.ServiceReference{Namespace: a.Service.Namespace, Name: a.Service.Name, Path: &path}}
+	return registrationv1.WebhookClientConfig{
+		Service: &registrationv1.ServiceReference{Namespace: a.Service.Namespace, Name: a.Service.Name, Path: &path},
+	}
 }
 
 // Convert turns on conversion for a CRD that has an older version, and serves that version.
@@ -83,7 +92,9 @@ func (a Address) Convert(crd *apiextensionsv1.CustomResourceDefinition) {
 		Strategy: apiextensionsv1.WebhookConverter,
 		Webhook: &apiextensionsv1.WebhookConversion{
 			ConversionReviewVersions: []string{"v1"},
-			ClientConfig:             &apiextensionsv1.WebhookClientConfig{URL: client.URL, Service: (*apiextensionsv1.ServiceReference)(client.Service)},
+			ClientConfig: &apiextensionsv1.WebhookClientConfig{
+				URL: client.URL, Service: (*apiextensionsv1.ServiceReference)(client.Service),
+			},
 		},
 	}
 }

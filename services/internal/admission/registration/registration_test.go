@@ -13,7 +13,7 @@ func TestAnAddressIsReadBackFromItsRegistration(t *testing.T) {
 		"converter.pitcrew-system.svc": {Service: kube.Ref{Namespace: "pitcrew-system", Name: "converter"}},
 		"::1":                          {URL: "https://[::1]:9443/secret"},
 	} {
-		validating, _ := address.Admission(nil)
+		validating, _ := address.Admission()
 		assert.Equal(t, address, AddressIn(validating))
 		assert.Equal(t, host, address.Host())
 	}

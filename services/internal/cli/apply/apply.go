@@ -1,4 +1,5 @@
-// Package apply is as much of kubectl as someone without it needs: apply, delete, and reading a key's Secret.
+// Package apply stands in for kubectl where it is not installed. It applies and deletes manifests, and reads a key's
+// Secret.
 package apply
 
 import (
@@ -39,7 +40,7 @@ type object struct {
 	body []byte
 }
 
-// observed is what any object tells of its progress.
+// observed is the part of any object that tells how far it has been handled.
 type observed struct {
 	metav1.TypeMeta   `json:",inline"`
 	metav1.ObjectMeta `json:"metadata"`
@@ -51,15 +52,17 @@ type observed struct {
 
 func (o object) String() string { return strings.ToLower(o.Kind) + "/" + o.ref.Name }
 
-// Namespace is where objects go that name none.
+// Namespace is the namespace for objects that name none.
 type Namespace struct {
 	Name string
-	// Stated is true if the user named it, and so expects nothing to happen in another.
+	// Stated is true if the user named the namespace, and so expects nothing to happen in another.
 	Stated bool
 }
 
 // Read finds where each object belongs. It fails, before anything is changed, if any document is unusable.
-func Read(ctx context.Context, client *kube.Client, namespace Namespace, files []manifest.File, out io.Writer) (*Batch, error) {
+func Read(
+	ctx context.Context, client *kube.Client, namespace Namespace, files []manifest.File, out io.Writer,
+) (*Batch, error) {
 	b := &Batch{client: client, out: out}
 	var problems []error
 	for _, file := range files {
@@ -88,9 +91,13 @@ func (b *Batch) add(ctx context.Context, namespace Namespace, u *unstructured.Un
 	if err != nil {
 		return err
 	}
-	o := object{Resource: kube.Resource[observed]{Type: t}, ref: kube.Ref{Namespace: cmp.Or(u.GetNamespace(), namespace.Name), Name: u.GetName()}}
+	o := object{
+		Resource: kube.Resource[observed]{Type: t},
+		ref:      kube.Ref{Namespace: cmp.Or(u.GetNamespace(), namespace.Name), Name: u.GetName()},
+	}
 	if namespace.Stated && !t.ClusterScoped && o.ref.Namespace != namespace.Name {
-		return fmt.Errorf("%s is in namespace %q, and --namespace says %q; leave out one of the two", o, o.ref.Namespace, namespace.Name)
+		return fmt.Errorf("%s is in namespace %q, and --namespace says %q; leave out one of the two", o,
+			o.ref.Namespace, namespace.Name)
 	}
 	o.body, err = u.MarshalJSON()
 	b.objects = append(b.objects, o)
@@ -118,13 +125,17 @@ func (b *Batch) discover(ctx context.Context, u *unstructured.Unstructured) (kub
 	}
 	for _, r := range served.APIResources {
 		if r.Kind == kind.Kind && !strings.Contains(r.Name, "/") {
-			return kube.Type{Group: kind.Group, Version: kind.Version, Kind: r.Kind, Plural: r.Name, ClusterScoped: !r.Namespaced}, nil
+			return kube.Type{
+				Group: kind.Group, Version: kind.Version, Kind: r.Kind, Plural: r.Name, ClusterScoped: !r.Namespaced,
+			}, nil
 		}
 	}
-	return kube.Type{}, fmt.Errorf("the API has no kind %q in %q; check the spelling with `pitcrew validate`", kind.Kind, u.GetAPIVersion())
+	return kube.Type{},
+		fmt.Errorf("the API has no kind %q in %q; check the spelling with `pitcrew validate`", kind.Kind,
+			u.GetAPIVersion())
 }
 
-// each goes on past a failure, so that one bad object holds up no other.
+// each calls do for every object, and goes on past a failure so that one bad object holds up no other.
 func (b *Batch) each(done string, do func(object) error) error {
 	var problems []error
 	for _, o := range b.objects {
@@ -155,7 +166,8 @@ func (b *Batch) Delete(ctx context.Context) error {
 	})
 }
 
-// Await waits until each object is gone, or each of Pitcrew's is Ready, and says of any that is not what it is waiting for.
+// Await waits until each object is gone or, if gone is false, until each object of Pitcrew's kinds is Ready.
+// The error says what the remaining objects are waiting for.
 func (b *Batch) Await(ctx context.Context, gone bool, patience time.Duration) error {
 	deadline, done := time.Now().Add(patience), "is ready"
 	if gone {
@@ -169,22 +181,28 @@ func (b *Batch) Await(ctx context.Context, gone bool, patience time.Duration) er
 			}
 			waiting := errors.New("it does not exist")
 			if live != nil {
-				waiting = live.Object.waiting(gone)
+				waiting = live.Object.waitingFor(gone)
 			}
-			if waiting == nil || time.Now().After(deadline) || !service.Sleep(ctx, 100*time.Millisecond) {
+			if waiting == nil || time.Now().After(deadline) {
+				return waiting
+			}
+			service.Sleep(ctx, 100*time.Millisecond)
+			if ctx.Err() != nil {
 				return waiting
 			}
 		}
 	})
 }
 
-func (o *observed) waiting(gone bool) error {
+// waitingFor says what an object that exists is waiting for, or returns nil if there is no need to wait.
+func (o *observed) waitingFor(gone bool) error {
 	// Others' kinds need not have a Ready condition, so waiting for one could be in vain.
 	ours := slices.ContainsFunc(catalog.Own, func(t kube.Type) bool { return t.Group == o.GroupVersionKind().Group })
 	if !gone && (!ours || o.Status.ObservedGeneration == nil || status.IsReady(o.Status.Conditions, o.Generation)) {
 		return nil
 	}
-	if ready := meta.FindStatusCondition(o.Status.Conditions, status.Ready); ready != nil && ready.ObservedGeneration == o.Generation {
+	ready := meta.FindStatusCondition(o.Status.Conditions, status.Ready)
+	if ready != nil && ready.ObservedGeneration == o.Generation {
 		return errors.New("still waiting: " + ready.Message)
 	}
 	return errors.New("still waiting: no service has handled it yet")

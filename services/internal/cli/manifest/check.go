@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strings"
 
@@ -48,9 +50,24 @@ func (r Report) Errors() int {
 	return len(slices.DeleteFunc(slices.Clone(r.Problems), func(p Problem) bool { return p.Warning }))
 }
 
+// Print writes the problems and then a summary. If there is an error, or with strict a warning, the summary is
+// returned as an error instead.
+func (r Report) Print(out io.Writer, strict bool) error {
+	for _, problem := range r.Problems {
+		fmt.Fprintln(out, problem)
+	}
+	summary := fmt.Sprintf("objects checked: %d, of other kinds: %d, errors: %d, warnings: %d",
+		r.Checked, r.Skipped, r.Errors(), len(r.Problems)-r.Errors())
+	if r.Errors() > 0 || strict && len(r.Problems) > 0 {
+		return errors.New(summary)
+	}
+	fmt.Fprintln(out, summary)
+	return nil
+}
+
 // Check judges each object as its creation in a cluster would be judged.
 func Check(ctx context.Context, files []File) (Report, error) {
-	catalog, err := crdschema.Load()
+	schemas, err := crdschema.Load()
 	if err != nil {
 		return Report{}, err
 	}
@@ -62,38 +79,41 @@ func Check(ctx context.Context, files []File) (Report, error) {
 				continue
 			}
 			for _, object := range doc.Objects {
-				if !object.ours(catalog) {
+				if !object.ours(schemas) {
 					report.Skipped++
 					continue
 				}
 				report.Checked++
-				report.Problems = append(report.Problems, object.problems(file, object.judge(ctx, catalog))...)
+				report.Problems = append(report.Problems, object.problems(file, object.judge(ctx, schemas))...)
 			}
 		}
 	}
 	return report, nil
 }
 
-// unreadable passes over what is found in a directory and is plainly not ours, such as another chart's template.
+// unreadable returns the problem of a document that does not parse. It returns none for a document that was found in
+// a directory and is plainly not ours, such as another chart's template.
 func (d *Document) unreadable(file File) []Problem {
-	if !file.Named && !bytes.Contains(d.text, []byte(core.Group)) && !bytes.Contains(d.text, []byte("ComputeReservation")) {
+	mentions := func(word string) bool { return bytes.Contains(d.text, []byte(word)) }
+	if !file.Named && !mentions(core.Group) && !mentions("ComputeReservation") {
 		return nil
 	}
 	return []Problem{d.SyntaxProblem(file)}
 }
 
-// ours is also true of an object with a mistyped kind or group, which would otherwise go unchecked.
-func (o Object) ours(catalog crdschema.Catalog) bool {
-	return strings.HasPrefix(o.GetAPIVersion(), core.Group) || current(catalog, o.GetKind()) != ""
+// ours reports whether an object is of one of Pitcrew's kinds.
+// It is also true if only the kind or only the group is mistyped, since the object would otherwise go unchecked.
+func (o Object) ours(schemas crdschema.Schemas) bool {
+	return strings.HasPrefix(o.GetAPIVersion(), core.Group) || storageVersion(schemas, o.GetKind()) != ""
 }
 
 func (o Object) typeMeta() metav1.TypeMeta {
 	return metav1.TypeMeta{APIVersion: o.GetAPIVersion(), Kind: o.GetKind()}
 }
 
-// current returns the storage version of a kind, or "" if the kind is not ours.
-func current(catalog crdschema.Catalog, kind string) string {
-	for known, s := range catalog {
+// storageVersion returns the storage version of a kind, or "" if the kind is not ours.
+func storageVersion(schemas crdschema.Schemas, kind string) string {
+	for known, s := range schemas {
 		if known.Kind == kind {
 			return s.Storage
 		}
@@ -101,22 +121,23 @@ func current(catalog crdschema.Catalog, kind string) string {
 	return ""
 }
 
-func (o Object) judge(ctx context.Context, catalog crdschema.Catalog) admission.Verdict {
-	rules := catalog[o.typeMeta()]
+func (o Object) judge(ctx context.Context, schemas crdschema.Schemas) admission.Verdict {
+	rules := schemas[o.typeMeta()]
 	if rules == nil || !rules.Served {
-		return admission.Verdict{Faults: field.ErrorList{o.unknownType(catalog)}}
+		return admission.Verdict{Faults: field.ErrorList{o.unknownType(schemas)}}
 	}
-	normal := o.DeepCopy().Object
-	delete(normal, "status") // A create ignores it.
+	normalized := o.DeepCopy().Object
+	delete(normalized, "status") // A create ignores it.
 	var faults field.ErrorList
-	for _, path := range rules.Normalize(normal) {
-		faults = append(faults, field.Forbidden(field.NewPath(path), "there is no such field; "+o.respelling(rules, path)))
+	for _, path := range rules.Normalize(normalized) {
+		faults = append(faults,
+			field.Forbidden(field.NewPath(path), "there is no such field; "+o.unknownFieldRemedy(rules, path)))
 	}
-	verdict, err := admission.Whole(ctx, rules, nil, normal, admission.NoClusters)
+	verdict, err := admission.Whole(ctx, rules, nil, normalized, admission.NoClusters)
 	if err != nil {
 		verdict.Faults = field.ErrorList{field.Invalid(field.NewPath("spec"), field.OmitValueType{}, err.Error())}
 	} else if len(verdict.Faults) == 0 {
-		verdict.Faults = rules.Rules(ctx, nil, normal)
+		verdict.Faults = rules.Rules(ctx, nil, normalized)
 	}
 	verdict.Faults = append(faults, verdict.Faults...)
 	return verdict
@@ -125,7 +146,8 @@ func (o Object) judge(ctx context.Context, catalog crdschema.Catalog) admission.
 func (o Object) problems(file File, verdict admission.Verdict) []Problem {
 	var problems []Problem
 	add := func(path, message string, warning bool) {
-		problems = append(problems, Problem{file.Name(), o.line(path), warning, strings.TrimSpace(o.GetKind() + " " + o.GetName()), path, message})
+		object := strings.TrimSpace(o.GetKind() + " " + o.GetName())
+		problems = append(problems, Problem{file.Name(), o.line(path), warning, object, path, message})
 	}
 	for _, fault := range verdict.Faults {
 		message := fault.ErrorBody()
@@ -138,6 +160,8 @@ func (o Object) problems(file File, verdict admission.Verdict) []Problem {
 		path, message, _ := strings.Cut(warning, ": ")
 		add(path, message, true)
 	}
-	slices.SortStableFunc(problems, func(a, b Problem) int { return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Field, b.Field)) })
+	slices.SortStableFunc(problems, func(a, b Problem) int {
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Field, b.Field))
+	})
 	return problems
 }

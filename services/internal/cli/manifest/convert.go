@@ -20,7 +20,7 @@ type Converted struct {
 	Text []byte
 	// Changed counts the objects that have a new version.
 	Changed int
-	// Problems are the objects that could not be converted, and are in Text as they were.
+	// Problems are about the objects that could not be converted. Text holds those objects as they were.
 	Problems []Problem
 }
 
@@ -31,23 +31,27 @@ func Convert(file File, clusterVersion string) Converted {
 	for _, doc := range file.Documents {
 		text, before := doc.text, out.Changed
 		if doc.Err != nil {
-			out.Text, out.Problems = append(out.Text, text...), append(out.Problems, doc.unreadable(file)...)
+			out.Text = append(out.Text, text...)
+			out.Problems = append(out.Problems, doc.unreadable(file)...)
 			continue
 		}
 		for _, object := range doc.Objects {
-			if faults := object.mistypedKind(); len(faults) > 0 { // Passing over it would leave it in its old version without a word.
-				out.Problems = append(out.Problems, object.problems(file, admission.Verdict{Faults: faults})...)
-			} else if target := object.target(clusterVersion); target != object.GetAPIVersion() {
-				faults := object.convert(target)
-				if out.Problems = append(out.Problems, object.problems(file, admission.Verdict{Faults: faults})...); len(faults) == 0 {
+			// An object with a mistyped kind is a problem, since it would silently stay in its old version.
+			faults := object.mistypedKind()
+			if target := object.target(clusterVersion); len(faults) == 0 && target != object.GetAPIVersion() {
+				faults = object.convert(target)
+				if len(faults) == 0 {
 					out.Changed++
 				}
 			}
+			out.Problems = append(out.Problems, object.problems(file, admission.Verdict{Faults: faults})...)
 		}
 		if out.Changed > before {
-			var err error
-			if text, err = doc.render(); err != nil {
-				text, out.Problems = doc.text, append(out.Problems, Problem{File: file.Name(), Line: doc.firstLine, Message: err.Error()})
+			rendered, err := doc.render()
+			if err != nil {
+				out.Problems = append(out.Problems, Problem{File: file.Name(), Line: doc.firstLine, Message: err.Error()})
+			} else {
+				text = rendered
 			}
 		}
 		out.Text = append(out.Text, text...)
@@ -124,21 +128,23 @@ func nameBuckets(key map[string]any) {
 // The versions give edge gateways different numbers of replicas by default.
 const legacyEdgeReplicas, currentEdgeReplicas = int64(3), int64(2)
 
-// moveTier follows a cluster's conversion in its nodes, and keeps its meaning where the defaults differ.
+// moveTier moves a converted cluster's YAML nodes to their new places. Where the versions' defaults differ, it writes
+// out the old default, so that the cluster keeps its meaning. The direction is to v1beta2 if up is true.
 func (o Object) moveTier(converted *unstructured.Unstructured, up bool) {
-	flat, replicas, meant := converted.Object, []string{"spec", "replicas"}, currentEdgeReplicas
+	legacy, replicas, meant := converted.Object, []string{"spec", "replicas"}, currentEdgeReplicas
 	if up {
-		flat, replicas, meant = o.Object, []string{"spec", "gateway", "replicas"}, legacyEdgeReplicas
+		legacy, replicas, meant = o.Object, []string{"spec", "gateway", "replicas"}, legacyEdgeReplicas
 	}
-	edge, _, _ := unstructured.NestedBool(flat, "spec", "gateway")
+	edge, _, _ := unstructured.NestedBool(legacy, "spec", "gateway")
 	if n, _, _ := unstructured.NestedFieldNoCopy(converted.Object, replicas...); edge && n == nil {
 		_ = unstructured.SetNestedField(converted.Object, meant, replicas...) // Conversion made its parents.
 	}
 	if up && !edge && !hasField(converted, "connectTo") && !hasField(converted, "storage") {
-		_ = unstructured.SetNestedMap(converted.Object, map[string]any{}, "spec", "storage") // v1beta1 has the tier by default.
+		// v1beta1 has the tier by default.
+		_ = unstructured.SetNestedMap(converted.Object, map[string]any{}, "spec", "storage")
 	}
 	if !up && !edge {
-		unstructured.RemoveNestedField(converted.Object, "spec", "gateway") // False goes without saying.
+		unstructured.RemoveNestedField(converted.Object, "spec", "gateway") // False is the default.
 	}
 	expandAliases(o.doc.root)
 	relocate(o.node, convert.Moves(edge), up)

@@ -28,7 +28,7 @@ type Document struct {
 	firstLine int
 	isJSON    bool
 	value     map[string]any
-	root      *yaml.Node // For positions, order and comments only: values are read as kubectl reads them.
+	root      *yaml.Node // It gives positions, order and comments only. Values are read as kubectl reads them.
 }
 
 // Object is one Kubernetes object of any kind.
@@ -83,7 +83,8 @@ func (d *Document) parse() error {
 	data := d.text
 	var err error
 	if !d.isJSON {
-		if data, err = kubeyaml.YAMLToJSON(d.text); err != nil {
+		data, err = kubeyaml.YAMLToJSON(d.text)
+		if err != nil {
 			return err
 		}
 	}
@@ -92,10 +93,14 @@ func (d *Document) parse() error {
 		return err
 	}
 	d.root = new(yaml.Node)
-	decoder := yaml.NewDecoder(bytes.NewReader(bytes.ReplaceAll(d.text, []byte("\r\n"), []byte("\n")))) // It misplaces comments after CRLF.
-	// JSON that is not also YAML only goes without line numbers.
-	if err := decoder.Decode(d.root); !d.isJSON && err == nil && !errors.Is(decoder.Decode(new(yaml.Node)), io.EOF) {
-		return errors.New("more follows the end of this document; put --- on a line of its own between documents")
+	// The decoder misplaces comments after CRLF.
+	decoder := yaml.NewDecoder(bytes.NewReader(bytes.ReplaceAll(d.text, []byte("\r\n"), []byte("\n"))))
+	// JSON that is not also YAML fails here, and then merely has no line numbers.
+	err = decoder.Decode(d.root)
+	if err == nil && !d.isJSON {
+		if err := decoder.Decode(new(yaml.Node)); !errors.Is(err, io.EOF) {
+			return errors.New("more follows the end of this document; put --- on a line of its own between documents")
+		}
 	}
 	top := new(yaml.Node)
 	if len(d.root.Content) > 0 {
@@ -114,7 +119,8 @@ func (d *Document) collect(value any, node *yaml.Node) {
 	items, _ := value.([]any)
 	if fields, isObject := value.(map[string]any); isObject {
 		var isList bool
-		if items, isList = fields["items"].([]any); !isList && (fields["kind"] != nil || fields["apiVersion"] != nil) {
+		items, isList = fields["items"].([]any)
+		if !isList && (fields["kind"] != nil || fields["apiVersion"] != nil) {
 			d.Objects = append(d.Objects, Object{unstructured.Unstructured{Object: fields}, node, d})
 		}
 		_, node = member(node, "items")

@@ -55,7 +55,8 @@ func Load(paths []string, stdin io.Reader) ([]File, error) {
 	return files, nil
 }
 
-// expand returns the manifests below a directory, outside hidden ones such as .git, or else root itself.
+// expand returns the manifests below a directory, skipping hidden directories such as .git.
+// If root is not a directory, it returns root itself.
 func expand(root string) ([]string, error) {
 	if root == Stdin {
 		return []string{root}, nil
@@ -88,7 +89,8 @@ func read(path string, stdin io.Reader) ([]byte, error) {
 		defer file.Close()
 		source = file
 	}
-	text, err := io.ReadAll(io.LimitReader(transform.NewReader(source, unicode.BOMOverride(transform.Nop)), maxFileBytes+1))
+	decoded := transform.NewReader(source, unicode.BOMOverride(transform.Nop))
+	text, err := io.ReadAll(io.LimitReader(decoded, maxFileBytes+1))
 	if err != nil {
 		return nil, fmt.Errorf("read %s: %w", path, err)
 	}

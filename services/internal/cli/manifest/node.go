@@ -10,7 +10,7 @@ import (
 
 const mergeKey = "<<"
 
-// member returns the key and value of a mapping's entry, or nil twice.
+// member returns the key and value of a mapping's entry. Both are nil if there is no such entry.
 func member(mapping *yaml.Node, name string) (key, value *yaml.Node) {
 	if mapping == nil || mapping.Kind != yaml.MappingNode {
 		return nil, nil
@@ -44,7 +44,7 @@ func (o Object) line(path string) int {
 	return o.doc.firstLine + max(line, 1) - 1
 }
 
-// descend follows the first step of a path. It goes by the keys that there are, since a key may hold dots.
+// descend follows the first step of a path. It matches the node's keys against the path, since a key may hold dots.
 func descend(node *yaml.Node, path string) (key, value *yaml.Node, below string) {
 	for i, child := range node.Content {
 		steps, next := []string{fmt.Sprintf("[%d]", i)}, child
@@ -55,7 +55,8 @@ func descend(node *yaml.Node, path string) (key, value *yaml.Node, below string)
 			steps, next = []string{"." + child.Value, "[" + child.Value + "]"}, node.Content[i+1]
 		}
 		for _, step := range steps {
-			if below, found := strings.CutPrefix(path, step); found && (below == "" || below[0] == '.' || below[0] == '[') {
+			below, found := strings.CutPrefix(path, step)
+			if found && (below == "" || below[0] == '.' || below[0] == '[') {
 				return child, next, below
 			}
 		}

@@ -16,7 +16,8 @@ func ConvertAll(files []File, clusterVersion string) ([]Converted, []Problem) {
 	var problems []Problem
 	for _, file := range files {
 		converted := Convert(file, clusterVersion)
-		all, problems = append(all, converted), append(problems, converted.Problems...)
+		all = append(all, converted)
+		problems = append(problems, converted.Problems...)
 	}
 	return all, problems
 }

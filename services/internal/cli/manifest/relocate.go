@@ -56,7 +56,7 @@ func lookup(node *yaml.Node, path []string) *yaml.Node {
 // addMember inserts an entry at an even position of a mapping, and returns its empty value.
 func addMember(mapping *yaml.Node, name string, at int) *yaml.Node {
 	key, value := new(yaml.Node), new(yaml.Node)
-	respell(key, name)
+	setScalar(key, name)
 	mapping.Content = slices.Insert(mapping.Content, at, key, value)
 	return value
 }
@@ -64,7 +64,8 @@ func addMember(mapping *yaml.Node, name string, at int) *yaml.Node {
 // expandAliases drops anchors, since a move could put one after its alias. An alias becomes an
 // empty node, and a merge an unknown key, which conform fills in from the value.
 func expandAliases(node *yaml.Node) {
-	if node.Anchor = ""; node.Kind == yaml.AliasNode {
+	node.Anchor = ""
+	if node.Kind == yaml.AliasNode {
 		reshape(node, 0)
 	}
 	for _, child := range node.Content {

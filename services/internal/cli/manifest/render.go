@@ -42,18 +42,19 @@ func (d *Document) render() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return text, d.saidBy(text)
+	return text, d.verify(text)
 }
 
-// saidBy reads rendered text back, so that no quirk of the encoder can change a value unseen.
-func (d *Document) saidBy(text []byte) error {
+// verify reads rendered text back, so that no quirk of the encoder can change a value unnoticed.
+func (d *Document) verify(text []byte) error {
 	again := Document{text: text, isJSON: d.isJSON}
 	if err := again.parse(); err != nil {
 		return fmt.Errorf("converted, it would be refused: %s", lineInErr.ReplaceAllString(err.Error(), ""))
 	}
 	want, _ := json.Marshal(d.value) // Both were decoded from JSON.
 	if got, _ := json.Marshal(again.value); !bytes.Equal(want, got) {
-		return errors.New("writing it out would change a value; put its multi-line strings in double quotes, or convert it by hand")
+		return errors.New(
+			"writing it out would change a value; put its multi-line strings in double quotes, or convert it by hand")
 	}
 	return nil
 }
@@ -73,7 +74,8 @@ func (d *Document) indent() string {
 // hasFlushSequence reports whether the author puts a list's dashes directly under its key.
 func hasFlushSequence(node *yaml.Node) bool {
 	for i, child := range node.Content {
-		if node.Kind == yaml.MappingNode && i%2 == 1 && child.Kind == yaml.SequenceNode && child.Column == node.Content[i-1].Column || hasFlushSequence(child) {
+		isList := node.Kind == yaml.MappingNode && i%2 == 1 && child.Kind == yaml.SequenceNode
+		if isList && child.Column == node.Content[i-1].Column || hasFlushSequence(child) {
 			return true
 		}
 	}
@@ -109,32 +111,37 @@ func conform(node *yaml.Node, value any) {
 		node.Content = items
 	case string:
 		if node.Kind != yaml.ScalarNode || node.Value != value {
-			respell(node, value)
+			setScalar(node, value)
 		}
 		if node.Style == yaml.FoldedStyle && strings.Contains(strings.TrimSuffix(value, "\n"), "\n") {
 			node.Style = yaml.LiteralStyle // The encoder would add a line break before an indented line.
 		}
 	default:
 		if node.Kind != yaml.ScalarNode {
-			respell(node, value)
+			setScalar(node, value)
 		}
 	}
 }
 
 // conformEntry moves the comment of a value that becomes a block to its key, where it can stay.
 func conformEntry(key, node *yaml.Node, value any) {
-	if conform(node, value); node.Kind != yaml.ScalarNode && node.Style != yaml.FlowStyle && len(node.Content) > 0 && key.LineComment == "" {
+	conform(node, value)
+	isBlock := node.Kind != yaml.ScalarNode && node.Style != yaml.FlowStyle && len(node.Content) > 0
+	if isBlock && key.LineComment == "" {
 		key.LineComment, node.LineComment = node.LineComment, ""
 	}
 }
 
+// reshape empties a node that is not of the given kind, and keeps its comments.
 func reshape(node *yaml.Node, kind yaml.Kind) {
 	if node.Kind != kind {
-		*node = yaml.Node{Kind: kind, HeadComment: node.HeadComment, LineComment: node.LineComment, FootComment: node.FootComment}
+		*node = yaml.Node{
+			Kind: kind, HeadComment: node.HeadComment, LineComment: node.LineComment, FootComment: node.FootComment,
+		}
 	}
 }
 
-func respell(node *yaml.Node, scalar any) {
+func setScalar(node *yaml.Node, scalar any) {
 	var fresh yaml.Node
 	_ = fresh.Encode(scalar) // A JSON scalar always encodes.
 	reshape(node, yaml.ScalarNode)
@@ -147,7 +154,8 @@ func orderedJSON(node *yaml.Node, value any) []byte {
 	switch value := value.(type) {
 	case map[string]any:
 		for entry := range slices.Chunk(node.Content, 2) {
-			parts = append(parts, fmt.Appendf(nil, "%s:%s", orderedJSON(entry[0], entry[0].Value), orderedJSON(entry[1], value[entry[0].Value])))
+			key, inner := orderedJSON(entry[0], entry[0].Value), orderedJSON(entry[1], value[entry[0].Value])
+			parts = append(parts, fmt.Appendf(nil, "%s:%s", key, inner))
 		}
 		return fmt.Appendf(nil, "{%s}", bytes.Join(parts, []byte(",")))
 	case []any:

@@ -15,11 +15,12 @@ import (
 )
 
 // unknownType words the fault of an object whose kind and version have no schema.
-func (o Object) unknownType(catalog crdschema.Catalog) *field.Error {
-	at, storage := field.NewPath("apiVersion"), current(catalog, o.GetKind())
+func (o Object) unknownType(schemas crdschema.Schemas) *field.Error {
+	at, storage := field.NewPath("apiVersion"), storageVersion(schemas, o.GetKind())
 	switch {
-	case catalog[o.typeMeta()] != nil:
-		return field.Invalid(at, o.GetAPIVersion(), "this version is no longer served; `pitcrew convert` rewrites it as "+storage)
+	case schemas[o.typeMeta()] != nil:
+		return field.Invalid(at, o.GetAPIVersion(),
+			"this version is no longer served; `pitcrew convert` rewrites it as "+storage)
 	case storage != "":
 		return field.Invalid(at, o.GetAPIVersion(), "the kind has no such version; use "+storage)
 	}
@@ -50,8 +51,8 @@ func (o Object) mistypedKind() field.ErrorList {
 	return field.ErrorList{o.unknownKind()}
 }
 
-// pasted lists what an editor or a web page slips into YAML, of which the parser's message gives no hint.
-var pasted = []struct {
+// pasteErrors lists what an editor or a web page slips into YAML. The parser's messages give no hint of these.
+var pasteErrors = []struct {
 	*regexp.Regexp
 	remedy string
 }{
@@ -63,7 +64,7 @@ var pasted = []struct {
 
 // syntaxRemedy returns the end of the message about text that does not parse, or nothing.
 func syntaxRemedy(text []byte) string {
-	for _, slip := range pasted {
+	for _, slip := range pasteErrors {
 		if slip.Match(text) {
 			return "; " + slip.remedy
 		}
@@ -71,7 +72,7 @@ func syntaxRemedy(text []byte) string {
 	return ""
 }
 
-// formerNames are fields that older manifests use, by their last name or names, with what to do now.
+// formerNames maps the end of the path of a field that older manifests use to what to do now.
 var formerNames = map[string]string{
 	"admin.enabled":                      "remove it, as the Admin API is always on",
 	"bucketNamespace":                    "write bucketRef.namespace",
@@ -84,8 +85,8 @@ var formerNames = map[string]string{
 
 var position = regexp.MustCompile(`\[\d+\]`)
 
-// respelling returns the remedy for an unknown field.
-func (o Object) respelling(rules *crdschema.Schema, path string) string {
+// unknownFieldRemedy returns the remedy for an unknown field.
+func (o Object) unknownFieldRemedy(rules *crdschema.Schema, path string) string {
 	if moved := o.movedTo(path); moved != "" {
 		return moved
 	}
@@ -109,7 +110,8 @@ func (o Object) movedTo(path string) string {
 	gateway, _, _ := unstructured.NestedFieldNoCopy(o.Object, "spec", "gateway")
 	_, connects, _ := unstructured.NestedFieldNoCopy(o.Object, "spec", "connectTo")
 	for _, move := range convert.Moves(connects && gateway != nil) {
-		switch from, to := strings.Join(move.V1beta1, "."), strings.Join(move.V1beta2, "."); path {
+		from, to := strings.Join(move.V1beta1, "."), strings.Join(move.V1beta2, ".")
+		switch path {
 		case from:
 			return "v1beta2 has it at " + to
 		case to:
@@ -122,7 +124,7 @@ func (o Object) movedTo(path string) string {
 	return ""
 }
 
-// nearest returns the candidate that name is most likely a slip for, or "".
+// nearest returns the candidate of which name is most likely a misspelling, or "".
 func nearest(name string, candidates []string) string {
 	best, least := "", min(3, len(name)/2)
 	for _, candidate := range candidates {

@@ -17,16 +17,16 @@ import (
 
 const injectCA = "cert-manager.io/inject-ca-from"
 
-func (p *plan) operator(ctx context.Context) error {
-	rival, err := holder(ctx, p.client)
+func (p *plan) checkOperator(ctx context.Context) error {
+	running, err := leaseHolder(ctx, p.client)
 	if err != nil {
 		return fmt.Errorf("look for garage-operator's Lease: %w", err)
 	}
-	if rival != "" {
-		p.block("garage-operator is running (%s); scale its Deployment to 0", rival)
+	if running != "" {
+		p.block("garage-operator is running (%s); scale its Deployment to 0", running)
 		return nil
 	}
-	// Without leader election it holds no Lease.
+	// Without leader election, garage-operator holds no Lease.
 	pods, err := kube.Pod.List(ctx, p.client, "", core.LabelAppName+"=garage-operator")
 	for _, pod := range pods {
 		if pod.Object.Status.Phase == corev1.PodRunning {
@@ -36,69 +36,85 @@ func (p *plan) operator(ctx context.Context) error {
 	return err
 }
 
-func (p *plan) webhooks(ctx context.Context) error {
-	err := dropWebhooks(ctx, p, "Validating", func(c *admissionv1.ValidatingWebhookConfiguration) (dropped, kept int) {
-		before := len(c.Webhooks)
-		c.Webhooks = slices.DeleteFunc(c.Webhooks, func(w admissionv1.ValidatingWebhook) bool { return isOld(w.Name, w.Rules) })
-		return before - len(c.Webhooks), len(c.Webhooks)
-	})
+func (p *plan) checkWebhooks(ctx context.Context) error {
+	err := dropWebhooks(ctx, p, kube.ValidatingWebhooks, dropValidating)
 	if err != nil {
 		return err
 	}
-	return dropWebhooks(ctx, p, "Mutating", func(c *admissionv1.MutatingWebhookConfiguration) (dropped, kept int) {
-		before := len(c.Webhooks)
-		c.Webhooks = slices.DeleteFunc(c.Webhooks, func(w admissionv1.MutatingWebhook) bool { return isOld(w.Name, w.Rules) })
-		return before - len(c.Webhooks), len(c.Webhooks)
+	return dropWebhooks(ctx, p, kube.MutatingWebhooks, dropMutating)
+}
+
+func dropValidating(c *admissionv1.ValidatingWebhookConfiguration) (dropped, kept int) {
+	before := len(c.Webhooks)
+	c.Webhooks = slices.DeleteFunc(c.Webhooks, func(w admissionv1.ValidatingWebhook) bool {
+		return isOperatorWebhook(w.Name, w.Rules)
 	})
+	return before - len(c.Webhooks), len(c.Webhooks)
 }
 
-// isOld knows garage-operator's webhooks from a policy engine's on the same kinds by kubebuilder's suffix.
-func isOld(name string, rules []admissionv1.RuleWithOperations) bool {
-	return name == "vmanagedpvcfinalizer.kb.io" || strings.HasSuffix(name, ".kb.io") &&
-		slices.ContainsFunc(rules, func(rule admissionv1.RuleWithOperations) bool { return slices.Contains(rule.APIGroups, core.Group) })
+func dropMutating(c *admissionv1.MutatingWebhookConfiguration) (dropped, kept int) {
+	before := len(c.Webhooks)
+	c.Webhooks = slices.DeleteFunc(c.Webhooks, func(w admissionv1.MutatingWebhook) bool {
+		return isOperatorWebhook(w.Name, w.Rules)
+	})
+	return before - len(c.Webhooks), len(c.Webhooks)
 }
 
+// isOperatorWebhook reports whether a webhook is garage-operator's.
+// Kubebuilder's suffix tells it from a policy engine's webhook on the same kinds.
+func isOperatorWebhook(name string, rules []admissionv1.RuleWithOperations) bool {
+	onGarageKinds := func(rule admissionv1.RuleWithOperations) bool { return slices.Contains(rule.APIGroups, core.Group) }
+	return name == "vmanagedpvcfinalizer.kb.io" ||
+		strings.HasSuffix(name, ".kb.io") && slices.ContainsFunc(rules, onGarageKinds)
+}
+
+// dropWebhooks plans to remove garage-operator's webhooks, and to delete a configuration that has no others.
 func dropWebhooks[T any, P interface {
 	*T
 	DeepCopy() *T
-}](ctx context.Context, p *plan, sort string, drop func(*T) (dropped, kept int)) error {
-	kind := sort + "WebhookConfiguration"
-	resource := kube.Resource[T]{Type: kube.Type{Group: admissionv1.GroupName, Version: "v1", Kind: kind, Plural: strings.ToLower(kind) + "s", ClusterScoped: true}}
+}](ctx context.Context, p *plan, resource kube.Resource[T], drop func(*T) (dropped, kept int)) error {
 	configurations, err := resource.List(ctx, p.client, "", "")
 	for _, live := range configurations {
-		switch dropped, kept := drop(P(live.Object).DeepCopy()); {
+		dropped, kept := drop(P(live.Object).DeepCopy())
+		switch {
 		case dropped > 0 && kept > 0:
 			edit(p, live, "remove garage-operator's webhooks", func(c *T) { drop(c) })
 		case dropped > 0:
-			p.steps = append(p.steps, step{fmt.Sprintf("%s %s: delete it, since nothing answers its webhooks", kind, live.Meta().GetName()), live.Delete})
+			what := fmt.Sprintf("%s %s: delete it, since nothing answers its webhooks", resource.Kind,
+				live.Meta().GetName())
+			p.steps = append(p.steps, step{what, live.Delete})
 		}
 	}
 	return err
 }
 
-func (p *plan) definitions(ctx context.Context) error {
+func (p *plan) checkCRDs(ctx context.Context) error {
 	release := ""
 	for _, kind := range catalog.Public {
 		if kind.Group != core.Group {
 			continue
 		}
-		live, err := kube.CRD.Get(ctx, p.client, kube.Ref{Name: kind.Plural + "." + kind.Group})
+		live, err := kube.CRD.Get(ctx, p.client, kube.Ref{Name: kind.CRDName()})
 		if err != nil {
 			return err
 		}
 		if live == nil {
-			return fmt.Errorf("the CRD of %s is not installed, so there is no garage-operator 0.7 to take over; run `pitcrew install`", kind.Kind)
+			return fmt.Errorf("the CRD of %s is not installed, so there is no garage-operator 0.7 to take over; "+
+				"run `pitcrew install`", kind.Kind)
 		}
 		annotations := live.Object.Annotations
 		if source := annotations[injectCA]; source != "" && !strings.Contains(source, "pitcrew") {
-			edit(p, live, "stop cert-manager from injecting garage-operator's CA", func(crd *apiextensionsv1.CustomResourceDefinition) { delete(crd.Annotations, injectCA) })
+			edit(p, live, "stop cert-manager from injecting garage-operator's CA",
+				func(crd *apiextensionsv1.CustomResourceDefinition) { delete(crd.Annotations, injectCA) })
 		}
-		if name := annotations["meta.helm.sh/release-name"]; name != "" && annotations["helm.sh/resource-policy"] != "keep" {
+		name := annotations["meta.helm.sh/release-name"]
+		if name != "" && annotations["helm.sh/resource-policy"] != "keep" {
 			release = name
 		}
 	}
 	if release != "" {
-		p.note("The CRDs belong to Helm release %s. Do not uninstall it: that would delete them, with every cluster, bucket and key", release)
+		p.note("The CRDs belong to Helm release %s. Do not uninstall it: that would delete them, with every cluster, "+
+			"bucket and key", release)
 	}
 	return nil
 }

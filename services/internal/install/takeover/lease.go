@@ -24,21 +24,21 @@ const LeaseName = "150a9873." + core.Group
 // recheck is how long an answer about the Lease is trusted.
 const recheck = 3 * time.Second
 
-// holder says who holds garage-operator's Lease, or nothing if no one does.
-func holder(ctx context.Context, client *kube.Client) (string, error) {
+// leaseHolder says who holds garage-operator's Lease, or returns "" if no one does.
+func leaseHolder(ctx context.Context, client *kube.Client) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	result := kube.Lease.Request(client, "GET", kube.Ref{}).Param("fieldSelector", "metadata.name="+LeaseName).Do(ctx)
-	body, err := result.Raw()
+	request := kube.Lease.Request(client, "GET", kube.Ref{}).Param("fieldSelector", "metadata.name="+LeaseName)
+	body, err := request.Do(ctx).Raw()
 	var leases coordinationv1.LeaseList
 	if err == nil {
 		err = json.Unmarshal(body, &leases)
 	}
 	for _, lease := range leases.Items {
-		spec := lease.Spec
-		if spec.HolderIdentity != nil && *spec.HolderIdentity != "" && spec.RenewTime != nil && spec.LeaseDurationSeconds != nil &&
-			time.Since(spec.RenewTime.Time) < time.Duration(*spec.LeaseDurationSeconds)*time.Second {
-			return fmt.Sprintf("%s holds Lease %s", *spec.HolderIdentity, kube.RefOf(&lease)), nil
+		holder, renewed := ptr.Deref(lease.Spec.HolderIdentity, ""), lease.Spec.RenewTime
+		duration := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0)) * time.Second
+		if holder != "" && renewed != nil && duration > 0 && time.Since(renewed.Time) < duration {
+			return fmt.Sprintf("%s holds Lease %s", holder, kube.RefOf(&lease)), nil
 		}
 	}
 	return "", err
@@ -82,7 +82,7 @@ func (g *operatorGate) look(ctx context.Context) error {
 	if time.Since(g.openedAt) < recheck {
 		return nil
 	}
-	operator, err := holder(ctx, g.client)
+	operator, err := leaseHolder(ctx, g.client)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}

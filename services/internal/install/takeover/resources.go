@@ -21,15 +21,16 @@ import (
 
 const (
 	letItFinish = "start garage-operator again and let it finish"
-	suspended   = "%s is suspended, so its Pods may lag behind its spec, and would be taken for ones that match it; end the maintenance under garage-operator"
+	suspended   = "%s is suspended, so its Pods may lag behind its spec, and would be taken for ones that match it; " +
+		"end the maintenance under garage-operator"
 )
 
-func (p *plan) clusters(ctx context.Context) error {
+func (p *plan) checkClusters(ctx context.Context) error {
 	clusters, err := catalog.Cluster.List(ctx, p.client, "", "")
 	for _, live := range clusters {
 		c, name := live.Object, "GarageCluster "+live.Ref().String()
 		if meta.FindStatusCondition(c.Status.Conditions, topology.ConditionLayoutReady) != nil {
-			continue // It is Pitcrew's already.
+			continue // Pitcrew manages it already.
 		}
 		if operation := inFlight(c); operation != "" {
 			p.block("%s is in the middle of %s; %s", name, operation, letItFinish)
@@ -44,10 +45,12 @@ func (p *plan) clusters(ctx context.Context) error {
 			p.block(suspended, name)
 		}
 		if admin := optional.OrZero(c.Spec.Admin); admin.MetricsRequireToken && admin.MetricsTokenSecretRef == nil {
-			p.note("%s gets a new metrics token, which its Pods refuse until they are next replaced. To avoid that, set spec.admin.metricsTokenSecretRef first", name)
+			p.note("%s gets a new metrics token, which its Pods refuse until they are next replaced. To avoid that, "+
+				"set spec.admin.metricsTokenSecretRef first", name)
 		}
 		if c.AdminTokenRef() == nil {
-			p.block("%s has no spec.admin.adminTokenSecretRef, so its Pods take no Admin API call; add one, and let garage-operator roll it out", name)
+			p.block("%s has no spec.admin.adminTokenSecretRef, so its Pods take no Admin API call; "+
+				"add one, and let garage-operator roll it out", name)
 		}
 		legacy, err := kube.StatefulSet.Get(ctx, p.client, live.Ref())
 		if err != nil {
@@ -57,7 +60,8 @@ func (p *plan) clusters(ctx context.Context) error {
 			p.block("%s still runs as one StatefulSet; let garage-operator 0.7 migrate it to GarageNodes", name)
 		}
 		if id := c.Annotations[core.Group+"/operator-admin-token-id"]; id != "" {
-			p.note("%s: garage-operator's admin token %s stays valid, for the way back. Revoke it later with `garage admin-token delete`", name, id)
+			p.note("%s: garage-operator's admin token %s stays valid, for the way back. Revoke it later with `garage "+
+				"admin-token delete`", name, id)
 		}
 	}
 	return err
@@ -76,17 +80,17 @@ func inFlight(c *v1beta2.GarageCluster) string {
 	case topology.UnfinishedOperation(c) != "":
 		return topology.UnfinishedOperation(c)
 	case s.ObservedGeneration > 0 && s.ObservedGeneration != c.Generation:
-		return "a change to its spec" // Its Pods would be taken for ones that have the change.
+		return "a change to its spec" // Pitcrew would assume that its Pods have the change already.
 	}
 	return ""
 }
 
-func (p *plan) nodes(ctx context.Context) error {
+func (p *plan) checkNodes(ctx context.Context) error {
 	nodes, err := catalog.Node.List(ctx, p.client, "", "")
 	for _, live := range nodes {
 		node, name := live.Object, "GarageNode "+live.Ref().String()
 		if meta.FindStatusCondition(node.Status.Conditions, core.ConditionJoined) != nil {
-			continue
+			continue // Pitcrew manages it already.
 		}
 		if node.Status.CyclePhase != "" {
 			p.block("%s is in the middle of a cycle; %s", name, letItFinish)
@@ -98,31 +102,35 @@ func (p *plan) nodes(ctx context.Context) error {
 			p.block("%s would be refused: %v", name, faults.ToAggregate())
 		}
 		storage := node.Spec.Storage
-		if strings.HasSuffix(node.Name, "-cycle") || storage != nil && storage.Metadata != nil && storage.Metadata.ExistingClaim != "" {
+		if strings.HasSuffix(node.Name, "-cycle") ||
+			storage != nil && storage.Metadata != nil && storage.Metadata.ExistingClaim != "" {
 			p.note("%s keeps its name and its volumes", name)
 		}
 	}
 	return err
 }
 
-func (p *plan) claims(ctx context.Context) error {
-	old := func(finalizer string) bool {
+func (p *plan) checkClaims(ctx context.Context) error {
+	isOperators := func(finalizer string) bool {
 		return finalizer == core.FinalizerPVCReservation || strings.HasPrefix(finalizer, core.Group+"/storage-rollout-")
 	}
 	claims, err := kube.Claim.List(ctx, p.client, "", "")
 	for _, live := range claims {
 		switch {
-		case !slices.ContainsFunc(live.Object.Finalizers, old):
+		case !slices.ContainsFunc(live.Object.Finalizers, isOperators):
 		case live.Deleting():
-			p.block("PersistentVolumeClaim %s is being deleted, and garage-operator's finalizer holds it back; save its data, then remove the finalizer yourself", live.Ref())
+			p.block("PersistentVolumeClaim %s is being deleted, and garage-operator's finalizer holds it back; "+
+				"save its data, then remove the finalizer yourself", live.Ref())
 		default:
-			edit(p, live, "remove garage-operator's finalizer", func(claim *corev1.PersistentVolumeClaim) { claim.Finalizers = slices.DeleteFunc(claim.Finalizers, old) })
+			edit(p, live, "remove garage-operator's finalizer", func(claim *corev1.PersistentVolumeClaim) {
+				claim.Finalizers = slices.DeleteFunc(claim.Finalizers, isOperators)
+			})
 		}
 	}
 	return err
 }
 
-func (p *plan) buckets(ctx context.Context) error {
+func (p *plan) checkBuckets(ctx context.Context) error {
 	byCluster := func(owner metav1.OwnerReference) bool { return owner.Kind == core.KindCluster }
 	buckets, err := catalog.Bucket.List(ctx, p.client, "", "")
 	for _, live := range buckets {
@@ -130,9 +138,10 @@ func (p *plan) buckets(ctx context.Context) error {
 			p.block("GarageBucket %s is half created; %s", live.Ref(), letItFinish)
 		}
 		if slices.ContainsFunc(live.Object.OwnerReferences, byCluster) {
-			edit(p, live, "remove the owner reference that would delete it with its cluster", func(bucket *v1beta1.GarageBucket) {
-				bucket.OwnerReferences = slices.DeleteFunc(bucket.OwnerReferences, byCluster)
-			})
+			edit(p, live, "remove the owner reference that would delete it with its cluster",
+				func(b *v1beta1.GarageBucket) {
+					b.OwnerReferences = slices.DeleteFunc(b.OwnerReferences, byCluster)
+				})
 		}
 	}
 	return err

@@ -1,5 +1,6 @@
 // Package takeover moves a running garage-operator installation over to Pitcrew, and keeps Pitcrew from acting beside
-// one. Workloads need no moving: the reconciler adopts them as they are. What is left is what would get in its way.
+// one. Workloads need no moving, since the reconciler adopts them as they are.
+// The takeover only removes what would get in the reconciler's way.
 package takeover
 
 import (
@@ -19,7 +20,7 @@ import (
 // ErrBlocked is returned, with nothing changed, while the installation is not fit to be taken over.
 var ErrBlocked = errors.New("nothing was changed; clear what blocks the takeover, and run it again")
 
-// plan is what a look at the cluster has found.
+// plan is what the checks have found: what blocks the takeover, what it would change, and what the user should know.
 type plan struct {
 	client   *kube.Client
 	blockers []string
@@ -40,7 +41,11 @@ func (s step) run(ctx context.Context) error {
 	for deadline := time.Now().Add(webhookLag); ; {
 		err := s.do(ctx)
 		lagging := apierrors.IsInternalError(err) && strings.Contains(err.Error(), "failed calling webhook")
-		if !lagging || time.Now().After(deadline) || !service.Sleep(ctx, 200*time.Millisecond) {
+		if !lagging || time.Now().After(deadline) {
+			return err
+		}
+		service.Sleep(ctx, 200*time.Millisecond)
+		if ctx.Err() != nil {
 			return err
 		}
 	}
@@ -49,9 +54,12 @@ func (s step) run(ctx context.Context) error {
 // Run prints the plan, and carries it out if apply is set. It may be run again after a failure.
 func Run(ctx context.Context, client *kube.Client, out io.Writer, apply bool) error {
 	p := &plan{client: client}
-	// The webhooks go first: with no backend they refuse the other changes.
-	for _, look := range []func(context.Context) error{p.operator, p.webhooks, p.definitions, p.clusters, p.nodes, p.claims, p.buckets} {
-		if err := look(ctx); err != nil {
+	// The webhooks are removed first, since with no backend they would refuse the other changes.
+	checks := []func(context.Context) error{
+		p.checkOperator, p.checkWebhooks, p.checkCRDs, p.checkClusters, p.checkNodes, p.checkClaims, p.checkBuckets,
+	}
+	for _, check := range checks {
+		if err := check(ctx); err != nil {
 			return err
 		}
 	}

@@ -32,7 +32,7 @@ func (p path) String() string {
 	return text.String()
 }
 
-// diff returns the paths at which two objects differ, bookkeeping aside.
+// diff returns the paths at which two objects differ. It ignores the resource version and the generation.
 func diff(at path, before, after any) []path {
 	if len(at) == 2 && at[0] == "metadata" && (at[1] == "resourceVersion" || at[1] == "generation") {
 		return nil
@@ -58,15 +58,17 @@ func diff(at path, before, after any) []path {
 	return paths
 }
 
-// manager returns who made a change: the latest writer that owns a changed field. Nobody owns a
-// field that was removed, so failing that it is whoever has written since the change before.
+// manager returns who made a change, which is the latest writer that owns a changed field. A field that was removed
+// has no owner, so in that case it is whoever has written since the previous change.
 func manager(entries []metav1.ManagedFieldsEntry, changed []path, since time.Time) string {
 	entries = slices.Clone(entries)
 	slices.SortStableFunc(entries, func(a, b metav1.ManagedFieldsEntry) int { return writtenAt(b).Compare(writtenAt(a)) })
 	for _, entry := range entries {
 		var owned map[string]any
-		if entry.FieldsV1 != nil && json.Unmarshal(entry.FieldsV1.GetRawBytes(), &owned) == nil &&
-			slices.ContainsFunc(changed, func(p path) bool { return owns(owned, p) }) {
+		if entry.FieldsV1 == nil || json.Unmarshal(entry.FieldsV1.GetRawBytes(), &owned) != nil {
+			continue
+		}
+		if slices.ContainsFunc(changed, func(p path) bool { return owns(owned, p) }) {
 			return entry.Manager
 		}
 	}

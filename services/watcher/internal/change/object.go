@@ -5,17 +5,18 @@ package change
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
-	"github.com/pitcrew/pitcrew/services/watcher/internal/watched"
 )
 
-// Object is one state of an object, cut down as its kind's entry says but not yet redacted.
+// Object is one state of an object, cut down to what its kind's descriptor keeps, but not yet redacted.
 type Object struct {
 	kube.Ref
 	UID, ResourceVersion string
@@ -31,23 +32,24 @@ var identity = []string{
 }
 
 // Parse reads an object as the API server sent it.
-func Parse(entry watched.Entry, raw []byte) (Object, error) {
+func Parse(descriptor catalog.Descriptor, raw []byte) (Object, error) {
 	var whole unstructured.Unstructured
 	if err := kjson.Unmarshal(raw, &whole.Object); err != nil {
-		return Object{}, fmt.Errorf("decode a %s: %w", entry.Kind, err)
+		return Object{}, fmt.Errorf("decode a %s: %w", descriptor.Kind, err)
 	}
 	o := Object{
-		Ref: kube.RefOf(&whole), UID: string(whole.GetUID()), ResourceVersion: whole.GetResourceVersion(), Generation: whole.GetGeneration(),
-		fields: whole.Object,
+		Ref: kube.RefOf(&whole), UID: string(whole.GetUID()), ResourceVersion: whole.GetResourceVersion(),
+		Generation: whole.GetGeneration(),
+		fields:     whole.Object,
 	}
-	if entry.Keep == nil {
+	if descriptor.Keep == nil {
 		o.managers = whole.GetManagedFields()
 		whole.SetManagedFields(nil)
 	} else {
-		o.fields = keep(whole.Object, append(entry.Keep[:len(entry.Keep):len(entry.Keep)], identity...))
+		o.fields = keep(whole.Object, slices.Concat(descriptor.Keep, identity))
 	}
-	dropCopies(o.fields)
-	o.fields["apiVersion"], o.fields["kind"] = entry.APIVersion(), entry.Kind
+	catalog.DropSpecCopies(o.fields)
+	o.fields["apiVersion"], o.fields["kind"] = descriptor.APIVersion(), descriptor.Kind
 	return o, nil
 }
 
@@ -56,7 +58,7 @@ func keep(whole map[string]any, paths []string) map[string]any {
 	for _, path := range paths {
 		steps := strings.Split(path, ".")
 		if value, found, _ := unstructured.NestedFieldNoCopy(whole, steps...); found {
-			_ = unstructured.SetNestedField(kept, value, steps...) // Every step above it is a map of our making.
+			_ = unstructured.SetNestedField(kept, value, steps...) // It cannot fail, since we made every parent map.
 		}
 	}
 	return kept

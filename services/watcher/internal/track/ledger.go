@@ -15,19 +15,18 @@ import (
 	"go.opentelemetry.io/otel/trace"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
-	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/bus"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/telemetry"
 	"github.com/pitcrew/pitcrew/services/watcher/internal/change"
-	"github.com/pitcrew/pitcrew/services/watcher/internal/watched"
 )
 
 const (
 	publishTimeout = 5 * time.Second
-	// headerRoom is kept free in each message for NATS headers.
+	// headerRoom is the number of bytes that each message leaves free for NATS headers.
 	headerRoom = 4096
 )
 
@@ -39,9 +38,9 @@ func (e busError) Unwrap() error { return e.error }
 // ledger is what the stream holds of one kind. Each publish waits for its acknowledgement and
 // names the sequence that it follows, so the broker refuses a writer whose ledger is out of date.
 type ledger struct {
-	entry  watched.Entry
-	stream *stream
-	source string
+	descriptor catalog.Descriptor
+	stream     *stream
+	source     string
 
 	mu      sync.Mutex
 	objects map[kube.Ref]record
@@ -53,10 +52,11 @@ type ledger struct {
 type record struct {
 	change.Last
 	sequence uint64
-	// ahead says that it was published after the checkpoint that its watch resumed from.
+	// ahead is true if the change was published after the checkpoint that its watch resumed from.
 	ahead bool
 }
 
+// scope is the progress and health of one watch.
 type scope struct {
 	resourceVersion string
 	// replayUntil is the newest version that an earlier session published after the checkpoint that this one resumed from.
@@ -65,8 +65,8 @@ type scope struct {
 	message     string
 }
 
-// resumable returns where the next session may resume. Until the replay is over that is nowhere: a checkpoint would
-// come after the changes that are still to be replayed, and they would be taken for new.
+// resumable returns the resource version from which the next session may resume. During a replay it returns none.
+// A checkpoint would then come after the changes that are still to be replayed, and they would be taken for new ones.
 func (s *scope) resumable() string {
 	if s.replayUntil != "" && !reached(s.resourceVersion, s.replayUntil) {
 		return ""
@@ -79,11 +79,11 @@ func (l *ledger) observe(ctx context.Context, o change.Object, deleted, resync b
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	last := l.objects[o.Ref]
-	if order, err := resourceversion.CompareResourceVersion(o.ResourceVersion, last.ResourceVersion); last.ahead && !resync && err == nil && order <= 0 {
+	if last.ahead && !resync && reached(last.ResourceVersion, o.ResourceVersion) {
 		return nil // The watch is replaying what an earlier session published.
 	}
 	if last.Exists && last.UID != o.UID {
-		if err := l.vanish(ctx, o.Ref, absence{resourceVersion: o.ResourceVersion}); err != nil {
+		if err := l.publishAbsence(ctx, o.Ref, absence{resourceVersion: o.ResourceVersion}); err != nil {
 			return err
 		}
 		last = l.objects[o.Ref]
@@ -92,10 +92,10 @@ func (l *ledger) observe(ctx context.Context, o change.Object, deleted, resync b
 		if !last.Exists {
 			return nil
 		}
-		c := change.Deleted(l.entry, last.Last, o)
+		c := change.Deleted(l.descriptor, last.Last, o)
 		return l.publish(ctx, o.Ref, c, change.LastOf(c))
 	}
-	c, next := change.Seen(l.entry, last.Last, o)
+	c, next := change.Seen(l.descriptor, last.Last, o)
 	if c == nil {
 		l.objects[o.Ref] = record{Last: next, sequence: last.sequence}
 		return nil
@@ -104,11 +104,11 @@ func (l *ledger) observe(ctx context.Context, o change.Object, deleted, resync b
 	return l.publish(ctx, o.Ref, c, next)
 }
 
-// absence is what is known of objects that were not seen to go.
+// absence is what is known of objects whose deletion was not seen.
 type absence struct {
-	// resourceVersion is one at which they were gone, if any is known.
+	// resourceVersion is a version at which the objects were gone, if any is known.
 	resourceVersion string
-	// unwatched means that they are only out of sight.
+	// unwatched means that the objects are no longer watched, and may still exist.
 	unwatched bool
 }
 
@@ -121,8 +121,9 @@ func (l *ledger) prune(ctx context.Context, known absence, gone func(kube.Ref) b
 			continue
 		}
 		last.ahead = false
-		if l.objects[ref] = last; last.Exists {
-			if err := l.vanish(ctx, ref, known); err != nil {
+		l.objects[ref] = last
+		if last.Exists {
+			if err := l.publishAbsence(ctx, ref, known); err != nil {
 				return err
 			}
 		}
@@ -130,9 +131,9 @@ func (l *ledger) prune(ctx context.Context, known absence, gone func(kube.Ref) b
 	return nil
 }
 
-// loseSight takes objects off the feed that may still exist. A checkpoint without their watch's position goes
-// first: a session that resumed from there would never bring them back.
-func (l *ledger) loseSight(ctx context.Context, hidden func(kube.Ref) bool) error {
+// dropUnwatched takes objects off the feed that are no longer watched but may still exist. It first publishes a
+// checkpoint without their watch's position, since a session that resumed from there would never bring them back.
+func (l *ledger) dropUnwatched(ctx context.Context, hidden func(kube.Ref) bool) error {
 	if !l.holds(hidden) {
 		return nil
 	}
@@ -154,27 +155,32 @@ func (l *ledger) holds(match func(kube.Ref) bool) bool {
 	return false
 }
 
-func (l *ledger) vanish(ctx context.Context, ref kube.Ref, known absence) error {
-	c := change.Vanished(l.entry, ref, l.objects[ref].Last, known.resourceVersion)
+func (l *ledger) publishAbsence(ctx context.Context, ref kube.Ref, known absence) error {
+	c := change.Vanished(l.descriptor, ref, l.objects[ref].Last, known.resourceVersion)
 	c.Resync, c.Unwatched = true, known.unwatched
 	return l.publish(ctx, ref, c, change.LastOf(c))
 }
 
 func (l *ledger) publish(ctx context.Context, ref kube.Ref, c *pitcrewv1.Change, next change.Last) error {
-	ctx, span := telemetry.Tracer().Start(ctx, "publish "+c.GetKind(), trace.WithNewRoot(), trace.WithSpanKind(trace.SpanKindProducer),
-		trace.WithAttributes(attribute.String("namespace", ref.Namespace), attribute.String("name", ref.Name), attribute.String("change", c.GetId())))
+	ctx, span := telemetry.Tracer().Start(ctx, "publish "+c.GetKind(), trace.WithNewRoot(),
+		trace.WithSpanKind(trace.SpanKindProducer),
+		trace.WithAttributes(attribute.String("namespace", ref.Namespace), attribute.String("name", ref.Name),
+			attribute.String("change", c.GetId())))
 	defer span.End()
 	c.Time = timestamppb.Now()
 	change.Fit(c, int(l.stream.js.Conn().MaxPayload())-headerRoom)
-	sequence, err := l.send(ctx, l.stream.ChangeSubject(c), c,
-		jetstream.WithExpectLastSequenceForSubject(l.objects[ref].sequence, l.stream.ObjectSubjects(c.GetKind(), ref.Namespace, ref.Name)))
+	subjects := l.stream.ObjectSubjects(c.GetKind(), ref.Namespace, ref.Name)
+	follows := jetstream.WithExpectLastSequenceForSubject(l.objects[ref].sequence, subjects)
+	sequence, err := l.send(ctx, l.stream.ChangeSubject(c), c, follows)
 	if err == nil {
 		l.objects[ref] = record{Last: next, sequence: sequence}
 	}
 	return err
 }
 
-func (l *ledger) send(ctx context.Context, subject string, payload proto.Message, follows jetstream.PublishOpt) (uint64, error) {
+func (l *ledger) send(
+	ctx context.Context, subject string, payload proto.Message, follows jetstream.PublishOpt,
+) (uint64, error) {
 	ctx, cancel := context.WithTimeout(ctx, publishTimeout)
 	defer cancel()
 	msg, err := bus.Message(ctx, subject, l.stream.incarnation, payload)
@@ -187,10 +193,10 @@ func (l *ledger) send(ctx context.Context, subject string, payload proto.Message
 		return 0, busError{fmt.Errorf("publish to %s: %w", l.stream.Name, err)}
 	}
 	if ack.Sequence <= passed {
-		l.stream.note(math.MaxUint64) // However far it comes now, the next session must rebuild it.
+		l.stream.acknowledge(math.MaxUint64) // This makes the next session rebuild the stream, however far it grows.
 		return 0, busError{fmt.Errorf("%s has gone back to an earlier state", l.stream.Name)}
 	}
-	l.stream.note(ack.Sequence)
+	l.stream.acknowledge(ack.Sequence)
 	return ack.Sequence, nil
 }
 
@@ -199,7 +205,8 @@ func (l *ledger) advance(namespace, resourceVersion string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	s := l.scopes[namespace]
-	if s.resourceVersion = resourceVersion; resourceVersion == "" { // A list follows, and no replay.
+	s.resourceVersion = resourceVersion
+	if resourceVersion == "" { // The kind will be listed again, so nothing is replayed.
 		s.replayUntil = ""
 	}
 }
@@ -210,8 +217,10 @@ func (l *ledger) position(namespace string) string {
 	return l.scopes[namespace].resourceVersion
 }
 
-// report sets a scope's health, and publishes a checkpoint at once if that is news.
-func (l *ledger) report(ctx context.Context, namespace string, health pitcrewv1.WatchHealth, message string) (changed bool, err error) {
+// report sets a scope's health, and publishes a checkpoint at once if the health has changed.
+func (l *ledger) report(
+	ctx context.Context, namespace string, health pitcrewv1.WatchHealth, message string,
+) (changed bool, err error) {
 	l.mu.Lock()
 	s := l.scopes[namespace]
 	changed = s.health != health
@@ -223,21 +232,24 @@ func (l *ledger) report(ctx context.Context, namespace string, health pitcrewv1.
 	return changed, err
 }
 
-// checkpoint vouches for what has been published, as far as the least healthy scope allows.
+// checkpoint publishes how far each watch has come, with the health of the least healthy one.
 func (l *ledger) checkpoint(ctx context.Context) error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	c := &pitcrewv1.Checkpoint{
-		Kind: l.entry.Kind, Incarnation: l.stream.incarnation, PurgeHorizon: l.stream.horizon.Load(), Time: timestamppb.Now(),
+		Kind: l.descriptor.Kind, Incarnation: l.stream.incarnation, PurgeHorizon: l.stream.horizon.Load(),
+		Time:   timestamppb.Now(),
 		Source: l.source, ResourceVersions: map[string]string{},
 	}
 	for _, namespace := range slices.Sorted(maps.Keys(l.scopes)) {
 		s := l.scopes[namespace]
-		if c.ResourceVersions[namespace] = s.resumable(); s.health > c.GetHealth() {
+		c.ResourceVersions[namespace] = s.resumable()
+		if s.health > c.GetHealth() {
 			c.Health, c.Message = s.health, s.message
 		}
 	}
-	sequence, err := l.send(ctx, l.stream.CheckpointSubject(l.entry.Kind), c, jetstream.WithExpectLastSequencePerSubject(l.checkpointSeq))
+	sequence, err := l.send(ctx, l.stream.CheckpointSubject(l.descriptor.Kind), c,
+		jetstream.WithExpectLastSequencePerSubject(l.checkpointSeq))
 	if err == nil {
 		l.checkpointSeq = sequence
 	}

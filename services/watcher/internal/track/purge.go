@@ -15,9 +15,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
-// purge forgets objects that were deleted more than retention ago. It takes two rounds. The first removes what comes
-// before a tombstone, so that no snapshot can hold the object without it, and moves the horizon past it, so that no
-// reader can lose it without being able to tell. The second removes the tombstone.
+// purge forgets objects that were deleted more than retention ago. An object takes two rounds. The first removes the
+// messages before its tombstone, so that no snapshot can hold the object without the tombstone. It also moves the
+// horizon past the tombstone, so that a reader who misses it can tell. The second round removes the tombstone.
 func (s *stream) purge(ctx context.Context, retention time.Duration) error {
 	handle, err := s.js.Stream(ctx, s.Name)
 	if err != nil {
@@ -27,7 +27,10 @@ func (s *stream) purge(ctx context.Context, retention time.Duration) error {
 	horizon := announced
 	for next := uint64(1); ; {
 		tombstone, err := handle.GetMsg(ctx, next, jetstream.WithGetMsgSubject(s.Tombstones()))
-		if errors.Is(err, jetstream.ErrMsgNotFound) || err == nil && tombstone.Sequence > announced && time.Since(tombstone.Time) < retention {
+		if errors.Is(err, jetstream.ErrMsgNotFound) {
+			break
+		}
+		if err == nil && tombstone.Sequence > announced && time.Since(tombstone.Time) < retention {
 			break
 		}
 		if err == nil {
@@ -38,17 +41,21 @@ func (s *stream) purge(ctx context.Context, retention time.Duration) error {
 		}
 		horizon, next = max(horizon, tombstone.Sequence), tombstone.Sequence+1
 	}
-	if s.horizon.Store(horizon); horizon == announced {
+	s.horizon.Store(horizon)
+	if horizon == announced {
 		return nil
 	}
 	return bus.SetHorizon(ctx, s.js, s.Stream, horizon)
 }
 
-// forget purges a name's messages before a tombstone, and that too if whole. A later object of that name keeps its own.
-func (s *stream) forget(ctx context.Context, handle jetstream.Stream, tombstone *jetstream.RawStreamMsg, whole bool) error {
+// forget purges an object's messages before its tombstone and, if whole is set, the tombstone too.
+// A later object of the same name keeps its messages.
+func (s *stream) forget(
+	ctx context.Context, handle jetstream.Stream, tombstone *jetstream.RawStreamMsg, whole bool,
+) error {
 	var c pitcrewv1.Change
 	if proto.Unmarshal(tombstone.Data, &c) != nil {
-		return nil // Not ours; readers pass over it too.
+		return nil // The message is not ours, and readers skip it too.
 	}
 	keepFrom := tombstone.Sequence
 	if whole {
@@ -59,7 +66,8 @@ func (s *stream) forget(ctx context.Context, handle jetstream.Stream, tombstone 
 	if l := s.ledgers[c.GetKind()]; l != nil && whole {
 		l.mu.Lock()
 		defer l.mu.Unlock()
-		if ref := (kube.Ref{Namespace: c.GetNamespace(), Name: c.GetName()}); l.objects[ref].sequence == tombstone.Sequence {
+		ref := kube.Ref{Namespace: c.GetNamespace(), Name: c.GetName()}
+		if l.objects[ref].sequence == tombstone.Sequence {
 			delete(l.objects, ref)
 		}
 	}

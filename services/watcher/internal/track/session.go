@@ -15,7 +15,7 @@ import (
 )
 
 // Session is one unbroken stretch of publishing. It starts from what the streams hold,
-// so starting another is the one answer to every trouble with the bus.
+// so any trouble with the bus is handled by starting another session.
 type Session struct {
 	JetStream jetstream.JetStream
 	Kube      *kube.Client
@@ -50,10 +50,13 @@ func (s *Session) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	// Before anything is published, since a purge is what makes room in a full stream.
+	// The first purge comes before anything is published, since a purge is what makes room in a full stream.
 	purge := func(ctx context.Context) error {
 		legacy := &stream{Stream: feed.Legacy, js: s.JetStream}
-		return errors.Join(public.purge(ctx, s.Retention), legacy.purge(ctx, s.Retention), internal.purge(ctx, min(s.Retention, time.Hour)))
+		publicErr := public.purge(ctx, s.Retention)
+		legacyErr := legacy.purge(ctx, s.Retention)
+		internalErr := internal.purge(ctx, min(s.Retention, time.Hour))
+		return errors.Join(publicErr, legacyErr, internalErr)
 	}
 	if err := purge(ctx); err != nil {
 		return err
@@ -76,7 +79,7 @@ func (s *Session) Run(ctx context.Context) error {
 	for _, st := range []*stream{public, internal} {
 		for _, l := range st.ledgers {
 			group.Go(func() error { return every(ctx, feed.CheckpointInterval, l.checkpoint) })
-			group.Go(func() error { return l.loseSight(ctx, l.unwatched) })
+			group.Go(func() error { return l.dropUnwatched(ctx, l.unwatched) })
 		}
 	}
 	return group.Wait()
@@ -112,10 +115,13 @@ func (s *Session) watchers(streams ...*stream) []watcher {
 			for namespace := range l.scopes {
 				wake := make(chan struct{}, 1)
 				w := watcher{
-					ledger: l, client: s.Kube, log: s.Log.With("kind", l.entry.Kind), crdChanged: wake, published: func() {},
-					query: kube.Query{Namespace: namespace, Selector: l.entry.Selector, MetadataOnly: l.entry.MetadataOnly},
+					ledger: l, client: s.Kube, log: s.Log.With("kind", l.descriptor.Kind), crdChanged: wake,
+					published: func() {},
+					query: kube.Query{
+						Namespace: namespace, Selector: l.descriptor.Selector, MetadataOnly: l.descriptor.MetadataOnly,
+					},
 				}
-				if l.entry.Type == kube.CRD.Type {
+				if l.descriptor.Type == kube.CRD.Type {
 					w.published = wakeAll
 				}
 				watchers, wakers = append(watchers, w), append(wakers, wake)

@@ -14,7 +14,6 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/watcher/internal/change"
-	"github.com/pitcrew/pitcrew/services/watcher/internal/watched"
 )
 
 // stream is one stream as a session found it.
@@ -28,8 +27,8 @@ type stream struct {
 	ledgers      map[string]*ledger
 }
 
-// note raises acknowledged. The kinds' ledgers publish side by side.
-func (s *stream) note(sequence uint64) {
+// acknowledge raises acknowledged to a sequence. The ledgers of all kinds call it concurrently.
+func (s *stream) acknowledge(sequence uint64) {
 	for known := s.acknowledged.Load(); known < sequence && !s.acknowledged.CompareAndSwap(known, sequence); {
 		known = s.acknowledged.Load()
 	}
@@ -40,30 +39,31 @@ var errLoaded = errors.New("loaded")
 // load reads a stream's snapshot into one ledger per kind.
 func (s *Session) load(parent context.Context, of feed.Stream, source string) (*stream, error) {
 	st := &stream{Stream: of, js: s.JetStream, ledgers: map[string]*ledger{}}
-	for _, entry := range watched.Entries {
-		if catalog.StreamOf(entry.Type) == of {
-			st.ledgers[entry.Kind] = s.newLedger(entry, st, source)
+	for _, descriptor := range catalog.Watched {
+		if catalog.StreamOf(descriptor.Type) == of {
+			st.ledgers[descriptor.Kind] = s.newLedger(descriptor, st, source)
 		}
 	}
 	ctx, fail := context.WithCancelCause(parent)
 	defer fail(nil)
 	var end feed.Cursor
 	checkpointed := false
-	err := feed.Follow(ctx, s.JetStream.Conn(), feed.FollowConfig{Filter: feed.Filter{Stream: of}, Tombstones: true, OnError: fail},
-		func(_ context.Context, event feed.Event) error {
-			if l := st.ledgers[event.Change.GetKind()]; l != nil {
-				ref := kube.Ref{Namespace: event.Change.GetNamespace(), Name: event.Change.GetName()}
-				l.objects[ref] = record{Last: change.LastOf(event.Change), sequence: event.Cursor.Sequence}
-			}
-			if l := st.ledgers[event.Checkpoint.GetKind()]; l != nil {
-				checkpointed = true
-				l.resume(event.Checkpoint, event.Cursor.Sequence)
-			}
-			if end = event.Cursor; event.Type == feed.Synced {
-				return errLoaded
-			}
-			return nil
-		})
+	config := feed.FollowConfig{Filter: feed.Filter{Stream: of}, Tombstones: true, OnError: fail}
+	err := feed.Follow(ctx, s.JetStream.Conn(), config, func(_ context.Context, event feed.Event) error {
+		if l := st.ledgers[event.Change.GetKind()]; l != nil {
+			ref := kube.Ref{Namespace: event.Change.GetNamespace(), Name: event.Change.GetName()}
+			l.objects[ref] = record{Last: change.LastOf(event.Change), sequence: event.Cursor.Sequence}
+		}
+		if l := st.ledgers[event.Checkpoint.GetKind()]; l != nil {
+			checkpointed = true
+			l.resume(event.Checkpoint, event.Cursor.Sequence)
+		}
+		end = event.Cursor
+		if event.Type == feed.Synced {
+			return errLoaded
+		}
+		return nil
+	})
 	if !errors.Is(err, errLoaded) {
 		return nil, fmt.Errorf("read %s: %w", of.Name, errors.Join(context.Cause(ctx), err))
 	}
@@ -82,16 +82,20 @@ func (s *Session) load(parent context.Context, of feed.Stream, source string) (*
 	return st, nil
 }
 
-// startOver replaces a stream that was purged, or put back to an earlier state. Deletions may have gone, or
-// sequences that readers have passed may be used again. So they must start over too, and a new incarnation is what tells them.
+// startOver deletes a stream that was purged or put back to an earlier state, so that the next session rebuilds it.
+// Such a stream may have lost deletions, and may use sequences again that readers have passed.
+// The rebuilt stream has a new incarnation, which tells the readers to start over too.
 func (s *Session) startOver(ctx context.Context, of feed.Stream, lost string) error {
-	return errors.Join(fmt.Errorf("%s has lost its %s and is being rebuilt", of.Name, lost), s.JetStream.DeleteStream(ctx, of.Name))
+	err := s.JetStream.DeleteStream(ctx, of.Name)
+	return errors.Join(fmt.Errorf("%s has lost its %s and is being rebuilt", of.Name, lost), err)
 }
 
-func (s *Session) newLedger(entry watched.Entry, st *stream, source string) *ledger {
-	l := &ledger{entry: entry, stream: st, source: source, objects: map[kube.Ref]record{}, scopes: map[string]*scope{}}
+func (s *Session) newLedger(descriptor catalog.Descriptor, st *stream, source string) *ledger {
+	l := &ledger{
+		descriptor: descriptor, stream: st, source: source, objects: map[kube.Ref]record{}, scopes: map[string]*scope{},
+	}
 	namespaces := s.Namespaces
-	if entry.ClusterScoped || len(namespaces) == 0 {
+	if descriptor.ClusterScoped || len(namespaces) == 0 {
 		namespaces = []string{""}
 	}
 	for _, namespace := range namespaces {
@@ -112,7 +116,8 @@ func (l *ledger) resume(c *pitcrewv1.Checkpoint, sequence uint64) {
 	for ref, last := range l.objects {
 		last.ahead = last.sequence > sequence
 		l.objects[ref] = last
-		if s := cmp.Or(l.scopes[""], l.scopes[ref.Namespace]); last.ahead && s != nil && !reached(s.replayUntil, last.ResourceVersion) {
+		s := cmp.Or(l.scopes[""], l.scopes[ref.Namespace])
+		if last.ahead && s != nil && !reached(s.replayUntil, last.ResourceVersion) {
 			s.replayUntil = last.ResourceVersion
 		}
 	}

@@ -29,7 +29,8 @@ const (
 	replayQuiet = 150 * time.Millisecond
 	// A kind that is not served is looked for whenever a CRD changes, and this often besides.
 	absentPoll = 30 * time.Second
-	// An API server that is starting refuses everyone until it has read the roles, and may not know a kind yet, so a refusal must last this long to count.
+	// An API server that is starting refuses everyone until it has read the roles, and may not know a kind yet.
+	// So a refusal must last this long to count.
 	refusalPatience = 15 * time.Second
 )
 
@@ -38,7 +39,7 @@ type watcher struct {
 	*ledger
 	client *kube.Client
 	query  kube.Query
-	// resource is the entry's type, at the version that the API server offers.
+	// resource is the kind at the version that the API server offers.
 	resource kube.Type
 	log      *slog.Logger
 	// crdChanged wakes a watcher whose kind is not served, and published tells the others of a change.
@@ -54,13 +55,14 @@ func (w watcher) run(ctx context.Context) error {
 	for {
 		started := time.Now()
 		err := w.follow(ctx)
-		if !apierrors.IsForbidden(err) && !apierrors.IsNotFound(err) || refusedSince.IsZero() || time.Since(started) > time.Second {
+		refused := apierrors.IsForbidden(err) || apierrors.IsNotFound(err)
+		if !refused || refusedSince.IsZero() || time.Since(started) > time.Second {
 			refusedSince = time.Now()
 		}
 		if _, fatal := errors.AsType[busError](err); fatal || ctx.Err() != nil {
 			return errors.Join(err, ctx.Err())
 		}
-		pause, err := w.recover(ctx, err, time.Since(refusedSince))
+		pause, err := w.recordFailure(ctx, err, time.Since(refusedSince))
 		if err != nil {
 			return err
 		}
@@ -72,15 +74,15 @@ func (w watcher) run(ctx context.Context) error {
 	}
 }
 
-// recover records what a failure means for the stream, and returns how long to leave it at least.
-func (w watcher) recover(ctx context.Context, cause error, refusedFor time.Duration) (time.Duration, error) {
+// recordFailure publishes what a failed watch means for the stream, and returns the least time to wait before a retry.
+func (w watcher) recordFailure(ctx context.Context, cause error, refusedFor time.Duration) (time.Duration, error) {
 	namespace := w.query.Namespace
-	forbidden := w.entry.Optional && apierrors.IsForbidden(cause) && (refusedFor > refusalPatience || !w.wasServed())
+	forbidden := w.descriptor.Optional && apierrors.IsForbidden(cause) && (refusedFor > refusalPatience || !w.wasServed())
 	// Deleting a CRD deletes its objects first. Any that the stream still holds may only be out of sight.
 	unserved := apierrors.IsNotFound(cause) && (refusedFor > refusalPatience || !w.holds(w.covers))
 	if unserved || forbidden {
 		w.advance(namespace, "")
-		err := w.loseSight(ctx, w.covers)
+		err := w.dropUnwatched(ctx, w.covers)
 		if err == nil {
 			_, err = w.report(ctx, namespace, notServed, cause.Error())
 		}
@@ -112,7 +114,8 @@ func (w watcher) follow(ctx context.Context) error {
 	}
 	// A position from the future means that etcd was restored from a backup.
 	if !reached(head, w.position(w.query.Namespace)) {
-		if head, err = w.resync(ctx); err != nil {
+		head, err = w.resync(ctx)
+		if err != nil {
 			return err
 		}
 	}
@@ -126,25 +129,27 @@ func (w watcher) follow(ctx context.Context) error {
 
 // pickVersion sets resource to the newest version that is served, and returns its head.
 func (w *watcher) pickVersion(ctx context.Context) (string, error) {
-	w.resource = w.entry.Type
+	w.resource = w.descriptor.Type
 	head, err := w.head(ctx)
-	if !apierrors.IsNotFound(err) || w.entry.OlderVersion == "" {
+	if !apierrors.IsNotFound(err) || w.descriptor.FallbackVersion == "" {
 		return head, err
 	}
 	older := *w
-	older.resource.Version = w.entry.OlderVersion
+	older.resource.Version = w.descriptor.FallbackVersion
 	olderHead, err := older.head(ctx)
 	if err != nil {
 		return "", err
 	}
-	// A CRD with both may have come between the two looks, and the older version lacks fields.
-	if head, err = w.head(ctx); !apierrors.IsNotFound(err) {
+	// A CRD with both versions may have been installed between the two requests, and the older version lacks fields.
+	head, err = w.head(ctx)
+	if !apierrors.IsNotFound(err) {
 		return head, err
 	}
 	w.resource = older.resource
 	return olderHead, nil
 }
 
+// reached reports whether the resource version have is at least want. It is false if either is not a version.
 func reached(have, want string) bool {
 	order, err := resourceversion.CompareResourceVersion(have, want)
 	return err == nil && order >= 0
@@ -170,7 +175,7 @@ func (w watcher) resync(ctx context.Context) (resourceVersion string, err error)
 		}
 		resourceVersion = page.Metadata.ResourceVersion
 		for _, item := range page.Items {
-			o, err := change.Parse(w.entry, item)
+			o, err := change.Parse(w.descriptor, item)
 			if err != nil {
 				return "", err
 			}
@@ -180,7 +185,8 @@ func (w watcher) resync(ctx context.Context) (resourceVersion string, err error)
 			}
 		}
 	}
-	if err := w.prune(ctx, absence{resourceVersion: resourceVersion}, func(ref kube.Ref) bool { return w.covers(ref) && !listed[ref] }); err != nil {
+	gone := func(ref kube.Ref) bool { return w.covers(ref) && !listed[ref] }
+	if err := w.prune(ctx, absence{resourceVersion: resourceVersion}, gone); err != nil {
 		return "", err
 	}
 	w.advance(w.query.Namespace, resourceVersion)
@@ -188,7 +194,7 @@ func (w watcher) resync(ctx context.Context) (resourceVersion string, err error)
 	return resourceVersion, nil
 }
 
-// watch publishes the events of one watch, and vouches for the kind once it has reached head.
+// watch publishes the events of one watch, and reports the kind as current once it has reached head.
 func (w watcher) watch(ctx context.Context, head string) error {
 	var reading sync.WaitGroup
 	defer reading.Wait()
@@ -237,7 +243,7 @@ func (w watcher) watch(ctx context.Context, head string) error {
 }
 
 func (w watcher) handle(ctx context.Context, event kube.WatchEvent) error {
-	o, err := change.Parse(w.entry, event.Object)
+	o, err := change.Parse(w.descriptor, event.Object)
 	if err != nil {
 		return err
 	}

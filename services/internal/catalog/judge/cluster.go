@@ -1,4 +1,4 @@
-package admission
+package judge
 
 import (
 	"encoding/json"
@@ -20,25 +20,27 @@ var (
 	annotations = field.NewPath("metadata", "annotations")
 )
 
-// Annotations lists those that a verdict depends on.
+// Annotations lists the annotations that a verdict depends on.
 func Annotations() []string {
 	return append(validate.Annotations(),
-		convert.AnnotationGatewayTier, convert.AnnotationNodeLocalPools, convert.AnnotationMarkers, convert.AnnotationStrayFields)
+		convert.AnnotationGatewayTier, convert.AnnotationNodeLocalPools, convert.AnnotationMarkers,
+		convert.AnnotationStrayFields)
 }
 
-func cluster(apiVersion string, old, next []byte) (Verdict, error) {
-	// A changed payload comes first, since it may be the reason that the object does not convert.
-	if faults := payloadChanges(apiVersion, annotationsOf(old), annotationsOf(next)); len(faults) > 0 {
+// Cluster judges a write of a GarageCluster, and words the faults for the version in which it was written.
+func Cluster(w Write) (Verdict, error) {
+	// A changed conversion annotation comes first, since it may be the reason that the object does not convert.
+	if faults := reservedAnnotationChanges(w.APIVersion, annotationsOf(w.Old), annotationsOf(w.Next)); len(faults) > 0 {
 		return Verdict{Faults: faults}, nil
 	}
-	was, now, err := decodeBoth[v1beta2.GarageCluster](convert.V1beta2, old, next)
+	was, now, err := decodeBoth[v1beta2.GarageCluster](convert.V1beta2, w)
 	if err != nil {
 		return Verdict{}, err
 	}
-	verdict := wordedFor(apiVersion, now, Verdict{validate.ClusterChange(was, now), validate.ClusterWarnings(now)})
+	verdict := wordedFor(w.APIVersion, now, Verdict{validate.ClusterChange(was, now), validate.ClusterWarnings(now)})
 	verdict.Faults = append(verdict.Faults, strayFields(was, now)...)
-	if apiVersion == convert.V1beta2 {
-		verdict.Faults = append(verdict.Faults, oversizedView(next)...)
+	if w.APIVersion == convert.V1beta2 {
+		verdict.Faults = append(verdict.Faults, oversizedView(w.Next)...)
 	} else if was == nil && now.Shape() == v1beta2.ShapeHandle {
 		verdict.Faults = append(verdict.Faults, field.Forbidden(spec.Child("connectTo"),
 			"connectTo is for gateways here; set gateway to true, or use v1beta2 for a cluster that runs nothing"))
@@ -68,10 +70,11 @@ func annotationsOf(object []byte) map[string]string {
 	return partial.Annotations
 }
 
-// payloadChanges keeps clients' hands off the annotations that conversion owns.
-func payloadChanges(apiVersion string, was, now map[string]string) field.ErrorList {
+// reservedAnnotationChanges refuses a client's changes to the annotations that conversion owns.
+func reservedAnnotationChanges(apiVersion string, was, now map[string]string) field.ErrorList {
 	reserved := []string{convert.AnnotationGatewayTier, convert.AnnotationNodeLocalPools, convert.AnnotationMarkers}
-	why := "it carries settings that v1beta1 has no field for, and cannot be added, changed or dropped; use " + convert.V1beta2
+	why := "it carries settings that v1beta1 has no field for, and cannot be added, changed or dropped; use " +
+		convert.V1beta2
 	if apiVersion == convert.V1beta2 {
 		reserved = append(reserved, convert.AnnotationStrayFields)
 		why = "it is reserved for conversion; remove it, and use spec.gateway or spec.storage.nodeLocalPools"
@@ -84,7 +87,8 @@ func payloadChanges(apiVersion string, was, now map[string]string) field.ErrorLi
 			before, after = strings.Join(convert.Markers(before), ","), strings.Join(convert.Markers(after), ",")
 			had, has = before != "", after != ""
 		}
-		if tidied := apiVersion == convert.V1beta2 && !has; !tidied && (had != has || before != after) {
+		removedInV1beta2 := apiVersion == convert.V1beta2 && !has
+		if !removedInV1beta2 && (had != has || before != after) {
 			faults = append(faults, field.Forbidden(annotations.Key(key), why))
 		}
 	}
@@ -130,5 +134,6 @@ func oversizedView(object []byte) field.ErrorList {
 		return nil
 	}
 	return field.ErrorList{field.Forbidden(spec,
-		"v1beta1 shows the gateway tier and the pools as annotations, and with the object's own those pass 256 KiB; shorten them")}
+		"v1beta1 shows the gateway tier and the pools as annotations, and with the object's own those pass 256 KiB; "+
+			"shorten them")}
 }

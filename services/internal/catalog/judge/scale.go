@@ -1,4 +1,4 @@
-package admission
+package judge
 
 import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
@@ -23,6 +23,7 @@ func Scale(apiVersion string, c *v1beta2.GarageCluster, replicas int32) Verdict 
 	return wordedFor(apiVersion, c, Verdict{Faults: validate.ClusterChange(c, scaled)})
 }
 
+// unscalable says why a cluster cannot be scaled, or returns "" if it can.
 func unscalable(apiVersion string, c *v1beta2.GarageCluster) string {
 	switch edge := c.Shape() == v1beta2.ShapeEdge; {
 	case c.Shape() == v1beta2.ShapeHandle:
@@ -30,7 +31,8 @@ func unscalable(apiVersion string, c *v1beta2.GarageCluster) string {
 	case edge && c.GatewayPolicy() == v1beta2.LayoutManual:
 		return "its layoutPolicy is Manual; add or delete gateway GarageNodes instead"
 	case edge && apiVersion == convert.V1beta2:
-		return "v1beta2 scales storage, and this cluster has only gateways; edit spec.gateway.replicas, or scale garageclusters.v1beta1." + core.Group
+		return "v1beta2 scales storage, and this cluster has only gateways; " +
+			"edit spec.gateway.replicas, or scale garageclusters.v1beta1." + core.Group
 	case !edge && c.StoragePolicy() == v1beta2.LayoutManual:
 		return "its storage layoutPolicy is Manual; add or drain GarageNodes, or edit a pool's selector, instead"
 	}

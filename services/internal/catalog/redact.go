@@ -1,4 +1,4 @@
-package change
+package catalog
 
 import (
 	"net/url"
@@ -11,8 +11,15 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 )
 
-// copies are annotations that hold a copy of the spec, secrets included.
-var copies = []string{
+// hiddenAnywhere maps the name of a list to the field that is hidden in each of its items. It goes by name and not by
+// path, so that it covers a Pod setting wherever a type embeds it.
+var hiddenAnywhere = map[string]string{"env": "value", "httpHeaders": "value"}
+
+// urlFields are the names of the fields that are published without their user, password, query and fragment.
+var urlFields = map[string]bool{"adminApiEndpoint": true, "s3Endpoint": true, "httpAddr": true, "traceSink": true}
+
+// specCopies are the annotations that hold a copy of the spec, secrets included.
+var specCopies = []string{
 	"kubectl.kubernetes.io/last-applied-configuration",
 	"kapp.k14s.io/original",
 	"objectset.rio.cattle.io/applied",
@@ -22,11 +29,12 @@ var copies = []string{
 	convert.AnnotationStrayFields,
 }
 
-// dropCopies runs before the diff: a copy changes only along with the spec, so it is no news.
-func dropCopies(fields map[string]any) {
+// DropSpecCopies removes from an object the annotations that hold a copy of its spec.
+// A copy changes only along with the spec, so it can be removed before two states are compared.
+func DropSpecCopies(fields map[string]any) {
 	metadata, _ := fields["metadata"].(map[string]any)
 	annotations, _ := metadata["annotations"].(map[string]any)
-	for _, name := range copies {
+	for _, name := range specCopies {
 		delete(annotations, name)
 	}
 	if len(annotations) == 0 {
@@ -34,16 +42,16 @@ func dropCopies(fields map[string]any) {
 	}
 }
 
-// redacted returns a copy of an object without the values that may be secret.
-func redacted(fields map[string]any) map[string]any {
+// Redacted returns a copy of an object of this kind without the values that may be secret.
+func (d Descriptor) Redacted(fields map[string]any) map[string]any {
 	fields = runtime.DeepCopyJSON(fields)
-	unstructured.RemoveNestedField(fields, "spec", "importKey", "secretAccessKey")
-	unstructured.RemoveNestedField(fields, "spec", "secretTemplate", "additionalData")
+	for _, path := range d.Hidden {
+		unstructured.RemoveNestedField(fields, strings.Split(path, ".")...)
+	}
 	redactAnywhere("spec", fields["spec"])
 	return fields
 }
 
-// redactAnywhere goes by a field's name and not its path, so that it covers a Pod setting wherever a type embeds it.
 func redactAnywhere(name string, value any) {
 	switch value := value.(type) {
 	case []any:
@@ -51,8 +59,8 @@ func redactAnywhere(name string, value any) {
 			redactAnywhere(name, item)
 		}
 	case map[string]any:
-		if name == "env" || name == "httpHeaders" {
-			delete(value, "value")
+		if hidden, found := hiddenAnywhere[name]; found {
+			delete(value, hidden)
 		}
 		for key, inner := range value {
 			if text, ok := inner.(string); ok && urlFields[key] {
@@ -62,8 +70,6 @@ func redactAnywhere(name string, value any) {
 		}
 	}
 }
-
-var urlFields = map[string]bool{"adminApiEndpoint": true, "s3Endpoint": true, "httpAddr": true, "traceSink": true}
 
 func withoutCredentials(address string) string {
 	u, err := url.Parse(address)

@@ -1,8 +1,8 @@
-// Package summary turns objects into the typed protobuf messages that changes and queries carry.
-// It is given objects that are already redacted.
-package summary
+package catalog
 
 import (
+	"strings"
+
 	"google.golang.org/protobuf/types/known/timestamppb"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -17,8 +17,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
-// From adapts a summariser of typed objects to JSON.
-func From[T any](summarize func(*T) *pitcrewv1.Summary) func([]byte) (*pitcrewv1.Summary, error) {
+// fromJSON adapts a function that summarises a typed object to the object's JSON.
+func fromJSON[T any](summarize func(*T) *pitcrewv1.Summary) func([]byte) (*pitcrewv1.Summary, error) {
 	return func(objectJSON []byte) (*pitcrewv1.Summary, error) {
 		object := new(T)
 		if err := kjson.Unmarshal(objectJSON, object); err != nil {
@@ -30,15 +30,17 @@ func From[T any](summarize func(*T) *pitcrewv1.Summary) func([]byte) (*pitcrewv1
 
 func metadata(kind string, m *metav1.ObjectMeta) *pitcrewv1.Metadata {
 	return &pitcrewv1.Metadata{
-		Kind: kind, Namespace: m.Namespace, Name: m.Name, Uid: string(m.UID), ResourceVersion: m.ResourceVersion, Generation: m.Generation,
-		Labels: m.Labels, CreateTime: timestamp(&m.CreationTimestamp), DeleteTime: timestamp(m.DeletionTimestamp),
+		Kind: kind, Namespace: m.Namespace, Name: m.Name, Uid: string(m.UID), ResourceVersion: m.ResourceVersion,
+		Generation: m.Generation,
+		Labels:     m.Labels, CreateTime: timestamp(&m.CreationTimestamp), DeleteTime: timestamp(m.DeletionTimestamp),
 	}
 }
 
 func state(generation, observed int64, phase string, list []metav1.Condition, problems []core.Problem) *pitcrewv1.State {
 	s := &pitcrewv1.State{
-		Ready: status.IsReady(list, generation), Phase: phase, ObservedGeneration: max(observed, 0), Conditions: conditions(list),
-		Reason: reason.NotObserved, Message: "the current spec has not been handled yet",
+		Ready: status.IsReady(list, generation), Phase: phase, ObservedGeneration: max(observed, 0),
+		Conditions: conditions(list),
+		Reason:     reason.NotObserved, Message: "the current spec has not been handled yet",
 	}
 	if ready := meta.FindStatusCondition(list, status.Ready); ready != nil && ready.ObservedGeneration == generation {
 		s.Reason, s.Message = ready.Reason, ready.Message
@@ -83,4 +85,9 @@ func each[From, To any](list []From, convert func(From) To) []To {
 		converted = append(converted, convert(item))
 	}
 	return converted
+}
+
+// qualifiedName returns a reference as namespace/name.
+func qualifiedName(r *pitcrewv1.Reference) string {
+	return strings.Trim(r.GetNamespace()+"/"+r.GetName(), "/")
 }

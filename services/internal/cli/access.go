@@ -1,0 +1,60 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+)
+
+// Access prints who can reach a bucket, or what a key can reach.
+func (c *Client) Access(ctx context.Context, t Target) error {
+	request, whole := &pb.ListAccessRequest{PageSize: 1000}, new(pb.ListAccessResponse)
+	ref := &pb.Reference{Namespace: c.Namespace, Name: t.Name}
+	switch t.Type {
+	case catalog.Bucket.Type:
+		request.Bucket = ref
+	case catalog.Key.Type:
+		request.Key = ref
+	default:
+		return UsageError{errors.New("only buckets and keys have access; use `access bucket NAME` or `access key NAME`")}
+	}
+	for more := true; more; more = request.GetPageToken() != "" {
+		page, err := ask(ctx, c, c.api.ListAccess, request)
+		if err != nil {
+			return err
+		}
+		whole.Access = append(whole.Access, page.GetAccess()...)
+		whole.Freshness, request.PageToken = page.GetFreshness(), page.GetNextPageToken()
+	}
+	if c.out.structured() {
+		return c.out.message(whole)
+	}
+	rows := [][]string{{"BUCKET", "KEY", "RIGHTS", "BECAUSE OF"}}
+	for _, a := range whole.GetAccess() {
+		bucket := cmp.Or(nameOf(a.GetBucket()), a.GetGlobalAlias(), a.GetBucketId())
+		key := cmp.Or(nameOf(a.GetKey()), a.GetAccessKeyId())
+		rows = append(rows, []string{bucket, key, rights(a.GetRights()), declarationsOf(a)})
+	}
+	return c.out.table(rows)
+}
+
+func declarationsOf(a *pb.Access) string {
+	var reasons []string
+	for _, d := range a.GetDeclarations() {
+		reason := fmt.Sprintf("%s %s %s (%s)", d.GetObject().GetKind(), nameOf(d.GetObject()), d.GetField(),
+			rights(d.GetRights()))
+		for _, grant := range d.GetGrants() {
+			reason += ", by grant " + nameOf(grant)
+		}
+		if d.GetNeedsGrant() {
+			reason += ", which has no grant"
+		}
+		reasons = append(reasons, reason)
+	}
+	return cmp.Or(strings.Join(reasons, "; "), "given outside Pitcrew")
+}
