@@ -1,9 +1,9 @@
 package main
 
 import (
-	"github.com/pitcrew/pitcrew/services/internal/cli/flagdoc"
-
 	"github.com/spf13/cobra"
+
+	"github.com/pitcrew/pitcrew/services/internal/cli/flagdoc"
 )
 
 //go:generate sh -c "go run . reference >../../../docs/configuration.md"

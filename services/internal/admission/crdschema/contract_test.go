@@ -63,7 +63,8 @@ func checkRow(t *testing.T, root props, where string, row []string) {
 	parent, have, name := root, root, ""
 	for step := range strings.SplitSeq(path, ".") {
 		parent, name = have, strings.TrimSuffix(step, "[]")
-		if have = parent.Properties[name]; name != step && have.Items != nil {
+		have = parent.Properties[name]
+		if name != step && have.Items != nil {
 			have = *have.Items.Schema
 		}
 	}

@@ -105,8 +105,8 @@ func TestAStorageReportFollowsTheRulesOfAStorageVersion(t *testing.T) {
 		`status: {storageVersions: [` + one + `,` + one +
 			`], commonEncodingVersion: g/v1}`: "Duplicate",
 		`status: {storageVersions: [{apiServerID: a, encodingVersion: v2, decodableVersions: [v1]}]}`: "decode what it encodes",
-		`status: {storageVersions: [{apiServerID: a, encodingVersion: v1, decodableVersions: [v1], " +
-			"servedVersions: [v2]}]}`: "decode what it serves",
+		`status: {storageVersions: [{apiServerID: a, encodingVersion: v1, decodableVersions: [v1], ` +
+			`servedVersions: [v2]}]}`: "decode what it serves",
 		`status: {storageVersions: [{apiServerID: a, encodingVersion: v2.1, decodableVersions: [v2.1]}]}`: "should match",
 		`metadata: {name: things}`: "<group>.<resource>",
 	})

@@ -10,7 +10,8 @@ import (
 )
 
 func TestWhatApplyWaitsFor(t *testing.T) {
-	const refused = `{"observedGeneration":2,"conditions":[{"type":"Ready","status":"False","observedGeneration":2,"message":"no grant"}]}`
+	const refused = `{"observedGeneration":2,
+		"conditions":[{"type":"Ready","status":"False","observedGeneration":2,"message":"no grant"}]}`
 	for name, tc := range map[string]struct {
 		apiVersion, status, waiting string
 	}{

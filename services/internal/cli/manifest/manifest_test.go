@@ -65,19 +65,19 @@ func TestProblemsNameTheirLineAndTheRemedy(t *testing.T) {
 	for text, want := range map[string]string{
 		bucket + "  globalalias: abc\n": ":8: error: GarageBucket photos: " +
 			"spec.globalalias: there is no such field; write globalAlias",
-		bucket + "  keyPermissions:\n  - keyRef: app\n": `:9: error: GarageBucket photos: " +
-			"spec.keyPermissions[0].keyRef: Invalid value: "string": must be of type object: "string"; write keyRef: {name: NAME}`,
+		bucket + "  keyPermissions:\n  - keyRef: app\n": `:9: error: GarageBucket photos: ` +
+			`spec.keyPermissions[0].keyRef: Invalid value: "string": must be of type object: "string"; write keyRef: {name: NAME}`,
 		bucket + "  globalAlias: 123\n": "put the value in quotes",
 		bucket + "  quotas: {warnAtPercent: 80}\n": ":8: warning: GarageBucket photos: " +
 			"spec.quotas.warnAtPercent: it has no effect",
 		bucket + "  quotas: {maxSize: 10GB}\n": ":8: error: GarageBucket photos: spec.quotas.maxSize",
-		bucket + "  clusterRef: {name: b}\n": `:8: error: cannot be parsed: the key " +
-			""clusterRef" is set twice`,
+		bucket + "  clusterRef: {name: b}\n": `:8: error: cannot be parsed: the key ` +
+			`"clusterRef" is set twice`,
 		other + "---\n" + bucket + "\tquotas: {}\n": "error: cannot be parsed",
 		bucket + "--- {kind: GarageKey}\n":          "put --- on a line of its own",
 		strings.Replace(bucket, "Bucket", "Buckit",
-			1): `:2: error: GarageBuckit photos: kind: Invalid value: "GarageBuckit": there is no such " +
-			"kind; write GarageBucket`,
+			1): `:2: error: GarageBuckit photos: kind: Invalid value: "GarageBuckit": there is no such ` +
+			`kind; write GarageBucket`,
 		strings.Replace(bucket, "v1beta1", "v1beta2", 1): "use garage.rajsingh.info/v1beta1",
 		head + "v1alpha1\n" + cluster:                    "no longer served; `pitcrew convert` rewrites it",
 		head + "v1beta2\n" + cluster +
@@ -213,10 +213,10 @@ func TestConvertRefusesToHideAField(t *testing.T) {
 
 func TestConvertNamesWhatItCannotRead(t *testing.T) {
 	for text, want := range map[string]string{
-		head + "v1beta1\nkind: GarageCluster.\n": `:2: error: " +
-			"GarageCluster.: kind: Invalid value: "GarageCluster.": there is no such kind; write GarageCluster`,
-		head + "v1beta1\nkind: GarageCluster\nspec: {replicas: 3, storage: {replicas: 5}}\n": `converted, it would " +
-			"be refused: the key "replicas" is set twice; keep one`,
+		head + "v1beta1\nkind: GarageCluster.\n": `:2: error: ` +
+			`GarageCluster.: kind: Invalid value: "GarageCluster.": there is no such kind; write GarageCluster`,
+		head + "v1beta1\nkind: GarageCluster\nspec: {replicas: 3, storage: {replicas: 5}}\n": `converted, it would ` +
+			`be refused: the key "replicas" is set twice; keep one`,
 		head + "v1beta1\nmetadata:\n\tname: a\n": "; indent with " +
 			"spaces, not tabs",
 		"apiVersion:\u00a0garage.rajsingh.info/v1beta1\nkind: a\n": "; replace the no-break spaces with ordinary ones",
