@@ -1,6 +1,7 @@
 package webhook
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -43,12 +44,16 @@ func (a reviewer) review(ctx context.Context, review *admissionv1.AdmissionRevie
 	case err != nil:
 		response.Result = &apierrors.NewBadRequest(err.Error()).ErrStatus
 	case len(verdict.Faults) > 0:
-		response.Result = &apierrors.NewInvalid(schema.GroupKind{Group: core.Group, Kind: kindOf(request)},
+		response.Result = &apierrors.NewInvalid(schema.GroupKind{Group: groupOf(request), Kind: kindOf(request)},
 			request.Name, verdict.Faults).ErrStatus
 	default:
 		response.Allowed = true
 	}
 	return json.Marshal(admissionv1.AdmissionReview{TypeMeta: review.TypeMeta, Response: response})
+}
+
+func groupOf(request *admissionv1.AdmissionRequest) string {
+	return cmp.Or(request.Resource.Group, core.Group)
 }
 
 func kindOf(request *admissionv1.AdmissionRequest) string {
@@ -59,7 +64,7 @@ func kindOf(request *admissionv1.AdmissionRequest) string {
 }
 
 func (a reviewer) judge(ctx context.Context, request *admissionv1.AdmissionRequest) (admission.Verdict, error) {
-	kind := metav1.TypeMeta{APIVersion: core.Group + "/" + request.Resource.Version, Kind: kindOf(request)}
+	kind := metav1.TypeMeta{APIVersion: groupOf(request) + "/" + request.Resource.Version, Kind: kindOf(request)}
 	switch {
 	case request.SubResource == "scale":
 		return a.scale(ctx, kind.APIVersion, request)
@@ -79,7 +84,7 @@ func (a reviewer) write(
 	if err != nil || next.GetAPIVersion() != kind.APIVersion || next.GetKind() != kind.Kind {
 		return admission.Verdict{}, fmt.Errorf("the object is not a %s of %s", kind.Kind, kind.APIVersion)
 	}
-	schema, err := crdschema.Of(request.Resource.Resource+"."+core.Group, request.Resource.Version)
+	schema, err := crdschema.Of(request.Resource.Resource+"."+groupOf(request), request.Resource.Version)
 	if err != nil {
 		return admission.Verdict{},
 			fmt.Errorf("this converter knows no %s of %s; upgrade it: %w", kind.Kind, kind.APIVersion, err)

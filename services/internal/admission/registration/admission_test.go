@@ -1,0 +1,35 @@
+package registration
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	registrationv1 "k8s.io/api/admissionregistration/v1"
+)
+
+func TestEachWebhookIsCalledForTheKindsThatItJudges(t *testing.T) {
+	validating, mutating := Address{URL: "https://converter:9443"}.Admission()
+	resources := map[string][]string{}
+	collect := func(name string, rules []registrationv1.RuleWithOperations) {
+		for _, rule := range rules {
+			require.Len(t, rule.APIGroups, 1)
+			key := name + " " + rule.APIGroups[0]
+			resources[key] = append(resources[key], rule.Resources...)
+		}
+	}
+	for _, webhook := range mutating.Webhooks {
+		collect(webhook.Name, webhook.Rules)
+	}
+	for _, webhook := range validating.Webhooks {
+		collect(webhook.Name, webhook.Rules)
+	}
+	assert.Equal(t, map[string][]string{
+		"write.pitcrew.dev garage.rajsingh.info": {
+			"garageclusters", "garagenodes", "garagebuckets", "garagekeys", "garageadmintokens", "garagereferencegrants",
+		},
+		"scale.pitcrew.dev garage.rajsingh.info":  {"garageclusters/scale"},
+		"final.pitcrew.dev garage.rajsingh.info":  {"garageclusters", "garagenodes"},
+		"delete.pitcrew.dev garage.rajsingh.info": {"garageclusters", "garagenodes", "garageadmintokens"},
+	}, resources)
+}
