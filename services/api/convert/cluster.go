@@ -186,8 +186,8 @@ func edgeDown(spec, tier object, strayText string, notes annotations) {
 // LegacyPath respells a dotted path into a v1beta2 cluster for v1beta1, if its field has moved.
 func LegacyPath(path string, edge bool) string {
 	for _, move := range Moves(edge) {
-		if below, found := strings.CutPrefix(path, strings.Join(move.V1beta2, ".")); found &&
-			(below == "" || below[0] == '.' || below[0] == '[') {
+		below, found := strings.CutPrefix(path, strings.Join(move.V1beta2, "."))
+		if found && (below == "" || below[0] == '.' || below[0] == '[') {
 			return strings.Join(move.V1beta1, ".") + below
 		}
 	}

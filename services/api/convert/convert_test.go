@@ -113,6 +113,6 @@ func ExampleTo() {
 	current, err := convert.To(convert.V1beta2, []byte(
 		`{"apiVersion":"garage.rajsingh.info/v1beta1","kind":"GarageCluster","spec":{"gateway":true,"replicas":2}}`))
 	fmt.Println(string(current), err)
-	// Output: {"apiVersion":"garage.rajsingh.info/v1beta2","kind":"GarageCluster","spec":{"gateway":{"replicas":2}}}
-	// <nil>
+	// Output:
+	// {"apiVersion":"garage.rajsingh.info/v1beta2","kind":"GarageCluster","spec":{"gateway":{"replicas":2}}} <nil>
 }
