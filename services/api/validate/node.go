@@ -56,6 +56,10 @@ func NodeWarnings(n *v1beta1.GarageNode) []string {
 	if n.Spec.Gateway && n.Spec.Capacity != nil {
 		w.add(spec.Child("capacity"), "it has no effect, as a gateway holds no data; remove it")
 	}
+	if optional.OrZero(optional.OrZero(n.Spec.PublicEndpoint).LoadBalancer).PerNode {
+		w.add(spec.Child("publicEndpoint", "loadBalancer", "perNode"),
+			"it has no effect, as a GarageNode always gets a Service of its own; remove it")
+	}
 	if n.Spec.External != nil {
 		for _, name := range except(setFields(n.Spec), "clusterRef", "nodeId", "zone", "capacity", "gateway", "tags",
 			"external", "backing", "network", "maintenance") {
@@ -93,8 +97,8 @@ func ownTags(n *v1beta1.GarageNode) []string {
 
 // owningCluster returns the controller of a generated node, and nil for any other.
 func owningCluster(n *v1beta1.GarageNode) *metav1.OwnerReference {
-	if owner := metav1.GetControllerOfNoCopy(n); owner != nil && owner.Kind == core.KindCluster &&
-		owner.Name == n.Spec.ClusterRef.Name {
+	owner := metav1.GetControllerOfNoCopy(n)
+	if owner != nil && owner.Kind == core.KindCluster && owner.Name == n.Spec.ClusterRef.Name {
 		return owner
 	}
 	return nil

@@ -1,0 +1,70 @@
+package plan
+
+import (
+	"testing"
+	"time"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/s3"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/api/validate"
+	"github.com/pitcrew/pitcrew/services/internal/fieldtest"
+)
+
+func TestEveryFieldTakesEffectOrIsCalledOut(t *testing.T) {
+	fieldtest.Kind[v1beta1.GarageBucket]{
+		Bases: []*v1beta1.GarageBucket{{Spec: v1beta1.GarageBucketSpec{
+			Quotas: &v1beta1.Quotas{}, Website: &v1beta1.Website{Enabled: true},
+		}}},
+		Outcome: func(b *v1beta1.GarageBucket) any {
+			_, usage := NearlyFull(b.Spec.Quotas, &garage.Bucket{})
+			return []any{
+				Bucket(b, &garage.Bucket{}, nil, nil), usage,
+				s3.Text(s3.Lifecycle, s3.LifecycleRules(b.Spec.Lifecycle)), s3.Text(s3.CORS, s3.CORSRules(b.Spec.CORS)),
+			}
+		},
+		Faults: validate.Bucket, Warnings: validate.BucketWarnings,
+		CalledOut: []string{"spec.clusterRef.kubeConfigSecretRef"},
+		ReadBy: map[string][]string{
+			"spec.clusterRef": {
+				"adapter/internal/bucket:converge", "api/garage/v1beta1:Cluster", "api/garage/core:From",
+			},
+			"spec.bucketId":              {"adapter/internal/bucket:locate"},
+			"spec.deletionPolicy":        {"adapter/internal/bucket:finalize"},
+			"spec.localAliases":          {"adapter/internal/bucket:readKeys"},
+			"spec.keyPermissions":        {"adapter/internal/inventory:BucketFacts", "adapter/internal/plan:Union"},
+			"spec.keyPermissions.keyRef": {"adapter/internal/inventory:BucketFacts", "api/garage/v1beta1:From"},
+		},
+	}.Check(t)
+
+	fieldtest.Kind[v1beta1.GarageKey]{
+		Bases: []*v1beta1.GarageKey{{Spec: v1beta1.GarageKeySpec{
+			SecretTemplate: &v1beta1.SecretTemplate{IncludeBucketName: new(true), IncludeCredentialsFile: new(true)},
+		}}},
+		Outcome: func(k *v1beta1.GarageKey) any {
+			connection := Connection{Endpoint: "http://s3", Region: "garage", Bucket: "photos"}
+			return []any{
+				Key(k, &garage.Key{Expiration: new(time.Unix(0, 0))}), Secret(k, Pair{"id", "secret"}, connection),
+			}
+		},
+		Faults: validate.Key, Warnings: validate.KeyWarnings,
+		CalledOut: []string{"spec.clusterRef.kubeConfigSecretRef"},
+		ReadBy: map[string][]string{
+			"spec.clusterRef": {
+				"adapter/internal/key:converge", "api/garage/v1beta1:Cluster", "api/garage/core:From",
+			},
+			"spec.deletionPolicy":                {"adapter/internal/key:finalize"},
+			"spec.keyId":                         {"adapter/internal/key:obtain"},
+			"spec.importKey":                     {"adapter/internal/key:importedPair"},
+			"spec.importKey.accessKeyIdKey":      {"adapter/internal/key:importedPair", "api/garage/v1beta1:DataKeys"},
+			"spec.importKey.secretAccessKeyKey":  {"adapter/internal/key:importedPair", "api/garage/v1beta1:DataKeys"},
+			"spec.allBuckets":                    {"adapter/internal/key:want", "adapter/internal/plan:Union"},
+			"spec.bucketPermissions":             {"adapter/internal/key:want", "adapter/internal/plan:Union"},
+			"spec.bucketPermissions.bucketId":    {"adapter/internal/key:want", "adapter/internal/key:resolve"},
+			"spec.bucketPermissions.globalAlias": {"adapter/internal/key:want", "adapter/internal/key:resolve"},
+			"spec.bucketPermissions.bucketRef": {
+				"adapter/internal/key:want", "adapter/internal/key:resolve", "api/garage/v1beta1:From",
+			},
+		},
+	}.Check(t)
+}
