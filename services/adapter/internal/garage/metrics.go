@@ -2,6 +2,7 @@ package garage
 
 import (
 	"context"
+	"math"
 	"net/http"
 	"strconv"
 	"strings"
@@ -53,12 +54,17 @@ func (c *Client) metrics(ctx context.Context) (map[string]float64, error) {
 	return samples, nil
 }
 
-// parseMetrics reads Prometheus' text format as Garage writes it, without timestamps. It skips all other lines.
+// parseMetrics reads Prometheus' text format as Garage writes it, without timestamps. It skips comments and all other
+// lines, and also the values that cannot be counts, such as NaN: what those convert to differs between processors.
 func parseMetrics(page string) map[string]float64 {
 	samples := map[string]float64{}
 	for line := range strings.Lines(page) {
 		gap := strings.LastIndexByte(line, ' ')
-		if value, err := strconv.ParseFloat(strings.TrimSpace(line[gap+1:]), 64); err == nil && gap > 0 {
+		if gap <= 0 || line[0] == '#' {
+			continue
+		}
+		value, err := strconv.ParseFloat(strings.TrimSpace(line[gap+1:]), 64)
+		if err == nil && value >= 0 && value < math.MaxInt64 {
 			samples[line[:gap]] = value
 		}
 	}

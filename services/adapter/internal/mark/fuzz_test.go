@@ -1,0 +1,37 @@
+package mark
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+)
+
+// A mark belongs to one GarageBucket in one namespace, and counts only on the reserved key.
+func FuzzMark(f *testing.F) {
+	f.Add("a", "b", "a", "b", "GKtenant")
+	f.Add("a", "b", "a", "b2", "")
+	f.Add("a-b", "c", "a", "b-c", KeyName)
+	f.Add("a", "b", "b", "a", KeyIDs[1])
+	f.Fuzz(func(t *testing.T, namespace, name, otherNamespace, otherName, keyID string) {
+		own, other := kube.Ref{Namespace: namespace, Name: name}, kube.Ref{Namespace: otherNamespace, Name: otherName}
+		alias := OwnerOf(own).New()
+		require.Regexp(t, `^[a-z0-9][a-z0-9-]{1,61}[a-z0-9]$`, alias, "Garage must accept it as a bucket name")
+
+		bucket := &garage.ListedBucket{LocalAliases: []garage.LocalAlias{{AccessKeyID: KeyIDs[0], Alias: alias}}}
+		require.True(t, Marked(bucket))
+		require.True(t, OwnerOf(own).Owns(bucket))
+		require.Equal(t, own == other, OwnerOf(other).Owns(bucket))
+		require.Equal(t, namespace == otherNamespace, InNamespace(bucket, otherNamespace))
+		require.Equal(t, namespace == otherNamespace && own != other, len(OfOthersInNamespace(bucket, other)) == 1)
+
+		bucket.LocalAliases[0].AccessKeyID = keyID
+		reserved := slices.Contains(KeyIDs, keyID)
+		require.Equal(t, reserved, Marked(bucket))
+		require.Equal(t, reserved, OwnerOf(own).Owns(bucket))
+		require.Equal(t, reserved, InNamespace(bucket, namespace))
+	})
+}
