@@ -77,12 +77,10 @@ func connect() (*nats.Conn, func()) {
 	must(0, bus.EnsureStreams(ctx, js, bus.StreamLimits{Replicas: 1, MaxBytes: 1 << 20}))
 	incarnation := feed.ExtentOf(must(js.Stream(ctx, feed.Changes.Name)).CachedInfo()).Incarnation
 	for _, c := range []*pitcrewv1.Change{
-		{Name: "photos", Verb: pitcrewv1.Verb_VERB_CREATED, Generation: 1}, {
-			Name: "scratch", Verb: pitcrewv1.Verb_VERB_CREATED,
-		},
-		{Name: "photos", Verb: pitcrewv1.Verb_VERB_UPDATED, Generation: 2}, {
-			Name: "scratch", Verb: pitcrewv1.Verb_VERB_DELETED,
-		},
+		{Name: "photos", Verb: pitcrewv1.Verb_VERB_CREATED, Generation: 1},
+		{Name: "scratch", Verb: pitcrewv1.Verb_VERB_CREATED},
+		{Name: "photos", Verb: pitcrewv1.Verb_VERB_UPDATED, Generation: 2},
+		{Name: "scratch", Verb: pitcrewv1.Verb_VERB_DELETED},
 	} {
 		c.Kind, c.Namespace = "GarageBucket", "default"
 		must(js.PublishMsg(ctx, must(bus.Message(ctx, feed.Changes.ChangeSubject(c), incarnation, c))))

@@ -50,8 +50,8 @@ func (f *faults) lifecycleActions(at *field.Path, rule v1beta1.LifecycleRule) {
 
 func (f *faults) lifecycleFilter(at *field.Path, filter *v1beta1.LifecycleFilter) {
 	f.ruleText(at.Child("prefix"), filter.Prefix)
-	if above, below := filter.ObjectSizeGreaterThan, filter.ObjectSizeLessThan; above != nil && below != nil &&
-		*above >= *below {
+	above, below := filter.ObjectSizeGreaterThan, filter.ObjectSizeLessThan
+	if above != nil && below != nil && *above >= *below {
 		f.invalid(at.Child("objectSizeGreaterThan"), *above,
 			"no object is also smaller than %d; keep it below objectSizeLessThan", *below)
 	}

@@ -48,8 +48,8 @@ func (f *faults) identityChanges(old, next *v1beta2.GarageCluster) {
 		f.invalid(spec.Child("admin", "bindPort"), next.AdminPort(), "running nodes are managed on port %d; keep it",
 			old.AdminPort())
 	}
-	if factor := old.ReplicationFactor(); factor != next.ReplicationFactor() && old.Spec.Storage != nil &&
-		old.Status.LayoutVersion > 0 {
+	factor := old.ReplicationFactor()
+	if factor != next.ReplicationFactor() && old.Spec.Storage != nil && old.Status.LayoutVersion > 0 {
 		f.invalid(spec.Child("replication", "factor"), next.ReplicationFactor(),
 			"Garage does not start when this differs from its stored layout; keep %d, or %s and copy the data", factor,
 			remedy)
@@ -100,8 +100,8 @@ func (f *faults) policyChanges(old, next *v1beta2.GarageCluster) {
 }
 
 func (f *faults) volumeChanges(old, next *v1beta2.GarageCluster) {
-	if was, now := old.Spec.Storage, next.Spec.Storage; was != nil && now != nil &&
-		old.AutoStorageReplicas()+next.AutoStorageReplicas() > 0 {
+	hasReplicas := old.AutoStorageReplicas()+next.AutoStorageReplicas() > 0
+	if was, now := old.Spec.Storage, next.Spec.Storage; was != nil && now != nil && hasReplicas {
 		f.volumeGrowth(spec.Child("storage", "metadata"), was.Metadata, now.Metadata)
 		f.volumeGrowth(spec.Child("storage", "data"), was.Data, now.Data)
 	}

@@ -36,8 +36,8 @@ func (f *faults) pool(at *field.Path, pool v1beta2.NodeLocalPool) {
 	if selectsAll(&pool.Selector) {
 		f.required(at.Child("selector"), "an empty selector would put storage on every Node; select by a label")
 	}
-	if template := optional.OrZero(pool.Network).RPCPublicAddrTemplate; template != "" &&
-		!strings.Contains(template, "{nodeName}") {
+	template := optional.OrZero(pool.Network).RPCPublicAddrTemplate
+	if template != "" && !strings.Contains(template, "{nodeName}") {
 		f.invalid(at.Child("network", "rpcPublicAddrTemplate"), template,
 			"every member would have this address; put {nodeName} in it")
 	}

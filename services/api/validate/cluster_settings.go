@@ -47,8 +47,8 @@ func (f *faults) listeners(c *v1beta2.GarageCluster) {
 		at := spec.Child(l.block, l.prefix+"Port")
 		if l.address != "" {
 			at = spec.Child(l.block, l.prefix+"Address")
-			if bound, err := netip.ParseAddrPort(l.address); err != nil || !bound.Addr().IsUnspecified() ||
-				bound.Port() == 0 {
+			bound, err := netip.ParseAddrPort(l.address)
+			if err != nil || !bound.Addr().IsUnspecified() || bound.Port() == 0 {
 				f.invalid(at, l.address, "Services reach a Pod only on a wildcard address with a port; "+
 					"write [::]:%d or 0.0.0.0:%[1]d", l.port)
 			}

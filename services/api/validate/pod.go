@@ -63,8 +63,8 @@ func (f *faults) environment(at *field.Path, env core.Environment) {
 // tags refuses the layout tags that identify a role's owner, except for those in own.
 func (f *faults) tags(at *field.Path, tags []string, own ...string) {
 	for i, tag := range tags {
-		if prefix, _, found := strings.Cut(tag, ":"); found && slices.Contains(reservedTags, prefix) &&
-			!slices.Contains(own, tag) {
+		prefix, _, found := strings.Cut(tag, ":")
+		if found && slices.Contains(reservedTags, prefix) && !slices.Contains(own, tag) {
 			f.invalid(at.Index(i), tag,
 				"tags that start with %s: are set for you, and identify the role; remove it", prefix)
 		}

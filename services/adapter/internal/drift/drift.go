@@ -110,8 +110,8 @@ func (s *sweeper) checkCounters(ctx context.Context, cluster kube.Ref, st *state
 	if st.garage != g {
 		st.garage, st.counters = g, counters
 	}
-	if now := time.Now(); counters.ForeignWrites != st.counters.ForeignWrites &&
-		st.spentUntil.Before(now.Add(spendAhead)) {
+	now := time.Now()
+	if counters.ForeignWrites != st.counters.ForeignWrites && st.spentUntil.Before(now.Add(spendAhead)) {
 		st.counters.ForeignWrites = counters.ForeignWrites
 		calls := s.requeueAll(cluster, g)
 		st.spentUntil = now.Add(max(0, st.spentUntil.Sub(now)) + time.Duration(calls)*callEvery)

@@ -127,8 +127,8 @@ func refusal(r request, status int, body []byte) *Error {
 		Call: r.call, Status: status, Code: scrub(reply.Code, r), Message: scrub(reply.Message, r),
 		kind: kindByCode[reply.Code],
 	}
-	if kind := kindOfText(reply.Message); kind != nil &&
-		(reply.Code == "InvalidRequest" || reply.Code == "InternalError") {
+	kind := kindOfText(reply.Message)
+	if kind != nil && (reply.Code == "InvalidRequest" || reply.Code == "InternalError") {
 		e.kind = kind
 	}
 	return e

@@ -68,9 +68,8 @@ func TestPlan(t *testing.T) {
 		"a lost node that has no role is no change": {members: []Member{{Role: storage("n", "x"), Intent: Lose}}},
 		"only urgent changes pass a version that has not settled": {
 			members: []Member{
-				{Role: storage("n", "x"), Intent: Serve}, {Role: storage("a", "x"), Intent: Drain}, {
-					Role: storage("b", "x"), Intent: Lose, Urgent: true,
-				},
+				{Role: storage("n", "x"), Intent: Serve}, {Role: storage("a", "x"), Intent: Drain},
+				{Role: storage("b", "x"), Intent: Lose, Urgent: true},
 			},
 			unsettled: true, want: []garage.RoleChange{remove("b")},
 		},

@@ -114,8 +114,8 @@ func (p *pass) recordOwned(have *gce.Reservation) {
 		}
 	}
 	s.Location, s.Output = p.at.String(), plan.Output(p.r, p.at, have)
-	if op := s.Operation; op != nil &&
-		(op.Verb == kubeform.VerbCreate || op.Verb == kubeform.VerbResize && op.Count == count) {
+	op := s.Operation
+	if op != nil && (op.Verb == kubeform.VerbCreate || op.Verb == kubeform.VerbResize && op.Count == count) {
 		s.Operation = nil
 	}
 }
@@ -132,7 +132,8 @@ func (p *pass) adopt(ctx context.Context, have *gce.Reservation) error {
 		return err
 	}
 	for _, other := range all {
-		if o := other.Object; o.UID != p.r.UID &&
+		o := other.Object
+		if o.UID != p.r.UID &&
 			(o.UID == plan.MadeBy(have) || o.Status.State != nil && o.Status.State.Lineage == have.ID) {
 			return fault.Waiting(reason.NotOwned,
 				fmt.Sprintf("reservation %q belongs to ComputeReservation %s", have.Name, other.Ref()),

@@ -16,7 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// site plays the makers' download sites, on a machine that has nothing on PATH.
+// site plays the upstream download sites, on a machine that has nothing on PATH.
 func site(t *testing.T, published string) (Finder, *atomic.Int32) {
 	t.Setenv("PATH", t.TempDir())
 	requests := new(atomic.Int32)

@@ -30,8 +30,8 @@ func checkEnvFile(path string) error {
 	if _, err := os.Lstat(path); err != nil {
 		return nil //nolint:nilerr // There is none, or opening the directory will say what is wrong.
 	}
-	if text, _ := os.ReadFile(path); !bytes.HasPrefix(text, []byte("export KUBECONFIG=")) ||
-		!bytes.Contains(text, []byte("\nexport PITCREW_URL=")) {
+	text, _ := os.ReadFile(path)
+	if !bytes.HasPrefix(text, []byte("export KUBECONFIG=")) || !bytes.Contains(text, []byte("\nexport PITCREW_URL=")) {
 		return fmt.Errorf("%s was not written by Pitcrew, and would be replaced; choose another --dir", path)
 	}
 	return nil

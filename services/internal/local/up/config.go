@@ -54,8 +54,8 @@ func (g ExistingGarage) Handle() (install.Handle, error) {
 		return install.Handle{}, errors.New("an existing Garage needs both --garage-admin and --garage-token-file")
 	}
 	for flag, address := range map[string]string{"--garage-admin": g.AdminURL, "--garage-s3": g.S3URL} {
-		if u, err := url.Parse(address); address != "" &&
-			(err != nil || u.Host == "" || u.User != nil || u.Scheme != "http" && u.Scheme != "https") {
+		u, err := url.Parse(address)
+		if address != "" && (err != nil || u.Host == "" || u.User != nil || u.Scheme != "http" && u.Scheme != "https") {
 			return install.Handle{},
 				fmt.Errorf("%s is not a URL such as http://host:3903, with no credentials in it", flag)
 		}

@@ -56,7 +56,8 @@ func (m *monitor) reported(_ *nats.Conn, _ *nats.Subscription, err error) {
 }
 
 func (m *monitor) closed(nc *nats.Conn) {
-	if err := nc.LastError(); errors.Is(err, nats.ErrAuthorization) || errors.Is(err, nats.ErrAuthExpired) ||
+	err := nc.LastError()
+	if errors.Is(err, nats.ErrAuthorization) || errors.Is(err, nats.ErrAuthExpired) ||
 		errors.Is(err, nats.ErrAuthRevoked) {
 		m.refused(fmt.Errorf(
 			"NATS refused the credentials (%w); check --nats-user, --nats-password-file and --nats-credentials-file", err))

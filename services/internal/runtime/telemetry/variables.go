@@ -32,8 +32,8 @@ func protocolOf(signal string) (string, error) {
 		return "", fmt.Errorf("OTEL_%s_EXPORTER is %q; use otlp or none", signal, exporter)
 	}
 	// The exporters would fall back to localhost. The URL may hold a password, so the error does not repeat it.
-	if u, err := url.Parse(endpoint); endpoint != "" &&
-		(err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
+	u, err := url.Parse(endpoint)
+	if endpoint != "" && (err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https") {
 		return "", fmt.Errorf(
 			"OTEL_EXPORTER_OTLP_ENDPOINT or OTEL_EXPORTER_OTLP_%s_ENDPOINT is not a URL such as http://collector:4318",
 			signal)
