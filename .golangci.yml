@@ -1,7 +1,6 @@
 version: "2"
 run:
   build-tags: [browser, chaos, cluster, compose, corpus, google, slow]
-  timeout: 15m
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, depguard, durationcheck, errorlint, forbidigo, misspell, nolintlint, unconvert, usestdlibvars]

@@ -33,6 +33,9 @@ SETUP = PROGRAMS='$(PROGRAMS)' tools/setup.sh
 SETUP_GROUPS := offline kubelets compose clients linters
 PROGRAMS_PATH := $(subst : ,:,$(SETUP_GROUPS:%=$(PROGRAMS)/%/bin:))
 $(TEST_TARGETS) test-race bench generate lint: export PATH := $(PROGRAMS_PATH)$(PATH)
+# The compiler, the linters and kube-apiserver need less processor time when they collect garbage less often.
+$(TEST_TARGETS) generate lint: export GOGC ?= 400
+$(TEST_TARGETS) generate lint: export GOMEMLIMIT ?= 4GiB
 
 setup: ## Install now what the other targets would install when they need it.
 	$(SETUP) $(SETUP_GROUPS)
@@ -48,7 +51,7 @@ test-unit: ## Test each package by itself.
 	$(SUITE) unit -vet=off $(ARGS)
 
 test-e2e: ## Test the services as processes, on real NATS, kube-apiserver and Garage.
-	$(SUITE) e2e $(E2E_FLAGS) -parallel 3 $(ARGS)
+	$(SUITE) e2e $(E2E_FLAGS) -parallel 4 $(ARGS)
 
 test-race: ## Run the unit tests, and the services of the end-to-end tests, under the race detector. Needs a C compiler.
 	CGO_ENABLED=1 $(SUITE) unit -vet=off -race $(ARGS)

@@ -125,6 +125,8 @@ func open(t testing.TB, dir string) *World {
 	s, err := stack.Open(dir, PortBase(t))
 	require.NoError(t, err)
 	s.Programs, s.Amend = Programs(t), Amend
+	// The Makefile raises GOGC for tests, which saves kube-apiserver processor time, and leaves it alone for benchmarks.
+	s.ProgramEnv = []string{"GOGC=" + os.Getenv("GOGC")}
 	return &World{Stack: s, services: map[string]*stack.Child{}}
 }
 

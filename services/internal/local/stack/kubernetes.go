@@ -69,6 +69,8 @@ func (s *Stack) startProgram(name string, args ...string) (*Child, error) {
 		args = s.Amend(name, args)
 	}
 	cmd := exec.Command(s.Programs[name], args...)
-	cmd.Dir, cmd.Env = s.Path("data"), []string{} // The user's GARAGE_ and proxy variables are not meant for these.
+	cmd.Dir = s.Path("data")
+	// A nil Env would pass on the user's GARAGE_ and proxy variables, which are not meant for these programs.
+	cmd.Env = append([]string{}, s.ProgramEnv...)
 	return StartChild(name, s.Path("logs", name+".log"), cmd)
 }

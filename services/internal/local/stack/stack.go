@@ -46,6 +46,8 @@ type Stack struct {
 	Programs map[string]string
 	// Amend, if set, may rewrite the flags of each program that is started.
 	Amend func(program string, flags []string) []string
+	// ProgramEnv is the whole environment of each program that is started.
+	ProgramEnv []string
 
 	lock *os.File
 }
