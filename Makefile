@@ -21,7 +21,7 @@ run: build ## Run everything on this machine. Pass flags in ARGS.
 	exec bin/pitcrew up $(ARGS)
 
 # docs/testing.md describes the suites. Each takes flags of `go test` in ARGS.
-SUITES := unit e2e slow tools chaos compose cluster durability google
+SUITES := unit e2e slow dist tools chaos compose cluster durability google
 TEST_TARGETS := $(addprefix test-,$(SUITES))
 .PHONY: $(TEST_TARGETS)
 SUITE = go run ./services/e2e/suite -tags '$(TAGS) $(if $(PITCREW_TEST_DATA),corpus)'
@@ -59,6 +59,9 @@ test-race: ## Run the unit tests, and the services of the end-to-end tests, unde
 
 test-slow: ## Run, one package at a time, the tests that are long or cannot share the machine.
 	$(SUITE) slow $(E2E_FLAGS) -p 1 $(ARGS)
+
+test-dist: ## Build Pitcrew as `go install` and `make dist` do, and run what they give.
+	$(SUITE) dist $(E2E_FLAGS) $(ARGS)
 
 test-tools: ## Try the services with Chromium, grpcurl, curl and Prometheus.
 	$(SETUP) clients
@@ -106,7 +109,7 @@ lint: ## Check the protobuf API, and vet and lint all Go code.
 	$(SETUP) linters
 	buf lint
 	buf breaking --against proto/released.binpb
-	go vet -tags browser,chaos,cluster,compose,corpus,google,slow $(PACKAGES)
+	go vet -tags browser,chaos,cluster,compose,corpus,dist,google,slow $(PACKAGES)
 	golangci-lint run $(PACKAGES)
 
 bin/tools: export GOWORK := off

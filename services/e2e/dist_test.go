@@ -1,4 +1,4 @@
-//go:build slow
+//go:build dist
 
 package e2e
 

@@ -28,6 +28,7 @@ var suites = []suite{
 	{"unit", ".", nil},
 	{"e2e", e2eModule, nil},
 	{"slow", e2eModule, []string{"slow"}},
+	{"dist", e2eModule, []string{"dist"}},
 	{"tools", e2eModule, []string{"browser"}},
 	{"chaos", e2eModule, []string{"chaos"}},
 	{"compose", e2eModule, []string{"compose"}},
