@@ -5,7 +5,7 @@ TAGS ?=
 
 export CGO_ENABLED := 0
 
-.PHONY: build dist run test test-all test-race chaos bench generate lint setup
+.PHONY: build dist run test test-all test-race chaos bench generate lint pins setup
 
 build: ## Build bin/pitcrew.
 	go build -ldflags '$(LDFLAGS)' -o bin/pitcrew ./services/cmd/pitcrew
@@ -32,7 +32,7 @@ PROGRAMS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pitcrew-tests
 SETUP = PROGRAMS='$(PROGRAMS)' tools/setup.sh
 SETUP_GROUPS := offline kubelets compose clients linters
 PROGRAMS_PATH := $(subst : ,:,$(SETUP_GROUPS:%=$(PROGRAMS)/%/bin:))
-$(TEST_TARGETS) test-race bench generate lint: export PATH := $(PROGRAMS_PATH)$(PATH)
+$(TEST_TARGETS) test-race bench generate lint pins: export PATH := $(PROGRAMS_PATH)$(PATH)
 # The compiler, the linters and kube-apiserver need less processor time when they collect garbage less often.
 $(TEST_TARGETS) generate lint: export GOGC ?= 400
 $(TEST_TARGETS) generate lint: export GOMEMLIMIT ?= 4GiB
@@ -111,6 +111,12 @@ lint: ## Check the protobuf API, and vet and lint all Go code.
 	buf breaking --against proto/released.binpb
 	go vet -tags browser,chaos,cluster,compose,corpus,dist,google,slow $(PACKAGES)
 	golangci-lint run $(PACKAGES)
+
+pins: ## Rewrite the snapshots of what the latest release offers. See docs/releasing.md.
+	$(SETUP) linters
+	go test $(E2E_FLAGS) ./services/e2e/release -renew
+	buf build bin/test/releases/$$(tail -n 1 services/e2e/release/commits.txt)/source \
+		--exclude-source-info -o proto/released.binpb
 
 bin/tools: export GOWORK := off
 bin/tools: tools/go.mod
