@@ -354,6 +354,24 @@ spec:
                 description: The number of unfinished multipart uploads.
                 format: int64
                 type: integer
+              interruptedCreate:
+                description: A call to create the bucket that ended with no answer,
+                  and may have left it half made.
+                properties:
+                  from:
+                    description: The earliest time at which the call can have made
+                      a bucket.
+                    format: date-time
+                    type: string
+                  globalAlias:
+                    description: The name that the call asked for.
+                    type: string
+                  until:
+                    description: The latest time at which the call can have made a
+                      bucket.
+                    format: date-time
+                    type: string
+                type: object
               keys:
                 description: The keys that have access, at most 500.
                 items:
@@ -924,6 +942,24 @@ spec:
                 description: The number of unfinished multipart uploads.
                 format: int64
                 type: integer
+              interruptedCreate:
+                description: A call to create the bucket that ended with no answer,
+                  and may have left it half made.
+                properties:
+                  from:
+                    description: The earliest time at which the call can have made
+                      a bucket.
+                    format: date-time
+                    type: string
+                  globalAlias:
+                    description: The name that the call asked for.
+                    type: string
+                  until:
+                    description: The latest time at which the call can have made a
+                      bucket.
+                    format: date-time
+                    type: string
+                type: object
               keys:
                 description: The keys that have access, at most 500.
                 items:

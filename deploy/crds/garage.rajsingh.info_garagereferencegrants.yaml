@@ -97,6 +97,15 @@ spec:
                 items:
                   description: GrantTo is what may be referred to.
                   properties:
+                    bucketScope:
+                      description: |-
+                        For a GarageCluster: which buckets the source may reach. Referenced, the default, allows its own
+                        buckets and those that are granted to it. Cluster also allows allBuckets, adoption by bucketId,
+                        buckets that have no GarageBucket, and the buckets of this namespace.
+                      enum:
+                      - Referenced
+                      - Cluster
+                      type: string
                     kind:
                       description: The kind of the objects that may be referred to.
                       enum:

@@ -102,3 +102,7 @@ const (
 	// It lets spec.database.engine change to that engine.
 	AnnotationDataEngine = "pitcrew.dev/data-engine"
 )
+
+// AnnotationBucketScope, on a GarageReferenceGrant, is the bucketScope of its entries that state none.
+// It can be set before an upgrade, while the CRD does not have that field yet.
+const AnnotationBucketScope = "pitcrew.dev/bucket-scope"

@@ -58,6 +58,8 @@ const (
 	ConditionQuotaNearlyFull     = "QuotaNearlyFull"
 	ConditionBucketLost          = "BucketLost"
 	ConditionSecretComplete      = "SecretComplete"
+	// ConditionPermissionsConfigured is True on a key whose own declarations all give their rights.
+	ConditionPermissionsConfigured = "PermissionsConfigured"
 	// ConditionJoined is True on a node whose Pod, status.observedPodUid, has the node's id, is connected and has its role.
 	ConditionJoined        = "Joined"
 	ConditionDrainPrepared = "DrainPrepared"

@@ -245,6 +245,18 @@ type GarageBucketStatus struct {
 	ManagedRules []string `json:"managedRules,omitempty"`
 	// The IDs of the keys whose access this object set, and may revoke.
 	ManagedKeyGrants []string `json:"managedKeyGrants,omitempty"`
+	// A call to create the bucket that ended with no answer, and may have left it half made.
+	InterruptedCreate *InterruptedCreate `json:"interruptedCreate,omitempty"`
+}
+
+// InterruptedCreate says how to recognise what an unanswered call may have made.
+type InterruptedCreate struct {
+	// The name that the call asked for.
+	GlobalAlias string `json:"globalAlias,omitempty"`
+	// The earliest time at which the call can have made a bucket.
+	From metav1.Time `json:"from,omitzero"`
+	// The latest time at which the call can have made a bucket.
+	Until metav1.Time `json:"until,omitzero"`
 }
 
 // QuotaUsage compares what a bucket holds with its quotas.

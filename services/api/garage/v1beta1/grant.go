@@ -70,7 +70,21 @@ type GrantTo struct {
 	// When omitted, every object of the kind.
 	// +kubebuilder:validation:MinLength=1
 	Name string `json:"name,omitempty"`
+	// For a GarageCluster: which buckets the source may reach. Referenced, the default, allows its own
+	// buckets and those that are granted to it. Cluster also allows allBuckets, adoption by bucketId,
+	// buckets that have no GarageBucket, and the buckets of this namespace.
+	BucketScope BucketScope `json:"bucketScope,omitempty"`
 }
+
+// BucketScope says which of a cluster's buckets a grant opens.
+// +kubebuilder:validation:Enum=Referenced;Cluster
+type BucketScope string
+
+// The scopes. The empty value means ScopeReferenced.
+const (
+	ScopeReferenced BucketScope = "Referenced"
+	ScopeCluster    BucketScope = "Cluster"
+)
 
 // GarageReferenceGrantStatus is the observed state of a grant.
 type GarageReferenceGrantStatus struct {

@@ -30,6 +30,9 @@ var (
 		"A bucket waits for a GarageKey.", "Look at that key.")
 	ReferenceNotPermitted = access.add("ReferenceNotPermitted",
 		"No grant allows a reference into another namespace.", "Add a GarageReferenceGrant to the target's namespace.")
+	BucketScopeDenied = access.add("BucketScopeDenied",
+		"An object of another namespace asks for a bucket that only `bucketScope: Cluster` opens.",
+		"Use a GarageBucket of that namespace or one that is granted to it, or widen the cluster's grant.")
 	Conflict = access.add("Conflict",
 		"Another object holds the name, id or Secret.",
 		"Choose another, or adopt by id. To move a bucket or key between objects, set `deletionPolicy: Retain` on"+

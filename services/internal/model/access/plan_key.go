@@ -1,0 +1,258 @@
+package access
+
+import (
+	"maps"
+	"slices"
+
+	"k8s.io/utils/ptr"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+)
+
+// Given is the rights of one key that Pitcrew has given, and so may take away. Others' are left alone.
+type Given struct {
+	// Buckets holds bucket ids, in order.
+	Buckets []string
+	// All says that the key has had allBuckets, which makes every right of the key Pitcrew's.
+	All bool
+}
+
+// Plus returns what either has.
+func (g Given) Plus(other Given) Given {
+	return Given{Buckets: sortedSet(slices.Concat(g.Buckets, other.Buckets)), All: g.All || other.All}
+}
+
+// Equal reports whether two values are the same.
+func (g Given) Equal(other Given) bool {
+	return g.All == other.All && slices.Equal(g.Buckets, other.Buckets)
+}
+
+func (g Given) covers(id string) bool { return g.All || slices.Contains(g.Buckets, id) }
+
+// StoredKey is a key in Garage.
+type StoredKey struct {
+	// Rights holds the key's rights, by bucket id.
+	Rights       map[string]v1beta1.Access
+	CreateBucket bool
+}
+
+// Standing is how a key stands to its object.
+type Standing int
+
+const (
+	// Declared is a key whose object is valid. It gets exactly what is declared and allowed.
+	Declared Standing = iota
+	// Invalid is a key whose object has a fault in its spec. It loses rights like any other, but gains none.
+	Invalid
+	// Orphaned is a key that has no object any more, because it was retained or its finalizer was taken off.
+	// It keeps the rights on buckets that are no other namespace's, for as long as the cluster's grant allows them.
+	Orphaned
+	// HandedOver is a key that passes to another object. It loses all that this one gave it.
+	HandedOver
+)
+
+// KeyState is what the plan for one key's rights rests on.
+type KeyState struct {
+	World    World
+	Key      Key
+	Standing Standing
+	Stored   StoredKey
+
+	// InStatus is what the object's status says was given. A tenant can erase that, by removing the object.
+	InStatus Given
+	// InLedger is what the ledger says was given, or nil if it has no record of the key. No tenant can touch the ledger.
+	InLedger *Given
+	// Uncertain holds the buckets on which giving a right failed lately. Garage may yet carry such a call out.
+	Uncertain []string
+}
+
+// KeyStep is one step of the plan for a key's rights.
+type KeyStep interface{ keyStep() }
+
+// The steps of the plan for a key's rights. Each may be repeated.
+type (
+	// Revoke takes rights away, and leaves the key with Keep.
+	Revoke struct {
+		BucketID   string
+		Have, Keep v1beta1.Access
+		// Refusal is why a declaration of these rights gives nothing. It is nil if they are no longer declared.
+		Refusal *fault.Fault
+		// Declarable says that the key could keep the rights just by declaring them. Only then could an edit
+		// of the key make this step wrong, so only then must the step wait for proof that there was none.
+		Declarable bool
+	}
+	// RevokeCreateBucket takes from a barred key the right to create buckets.
+	RevokeCreateBucket struct{}
+	// Allow adds rights, and leaves the key with Want.
+	Allow struct {
+		BucketID   string
+		Have, Want v1beta1.Access
+	}
+	// RecordInStatus writes what is about to be given into the object's status.
+	RecordInStatus struct{ Given }
+	// RecordInLedger replaces the ledger's record of the key.
+	RecordInLedger struct{ Given }
+	// DropFromLedger removes the ledger's record of the key.
+	DropFromLedger struct{}
+)
+
+func (Revoke) keyStep()             {}
+func (RevokeCreateBucket) keyStep() {}
+func (Allow) keyStep()              {}
+func (RecordInStatus) keyStep()     {}
+func (RecordInLedger) keyStep()     {}
+func (DropFromLedger) keyStep()     {}
+
+// KeyPlan brings a key's rights to what they should be. Its parts are carried out in the order of their fields.
+type KeyPlan struct {
+	// Revocations need nothing to be written first, so that nothing can hold them up.
+	Revocations []KeyStep
+	// Record is nil, or the write that must succeed before the key is given anything.
+	Record KeyStep
+	Allows []KeyStep
+
+	Answer Answer
+	// Given is what Pitcrew will have given once the steps are done.
+	Given Given
+}
+
+// Steps returns all steps, in order.
+func (p KeyPlan) Steps() []KeyStep {
+	if p.Record == nil {
+		return slices.Concat(p.Revocations, p.Allows)
+	}
+	return slices.Concat(p.Revocations, []KeyStep{p.Record}, p.Allows)
+}
+
+// Plan returns the steps that the key's rights need. A right that stays is never touched.
+func (s KeyState) Plan() KeyPlan {
+	judge := s.World.Judge()
+	plan := KeyPlan{Answer: judge.Rights(s.Key)}
+	given := s.given()
+	want, standing := s.want(judge, plan.Answer, given)
+	plan.Given = standing.Plus(Given{Buckets: s.Uncertain})
+
+	cluster := s.World.Grants.Permit(s.Key.Reference(core.KindCluster, s.Key.Cluster))
+	for _, id := range slices.Sorted(maps.Keys(s.Stored.Rights)) {
+		have := s.Stored.Rights[id]
+		extra := Without(have, want[id])
+		if !extra.Any() || !given.covers(id) && !plan.Given.covers(id) {
+			continue
+		}
+		_, unreachable := judge.reach(s.Key, cluster, "", id)
+		plan.Revocations = append(plan.Revocations, Revoke{
+			BucketID: id, Have: have, Keep: Without(have, extra),
+			Refusal: plan.Answer.refusalOf(id), Declarable: cluster.Allowed && unreachable == nil,
+		})
+	}
+	if !cluster.Allowed && s.Stored.CreateBucket {
+		plan.Revocations = append(plan.Revocations, RevokeCreateBucket{})
+	}
+	for _, id := range slices.Sorted(maps.Keys(want)) {
+		have := s.Stored.Rights[id]
+		if s.Standing == Declared && Without(want[id], have).Any() {
+			plan.Allows = append(plan.Allows, Allow{BucketID: id, Have: Without(have, Without(have, want[id])), Want: want[id]})
+		}
+	}
+	plan.Record = s.record(judge.owners, cluster, plan)
+	return plan
+}
+
+func (s KeyState) given() Given {
+	return s.InStatus.Plus(ptr.Deref(s.InLedger, Given{})).Plus(Given{Buckets: s.Uncertain})
+}
+
+// want returns the rights that the key may have, and which of them count as given by Pitcrew.
+func (s KeyState) want(judge Judge, answer Answer, given Given) (map[string]v1beta1.Access, Given) {
+	if answer.Barred != nil || s.Standing == HandedOver {
+		return nil, Given{}
+	}
+	cluster := s.World.Grants.Permit(s.Key.Reference(core.KindCluster, s.Key.Cluster))
+	var standing Given
+	if s.Standing == Orphaned {
+		kept := map[string]v1beta1.Access{}
+		for id, have := range s.Stored.Rights {
+			_, refusal := judge.reach(s.Key, cluster, "", id)
+			if given.covers(id) && have.Any() && refusal == nil && !s.isForeign(judge.owners, id) {
+				kept[id] = have
+			}
+		}
+		return kept, Given{Buckets: slices.Sorted(maps.Keys(kept))}
+	}
+	for _, d := range answer.Declarations {
+		if d.Refusal == nil && d.Source != SourceAllBuckets {
+			standing.Buckets = append(standing.Buckets, d.BucketID)
+		}
+	}
+	standing.All = s.Key.AllBuckets != nil && cluster.WholeCluster()
+	return answer.Granted(), standing
+}
+
+// isForeign reports whether a bucket belongs to a namespace other than the key's.
+func (s KeyState) isForeign(owners Owners, id string) bool {
+	if owner, owned := owners[id]; owned {
+		return owner.Name.Namespace != s.Key.Name.Namespace
+	}
+	return s.World.Stored[id].markedByOthers(s.Key.Name.Namespace)
+}
+
+// record returns the write that must come before the plan's Allows, or nil.
+// What rests on a grant goes into the ledger. The rest is the namespace's own business, and goes into the status.
+func (s KeyState) record(owners Owners, cluster Permission, plan KeyPlan) KeyStep {
+	createsBuckets := s.Stored.CreateBucket || s.Standing == Declared && ptr.Deref(s.Key.CreateBucket, false)
+	restsOnGrant := s.Key.IsGuest() && cluster.Allowed && (len(plan.Given.Buckets) > 0 || plan.Given.All || createsBuckets) ||
+		s.InLedger != nil && len(s.Uncertain) > 0
+	for id := range plan.Answer.Granted() {
+		restsOnGrant = restsOnGrant || s.Standing <= Invalid && s.isForeign(owners, id)
+	}
+	switch {
+	case restsOnGrant && (s.InLedger == nil || !s.InLedger.Equal(plan.Given)):
+		return RecordInLedger{plan.Given}
+	case restsOnGrant:
+		return nil
+	case s.Standing <= Invalid && (len(plan.Allows) > 0 || s.InLedger != nil) && !s.InStatus.Equal(s.InStatus.Plus(plan.Given)):
+		return RecordInStatus{s.InStatus.Plus(plan.Given)}
+	case s.InLedger != nil:
+		return DropFromLedger{}
+	}
+	return nil
+}
+
+// refusalOf returns why a declaration about a bucket is refused, or nil if none is.
+func (a Answer) refusalOf(id string) *fault.Fault {
+	for _, d := range a.Declarations {
+		if d.Refusal != nil && (d.BucketID == id || d.Source == SourceAllBuckets) {
+			return d.Refusal
+		}
+	}
+	return a.Barred
+}
+
+// Unconfirmed returns the stale GarageBuckets on which the plan's first steps rest.
+// The caller reads them live and plans again, until there are none. So no right changes on the word of a view.
+func (s KeyState) Unconfirmed(steps []KeyStep) []Name {
+	changed := map[string]bool{}
+	revokes := false
+	for _, step := range steps {
+		switch step := step.(type) {
+		case Revoke:
+			changed[step.BucketID], revokes = true, true
+		case Allow:
+			changed[step.BucketID] = true
+		}
+	}
+	var stale []Name
+	for name, b := range s.World.Buckets {
+		// The view may not show yet which bucket an object holds, but it knows what the object could hold.
+		couldKeep := revokes && slices.ContainsFunc(s.Key.Requests, func(r Request) bool { return r.Bucket == name })
+		for id := range changed {
+			couldKeep = couldKeep || s.World.Stored[id].MarkedBy(name)
+		}
+		if b.Stale && (changed[b.ID] || changed[b.Adopts] || couldKeep) {
+			stale = append(stale, name)
+		}
+	}
+	return sortedNames(stale)
+}

@@ -1,0 +1,143 @@
+// Package access decides who owns a bucket, which rights a key should have, and what may be deleted.
+//
+// It is the only place where those rules are written. The adapter enforces its answers, and admission,
+// the queries and the upgrade check show them. It does no I/O: a caller describes a [World], and asks.
+// docs/tenancy.md gives the rules in prose.
+package access
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+)
+
+// Name is the namespace and name of a Kubernetes object.
+type Name = types.NamespacedName
+
+// World is what a decision about one Garage rests on. It need hold only what bears on the question.
+type World struct {
+	Grants Grants
+	// Buckets holds GarageBuckets. One that is absent is taken not to exist.
+	Buckets map[Name]Bucket
+	// Stored holds the buckets in Garage, by id. One that is absent is taken not to exist.
+	Stored map[string]StoredBucket
+	// Aliases gives the id to which each global alias resolves.
+	Aliases map[string]string
+}
+
+// Bucket is a GarageBucket.
+type Bucket struct {
+	Name, Cluster Name
+	// Alias is the global alias that the spec asks for.
+	Alias string
+	// Adopts is spec.bucketId, in lower case.
+	Adopts string
+	// Offers is spec.keyPermissions.
+	Offers []Offer
+
+	// ID is the bucket in Garage that the object claims. [World.Owner] decides whether the claim counts.
+	ID string
+	// OtherGarage says that nothing proves that the object's cluster leads to this world's Garage.
+	// A tenant's own endpoint can put any id into a status, so such a claim counts only if a mark backs it.
+	OtherGarage bool
+	// Stale says that the object comes from a view, which may lag. See [KeyState.Unconfirmed].
+	Stale bool
+}
+
+// Offer is the rights that a GarageBucket gives to a GarageKey.
+type Offer struct {
+	Key    Name
+	Access v1beta1.Access
+}
+
+// BucketOf returns what the rules need to know of a GarageBucket.
+func BucketOf(b *v1beta1.GarageBucket) Bucket {
+	bucket := Bucket{
+		Name:    Name{Namespace: b.Namespace, Name: b.Name},
+		Cluster: b.Cluster(),
+		Alias:   b.GlobalAlias(),
+		Adopts:  strings.ToLower(b.Spec.BucketID),
+		ID:      b.Status.BucketID,
+	}
+	for _, permission := range b.Spec.KeyPermissions {
+		bucket.Offers = append(bucket.Offers, Offer{Key: permission.KeyRef.From(b.Namespace), Access: permission.Access})
+	}
+	return bucket
+}
+
+// Key is a GarageKey.
+type Key struct {
+	Name, Cluster Name
+	// Requests is spec.bucketPermissions.
+	Requests []Request
+	// AllBuckets is nil unless the key asks for rights on every bucket.
+	AllBuckets *v1beta1.Access
+	// CreateBucket is nil unless the spec says whether the key may create buckets.
+	CreateBucket *bool
+}
+
+// Request is the rights that a GarageKey asks for on one bucket, which it names in one of three ways.
+type Request struct {
+	Bucket Name
+	ID     string
+	Alias  string
+	Access v1beta1.Access
+}
+
+// KeyOf returns what the rules need to know of a GarageKey.
+func KeyOf(k *v1beta1.GarageKey) Key {
+	key := Key{Name: Name{Namespace: k.Namespace, Name: k.Name}, Cluster: k.Cluster(), AllBuckets: k.Spec.AllBuckets}
+	if k.Spec.Permissions != nil {
+		key.CreateBucket = &k.Spec.Permissions.CreateBucket
+	}
+	for _, permission := range k.Spec.BucketPermissions {
+		request := Request{ID: strings.ToLower(permission.BucketID), Alias: permission.GlobalAlias, Access: permission.Access}
+		if permission.BucketRef != nil {
+			request.Bucket = permission.BucketRef.From(k.Namespace)
+		}
+		key.Requests = append(key.Requests, request)
+	}
+	return key
+}
+
+// IsGuest reports whether the key uses a cluster of another namespace.
+func (k Key) IsGuest() bool { return k.Name.Namespace != k.Cluster.Namespace }
+
+// StoredBucket is a bucket in Garage.
+type StoredBucket struct {
+	ID      string
+	Aliases []string
+	Marks   []Mark
+	Created time.Time
+	// Unlisted says that the bucket is beyond the end of Garage's listing, which alone shows marks.
+	Unlisted bool
+	// Unused says that the bucket is known to have no local alias, key, object or upload.
+	Unused bool
+}
+
+// Union returns the rights that either gives.
+func Union(a, b v1beta1.Access) v1beta1.Access {
+	return v1beta1.Access{Read: a.Read || b.Read, Write: a.Write || b.Write, Owner: a.Owner || b.Owner}
+}
+
+// Without returns the rights of a that b lacks.
+func Without(a, b v1beta1.Access) v1beta1.Access {
+	return v1beta1.Access{Read: a.Read && !b.Read, Write: a.Write && !b.Write, Owner: a.Owner && !b.Owner}
+}
+
+func compareNames(a, b Name) int {
+	return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
+}
+
+func sortedSet[T cmp.Ordered](items []T) []T {
+	return slices.Compact(slices.Sorted(slices.Values(items)))
+}
+
+func sortedNames(names []Name) []Name {
+	return slices.Compact(slices.SortedFunc(slices.Values(names), compareNames))
+}
