@@ -156,7 +156,9 @@ func (j Judge) resolve(k Key, field string, name Name) (string, *fault.Fault) {
 	case b.ID != "" && !stored && b.Cluster != k.Cluster:
 		cause := fmt.Sprintf("%s names GarageBucket %s, whose bucket is not in this key's Garage", field, name)
 		return "", fault.Waiting(reason.OtherGarage, cause, "give both the same clusterRef")
-	case !stored || j.owners[b.ID].Name.Namespace != name.Namespace:
+	case stored && b.OtherGarage:
+		return b.ID, nil // The id counts for no more than one that the key names itself.
+	case !stored || b.Unrecorded || j.owners[b.ID].Name.Namespace != name.Namespace:
 		cause := fmt.Sprintf("waiting for GarageBucket %s", name)
 		return "", fault.Waiting(reason.BucketNotReady, cause, "").For(core.KindBucket, name)
 	}
@@ -222,7 +224,7 @@ func (j Judge) offer(b Bucket, index int) Declaration {
 	toKey := b.Reference(core.KindKey, offer.Key)
 	d.Grants = sortedNames(slices.Concat(j.world.Grants.Permit(toKey).Grants, j.world.clusterPermission(b).Grants))
 	d.Refusal = cmp.Or(j.world.Grants.Check(d.Field()+".keyRef", toKey), j.world.MayUseCluster(b))
-	if d.Refusal == nil && j.owners[b.ID].Name.Namespace != b.Name.Namespace {
+	if d.Refusal == nil && (b.Unrecorded || j.owners[b.ID].Name.Namespace != b.Name.Namespace) {
 		cause := fmt.Sprintf("GarageBucket %s does not hold a bucket in this key's Garage", b.Name)
 		d.Refusal = fault.Waiting(reason.BucketNotReady, cause, "").For(core.KindBucket, b.Name)
 	}

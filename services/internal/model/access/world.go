@@ -42,6 +42,9 @@ type Bucket struct {
 
 	// ID is the bucket in Garage that the object claims. [World.Owner] decides whether the claim counts.
 	ID string
+	// Unrecorded says that the claim is only in the adapter's memory so far. It keeps others off the bucket,
+	// but nothing is given through the object yet, since a crash would take that away again.
+	Unrecorded bool
 	// OtherGarage says that nothing proves that the object's cluster leads to this world's Garage.
 	// A tenant's own endpoint can put any id into a status, so such a claim counts only if a mark backs it.
 	OtherGarage bool
