@@ -22,19 +22,24 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/telemetry"
 )
 
-// passTimeout bounds one pass. A long operation is many short passes.
-const passTimeout = 2 * time.Minute
+const (
+	// passTimeout bounds one pass. A long operation is many short passes.
+	passTimeout = 2 * time.Minute
+	// sweepEvery is how often a sweep starts in a pool that is never idle, so that steady work cannot starve sweeps.
+	sweepEvery = time.Second
+)
 
 // Loop joins a queue to its handler.
 type Loop struct {
 	Queue *Queue
-	// Workers is how many objects are handled at once; at least one.
+	// Workers is how many objects are handled at once in each pool of Shares; at least one.
 	Workers int
+	Shares  Shares
 	// Handle makes one pass over an object, which may not exist. It reports the outcome in the
 	// object's status itself; the class of the error it returns decides when it is called again.
 	Handle func(context.Context, kube.Ref) error
 	// Urgent, if set, is asked about each name that is queued when Run starts. After a restart, that is every name.
-	// A name that is not urgent waits as if it had been added with [Queue.Later].
+	// A name that is not urgent waits as if it had been added with [Queue.Later], unless it came by [Queue.AddUrgent].
 	Urgent func(kube.Ref) bool
 }
 
@@ -53,7 +58,7 @@ func (l Loop) Run(ctx context.Context, service string, log *slog.Logger, mayAct 
 	depth := telemetry.Must(telemetry.Meter().Int64ObservableGauge("pitcrew.queue.depth",
 		metric.WithDescription("Objects that are waiting for a worker, sweeps aside.")))
 	observed := telemetry.Must(telemetry.Meter().RegisterCallback(func(_ context.Context, o metric.Observer) error {
-		o.ObserveInt64(depth, int64(l.Queue.queue.Len()), metric.WithAttributes(r.labels...))
+		o.ObserveInt64(depth, int64(l.Queue.depth()), metric.WithAttributes(r.labels...))
 		return nil
 	}, depth))
 	defer observed.Unregister() //nolint:errcheck // The SDK's never fails.
@@ -61,27 +66,22 @@ func (l Loop) Run(ctx context.Context, service string, log *slog.Logger, mayAct 
 	if mayAct(ctx) != nil {
 		return
 	}
-	if l.Urgent != nil {
-		l.Queue.demote(l.Urgent)
-	}
+	l.Queue.prepare(l)
 	var workers sync.WaitGroup
 	defer workers.Wait()
-	workers.Go(func() { l.Queue.feedBacklog(ctx) })
-	for range max(1, l.Workers) {
-		workers.Go(func() {
-			for ctx.Err() == nil {
-				ref, closed := l.Queue.queue.Get()
-				if closed {
-					return
-				}
-				r.pass(ctx, ref, mayAct)
-			}
-		})
-	}
-	<-ctx.Done()
-	// Get cannot be cancelled, so wake each worker with a name of its own that no object has.
-	for i := range max(1, l.Workers) {
-		l.Queue.queue.Add(kube.Ref{Namespace: fmt.Sprint(i)})
+	overdue := time.NewTicker(sweepEvery)
+	defer overdue.Stop()
+	for ctx.Err() == nil {
+		if taken, ok := l.Queue.begin(); ok {
+			workers.Go(func() { r.pass(ctx, taken, mayAct) })
+			continue
+		}
+		select {
+		case <-ctx.Done():
+		case <-l.Queue.nudged:
+		case <-overdue.C:
+			l.Queue.allowSweeps()
+		}
 	}
 }
 
@@ -92,24 +92,23 @@ type runner struct {
 	passes metric.Float64Histogram
 }
 
-func (r runner) pass(ctx context.Context, ref kube.Ref, mayAct Permit) {
-	q := r.Queue
-	cause := q.begin(ref)
+func (r runner) pass(ctx context.Context, taken request, mayAct Permit) {
+	q, ref := r.Queue, taken.ref
 	defer q.end(ref)
 	if ref.Name == "" {
 		return
 	}
 	if mayAct(ctx) != nil || ctx.Err() != nil {
-		q.queue.Add(ref)
+		q.add(ref, taken.priority, taken.cause)
 		return
 	}
 	started := time.Now()
-	ctx, span := telemetry.Tracer().Start(trace.ContextWithRemoteSpanContext(ctx, cause), "handle "+q.kind,
+	ctx, span := telemetry.Tracer().Start(trace.ContextWithRemoteSpanContext(ctx, taken.cause), "handle "+q.kind,
 		trace.WithAttributes(r.labels...),
 		trace.WithAttributes(attribute.String("namespace", ref.Namespace), attribute.String("name", ref.Name)))
 	defer span.End()
 	err := r.handle(ctx, ref)
-	outcome := r.settle(ctx, ref, err)
+	outcome := r.settle(ctx, taken, err)
 	if outcome == "error" {
 		span.SetStatus(codes.Error, err.Error())
 	}
@@ -130,7 +129,8 @@ func (r runner) handle(ctx context.Context, ref kube.Ref) (err error) {
 }
 
 // settle schedules the retry for an outcome and logs it. It returns the outcome's label for the metric.
-func (r runner) settle(ctx context.Context, ref kube.Ref, err error) string {
+func (r runner) settle(ctx context.Context, taken request, err error) string {
+	ref, again := taken.ref, max(taken.priority, ordinary)
 	q, log := r.Queue, r.log.With("namespace", ref.Namespace, "name", ref.Name)
 	if err == nil {
 		q.retry.Forget(ref)
@@ -140,10 +140,10 @@ func (r runner) settle(ctx context.Context, ref kube.Ref, err error) string {
 	_, undecodable := errors.AsType[kube.UndecodableError](err)
 	switch f := fault.Of(err); {
 	case ctx.Err() != nil:
-		q.queue.Add(ref)
+		q.add(ref, again, taken.cause)
 		return "stopped"
 	case apierrors.IsConflict(err):
-		q.After(ref, q.retry.When(ref)/20)
+		q.after(ref, q.retry.When(ref)/20, again)
 		return "conflict"
 	case f.Class == fault.ClassTerminal || undecodable:
 		q.retry.Forget(ref)
@@ -156,7 +156,7 @@ func (r runner) settle(ctx context.Context, ref kube.Ref, err error) string {
 		log.DebugContext(ctx, "object is waiting", "reason", f.Reason, "err", err)
 		return "waiting"
 	default:
-		q.After(ref, wait.Jitter(q.retry.When(ref), 0.2))
+		q.after(ref, wait.Jitter(q.retry.When(ref), 0.2), again)
 		log.WarnContext(ctx, "pass failed and will be retried", "reason", f.Reason, "err", err)
 		return "error"
 	}

@@ -1,11 +1,12 @@
 // Package work runs a handler over a queue of object names, and owns every retry.
+//
+// A queue takes namespaces in turn, so the length of one namespace's line never decides how long another waits.
 package work
 
 import (
+	"container/list"
 	"context"
-	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"go.opentelemetry.io/otel/trace"
@@ -14,95 +15,143 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
+// priority says why a pass was asked for. A name that is asked for twice keeps the higher priority.
+type priority int
+
+const (
+	sweep priority = iota + 1
+	ordinary
+	urgent
+)
+
 // Queue holds the objects of one kind that need a pass. It is safe for concurrent use.
 // A name that is added many times is handled once, and never by two workers at a time.
 type Queue struct {
 	kind   string
-	queue  workqueue.TypedDelayingInterface[kube.Ref]
 	retry  workqueue.TypedRateLimiter[kube.Ref]
 	wait   workqueue.TypedRateLimiter[kube.Ref]
-	nudged chan struct{} // It wakes feedBacklog.
+	nudged chan struct{} // It tells the loop that a pass may be able to start.
 	joined []*Queue
-	// load counts the names that are queued or being handled. The queue's length and a count of passes
-	// would both miss a name that a worker has just taken.
-	load atomic.Int64
 
-	mu       sync.Mutex
-	causes   map[kube.Ref]trace.SpanContext
-	backlog  []kube.Ref
-	deferred map[kube.Ref]bool
-	// fed holds the names from the backlog that are queued or being handled.
-	fed map[kube.Ref]bool
+	mu     sync.Mutex
+	closed bool
+	items  map[kube.Ref]*item
+	timers map[kube.Ref]*timer
+	turns  turns
 }
 
-// counting is the work queue's storage, and adds to load under that queue's lock.
-type counting struct {
-	workqueue.Queue[kube.Ref]
-	load *atomic.Int64
+// item is a name that waits for a pass, is having one, or both.
+type item struct {
+	ref kube.Ref
+	// wanted is the priority of the next pass, or zero if none has been asked for.
+	wanted priority
+	cause  trace.SpanContext
+	// line is where the name waits, at place. During a pass it is the line that the name was taken from.
+	line    *line
+	place   *list.Element
+	running bool
 }
 
-func (c counting) Push(ref kube.Ref) {
-	c.load.Add(1)
-	c.Queue.Push(ref)
+// timer is a pass that has been asked for at a later time.
+type timer struct {
+	*time.Timer
+	due      time.Time
+	priority priority
 }
 
 // NewQueue returns an empty queue. It takes names at once, until [Queue.Close].
 func NewQueue(kind string) *Queue {
-	q := &Queue{
-		kind:     kind,
-		retry:    workqueue.NewTypedItemExponentialFailureRateLimiter[kube.Ref](100*time.Millisecond, 30*time.Second),
-		wait:     workqueue.NewTypedItemExponentialFailureRateLimiter[kube.Ref](2*time.Second, 5*time.Minute),
-		nudged:   make(chan struct{}, 1),
-		causes:   map[kube.Ref]trace.SpanContext{},
-		deferred: map[kube.Ref]bool{},
-		fed:      map[kube.Ref]bool{},
+	return &Queue{
+		kind:   kind,
+		retry:  workqueue.NewTypedItemExponentialFailureRateLimiter[kube.Ref](100*time.Millisecond, 30*time.Second),
+		wait:   workqueue.NewTypedItemExponentialFailureRateLimiter[kube.Ref](2*time.Second, 5*time.Minute),
+		nudged: make(chan struct{}, 1),
+		items:  map[kube.Ref]*item{},
+		timers: map[kube.Ref]*timer{},
+		turns:  newTurns(),
 	}
-	counted := workqueue.NewTypedWithConfig(workqueue.TypedQueueConfig[kube.Ref]{
-		Queue: counting{workqueue.DefaultQueue[kube.Ref](), &q.load},
-	})
-	q.queue = workqueue.NewTypedDelayingQueueWithConfig(workqueue.TypedDelayingQueueConfig[kube.Ref]{Queue: counted})
-	return q
 }
 
-// Join makes each queue's backlog wait for users' changes in the other too. Call it before either is used.
+// Join makes each queue's sweeps wait for users' changes in the other too. Call it before either is used.
 func Join(a, b *Queue) { a.joined, b.joined = append(a.joined, b), append(b.joined, a) }
 
 // Add asks for a pass now. The pass continues the context's trace.
 func (q *Queue) Add(ctx context.Context, ref kube.Ref) {
-	if cause := trace.SpanContextFromContext(ctx); cause.IsValid() {
-		q.mu.Lock()
-		q.causes[ref] = cause
-		q.mu.Unlock()
-	}
-	q.queue.Add(ref)
+	q.add(ref, ordinary, trace.SpanContextFromContext(ctx))
+}
+
+// AddUrgent is [Queue.Add] for a revocation, which goes ahead of other passes. If it fails, so does its retry.
+// A namespace with many urgent passes lets another namespace's ordinary pass start between every two of them.
+func (q *Queue) AddUrgent(ctx context.Context, ref kube.Ref) {
+	q.add(ref, urgent, trace.SpanContextFromContext(ctx))
 }
 
 // After asks for a pass once d has gone by, unless one is due sooner.
-func (q *Queue) After(ref kube.Ref, d time.Duration) { q.queue.AddAfter(ref, d) }
+func (q *Queue) After(ref kube.Ref, d time.Duration) { q.after(ref, d, ordinary) }
 
 // Later asks for a pass when there is nothing else to do, so that sweeps never hold up users' changes.
-func (q *Queue) Later(ref kube.Ref) {
+func (q *Queue) Later(ref kube.Ref) { q.add(ref, sweep, trace.SpanContext{}) }
+
+// Close ends the queue. It may be called more than once.
+func (q *Queue) Close() {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	if !q.deferred[ref] {
-		q.deferred[ref], q.backlog = true, append(q.backlog, ref)
+	q.closed = true
+	for _, t := range q.timers {
+		t.Stop()
+	}
+}
+
+func (q *Queue) add(ref kube.Ref, p priority, cause trace.SpanContext) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.closed {
+		return
+	}
+	it := q.items[ref]
+	if it == nil {
+		it = &item{ref: ref}
+		q.items[ref] = it
+	}
+	it.wanted = max(it.wanted, p)
+	if cause.IsValid() {
+		it.cause = cause
+	}
+	if !it.running {
+		q.turns.file(it)
 		q.nudge()
 	}
 }
 
-// Close ends the queue. It may be called more than once.
-func (q *Queue) Close() { q.queue.ShutDown() }
+func (q *Queue) after(ref kube.Ref, d time.Duration, p priority) {
+	if d <= 0 {
+		q.add(ref, p, trace.SpanContext{})
+		return
+	}
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if q.closed {
+		return
+	}
+	due, t := time.Now().Add(d), q.timers[ref]
+	if t == nil {
+		t = &timer{Timer: time.AfterFunc(d, func() { q.ring(ref) }), due: due}
+		q.timers[ref] = t
+	}
+	t.priority = max(t.priority, p)
+	if due.Before(t.due) {
+		t.due = due
+		t.Reset(d)
+	}
+}
 
-// demote moves what is not urgent to the backlog. No worker may be running.
-func (q *Queue) demote(urgent func(kube.Ref) bool) {
-	for range q.queue.Len() {
-		ref, _ := q.queue.Get()
-		q.end(ref)
-		if urgent(ref) {
-			q.queue.Add(ref)
-		} else {
-			q.Later(ref)
-		}
+func (q *Queue) ring(ref kube.Ref) {
+	q.mu.Lock()
+	t := q.timers[ref]
+	delete(q.timers, ref)
+	q.mu.Unlock()
+	if t != nil {
+		q.add(ref, t.priority, trace.SpanContext{})
 	}
 }
 
@@ -113,64 +162,79 @@ func (q *Queue) nudge() {
 	}
 }
 
-// feedBacklog moves deferred names into the queue one at a time: whenever it is idle, and once a
-// second otherwise, so that steady work cannot starve them.
-func (q *Queue) feedBacklog(ctx context.Context) {
-	overdue := time.NewTicker(time.Second)
-	defer overdue.Stop()
-	for {
-		force := false
-		select {
-		case <-ctx.Done():
-			return
-		case <-q.nudged:
-		case <-overdue.C:
-			force = true
+// prepare applies a loop's settings to the names that are already queued. No pass may be running.
+func (q *Queue) prepare(l Loop) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.turns.workers, q.turns.shares = max(1, l.Workers), l.Shares
+	for _, it := range q.turns.waiting() {
+		if it.wanted == ordinary && l.Urgent != nil && !l.Urgent(it.ref) {
+			it.wanted = sweep
 		}
-		if !force && slices.ContainsFunc(q.joined, (*Queue).servesUsers) {
-			continue
-		}
-		q.mu.Lock()
-		for len(q.backlog) > 0 && (force || q.load.Load() == 0) {
-			ref := q.backlog[0]
-			q.backlog = q.backlog[1:]
-			if q.deferred[ref] {
-				delete(q.deferred, ref)
-				q.fed[ref] = true
-				q.queue.Add(ref)
-				break
-			}
-		}
-		q.mu.Unlock()
+		q.turns.file(it)
 	}
 }
 
-// servesUsers reports whether the queue has work that is not from its backlog.
-func (q *Queue) servesUsers() bool {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	return int(q.load.Load()) > len(q.fed)
+// request is a pass that has been given a worker.
+type request struct {
+	ref      kube.Ref
+	priority priority
+	// cause is the span that asked for the pass.
+	cause trace.SpanContext
 }
 
-// begin records that a pass starts, which also satisfies a deferred request.
-// It returns the span that asked for the pass.
-func (q *Queue) begin(ref kube.Ref) trace.SpanContext {
+// begin takes the name whose turn it is, if a worker is free for it. The caller must then call end.
+func (q *Queue) begin() (request, bool) {
+	busy := map[string]bool{}
+	for _, other := range q.joined {
+		other.mu.Lock()
+		other.turns.markBusy(busy)
+		other.mu.Unlock()
+	}
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	cause := q.causes[ref]
-	delete(q.causes, ref)
-	delete(q.deferred, ref)
-	return cause
+	it := q.turns.take(busy)
+	if it == nil {
+		return request{}, false
+	}
+	taken := request{it.ref, it.wanted, it.cause}
+	it.wanted, it.cause = 0, trace.SpanContext{}
+	return taken, true
 }
 
 func (q *Queue) end(ref kube.Ref) {
-	q.queue.Done(ref)
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	q.load.Add(-1)
-	delete(q.fed, ref)
+	it := q.items[ref]
+	q.turns.finish(it)
+	if it.wanted == 0 {
+		delete(q.items, ref)
+	}
 	q.nudge()
 	for _, other := range q.joined {
 		other.nudge()
 	}
+}
+
+// allowSweeps lets one sweep of each pool start although users' changes keep coming.
+func (q *Queue) allowSweeps() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, l := range q.turns.lines {
+		if l.priority == sweep && l.names.Len() > 0 {
+			l.pool.sweepOverdue = true
+		}
+	}
+}
+
+// depth counts the names that wait for a worker, sweeps aside.
+func (q *Queue) depth() (count int) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	for _, l := range q.turns.lines {
+		if l.priority != sweep {
+			count += l.names.Len()
+		}
+	}
+	return count
 }

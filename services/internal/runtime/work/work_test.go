@@ -101,17 +101,20 @@ func TestANameThatAWorkerHasJustTakenHoldsBacklogsBack(t *testing.T) {
 		buckets, keys := NewQueue("Bucket"), NewQueue("Key")
 		Join(buckets, keys)
 		keys.Add(t.Context(), kube.Ref{Name: "user"})
-		taken, _ := keys.queue.Get()
 		for _, queue := range []*Queue{buckets, keys} {
-			defer queue.Close()
+			queue.prepare(Loop{Workers: 2})
 			queue.Later(kube.Ref{Name: "sweep"})
-			go queue.feedBacklog(t.Context())
 		}
-		synctest.Wait()
-		assert.Zero(t, buckets.queue.Len()+keys.queue.Len())
+		taken, _ := keys.begin()
+		for _, queue := range []*Queue{buckets, keys} {
+			_, began := queue.begin()
+			assert.False(t, began)
+		}
 
-		keys.end(taken)
-		synctest.Wait()
-		assert.Equal(t, 2, buckets.queue.Len()+keys.queue.Len())
+		keys.end(taken.ref)
+		for _, queue := range []*Queue{buckets, keys} {
+			_, began := queue.begin()
+			assert.True(t, began)
+		}
 	})
 }
