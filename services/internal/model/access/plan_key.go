@@ -181,12 +181,14 @@ func (s KeyState) want(judge Judge, answer Answer, given Given) (map[string]v1be
 		}
 		return kept, Given{Buckets: slices.Sorted(maps.Keys(kept))}
 	}
+	mayGain := s.Standing == Declared
+	standing.All = s.Key.AllBuckets != nil && cluster.WholeCluster() && (mayGain || given.All)
 	for _, d := range answer.Declarations {
-		if d.Refusal == nil && d.Source != SourceAllBuckets {
+		coveredByAll := d.Source == SourceAllBuckets && standing.All
+		if d.Refusal == nil && !coveredByAll && (mayGain || given.covers(d.BucketID)) {
 			standing.Buckets = append(standing.Buckets, d.BucketID)
 		}
 	}
-	standing.All = s.Key.AllBuckets != nil && cluster.WholeCluster()
 	return answer.Granted(), standing
 }
 
@@ -243,6 +245,9 @@ func (s KeyState) Unconfirmed(steps []KeyStep) []Name {
 			changed[step.BucketID] = true
 		}
 	}
+	for _, id := range s.takenOver() {
+		changed[id] = true
+	}
 	var stale []Name
 	for name, b := range s.World.Buckets {
 		// The view may not show yet which bucket an object holds, but it knows what the object could hold.
@@ -255,4 +260,21 @@ func (s KeyState) Unconfirmed(steps []KeyStep) []Name {
 		}
 	}
 	return sortedNames(stale)
+}
+
+// takenOver returns the buckets on which the key has rights that Pitcrew did not give, and that are now declared.
+// Declaring makes those rights Pitcrew's to revoke, so it counts as a change, though it may need no step.
+func (s KeyState) takenOver() []string {
+	given := s.given()
+	byHand := func(id string) bool { return s.Stored.Rights[id].Any() && !given.covers(id) }
+	if !slices.ContainsFunc(slices.Collect(maps.Keys(s.Stored.Rights)), byHand) {
+		return nil
+	}
+	var ids []string
+	for _, d := range s.World.Rights(s.Key).Declarations {
+		if d.Refusal == nil && d.Source != SourceAllBuckets && byHand(d.BucketID) {
+			ids = append(ids, d.BucketID)
+		}
+	}
+	return ids
 }
