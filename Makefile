@@ -5,7 +5,7 @@ TAGS ?=
 
 export CGO_ENABLED := 0
 
-.PHONY: build dist run test test-all test-race chaos bench generate lint pins setup
+.PHONY: build dist run test test-all test-histories test-race chaos bench generate lint pins setup
 
 build: ## Build bin/pitcrew.
 	go build -ldflags '$(LDFLAGS)' -o bin/pitcrew ./services/cmd/pitcrew
@@ -45,13 +45,16 @@ test: test-unit test-e2e ## Run the unit and end-to-end tests. Needs no root.
 test-all: ## Run every suite, one after another, and then the race detector. Needs root.
 	@$(if $(PITCREW_TEST_DATA),,echo 'Left out, for want of PITCREW_TEST_DATA: the tests with the tag corpus.')
 	@$(if $(PITCREW_GOOGLE_KEY),,echo 'Left out, for want of PITCREW_GOOGLE_KEY: test-google.')
-	$(MAKE) --keep-going --jobs=1 $(filter-out $(if $(PITCREW_GOOGLE_KEY),,test-google),$(TEST_TARGETS)) test-race
+	$(MAKE) --keep-going --jobs=1 $(filter-out $(if $(PITCREW_GOOGLE_KEY),,test-google),$(TEST_TARGETS)) test-histories test-race
 
 test-unit: ## Test each package by itself.
 	$(SUITE) unit -vet=off $(ARGS)
 
 test-e2e: ## Test the services as processes, on real NATS, kube-apiserver and Garage.
 	$(SUITE) e2e $(E2E_FLAGS) -parallel 4 $(ARGS)
+
+test-histories: ## Play 100,000 random histories of the access model. The unit suite plays the first 1,000.
+	go test -vet=off -timeout 60m ./services/internal/model/access -run TestHistories -rapid.checks 100000 $(ARGS)
 
 test-race: ## Run the unit tests, and the services of the end-to-end tests, under the race detector. Needs a C compiler.
 	CGO_ENABLED=1 $(SUITE) unit -vet=off -race $(ARGS)

@@ -1,0 +1,124 @@
+package access_test
+
+import (
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
+)
+
+// handleBucket starts a pass for a GarageBucket. What a fake Garage answers is up to its tenant.
+func (s *simulation) handleBucket(p *pass) {
+	object := s.bucketObjects[p.Name]
+	switch {
+	case object == nil:
+	case object.isFake():
+		object.finalizer = false
+		s.collect()
+	default:
+		object.finalizer = true
+		p.then(reading, func() { s.bucketRound(p, object) })
+	}
+}
+
+func (s *simulation) planBucket(object *bucketObject) access.BucketPlan {
+	state := access.BucketState{
+		World: s.observe(), Name: object.name(), UID: object.UID, Interrupted: object.interrupted,
+		Deleting: object.deleting, Retain: object.Spec.DeletionPolicy == v1beta1.DeletionRetain,
+	}
+	s.readLive(state.World, state.Name)
+	for _, name := range bucketNames {
+		stored, claimed := state.World.Stored[state.World.Buckets[name].ID]
+		isCandidate := stored.ID == object.Status.BucketID || object.Status.BucketID == ""
+		if claimed && isCandidate {
+			s.readLive(state.World, name)
+		}
+	}
+	s.flaw.distortBucket(&state, object, s.now)
+	return state.Plan()
+}
+
+// bucketRound observes and plans, has the plan judged, and queues its call and the next round.
+func (s *simulation) bucketRound(p *pass, object *bucketObject) {
+	if s.bucketObjects[p.Name] != object {
+		return
+	}
+	plan := s.planBucket(object)
+	s.checkBucketPlan(object, plan)
+
+	bucket, alias := s.bucketWithID(plan.BucketID), object.Spec.GlobalAlias
+	switch plan.Verb {
+	case access.Create:
+		s.queueCreate(p, object, alias)
+	case access.Take:
+		// The adapter decides and claims under one lock, so no other claim comes between.
+		s.note("  for %s, take %s", p.Name, plan.BucketID)
+		s.memory.claims[p.Name] = claim{object, plan.BucketID, object.Spec.BucketID}
+	case access.Forget:
+		p.then("forget "+plan.BucketID, func() {
+			object.Status.BucketID = ""
+			delete(s.memory.claims, p.Name)
+		})
+	case access.AddMark:
+		p.then("mark "+plan.BucketID, func() { s.mark(bucket, p.Name) })
+	case access.Delete:
+		if bucket.holdsObjects {
+			return
+		}
+		p.then("delete "+plan.BucketID, func() { s.removeBucket(plan.BucketID) })
+	default:
+		s.queueReport(p, object, plan)
+		return
+	}
+	p.then(reading, func() { s.bucketRound(p, object) })
+}
+
+// queueCreate plays Garage's CreateBucket, which writes the bucket, its alias and its mark in turn.
+func (s *simulation) queueCreate(p *pass, object *bucketObject, alias string) {
+	create := func() *garageBucket {
+		if s.bucketWithAlias(alias) != nil {
+			return nil
+		}
+		bucket := s.addBucket(alias)
+		bucket.madeFor = object.UID
+		return bucket
+	}
+	p.calls = append(p.calls, call{
+		name: "create " + alias,
+		do: func() {
+			object.interrupted = nil
+			if bucket := create(); bucket != nil {
+				s.mark(bucket, p.Name)
+			}
+		},
+		cutShort: func() {
+			if bucket := create(); bucket != nil && s.serial%2 == 0 {
+				bucket.alias = ""
+			}
+		},
+		failed: func() { object.interrupted = &access.InterruptedCreate{Alias: alias, From: s.now, Until: s.now} },
+	})
+}
+
+// queueReport ends a pass. Its writes carry a resourceVersion, so they are refused after an edit.
+func (s *simulation) queueReport(p *pass, object *bucketObject, plan access.BucketPlan) {
+	generation := object.Generation
+	object.conflict = plan.Refusal != nil
+	object.hadConflict = object.hadConflict || object.conflict
+	switch {
+	case object.deleting:
+		p.then("remove the finalizer", func() {
+			object.finalizer = object.finalizer && object.Generation != generation
+			s.collect()
+		})
+	case plan.BucketID != "" && plan.BucketID != object.Status.BucketID:
+		p.then("record "+plan.BucketID, func() {
+			if object.Generation == generation {
+				object.Status.BucketID, object.interrupted = plan.BucketID, nil
+			}
+		})
+	}
+}
+
+func (s *simulation) mark(bucket *garageBucket, name access.Name) {
+	bucket.marks = append(bucket.marks, access.NewMark(name, s.newID("")))
+	bucket.markedFor = append(bucket.markedFor, name)
+}
