@@ -18,7 +18,7 @@ import (
 
 // ClusterChange lists the faults of a write, be it an update or a scale.
 func ClusterChange(old, next *v1beta2.GarageCluster) field.ErrorList {
-	f := introduced(Cluster, old, next)
+	f := append(introduced(Cluster, old, next), introduced(clusterWorkloadNames, old, next)...)
 	if old == nil || same(old.Spec, next.Spec) {
 		return f.list()
 	}

@@ -17,7 +17,7 @@ import (
 // NodeChange lists the faults of a write. A nil cluster is one that does not exist. The schema keeps
 // the fields that make up a node's identity from changing.
 func NodeChange(old, next *v1beta1.GarageNode, cluster *v1beta2.GarageCluster) field.ErrorList {
-	f := introduced(Node, old, next)
+	f := append(introduced(Node, old, next), introduced(nodeWorkloadName, old, next)...)
 	f.cycleRequest(old, next)
 	f.lostSource(old, next)
 	if old == nil {

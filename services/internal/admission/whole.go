@@ -22,11 +22,15 @@ const mostFaults = 100
 
 // Whole judges an object that its schema has not checked yet, so that one refusal can list the faults
 // of the schema's values, of its CEL and of package validate. A nil old object means a create.
+// An object that is too large is refused for that alone, before any other work is spent on it.
 //
 // CEL rules are costly to compile, so Whole runs them only when it has found another fault. If it finds none, the
 // caller must have them checked, as the API server does after the webhook.
 func Whole(ctx context.Context, schema *crdschema.Schema, old, next map[string]any, clusters Clusters) (Verdict, error) {
-	object := asStored(old, next)
+	if faults := oversized(old, next, clusters); len(faults) > 0 {
+		return Verdict{Faults: faults}, nil
+	}
+	object := AsStored(old, next)
 	kind := metav1.TypeMeta{APIVersion: object.GetAPIVersion(), Kind: object.GetKind()}
 	values := schema.Values(old, object.Object)
 	for _, fault := range values {
@@ -54,8 +58,8 @@ func Whole(ctx context.Context, schema *crdschema.Schema, old, next map[string]a
 
 func truncate(faults field.ErrorList) field.ErrorList { return faults[:min(len(faults), mostFaults)] }
 
-// asStored returns a copy of next with the name and status that the API server would give it.
-func asStored(old, next map[string]any) *unstructured.Unstructured {
+// AsStored returns a copy of next with the name and status that the API server would give it.
+func AsStored(old, next map[string]any) *unstructured.Unstructured {
 	object := (&unstructured.Unstructured{Object: next}).DeepCopy()
 	delete(object.Object, "status")
 	if status, has := old["status"]; has {

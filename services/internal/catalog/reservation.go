@@ -7,6 +7,7 @@ import (
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	kubeform "github.com/pitcrew/pitcrew/services/api/kubeform/v1alpha1"
+	"github.com/pitcrew/pitcrew/services/internal/catalog/judge"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
@@ -15,12 +16,13 @@ var Reservation = kube.Namespaced[kubeform.ComputeReservation](
 	kubeform.GroupVersion.Group, "v1alpha1", "ComputeReservation", "computereservations")
 
 var reservationDescriptor = Descriptor{
-	Type:       Reservation.Type,
-	ShortNames: []string{"reservation", "reservations"},
-	Installed:  true,
-	InStatus:   true,
-	Optional:   true,
-	Summarize:  fromJSON(summarizeReservation),
+	Type:          Reservation.Type,
+	ShortNames:    []string{"reservation", "reservations"},
+	Installed:     true,
+	InStatus:      true,
+	Optional:      true,
+	ValidateWrite: judge.SchemaOnly,
+	Summarize:     fromJSON(summarizeReservation),
 	Columns: []Column{
 		{"ZONE", false, func(s *pitcrewv1.Summary) any { return s.GetComputeReservation().GetZone() }},
 		{"MACHINE", false, func(s *pitcrewv1.Summary) any { return s.GetComputeReservation().GetMachineType() }},

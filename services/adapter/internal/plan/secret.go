@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
@@ -49,7 +50,15 @@ func Secret(k *v1beta1.GarageKey, pair Pair, c Connection) *corev1.Secret {
 }
 
 // SnapshotName names the Secret that keeps an imported pair, so that its source is needed only once.
-func SnapshotName(k *v1beta1.GarageKey) string { return k.Name + "-import-snapshot" }
+// The key's name is shortened only if the suffix would not fit.
+func SnapshotName(k *v1beta1.GarageKey) string {
+	const suffix = "-import-snapshot"
+	const room = validation.DNS1123SubdomainMaxLength - len(suffix)
+	if len(k.Name) <= room {
+		return k.Name + suffix
+	}
+	return topology.DNSLabel(k.Name, room) + suffix
+}
 
 // Snapshot returns the Secret that keeps an imported pair.
 func Snapshot(k *v1beta1.GarageKey, pair Pair) *corev1.Secret {

@@ -28,6 +28,7 @@ func TestEachWebhookIsCalledForTheKindsThatItJudges(t *testing.T) {
 		"write.pitcrew.dev garage.rajsingh.info": {
 			"garageclusters", "garagenodes", "garagebuckets", "garagekeys", "garageadmintokens", "garagereferencegrants",
 		},
+		"write.pitcrew.dev google.kubeform.com":   {"computereservations"},
 		"scale.pitcrew.dev garage.rajsingh.info":  {"garageclusters/scale"},
 		"final.pitcrew.dev garage.rajsingh.info":  {"garageclusters", "garagenodes"},
 		"delete.pitcrew.dev garage.rajsingh.info": {"garageclusters", "garagenodes", "garageadmintokens"},

@@ -52,6 +52,9 @@ func Writes[T any](
 	}
 }
 
+// SchemaOnly is the judge of a kind that has no rules but its schema and the limits on size that hold for every kind.
+func SchemaOnly(Write) (Verdict, error) { return Verdict{}, nil }
+
 // Node judges a write of a GarageNode. An update is also judged against the node's cluster.
 func Node(w Write) (Verdict, error) {
 	was, now, err := decodeBoth[v1beta1.GarageNode](convert.V1beta1, w)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
@@ -37,7 +38,12 @@ func Record(problems *[]core.Problem, condition string, outcome error) {
 			Remedy:    status.Clip(f.Remedy, status.LongestMessage),
 		}
 		if f.WaitsFor != (fault.Object{}) {
-			entry.WaitsFor = new(core.AwaitedObject(f.WaitsFor))
+			// The names come from a spec that admission may not have seen, and other objects repeat the entry.
+			entry.WaitsFor = &core.AwaitedObject{
+				Kind:      f.WaitsFor.Kind,
+				Namespace: status.Clip(f.WaitsFor.Namespace, validation.DNS1123LabelMaxLength),
+				Name:      status.Clip(f.WaitsFor.Name, validation.DNS1123SubdomainMaxLength),
+			}
 		}
 		kept = append(kept, entry)
 	}

@@ -3,6 +3,7 @@ package problem
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -42,4 +43,14 @@ func TestEachWriterLeavesTheOthersEntryAlone(t *testing.T) {
 	Record(&problems, core.ConditionJoined, errors.New("second"))
 	Record(&problems, status.Ready, nil)
 	assert.Equal(t, []core.Problem{{Condition: core.ConditionJoined, Cause: "second"}}, problems)
+}
+
+func TestAnEntryIsBoundedWhateverASpecHolds(t *testing.T) {
+	huge := strings.Repeat("x", 1<<20)
+	var problems []core.Problem
+	Record(&problems, status.Ready,
+		fault.Waiting("SecretNotFound", huge, huge).For("Secret", types.NamespacedName{Namespace: huge, Name: huge}))
+	p := problems[0]
+	assert.Equal(t, []int{status.LongestMessage, status.LongestMessage, 63, 253},
+		[]int{len(p.Cause), len(p.Remedy), len(p.WaitsFor.Namespace), len(p.WaitsFor.Name)})
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
@@ -72,8 +73,12 @@ func (p *pass) cancelCycle(ctx context.Context, live *kube.Live[v1beta1.GarageNo
 	})
 }
 
+// successorName returns the name of a node's replacement. A cycle that is under way keeps the name that it began with.
 func successorName(node *v1beta1.GarageNode) string {
-	return topology.DNSLabel(node.Name+"-cycle", topology.LongestNodeName)
+	if node.Status.CyclePhase != "" && node.Status.CycleSiblingName != "" {
+		return node.Status.CycleSiblingName
+	}
+	return topology.DNSLabel(node.Name+"-cycle", validate.LongestStatefulSetName)
 }
 
 func (p *pass) cycleRefusal(node *v1beta1.GarageNode) string {
