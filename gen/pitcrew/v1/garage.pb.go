@@ -1184,7 +1184,9 @@ type ReferenceGrant struct {
 	// What they may refer to. An empty name is any name; an empty list is any cluster or bucket.
 	To []*Reference `protobuf:"bytes,4,rep,name=to,proto3" json:"to,omitempty"`
 	// The objects that rely on it now.
-	InUseBy       []*Reference `protobuf:"bytes,5,rep,name=in_use_by,json=inUseBy,proto3" json:"in_use_by,omitempty"`
+	InUseBy []*Reference `protobuf:"bytes,5,rep,name=in_use_by,json=inUseBy,proto3" json:"in_use_by,omitempty"`
+	// The GarageClusters that it opens, each with its scope.
+	Clusters      []*GrantedCluster `protobuf:"bytes,6,rep,name=clusters,proto3" json:"clusters,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1254,6 +1256,68 @@ func (x *ReferenceGrant) GetInUseBy() []*Reference {
 	return nil
 }
 
+func (x *ReferenceGrant) GetClusters() []*GrantedCluster {
+	if x != nil {
+		return x.Clusters
+	}
+	return nil
+}
+
+// GrantedCluster is one entry of a grant's spec.to that is about clusters, with defaults applied.
+type GrantedCluster struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The GarageCluster's name; empty for any.
+	Name string `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	// `Referenced` or `Cluster`, from the field, the annotation `pitcrew.dev/bucket-scope` or the default.
+	BucketScope   string `protobuf:"bytes,2,opt,name=bucket_scope,json=bucketScope,proto3" json:"bucket_scope,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GrantedCluster) Reset() {
+	*x = GrantedCluster{}
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GrantedCluster) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GrantedCluster) ProtoMessage() {}
+
+func (x *GrantedCluster) ProtoReflect() protoreflect.Message {
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GrantedCluster.ProtoReflect.Descriptor instead.
+func (*GrantedCluster) Descriptor() ([]byte, []int) {
+	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *GrantedCluster) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *GrantedCluster) GetBucketScope() string {
+	if x != nil {
+		return x.BucketScope
+	}
+	return ""
+}
+
 // GrantSource is one entry of a grant's spec.from.
 type GrantSource struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1272,7 +1336,7 @@ type GrantSource struct {
 
 func (x *GrantSource) Reset() {
 	*x = GrantSource{}
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[13]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1284,7 +1348,7 @@ func (x *GrantSource) String() string {
 func (*GrantSource) ProtoMessage() {}
 
 func (x *GrantSource) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[13]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1297,7 +1361,7 @@ func (x *GrantSource) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GrantSource.ProtoReflect.Descriptor instead.
 func (*GrantSource) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{13}
+	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GrantSource) GetKind() string {
@@ -1457,13 +1521,17 @@ const file_pitcrew_v1_garage_proto_rawDesc = "" +
 	"\bmetadata\x18\x01 \x01(\v2\x14.pitcrew.v1.MetadataR\bmetadata\x12'\n" +
 	"\x05state\x18\x02 \x01(\v2\x11.pitcrew.v1.StateR\x05state\x12/\n" +
 	"\acluster\x18\x03 \x01(\v2\x15.pitcrew.v1.ReferenceR\acluster\x12-\n" +
-	"\x06secret\x18\x04 \x01(\v2\x15.pitcrew.v1.ReferenceR\x06secret\"\xf2\x01\n" +
+	"\x06secret\x18\x04 \x01(\v2\x15.pitcrew.v1.ReferenceR\x06secret\"\xaa\x02\n" +
 	"\x0eReferenceGrant\x120\n" +
 	"\bmetadata\x18\x01 \x01(\v2\x14.pitcrew.v1.MetadataR\bmetadata\x12'\n" +
 	"\x05state\x18\x02 \x01(\v2\x11.pitcrew.v1.StateR\x05state\x12+\n" +
 	"\x04from\x18\x03 \x03(\v2\x17.pitcrew.v1.GrantSourceR\x04from\x12%\n" +
 	"\x02to\x18\x04 \x03(\v2\x15.pitcrew.v1.ReferenceR\x02to\x121\n" +
-	"\tin_use_by\x18\x05 \x03(\v2\x15.pitcrew.v1.ReferenceR\ainUseBy\"\x80\x01\n" +
+	"\tin_use_by\x18\x05 \x03(\v2\x15.pitcrew.v1.ReferenceR\ainUseBy\x126\n" +
+	"\bclusters\x18\x06 \x03(\v2\x1a.pitcrew.v1.GrantedClusterR\bclusters\"G\n" +
+	"\x0eGrantedCluster\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12!\n" +
+	"\fbucket_scope\x18\x02 \x01(\tR\vbucketScope\"\x80\x01\n" +
 	"\vGrantSource\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x1e\n" +
 	"\tnamespace\x18\x02 \x01(\tH\x00R\tnamespace\x12/\n" +
@@ -1486,7 +1554,7 @@ func file_pitcrew_v1_garage_proto_rawDescGZIP() []byte {
 	return file_pitcrew_v1_garage_proto_rawDescData
 }
 
-var file_pitcrew_v1_garage_proto_msgTypes = make([]protoimpl.MessageInfo, 14)
+var file_pitcrew_v1_garage_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
 var file_pitcrew_v1_garage_proto_goTypes = []any{
 	(*Rights)(nil),                // 0: pitcrew.v1.Rights
 	(*Bucket)(nil),                // 1: pitcrew.v1.Bucket
@@ -1501,54 +1569,56 @@ var file_pitcrew_v1_garage_proto_goTypes = []any{
 	(*Node)(nil),                  // 10: pitcrew.v1.Node
 	(*AdminToken)(nil),            // 11: pitcrew.v1.AdminToken
 	(*ReferenceGrant)(nil),        // 12: pitcrew.v1.ReferenceGrant
-	(*GrantSource)(nil),           // 13: pitcrew.v1.GrantSource
-	(*Metadata)(nil),              // 14: pitcrew.v1.Metadata
-	(*State)(nil),                 // 15: pitcrew.v1.State
-	(*Reference)(nil),             // 16: pitcrew.v1.Reference
-	(*timestamppb.Timestamp)(nil), // 17: google.protobuf.Timestamp
+	(*GrantedCluster)(nil),        // 13: pitcrew.v1.GrantedCluster
+	(*GrantSource)(nil),           // 14: pitcrew.v1.GrantSource
+	(*Metadata)(nil),              // 15: pitcrew.v1.Metadata
+	(*State)(nil),                 // 16: pitcrew.v1.State
+	(*Reference)(nil),             // 17: pitcrew.v1.Reference
+	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
 }
 var file_pitcrew_v1_garage_proto_depIdxs = []int32{
-	14, // 0: pitcrew.v1.Bucket.metadata:type_name -> pitcrew.v1.Metadata
-	15, // 1: pitcrew.v1.Bucket.state:type_name -> pitcrew.v1.State
-	16, // 2: pitcrew.v1.Bucket.cluster:type_name -> pitcrew.v1.Reference
+	15, // 0: pitcrew.v1.Bucket.metadata:type_name -> pitcrew.v1.Metadata
+	16, // 1: pitcrew.v1.Bucket.state:type_name -> pitcrew.v1.State
+	17, // 2: pitcrew.v1.Bucket.cluster:type_name -> pitcrew.v1.Reference
 	2,  // 3: pitcrew.v1.Bucket.usage:type_name -> pitcrew.v1.Usage
 	3,  // 4: pitcrew.v1.Bucket.key_permissions:type_name -> pitcrew.v1.KeyPermission
 	4,  // 5: pitcrew.v1.Bucket.keys:type_name -> pitcrew.v1.KeyAccess
-	16, // 6: pitcrew.v1.KeyPermission.key:type_name -> pitcrew.v1.Reference
+	17, // 6: pitcrew.v1.KeyPermission.key:type_name -> pitcrew.v1.Reference
 	0,  // 7: pitcrew.v1.KeyPermission.rights:type_name -> pitcrew.v1.Rights
 	0,  // 8: pitcrew.v1.KeyAccess.rights:type_name -> pitcrew.v1.Rights
-	14, // 9: pitcrew.v1.Key.metadata:type_name -> pitcrew.v1.Metadata
-	15, // 10: pitcrew.v1.Key.state:type_name -> pitcrew.v1.State
-	16, // 11: pitcrew.v1.Key.cluster:type_name -> pitcrew.v1.Reference
-	16, // 12: pitcrew.v1.Key.secret:type_name -> pitcrew.v1.Reference
-	17, // 13: pitcrew.v1.Key.expire_time:type_name -> google.protobuf.Timestamp
+	15, // 9: pitcrew.v1.Key.metadata:type_name -> pitcrew.v1.Metadata
+	16, // 10: pitcrew.v1.Key.state:type_name -> pitcrew.v1.State
+	17, // 11: pitcrew.v1.Key.cluster:type_name -> pitcrew.v1.Reference
+	17, // 12: pitcrew.v1.Key.secret:type_name -> pitcrew.v1.Reference
+	18, // 13: pitcrew.v1.Key.expire_time:type_name -> google.protobuf.Timestamp
 	0,  // 14: pitcrew.v1.Key.all_buckets:type_name -> pitcrew.v1.Rights
 	6,  // 15: pitcrew.v1.Key.bucket_permissions:type_name -> pitcrew.v1.BucketPermission
 	7,  // 16: pitcrew.v1.Key.buckets:type_name -> pitcrew.v1.BucketAccess
-	16, // 17: pitcrew.v1.BucketPermission.bucket:type_name -> pitcrew.v1.Reference
+	17, // 17: pitcrew.v1.BucketPermission.bucket:type_name -> pitcrew.v1.Reference
 	0,  // 18: pitcrew.v1.BucketPermission.rights:type_name -> pitcrew.v1.Rights
 	0,  // 19: pitcrew.v1.BucketAccess.rights:type_name -> pitcrew.v1.Rights
-	14, // 20: pitcrew.v1.Cluster.metadata:type_name -> pitcrew.v1.Metadata
-	15, // 21: pitcrew.v1.Cluster.state:type_name -> pitcrew.v1.State
-	16, // 22: pitcrew.v1.Cluster.connects_to:type_name -> pitcrew.v1.Reference
+	15, // 20: pitcrew.v1.Cluster.metadata:type_name -> pitcrew.v1.Metadata
+	16, // 21: pitcrew.v1.Cluster.state:type_name -> pitcrew.v1.State
+	17, // 22: pitcrew.v1.Cluster.connects_to:type_name -> pitcrew.v1.Reference
 	9,  // 23: pitcrew.v1.Cluster.nodes:type_name -> pitcrew.v1.ClusterNode
-	14, // 24: pitcrew.v1.Node.metadata:type_name -> pitcrew.v1.Metadata
-	15, // 25: pitcrew.v1.Node.state:type_name -> pitcrew.v1.State
-	16, // 26: pitcrew.v1.Node.cluster:type_name -> pitcrew.v1.Reference
-	14, // 27: pitcrew.v1.AdminToken.metadata:type_name -> pitcrew.v1.Metadata
-	15, // 28: pitcrew.v1.AdminToken.state:type_name -> pitcrew.v1.State
-	16, // 29: pitcrew.v1.AdminToken.cluster:type_name -> pitcrew.v1.Reference
-	16, // 30: pitcrew.v1.AdminToken.secret:type_name -> pitcrew.v1.Reference
-	14, // 31: pitcrew.v1.ReferenceGrant.metadata:type_name -> pitcrew.v1.Metadata
-	15, // 32: pitcrew.v1.ReferenceGrant.state:type_name -> pitcrew.v1.State
-	13, // 33: pitcrew.v1.ReferenceGrant.from:type_name -> pitcrew.v1.GrantSource
-	16, // 34: pitcrew.v1.ReferenceGrant.to:type_name -> pitcrew.v1.Reference
-	16, // 35: pitcrew.v1.ReferenceGrant.in_use_by:type_name -> pitcrew.v1.Reference
-	36, // [36:36] is the sub-list for method output_type
-	36, // [36:36] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	15, // 24: pitcrew.v1.Node.metadata:type_name -> pitcrew.v1.Metadata
+	16, // 25: pitcrew.v1.Node.state:type_name -> pitcrew.v1.State
+	17, // 26: pitcrew.v1.Node.cluster:type_name -> pitcrew.v1.Reference
+	15, // 27: pitcrew.v1.AdminToken.metadata:type_name -> pitcrew.v1.Metadata
+	16, // 28: pitcrew.v1.AdminToken.state:type_name -> pitcrew.v1.State
+	17, // 29: pitcrew.v1.AdminToken.cluster:type_name -> pitcrew.v1.Reference
+	17, // 30: pitcrew.v1.AdminToken.secret:type_name -> pitcrew.v1.Reference
+	15, // 31: pitcrew.v1.ReferenceGrant.metadata:type_name -> pitcrew.v1.Metadata
+	16, // 32: pitcrew.v1.ReferenceGrant.state:type_name -> pitcrew.v1.State
+	14, // 33: pitcrew.v1.ReferenceGrant.from:type_name -> pitcrew.v1.GrantSource
+	17, // 34: pitcrew.v1.ReferenceGrant.to:type_name -> pitcrew.v1.Reference
+	17, // 35: pitcrew.v1.ReferenceGrant.in_use_by:type_name -> pitcrew.v1.Reference
+	13, // 36: pitcrew.v1.ReferenceGrant.clusters:type_name -> pitcrew.v1.GrantedCluster
+	37, // [37:37] is the sub-list for method output_type
+	37, // [37:37] is the sub-list for method input_type
+	37, // [37:37] is the sub-list for extension type_name
+	37, // [37:37] is the sub-list for extension extendee
+	0,  // [0:37] is the sub-list for field type_name
 }
 
 func init() { file_pitcrew_v1_garage_proto_init() }
@@ -1563,7 +1633,7 @@ func file_pitcrew_v1_garage_proto_init() {
 		(*BucketPermission_BucketId)(nil),
 		(*BucketPermission_GlobalAlias)(nil),
 	}
-	file_pitcrew_v1_garage_proto_msgTypes[13].OneofWrappers = []any{
+	file_pitcrew_v1_garage_proto_msgTypes[14].OneofWrappers = []any{
 		(*GrantSource_Namespace)(nil),
 		(*GrantSource_NamespaceSelector)(nil),
 	}
@@ -1573,7 +1643,7 @@ func file_pitcrew_v1_garage_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pitcrew_v1_garage_proto_rawDesc), len(file_pitcrew_v1_garage_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   14,
+			NumMessages:   15,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -586,7 +586,10 @@ type ListAccessResponse struct {
 	// How many match, over all pages.
 	TotalSize int32 `protobuf:"varint,3,opt,name=total_size,json=totalSize,proto3" json:"total_size,omitempty"`
 	// How current the reply is.
-	Freshness     *Freshness `protobuf:"bytes,4,opt,name=freshness,proto3" json:"freshness,omitempty"`
+	Freshness *Freshness `protobuf:"bytes,4,opt,name=freshness,proto3" json:"freshness,omitempty"`
+	// If the request names a key and no bucket: that key's declarations that lead to no known bucket, and so are in no
+	// pair. A refused `spec.allBuckets` is one. Every page has the same list.
+	Unpaired      []*Declaration `protobuf:"bytes,5,rep,name=unpaired,proto3" json:"unpaired,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -645,6 +648,13 @@ func (x *ListAccessResponse) GetTotalSize() int32 {
 func (x *ListAccessResponse) GetFreshness() *Freshness {
 	if x != nil {
 		return x.Freshness
+	}
+	return nil
+}
+
+func (x *ListAccessResponse) GetUnpaired() []*Declaration {
+	if x != nil {
+		return x.Unpaired
 	}
 	return nil
 }
@@ -760,8 +770,10 @@ type Declaration struct {
 	Rights *Rights `protobuf:"bytes,3,opt,name=rights,proto3" json:"rights,omitempty"`
 	// The GarageReferenceGrants that let it cross namespaces.
 	Grants []*Reference `protobuf:"bytes,4,rep,name=grants,proto3" json:"grants,omitempty"`
-	// It crosses namespaces and no grant allows that, so it gives nothing.
-	NeedsGrant    bool `protobuf:"varint,5,opt,name=needs_grant,json=needsGrant,proto3" json:"needs_grant,omitempty"`
+	// It crosses namespaces and no grant allows that, so it gives nothing. A grant with too narrow a scope counts as none.
+	NeedsGrant bool `protobuf:"varint,5,opt,name=needs_grant,json=needsGrant,proto3" json:"needs_grant,omitempty"`
+	// Why it gives nothing; absent if it gives its rights.
+	Refusal       *Refusal `protobuf:"bytes,6,opt,name=refusal,proto3" json:"refusal,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -831,6 +843,68 @@ func (x *Declaration) GetNeedsGrant() bool {
 	return false
 }
 
+func (x *Declaration) GetRefusal() *Refusal {
+	if x != nil {
+		return x.Refusal
+	}
+	return nil
+}
+
+// Refusal is why a declaration gives nothing.
+type Refusal struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A reason such as `ReferenceNotPermitted` or `BucketScopeDenied`.
+	Reason string `protobuf:"bytes,1,opt,name=reason,proto3" json:"reason,omitempty"`
+	// The cause, and then the remedy if there is one.
+	Message       string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Refusal) Reset() {
+	*x = Refusal{}
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Refusal) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Refusal) ProtoMessage() {}
+
+func (x *Refusal) ProtoReflect() protoreflect.Message {
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Refusal.ProtoReflect.Descriptor instead.
+func (*Refusal) Descriptor() ([]byte, []int) {
+	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *Refusal) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *Refusal) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
 // ExplainRequest names an object.
 type ExplainRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -846,7 +920,7 @@ type ExplainRequest struct {
 
 func (x *ExplainRequest) Reset() {
 	*x = ExplainRequest{}
-	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[9]
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -858,7 +932,7 @@ func (x *ExplainRequest) String() string {
 func (*ExplainRequest) ProtoMessage() {}
 
 func (x *ExplainRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[9]
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -871,7 +945,7 @@ func (x *ExplainRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExplainRequest.ProtoReflect.Descriptor instead.
 func (*ExplainRequest) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{9}
+	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ExplainRequest) GetKind() string {
@@ -907,14 +981,17 @@ type ExplainResponse struct {
 	// What to do about it; empty if it only needs time.
 	Remedy string `protobuf:"bytes,4,opt,name=remedy,proto3" json:"remedy,omitempty"`
 	// How current the reply is.
-	Freshness     *Freshness `protobuf:"bytes,5,opt,name=freshness,proto3" json:"freshness,omitempty"`
+	Freshness *Freshness `protobuf:"bytes,5,opt,name=freshness,proto3" json:"freshness,omitempty"`
+	// For a GarageKey, every declaration about it, with `spec.allBuckets` once. For a GarageBucket, its
+	// `spec.keyPermissions`. They are given even if the object is Ready.
+	Declarations  []*Declaration `protobuf:"bytes,6,rep,name=declarations,proto3" json:"declarations,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ExplainResponse) Reset() {
 	*x = ExplainResponse{}
-	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[10]
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -926,7 +1003,7 @@ func (x *ExplainResponse) String() string {
 func (*ExplainResponse) ProtoMessage() {}
 
 func (x *ExplainResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[10]
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -939,7 +1016,7 @@ func (x *ExplainResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExplainResponse.ProtoReflect.Descriptor instead.
 func (*ExplainResponse) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{10}
+	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *ExplainResponse) GetReady() bool {
@@ -977,6 +1054,13 @@ func (x *ExplainResponse) GetFreshness() *Freshness {
 	return nil
 }
 
+func (x *ExplainResponse) GetDeclarations() []*Declaration {
+	if x != nil {
+		return x.Declarations
+	}
+	return nil
+}
+
 // ExplainStep is one object on the way to a root cause.
 type ExplainStep struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -994,7 +1078,7 @@ type ExplainStep struct {
 
 func (x *ExplainStep) Reset() {
 	*x = ExplainStep{}
-	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[11]
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1006,7 +1090,7 @@ func (x *ExplainStep) String() string {
 func (*ExplainStep) ProtoMessage() {}
 
 func (x *ExplainStep) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[11]
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1019,7 +1103,7 @@ func (x *ExplainStep) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExplainStep.ProtoReflect.Descriptor instead.
 func (*ExplainStep) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{11}
+	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *ExplainStep) GetObject() *Reference {
@@ -1061,7 +1145,7 @@ type GetInventoryRequest struct {
 
 func (x *GetInventoryRequest) Reset() {
 	*x = GetInventoryRequest{}
-	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[12]
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1073,7 +1157,7 @@ func (x *GetInventoryRequest) String() string {
 func (*GetInventoryRequest) ProtoMessage() {}
 
 func (x *GetInventoryRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[12]
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1086,7 +1170,7 @@ func (x *GetInventoryRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetInventoryRequest.ProtoReflect.Descriptor instead.
 func (*GetInventoryRequest) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{12}
+	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *GetInventoryRequest) GetNamespace() string {
@@ -1111,7 +1195,7 @@ type GetInventoryResponse struct {
 
 func (x *GetInventoryResponse) Reset() {
 	*x = GetInventoryResponse{}
-	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[13]
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1123,7 +1207,7 @@ func (x *GetInventoryResponse) String() string {
 func (*GetInventoryResponse) ProtoMessage() {}
 
 func (x *GetInventoryResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[13]
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1136,7 +1220,7 @@ func (x *GetInventoryResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetInventoryResponse.ProtoReflect.Descriptor instead.
 func (*GetInventoryResponse) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{13}
+	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GetInventoryResponse) GetClusters() []*ClusterInventory {
@@ -1177,7 +1261,7 @@ type ClusterInventory struct {
 
 func (x *ClusterInventory) Reset() {
 	*x = ClusterInventory{}
-	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[14]
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1189,7 +1273,7 @@ func (x *ClusterInventory) String() string {
 func (*ClusterInventory) ProtoMessage() {}
 
 func (x *ClusterInventory) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[14]
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1202,7 +1286,7 @@ func (x *ClusterInventory) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClusterInventory.ProtoReflect.Descriptor instead.
 func (*ClusterInventory) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{14}
+	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *ClusterInventory) GetCluster() *Reference {
@@ -1258,7 +1342,7 @@ type Totals struct {
 
 func (x *Totals) Reset() {
 	*x = Totals{}
-	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[15]
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[16]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1270,7 +1354,7 @@ func (x *Totals) String() string {
 func (*Totals) ProtoMessage() {}
 
 func (x *Totals) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[15]
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[16]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1283,7 +1367,7 @@ func (x *Totals) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Totals.ProtoReflect.Descriptor instead.
 func (*Totals) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{15}
+	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{16}
 }
 
 func (x *Totals) GetBuckets() int32 {
@@ -1351,7 +1435,7 @@ type GetUpgradeReadinessRequest struct {
 
 func (x *GetUpgradeReadinessRequest) Reset() {
 	*x = GetUpgradeReadinessRequest{}
-	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[16]
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[17]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1363,7 +1447,7 @@ func (x *GetUpgradeReadinessRequest) String() string {
 func (*GetUpgradeReadinessRequest) ProtoMessage() {}
 
 func (x *GetUpgradeReadinessRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[16]
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[17]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1376,7 +1460,7 @@ func (x *GetUpgradeReadinessRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetUpgradeReadinessRequest.ProtoReflect.Descriptor instead.
 func (*GetUpgradeReadinessRequest) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{16}
+	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{17}
 }
 
 // GetUpgradeReadinessResponse says whether Pitcrew can be upgraded now.
@@ -1392,7 +1476,7 @@ type GetUpgradeReadinessResponse struct {
 
 func (x *GetUpgradeReadinessResponse) Reset() {
 	*x = GetUpgradeReadinessResponse{}
-	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[17]
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[18]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1404,7 +1488,7 @@ func (x *GetUpgradeReadinessResponse) String() string {
 func (*GetUpgradeReadinessResponse) ProtoMessage() {}
 
 func (x *GetUpgradeReadinessResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[17]
+	mi := &file_pitcrew_v1_query_insight_proto_msgTypes[18]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1417,7 +1501,7 @@ func (x *GetUpgradeReadinessResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GetUpgradeReadinessResponse.ProtoReflect.Descriptor instead.
 func (*GetUpgradeReadinessResponse) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{17}
+	return file_pitcrew_v1_query_insight_proto_rawDescGZIP(), []int{18}
 }
 
 func (x *GetUpgradeReadinessResponse) GetReadiness() *UpgradeReadiness {
@@ -1474,13 +1558,14 @@ const file_pitcrew_v1_query_insight_proto_rawDesc = "" +
 	"\x03key\x18\x02 \x01(\v2\x15.pitcrew.v1.ReferenceR\x03key\x12\x1b\n" +
 	"\tpage_size\x18\x03 \x01(\x05R\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x04 \x01(\tR\tpageToken\"\xbc\x01\n" +
+	"page_token\x18\x04 \x01(\tR\tpageToken\"\xf1\x01\n" +
 	"\x12ListAccessResponse\x12*\n" +
 	"\x06access\x18\x01 \x03(\v2\x12.pitcrew.v1.AccessR\x06access\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1d\n" +
 	"\n" +
 	"total_size\x18\x03 \x01(\x05R\ttotalSize\x123\n" +
-	"\tfreshness\x18\x04 \x01(\v2\x15.pitcrew.v1.FreshnessR\tfreshness\"\xad\x02\n" +
+	"\tfreshness\x18\x04 \x01(\v2\x15.pitcrew.v1.FreshnessR\tfreshness\x123\n" +
+	"\bunpaired\x18\x05 \x03(\v2\x17.pitcrew.v1.DeclarationR\bunpaired\"\xad\x02\n" +
 	"\x06Access\x12-\n" +
 	"\x06bucket\x18\x01 \x01(\v2\x15.pitcrew.v1.ReferenceR\x06bucket\x12\x1b\n" +
 	"\tbucket_id\x18\x02 \x01(\tR\bbucketId\x12!\n" +
@@ -1488,24 +1573,29 @@ const file_pitcrew_v1_query_insight_proto_rawDesc = "" +
 	"\x03key\x18\x04 \x01(\v2\x15.pitcrew.v1.ReferenceR\x03key\x12\"\n" +
 	"\raccess_key_id\x18\x05 \x01(\tR\vaccessKeyId\x12*\n" +
 	"\x06rights\x18\x06 \x01(\v2\x12.pitcrew.v1.RightsR\x06rights\x12;\n" +
-	"\fdeclarations\x18\a \x03(\v2\x17.pitcrew.v1.DeclarationR\fdeclarations\"\xce\x01\n" +
+	"\fdeclarations\x18\a \x03(\v2\x17.pitcrew.v1.DeclarationR\fdeclarations\"\xfd\x01\n" +
 	"\vDeclaration\x12-\n" +
 	"\x06object\x18\x01 \x01(\v2\x15.pitcrew.v1.ReferenceR\x06object\x12\x14\n" +
 	"\x05field\x18\x02 \x01(\tR\x05field\x12*\n" +
 	"\x06rights\x18\x03 \x01(\v2\x12.pitcrew.v1.RightsR\x06rights\x12-\n" +
 	"\x06grants\x18\x04 \x03(\v2\x15.pitcrew.v1.ReferenceR\x06grants\x12\x1f\n" +
 	"\vneeds_grant\x18\x05 \x01(\bR\n" +
-	"needsGrant\"V\n" +
+	"needsGrant\x12-\n" +
+	"\arefusal\x18\x06 \x01(\v2\x13.pitcrew.v1.RefusalR\arefusal\";\n" +
+	"\aRefusal\x12\x16\n" +
+	"\x06reason\x18\x01 \x01(\tR\x06reason\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\"V\n" +
 	"\x0eExplainRequest\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x1c\n" +
 	"\tnamespace\x18\x02 \x01(\tR\tnamespace\x12\x12\n" +
-	"\x04name\x18\x03 \x01(\tR\x04name\"\xb9\x01\n" +
+	"\x04name\x18\x03 \x01(\tR\x04name\"\xf6\x01\n" +
 	"\x0fExplainResponse\x12\x14\n" +
 	"\x05ready\x18\x01 \x01(\bR\x05ready\x12-\n" +
 	"\x05steps\x18\x02 \x03(\v2\x17.pitcrew.v1.ExplainStepR\x05steps\x12\x14\n" +
 	"\x05cause\x18\x03 \x01(\tR\x05cause\x12\x16\n" +
 	"\x06remedy\x18\x04 \x01(\tR\x06remedy\x123\n" +
-	"\tfreshness\x18\x05 \x01(\v2\x15.pitcrew.v1.FreshnessR\tfreshness\"\x88\x01\n" +
+	"\tfreshness\x18\x05 \x01(\v2\x15.pitcrew.v1.FreshnessR\tfreshness\x12;\n" +
+	"\fdeclarations\x18\x06 \x03(\v2\x17.pitcrew.v1.DeclarationR\fdeclarations\"\x88\x01\n" +
 	"\vExplainStep\x12-\n" +
 	"\x06object\x18\x01 \x01(\v2\x15.pitcrew.v1.ReferenceR\x06object\x12\x18\n" +
 	"\amissing\x18\x02 \x01(\bR\amissing\x12\x16\n" +
@@ -1564,7 +1654,7 @@ func file_pitcrew_v1_query_insight_proto_rawDescGZIP() []byte {
 }
 
 var file_pitcrew_v1_query_insight_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
-var file_pitcrew_v1_query_insight_proto_msgTypes = make([]protoimpl.MessageInfo, 18)
+var file_pitcrew_v1_query_insight_proto_msgTypes = make([]protoimpl.MessageInfo, 19)
 var file_pitcrew_v1_query_insight_proto_goTypes = []any{
 	(WatchEventType)(0),                 // 0: pitcrew.v1.WatchEventType
 	(*WatchRequest)(nil),                // 1: pitcrew.v1.WatchRequest
@@ -1576,62 +1666,66 @@ var file_pitcrew_v1_query_insight_proto_goTypes = []any{
 	(*ListAccessResponse)(nil),          // 7: pitcrew.v1.ListAccessResponse
 	(*Access)(nil),                      // 8: pitcrew.v1.Access
 	(*Declaration)(nil),                 // 9: pitcrew.v1.Declaration
-	(*ExplainRequest)(nil),              // 10: pitcrew.v1.ExplainRequest
-	(*ExplainResponse)(nil),             // 11: pitcrew.v1.ExplainResponse
-	(*ExplainStep)(nil),                 // 12: pitcrew.v1.ExplainStep
-	(*GetInventoryRequest)(nil),         // 13: pitcrew.v1.GetInventoryRequest
-	(*GetInventoryResponse)(nil),        // 14: pitcrew.v1.GetInventoryResponse
-	(*ClusterInventory)(nil),            // 15: pitcrew.v1.ClusterInventory
-	(*Totals)(nil),                      // 16: pitcrew.v1.Totals
-	(*GetUpgradeReadinessRequest)(nil),  // 17: pitcrew.v1.GetUpgradeReadinessRequest
-	(*GetUpgradeReadinessResponse)(nil), // 18: pitcrew.v1.GetUpgradeReadinessResponse
-	(*Change)(nil),                      // 19: pitcrew.v1.Change
-	(*Freshness)(nil),                   // 20: pitcrew.v1.Freshness
-	(*timestamppb.Timestamp)(nil),       // 21: google.protobuf.Timestamp
-	(*Activity)(nil),                    // 22: pitcrew.v1.Activity
-	(*Reference)(nil),                   // 23: pitcrew.v1.Reference
-	(*Rights)(nil),                      // 24: pitcrew.v1.Rights
-	(*Bucket)(nil),                      // 25: pitcrew.v1.Bucket
-	(*Undeclared)(nil),                  // 26: pitcrew.v1.Undeclared
-	(*UpgradeReadiness)(nil),            // 27: pitcrew.v1.UpgradeReadiness
+	(*Refusal)(nil),                     // 10: pitcrew.v1.Refusal
+	(*ExplainRequest)(nil),              // 11: pitcrew.v1.ExplainRequest
+	(*ExplainResponse)(nil),             // 12: pitcrew.v1.ExplainResponse
+	(*ExplainStep)(nil),                 // 13: pitcrew.v1.ExplainStep
+	(*GetInventoryRequest)(nil),         // 14: pitcrew.v1.GetInventoryRequest
+	(*GetInventoryResponse)(nil),        // 15: pitcrew.v1.GetInventoryResponse
+	(*ClusterInventory)(nil),            // 16: pitcrew.v1.ClusterInventory
+	(*Totals)(nil),                      // 17: pitcrew.v1.Totals
+	(*GetUpgradeReadinessRequest)(nil),  // 18: pitcrew.v1.GetUpgradeReadinessRequest
+	(*GetUpgradeReadinessResponse)(nil), // 19: pitcrew.v1.GetUpgradeReadinessResponse
+	(*Change)(nil),                      // 20: pitcrew.v1.Change
+	(*Freshness)(nil),                   // 21: pitcrew.v1.Freshness
+	(*timestamppb.Timestamp)(nil),       // 22: google.protobuf.Timestamp
+	(*Activity)(nil),                    // 23: pitcrew.v1.Activity
+	(*Reference)(nil),                   // 24: pitcrew.v1.Reference
+	(*Rights)(nil),                      // 25: pitcrew.v1.Rights
+	(*Bucket)(nil),                      // 26: pitcrew.v1.Bucket
+	(*Undeclared)(nil),                  // 27: pitcrew.v1.Undeclared
+	(*UpgradeReadiness)(nil),            // 28: pitcrew.v1.UpgradeReadiness
 }
 var file_pitcrew_v1_query_insight_proto_depIdxs = []int32{
 	0,  // 0: pitcrew.v1.WatchResponse.type:type_name -> pitcrew.v1.WatchEventType
-	19, // 1: pitcrew.v1.WatchResponse.change:type_name -> pitcrew.v1.Change
-	20, // 2: pitcrew.v1.WatchResponse.freshness:type_name -> pitcrew.v1.Freshness
+	20, // 1: pitcrew.v1.WatchResponse.change:type_name -> pitcrew.v1.Change
+	21, // 2: pitcrew.v1.WatchResponse.freshness:type_name -> pitcrew.v1.Freshness
 	5,  // 3: pitcrew.v1.GetHistoryResponse.entries:type_name -> pitcrew.v1.HistoryEntry
-	20, // 4: pitcrew.v1.GetHistoryResponse.freshness:type_name -> pitcrew.v1.Freshness
-	21, // 5: pitcrew.v1.HistoryEntry.time:type_name -> google.protobuf.Timestamp
-	19, // 6: pitcrew.v1.HistoryEntry.change:type_name -> pitcrew.v1.Change
-	22, // 7: pitcrew.v1.HistoryEntry.activity:type_name -> pitcrew.v1.Activity
-	23, // 8: pitcrew.v1.ListAccessRequest.bucket:type_name -> pitcrew.v1.Reference
-	23, // 9: pitcrew.v1.ListAccessRequest.key:type_name -> pitcrew.v1.Reference
+	21, // 4: pitcrew.v1.GetHistoryResponse.freshness:type_name -> pitcrew.v1.Freshness
+	22, // 5: pitcrew.v1.HistoryEntry.time:type_name -> google.protobuf.Timestamp
+	20, // 6: pitcrew.v1.HistoryEntry.change:type_name -> pitcrew.v1.Change
+	23, // 7: pitcrew.v1.HistoryEntry.activity:type_name -> pitcrew.v1.Activity
+	24, // 8: pitcrew.v1.ListAccessRequest.bucket:type_name -> pitcrew.v1.Reference
+	24, // 9: pitcrew.v1.ListAccessRequest.key:type_name -> pitcrew.v1.Reference
 	8,  // 10: pitcrew.v1.ListAccessResponse.access:type_name -> pitcrew.v1.Access
-	20, // 11: pitcrew.v1.ListAccessResponse.freshness:type_name -> pitcrew.v1.Freshness
-	23, // 12: pitcrew.v1.Access.bucket:type_name -> pitcrew.v1.Reference
-	23, // 13: pitcrew.v1.Access.key:type_name -> pitcrew.v1.Reference
-	24, // 14: pitcrew.v1.Access.rights:type_name -> pitcrew.v1.Rights
-	9,  // 15: pitcrew.v1.Access.declarations:type_name -> pitcrew.v1.Declaration
-	23, // 16: pitcrew.v1.Declaration.object:type_name -> pitcrew.v1.Reference
-	24, // 17: pitcrew.v1.Declaration.rights:type_name -> pitcrew.v1.Rights
-	23, // 18: pitcrew.v1.Declaration.grants:type_name -> pitcrew.v1.Reference
-	12, // 19: pitcrew.v1.ExplainResponse.steps:type_name -> pitcrew.v1.ExplainStep
-	20, // 20: pitcrew.v1.ExplainResponse.freshness:type_name -> pitcrew.v1.Freshness
-	23, // 21: pitcrew.v1.ExplainStep.object:type_name -> pitcrew.v1.Reference
-	15, // 22: pitcrew.v1.GetInventoryResponse.clusters:type_name -> pitcrew.v1.ClusterInventory
-	16, // 23: pitcrew.v1.GetInventoryResponse.totals:type_name -> pitcrew.v1.Totals
-	20, // 24: pitcrew.v1.GetInventoryResponse.freshness:type_name -> pitcrew.v1.Freshness
-	23, // 25: pitcrew.v1.ClusterInventory.cluster:type_name -> pitcrew.v1.Reference
-	16, // 26: pitcrew.v1.ClusterInventory.totals:type_name -> pitcrew.v1.Totals
-	25, // 27: pitcrew.v1.ClusterInventory.fullest:type_name -> pitcrew.v1.Bucket
-	26, // 28: pitcrew.v1.ClusterInventory.undeclared:type_name -> pitcrew.v1.Undeclared
-	27, // 29: pitcrew.v1.GetUpgradeReadinessResponse.readiness:type_name -> pitcrew.v1.UpgradeReadiness
-	20, // 30: pitcrew.v1.GetUpgradeReadinessResponse.freshness:type_name -> pitcrew.v1.Freshness
-	31, // [31:31] is the sub-list for method output_type
-	31, // [31:31] is the sub-list for method input_type
-	31, // [31:31] is the sub-list for extension type_name
-	31, // [31:31] is the sub-list for extension extendee
-	0,  // [0:31] is the sub-list for field type_name
+	21, // 11: pitcrew.v1.ListAccessResponse.freshness:type_name -> pitcrew.v1.Freshness
+	9,  // 12: pitcrew.v1.ListAccessResponse.unpaired:type_name -> pitcrew.v1.Declaration
+	24, // 13: pitcrew.v1.Access.bucket:type_name -> pitcrew.v1.Reference
+	24, // 14: pitcrew.v1.Access.key:type_name -> pitcrew.v1.Reference
+	25, // 15: pitcrew.v1.Access.rights:type_name -> pitcrew.v1.Rights
+	9,  // 16: pitcrew.v1.Access.declarations:type_name -> pitcrew.v1.Declaration
+	24, // 17: pitcrew.v1.Declaration.object:type_name -> pitcrew.v1.Reference
+	25, // 18: pitcrew.v1.Declaration.rights:type_name -> pitcrew.v1.Rights
+	24, // 19: pitcrew.v1.Declaration.grants:type_name -> pitcrew.v1.Reference
+	10, // 20: pitcrew.v1.Declaration.refusal:type_name -> pitcrew.v1.Refusal
+	13, // 21: pitcrew.v1.ExplainResponse.steps:type_name -> pitcrew.v1.ExplainStep
+	21, // 22: pitcrew.v1.ExplainResponse.freshness:type_name -> pitcrew.v1.Freshness
+	9,  // 23: pitcrew.v1.ExplainResponse.declarations:type_name -> pitcrew.v1.Declaration
+	24, // 24: pitcrew.v1.ExplainStep.object:type_name -> pitcrew.v1.Reference
+	16, // 25: pitcrew.v1.GetInventoryResponse.clusters:type_name -> pitcrew.v1.ClusterInventory
+	17, // 26: pitcrew.v1.GetInventoryResponse.totals:type_name -> pitcrew.v1.Totals
+	21, // 27: pitcrew.v1.GetInventoryResponse.freshness:type_name -> pitcrew.v1.Freshness
+	24, // 28: pitcrew.v1.ClusterInventory.cluster:type_name -> pitcrew.v1.Reference
+	17, // 29: pitcrew.v1.ClusterInventory.totals:type_name -> pitcrew.v1.Totals
+	26, // 30: pitcrew.v1.ClusterInventory.fullest:type_name -> pitcrew.v1.Bucket
+	27, // 31: pitcrew.v1.ClusterInventory.undeclared:type_name -> pitcrew.v1.Undeclared
+	28, // 32: pitcrew.v1.GetUpgradeReadinessResponse.readiness:type_name -> pitcrew.v1.UpgradeReadiness
+	21, // 33: pitcrew.v1.GetUpgradeReadinessResponse.freshness:type_name -> pitcrew.v1.Freshness
+	34, // [34:34] is the sub-list for method output_type
+	34, // [34:34] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_pitcrew_v1_query_insight_proto_init() }
@@ -1655,7 +1749,7 @@ func file_pitcrew_v1_query_insight_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pitcrew_v1_query_insight_proto_rawDesc), len(file_pitcrew_v1_query_insight_proto_rawDesc)),
 			NumEnums:      1,
-			NumMessages:   18,
+			NumMessages:   19,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

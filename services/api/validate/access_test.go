@@ -132,6 +132,8 @@ func TestAdminToken(t *testing.T) {
 func TestGrant(t *testing.T) {
 	const good = `spec: {from: [{kind: GarageKey, namespace: apps}]}`
 	checkSpecs(t, validate.Grant, good, map[string]string{
+		`to: [{kind: GarageCluster, bucketScope: Cluster}]`:                                          "",
+		`to: [{kind: GarageCluster}, {kind: GarageBucket, bucketScope: Referenced}]`:                 "to[1].bucketScope",
 		`from: [{kind: GarageKey}]`:                                                                  "from[0]",
 		`from: [{kind: GarageKey, namespace: a, namespaceSelector: {}}]`:                             "from[0]",
 		`from: [{kind: GarageKey, namespace: "*"}]`:                                                  "from[0].namespace",
@@ -141,6 +143,19 @@ func TestGrant(t *testing.T) {
 		`from: [{kind: GarageKey, namespace: home}]`:        "from[0].namespace",
 		`from: [{kind: GarageKey, namespaceSelector: {}}]`:  "from[0].namespaceSelector",
 		`from: [{kind: GarageAdminToken, namespace: apps}]`: "from[0].kind",
+	})
+}
+
+func TestTheScopeAnnotationOfAGrant(t *testing.T) {
+	const annotated = `metadata: {annotations: {pitcrew.dev/bucket-scope: %q}}, spec: {from: [{kind: GarageKey, namespace: a}]}`
+	const at = "metadata.annotations[pitcrew.dev/bucket-scope]"
+	for value, want := range map[string]string{"Cluster": "", "Referenced": "", "cluster": at, "": at} {
+		assertFaults(t, want, validate.Grant(build[v1beta1.GarageReferenceGrant](t, fmt.Sprintf(annotated, value))), value)
+	}
+	checkWarnings(t, validate.GrantWarnings, fmt.Sprintf(annotated, "Cluster"), map[string]string{
+		`to: [{kind: GarageCluster}]`:                          "",
+		`to: [{kind: GarageBucket}]`:                           at,
+		`to: [{kind: GarageCluster, bucketScope: Referenced}]`: at,
 	})
 }
 

@@ -51,7 +51,7 @@ func (w *warnings) noEffectAnnotations(have map[string]string) {
 // Annotations lists the annotations that any rule or warning looks at.
 // A write that changes neither these nor the spec has no new fault.
 func Annotations() []string {
-	judged := []string{core.AnnotationCycle, core.AnnotationAcknowledgeLostSource}
+	judged := []string{core.AnnotationCycle, core.AnnotationAcknowledgeLostSource, core.AnnotationBucketScope}
 	for _, name := range slices.Concat(sortedKeys(unsupported), sortedKeys(noEffect)) {
 		judged = append(judged, core.Group+"/"+name)
 	}

@@ -1,6 +1,8 @@
 package validate
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
@@ -26,6 +28,14 @@ func Grant(g *v1beta1.GarageReferenceGrant) field.ErrorList {
 		if to.Name != "" {
 			f.name(spec.Child("to").Index(i).Child("name"), to.Name)
 		}
+		if to.BucketScope != "" && to.Kind != core.KindCluster {
+			f.forbidden(spec.Child("to").Index(i).Child("bucketScope"),
+				"only an entry of kind GarageCluster has a scope; remove the field, or move it to such an entry")
+		}
+	}
+	scope, annotated := g.Annotations[core.AnnotationBucketScope]
+	if annotated && scope != string(v1beta1.ScopeReferenced) && scope != string(v1beta1.ScopeCluster) {
+		f.invalid(annotations.Key(core.AnnotationBucketScope), scope, "it is not a scope; write Referenced or Cluster")
 	}
 	return f.list()
 }
@@ -51,6 +61,12 @@ func GrantWarnings(g *v1beta1.GarageReferenceGrant) []string {
 		if from.NamespaceSelector != nil && selectsAll(from.NamespaceSelector) {
 			w.add(at.Child("namespaceSelector"), "an empty selector admits every namespace; add labels to narrow it")
 		}
+	}
+	takesAnnotation := func(to v1beta1.GrantTo) bool { return to.Kind == core.KindCluster && to.BucketScope == "" }
+	_, annotated := g.Annotations[core.AnnotationBucketScope]
+	if annotated && len(g.Spec.To) > 0 && !slices.ContainsFunc(g.Spec.To, takesAnnotation) {
+		w.add(annotations.Key(core.AnnotationBucketScope),
+			"it has no effect, as spec.to has no GarageCluster without a bucketScope of its own; remove it")
 	}
 	return w
 }

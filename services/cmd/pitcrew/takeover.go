@@ -13,13 +13,16 @@ func takeoverCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 	}
 	connect := kubeconfigFlag(cmd, "pitcrew-takeover")
-	apply := cmd.Flags().Bool("apply", false, "make the changes")
+	var options takeover.Options
+	cmd.Flags().BoolVar(&options.Apply, "apply", false, "make the changes")
+	cmd.Flags().BoolVar(&options.AcceptLostAccess, "accept-lost-access", false,
+		"go on although declarations that the default bucket scope does not allow will stop working")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		client, err := connect()
 		if err != nil {
 			return err
 		}
-		return takeover.Run(cmd.Context(), client, cmd.OutOrStdout(), *apply)
+		return takeover.Run(cmd.Context(), client, cmd.OutOrStdout(), options)
 	}
 	return cmd
 }

@@ -1,6 +1,8 @@
 package catalog
 
 import (
+	"cmp"
+
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
@@ -9,6 +11,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/catalog/judge"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
@@ -36,10 +39,22 @@ func summarizeGrant(g *v1beta1.GarageReferenceGrant) *pitcrewv1.Summary {
 		To: each(g.Spec.To, func(to v1beta1.GrantTo) *pitcrewv1.Reference {
 			return &pitcrewv1.Reference{Kind: to.Kind, Namespace: g.Namespace, Name: to.Name}
 		}),
+		Clusters: grantedClusters(g),
 		InUseBy: each(g.Status.InUseBy, func(user v1beta1.GrantUser) *pitcrewv1.Reference {
 			return &pitcrewv1.Reference{Kind: user.Kind, Namespace: user.Namespace, Name: user.Name}
 		}),
 	}}}
+}
+
+func grantedClusters(g *v1beta1.GarageReferenceGrant) []*pitcrewv1.GrantedCluster {
+	var clusters []*pitcrewv1.GrantedCluster
+	for _, to := range access.GrantOf(g).To {
+		if to.Kind == core.KindCluster {
+			scope := cmp.Or(to.BucketScope, v1beta1.ScopeReferenced)
+			clusters = append(clusters, &pitcrewv1.GrantedCluster{Name: to.Name, BucketScope: string(scope)})
+		}
+	}
+	return clusters
 }
 
 func grantSource(from v1beta1.GrantFrom) *pitcrewv1.GrantSource {

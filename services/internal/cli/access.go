@@ -29,6 +29,7 @@ func (c *Client) Access(ctx context.Context, t Target) error {
 			return err
 		}
 		whole.Access = append(whole.Access, page.GetAccess()...)
+		whole.Unpaired = page.GetUnpaired()
 		whole.Freshness, request.PageToken = page.GetFreshness(), page.GetNextPageToken()
 	}
 	if c.out.structured() {
@@ -40,21 +41,32 @@ func (c *Client) Access(ctx context.Context, t Target) error {
 		key := cmp.Or(nameOf(a.GetKey()), a.GetAccessKeyId())
 		rows = append(rows, []string{bucket, key, rights(a.GetRights()), declarationsOf(a)})
 	}
+	for _, d := range whole.GetUnpaired() {
+		rows = append(rows, []string{"-", nameOf(ref), rights(nil), describeDeclaration(d)})
+	}
 	return c.out.table(rows)
 }
 
 func declarationsOf(a *pb.Access) string {
-	var reasons []string
+	var declarations []string
 	for _, d := range a.GetDeclarations() {
-		reason := fmt.Sprintf("%s %s %s (%s)", d.GetObject().GetKind(), nameOf(d.GetObject()), d.GetField(),
-			rights(d.GetRights()))
-		for _, grant := range d.GetGrants() {
-			reason += ", by grant " + nameOf(grant)
-		}
-		if d.GetNeedsGrant() {
-			reason += ", which has no grant"
-		}
-		reasons = append(reasons, reason)
+		declarations = append(declarations, describeDeclaration(d))
 	}
-	return cmp.Or(strings.Join(reasons, "; "), "given outside Pitcrew")
+	return cmp.Or(strings.Join(declarations, "; "), "given outside Pitcrew")
+}
+
+// describeDeclaration says where a declaration is and what it asks for, and then its grants or its refusal.
+func describeDeclaration(d *pb.Declaration) string {
+	text := fmt.Sprintf("%s %s %s (%s)", d.GetObject().GetKind(), nameOf(d.GetObject()), d.GetField(),
+		rights(d.GetRights()))
+	if refusal := d.GetRefusal(); refusal != nil {
+		return fmt.Sprintf("%s, refused with %s: %s", text, refusal.GetReason(), refusal.GetMessage())
+	}
+	for _, grant := range d.GetGrants() {
+		text += ", by grant " + nameOf(grant)
+	}
+	if d.GetNeedsGrant() { // A gateway of the first release gives no refusal.
+		text += ", which has no grant"
+	}
+	return text
 }

@@ -31,6 +31,12 @@ func (c *Client) Explain(ctx context.Context, t Target) error {
 		remedy := cmp.Or(answer.GetRemedy(), "wait; if this lasts, look up the reason in docs/troubleshooting.md")
 		c.out.printf("\nCause:  %s\nRemedy: %s\n", plain(answer.GetCause()), plain(remedy))
 	}
+	if declarations := answer.GetDeclarations(); len(declarations) > 0 && !c.out.structured() {
+		c.out.printf("\nDeclarations:\n")
+		for _, d := range declarations {
+			c.out.printf("  %s\n", plain(describeDeclaration(d)))
+		}
+	}
 	if err := cmp.Or(err, c.out.err); err != nil {
 		return err
 	}

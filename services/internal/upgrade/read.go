@@ -15,6 +15,7 @@ import (
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/model/olm"
 	"github.com/pitcrew/pitcrew/services/internal/model/readiness"
@@ -34,10 +35,21 @@ func Read(ctx context.Context, client *kube.Client) (readiness.Facts, error) {
 	if apierrors.IsForbidden(serversErr) {
 		serversErr = nil
 	}
+	scopes, scopesErr := UnstatedScopes(ctx, client)
 	return readiness.Facts{
-		Blockers: slices.Concat(clusters, nodes, reports, migrations, servers), APIServersKnown: served,
+		Blockers: slices.Concat(clusters, nodes, reports, migrations, servers, scopes), APIServersKnown: served,
 		Gate: readGate(ctx, client),
-	}, cmp.Or(clustersErr, nodesErr, reportsErr, crdsErr, serversErr)
+	}, cmp.Or(clustersErr, nodesErr, reportsErr, crdsErr, serversErr, scopesErr)
+}
+
+// UnstatedScopes returns a blocker for each declaration that the default bucket scope would stop.
+// A [Watcher] has no such blockers, since a service that could report them runs where scopes are enforced already.
+func UnstatedScopes(ctx context.Context, client *kube.Client) ([]readiness.Blocker, error) {
+	reports, err := grant.ReadReports(ctx, client)
+	if err != nil {
+		return nil, err
+	}
+	return readiness.OfScopes(reports), nil
 }
 
 // blockersOf goes through a kind page by page. Like a view, it passes over an object that does not decode.

@@ -91,7 +91,7 @@ func (a reviewer) write(
 	}
 	verdict, err := admission.Whole(ctx, schema, old, next.Object, a.clusters(ctx))
 	if err == nil && len(verdict.Faults) == 0 {
-		verdict.Warnings = append(verdict.Warnings, a.missingGrants(ctx, &next)...)
+		verdict.Warnings = append(verdict.Warnings, a.accessWarnings(ctx, admission.AsStored(old, next.Object))...)
 	}
 	return verdict, err
 }

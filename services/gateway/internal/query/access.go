@@ -3,13 +3,13 @@ package query
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
@@ -29,7 +29,16 @@ func (s *Service) ListAccess(
 	}
 	buckets := all(s, catalog.Bucket.Type, (*pb.Summary).GetBucket)
 	keys := all(s, catalog.Key.Type, (*pb.Summary).GetKey)
-	m := newMatrix(buckets, keys, s.grants())
+	reports, survey := s.access.current()
+	m := newMatrix(buckets, keys)
+	var unpaired []*pb.Declaration
+	if only := r.Msg.GetKey(); only != nil {
+		unpaired = m.addDeclarations(keys[referent(only)], reports.Keys[referent(only)], survey)
+	} else {
+		for name, key := range keys {
+			m.addDeclarations(key, reports.Keys[name], survey)
+		}
+	}
 	other := func(only, have *pb.Reference) bool { return only != nil && referent(only) != referent(have) }
 	maps.DeleteFunc(m.pairs, func(_ string, a *pb.Access) bool {
 		return other(r.Msg.GetBucket(), a.GetBucket()) || other(r.Msg.GetKey(), a.GetKey())
@@ -37,6 +46,9 @@ func (s *Service) ListAccess(
 	names := slices.Sorted(maps.Keys(m.pairs))
 	page, next, err := pageOf(r.Msg, names, func(name string) string { return name })
 	response := &pb.ListAccessResponse{NextPageToken: next, TotalSize: int32(len(names)), Freshness: freshness}
+	if r.Msg.GetBucket() == nil {
+		response.Unpaired = unpaired
+	}
 	for _, name := range page {
 		response.Access = append(response.Access, m.pairs[name])
 	}
@@ -51,10 +63,9 @@ func referenceTo(m *pb.Metadata) *pb.Reference {
 	return &pb.Reference{Kind: m.GetKind(), Namespace: m.GetNamespace(), Name: m.GetName()}
 }
 
-// matrix joins what Garage reports with what the specs declare.
+// matrix joins the rights that Garage reports with the access model's answer to each declaration.
 type matrix struct {
 	pairs   map[string]*pb.Access
-	grants  grants
 	buckets map[kube.Ref]*pb.Bucket
 	byID    map[string]*pb.Bucket
 }
@@ -62,94 +73,66 @@ type matrix struct {
 // keyIn names an access key within a cluster or a bucket. Key ids repeat between Garages, but bucket ids do not.
 type keyIn struct{ scope, accessKeyID string }
 
-func newMatrix(buckets map[kube.Ref]*pb.Bucket, keys map[kube.Ref]*pb.Key, g grants) matrix {
-	m := matrix{pairs: map[string]*pb.Access{}, grants: g, buckets: buckets, byID: map[string]*pb.Bucket{}}
+// newMatrix returns the pairs in which Garage reports rights.
+func newMatrix(buckets map[kube.Ref]*pb.Bucket, keys map[kube.Ref]*pb.Key) matrix {
+	m := matrix{pairs: map[string]*pb.Access{}, buckets: buckets, byID: map[string]*pb.Bucket{}}
 	for _, bucket := range buckets {
-		if bucket.GetBucketId() != "" {
-			m.byID[bucket.GetBucketId()] = bucket
+		id := bucket.GetBucketId()
+		// An object that was refused its bucket can still have the id in its status.
+		if rival := m.byID[id]; id != "" && (rival == nil || bucket.GetState().GetReady()) {
+			m.byID[id] = bucket
 		}
 	}
 	inBucket, inCluster := map[keyIn]*pb.Key{}, map[keyIn]*pb.Key{}
 	for _, key := range keys {
 		inCluster[keyIn{referent(key.GetCluster()).String(), key.GetAccessKeyId()}] = key
-		for _, access := range key.GetBuckets() {
-			inBucket[keyIn{access.GetBucketId(), key.GetAccessKeyId()}] = key
-			m.pair(m.bucketWith(access.GetBucketId(), access.GetGlobalAlias()), key).Rights = access.GetRights()
+		for _, reached := range key.GetBuckets() {
+			id := reached.GetBucketId()
+			inBucket[keyIn{id, key.GetAccessKeyId()}] = key
+			if m.byID[id] == nil {
+				m.byID[id] = &pb.Bucket{BucketId: id, GlobalAlias: reached.GetGlobalAlias()}
+			}
+			m.pair(m.byID[id], key).Rights = reached.GetRights()
 		}
-		m.addRequests(key)
 	}
 	for _, bucket := range buckets {
-		for _, access := range bucket.GetKeys() {
+		for _, allowed := range bucket.GetKeys() {
 			// The key's own list of buckets may have been cut short, or the key may have no GarageKey.
-			if id := access.GetAccessKeyId(); inBucket[keyIn{bucket.GetBucketId(), id}] == nil {
+			if id := allowed.GetAccessKeyId(); inBucket[keyIn{bucket.GetBucketId(), id}] == nil {
 				key := cmp.Or(inCluster[keyIn{referent(bucket.GetCluster()).String(), id}], &pb.Key{AccessKeyId: id})
-				m.pair(bucket, key).Rights = access.GetRights()
-				m.addAllBuckets(bucket, key)
-			}
-		}
-		for i, permission := range bucket.GetKeyPermissions() {
-			if key := keys[referent(permission.GetKey())]; key != nil {
-				m.declare(m.pair(bucket, key), bucket.GetMetadata(), fmt.Sprintf("spec.keyPermissions[%d]", i),
-					permission.GetRights(), permission.GetKey(), bucket.GetCluster())
+				m.pair(bucket, key).Rights = allowed.GetRights()
 			}
 		}
 	}
 	return m
 }
 
-func (m matrix) bucketWith(id, alias string) *pb.Bucket {
-	if held := m.byID[id]; held != nil {
-		return held
-	}
-	return &pb.Bucket{BucketId: id, GlobalAlias: alias}
-}
-
-func (m matrix) addRequests(key *pb.Key) {
-	for i, request := range key.GetBucketPermissions() {
-		if bucket := m.target(key, request); bucket != nil {
-			m.addRequest(bucket, key, fmt.Sprintf("spec.bucketPermissions[%d]", i), request.GetRights())
+// addDeclarations puts each declaration about a key into its pair, and returns those that lead to no known bucket.
+func (m matrix) addDeclarations(key *pb.Key, reported access.ReportedKey, survey access.Survey) []*pb.Declaration {
+	var unpaired []*pb.Declaration
+	for _, d := range survey.Rights(reported.Name).Declarations {
+		var named *pb.Bucket
+		switch d.Source {
+		case access.SourceBucket:
+			named = m.buckets[d.Object]
+		case access.SourceKey:
+			named = m.buckets[reported.Requests[d.Index].Bucket]
 		}
-	}
-	for _, access := range key.GetBuckets() {
-		m.addAllBuckets(m.bucketWith(access.GetBucketId(), access.GetGlobalAlias()), key)
-	}
-}
-
-func (m matrix) addAllBuckets(bucket *pb.Bucket, key *pb.Key) {
-	if key.GetAllBuckets() != nil {
-		m.addRequest(bucket, key, "spec.allBuckets", key.GetAllBuckets())
-	}
-}
-
-func (m matrix) addRequest(bucket *pb.Bucket, key *pb.Key, field string, rights *pb.Rights) {
-	m.declare(m.pair(bucket, key), key.GetMetadata(), field, rights, referenceTo(bucket.GetMetadata()), key.GetCluster())
-}
-
-func (m matrix) target(key *pb.Key, request *pb.BucketPermission) *pb.Bucket {
-	if request.GetBucket() != nil {
-		return m.buckets[referent(request.GetBucket())]
-	}
-	if id := strings.ToLower(request.GetBucketId()); id != "" {
-		return m.bucketWith(id, "")
-	}
-	for _, access := range key.GetBuckets() {
-		if access.GetGlobalAlias() == request.GetGlobalAlias() {
-			return m.bucketWith(access.GetBucketId(), access.GetGlobalAlias())
+		if named == nil && d.BucketID == "" {
+			unpaired = append(unpaired, declaration(d))
+			continue
 		}
+		pair := m.pair(cmp.Or(named, m.byID[d.BucketID], &pb.Bucket{BucketId: d.BucketID}), key)
+		pair.Declarations = append(pair.Declarations, declaration(d))
 	}
-	for _, bucket := range m.buckets {
-		if bucket.GetGlobalAlias() == request.GetGlobalAlias() &&
-			referent(bucket.GetCluster()) == referent(key.GetCluster()) {
-			return bucket
-		}
-	}
-	return nil
+	return unpaired
 }
 
 func (m matrix) pair(bucket *pb.Bucket, key *pb.Key) *pb.Access {
 	bucketRef, keyRef := referenceTo(bucket.GetMetadata()), referenceTo(key.GetMetadata())
-	name := strings.Join([]string{sortKey(referent(bucketRef)), bucket.GetBucketId(), sortKey(referent(keyRef)),
-		key.GetAccessKeyId()}, "\x00")
+	name := strings.Join([]string{
+		sortKey(referent(bucketRef)), bucket.GetBucketId(), sortKey(referent(keyRef)), key.GetAccessKeyId(),
+	}, "\x00")
 	if m.pairs[name] == nil {
 		m.pairs[name] = &pb.Access{
 			Bucket: bucketRef, BucketId: bucket.GetBucketId(), GlobalAlias: bucket.GetGlobalAlias(), Key: keyRef,
@@ -157,19 +140,4 @@ func (m matrix) pair(bucket *pb.Bucket, key *pb.Key) *pb.Access {
 		}
 	}
 	return m.pairs[name]
-}
-
-func (m matrix) declare(pair *pb.Access, by *pb.Metadata, field string, rights *pb.Rights, refersTo ...*pb.Reference) {
-	declaration := &pb.Declaration{Object: referenceTo(by), Field: field, Rights: rights}
-	for _, to := range refersTo {
-		used, allowed := m.grants.allowing(declaration.GetObject(), to)
-		declaration.NeedsGrant = declaration.GetNeedsGrant() || !allowed
-		for _, grant := range used {
-			if !slices.ContainsFunc(declaration.GetGrants(),
-				func(g *pb.Reference) bool { return referent(g) == referent(grant) }) {
-				declaration.Grants = append(declaration.Grants, grant)
-			}
-		}
-	}
-	pair.Declarations = append(pair.Declarations, declaration)
 }

@@ -29,8 +29,12 @@ func (s *Service) Explain(_ context.Context, r requestOf[pb.ExplainRequest]) (re
 	response := &pb.ExplainResponse{Ready: feed.Common(found.GetSummary()).GetState().GetReady()}
 	response.Freshness, err = s.freshness(
 		t, catalog.Cluster.Type, catalog.Node.Type, catalog.Bucket.Type, catalog.Key.Type, catalog.Grant.Type)
-	if err != nil || response.GetReady() {
-		return reply(response, err)
+	if err != nil {
+		return nil, err
+	}
+	response.Declarations = s.declarationsAbout(t, kube.Ref{Namespace: found.GetNamespace(), Name: found.GetName()})
+	if response.GetReady() {
+		return reply(response, nil)
 	}
 	var cause *pb.State
 	var visited []*pb.Reference

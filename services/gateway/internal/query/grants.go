@@ -1,64 +1,84 @@
 package query
 
 import (
+	"context"
 	"slices"
+	"sync"
+	"sync/atomic"
 
-	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
 )
 
-// grants holds the GarageReferenceGrants of each namespace.
-type grants map[string][]indexedGrant
+// surveyor describes the view to the access model. It does so again only after something that matters has changed.
+type surveyor struct {
+	tables grant.Tables
+	grants *view.Table[access.Grant]
 
-// indexedGrant is one grant. The gateway sees no namespace's labels,
-// so it learns which namespaces a selector matches from the grant's status.inUseBy.
-type indexedGrant struct {
-	*pb.ReferenceGrant
-	targets []v1beta1.GrantTo
-	users   map[source]bool
+	outdated atomic.Bool
+	mu       sync.Mutex
+	reports  access.Reports
+	survey   access.Survey
 }
 
-type source struct{ kind, namespace string }
-
-func (s *Service) grants() grants {
-	all := grants{}
-	for _, e := range s.tables[catalog.Grant.Type].All() {
-		all[e.Namespace] = append(all[e.Namespace], indexGrant(e.Facts.change.GetSummary().GetReferenceGrant()))
-	}
-	return all
+func newSurveyor(v *view.View) *surveyor {
+	s := &surveyor{tables: grant.Watch(v), grants: view.Of(v, catalog.Grant, withoutSelectors)}
+	flagChanges(s.tables.Buckets, &s.outdated)
+	flagChanges(s.tables.Keys, &s.outdated)
+	flagChanges(s.grants, &s.outdated)
+	return s
 }
 
-func indexGrant(g *pb.ReferenceGrant) indexedGrant {
-	o := indexedGrant{ReferenceGrant: g, users: map[source]bool{}}
-	for _, t := range g.GetTo() {
-		o.targets = append(o.targets, v1beta1.GrantTo{Kind: t.GetKind(), Name: t.GetName()})
-	}
-	for _, user := range g.GetInUseBy() {
-		o.users[source{user.GetKind(), user.GetNamespace()}] = true
-	}
-	return o
-}
-
-func (o indexedGrant) admits(from source) bool {
-	return o.users[from] || slices.ContainsFunc(o.GetFrom(), func(entry *pb.GrantSource) bool {
-		_, selects := entry.GetNamespaces().(*pb.GrantSource_NamespaceSelector)
-		// A list that was cut short cannot show that anyone is not on it.
-		return entry.GetKind() == from.kind &&
-			(entry.GetNamespace() == from.namespace || selects && len(o.GetInUseBy()) >= grant.MostUsers)
+func flagChanges[F any](table *view.Table[F], changed *atomic.Bool) {
+	table.OnChange(func(_ context.Context, c view.Change[F]) {
+		if c.Differs() {
+			changed.Store(true)
+		}
 	})
 }
 
-// allowing returns the grants by which one object may refer to another, and whether it may.
-func (g grants) allowing(from, to *pb.Reference) (used []*pb.Reference, allowed bool) {
-	if to == nil || from.GetNamespace() == to.GetNamespace() {
-		return nil, true
+// current returns the objects and the model's answers about them. Both are shared, so treat them as read-only.
+func (s *surveyor) current() (access.Reports, access.Survey) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	outdated := s.outdated.Swap(false)
+	if outdated {
+		grants := access.Grants{In: map[string][]access.Grant{}}
+		for _, e := range s.grants.All() {
+			grants.In[e.Namespace] = append(grants.In[e.Namespace], e.Facts)
+		}
+		s.reports = s.tables.Reports(grants)
+		s.survey = s.reports.Survey()
 	}
-	for _, o := range g[to.GetNamespace()] {
-		if o.admits(source{from.GetKind(), from.GetNamespace()}) && grant.Covers(o.targets, to.GetKind(), to.GetName()) {
-			used = append(used, referenceTo(o.GetMetadata()))
+	return s.reports, s.survey
+}
+
+// withoutSelectors returns a grant in which each selector is replaced by the namespaces that it is known to match.
+// The gateway sees no namespace's labels, so it learns those namespaces from the grant's status.inUseBy.
+func withoutSelectors(object *v1beta1.GarageReferenceGrant) access.Grant {
+	g := access.GrantOf(object)
+	var sources []v1beta1.GrantFrom
+	for _, from := range g.From {
+		switch {
+		case from.NamespaceSelector == nil:
+			sources = append(sources, from)
+		case len(object.Status.InUseBy) >= grant.MostUsers:
+			// A list that was cut short cannot show that anyone is not on it, so every namespace is taken to match.
+			sources = append(sources, v1beta1.GrantFrom{Kind: from.Kind, NamespaceSelector: &metav1.LabelSelector{}})
+		default:
+			for _, user := range object.Status.InUseBy {
+				source := v1beta1.GrantFrom{Kind: user.Kind, Namespace: user.Namespace}
+				if user.Kind == from.Kind && !slices.Contains(sources, source) {
+					sources = append(sources, source)
+				}
+			}
 		}
 	}
-	return used, len(used) > 0
+	g.From = sources
+	return g
 }

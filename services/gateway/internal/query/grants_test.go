@@ -5,35 +5,43 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
 )
 
 func TestAGrantIsNotDeniedBecauseItsListOfUsersIsFull(t *testing.T) {
-	key := &pb.Reference{Kind: core.KindKey, Namespace: "team", Name: "app"}
-	full := slices.Repeat([]*pb.Reference{{Kind: core.KindBucket, Namespace: "others"}}, grant.MostUsers)
-	named := func(namespace string) *pb.GrantSource {
-		return &pb.GrantSource{Kind: core.KindKey, Namespaces: &pb.GrantSource_Namespace{Namespace: namespace}}
+	key := v1beta1.GrantUser{Kind: core.KindKey, Namespace: "team", Name: "app"}
+	full := slices.Repeat([]v1beta1.GrantUser{{Kind: core.KindBucket, Namespace: "others"}}, grant.MostUsers)
+	named := func(namespace string) v1beta1.GrantFrom {
+		return v1beta1.GrantFrom{Kind: core.KindKey, Namespace: namespace}
 	}
-	selected := func(kind string) *pb.GrantSource {
-		return &pb.GrantSource{Kind: kind, Namespaces: &pb.GrantSource_NamespaceSelector{NamespaceSelector: "a=b"}}
+	selected := func(kind string) v1beta1.GrantFrom {
+		selector := &metav1.LabelSelector{MatchLabels: map[string]string{"a": "b"}}
+		return v1beta1.GrantFrom{Kind: kind, NamespaceSelector: selector}
 	}
 	for name, tc := range map[string]struct {
-		from  *pb.GrantSource
-		users []*pb.Reference
+		from  v1beta1.GrantFrom
+		users []v1beta1.GrantUser
 		want  bool
 	}{
 		"its namespace is named":            {named("team"), full, true},
 		"another is":                        {named("others"), full, false},
-		"a selector lists it":               {selected(core.KindKey), []*pb.Reference{key}, true},
+		"a selector lists it":               {selected(core.KindKey), []v1beta1.GrantUser{key}, true},
 		"a selector does not":               {selected(core.KindKey), full[:1], false},
 		"a selector has no room to":         {selected(core.KindKey), full, true},
 		"that selector is for another kind": {selected(core.KindBucket), full, false},
 	} {
-		offered := grants{"shared": {indexGrant(&pb.ReferenceGrant{From: []*pb.GrantSource{tc.from}, InUseBy: tc.users})}}
-		_, allowed := offered.allowing(key, &pb.Reference{Kind: core.KindCluster, Namespace: "shared", Name: "garage"})
-		assert.Equal(t, tc.want, allowed, name)
+		var g v1beta1.GarageReferenceGrant
+		g.Spec.From, g.Status.InUseBy = []v1beta1.GrantFrom{tc.from}, tc.users
+		grants := access.Grants{In: map[string][]access.Grant{"shared": {withoutSelectors(&g)}}}
+		permission := grants.Permit(access.Reference{
+			FromKind: key.Kind, FromNamespace: key.Namespace,
+			ToKind: core.KindCluster, To: access.Name{Namespace: "shared", Name: "garage"},
+		})
+		assert.Equal(t, tc.want, permission.Allowed, name)
 	}
 }

@@ -26,6 +26,7 @@ type Service struct {
 	js      jetstream.JetStream
 	tables  map[kube.Type]table
 	upgrade *upgrade.Watcher
+	access  *surveyor
 	watches limit
 	reads   limit
 }
@@ -34,7 +35,7 @@ type Service struct {
 func New(v *view.View, js jetstream.JetStream, maxWatches int) *Service {
 	s := &Service{
 		view: v, js: js, tables: map[kube.Type]table{}, upgrade: upgrade.Watch(v), watches: make(limit, maxWatches),
-		reads: make(limit, streamReads),
+		reads: make(limit, streamReads), access: newSurveyor(v),
 	}
 	for _, t := range catalog.Public {
 		s.tables[t] = newTable(v, t)

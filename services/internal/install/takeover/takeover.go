@@ -23,6 +23,7 @@ var ErrBlocked = errors.New("nothing was changed; clear what blocks the takeover
 // plan is what the checks have found: what blocks the takeover, what it would change, and what the user should know.
 type plan struct {
 	client   *kube.Client
+	options  Options
 	blockers []string
 	steps    []step
 	notes    []string
@@ -51,12 +52,21 @@ func (s step) run(ctx context.Context) error {
 	}
 }
 
-// Run prints the plan, and carries it out if apply is set. It may be run again after a failure.
-func Run(ctx context.Context, client *kube.Client, out io.Writer, apply bool) error {
-	p := &plan{client: client}
+// Options is what the user has asked for.
+type Options struct {
+	// Apply carries the plan out.
+	Apply bool
+	// AcceptLostAccess lets the takeover go on although the default bucket scope will stop some declarations.
+	AcceptLostAccess bool
+}
+
+// Run prints the plan, and carries it out if the options say so. It may be run again after a failure.
+func Run(ctx context.Context, client *kube.Client, out io.Writer, options Options) error {
+	p := &plan{client: client, options: options}
 	// The webhooks are removed first, since with no backend they would refuse the other changes.
 	checks := []func(context.Context) error{
 		p.checkOperator, p.checkWebhooks, p.checkCRDs, p.checkClusters, p.checkNodes, p.checkClaims, p.checkBuckets,
+		p.checkScopes,
 	}
 	for _, check := range checks {
 		if err := check(ctx); err != nil {
@@ -76,7 +86,7 @@ func Run(ctx context.Context, client *kube.Client, out io.Writer, apply bool) er
 		return ErrBlocked
 	case len(p.steps) == 0:
 		fmt.Fprintln(out, "There is nothing to change.")
-	case !apply:
+	case !options.Apply:
 		fmt.Fprintln(out, "Nothing was changed. Run this again with --apply to make these changes.")
 	default:
 		for _, s := range p.steps {

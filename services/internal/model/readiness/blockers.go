@@ -1,6 +1,7 @@
 package readiness
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,6 +16,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	pitcrewapi "github.com/pitcrew/pitcrew/services/api/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 )
 
@@ -47,6 +49,20 @@ func OfNode(n *v1beta1.GarageNode) []Blocker {
 	}
 	return blocker(reason.DrainInProgress, core.KindNode, n, "its data is being moved to a replacement",
 		"wait for it; the Cycling condition shows progress")
+}
+
+// OfScopes returns the declarations that work today, and that the default bucket scope does not allow.
+func OfScopes(reports access.Reports) []Blocker {
+	var blockers []Blocker
+	for _, loss := range reports.LossesUnderDefaultScope() {
+		grant := loss.Grants[0]
+		remedy := fmt.Sprintf("run `kubectl -n %s annotate garagereferencegrant %s %s=Cluster` to open the cluster's "+
+			"buckets to all that the grant admits, or the same with Referenced to let this declaration go",
+			grant.Namespace, grant.Name, core.AnnotationBucketScope)
+		blockers = append(blockers,
+			Blocker{reason.BucketScopeUnstated, loss.Kind, loss.Object, "it would stop working: " + loss.Cause, remedy})
+	}
+	return blockers
 }
 
 // OfStorageVersion returns the disagreement of Kubernetes' API servers about a resource.

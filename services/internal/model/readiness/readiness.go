@@ -85,13 +85,13 @@ func Upgradeable(blockers []Blocker) metav1.Condition {
 	return condition
 }
 
-// ordered sorts blockers, and keeps one for each reason and object.
+// ordered sorts blockers, and keeps one for each reason and object. Each declaration that would stop working is kept.
 func ordered(blockers []Blocker) []Blocker {
 	order := func(a, b Blocker) int {
 		return cmp.Or(cmp.Compare(a.Reason, b.Reason), cmp.Compare(a.Object.String(), b.Object.String()))
 	}
 	return slices.CompactFunc(slices.SortedStableFunc(slices.Values(blockers), order), func(a, b Blocker) bool {
-		return order(a, b) == 0
+		return order(a, b) == 0 && (a.Reason != reason.BucketScopeUnstated || a.Cause == b.Cause)
 	})
 }
 

@@ -20,6 +20,9 @@ var (
 		"API servers store a resource differently.",
 		"Finish upgrading Kubernetes. A stopped server counts until its Lease in `kube-system` is gone, which "+
 			"takes up to two hours.")
+	BucketScopeUnstated = upgrades.add("BucketScopeUnstated",
+		"A declaration works today, and the default bucket scope does not allow it.",
+		"Annotate the cluster's grant with `pitcrew.dev/bucket-scope`: `Cluster` or `Referenced`.")
 	HeldByOverride = upgrades.add("HeldByOverride",
 		"An override is False or Unknown.", "Remove it.")
 	ConditionOutdated = upgrades.add("ConditionOutdated",

@@ -4,7 +4,6 @@ package grant
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -15,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
 	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -28,109 +28,97 @@ import (
 // batchDelay delays a pass, so that a burst of new users causes only one status write.
 const batchDelay = 500 * time.Millisecond
 
-// user holds the facts about a bucket or key that decide which grants it uses.
-type user struct {
-	References []grant.Reference
-	// ID is a bucket's id. Reaches holds the ids of the buckets on which a key's own spec gives it rights.
-	ID      string
-	Reaches []string
-}
-
 type handler struct {
-	buckets, keys *view.Table[user]
-	holders       *view.Index[string, user]
-	namespaces    *view.Table[labels.Set]
+	queue      *work.Queue
+	tables     grant.Tables
+	claimants  *view.Index[string, access.ReportedBucket]
+	grants     *view.Table[access.Grant]
+	within     *view.Index[string, access.Grant]
+	namespaces *view.Table[labels.Set]
 }
 
 // Loop returns the loop over GarageReferenceGrants.
 func Loop(env *service.Env, v *view.View) work.Loop {
-	queue := work.NewQueue(core.KindGrant)
 	h := handler{
-		buckets: view.Of(v, catalog.Bucket, bucketUser), keys: view.Of(v, catalog.Key, keyUser),
+		queue: work.NewQueue(core.KindGrant), tables: grant.Watch(v), grants: view.Of(v, catalog.Grant, access.GrantOf),
 		namespaces: view.Of(v, kube.Namespace, func(n *corev1.Namespace) labels.Set { return n.Labels }),
 	}
-	h.holders = view.IndexBy(h.buckets, func(e *view.Entry[user]) []string { return []string{e.Facts.ID} })
-	grants := view.Names(v, catalog.Grant.Type)
-	within := view.IndexBy(grants, func(e *view.Entry[struct{}]) []string { return []string{e.Namespace} })
-	grants.OnChange(func(ctx context.Context, c view.Change[struct{}]) {
-		if c.Edited() {
-			queue.Add(ctx, c.Ref)
+	h.claimants = view.IndexBy(h.tables.Buckets,
+		func(e *view.Entry[access.ReportedBucket]) []string { return []string{e.Facts.ID} })
+	h.within = view.IndexBy(h.grants, func(e *view.Entry[access.Grant]) []string { return []string{e.Namespace} })
+
+	// The annotation can make a grant invalid, and changing it makes no new generation.
+	scopes := view.Of(v, catalog.Grant,
+		func(g *v1beta1.GarageReferenceGrant) string { return g.Annotations[core.AnnotationBucketScope] })
+	scopes.OnChange(func(ctx context.Context, c view.Change[string]) {
+		if c.Differs() {
+			h.queue.Add(ctx, c.Ref)
 		}
 	})
-	for kind, users := range map[string]*view.Table[user]{core.KindBucket: h.buckets, core.KindKey: h.keys} {
-		users.OnChange(func(_ context.Context, c view.Change[user]) {
-			for _, entry := range c.Entries() {
-				for _, r := range h.references(kind, entry) {
-					for _, g := range within.Get(r.To.Namespace) {
-						queue.After(g.Ref, batchDelay)
-					}
-				}
-			}
-		})
-	}
+	h.tables.Buckets.OnChange(func(_ context.Context, c view.Change[access.ReportedBucket]) {
+		for _, e := range c.Entries() {
+			h.queueGrantsFor(e.Facts.References())
+		}
+	})
+	h.tables.Keys.OnChange(func(_ context.Context, c view.Change[access.ReportedKey]) {
+		for _, e := range c.Entries() {
+			h.queueGrantsFor(h.referencesOf(e.Facts))
+		}
+	})
 	h.namespaces.OnChange(func(_ context.Context, c view.Change[labels.Set]) {
-		for _, g := range grants.All() {
+		for _, g := range h.grants.All() {
 			if c.Old != nil {
-				queue.After(g.Ref, batchDelay)
+				h.queue.After(g.Ref, batchDelay)
 			}
 		}
 	})
 	pass := reconcile.Handler[v1beta1.GarageReferenceGrant, struct{}]{
 		Client: env.Kube, Resource: catalog.Grant, Validate: validate.Grant, Report: h.report,
 	}
-	return work.Loop{Queue: queue, Workers: 2, Handle: pass.Handle}
+	return work.Loop{Queue: h.queue, Workers: 2, Handle: pass.Handle}
 }
 
-func bucketUser(b *v1beta1.GarageBucket) user {
-	u := user{ID: b.Status.BucketID, References: []grant.Reference{{ToKind: core.KindCluster, To: b.Cluster()}}}
-	for _, p := range b.Spec.KeyPermissions {
-		u.References = append(u.References, grant.Reference{ToKind: core.KindKey, To: p.KeyRef.From(b.Namespace)})
+// referencesOf returns the objects that a key names, and the GarageBuckets that claim a bucket that it reaches.
+func (h handler) referencesOf(k access.ReportedKey) []access.Reference {
+	references := k.References()
+	for _, reached := range k.Reaches {
+		for _, bucket := range h.claimants.Get(reached.ID) {
+			references = append(references, k.Reference(core.KindBucket, bucket.Ref))
+		}
 	}
-	return u
+	return references
 }
 
-func keyUser(k *v1beta1.GarageKey) user {
-	u := user{References: []grant.Reference{{ToKind: core.KindCluster, To: k.Cluster()}}}
-	for _, p := range k.Spec.BucketPermissions {
-		if p.BucketRef != nil {
-			u.References = append(u.References, grant.Reference{
-				ToKind: core.KindBucket, To: p.BucketRef.From(k.Namespace),
-			})
+// queueGrantsFor queues the grants of each namespace into which one of the references crosses.
+func (h handler) queueGrantsFor(references []access.Reference) {
+	for _, r := range references {
+		if r.FromNamespace == r.To.Namespace {
+			continue
+		}
+		for _, g := range h.within.Get(r.To.Namespace) {
+			h.queue.After(g.Ref, batchDelay)
 		}
 	}
-	for _, p := range k.Status.EffectivePermissions {
-		if p.Source != "keyPermissions" {
-			u.Reaches = append(u.Reaches, p.BucketID)
-		}
-	}
-	return u
 }
 
-// references returns those of a user's references that leave its namespace.
-func (h handler) references(kind string, u *view.Entry[user]) []grant.Reference {
-	all := slices.Clone(u.Facts.References)
-	for _, id := range u.Facts.Reaches {
-		for _, bucket := range h.holders.Get(id) {
-			all = append(all, grant.Reference{ToKind: core.KindBucket, To: bucket.Ref})
+// users asks the access model who relies on a grant. The live grant takes the place of the view's.
+func (h handler) users(g access.Grant) []v1beta1.GrantUser {
+	grants := access.Grants{In: map[string][]access.Grant{g.Name.Namespace: {g}}, Labels: map[string]labels.Set{}}
+	for _, e := range h.grants.All() {
+		if e.Ref != g.Name {
+			grants.In[e.Namespace] = append(grants.In[e.Namespace], e.Facts)
 		}
 	}
-	for i := range all {
-		all[i].FromKind, all[i].FromNamespace = kind, u.Namespace
+	for _, e := range h.namespaces.All() {
+		grants.Labels[e.Name] = e.Facts
 	}
-	return slices.DeleteFunc(all, func(r grant.Reference) bool { return r.To.Namespace == u.Namespace })
-}
-
-func (h handler) users(g *v1beta1.GarageReferenceGrant, kind string, table *view.Table[user]) (users []v1beta1.GrantUser) {
-	for _, u := range table.All() {
-		var namespaceLabels labels.Set
-		if namespace := h.namespaces.Get(kube.Ref{Name: u.Namespace}); namespace != nil {
-			namespaceLabels = namespace.Facts
-		}
-		if slices.ContainsFunc(h.references(kind, u), func(r grant.Reference) bool {
-			return r.To.Namespace == g.Namespace && grant.Allows(g.Spec, r, namespaceLabels)
-		}) {
-			users = append(users, v1beta1.GrantUser{Kind: kind, Namespace: u.Namespace, Name: u.Name})
-		}
+	buckets, keys := h.tables.Reports(grants).Survey().Users(g.Name)
+	var users []v1beta1.GrantUser
+	for _, name := range buckets {
+		users = append(users, v1beta1.GrantUser{Kind: core.KindBucket, Namespace: name.Namespace, Name: name.Name})
+	}
+	for _, name := range keys {
+		users = append(users, v1beta1.GrantUser{Kind: core.KindKey, Namespace: name.Namespace, Name: name.Name})
 	}
 	return users
 }
@@ -138,7 +126,7 @@ func (h handler) users(g *v1beta1.GarageReferenceGrant, kind string, table *view
 func (h handler) report(
 	ctx context.Context, live *kube.Live[v1beta1.GarageReferenceGrant], _ struct{}, outcome error,
 ) error {
-	users := slices.Concat(h.users(live.Object, core.KindBucket, h.buckets), h.users(live.Object, core.KindKey, h.keys))
+	users := h.users(access.GrantOf(live.Object))
 	return live.MergeStatus(ctx, func(g *v1beta1.GarageReferenceGrant) {
 		s := &g.Status
 		s.ObservedGeneration, s.InUseBy = g.Generation, users[:min(len(users), grant.MostUsers)]

@@ -60,7 +60,7 @@ const labelled = (ref, label) => (ref ? link(ref) : el("span.faint", label));
 
 function why(pair) {
   return pair.declarations?.map((d) => `${nameOf(d.object)} ${d.field}` +
-    (d.needsGrant ? ", which has no grant" : d.grants ? `, by grant ${d.grants.map(nameOf).join(" and ")}` : "")).join("; ") ?? "given outside Pitcrew";
+    (d.refusal ? `, refused: ${d.refusal.message}` : d.grants ? `, by grant ${d.grants.map(nameOf).join(" and ")}` : "")).join("; ") ?? "given outside Pitcrew";
 }
 
 export async function access(view) {

@@ -1,0 +1,68 @@
+package query
+
+import (
+	"slices"
+
+	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+)
+
+// declarationsAbout returns the declarations that Explain shows for an object. Only keys and buckets have any.
+func (s *Service) declarationsAbout(t kube.Type, name kube.Ref) []*pb.Declaration {
+	if t != catalog.Key.Type && t != catalog.Bucket.Type {
+		return nil
+	}
+	_, survey := s.access.current()
+	var judged []access.Declaration
+	if t == catalog.Key.Type {
+		judged = withAllBucketsOnce(survey.Rights(name).Declarations)
+	} else {
+		judged = survey.Offers(name)
+	}
+	var declarations []*pb.Declaration
+	for _, d := range judged {
+		declarations = append(declarations, declaration(d))
+	}
+	return declarations
+}
+
+// withAllBucketsOnce merges the model's entries for spec.allBuckets, of which it gives one for each bucket.
+func withAllBucketsOnce(declarations []access.Declaration) []access.Declaration {
+	var merged []access.Declaration
+	for _, d := range declarations {
+		last := len(merged) - 1
+		if d.Source != access.SourceAllBuckets || last < 0 || merged[last].Source != access.SourceAllBuckets {
+			merged = append(merged, d)
+			continue
+		}
+		for _, grant := range d.Grants {
+			if !slices.Contains(merged[last].Grants, grant) {
+				merged[last].Grants = append(merged[last].Grants, grant)
+			}
+		}
+	}
+	return merged
+}
+
+// declaration returns the model's answer to a declaration as a message.
+func declaration(d access.Declaration) *pb.Declaration {
+	kind := catalog.Key.Type
+	if d.Source == access.SourceBucket {
+		kind = catalog.Bucket.Type
+	}
+	message := &pb.Declaration{
+		Object: reference(kind, d.Object), Field: d.Field(),
+		Rights: &pb.Rights{Read: d.Access.Read, Write: d.Access.Write, Owner: d.Access.Owner},
+	}
+	for _, grant := range d.Grants {
+		message.Grants = append(message.Grants, reference(catalog.Grant.Type, grant))
+	}
+	if d.Refusal != nil {
+		message.Refusal = &pb.Refusal{Reason: d.Refusal.Reason, Message: d.Refusal.Error()}
+		message.NeedsGrant = d.Refusal.WaitsFor.Kind == core.KindGrant
+	}
+	return message
+}

@@ -1,0 +1,101 @@
+package access
+
+import (
+	"slices"
+	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
+)
+
+// Reports is what objects and their statuses say about every Garage.
+// Those who show the model's answer, and cannot ask Garage, describe their worlds from it; see [Reports.Survey].
+type Reports struct {
+	Grants  Grants
+	Buckets map[Name]ReportedBucket
+	Keys    map[Name]ReportedKey
+}
+
+// ReportedBucket is a GarageBucket with what its status says.
+type ReportedBucket struct {
+	Bucket
+	// HeldAlias is the global alias that the bucket has in Garage.
+	HeldAlias string
+	// Refused says that the adapter reports that the object may not hold its bucket.
+	Refused bool
+}
+
+// ReportedBucketOf reads a GarageBucket.
+func ReportedBucketOf(b *v1beta1.GarageBucket) ReportedBucket {
+	// Conflict is also the reason for an alias that is taken. An object that holds its bucket has reported its age.
+	neverHeld := hasReason(b.Status.Conditions, reason.Conflict) && b.Status.CreatedAt == nil
+	return ReportedBucket{
+		Bucket: BucketOf(b), HeldAlias: b.Status.GlobalAlias,
+		Refused: neverHeld || hasReason(b.Status.Conditions, reason.BucketScopeDenied),
+	}
+}
+
+// ReportedKey is a GarageKey with what its status says.
+type ReportedKey struct {
+	Key
+	// Reaches holds the buckets on which Garage gives the key rights, whoever asked for them.
+	Reaches []ReachedBucket
+	// HasAllBuckets says that spec.allBuckets is in effect.
+	HasAllBuckets bool
+}
+
+// ReachedBucket is a bucket on which a key has rights.
+type ReachedBucket struct {
+	ID, Alias string
+	// Requested says that an entry of the key's spec.bucketPermissions has given those rights.
+	Requested bool
+}
+
+// ReportedKeyOf reads a GarageKey. Its status may be that of any release, or garage-operator's.
+func ReportedKeyOf(k *v1beta1.GarageKey) ReportedKey {
+	s := k.Status
+	// garage-operator does not say which declaration is behind a right, only that it manages the right.
+	requested := map[string]bool{}
+	for _, id := range s.ManagedBucketGrants {
+		requested[id] = true
+	}
+	for _, permission := range s.EffectivePermissions {
+		requested[permission.BucketID] = slices.Contains(strings.Split(permission.Source, ","), SourceKey)
+	}
+	key := ReportedKey{
+		Key:           KeyOf(k),
+		HasAllBuckets: s.ClusterWide && !hasReason(s.Conditions, reason.BucketScopeDenied),
+	}
+	for _, b := range s.Buckets {
+		key.Reaches = append(key.Reaches,
+			ReachedBucket{ID: b.BucketID, Alias: b.GlobalAlias, Requested: requested[b.BucketID]})
+	}
+	return key
+}
+
+func hasReason(conditions []metav1.Condition, why string) bool {
+	return slices.ContainsFunc(conditions, func(c metav1.Condition) bool { return c.Reason == why })
+}
+
+// References returns the objects that the key's spec names.
+func (k Key) References() []Reference {
+	references := []Reference{k.Reference(core.KindCluster, k.Cluster)}
+	for _, request := range k.Requests {
+		if request.Bucket != (Name{}) {
+			references = append(references, k.Reference(core.KindBucket, request.Bucket))
+		}
+	}
+	return references
+}
+
+// References returns the objects that the bucket's spec names.
+func (b Bucket) References() []Reference {
+	references := []Reference{b.Reference(core.KindCluster, b.Cluster)}
+	for _, offer := range b.Offers {
+		references = append(references, b.Reference(core.KindKey, offer.Key))
+	}
+	return references
+}
