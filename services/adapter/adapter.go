@@ -59,7 +59,7 @@ func (a *adapter) Run(ctx context.Context, env *service.Env) error {
 		drift.Loop(inv, changes, a.driftInterval),
 		handle.Loop(env, connections, changes),
 	)
-	return env.Act(ctx, v, loops, func(term context.Context) {
+	return env.Act(ctx, v, loops, inv.Lead, func(term context.Context) {
 		<-term.Done()
 		connections.Reset()
 	})

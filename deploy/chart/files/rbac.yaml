@@ -65,6 +65,7 @@ adapter:
     - {apiGroups: [""], resources: [secrets], verbs: [get, create, patch, delete]}
     - {apiGroups: [""], resources: [events], verbs: [create]}
   own:
+    - {apiGroups: [""], resources: [configmaps], verbs: [get, list, create, patch, delete]}
     - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, create, patch, delete]}
 
 converter:

@@ -1,10 +1,10 @@
 package bucket
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -14,121 +14,162 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
-// apply plans and acts until a fresh plan is empty. A name that is taken holds up no other step.
-func (p *pass) apply(ctx context.Context) error {
-	for range 3 {
-		steps := plan.Bucket(p.b, p.have, p.keys.aliases, p.localAliases())
-		if len(steps) == 0 {
-			return nil
-		}
-		var taken error
-		for _, step := range steps {
-			switch err := p.step(ctx, step); {
-			case errors.Is(err, garage.ErrAliasTaken) && step.Action == plan.GlobalAliasAdded:
-				taken = aliasTaken(step.Alias.Alias)
-			case errors.Is(err, garage.ErrAliasTaken):
-				taken = fault.Waiting(reason.Conflict, fmt.Sprintf("key %s already calls another bucket %q", step.Alias.AccessKeyID, step.Alias.Alias),
-					"choose another name in spec.localAliases")
-			case err != nil:
-				return err
-			default:
-				p.Record(ctx, p.live, service.Activity{Action: step.Action, Cause: p.causeOf(step), Message: "changed bucket " + p.have.ID, Before: step.Before, After: step.After})
-			}
-		}
-		if err := p.observe(ctx, p.have.ID); err != nil || taken != nil {
-			return cmp.Or(err, taken)
-		}
+func (h *handler) apply(ctx context.Context, live *liveBucket, s snapshot, next step) error {
+	switch next := next.(type) {
+	case dropClusterOwner:
+		return live.Patch(ctx, func(b *v1beta1.GarageBucket) {
+			b.OwnerReferences = slices.DeleteFunc(b.OwnerReferences, isCluster)
+		})
+	case addFinalizer:
+		return live.AddFinalizer(ctx, core.FinalizerBucket)
+	case removeFinalizer:
+		return live.RemoveFinalizer(ctx, core.FinalizerBucket)
+
+	case createBucket:
+		return h.createBucket(ctx, live, s)
+	case takeBucket:
+		return h.takeBucket(ctx, live, s, next.id)
+	case addMark:
+		return addMarkTo(ctx, s, next.id)
+	case removeMark:
+		return s.conn.Garage.SetLocalAlias(ctx, s.have.ID, next.LocalAlias, false)
+	case forgetBucket:
+		return h.forgetBucket(ctx, live, next.id)
+	case deleteBucket:
+		return h.deleteBucket(ctx, live, s)
+	case leaveBucket:
+		h.reportLeft(ctx, live, next.why)
+		return nil
+
+	case changeBucket:
+		return h.changeBucket(ctx, live, s, next)
+	case setReservedRights:
+		return s.conn.Garage.SetRights(ctx, s.have.ID, next.keyID, garage.Permissions(next.rights), next.allow)
+	case recordRules:
+		return recordFirst(ctx, live, s, func(status *v1beta1.GarageBucketStatus) { next.write(status, s.bucket.Generation) })
+	case putRules:
+		return h.putRules(ctx, live, s, next)
+	case clearRules:
+		return h.clearRules(ctx, s, next)
+
+	case abortUploads:
+		return h.abortUploads(ctx, live, s, next.olderThan)
+	case acknowledgeLoss:
+		return recordFirst(ctx, live, s, func(status *v1beta1.GarageBucketStatus) {
+			meta.RemoveStatusCondition(&status.Conditions, core.ConditionBucketLost)
+		})
+	case removeAnnotations:
+		return live.Patch(ctx, func(b *v1beta1.GarageBucket) {
+			maps.DeleteFunc(b.Annotations, func(name, _ string) bool { return slices.Contains(next.names, name) })
+		})
 	}
-	return errors.New("the bucket still differs from its spec after it was changed; something else may be changing it too")
+	return fmt.Errorf("there is no way to take a step of type %T", next)
 }
 
-// causeOf allows for local aliases, which follow their keys as well as the spec.
-func (p *pass) causeOf(step plan.BucketStep) string {
-	if step.Alias.AccessKeyID != "" && !slices.ContainsFunc(p.b.Status.LocalAliases, records(step.Alias)) || step.Action == plan.LocalAliasRemoved {
-		return service.CauseDeclared
+// recordFirst writes to the status ahead of a step, so that a crash cannot leave something that no status records.
+func recordFirst(ctx context.Context, live *liveBucket, s snapshot, edit func(*v1beta1.GarageBucketStatus)) error {
+	return live.PatchStatus(ctx, func(b *v1beta1.GarageBucket) {
+		b.Status.BucketID = s.have.ID
+		edit(&b.Status)
+	})
+}
+
+func (h *handler) changeBucket(ctx context.Context, live *liveBucket, s snapshot, change changeBucket) error {
+	err := callGarage(ctx, live, s, change.BucketStep)
+	switch alias := change.Alias; {
+	case errors.Is(err, garage.ErrAliasTaken) && change.Action == plan.GlobalAliasAdded:
+		return access.AliasTaken(alias.Alias)
+	case errors.Is(err, garage.ErrAliasTaken):
+		cause := fmt.Sprintf("key %s already calls another bucket %q", alias.AccessKeyID, alias.Alias)
+		return fault.Waiting(reason.Conflict, cause, "choose another name in spec.localAliases")
+	case err != nil:
+		return err
 	}
-	return p.cause
+	h.Record(ctx, live, service.Activity{
+		Action: change.Action, Cause: change.cause, Message: "changed bucket " + s.have.ID,
+		Before: change.Before, After: change.After,
+	})
+	return nil
 }
 
-func records(alias garage.LocalAlias) func(v1beta1.LocalAliasStatus) bool {
-	return func(s v1beta1.LocalAliasStatus) bool { return s.KeyID == alias.AccessKeyID && s.Alias == alias.Alias }
-}
-
-func (p *pass) step(ctx context.Context, step plan.BucketStep) error {
-	g, id := p.site.Garage, p.have.ID
-	switch step.Action {
+func callGarage(ctx context.Context, live *liveBucket, s snapshot, change plan.BucketStep) error {
+	g, id := s.conn.Garage, s.have.ID
+	switch change.Action {
 	case plan.GlobalAliasAdded:
-		if err := p.note(ctx, func(s *v1beta1.GarageBucketStatus) { plan.RecordRename(s, p.b, p.have) }); err != nil {
-			return err
-		}
-		return g.SetGlobalAlias(ctx, id, step.Alias.Alias, true)
-	case plan.GlobalAliasRemoved:
-		return g.SetGlobalAlias(ctx, id, step.Alias.Alias, false)
-	case plan.LocalAliasAdded:
-		if err := p.note(ctx, func(s *v1beta1.GarageBucketStatus) {
-			if !slices.ContainsFunc(s.ManagedLocalAliases, records(step.Alias)) {
-				s.ManagedLocalAliases = append(s.ManagedLocalAliases, p.aliasStatus(step.Alias))
-			}
-		}); err != nil {
-			return err
-		}
-		return g.SetLocalAlias(ctx, id, step.Alias, true)
-	case plan.LocalAliasRemoved:
-		return g.SetLocalAlias(ctx, id, step.Alias, false)
-	}
-	return g.UpdateBucket(ctx, id, step.Update)
-}
-
-// localAliases returns all that the bucket has. Past the end of Garage's listing, only those of keys with rights show.
-func (p *pass) localAliases() (aliases []garage.LocalAlias) {
-	if p.listed != nil {
-		return p.listed.LocalAliases
-	}
-	for _, key := range p.have.Keys {
-		for _, alias := range key.LocalAliases {
-			aliases = append(aliases, garage.LocalAlias{AccessKeyID: key.AccessKeyID, Alias: alias})
-		}
-	}
-	return aliases
-}
-
-// serveRequests does what annotations ask for, and removes them.
-func (p *pass) serveRequests(ctx context.Context) error {
-	var served []string
-	if p.b.Annotations[core.AnnotationCleanupMPU] == "true" {
-		age, err := time.ParseDuration(p.b.Annotations[core.AnnotationCleanupMPUOlderThan])
-		if err != nil || age < 0 {
-			age = 24 * time.Hour
-		}
-		aborted, err := p.site.Garage.AbortUploads(ctx, p.have.ID, age)
-		if err == nil {
-			err = p.observe(ctx, p.have.ID)
-		}
+		err := recordFirst(ctx, live, s, func(status *v1beta1.GarageBucketStatus) { plan.RecordRename(status, s.bucket, s.have) })
 		if err != nil {
 			return err
 		}
-		p.Record(ctx, p.live, service.Activity{Action: "UploadsAborted", Cause: service.CauseRequested, Message: fmt.Sprintf("aborted %d unfinished uploads older than %s", aborted, age)})
-		served = append(served, core.AnnotationCleanupMPU, core.AnnotationCleanupMPUOlderThan)
-	}
-	if p.b.Annotations[core.AnnotationAcknowledgeLostBucket] == "true" {
-		if err := p.note(ctx, func(s *v1beta1.GarageBucketStatus) {
-			meta.RemoveStatusCondition(&s.Conditions, core.ConditionBucketLost)
-		}); err != nil {
+		return g.SetGlobalAlias(ctx, id, change.Alias.Alias, true)
+	case plan.GlobalAliasRemoved:
+		return g.SetGlobalAlias(ctx, id, change.Alias.Alias, false)
+	case plan.LocalAliasAdded:
+		err := recordFirst(ctx, live, s, func(status *v1beta1.GarageBucketStatus) {
+			if !slices.ContainsFunc(status.ManagedLocalAliases, records(change.Alias)) {
+				status.ManagedLocalAliases = append(status.ManagedLocalAliases, s.keys.aliasStatus(change.Alias))
+			}
+		})
+		if err != nil {
 			return err
 		}
-		served = append(served, core.AnnotationAcknowledgeLostBucket)
+		return g.SetLocalAlias(ctx, id, change.Alias, true)
+	case plan.LocalAliasRemoved:
+		return g.SetLocalAlias(ctx, id, change.Alias, false)
 	}
-	if !slices.Contains(p.have.GlobalAliases, plan.ReservationAlias(p.b)) {
-		served = append(served, core.AnnotationBucketReservationAlias)
+	return g.UpdateBucket(ctx, id, change.Update)
+}
+
+func (r recordRules) write(s *v1beta1.GarageBucketStatus, generation int64) {
+	r.set.record(s, r.ours)
+	if r.ours {
+		status.Set(&s.Conditions, generation, r.set.condition, false, reason.Applying, "the rules are being set")
 	}
-	return p.live.Patch(ctx, func(b *v1beta1.GarageBucket) {
-		for _, name := range served {
-			delete(b.Annotations, name)
-		}
+}
+
+func (h *handler) putRules(ctx context.Context, live *liveBucket, s snapshot, put putRules) error {
+	if err := h.writeRules(ctx, s, put.set, s.bucket.Spec); err != nil {
+		return err
+	}
+	h.Record(ctx, live, service.Activity{
+		Action: put.set.action, Cause: put.cause, Message: "changed bucket " + s.have.ID,
+		Before: s.rules.have[put.set], After: put.set.want(s.bucket.Spec),
 	})
+	return nil
+}
+
+func (h *handler) clearRules(ctx context.Context, s snapshot, changed clearRules) error {
+	err := h.writeRules(ctx, s, changed.set, v1beta1.GarageBucketSpec{})
+	if fault.Is(err, reason.S3Unavailable) {
+		return fault.Of(err).About(fmt.Sprintf("Garage changed the rules to %s, and removing them failed", changed.kept))
+	}
+	return err
+}
+
+func (h *handler) writeRules(ctx context.Context, s snapshot, set *ruleSet, spec v1beta1.GarageBucketSpec) error {
+	client, err := h.s3Client(ctx, s.conn)
+	if err != nil {
+		return err
+	}
+	err = s.conn.Garage.ThroughS3(func() error { return set.put(ctx, client, s.have.ID, spec) })
+	if err != nil && ctx.Err() == nil {
+		return s3Failure(err)
+	}
+	return err
+}
+
+func (h *handler) abortUploads(ctx context.Context, live *liveBucket, s snapshot, olderThan time.Duration) error {
+	aborted, err := s.conn.Garage.AbortUploads(ctx, s.have.ID, olderThan)
+	if err != nil {
+		return err
+	}
+	message := fmt.Sprintf("aborted %d unfinished uploads older than %s", aborted, olderThan)
+	h.Record(ctx, live, service.Activity{Action: "UploadsAborted", Cause: service.CauseRequested, Message: message})
+	return nil
 }

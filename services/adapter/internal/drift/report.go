@@ -72,7 +72,7 @@ func (s *sweeper) undeclared(ctx context.Context, cluster kube.Ref, g *cache.Cac
 		Truncated: moreBuckets || moreKeys || max(len(buckets), len(keys)) > longestReport,
 	}
 	for _, b := range buckets[:min(len(buckets), longestReport)] {
-		bucket := &pitcrewv1.UndeclaredBucket{BucketId: b.ID, GlobalAliases: b.GlobalAliases, Retained: mark.Marked(b)}
+		bucket := &pitcrewv1.UndeclaredBucket{BucketId: b.ID, GlobalAliases: b.GlobalAliases, Retained: len(mark.On(b)) > 0}
 		for _, alias := range b.LocalAliases {
 			if !mark.IsKey(alias.AccessKeyID) {
 				bucket.LocalAliases = append(bucket.LocalAliases, alias.Alias)

@@ -49,7 +49,7 @@ func Read(ctx context.Context, client *garage.Client, declared Declared) (Conten
 	slices.SortFunc(buckets, func(a, b garage.ListedBucket) int { return cmp.Compare(a.ID, b.ID) })
 	slices.SortFunc(keys, func(a, b garage.ListedKey) int { return cmp.Compare(a.ID, b.ID) })
 	for _, listed := range slices.DeleteFunc(buckets, func(b garage.ListedBucket) bool { return declared.ids[b.ID] }) {
-		if mark.Marked(&listed) && !mark.InNamespace(&listed, declared.namespace) {
+		if stored := mark.Stored(&listed); len(stored.Marks) > 0 && !stored.MarkedFrom(declared.namespace) {
 			c.foreign = append(c.foreign, listed)
 			continue
 		}

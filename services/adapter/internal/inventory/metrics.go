@@ -66,7 +66,6 @@ func (inv *Inventory) registerMetrics() {
 
 // track does the bookkeeping for any change to a bucket or key.
 func (inv *Inventory) track(ctx context.Context, kind string, ref kube.Ref, edited, exists bool, is Common) {
-	inv.settleClaim(kind, ref, exists, is.ID)
 	if exists && !is.Settled {
 		if edited {
 			inv.metrics.edited.Store(object{kind, ref}, time.Now())

@@ -3,98 +3,163 @@ package key
 import (
 	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
 	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
-// longestList bounds the buckets that a status lists, so that it fits in an object.
-const longestList = 500
+// maxListed bounds the buckets that a status lists, so that it fits in an object.
+const maxListed = 500
 
 // report writes the status, and makes Events of what a person should know.
-func (p *pass) report(ctx context.Context, before []metav1.Condition, outcome error) error {
-	doubtful := p.doubts.of(p.live.Ref())
-	if len(doubtful) > 0 {
-		p.KeyQueue.After(p.live.Ref(), doubtRecheck)
+func (h *handler) report(ctx context.Context, live *liveKey, result pass, outcome error) error {
+	if errors.Is(outcome, errEarly) {
+		return fault.Waiting(reason.BucketNotReady, outcome.Error(), "")
 	}
-	if err := p.live.MergeStatus(ctx, func(k *v1beta1.GarageKey) { p.describe(&k.Status, outcome, doubtful) }); err != nil {
+	if have := result.Snapshot.have; have != nil && len(h.uncertain.of(have.AccessKeyID)) > 0 {
+		h.KeyQueue.After(live.Ref(), uncertainRecheck)
+	}
+	before := live.Object.Status.Conditions
+	if err := live.MergeStatus(ctx, func(k *v1beta1.GarageKey) { describe(k, result, outcome, time.Now()) }); err != nil {
 		return err
 	}
-	s := p.k.Status
-	p.WarnIfStuck(ctx, p.live, before, s.Conditions, s.Phase)
-	p.Env.WarnOnChange(ctx, p.live, before, s.Conditions, core.ConditionSecretComplete, metav1.ConditionFalse)
+
+	s := live.Object.Status
+	h.WarnIfStuck(ctx, live, before, s.Conditions, s.Phase)
+	h.Env.WarnOnChange(ctx, live, before, s.Conditions, core.ConditionSecretComplete, metav1.ConditionFalse)
+	if c := meta.FindStatusCondition(s.Conditions, core.ConditionPermissionsConfigured); c != nil && c.Reason == reason.BucketScopeDenied {
+		h.Env.WarnOnChange(ctx, live, before, s.Conditions, c.Type, metav1.ConditionFalse)
+	}
 	if s.ExpiresAt != nil && s.Phase == core.PhaseReady {
-		p.KeyQueue.After(p.live.Ref(), time.Until(s.ExpiresAt.Time)+time.Second)
+		h.KeyQueue.After(live.Ref(), time.Until(s.ExpiresAt.Time)+time.Second)
 	}
 	return nil
 }
 
-func (p *pass) describe(s *v1beta1.GarageKeyStatus, outcome error, doubtful []string) {
-	generation := p.k.Generation
-	s.ObservedGeneration, s.Phase = generation, inventory.Phase(outcome, p.live.Deleting())
-	problem.Conclude(&s.Conditions, &s.Problems, generation, outcome, reason.KeyReady, "the key and its Secret are as the spec says")
-	if p.have == nil {
+func describe(k *v1beta1.GarageKey, result pass, outcome error, now time.Time) {
+	s, found := &k.Status, result.Snapshot
+	s.ObservedGeneration, s.Phase = k.Generation, inventory.Phase(outcome, k.DeletionTimestamp != nil)
+	problem.Conclude(&s.Conditions, &s.Problems, k.Generation, outcome,
+		reason.KeyReady, "the key and its Secret are as the spec says")
+	have := found.have
+	if have == nil {
 		return
 	}
-	s.KeyID, s.AccessKeyID = p.have.AccessKeyID, p.have.AccessKeyID
-	s.CreatedAt, s.ExpiresAt = seconds(p.have.Created), seconds(p.have.Expiration)
-	s.Permissions = &v1beta1.KeyPermissions{CreateBucket: p.have.Permissions.CreateBucket}
-	if at := p.have.Expiration; s.Phase == core.PhaseReady && at != nil && at.Before(time.Now()) {
+	s.KeyID, s.AccessKeyID = have.AccessKeyID, have.AccessKeyID
+	s.CreatedAt, s.ExpiresAt = seconds(have.Created), seconds(have.Expiration)
+	s.Permissions = &v1beta1.KeyPermissions{CreateBucket: have.Permissions.CreateBucket}
+	if s.Phase == core.PhaseReady && have.Expiration != nil && have.Expiration.Before(now) {
 		s.Phase = core.PhaseExpired
 	}
-	if p.secret.written {
-		s.SecretRef = &corev1.SecretReference{Namespace: p.k.Namespace, Name: p.k.Template().Name}
-		if p.secret.gap == "" {
-			status.Set(&s.Conditions, generation, core.ConditionSecretComplete, true, reason.Complete, "the Secret holds all that its template asks for")
-		} else {
-			status.Set(&s.Conditions, generation, core.ConditionSecretComplete, false, reason.EndpointUnknown, p.secret.gap)
-		}
-	}
-	aliases := p.describeBuckets(s)
-	if p.rights == nil {
+	describeBuckets(s, have)
+	// Until the pass has finished, the status must go on saying what may have been given, and name the former Secret.
+	if !result.Finished || k.DeletionTimestamp != nil {
 		return
 	}
-	s.ClusterWide, s.ManagedBucketGrants, s.EffectivePermissions = p.k.Spec.AllBuckets != nil, union(p.rights.named(), doubtful), nil
-	ids := slices.Sorted(maps.Keys(p.rights.access))
-	for _, id := range ids[:min(len(ids), longestList)] {
-		sources := slices.Compact(slices.Sorted(slices.Values(p.rights.sources[id])))
-		s.EffectivePermissions = append(s.EffectivePermissions, v1beta1.EffectivePermission{
-			BucketID: id, BucketAlias: aliases[id], Access: p.rights.access[id], Source: strings.Join(sources, ","),
-		})
+	describeRights(k, found)
+	if found.invalid == nil && found.barred == nil && secretRefusal(found, result.Done) == nil {
+		describeSecret(k, found.secretContent)
 	}
 }
 
-// describeBuckets lists what the key can reach, and returns each bucket's name.
-func (p *pass) describeBuckets(s *v1beta1.GarageKeyStatus) map[string]string {
-	first := func(names []string) string {
-		if len(names) == 0 {
-			return ""
-		}
-		return slices.Min(names) // Garage's order is not stable.
+func describeSecret(k *v1beta1.GarageKey, content plan.Connection) {
+	k.Status.SecretRef = &corev1.SecretReference{Namespace: k.Namespace, Name: k.Template().Name}
+	why, message := reason.Complete, "the Secret holds all that its template asks for"
+	missing := plan.MissingFromSecret(k, content)
+	if missing != "" {
+		why, message = reason.EndpointUnknown, missing
 	}
-	aliases := map[string]string{}
+	status.Set(&k.Status.Conditions, k.Generation, core.ConditionSecretComplete, missing == "", why, message)
+}
+
+// describeBuckets lists what the key can reach in Garage.
+func describeBuckets(s *v1beta1.GarageKeyStatus, have *garage.Key) {
 	s.Buckets = nil
-	for _, bucket := range p.have.Buckets {
-		if aliases[bucket.ID] = first(bucket.GlobalAliases); v1beta1.Access(bucket.Permissions).Any() {
+	for _, bucket := range have.Buckets {
+		if rights := v1beta1.Access(bucket.Permissions); rights.Any() {
 			s.Buckets = append(s.Buckets, v1beta1.KeyBucketStatus{
-				BucketID: bucket.ID, GlobalAlias: aliases[bucket.ID], LocalAlias: first(bucket.LocalAliases), Access: v1beta1.Access(bucket.Permissions),
+				BucketID: bucket.ID, GlobalAlias: first(bucket.GlobalAliases), LocalAlias: first(bucket.LocalAliases), Access: rights,
 			})
 		}
 	}
 	slices.SortFunc(s.Buckets, func(a, b v1beta1.KeyBucketStatus) int { return cmp.Compare(a.BucketID, b.BucketID) })
-	s.Buckets = s.Buckets[:min(len(s.Buckets), longestList)]
-	return aliases
+	s.Buckets = s.Buckets[:min(len(s.Buckets), maxListed)]
+}
+
+// describeRights lists what the declarations come to.
+func describeRights(k *v1beta1.GarageKey, found snapshot) {
+	s, answer := &k.Status, found.rights.plan.Answer
+	s.ManagedBucketGrants, s.ClusterWide = found.rights.plan.Given.Buckets, found.rights.plan.Given.All
+	if found.invalid != nil { // It has not been given what it declares.
+		meta.RemoveStatusCondition(&s.Conditions, core.ConditionPermissionsConfigured)
+		return
+	}
+	aliases := map[string]string{}
+	for _, bucket := range found.have.Buckets {
+		aliases[bucket.ID] = first(bucket.GlobalAliases)
+	}
+	sources := map[string]sets.Set[string]{}
+	for _, d := range answer.Declarations {
+		if d.Refusal == nil {
+			sources[d.BucketID] = sets.New(d.Source).Union(sources[d.BucketID])
+		}
+	}
+	granted := answer.Granted()
+	ids := slices.Sorted(maps.Keys(granted))
+	s.EffectivePermissions = nil
+	for _, id := range ids[:min(len(ids), maxListed)] {
+		s.EffectivePermissions = append(s.EffectivePermissions, v1beta1.EffectivePermission{
+			BucketID: id, BucketAlias: aliases[id], Access: granted[id], Source: strings.Join(sets.List(sources[id]), ","),
+		})
+	}
+	why, message := permissionsVerdict(answer)
+	status.Set(&s.Conditions, k.Generation, core.ConditionPermissionsConfigured, why == reason.Applied, why, message)
+}
+
+// permissionsVerdict names every entry that is out of scope or, if there is none, the first that is refused.
+func permissionsVerdict(answer access.Answer) (why, message string) {
+	refused := answer.Refused()
+	var fields []string
+	var firstDenied *fault.Fault
+	for _, d := range refused {
+		if d.OutOfScope {
+			fields, firstDenied = append(fields, d.Field()), cmp.Or(firstDenied, d.Refusal)
+		}
+	}
+	switch {
+	case firstDenied != nil:
+		return reason.BucketScopeDenied, fmt.Sprintf("the grant's bucketScope denies %s: %v", strings.Join(fields, ", "), firstDenied)
+	case len(refused) > 0:
+		return refused[0].Refusal.Reason, refused[0].Refusal.Error()
+	}
+	return reason.Applied, "the key has every right that its spec declares"
+}
+
+// first returns the least of some names, since Garage's order is not stable.
+func first(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return slices.Min(names)
 }
 
 func seconds(t *time.Time) *metav1.Time {

@@ -1,8 +1,4 @@
-// Package mark is how a bucket in Garage says which GarageBucket it belongs to.
-//
-// Buckets have no tags, but the call that creates one can also give it a local alias. A mark is such
-// an alias on the adapter's reserved key: pc1-<namespace digest>-<name digest>-<random>. It outlasts
-// Kubernetes, which is what lets a rebuilt cluster find its buckets and keeps other namespaces off them.
+// Package mark keeps the marks of the access model in Garage, as local aliases on a key that is reserved for them.
 package mark
 
 import (
@@ -12,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
@@ -31,48 +28,21 @@ var KeyIDs = func() (ids []string) {
 // IsKey reports whether an id is reserved for the reserved key.
 func IsKey(id string) bool { return slices.Contains(KeyIDs, id) }
 
-const (
-	prefix = "pc1-" // The digit is the format's version.
-	digits = 20
-)
+// New returns a mark for a GarageBucket that has never been used.
+func New(owner kube.Ref) access.Mark { return access.NewMark(owner, strings.ToLower(rand.Text()[:8])) }
 
-// Owner is the prefix that all marks of one GarageBucket share.
-type Owner string
-
-// OwnerOf returns the owner for a GarageBucket.
-func OwnerOf(bucket kube.Ref) Owner {
-	return Owner(namespacePrefix(bucket.Namespace) + topology.Digest(bucket.Name, digits) + "-")
+// On returns a bucket's marks. An alias of any other key is no mark, whatever it looks like.
+func On(bucket *garage.ListedBucket) []access.Mark {
+	var marks []access.Mark
+	for _, alias := range bucket.LocalAliases {
+		if access.IsMark(alias.Alias) && IsKey(alias.AccessKeyID) {
+			marks = append(marks, access.Mark(alias.Alias))
+		}
+	}
+	return marks
 }
 
-func namespacePrefix(namespace string) string {
-	return prefix + topology.Digest(namespace, digits) + "-"
-}
-
-// New returns a mark that has never been used. CreateBucket refuses a local alias that its key once had.
-func (o Owner) New() string { return string(o) + strings.ToLower(rand.Text()[:8]) }
-
-// Owns reports whether the bucket has a mark of this owner.
-func (o Owner) Owns(bucket *garage.ListedBucket) bool { return has(bucket, string(o)) }
-
-// InNamespace reports whether the bucket has a mark from the namespace.
-func InNamespace(bucket *garage.ListedBucket, namespace string) bool {
-	return has(bucket, namespacePrefix(namespace))
-}
-
-// Marked reports whether the bucket has any mark.
-func Marked(bucket *garage.ListedBucket) bool { return has(bucket, prefix) }
-
-// OfOthersInNamespace returns the bucket's marks from the other names in a GarageBucket's namespace.
-func OfOthersInNamespace(bucket *garage.ListedBucket, of kube.Ref) []garage.LocalAlias {
-	return slices.DeleteFunc(slices.Clone(bucket.LocalAliases), func(a garage.LocalAlias) bool {
-		return !starts(a, namespacePrefix(of.Namespace)) || starts(a, string(OwnerOf(of)))
-	})
-}
-
-func has(bucket *garage.ListedBucket, start string) bool {
-	return slices.ContainsFunc(bucket.LocalAliases, func(a garage.LocalAlias) bool { return starts(a, start) })
-}
-
-func starts(alias garage.LocalAlias, start string) bool {
-	return strings.HasPrefix(alias.Alias, start) && IsKey(alias.AccessKeyID)
+// Stored describes a listed bucket to the access model.
+func Stored(bucket *garage.ListedBucket) access.StoredBucket {
+	return access.StoredBucket{ID: bucket.ID, Aliases: bucket.GlobalAliases, Marks: On(bucket), Created: bucket.Created}
 }

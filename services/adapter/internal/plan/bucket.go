@@ -8,7 +8,8 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // The actions of bucket steps, as the activity stream names them.
@@ -133,7 +134,7 @@ func RecordRename(s *v1beta1.GarageBucketStatus, b *v1beta1.GarageBucket, have *
 
 // ReservationAlias is the name under which garage-operator creates a bucket, before it gives it the real one.
 func ReservationAlias(b *v1beta1.GarageBucket) string {
-	return "garage-rsv-" + topology.Digest(b.Namespace+"\x00"+b.Name+"\x00"+string(b.UID), 32)
+	return access.ReservationAlias(kube.RefOf(b), b.UID)
 }
 
 func localAliasSteps(managed []v1beta1.LocalAliasStatus, want, have []garage.LocalAlias) (steps []BucketStep) {

@@ -1,19 +1,16 @@
 package plan
 
 import (
-	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
-	"maps"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
-	"github.com/pitcrew/pitcrew/services/internal/model/format"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
 // Pair is a key's credentials.
@@ -56,7 +53,7 @@ func Key(k *v1beta1.GarageKey, have *garage.Key) *KeyStep {
 		after = append(after, fmt.Sprint(setting, " ", want))
 	}
 	// An adopted key may have no name in Garage, so it is renamed only if the spec gives a name.
-	if name := k.DisplayName(); (k.Spec.KeyID == "" || k.Spec.Name != "") && have.Name != name {
+	if name := KeyName(k); (k.Spec.KeyID == "" || k.Spec.Name != "") && have.Name != name {
 		record("name", have.Name, name)
 		update.Name = name
 	}
@@ -91,43 +88,8 @@ func expiryText(at *time.Time) string {
 	return at.UTC().Format(time.RFC3339)
 }
 
-// RightsStep makes a key's rights on one bucket exact.
-type RightsStep struct {
-	BucketID   string
-	Have, Want v1beta1.Access
-}
+// maxKeyName bounds a key's name in Garage, whose list of keys every namespace depends on.
+const maxKeyName = 1024
 
-// Allow returns the rights to add. Garage's calls ignore what is false, so those that stay are never touched.
-func (s RightsStep) Allow() v1beta1.Access { return Without(s.Want, s.Have) }
-
-// Deny returns the rights to take away.
-func (s RightsStep) Deny() v1beta1.Access { return Without(s.Have, s.Want) }
-
-// Rights returns a step for each bucket on which a key's rights differ from those wanted, by id.
-// A bucket that is not wanted is left alone unless it is managed.
-func Rights(want map[string]v1beta1.Access, have *garage.Key, managed func(bucketID string) bool) []RightsStep {
-	steps := map[string]RightsStep{}
-	for id, access := range want {
-		steps[id] = RightsStep{BucketID: id, Want: access}
-	}
-	for _, bucket := range have.Buckets {
-		if _, wanted := want[bucket.ID]; wanted || managed(bucket.ID) {
-			steps[bucket.ID] = RightsStep{bucket.ID, v1beta1.Access(bucket.Permissions), want[bucket.ID]}
-		}
-	}
-	maps.DeleteFunc(steps, func(_ string, s RightsStep) bool { return s.Have == s.Want })
-	return slices.SortedFunc(maps.Values(steps), func(a, b RightsStep) int { return cmp.Compare(a.BucketID, b.BucketID) })
-}
-
-// Union returns the rights that either gives.
-func Union(a, b v1beta1.Access) v1beta1.Access {
-	return v1beta1.Access{Read: a.Read || b.Read, Write: a.Write || b.Write, Owner: a.Owner || b.Owner}
-}
-
-// Without returns the rights of a that b lacks.
-func Without(a, b v1beta1.Access) v1beta1.Access {
-	return v1beta1.Access{Read: a.Read && !b.Read, Write: a.Write && !b.Write, Owner: a.Owner && !b.Owner}
-}
-
-// RightsText returns rights as messages show them.
-func RightsText(a v1beta1.Access) string { return format.Rights(a.Read, a.Write, a.Owner) }
+// KeyName returns the name that a key has in Garage.
+func KeyName(k *v1beta1.GarageKey) string { return status.Clip(k.DisplayName(), maxKeyName) }

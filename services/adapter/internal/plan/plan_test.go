@@ -47,19 +47,3 @@ func TestRenaming(t *testing.T) {
 		})
 	}
 }
-
-func TestRightsTouchOnlyWhatDiffersAndIsOurs(t *testing.T) {
-	all := garage.Permissions{Read: true, Write: true}
-	have := &garage.Key{
-		Buckets: []garage.KeyBucket{
-			{ID: "changed", Permissions: all}, {ID: "dropped", Permissions: all}, {ID: "theirs", Permissions: all},
-		},
-	}
-	steps := Rights(map[string]v1beta1.Access{"changed": {Read: true, Owner: true}}, have,
-		func(id string) bool { return id == "dropped" })
-	var got []string
-	for _, step := range steps {
-		got = append(got, step.BucketID+" +"+RightsText(step.Allow())+" -"+RightsText(step.Deny()))
-	}
-	assert.Equal(t, []string{"changed +owner -write", "dropped +none -read,write"}, got)
-}

@@ -122,6 +122,22 @@ func (k Key) Reference(kind string, to Name) Reference {
 	return Reference{FromKind: core.KindKey, FromNamespace: k.Name.Namespace, ToKind: kind, To: to}
 }
 
+// References returns what the key's spec refers to by name: its cluster, and then its GarageBuckets.
+func (k Key) References() []Reference {
+	references := []Reference{k.Reference(core.KindCluster, k.Cluster)}
+	for _, request := range k.Requests {
+		if request.Bucket != (Name{}) {
+			references = append(references, k.Reference(core.KindBucket, request.Bucket))
+		}
+	}
+	return references
+}
+
+// MayName reports whether a key may refer to a GarageBucket.
+func (g Grants) MayName(k Key, bucket Name) bool {
+	return g.Permit(k.Reference(core.KindBucket, bucket)).Allowed || Judge{world: World{Grants: g}}.opens(k, bucket)
+}
+
 // Reference returns the bucket's reference to an object.
 func (b Bucket) Reference(kind string, to Name) Reference {
 	return Reference{FromKind: core.KindBucket, FromNamespace: b.Name.Namespace, ToKind: kind, To: to}

@@ -1,5 +1,9 @@
 package reason
 
+import (
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+)
+
 var access = &Section{Title: "Buckets, keys, tokens and grants"}
 
 // The reasons of the section "Buckets, keys, tokens and grants".
@@ -10,7 +14,7 @@ var (
 	GrantPresent         = access.add("GrantPresent", "The grant is in force.", "")
 	ActiveReferences     = access.add("ActiveReferences", "Some object relies on the grant.", "")
 	NoReferences         = access.add("NoReferences", "No object relies on the grant.", "")
-	Applying             = access.add("Applying", "CORS or lifecycle rules are being set.", "")
+	Applying             = access.add(fault.ReasonApplying, "Rules, or many rights, are being set.", "")
 	Applied              = access.add("Applied", "Garage holds the CORS or lifecycle rules.", "")
 	Complete             = access.add("Complete", "The key's Secret holds all that its template asks for.", "")
 	WithinQuota          = access.add("WithinQuota", "The bucket's usage is below `warnAtPercent`.", "")

@@ -25,6 +25,7 @@ const (
 // Reasons that any kind can report.
 const (
 	ReasonReconcileFailed = "ReconcileFailed"
+	ReasonApplying        = "Applying"
 	ReasonInvalidSpec     = "InvalidSpec"
 )
 

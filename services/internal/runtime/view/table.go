@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	kjson "k8s.io/apimachinery/pkg/util/json"
 
@@ -21,8 +22,10 @@ type Entry[F any] struct {
 	kube.Ref
 	UID        types.UID
 	Generation int64
-	// Facts is the zero value if the object was too large for the feed or could not be decoded.
+	// Facts is the zero value if the object could not be decoded.
 	Facts F
+	// Omitted says that the object was too large for the feed. See [Table.Fill].
+	Omitted bool
 
 	resourceVersion string
 }
@@ -48,9 +51,12 @@ func (c Change[F]) Differs() bool { return c.Edited() || !reflect.DeepEqual(c.Ol
 
 // Table holds the facts F about every object of one kind. It is safe for concurrent use.
 type Table[F any] struct {
-	project func(*pitcrewv1.Change) F
-	hooks   []func(context.Context, Change[F])
-	indexes []func(Change[F])
+	project  func(*pitcrewv1.Change) F
+	hooks    []func(context.Context, Change[F])
+	indexes  []func(Change[F])
+	fillable bool
+	// writing orders the changes from the stream and those from Fill.
+	writing sync.Mutex
 
 	mu      sync.RWMutex
 	entries map[kube.Ref]*Entry[F]
@@ -129,18 +135,44 @@ func CompareRefs(a, b kube.Ref) int {
 
 func (t *Table[F]) apply(ctx context.Context, change *pitcrewv1.Change) {
 	ref := kube.Ref{Namespace: change.GetNamespace(), Name: change.GetName()}
+	t.writing.Lock()
+	defer t.writing.Unlock()
 	delete(t.stale, ref)
 	if change.GetVerb() == pitcrewv1.Verb_VERB_DELETED {
 		t.put(ctx, ref, nil)
 		return
 	}
 	uid := types.UID(change.GetUid())
-	if old := t.Get(ref); old == nil || old.UID != uid || old.resourceVersion != change.GetResourceVersion() {
-		t.put(ctx, ref, &Entry[F]{
-			Ref: ref, UID: uid, Generation: change.GetGeneration(), Facts: t.project(change),
-			resourceVersion: change.GetResourceVersion(),
-		})
+	old := t.Get(ref)
+	sameObject := old != nil && old.UID == uid
+	if sameObject && old.resourceVersion == change.GetResourceVersion() {
+		return
 	}
+	entry := &Entry[F]{
+		Ref: ref, UID: uid, Generation: change.GetGeneration(), Facts: t.project(change),
+		Omitted: change.GetObjectOmitted(), resourceVersion: change.GetResourceVersion(),
+	}
+	if entry.Omitted && sameObject && t.fillable {
+		entry.Facts = old.Facts
+	}
+	t.put(ctx, ref, entry)
+}
+
+// Fillable makes an omitted entry keep its last facts, until the table's owner calls [Table.Fill].
+// In any other table such an entry has no facts.
+func (t *Table[F]) Fillable() { t.fillable = true }
+
+// Fill gives an omitted entry the facts from a live read of its object, and tells the hooks if they are news.
+func (t *Table[F]) Fill(ctx context.Context, object metav1.Object, facts F) {
+	t.writing.Lock()
+	defer t.writing.Unlock()
+	old := t.Get(kube.RefOf(object))
+	if old == nil || !old.Omitted || old.UID != object.GetUID() || reflect.DeepEqual(old.Facts, facts) {
+		return
+	}
+	filled := *old
+	filled.Facts = facts
+	t.put(ctx, old.Ref, &filled)
 }
 
 func (t *Table[F]) put(ctx context.Context, ref kube.Ref, entry *Entry[F]) {
@@ -162,11 +194,15 @@ func (t *Table[F]) put(ctx context.Context, ref kube.Ref, entry *Entry[F]) {
 	}
 }
 
-// Only the stream's reader writes entries or uses stale, so markStale and dropStale need no lock.
-
-func (t *Table[F]) markStale() { t.stale = maps.Clone(t.entries) }
+func (t *Table[F]) markStale() {
+	t.writing.Lock()
+	defer t.writing.Unlock()
+	t.stale = maps.Clone(t.entries)
+}
 
 func (t *Table[F]) dropStale(ctx context.Context) {
+	t.writing.Lock()
+	defer t.writing.Unlock()
 	for ref := range t.stale {
 		t.put(ctx, ref, nil)
 	}

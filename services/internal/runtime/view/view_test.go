@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"google.golang.org/protobuf/types/known/timestamppb"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
@@ -76,4 +77,20 @@ func TestAViewCannotKeepWholeObjects(t *testing.T) {
 	assert.Panics(t, func() {
 		Of(newView(), kube.Secret, func(s *corev1.Secret) *corev1.Secret { return s })
 	})
+}
+
+func TestAnObjectThatIsTooLargeForTheFeedKeepsItsFactsUntilTheyAreFilledIn(t *testing.T) {
+	table := Of(newView(), kube.Secret, func(s *corev1.Secret) corev1.SecretType { return s.Type })
+	table.Fillable()
+	byType := IndexBy(table, func(e *Entry[corev1.SecretType]) []corev1.SecretType { return []corev1.SecretType{e.Facts} })
+	live := &metav1.ObjectMeta{Name: "a", UID: "1"}
+
+	table.apply(t.Context(), &pitcrewv1.Change{Name: "a", Uid: "1", ResourceVersion: "1", ObjectJson: []byte(`{"type": "old"}`)})
+	table.Fill(t.Context(), live, "ignored, since the feed has the object")
+	table.apply(t.Context(), &pitcrewv1.Change{Name: "a", Uid: "1", ResourceVersion: "2", ObjectOmitted: true})
+	assert.Len(t, byType.Get("old"), 1)
+
+	table.Fill(t.Context(), live, "new")
+	assert.Empty(t, byType.Get("old"))
+	assert.Len(t, byType.Get("new"), 1)
 }

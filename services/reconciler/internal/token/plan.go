@@ -16,6 +16,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
 )
 
 type step string
@@ -27,7 +28,7 @@ const (
 	updateMetadata step = "update the Secret's metadata"
 )
 
-func plan(s snapshot, _ time.Time) ([]step, error) {
+func plan(s snapshot, _ reconcile.Done[step], _ time.Time) ([]step, error) {
 	t, template := s.token, s.token.Template()
 	if s.cluster == nil {
 		cause := fmt.Sprintf("GarageCluster %s does not exist", t.Cluster())

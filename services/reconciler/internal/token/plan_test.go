@@ -48,7 +48,7 @@ func TestPlan(t *testing.T) {
 			s.secret = render(s, []byte("value"))
 			tc.arrange(&s)
 
-			steps, outcome := plan(s, time.Time{})
+			steps, outcome := plan(s, nil, time.Time{})
 			assert.Equal(t, tc.steps, steps)
 			if tc.reason == "" {
 				assert.NoError(t, outcome)

@@ -10,9 +10,10 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
 )
 
-func report(ctx context.Context, token *liveToken, found snapshot, outcome error) error {
+func report(ctx context.Context, token *liveToken, pass reconcile.Pass[snapshot, step], outcome error) error {
 	return token.MergeStatus(ctx, func(t *v1beta1.GarageAdminToken) {
 		s := &t.Status
 		s.ObservedGeneration = t.Generation
@@ -20,7 +21,7 @@ func report(ctx context.Context, token *liveToken, found snapshot, outcome error
 			"the Secret holds the token")
 		switch {
 		case outcome == nil:
-			sum := digest(found.value())
+			sum := digest(pass.Snapshot.value())
 			s.Phase, s.TokenDigest, s.TokenID = core.PhaseReady, "sha256:"+sum, sum[:12]
 			s.SecretRef = &corev1.SecretReference{Namespace: t.Namespace, Name: t.Template().Name}
 		case fault.Is(outcome, reason.ReconcileFailed), fault.Is(outcome, reason.ClusterNotFound):

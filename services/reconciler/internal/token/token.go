@@ -46,7 +46,7 @@ func Loop(env *service.Env, v *view.View, clusterDomain string) work.Loop {
 	}
 	h := handler{env, clusterDomain}
 	steps := reconcile.Steps[v1beta1.GarageAdminToken, snapshot, step]{Observe: h.observe, Plan: plan, Apply: h.apply}
-	pass := reconcile.Handler[v1beta1.GarageAdminToken, snapshot]{
+	pass := reconcile.Handler[v1beta1.GarageAdminToken, reconcile.Pass[snapshot, step]]{
 		Client:   env.Kube,
 		Resource: catalog.AdminToken,
 		Validate: validate.AdminToken,

@@ -1,0 +1,135 @@
+package bucket
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+)
+
+// namedKeys is what the spec's references to GarageKeys come to.
+type namedKeys struct {
+	// aliases holds the local aliases that the bucket should have.
+	aliases []garage.LocalAlias
+	// offers holds the entries of spec.keyPermissions whose keys exist.
+	offers []offer
+	// names gives the name in Garage of each key that has one of the aliases, by id.
+	names map[string]string
+	// waiting is why the first reference that leads nowhere yet does not.
+	waiting error
+}
+
+type offer struct {
+	access.Offer
+	keyID string
+}
+
+// readKeys reads the keys of local aliases live, since an alias may have to go. The view will do for the offers,
+// on which only the bucket's readiness rests here.
+func (o *observer) readKeys(ctx context.Context, world *inventory.Observer, s snapshot) (namedKeys, error) {
+	keys := namedKeys{names: map[string]string{}}
+	if err := o.readAliasKeys(ctx, world, s, &keys); err != nil {
+		return keys, err
+	}
+
+	self := access.BucketOf(s.bucket)
+	var references []access.Reference
+	for _, entry := range self.Offers {
+		references = append(references, self.Reference(core.KindKey, entry.Key))
+	}
+	grants, err := grant.Read(ctx, o.Env.Kube, references...)
+	if err != nil {
+		return keys, err
+	}
+	for i, entry := range self.Offers {
+		field := fmt.Sprintf("spec.keyPermissions[%d].keyRef", i)
+		if refusal := grants.Check(field, references[i]); refusal != nil {
+			keys.waiting = cmp.Or[error](keys.waiting, refusal)
+			continue
+		}
+		var facts *inventory.Key
+		if found := o.Keys.Get(entry.Key); found != nil {
+			facts = &found.Facts
+		}
+		refusal, err := keyRefusal(ctx, world, field, entry.Key, facts)
+		if err != nil {
+			return keys, err
+		}
+		keys.waiting = cmp.Or(keys.waiting, refusal)
+		if refusal == nil {
+			keys.offers = append(keys.offers, offer{entry, facts.ID})
+		}
+	}
+	return keys, nil
+}
+
+func (o *observer) readAliasKeys(ctx context.Context, world *inventory.Observer, s snapshot, keys *namedKeys) error {
+	want := func(alias garage.LocalAlias, keyName string) {
+		if !slices.Contains(keys.aliases, alias) { // Several entries may share a name, and come to one recorded alias.
+			keys.aliases = append(keys.aliases, alias)
+		}
+		keys.names[alias.AccessKeyID] = cmp.Or(keys.names[alias.AccessKeyID], keyName)
+	}
+	for i, entry := range s.bucket.Spec.LocalAliases {
+		ref := kube.Ref{Namespace: s.bucket.Namespace, Name: entry.KeyRef}
+		key, err := catalog.Key.Get(ctx, o.Env.Kube, ref)
+		if err != nil && !inventory.Unreadable(err) {
+			return err
+		}
+		var facts *inventory.Key
+		if key != nil {
+			facts = new(inventory.KeyFacts(key.Object))
+		}
+		refusal, err := keyRefusal(ctx, world, fmt.Sprintf("spec.localAliases[%d].keyRef", i), ref, facts)
+		if err != nil {
+			return err
+		}
+		if refusal == nil {
+			want(garage.LocalAlias{AccessKeyID: facts.ID, Alias: entry.Alias}, key.Object.DisplayName())
+			continue
+		}
+		keys.waiting = cmp.Or(keys.waiting, refusal)
+		// A key that was retained, or whose cluster is gone, still goes by its alias.
+		for _, recorded := range s.bucket.Status.ManagedLocalAliases {
+			kept := garage.LocalAlias{AccessKeyID: recorded.KeyID, Alias: recorded.Alias}
+			if recorded.Alias == entry.Alias && slices.Contains(s.localAliases, kept) {
+				want(kept, recorded.KeyName)
+			}
+		}
+	}
+	return nil
+}
+
+// keyRefusal says why a reference to a GarageKey leads to no key in this Garage. facts is nil if there is no such object.
+func keyRefusal(ctx context.Context, world *inventory.Observer, field string, ref kube.Ref, facts *inventory.Key) (refusal, err error) {
+	if facts == nil || facts.Deleting {
+		cause := fmt.Sprintf("%s names GarageKey %s, which does not exist", field, ref)
+		return fault.Waiting(reason.KeyNotReady, cause, "create it, or remove the entry").For(core.KindKey, ref), nil
+	}
+	if facts.ID == "" {
+		return keyNotReady(ref), nil
+	}
+	same, err := world.SameGarage(ctx, facts.Cluster)
+	switch {
+	case same || err != nil:
+		return nil, err
+	case !facts.Settled: // Its cluster may be gone, which the key's own status says.
+		return keyNotReady(ref), nil
+	}
+	cause := fmt.Sprintf("%s names GarageKey %s, which is in GarageCluster %s", field, ref, facts.Cluster)
+	return fault.Waiting(reason.OtherGarage, cause, "give both the same clusterRef"), nil
+}
+
+func keyNotReady(ref kube.Ref) error {
+	return fault.Waiting(reason.KeyNotReady, fmt.Sprintf("waiting for GarageKey %s", ref), "").For(core.KindKey, ref)
+}

@@ -1,0 +1,159 @@
+package bucket
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
+)
+
+// adoptionListAge is how old a listing may be when a bucket is adopted, since a mark may be newer than the listing.
+const adoptionListAge = time.Second
+
+// observeOwnership describes to the access model every bucket that could be the object's, and who else claims it.
+func (o *observer) observeOwnership(ctx context.Context, world *inventory.Observer, s *snapshot) error {
+	b, g := s.bucket, s.conn.Garage
+	if err := world.AddObject(ctx, b); err != nil {
+		return err
+	}
+	self := world.World.Buckets[s.ownership.Name]
+	refresh := !o.refreshed
+	o.refreshed = true
+
+	var err error
+	switch {
+	case self.ID != "":
+		edited := !self.Unrecorded && b.Status.ObservedGeneration != b.Generation
+		if refresh && (edited || s.ownership.Deleting) {
+			g.InvalidateBucket(self.ID)
+		}
+		err = addByID(ctx, world, g, self.ID, cache.Forever)
+	case self.Adopts != "" && !s.ownership.Deleting:
+		if refresh {
+			g.InvalidateBucket(self.Adopts)
+		}
+		err = addByID(ctx, world, g, self.Adopts, adoptionListAge)
+	case self.Adopts == "":
+		s.ownership.Interrupted = o.interruptedCreate(b)
+		err = o.addMadeEarlier(ctx, world, g, s.ownership, self.Alias)
+	}
+	if err != nil {
+		return err
+	}
+
+	s.claimants = world.Seen()
+	for name, other := range world.World.Buckets {
+		if other.Stale && !other.OtherGarage {
+			if err := world.ReadLive(ctx, name); err != nil {
+				return err
+			}
+		}
+	}
+	err = world.ReadGrants(ctx, self.Reference(core.KindCluster, self.Cluster))
+	s.ownership.World = world.World
+	return err
+}
+
+// addByID adds a bucket unless Garage itself says that there is none. A listing that lacks it proves nothing.
+func addByID(ctx context.Context, world *inventory.Observer, g *cache.Cache, id string, maxAge time.Duration) error {
+	have, err := g.Bucket(ctx, id)
+	if have == nil {
+		return err
+	}
+	if maxAge == cache.Forever {
+		// This finds the bucket without a search, as nearly every pass does.
+		if found, _, _ := g.Lookup(ctx, sets.New(id), nil); len(found) > 0 {
+			return world.AddStored(ctx, mark.Stored(found[0]))
+		}
+	}
+	isIt := func(listed *garage.ListedBucket) bool { return listed.ID == id }
+	found, truncated, err := g.Buckets(ctx, maxAge, isIt)
+	if err == nil && len(found) == 0 && !truncated {
+		found, _, err = g.Buckets(ctx, 0, isIt)
+	}
+	switch {
+	case err != nil:
+		return err
+	case len(found) == 0:
+		return world.AddStored(ctx, access.StoredBucket{ID: id, Aliases: have.GlobalAliases, Unlisted: true})
+	}
+	return world.AddStored(ctx, mark.Stored(found[0]))
+}
+
+// addMadeEarlier adds the buckets that an earlier attempt or object may have made, and the one that has the alias.
+func (o *observer) addMadeEarlier(ctx context.Context, world *inventory.Observer, g *cache.Cache, state access.BucketState, alias string) error {
+	ownMark, reserved := string(access.NewMark(state.Name, "")), access.ReservationAlias(state.Name, state.UID)
+	isMarked := func(listed *garage.ListedBucket) bool {
+		return slices.ContainsFunc(listed.LocalAliases, func(a garage.LocalAlias) bool { return strings.HasPrefix(a.Alias, ownMark) })
+	}
+	couldBeHalfMade := func(listed *garage.ListedBucket) bool {
+		return state.Interrupted != nil && len(listed.LocalAliases) == 0 && state.Interrupted.CouldHaveMade(mark.Stored(listed))
+	}
+	found, _, err := g.Buckets(ctx, cache.Forever, func(listed *garage.ListedBucket) bool {
+		named := slices.Contains(listed.GlobalAliases, alias) || slices.Contains(listed.GlobalAliases, reserved)
+		return named || isMarked(listed) || couldBeHalfMade(listed)
+	})
+	if err != nil {
+		return err
+	}
+
+	anyUnused := false
+	for _, listed := range found {
+		if !isMarked(listed) {
+			g.InvalidateBucket(listed.ID)
+		}
+		have, err := g.Bucket(ctx, listed.ID)
+		if err != nil {
+			return err
+		}
+		if have == nil {
+			continue
+		}
+		stored := mark.Stored(listed)
+		stored.Aliases = have.GlobalAliases
+		stored.Unused = couldBeHalfMade(listed) && len(have.Keys) == 0 && have.Objects+have.UnfinishedMultipartUploads == 0
+		anyUnused = anyUnused || stored.Unused
+		if slices.Contains(have.GlobalAliases, alias) {
+			world.World.Aliases[alias] = have.ID
+		}
+		if err := world.AddStored(ctx, stored); err != nil {
+			return err
+		}
+	}
+	if !anyUnused {
+		return nil
+	}
+	return o.resolveInterrupted(ctx, world, g, state.Interrupted.Alias)
+}
+
+// resolveInterrupted resolves the alias of every interrupted create, since one can lead to a bucket that does not list it.
+func (o *observer) resolveInterrupted(ctx context.Context, world *inventory.Observer, g *cache.Cache, own string) error {
+	aliases := sets.New(own)
+	for _, other := range o.Buckets.Select(func(e *view.Entry[inventory.Bucket]) bool { return e.Facts.InterruptedAlias != "" }) {
+		same, err := world.SameGarage(ctx, other.Facts.Cluster)
+		if err != nil {
+			return err
+		}
+		if same {
+			aliases.Insert(other.Facts.InterruptedAlias)
+		}
+	}
+	for alias := range aliases {
+		id, err := g.ResolveAlias(ctx, alias)
+		if err != nil {
+			return err
+		}
+		world.World.Aliases[alias] = id
+	}
+	return nil
+}

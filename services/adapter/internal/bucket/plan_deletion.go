@@ -1,0 +1,72 @@
+package bucket
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
+)
+
+// planDeletion returns the next steps for an object that is being deleted. With no steps and no error, it may go.
+// No step deletes an object from a bucket.
+func planDeletion(s snapshot, past done, now time.Time) ([]step, error) {
+	b := s.bucket
+	deleted, triedDeleting := reconcile.Find[deleteBucket](past, nil)
+	if took[leaveBucket](past) || triedDeleting && deleted.Refusal == nil {
+		return nil, nil
+	}
+	if s.unreachable != nil || s.abandoned != "" {
+		return planDeletionOffline(s)
+	}
+
+	state, why := s.ownership, ""
+	// Garage's count lags, so Garage checks too.
+	full := triedDeleting || s.have != nil && s.have.Objects > 0
+	if full && s.namespaceEnding && !state.Retain { // Its keys are going too, so nobody is left to empty it.
+		state.Retain, why = true, "it holds objects and its namespace is being deleted"
+	}
+	switch next := state.Plan(); {
+	case next.Refusal != nil && b.Status.BucketID != "":
+		return []step{leaveBucket{next.Refusal.Cause}}, nil
+	case next.Refusal != nil || next.BucketID == "":
+		return nil, nil
+	case next.Verb == access.Delete && full:
+		waited := now.Sub(b.DeletionTimestamp.Time)
+		return nil, notEmpty(b).After(min(time.Second+waited/2, 5*time.Minute))
+	case next.Verb == access.Delete:
+		return []step{deleteBucket{}}, nil
+	case next.Verb != "":
+		return planOwnership(s, past, next)
+	}
+	return append(reservedRightsSteps(s), leaveBucket{why}), nil
+}
+
+// planDeletionOffline lets a retained object go at once, since Retain is the way out when Garage is down.
+func planDeletionOffline(s snapshot) ([]step, error) {
+	switch {
+	case !s.ownership.Retain && s.abandoned == "":
+		return nil, s.unreachable
+	case !s.ownership.Retain:
+		return []step{leaveBucket{s.abandoned}}, nil
+	case s.bucket.Spec.BucketID != "" && s.abandoned == "":
+		const why = "it is retained, but Garage could not be reached to mark it, " +
+			"so any namespace with the scope Cluster can now reach it"
+		return []step{leaveBucket{why}}, nil
+	}
+	return []step{leaveBucket{}}, nil
+}
+
+func notEmpty(b *v1beta1.GarageBucket) *fault.Fault {
+	return fault.Waiting(reason.BucketNotEmpty, nameAndID(b)+" still holds objects",
+		"empty it, or set spec.deletionPolicy to Retain")
+}
+
+func nameAndID(b *v1beta1.GarageBucket) string {
+	name := cmp.Or(b.Status.GlobalAlias, b.GlobalAlias())
+	return fmt.Sprintf("bucket %.63q (%s)", name, cmp.Or(b.Status.BucketID, "if it was created"))
+}

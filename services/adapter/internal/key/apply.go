@@ -1,0 +1,174 @@
+package key
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/uuid"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+)
+
+func (h *handler) apply(ctx context.Context, live *liveKey, s snapshot, next step) error {
+	switch next := next.(type) {
+	case addFinalizer:
+		return live.AddFinalizer(ctx, core.FinalizerKey)
+	case takeKey:
+		return h.takeKey(ctx, live, s, next.id)
+	case importKey:
+		return h.importKey(ctx, live, s, next.pair)
+	case generatePair:
+		pair := plan.Pair{ID: "GK" + cache.RandomHex(12), Secret: cache.RandomHex(32)}
+		return h.writeSecret(ctx, live, s, writeSecret{want: plan.Secret(s.key, pair, s.secretContent)})
+	case replaceNonce:
+		return annotate(ctx, live, core.AnnotationKeyReplacementNonce, string(uuid.NewUUID()))
+
+	case writeSecret:
+		return h.writeSecret(ctx, live, s, next)
+	case deleteFormerSecret:
+		return h.withSecret(ctx, s.formerSecret, func(secret *liveSecret) error { return secret.Delete(ctx) })
+	case snapshotImport:
+		return h.snapshotImport(ctx, live, pairOf(s.have))
+	case releaseSecret:
+		return h.releaseSecret(ctx, s)
+
+	case updateKey:
+		return h.updateKey(ctx, subjectOf(live, s), next)
+	case changeRights:
+		return h.changeRights(ctx, subjectOf(live, s), next)
+	case inheritRecords:
+		return h.inheritRecords(ctx, subjectOf(live, s), s.rights)
+	case seedRecord:
+		status := s.key.Status
+		given := access.Given{All: status.ClusterWide}.Plus(access.Given{Buckets: status.ManagedBucketGrants})
+		return h.Ledger.Put(ctx, recordOf(s.key, s.key.Cluster(), status.AccessKeyID, given))
+
+	case deleteKey:
+		return h.deleteKey(ctx, live, s)
+	case leaveKey:
+		h.reportLeft(ctx, live, s, next.why)
+		return nil
+	}
+	return fmt.Errorf("there is no way to take a step of type %T", next)
+}
+
+func annotate(ctx context.Context, live *liveKey, name, value string) error {
+	return live.Patch(ctx, func(k *v1beta1.GarageKey) { metav1.SetMetaDataAnnotation(&k.ObjectMeta, name, value) })
+}
+
+func (h *handler) claim(s snapshot, id string) error {
+	k := s.key
+	claim := inventory.Claim{Ref: kube.RefOf(k), UID: k.UID, Cluster: k.Cluster(), ID: id, Adopts: k.Spec.KeyID}
+	return h.Claim(core.KindKey, claim, func(other kube.Ref) bool { return slices.Contains(s.sources.claimants, other) })
+}
+
+func (h *handler) takeKey(ctx context.Context, live *liveKey, s snapshot, id string) error {
+	if err := h.claim(s, id); err != nil {
+		return err
+	}
+	h.reportTaken(ctx, live, "KeyAdopted", id)
+	return nil
+}
+
+// importKey keeps its claim only if Garage then has this very pair, since a claim says that the key is the object's.
+func (h *handler) importKey(ctx context.Context, live *liveKey, s snapshot, pair plan.Pair) error {
+	if err := h.claim(s, pair.ID); err != nil {
+		return err
+	}
+	action := "KeyCreated"
+	have, err := s.conn.Garage.ImportKey(ctx, pair.ID, pair.Secret, plan.KeyName(s.key))
+	if errors.Is(err, garage.ErrKeyIDSpent) { // The id exists, or once did.
+		action = "KeyAdopted"
+		have, err = s.conn.Garage.Key(ctx, pair.ID)
+	}
+	if err == nil && have != nil && pairOf(have) == pair {
+		h.reportTaken(ctx, live, action, pair.ID)
+		return nil
+	}
+
+	h.Release(core.KindKey, live.Ref())
+	switch {
+	case errors.Is(err, garage.ErrInvalid): // Garage's own words may repeat what it was sent.
+		return fault.Terminal(reason.GarageRefused, "ImportKey: Garage refused the pair in spec.importKey",
+			"Garage 2.2 wants an ID of GK and 24 hex digits, and a secret of 64 hex digits")
+	case err != nil:
+		return err
+	case have == nil:
+		return fault.Terminal(reason.KeyIDSpent, "a key of that ID was deleted from Garage, which never takes an ID again",
+			"make a new GarageKey with another pair")
+	}
+	return errOtherSecret
+}
+
+func (h *handler) reportTaken(ctx context.Context, live *liveKey, action, id string) {
+	h.Record(ctx, live, service.Activity{Action: action, Cause: service.CauseDeclared, Message: "took key " + id, After: id})
+	lost := live.Object.Status.AccessKeyID
+	if lost == "" || lost == id {
+		return
+	}
+	message := fmt.Sprintf("key %s was deleted from Garage, and %s takes its place; restart whatever read the Secret", lost, id)
+	h.Env.Warn(ctx, live, reason.KeyReplaced, message)
+	h.Record(ctx, live, service.Activity{
+		Action: reason.KeyReplaced, Cause: service.CauseDrift, Message: message, Before: lost, After: id,
+	})
+}
+
+func (h *handler) updateKey(ctx context.Context, about subject, update updateKey) error {
+	if _, err := about.garage.UpdateKey(ctx, about.key, update.Update); err != nil {
+		return err
+	}
+	h.Record(ctx, about, service.Activity{
+		Action: plan.SettingsChanged, Cause: update.cause, Message: "changed key " + about.key.AccessKeyID,
+		Before: update.Before, After: update.After,
+	})
+	if update.Update.Name != "" {
+		h.refreshBuckets(ctx, about)
+	}
+	return nil
+}
+
+// refreshBuckets has the key's buckets read again, since their statuses name it.
+func (h *handler) refreshBuckets(ctx context.Context, about subject) {
+	for _, bucket := range about.key.Buckets {
+		about.garage.InvalidateBucket(bucket.ID)
+		h.EnqueueHolders(ctx, bucket.ID)
+	}
+}
+
+func (h *handler) deleteKey(ctx context.Context, live *liveKey, s snapshot) error {
+	id := s.have.AccessKeyID
+	if err := s.conn.Garage.DeleteKey(ctx, s.have); err != nil {
+		return err
+	}
+	h.refreshBuckets(ctx, subjectOf(live, s))
+	h.Record(ctx, live, service.Activity{
+		Action: "KeyDeleted", Cause: service.CauseDeleted, Message: "deleted key " + id, Before: id,
+	})
+	h.Release(core.KindKey, live.Ref())
+	return h.Ledger.Drop(ctx, s.key.UID)
+}
+
+func (h *handler) reportLeft(ctx context.Context, live *liveKey, s snapshot, why string) {
+	what := "key " + cmp.Or(s.key.Status.AccessKeyID, plan.KeyName(s.key)+", if it was created,")
+	if why != "" {
+		h.ReportLeft(ctx, live, what, why)
+		return
+	}
+	h.Record(ctx, live, service.Activity{
+		Action: "KeyRetained", Cause: service.CauseDeleted, Message: what + " stays in Garage, as spec.deletionPolicy asks",
+	})
+}

@@ -1,0 +1,247 @@
+package key
+
+import (
+	"context"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/ledger"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/api/validate"
+	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
+)
+
+// snapshot is what one round of a pass has read.
+type snapshot struct {
+	key *v1beta1.GarageKey
+	// invalid is what is wrong with the spec, and barred why the key may not use its cluster.
+	invalid, barred error
+	// record is the ledger's record of this object, or nil.
+	record *ledger.Record
+
+	// conn is nil if Garage was not asked. unreachable then says why, unless there was no need to ask.
+	// For a deletion, abandoned says instead why there is no use in waiting for Garage.
+	conn        *connection.Connection
+	unreachable error
+	abandoned   string
+
+	// secret is the Secret that the template names, and formerSecret the one that the status names, if that differs.
+	secret, formerSecret *corev1.Secret
+	// secretContent is what the Secret can tell besides the pair.
+	secretContent plan.Connection
+
+	// have is the object's key in Garage. It is nil until the object holds one.
+	have *garage.Key
+	// sources is read only while have is nil, and rights only once it is not.
+	sources pairSources
+	rights  rights
+	// successor is another GarageKey that holds or asks for the key of an object that is being deleted.
+	successor *kube.Ref
+}
+
+// pairSources is what choosing a pair rests on.
+type pairSources struct {
+	rpcSecret string
+	// imported is the pair of spec.importKey, unless importFault says why there is none.
+	imported    plan.Pair
+	importFault error
+	// inGarage holds the candidates that exist, and heldBy the other objects that hold them. Both go by id.
+	inGarage map[string]*garage.Key
+	heldBy   map[string]kube.Ref
+	// claimants holds every other object that claims a candidate, in whichever Garage.
+	claimants []kube.Ref
+}
+
+// observer serves one pass.
+type observer struct {
+	*handler
+	// refreshed says that the pass has already dropped from the cache what it must read afresh.
+	refreshed bool
+}
+
+func (o *observer) observe(ctx context.Context, live *liveKey) (snapshot, error) {
+	k := live.Object
+	s := snapshot{key: k, invalid: fault.Invalid(validate.Key(k))}
+	if err := o.Ledger.Load(ctx); err != nil {
+		return s, err
+	}
+	if record, found := o.Ledger.Get(k.UID); found {
+		s.record = &record
+	}
+	ownIDs := o.ownIDs(s)
+	if len(ownIDs) == 0 {
+		// With a key, the grant is read along with the rights.
+		if err := o.readClusterGrant(ctx, &s); err != nil {
+			return s, err
+		}
+		if s.barred != nil || s.invalid != nil && !live.Deleting() {
+			return s, nil
+		}
+	}
+
+	if err := o.readSecrets(ctx, &s); err != nil {
+		return s, err
+	}
+	if err := o.connect(ctx, &s); err != nil || s.conn == nil {
+		return s, err
+	}
+	if err := o.readOwnKey(ctx, &s, ownIDs); err != nil {
+		return s, err
+	}
+	if s.have != nil {
+		return s, o.observeHeldKey(ctx, &s)
+	}
+	if len(ownIDs) > 0 {
+		if err := o.readClusterGrant(ctx, &s); err != nil {
+			return s, err
+		}
+	}
+	if s.barred != nil {
+		return s, nil
+	}
+	if err := o.readSecretContent(ctx, &s); err != nil {
+		return s, err
+	}
+	return s, o.readSources(ctx, &s)
+}
+
+// ownIDs returns the ids that are on record as this object's, newest first. No tenant can forge any of these records.
+func (o *observer) ownIDs(s snapshot) []string {
+	k := s.key
+	ids := []string{
+		o.Claimed(core.KindKey, kube.RefOf(k), k.UID, k.Spec.KeyID),
+		optional.OrZero(s.record).AccessKeyID,
+		k.Status.AccessKeyID,
+	}
+	return slices.Compact(slices.DeleteFunc(ids, func(id string) bool { return id == "" || mark.IsKey(id) }))
+}
+
+func (o *observer) readClusterGrant(ctx context.Context, s *snapshot) error {
+	toCluster := access.KeyOf(s.key).Reference(core.KindCluster, s.key.Cluster())
+	grants, err := grant.Read(ctx, o.Env.Kube, toCluster)
+	if refusal := grants.Check("spec.clusterRef", toCluster); refusal != nil {
+		s.barred = refusal
+	}
+	return err
+}
+
+func (o *observer) connect(ctx context.Context, s *snapshot) error {
+	var err error
+	if s.key.DeletionTimestamp != nil {
+		s.conn, s.abandoned, err = o.OpenForDeletion(ctx, s.key, s.key.Cluster())
+	} else {
+		s.conn, err = o.Connections.Open(ctx, s.key.Cluster())
+	}
+	if fault.Is(err, reason.ReconcileFailed) {
+		return err
+	}
+	s.unreachable = err
+	return nil
+}
+
+func (o *observer) readSecrets(ctx context.Context, s *snapshot) error {
+	var err error
+	name := s.key.Template().Name
+	s.secret, err = o.readSecret(ctx, s.key.Namespace, name)
+	if former := s.key.Status.SecretRef; err == nil && former != nil && former.Name != name {
+		s.formerSecret, err = o.readSecret(ctx, s.key.Namespace, former.Name)
+	}
+	return err
+}
+
+func (h *handler) readSecret(ctx context.Context, namespace, name string) (*corev1.Secret, error) {
+	live, err := kube.Secret.Get(ctx, h.Env.Kube, kube.Ref{Namespace: namespace, Name: name})
+	if live == nil {
+		return nil, err
+	}
+	return live.Object, nil
+}
+
+func (o *observer) readOwnKey(ctx context.Context, s *snapshot, ids []string) error {
+	refresh := !o.refreshed
+	o.refreshed = true
+	edited := s.key.Status.AccessKeyID != "" && s.key.Status.ObservedGeneration != s.key.Generation
+	for _, id := range ids {
+		if refresh && (edited || len(o.uncertain.of(id)) > 0) {
+			s.conn.Garage.InvalidateKey(id)
+		}
+		have, err := s.conn.Garage.Key(ctx, id)
+		if have != nil || err != nil {
+			s.have = have
+			return err
+		}
+	}
+	if refresh && s.key.Spec.KeyID != "" {
+		s.conn.Garage.InvalidateKey(s.key.Spec.KeyID)
+	}
+	return nil
+}
+
+func (o *observer) observeHeldKey(ctx context.Context, s *snapshot) error {
+	k := s.key
+	state := access.KeyState{
+		Key:      access.KeyOf(k),
+		InStatus: access.Given{All: k.Status.ClusterWide}.Plus(access.Given{Buckets: k.Status.ManagedBucketGrants}),
+	}
+	if s.invalid != nil {
+		state.Standing = access.Invalid
+	}
+	var err error
+	if k.DeletionTimestamp != nil {
+		state.Key, state.Standing = access.Key{Name: state.Key.Name, Cluster: state.Key.Cluster}, access.Orphaned
+		s.successor, err = o.findSuccessor(ctx, s)
+		if err != nil {
+			return err
+		}
+		if s.successor != nil && k.Spec.DeletionPolicy != v1beta1.DeletionRetain {
+			state.Standing = access.HandedOver
+		}
+	}
+	s.rights, err = o.observeRights(ctx, s.conn, s.have, k.UID, state)
+	if err != nil {
+		return err
+	}
+	if s.rights.plan.Answer.Barred != nil {
+		s.barred = s.rights.plan.Answer.Barred
+	}
+	return o.readSecretContent(ctx, s)
+}
+
+// readSecretContent finds the name of the key's one bucket too, if the template asks for it and the key may know it.
+func (o *observer) readSecretContent(ctx context.Context, s *snapshot) error {
+	s.secretContent = plan.Connection{Endpoint: s.conn.S3.Public, Region: s.conn.S3.Region}
+	key := access.KeyOf(s.key)
+	if !*s.key.Template().IncludeBucketName || len(key.Requests) != 1 || key.AllBuckets != nil {
+		return nil
+	}
+	request := key.Requests[0]
+	s.secretContent.Bucket = request.Alias
+	if request.Bucket.Name == "" {
+		return nil
+	}
+	grants, err := grant.Read(ctx, o.Env.Kube, key.References()...)
+	if err != nil || !grants.MayName(key, request.Bucket) {
+		return err
+	}
+	bucket, err := catalog.Bucket.Get(ctx, o.Env.Kube, request.Bucket)
+	if bucket != nil {
+		s.secretContent.Bucket = bucket.Object.GlobalAlias()
+	}
+	if inventory.Unreadable(err) {
+		return nil
+	}
+	return err
+}

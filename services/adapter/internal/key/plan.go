@@ -1,0 +1,178 @@
+package key
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
+)
+
+// errEarly ends a pass without a report, because a bucket that came with the key is about to wake it.
+var errEarly = errors.New("a bucket has not had its first pass")
+
+// planKey returns the next steps for an object that is not being deleted.
+// Revocations come first and alone, so that nothing else that is wrong can hold them up.
+func planKey(s snapshot, past done, _ time.Time) ([]step, error) {
+	refusal := cmp.Or(s.invalid, s.barred)
+	switch {
+	case s.unreachable != nil:
+		return seedSteps(s), s.unreachable
+	case s.have == nil && refusal != nil:
+		return nil, refusal
+	case s.have == nil:
+		return planPair(s, past)
+	}
+
+	cause := causeOf(s.key, past)
+	steps := recordedRightsSteps(s, cause)
+	if len(s.rights.plan.Revocations) > 0 || refusal != nil {
+		return steps, refusal
+	}
+	steps = append(steps, finalizerSteps(s.key)...)
+	if update := plan.Key(s.key, s.have); update != nil {
+		steps = append(steps, updateKey{*update, cause})
+	}
+	secretWrites, secretFault := planSecrets(s, past, cause)
+	steps = slices.Concat(steps, secretWrites, rightsSteps(s, s.rights.plan.Allows, cause))
+
+	switch refused := s.rights.plan.Answer.Refused(); {
+	case secretFault != nil:
+		return steps, secretFault
+	case s.rights.early && s.key.Status.AccessKeyID == "":
+		return steps, errEarly
+	case len(refused) > 0:
+		return steps, refused[0].Refusal
+	}
+	return steps, nil
+}
+
+// recordedRightsSteps returns the revocations or, once there are none, what must be on record before anything is given.
+func recordedRightsSteps(s snapshot, cause string) []step {
+	switch rights := s.rights; {
+	case len(rights.plan.Revocations) > 0:
+		return rightsSteps(s, rights.plan.Revocations, cause)
+	case len(rights.inherited) > 0:
+		return append([]step{inheritRecords{}}, recordSteps(rights.plan)...)
+	default:
+		return recordSteps(rights.plan)
+	}
+}
+
+func recordSteps(p access.KeyPlan) []step {
+	if p.Record == nil {
+		return nil
+	}
+	return []step{changeRights{KeyStep: p.Record}}
+}
+
+// rightsSteps gives each change its cause. It is drift only if it restores what the status shows.
+func rightsSteps(s snapshot, changes []access.KeyStep, cause string) []step {
+	var steps []step
+	for _, change := range changes {
+		var restored v1beta1.EffectivePermission
+		switch change := change.(type) {
+		case access.Revoke:
+			restored = v1beta1.EffectivePermission{BucketID: change.BucketID, Access: change.Keep}
+		case access.Allow:
+			restored = v1beta1.EffectivePermission{BucketID: change.BucketID, Access: change.Want}
+		}
+		next := changeRights{KeyStep: change, cause: service.CauseDeclared}
+		if slices.ContainsFunc(s.key.Status.EffectivePermissions, func(e v1beta1.EffectivePermission) bool {
+			return e.BucketID == restored.BucketID && e.Access == restored.Access
+		}) {
+			next.cause = cause
+		}
+		steps = append(steps, next)
+	}
+	return steps
+}
+
+// seedSteps gives a guest's key from an earlier release its record, even while Garage cannot be asked.
+func seedSteps(s snapshot) []step {
+	status := s.key.Status
+	given := status.ClusterWide || len(status.ManagedBucketGrants) > 0 || optional.OrZero(status.Permissions).CreateBucket
+	if s.record == nil && status.AccessKeyID != "" && given && access.KeyOf(s.key).IsGuest() {
+		return []step{seedRecord{}}
+	}
+	return nil
+}
+
+func finalizerSteps(k *v1beta1.GarageKey) []step {
+	if slices.Contains(k.Finalizers, core.FinalizerKey) {
+		return nil
+	}
+	return []step{addFinalizer{}}
+}
+
+// causeOf says why anything that differs does. A Ready object's spec has not changed, so Garage has.
+func causeOf(k *v1beta1.GarageKey, past done) string {
+	if status.IsReady(k.Status.Conditions, k.Generation) && !took[takeKey](past) && !took[importKey](past) {
+		return service.CauseDrift
+	}
+	return service.CauseDeclared
+}
+
+// planDeletion returns the next steps for an object that is being deleted. With no steps and no error, it may go.
+func planDeletion(s snapshot, past done, _ time.Time) ([]step, error) {
+	retain := s.key.Spec.DeletionPolicy == v1beta1.DeletionRetain
+	switch {
+	case took[deleteKey](past) || took[leaveKey](past):
+		return nil, nil
+	case s.unreachable != nil && !retain:
+		return seedSteps(s), s.unreachable
+	case s.unreachable != nil || s.abandoned != "" && retain: // The ledger sees to its rights once Garage is back.
+		return slices.Concat(seedSteps(s), releaseSteps(s), []step{leaveKey{}}), nil
+	case s.abandoned != "":
+		return append(seedSteps(s), leaveKey{s.abandoned}), nil
+	case s.have == nil:
+		return planUnrecordedDeletion(s, past, retain), nil
+	case !retain && s.successor == nil:
+		return []step{deleteKey{}}, nil
+	}
+
+	if steps := recordedRightsSteps(s, service.CauseDeleted); len(steps) > 0 {
+		return steps, nil
+	}
+	if !retain {
+		return []step{leaveKey{fmt.Sprintf("GarageKey %s asks for it", s.successor)}}, nil
+	}
+	// Deletion in the foreground takes the Secret first.
+	if s.secret == nil && s.key.Status.SecretRef != nil && !took[writeSecret](past) {
+		want := plan.Secret(s.key, pairOf(s.have), s.secretContent)
+		return []step{writeSecret{want: want, found: "absent", cause: service.CauseDeleted}}, nil
+	}
+	return append(releaseSteps(s), leaveKey{}), nil
+}
+
+// planUnrecordedDeletion finds the key of a pass that was cut short, by the pair in the object's own Secret.
+// A tenant can put any pair there, so this needs the same permission as making a key.
+func planUnrecordedDeletion(s snapshot, past done, retain bool) []step {
+	pair := storedPair(s)
+	have := s.sources.inGarage[pair.ID]
+	_, held := s.sources.heldBy[pair.ID]
+	isOwn := s.barred == nil && ownsSecret(s) && have != nil && pairOf(have) == pair && !held && !mark.IsKey(pair.ID)
+	if isOwn && !took[takeKey](past) {
+		return []step{takeKey{pair.ID}}
+	}
+	if retain {
+		return append(releaseSteps(s), leaveKey{})
+	}
+	return nil
+}
+
+func releaseSteps(s snapshot) []step {
+	if ownsSecret(s) {
+		return []step{releaseSecret{}}
+	}
+	return nil
+}
