@@ -129,7 +129,8 @@ func TestARestoredSecretGivesARandomKeyBack(t *testing.T) {
 	assert.Equal(t, keyID, n.keyID("app"))
 }
 
-func TestAKeyThatAnUnreachableClusterAlsoHoldsLosesItsRightsElsewhere(t *testing.T) {
+// A tenant can make such a claim for any id, so it must not keep a key alive.
+func TestAKeyIsDeletedThoughAnUnreachableClusterClaimsItsID(t *testing.T) {
 	t.Parallel()
 	n, elsewhere := newTenant(t), newTenant(t)
 	guest := n.neighbour()
@@ -146,5 +147,6 @@ func TestAKeyThatAnUnreachableClusterAlsoHoldsLosesItsRightsElsewhere(t *testing
 
 	guest.Remove(catalog.Key.Type, "app")
 	assert.Equal(t, noRights, n.garage.Bucket(t, n.bucketID("photos")).RightsOf(keyID))
-	guest.expectActivity(catalog.Key.Type, "app", "LeftInGarage", "Deleted")
+	guest.expectActivity(catalog.Key.Type, "app", "KeyDeleted", "Deleted")
+	assert.Empty(t, n.garage.Keys(t))
 }

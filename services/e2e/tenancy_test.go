@@ -54,12 +54,11 @@ func TestAnotherNamespacesBucketNeedsAGrantHoweverItIsNamed(t *testing.T) {
 		"by-ref":   fmt.Sprintf("bucketPermissions: [{bucketRef: {name: photos, namespace: %s}, read: true}]", n.Name),
 		"by-id":    fmt.Sprintf("bucketPermissions: [{bucketId: %q, read: true}]", id),
 		"by-alias": "bucketPermissions: [{globalAlias: photos, read: true}]",
-		"all":      "allBuckets: {read: true}",
 	}
 	expectAll := func(want rig.Rights) {
 		t.Helper()
 		for name := range keys {
-			if want == noRights && name != "all" {
+			if want == noRights {
 				rig.Because(guest.Space, catalog.Key, name, "ReferenceNotPermitted")
 			} else {
 				guest.keyID(name)
@@ -71,10 +70,13 @@ func TestAnotherNamespacesBucketNeedsAGrantHoweverItIsNamed(t *testing.T) {
 	for name, spec := range keys {
 		guest.key(name, "%s", spec)
 	}
+	guest.key("all", "allBuckets: {read: true}")
+	rig.Because(guest.Space, catalog.Key, "all", "BucketScopeDenied")
 	expectAll(noRights)
 	assert.Zero(t, n.proxy.Count("AllowBucketKey"))
 	n.Apply(`{kind: GarageReferenceGrant, metadata: {name: share}, spec: {from: [{kind: GarageKey, namespace: %s}], to: [{kind: GarageBucket, name: photos}]}}`, guest.Name)
 	expectAll(readOnly)
+	assert.Equal(t, noRights, n.garage.Bucket(t, id).RightsOf(rig.Get(guest.Space, catalog.Key, "all").Status.AccessKeyID))
 	rig.Await(n.Space, catalog.Grant, "share", func(c *assert.CollectT, g *v1beta1.GarageReferenceGrant) { assert.Len(c, g.Status.InUseBy, len(keys)) })
 
 	// A key that is stuck on a fault of its own making loses its access all the same.
@@ -107,8 +109,7 @@ func TestBucketOffersRightsToAnotherNamespacesKeyOnlyWithAGrant(t *testing.T) {
 	guest.keyID("app")
 }
 
-// No grant could take the rights back once the object has gone.
-func TestARetainedKeyWaitsForGarageToLoseAnotherNamespacesBucket(t *testing.T) {
+func TestAKeyThatIsRetainedWhileGarageIsDownLosesAnotherNamespacesBucketLater(t *testing.T) {
 	t.Parallel()
 	n := newTenant(t)
 	guest := n.neighbour()
@@ -124,14 +125,11 @@ func TestARetainedKeyWaitsForGarageToLoseAnotherNamespacesBucket(t *testing.T) {
 	n.bucket("notices", "")
 	rig.Because(n.Space, catalog.Bucket, "notices", "ClusterNotReady")
 	guest.Remove(catalog.Key.Type, "idle")
-	guest.Delete(catalog.Key.Type, "app")
-	rig.Await(guest.Space, catalog.Key, "app", func(c *assert.CollectT, k *v1beta1.GarageKey) {
-		assert.Contains(c, fmt.Sprint(k.Status.Conditions), "rights on GarageBucket "+n.Name+"/photos must go first")
-	})
+	guest.Remove(catalog.Key.Type, "app")
+	require.Equal(t, readOnly, n.garage.Bucket(t, id).RightsOf(keyID))
 
 	n.proxy.Inject(nil)
-	guest.Gone(catalog.Key.Type, "app")
-	assert.Equal(t, noRights, n.garage.Bucket(t, id).RightsOf(keyID))
+	n.expectRights(id, keyID, noRights)
 	assert.Equal(t, keyID, n.garage.Key(t, keyID).AccessKeyID)
 }
 

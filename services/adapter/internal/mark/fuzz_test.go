@@ -18,20 +18,19 @@ func FuzzMark(f *testing.F) {
 	f.Add("a", "b", "b", "a", KeyIDs[1])
 	f.Fuzz(func(t *testing.T, namespace, name, otherNamespace, otherName, keyID string) {
 		own, other := kube.Ref{Namespace: namespace, Name: name}, kube.Ref{Namespace: otherNamespace, Name: otherName}
-		alias := OwnerOf(own).New()
+		alias := string(New(own))
 		require.Regexp(t, `^[a-z0-9][a-z0-9-]{1,61}[a-z0-9]$`, alias, "Garage must accept it as a bucket name")
 
 		bucket := &garage.ListedBucket{LocalAliases: []garage.LocalAlias{{AccessKeyID: KeyIDs[0], Alias: alias}}}
-		require.True(t, Marked(bucket))
-		require.True(t, OwnerOf(own).Owns(bucket))
-		require.Equal(t, own == other, OwnerOf(other).Owns(bucket))
-		require.Equal(t, namespace == otherNamespace, InNamespace(bucket, otherNamespace))
-		require.Equal(t, namespace == otherNamespace && own != other, len(OfOthersInNamespace(bucket, other)) == 1)
+		require.Len(t, On(bucket), 1)
+		require.True(t, Stored(bucket).MarkedBy(own))
+		require.Equal(t, own == other, Stored(bucket).MarkedBy(other))
+		require.Equal(t, namespace == otherNamespace, Stored(bucket).MarkedFrom(otherNamespace))
 
 		bucket.LocalAliases[0].AccessKeyID = keyID
 		reserved := slices.Contains(KeyIDs, keyID)
-		require.Equal(t, reserved, Marked(bucket))
-		require.Equal(t, reserved, OwnerOf(own).Owns(bucket))
-		require.Equal(t, reserved, InNamespace(bucket, namespace))
+		require.Equal(t, reserved, len(On(bucket)) > 0)
+		require.Equal(t, reserved, Stored(bucket).MarkedBy(own))
+		require.Equal(t, reserved, Stored(bucket).MarkedFrom(namespace))
 	})
 }

@@ -27,13 +27,13 @@ func TestEveryFieldTakesEffectOrIsCalledOut(t *testing.T) {
 		CalledOut: []string{"spec.clusterRef.kubeConfigSecretRef"},
 		ReadBy: map[string][]string{
 			"spec.clusterRef": {
-				"adapter/internal/bucket:converge", "api/garage/v1beta1:Cluster", "api/garage/core:From",
+				"internal/model/access:BucketOf", "api/garage/v1beta1:Cluster", "api/garage/core:From",
 			},
-			"spec.bucketId":              {"adapter/internal/bucket:locate"},
-			"spec.deletionPolicy":        {"adapter/internal/bucket:finalize"},
-			"spec.localAliases":          {"adapter/internal/bucket:readKeys"},
-			"spec.keyPermissions":        {"adapter/internal/inventory:BucketFacts", "adapter/internal/plan:Union"},
-			"spec.keyPermissions.keyRef": {"adapter/internal/inventory:BucketFacts", "api/garage/v1beta1:From"},
+			"spec.bucketId":              {"internal/model/access:BucketOf"},
+			"spec.deletionPolicy":        {"adapter/internal/bucket:observe"},
+			"spec.localAliases":          {"adapter/internal/bucket:readAliasKeys"},
+			"spec.keyPermissions":        {"internal/model/access:BucketOf", "internal/model/access:Union"},
+			"spec.keyPermissions.keyRef": {"internal/model/access:BucketOf", "api/garage/v1beta1:From"},
 		},
 	}.Check(t)
 
@@ -51,19 +51,19 @@ func TestEveryFieldTakesEffectOrIsCalledOut(t *testing.T) {
 		CalledOut: []string{"spec.clusterRef.kubeConfigSecretRef"},
 		ReadBy: map[string][]string{
 			"spec.clusterRef": {
-				"adapter/internal/key:converge", "api/garage/v1beta1:Cluster", "api/garage/core:From",
+				"internal/model/access:KeyOf", "api/garage/v1beta1:Cluster", "api/garage/core:From",
 			},
-			"spec.deletionPolicy":                {"adapter/internal/key:finalize"},
-			"spec.keyId":                         {"adapter/internal/key:obtain"},
-			"spec.importKey":                     {"adapter/internal/key:importedPair"},
-			"spec.importKey.accessKeyIdKey":      {"adapter/internal/key:importedPair", "api/garage/v1beta1:DataKeys"},
-			"spec.importKey.secretAccessKeyKey":  {"adapter/internal/key:importedPair", "api/garage/v1beta1:DataKeys"},
-			"spec.allBuckets":                    {"adapter/internal/key:want", "adapter/internal/plan:Union"},
-			"spec.bucketPermissions":             {"adapter/internal/key:want", "adapter/internal/plan:Union"},
-			"spec.bucketPermissions.bucketId":    {"adapter/internal/key:want", "adapter/internal/key:resolve"},
-			"spec.bucketPermissions.globalAlias": {"adapter/internal/key:want", "adapter/internal/key:resolve"},
+			"spec.deletionPolicy":                {"adapter/internal/key:planDeletion"},
+			"spec.keyId":                         {"adapter/internal/key:planPair"},
+			"spec.importKey":                     {"adapter/internal/key:readImportedPair"},
+			"spec.importKey.accessKeyIdKey":      {"adapter/internal/key:readImportedPair", "api/garage/v1beta1:DataKeys"},
+			"spec.importKey.secretAccessKeyKey":  {"adapter/internal/key:readImportedPair", "api/garage/v1beta1:DataKeys"},
+			"spec.allBuckets":                    {"internal/model/access:KeyOf", "internal/model/access:Union"},
+			"spec.bucketPermissions":             {"internal/model/access:KeyOf", "internal/model/access:Union"},
+			"spec.bucketPermissions.bucketId":    {"internal/model/access:KeyOf"},
+			"spec.bucketPermissions.globalAlias": {"internal/model/access:KeyOf"},
 			"spec.bucketPermissions.bucketRef": {
-				"adapter/internal/key:want", "adapter/internal/key:resolve", "api/garage/v1beta1:From",
+				"internal/model/access:KeyOf", "api/garage/v1beta1:From",
 			},
 		},
 	}.Check(t)

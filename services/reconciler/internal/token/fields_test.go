@@ -14,7 +14,7 @@ func TestEveryFieldTakesEffectOrIsCalledOut(t *testing.T) {
 	fieldtest.Kind[v1beta1.GarageAdminToken]{
 		Bases: []*v1beta1.GarageAdminToken{{}},
 		Outcome: func(token *v1beta1.GarageAdminToken) any {
-			_, awaitedCluster := plan(snapshot{token: token}, time.Time{})
+			_, awaitedCluster := plan(snapshot{token: token}, nil, time.Time{})
 			return []any{awaitedCluster, render(snapshot{token: token, cluster: &v1beta2.GarageCluster{}}, []byte("t"))}
 		},
 		Faults: validate.AdminToken, Warnings: validate.AdminTokenWarnings,
