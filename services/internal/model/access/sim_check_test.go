@@ -151,11 +151,25 @@ func (s *simulation) checkSettledBucket(object *bucketObject) {
 		if object.Spec.BucketID == "" && len(held.markedFor) == 0 {
 			s.violate("%s leaves its bucket %s without a mark", object.name(), held.id)
 		}
+		if rival := s.rivalOf(object, held); rival != nil && s.hasTitle(object, held) && len(held.markedFor) == 0 {
+			s.violate("%s does not shut out the claim of %s on bucket %s", object.name(), rival.name(), held.id)
+		}
 	case object.Spec.BucketID == "" && s.bucketWithAlias(object.Spec.GlobalAlias) == nil && !s.isRetainedFor(object):
 		s.violate("%s gets no bucket", object.name())
 	case wanted != nil && s.hasTitle(object, wanted) && slices.Equal(s.holders(wanted), []*bucketObject{nil}):
 		s.violate("%s does not get to adopt bucket %s", object.name(), wanted.id)
 	}
+}
+
+// rivalOf returns another object on the real cluster whose status has the bucket's id, or nil.
+func (s *simulation) rivalOf(object *bucketObject, bucket *garageBucket) *bucketObject {
+	for _, name := range bucketNames {
+		other := s.bucketObjects[name]
+		if other != nil && other != object && !other.isFake() && other.Status.BucketID == bucket.id {
+			return other
+		}
+	}
+	return nil
 }
 
 // isRetainedFor says whether an earlier object of the same name left a bucket, which another object now holds.
