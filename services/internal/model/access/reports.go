@@ -80,17 +80,6 @@ func hasReason(conditions []metav1.Condition, why string) bool {
 	return slices.ContainsFunc(conditions, func(c metav1.Condition) bool { return c.Reason == why })
 }
 
-// References returns the objects that the key's spec names.
-func (k Key) References() []Reference {
-	references := []Reference{k.Reference(core.KindCluster, k.Cluster)}
-	for _, request := range k.Requests {
-		if request.Bucket != (Name{}) {
-			references = append(references, k.Reference(core.KindBucket, request.Bucket))
-		}
-	}
-	return references
-}
-
 // References returns the objects that the bucket's spec names.
 func (b Bucket) References() []Reference {
 	references := []Reference{b.Reference(core.KindCluster, b.Cluster)}
