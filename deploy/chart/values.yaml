@@ -11,6 +11,9 @@ imagePullSecrets: []
 
 # The namespaces to serve, which must exist. Empty means all.
 watchNamespaces: []
+# While garage-operator holds its Lease in one of these namespaces, Pitcrew changes nothing.
+# List none that a tenant may edit.
+garageOperatorNamespaces: [garage-operator-system]
 clusterDomain: cluster.local
 # The image of a GarageCluster that names none.
 garageImage: ""

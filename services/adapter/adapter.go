@@ -4,18 +4,17 @@ package adapter
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/pflag"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/bucket"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/cluster"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/drift"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/handle"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/key"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/install/takeover"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
@@ -25,16 +24,18 @@ import (
 // Service is the adapter.
 var Service = service.Definition{
 	Name: "adapter", Summary: "Keep Garage equal to the specs of buckets, keys and nodes",
-	Gates: []service.NewGate{takeover.Gate, replica.Gate},
+	Gates: []service.NewGate{replica.Gate},
 	New:   func() service.Service { return new(adapter) },
 }
 
 type adapter struct {
-	clusterDomain string
-	driftInterval time.Duration
+	operatorNamespaces takeover.Namespaces
+	clusterDomain      string
+	driftInterval      time.Duration
 }
 
 func (a *adapter) Flags(flags *pflag.FlagSet) {
+	a.operatorNamespaces.Flags(flags)
 	flags.StringVar(&a.clusterDomain, "cluster-domain", "cluster.local", "DNS suffix of the cluster's Services")
 	flags.DurationVar(&a.driftInterval, "drift-interval", 8*time.Second,
 		"how often to ask each Garage whether someone else has changed it")
@@ -44,18 +45,19 @@ func (a *adapter) Validate() error {
 	if a.driftInterval < 100*time.Millisecond {
 		return fmt.Errorf("--drift-interval is %s; use at least 100ms", a.driftInterval)
 	}
-	return service.CheckClusterDomain(a.clusterDomain)
+	return errors.Join(service.CheckClusterDomain(a.clusterDomain), a.operatorNamespaces.Validate())
 }
 
 func (a *adapter) Run(ctx context.Context, env *service.Env) error {
+	env.Require(a.operatorNamespaces.Gate(env))
 	v := env.NewView(catalog.StreamOf)
 	connections := connection.NewRegistry(env.Kube, a.clusterDomain)
 	defer connections.HTTP.CloseIdleConnections()
 	changes := connections.Follow(v)
 	inv := inventory.New(env, v, connections, changes)
 	loops := append(cluster.Loops(env, v, connections),
-		bucket.Loop(inv),
-		key.Loop(inv),
+		bucketLoop(inv, changes),
+		keyLoop(inv, changes),
 		drift.Loop(inv, changes, a.driftInterval),
 		handle.Loop(env, connections, changes),
 	)

@@ -4,6 +4,7 @@ package reconciler
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode"
@@ -24,17 +25,19 @@ import (
 // Service is the reconciler.
 var Service = service.Definition{
 	Name: "reconciler", Summary: "Make the Kubernetes objects of clusters, nodes and tokens",
-	Gates: []service.NewGate{takeover.Gate, replica.Gate},
+	Gates: []service.NewGate{replica.Gate},
 	New:   func() service.Service { return new(reconciler) },
 }
 
 type reconciler struct {
-	clusterDomain string
-	garageImage   string
-	kubelet       bool
+	operatorNamespaces takeover.Namespaces
+	clusterDomain      string
+	garageImage        string
+	kubelet            bool
 }
 
 func (r *reconciler) Flags(flags *pflag.FlagSet) {
+	r.operatorNamespaces.Flags(flags)
 	flags.StringVar(&r.clusterDomain, "cluster-domain", "cluster.local", "DNS suffix of the cluster's Services")
 	flags.StringVar(&r.garageImage, "garage-image", "",
 		"Garage image of clusters that name none; by default dxflrs/garage:v2.3.0")
@@ -46,10 +49,11 @@ func (r *reconciler) Validate() error {
 	if strings.ContainsFunc(r.garageImage, unicode.IsSpace) {
 		return fmt.Errorf("--garage-image is %q; write it like dxflrs/garage:v2.3.0", r.garageImage)
 	}
-	return service.CheckClusterDomain(r.clusterDomain)
+	return errors.Join(service.CheckClusterDomain(r.clusterDomain), r.operatorNamespaces.Validate())
 }
 
 func (r *reconciler) Run(ctx context.Context, env *service.Env) error {
+	env.Require(r.operatorNamespaces.Gate(env))
 	v := env.NewView(catalog.StreamOf)
 	loops := []work.Loop{
 		handle.Loop(env, v),

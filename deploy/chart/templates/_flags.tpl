@@ -29,6 +29,9 @@ args:
   - --replica=$(POD_NAME)
   {{- end }}
 
+  {{- if and (has $name (list "reconciler" "adapter")) (hasKey $values "garageOperatorNamespaces") }}
+  - --garage-operator-namespaces={{ join "," $values.garageOperatorNamespaces }}
+  {{- end }}
   {{- if eq $name "watcher" }}
   - --stream-size={{ $values.nats.streamSize }}
   - --stream-replicas={{ ternary $external.streamReplicas $values.nats.servers (ne $external.url "") }}

@@ -17,7 +17,11 @@ func takeoverCommand() *cobra.Command {
 	cmd.Flags().BoolVar(&options.Apply, "apply", false, "make the changes")
 	cmd.Flags().BoolVar(&options.AcceptLostAccess, "accept-lost-access", false,
 		"go on although declarations that the default bucket scope does not allow will stop working")
+	options.OperatorNamespaces.Flags(cmd.Flags())
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if err := options.OperatorNamespaces.Validate(); err != nil {
+			return err
+		}
 		client, err := connect()
 		if err != nil {
 			return err

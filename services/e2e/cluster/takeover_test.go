@@ -49,9 +49,10 @@ func takeOver(t *testing.T, file string) {
 	operator.Apply(`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: %s}, spec: {holderIdentity: old, leaseDurationSeconds: 600, renewTime: %q}}`,
 		takeover.LeaseName, time.Now().UTC().Format(metav1.RFC3339Micro))
 	defer operator.kubectl("delete", "lease", takeover.LeaseName, "--ignore-not-found")
+	trusted := "--garage-operator-namespaces=" + operator.Name
 	for _, service := range []string{"reconciler", "adapter"} {
 		world.Stop(t, service)
-		world.Launch(t, service)
+		world.Launch(t, service, trusted)
 		rig.Eventually(t, func(c *assert.CollectT) {
 			response, err := http.Get(world.HealthURL(service) + "/readyz")
 			require.NoError(c, err)
@@ -72,7 +73,7 @@ func takeOver(t *testing.T, file string) {
 		rules: [{apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [persistentvolumeclaims]}]}]}`, s.Name), "create", "-f", "-").OK(t)
 
 	s.step("beside a running garage-operator")
-	refused := world.Pitcrew(t, "", "takeover", "--apply")
+	refused := world.Pitcrew(t, "", "takeover", "--apply", trusted)
 	assert.NotZero(t, refused.Code)
 	assert.Contains(t, refused.Stdout, "garage-operator is running (old holds Lease")
 	assert.Empty(t, rig.Get(s.Space, catalog.Cluster, "garage").Status.Conditions, "Pitcrew has not touched it")

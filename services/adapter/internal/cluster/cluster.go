@@ -43,10 +43,6 @@ type handler struct {
 	queue       *work.Queue
 	connections *connection.Registry
 
-	// writing is held from reading a layout to applying its successor. Several clusters can share one layout, and
-	// two nodes that each apply the same version end up with different layouts under one number.
-	writing sync.Mutex
-
 	mu       sync.Mutex
 	memories map[kube.Ref]*memory
 }

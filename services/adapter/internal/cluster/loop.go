@@ -62,7 +62,13 @@ func Loops(env *service.Env, v *view.View, connections *connection.Registry) []w
 			farewells.Add(ctx, c.Ref)
 		}
 	})
-	return []work.Loop{{Queue: h.queue, Workers: 8, Handle: h.skeleton().Handle}, {Queue: farewells, Workers: 32, Handle: h.seeOff}}
+	clusterOfPod := func(pod kube.Ref) work.Share {
+		return work.Share{Pool: pod.Namespace + "/" + optional.OrZero(pods.Get(pod)).Facts.Cluster, Owner: pod.Namespace}
+	}
+	return []work.Loop{
+		connection.ClusterLoop(h.queue, h.skeleton().Handle),
+		{Queue: farewells, Workers: 32, Shares: work.Shares{Of: clusterOfPod, PerOwner: 64}, Handle: h.seeOff},
+	}
 }
 
 func wakeCluster[F any](queue *work.Queue, clusterOf func(F) string, table *view.Table[F]) {

@@ -57,9 +57,12 @@ func (p *pass) operation(annotation, value string) operation {
 		return operation{kind: "Scrub:" + value, invalid: oneOf(value, scrubCommands...), run: func(ctx context.Context) error { return lead.Scrub(ctx, all, value) }}
 	case core.AnnotationRevertLayout:
 		return operation{kind: "RevertLayout", destructive: true, invalid: oneOf(value, "true"), run: func(ctx context.Context) error {
-			p.writing.Lock()
-			defer p.writing.Unlock()
-			_, err := lead.RevertLayout(ctx)
+			unlock, err := p.clients.LockLayout(ctx, p.cluster, lead, p.status)
+			if err != nil {
+				return err
+			}
+			defer unlock()
+			_, err = lead.RevertLayout(ctx)
 			return err
 		}}
 	case core.AnnotationSkipDeadNodes:

@@ -28,8 +28,11 @@ func (p *pass) writeLayout(ctx context.Context) error {
 	if p.plan().Empty() && len(p.cluster.Status.OwnStagedChanges) == 0 {
 		return nil
 	}
-	p.writing.Lock()
-	defer p.writing.Unlock()
+	unlock, err := p.clients.LockLayout(ctx, p.cluster, p.lead, p.status)
+	if err != nil {
+		return err
+	}
+	defer unlock()
 	if err := p.readLayout(ctx); err != nil {
 		return connection.ExplainForNodes(err)
 	}

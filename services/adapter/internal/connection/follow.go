@@ -16,8 +16,10 @@ import (
 // Changes tells of everything in Kubernetes that bears on reaching a cluster's Garage.
 type Changes struct {
 	// Secrets is the adapter's one table of Secret names.
-	Secrets *view.Table[struct{}]
-	hooks   []func(context.Context, kube.Ref)
+	Secrets  *view.Table[struct{}]
+	hooks    []func(context.Context, kube.Ref)
+	registry *Registry
+	clusters *view.Table[clusterFacts]
 }
 
 // OnChange adds a hook, which runs after the cluster's connection has been invalidated.
@@ -67,8 +69,9 @@ type podFacts struct{ Cluster, Address string }
 // Follow invalidates a connection whenever the view shows a change to its cluster, Secrets or Pods.
 // It also makes the registry call Pods directly, in place of their Service.
 func (r *Registry) Follow(v *view.View) *Changes {
-	changes := &Changes{Secrets: view.Names(v, kube.Secret.Type)}
+	changes := &Changes{Secrets: view.Names(v, kube.Secret.Type), registry: r}
 	clusters := view.Of(v, catalog.Cluster, factsOf)
+	changes.clusters = clusters
 	followers := view.IndexBy(clusters, func(e *view.Entry[clusterFacts]) []kube.Ref {
 		return inNamespaceOf(e.Ref, e.Facts.Follows)
 	})

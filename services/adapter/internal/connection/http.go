@@ -10,15 +10,12 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/telemetry"
 )
 
-// callsInFlight bounds the calls to one node. Each costs Garage about 30 ms of the CPU that serves S3.
-const callsInFlight = 3
-
-// NewHTTP returns a client for Garage that limits, traces and counts its calls.
+// NewHTTP returns a client for Garage that traces and counts its calls.
 func NewHTTP() *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.Protocols = new(http.Protocols)
-	transport.Protocols.SetHTTP1(true) // With HTTP/1, the limit on connections is also a limit on requests.
-	transport.MaxConnsPerHost, transport.MaxIdleConnsPerHost = callsInFlight, callsInFlight
+	transport.Protocols.SetHTTP1(true) // With HTTP/2, a connection that hangs would hold up the calls of every lane.
+	transport.MaxIdleConnsPerHost = callsInFlight
 	traced := telemetry.Transport(transport, func(r *http.Request) string { return "garage " + callOf(r) })
 	return &http.Client{
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/lock"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
@@ -37,6 +38,7 @@ type Connection struct {
 	// Garage carries every call about buckets and keys. Clusters that name one Garage with one token share it.
 	Garage *cache.Cache
 
+	shared   *shared
 	statusAt time.Time
 }
 
@@ -51,10 +53,12 @@ type Registry struct {
 	ClusterDomain string
 	// PodAddress returns the IP of the Pod to call for a cluster that we run, or nothing to call its Service.
 	PodAddress func(cluster kube.Ref) string
-	// HTTP carries all calls to Garage, a few at a time to each node.
+	// HTTP carries all calls to Garage.
 	HTTP *http.Client
 
 	kube    *kube.Client
+	lanes   lanes
+	locks   lock.Table
 	mu      sync.Mutex
 	entries map[kube.Ref]*entry
 }
@@ -76,17 +80,13 @@ func NewRegistry(client *kube.Client, clusterDomain string) *Registry {
 	}
 }
 
-// client returns a client for a target, whether or not it answers yet.
-func (r *Registry) client(t Target, timeout time.Duration) *garage.Client {
-	return garage.New(garage.Config{
-		Endpoint: t.AdminURL, Token: t.Token, MetricsToken: t.MetricsToken, HTTP: r.HTTP, Timeout: timeout,
-	})
-}
-
-// Open returns what the last probe found. It probes only if that has been invalidated, so a Garage that is down does
-// not block its callers. The error is worded for a bucket or key.
+// Open returns what the last probe found. It probes only if that has been invalidated, so a Garage that is down or
+// hangs does not block its callers. The error is worded for a bucket or key.
 func (r *Registry) Open(ctx context.Context, cluster kube.Ref) (*Connection, error) {
 	conn, err := r.probe(ctx, cluster, false)
+	if err == nil {
+		err = conn.hanging()
+	}
 	if err == nil {
 		return conn, nil
 	}
@@ -104,7 +104,12 @@ func (r *Registry) Open(ctx context.Context, cluster kube.Ref) (*Connection, err
 // Probe reads the cluster and asks its Garage now.
 // If Garage answers but cannot serve, Probe returns both a connection and an error.
 func (r *Registry) Probe(ctx context.Context, cluster kube.Ref) (*Connection, error) {
-	return r.probe(ctx, cluster, true)
+	conn, err := r.probe(ctx, cluster, true)
+	if err != nil {
+		return conn, err
+	}
+	r.retryHanging(ctx, cluster.Namespace, conn)
+	return conn, conn.hanging()
 }
 
 // Invalidate makes the next Open probe again.
@@ -156,31 +161,13 @@ func (r *Registry) probe(ctx context.Context, cluster kube.Ref, force bool) (*Co
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if conn != nil {
-		conn.Garage = r.cacheFor(conn, s)
+		r.share(cluster.Namespace, conn, s)
 		s.conn = conn
 	}
 	// Trouble with Kubernetes says nothing about Garage, so it is not remembered.
 	s.err, s.current = err, s.invalidations == invalidations && ctx.Err() == nil &&
 		!fault.Is(err, fault.ReasonReconcileFailed)
 	return conn, err
-}
-
-// cacheFor returns the cache for the connection's Garage. Two clusters share a cache only if they share a token too.
-// Node ids are not secret, so a tenant's endpoint could claim them in order to be sent another tenant's calls.
-func (r *Registry) cacheFor(conn *Connection, own *entry) *cache.Cache {
-	for _, s := range r.entries {
-		if s != own && s.conn != nil && s.err == nil && s.conn.Token == conn.Token && s.conn.SameGarage(conn) &&
-			s.conn.Garage.Endpoint() == r.client(s.conn.Target, callTimeout).Endpoint() {
-			return s.conn.Garage
-		}
-	}
-	for _, s := range r.entries {
-		if s.conn != nil && s.conn.Token == conn.Token && s.conn.SameGarage(conn) {
-			s.conn.Garage.Use(r.client(conn.Target, callTimeout))
-			return s.conn.Garage
-		}
-	}
-	return cache.New(r.client(conn.Target, callTimeout))
 }
 
 func (r *Registry) connect(ctx context.Context, ref kube.Ref, last *Connection) (*Connection, error) {
@@ -195,7 +182,7 @@ func (r *Registry) connect(ctx context.Context, ref kube.Ref, last *Connection) 
 	}
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	client := r.client(conn.Target, callTimeout)
+	client := r.client(ref.Namespace, conn.Target, callTimeout)
 	conn.Health, err = client.Health(ctx)
 	if err != nil {
 		return nil, Explain(err)

@@ -59,7 +59,7 @@ func (r *Resolver) Pod(ctx context.Context, pod *corev1.Pod) (*garage.Client, er
 		}
 		*tokens[volume.Name] = token
 	}
-	return r.registry.client(t, r.timeout), nil
+	return r.registry.client(r.namespace, t, r.timeout), nil
 }
 
 // Pods lists a cluster's Pods.
@@ -77,7 +77,7 @@ func (r *Resolver) Remote(
 	ctx context.Context, cluster *v1beta2.GarageCluster, remote v1beta2.RemoteConnection,
 ) (*garage.Client, error) {
 	token, err := r.secret(ctx, adminTokenRef(cluster, remote.AdminTokenSecretRef))
-	return r.registry.client(Target{AdminURL: remote.AdminAPIEndpoint, Token: token}, r.timeout), err
+	return r.registry.client(r.namespace, Target{AdminURL: remote.AdminAPIEndpoint, Token: token}, r.timeout), err
 }
 
 // Upstream returns a client for the Garage that a cluster connects to, or nil if it names only peers.
@@ -92,7 +92,7 @@ func (r *Resolver) upstream(ctx context.Context, cluster *v1beta2.GarageCluster,
 		if err != nil {
 			return nil, err
 		}
-		return r.registry.client(Target{AdminURL: to.AdminAPIEndpoint, Token: token}, r.timeout), nil
+		return r.registry.client(r.namespace, Target{AdminURL: to.AdminAPIEndpoint, Token: token}, r.timeout), nil
 	}
 	if to.ClusterRef == nil {
 		return nil, nil

@@ -65,7 +65,7 @@ type clusterState struct {
 func Loop(inv *inventory.Inventory, changes *connection.Changes, tick time.Duration) work.Loop {
 	s := &sweeper{Inventory: inv, tick: tick, queue: work.NewQueue("Sweep")}
 	changes.OnChange(s.queue.Add)
-	return work.Loop{Queue: s.queue, Workers: 4, Handle: s.handle}
+	return connection.ClusterLoop(s.queue, s.handle)
 }
 
 func (s *sweeper) handle(ctx context.Context, cluster kube.Ref) error {

@@ -1,7 +1,7 @@
 // Package garage is a typed client for Garage's Admin API v2.
 //
 // It owns the wire format and the meaning of Garage's errors, including those that only their text tells apart. It
-// neither retries nor limits the calls in flight: the work queue does the first, and Config.HTTP the second.
+// neither retries nor limits the calls in flight: the work queue does the first, and Config.Admit the second.
 package garage
 
 import (
@@ -36,9 +36,15 @@ type Config struct {
 	MetricsToken string
 	// HTTP carries the calls. Nil means a plain client. Redirects are never followed, whatever it says.
 	HTTP *http.Client
-	// Timeout bounds each call, time spent queued inside HTTP included. Zero means DefaultTimeout.
+	// Timeout bounds each call, time spent in Admit included. Zero means DefaultTimeout.
 	Timeout time.Duration
+	// Admit, if set, is asked before each call is sent.
+	Admit Admit
 }
+
+// Admit may delay a call, or refuse it, in which case the call fails with ErrUnreachable.
+// If it admits the call, done is called afterwards: with nil if a whole reply came, and otherwise with the cause.
+type Admit func(ctx context.Context, call string) (done func(unanswered error), err error)
 
 // Client calls one Admin API. It is cheap to make and safe for concurrent use. Every failed call returns an *Error.
 type Client struct {
@@ -64,6 +70,9 @@ func New(config Config) *Client {
 
 // Endpoint returns the URL that the client calls, without a final slash.
 func (c *Client) Endpoint() string { return c.config.Endpoint }
+
+// Token returns the admin token that the client sends.
+func (c *Client) Token() string { return c.config.Token }
 
 // request is one HTTP exchange with Garage.
 type request struct {
@@ -140,6 +149,23 @@ func (c *Client) send(ctx context.Context, r request) ([]byte, error) {
 		req.Header.Set("Authorization", "Bearer "+r.token)
 	}
 
+	if c.config.Admit == nil {
+		return c.exchange(r, req)
+	}
+	done, err := c.config.Admit(ctx, r.call)
+	if err != nil {
+		return nil, unreachable(r.call, req.URL.Host, err)
+	}
+	data, err := c.exchange(r, req)
+	if errors.Is(err, ErrUnreachable) {
+		done(err)
+	} else {
+		done(nil)
+	}
+	return data, err
+}
+
+func (c *Client) exchange(r request, req *http.Request) ([]byte, error) {
 	resp, err := c.http.Do(req)
 	if err != nil {
 		return nil, unreachable(r.call, req.URL.Host, err)

@@ -46,7 +46,7 @@ func Loop(env *service.Env, connections *connection.Registry, changes *connectio
 		},
 		Report: h.report,
 	}
-	return work.Loop{Queue: h.queue, Workers: 4, Handle: pass.Handle}
+	return connection.ClusterLoop(h.queue, pass.Handle)
 }
 
 func (h handler) report(ctx context.Context, live *liveCluster, found *connection.Connection, outcome error) error {

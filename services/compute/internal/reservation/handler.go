@@ -71,7 +71,7 @@ func Loop(env *service.Env, v *view.View, config Config) work.Loop {
 		Converge:     h.converge,
 		Report:       h.report,
 	}
-	return work.Loop{Queue: h.queue, Workers: workers, Handle: skeleton.Handle}
+	return work.Loop{Queue: h.queue, Workers: workers, Shares: work.Shares{Of: work.ByNamespace}, Handle: skeleton.Handle}
 }
 
 func secretOf(r *kubeform.ComputeReservation) kube.Ref {

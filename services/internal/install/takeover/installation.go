@@ -17,23 +17,51 @@ import (
 
 const injectCA = "cert-manager.io/inject-ca-from"
 
+// checkOperator looks for a running garage-operator in every namespace. Any tenant can make a Lease or a Pod that looks
+// like one, so it blocks the takeover only in a namespace that the administrator has named.
 func (p *plan) checkOperator(ctx context.Context) error {
-	running, err := leaseHolder(ctx, p.client)
+	called, err := p.webhookNamespaces(ctx)
+	if err != nil {
+		return err
+	}
+	found := func(namespace, sign string) {
+		if slices.Contains(p.options.OperatorNamespaces, namespace) || slices.Contains(called, namespace) {
+			p.block("garage-operator is running (%s); scale its Deployment to 0", sign)
+			return
+		}
+		p.note("garage-operator may be running in namespace %s (%s). If that is yours, scale its Deployment to 0 "+
+			"before you go on, and add the namespace to --garage-operator-namespaces", namespace, sign)
+	}
+	leases, err := heldLeases(ctx, p.client, "")
 	if err != nil {
 		return fmt.Errorf("look for garage-operator's Lease: %w", err)
 	}
-	if running != "" {
-		p.block("garage-operator is running (%s); scale its Deployment to 0", running)
-		return nil
+	leased := map[string]bool{}
+	for _, lease := range leases {
+		leased[lease.Namespace] = true
+		found(lease.Namespace, lease.String())
 	}
 	// Without leader election, garage-operator holds no Lease.
 	pods, err := kube.Pod.List(ctx, p.client, "", core.LabelAppName+"=garage-operator")
 	for _, pod := range pods {
-		if pod.Object.Status.Phase == corev1.PodRunning {
-			p.block("garage-operator is running (Pod %s); scale its Deployment to 0", pod.Ref())
+		if pod.Object.Status.Phase == corev1.PodRunning && !leased[pod.Object.Namespace] {
+			found(pod.Object.Namespace, "Pod "+pod.Ref().String())
 		}
 	}
 	return err
+}
+
+// webhookNamespaces returns the namespaces that garage-operator's webhooks call. Only an administrator can register one.
+func (p *plan) webhookNamespaces(ctx context.Context) (namespaces []string, err error) {
+	configurations, err := kube.ValidatingWebhooks.List(ctx, p.client, "", "")
+	for _, live := range configurations {
+		for _, webhook := range live.Object.Webhooks {
+			if to := webhook.ClientConfig.Service; to != nil && isOperatorWebhook(webhook.Name, webhook.Rules) {
+				namespaces = append(namespaces, to.Namespace)
+			}
+		}
+	}
+	return namespaces, err
 }
 
 func (p *plan) checkWebhooks(ctx context.Context) error {

@@ -9,8 +9,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/spf13/pflag"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"k8s.io/utils/ptr"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
@@ -24,11 +26,40 @@ const LeaseName = "150a9873." + core.Group
 // recheck is how long an answer about the Lease is trusted.
 const recheck = 3 * time.Second
 
-// leaseHolder says who holds garage-operator's Lease, or returns "" if no one does.
-func leaseHolder(ctx context.Context, client *kube.Client) (string, error) {
+// Namespaces are those in which garage-operator's Lease is believed.
+// Anyone who may edit a namespace can make a Lease there, so they must all be the administrator's.
+type Namespaces []string
+
+// Flags declares the flag that fills the receiver.
+func (n *Namespaces) Flags(flags *pflag.FlagSet) {
+	flags.StringSliceVar((*[]string)(n), "garage-operator-namespaces", []string{"garage-operator-system"},
+		"namespaces in which garage-operator's Lease is believed; list none that a tenant may edit")
+}
+
+// Validate names an entry that cannot be a namespace.
+func (n *Namespaces) Validate() error {
+	for _, name := range *n {
+		if problems := validation.IsDNS1123Label(name); len(problems) > 0 {
+			return fmt.Errorf("--garage-operator-namespaces holds %q: %s", name, problems[0])
+		}
+	}
+	return nil
+}
+
+// heldLease is a Lease of garage-operator's name that has not run out.
+type heldLease struct {
+	kube.Ref
+	holder string
+}
+
+func (l heldLease) String() string { return fmt.Sprintf("%s holds Lease %s", l.holder, l.Ref) }
+
+// heldLeases lists the held Leases of garage-operator's name in one namespace, or with "" in all.
+func heldLeases(ctx context.Context, client *kube.Client, namespace string) (held []heldLease, err error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
 	defer cancel()
-	request := kube.Lease.Request(client, "GET", kube.Ref{}).Param("fieldSelector", "metadata.name="+LeaseName)
+	request := kube.Lease.Request(client, "GET", kube.Ref{Namespace: namespace}).
+		Param("fieldSelector", "metadata.name="+LeaseName)
 	body, err := request.Do(ctx).Raw()
 	var leases coordinationv1.LeaseList
 	if err == nil {
@@ -38,23 +69,24 @@ func leaseHolder(ctx context.Context, client *kube.Client) (string, error) {
 		holder, renewed := ptr.Deref(lease.Spec.HolderIdentity, ""), lease.Spec.RenewTime
 		duration := time.Duration(ptr.Deref(lease.Spec.LeaseDurationSeconds, 0)) * time.Second
 		if holder != "" && renewed != nil && duration > 0 && time.Since(renewed.Time) < duration {
-			return fmt.Sprintf("%s holds Lease %s", holder, kube.RefOf(&lease)), nil
+			held = append(held, heldLease{kube.RefOf(&lease), holder})
 		}
 	}
-	return "", err
+	return held, err
 }
 
 // Gate returns the gate that is closed while garage-operator runs, since two controllers would undo each other's work.
-// A service that may not read Leases in other namespaces cannot tell, and goes ahead.
-func Gate(env *service.Env) service.Gate {
-	g := &operatorGate{client: env.Kube, log: env.Log}
+// A service that may not read Leases in these namespaces cannot tell, and goes ahead.
+func (n *Namespaces) Gate(env *service.Env) service.Gate {
+	g := &operatorGate{client: env.Kube, log: env.Log, trusted: *n}
 	return service.Gate{Name: "garage-operator", Closed: g.closed, Wait: g.wait}
 }
 
 // operatorGate reads the Lease only when there is work to do, so that a service at rest makes no request.
 type operatorGate struct {
-	client *kube.Client
-	log    *slog.Logger
+	client  *kube.Client
+	log     *slog.Logger
+	trusted Namespaces
 	// problem is why the gate was closed at the last look.
 	problem atomic.Pointer[error]
 
@@ -82,7 +114,7 @@ func (g *operatorGate) look(ctx context.Context) error {
 	if time.Since(g.openedAt) < recheck {
 		return nil
 	}
-	operator, err := leaseHolder(ctx, g.client)
+	operator, err := g.leaseHolder(ctx)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -96,11 +128,25 @@ func (g *operatorGate) look(ctx context.Context) error {
 	switch {
 	case operator != "":
 		problem = fmt.Errorf("garage-operator is running: %s", operator)
-	case err != nil && !apierrors.IsForbidden(err):
+	case err != nil:
 		problem = fmt.Errorf("cannot tell whether garage-operator is running: %w", err)
 	default:
 		g.openedAt = time.Now()
 	}
 	g.problem.Store(&problem)
 	return problem
+}
+
+// leaseHolder says who holds garage-operator's Lease in a trusted namespace, or returns "" if no one does.
+func (g *operatorGate) leaseHolder(ctx context.Context) (string, error) {
+	for _, namespace := range g.trusted {
+		held, err := heldLeases(ctx, g.client, namespace)
+		if len(held) > 0 {
+			return held[0].String(), nil
+		}
+		if err != nil && !apierrors.IsForbidden(err) {
+			return "", err
+		}
+	}
+	return "", nil
 }

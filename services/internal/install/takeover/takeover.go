@@ -54,6 +54,8 @@ func (s step) run(ctx context.Context) error {
 
 // Options is what the user has asked for.
 type Options struct {
+	// OperatorNamespaces are where a Lease or Pod of garage-operator blocks the takeover.
+	OperatorNamespaces Namespaces
 	// Apply carries the plan out.
 	Apply bool
 	// AcceptLostAccess lets the takeover go on although the default bucket scope will stop some declarations.

@@ -22,6 +22,9 @@ type Gate struct {
 // NewGate makes a gate for a service that is starting.
 type NewGate func(*Env) Gate
 
+// Require adds a gate that depends on the service's settings. Call it before [Env.Lead] or [Env.Act].
+func (e *Env) Require(gate Gate) { e.gates = append(e.gates, gate) }
+
 // gates is everything that must hold before a service acts, in the order in which it is awaited.
 type gates []Gate
 

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -12,14 +13,14 @@ import (
 )
 
 // Lead calls term each time this replica gains the service's Lease, with a context that ends when it loses it.
-// The permit that term is given blocks while any gate is closed. The gates are those of the service's
-// [Definition], then the extra ones, then the Lease itself.
+// The permit that term is given blocks while any gate is closed. The gates are those given to [Env.Require],
+// then those of the service's [Definition], then the extra ones, then the Lease itself.
 //
 // Lead returns when ctx ends or term fails. It hands the Lease over only after term has returned.
 func (e *Env) Lead(ctx context.Context, term func(context.Context, work.Permit) error, extra ...Gate) error {
 	name := kube.Ref{Namespace: e.Namespace, Name: "pitcrew-" + e.Name}
 	l := &lease{store: liveLease{e.Kube, name}, replica: e.Replica, log: e.Log}
-	var all gates
+	all := gates(slices.Clone(e.gates))
 	for _, newGate := range e.instance.Gates {
 		all = append(all, newGate(e))
 	}

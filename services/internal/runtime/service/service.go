@@ -86,6 +86,7 @@ type Env struct {
 	Log       *slog.Logger
 
 	instance *Instance
+	gates    []Gate
 }
 
 // Run connects and runs the service until ctx ends, which is no error. It waits for a dependency

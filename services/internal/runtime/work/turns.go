@@ -28,6 +28,11 @@ type Share struct {
 	Pool, Owner string
 }
 
+// ByNamespace is a [Shares.Of] that gives each namespace a pool.
+func ByNamespace(ref kube.Ref) Share {
+	return Share{Pool: "namespace " + ref.Namespace, Owner: ref.Namespace}
+}
+
 // turns decides which name gets the next worker. The queue's lock guards it.
 type turns struct {
 	workers int

@@ -63,7 +63,7 @@ func (m *Cache) Bucket(ctx context.Context, id string) (bucket *garage.Bucket, e
 	if bucket != nil {
 		return bucket, nil
 	}
-	defer lock(id)()
+	defer m.lock(id)()
 	bucket, err = m.client.Load().GetBucket(ctx, id)
 	m.locked(func() {
 		if err == nil {
@@ -96,7 +96,7 @@ func (m *Cache) editListed(id string, edit func(*garage.ListedBucket)) {
 func (m *Cache) CreateBucket(
 	ctx context.Context, alias string, mark garage.LocalAlias,
 ) (bucket *garage.Bucket, err error) {
-	defer lock("alias " + alias)()
+	defer m.lock("alias " + alias)()
 	err = m.write(5, func(c *garage.Client) error {
 		bucket, err = c.CreateBucket(ctx, garage.NewBucket{
 			GlobalAlias: alias, LocalAlias: &garage.NewLocalAlias{AccessKeyID: mark.AccessKeyID, Alias: mark.Alias},
@@ -125,7 +125,7 @@ func (m *Cache) CreateBucket(
 func (m *Cache) change(
 	id string, rows int, call func(*garage.Client) (*garage.Bucket, error), onSuccess func(*garage.Bucket),
 ) error {
-	defer lock(id)()
+	defer m.lock(id)()
 	return m.write(rows, func(c *garage.Client) error {
 		bucket, err := call(c)
 		m.locked(func() {
@@ -150,7 +150,7 @@ func (m *Cache) UpdateBucket(ctx context.Context, id string, update garage.Bucke
 
 // SetGlobalAlias adds a name to a bucket, or takes it away.
 func (m *Cache) SetGlobalAlias(ctx context.Context, id, alias string, present bool) error {
-	defer lock("alias " + alias)()
+	defer m.lock("alias " + alias)()
 	return m.change(id, 2, func(c *garage.Client) (*garage.Bucket, error) {
 		if present {
 			return c.AddGlobalAlias(ctx, id, alias)
@@ -212,7 +212,7 @@ func (m *Cache) SetRights(ctx context.Context, id, keyID string, rights garage.P
 
 // DeleteBucket deletes a bucket if it is empty. It succeeds if the bucket is already gone.
 func (m *Cache) DeleteBucket(ctx context.Context, bucket *garage.Bucket) error {
-	defer lock(bucket.ID)()
+	defer m.lock(bucket.ID)()
 	return m.write(3+2*(len(bucket.GlobalAliases)+len(bucket.Keys)), func(c *garage.Client) error {
 		err := ignoreAbsent(c.DeleteBucket(ctx, bucket.ID))
 		m.locked(func() {

@@ -12,10 +12,13 @@ import (
 	"time"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/lock"
 )
 
 // Cache is safe for concurrent use. What it returns is shared, so treat that as read-only.
 type Cache struct {
+	// id tells the cache from all others.
+	id     string
 	client atomic.Pointer[garage.Client]
 	// listing is locked while a list is fetched, and read-locked by writes, so that no list misses a write.
 	listing sync.RWMutex
@@ -29,6 +32,7 @@ type Cache struct {
 	listedBuckets list[garage.ListedBucket]
 	listedKeys    list[garage.ListedKey]
 	bookedUntil   time.Time
+	scope         lockScope
 }
 
 // list is a listing, kept up to date by our own writes. Its items are nil until it is fetched.
@@ -39,7 +43,10 @@ type list[T any] struct {
 
 // New returns an empty cache.
 func New(client *garage.Client) *Cache {
-	m := &Cache{buckets: map[string]*garage.Bucket{}, keys: map[string]*garage.Key{}}
+	m := &Cache{
+		id: RandomHex(16), buckets: map[string]*garage.Bucket{}, keys: map[string]*garage.Key{},
+		scope: lockScope{table: new(lock.Table)},
+	}
 	m.Use(client)
 	return m
 }
@@ -124,31 +131,3 @@ func (m *Cache) write(rows int, call func(*garage.Client) error) error {
 }
 
 func absent(err error) bool { return errors.Is(err, garage.ErrNotFound) }
-
-// names serialises calls about one id or alias. It spans all caches, since two of them may be of
-// one Garage, and Garage lets both of two racing creates succeed.
-var names = struct {
-	sync.Mutex
-	held map[string]chan struct{}
-}{held: map[string]chan struct{}{}}
-
-func lock(name string) (unlock func()) {
-	for {
-		names.Lock()
-		released, taken := names.held[name]
-		if !taken {
-			released = make(chan struct{})
-			names.held[name] = released
-		}
-		names.Unlock()
-		if !taken {
-			return func() {
-				names.Lock()
-				defer names.Unlock()
-				delete(names.held, name)
-				close(released)
-			}
-		}
-		<-released // Every call has a deadline.
-	}
-}

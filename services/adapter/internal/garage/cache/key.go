@@ -53,7 +53,7 @@ func (m *Cache) InvalidateKey(id string) { m.locked(func() { delete(m.keys, id) 
 
 // changeKey makes a call that returns the key, though without its secret.
 func (m *Cache) changeKey(id, secret string, call func(*garage.Client) (*garage.Key, error)) (key *garage.Key, err error) {
-	defer lock(id)()
+	defer m.lock(id)()
 	err = m.write(1, func(c *garage.Client) error {
 		key, err = call(c)
 		m.locked(func() {
@@ -92,7 +92,7 @@ func (m *Cache) UpdateKey(ctx context.Context, key *garage.Key, update garage.Ke
 // DeleteKey deletes a key with its rights and local aliases. It succeeds if the key is already gone.
 func (m *Cache) DeleteKey(ctx context.Context, key *garage.Key) error {
 	id := key.AccessKeyID
-	defer lock(id)()
+	defer m.lock(id)()
 	return m.write(1+2*len(key.Buckets), func(c *garage.Client) error {
 		err := ignoreAbsent(c.DeleteKey(ctx, id))
 		m.locked(func() {
@@ -121,6 +121,14 @@ func (m *Cache) DeleteKey(ctx context.Context, key *garage.Key) error {
 func (m *Cache) ReservedKey(ctx context.Context) (*garage.Key, error) {
 	m.reservedKey.Lock()
 	defer m.reservedKey.Unlock()
+	key, err := m.findOrMakeReservedKey(ctx)
+	if err == nil {
+		m.locked(func() { m.scope.reservedSecret = key.SecretAccessKey })
+	}
+	return key, err
+}
+
+func (m *Cache) findOrMakeReservedKey(ctx context.Context) (*garage.Key, error) {
 	listed, _, err := m.Keys(ctx, func(k *garage.ListedKey) bool { return k.Name == mark.KeyName && mark.IsKey(k.ID) })
 	if err != nil {
 		return nil, err
