@@ -1,3 +1,4 @@
+// Package grant reads GarageReferenceGrants, and the objects that rely on them, for the access model.
 package grant
 
 import (
