@@ -1,13 +1,10 @@
 package adapter
 
 import (
-	"slices"
-
 	"github.com/pitcrew/pitcrew/services/adapter/internal/bucket"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/key"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/ledger"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
@@ -30,16 +27,5 @@ func bucketLoop(inv *inventory.Inventory, changes *connection.Changes) work.Loop
 }
 
 func keyLoop(inv *inventory.Inventory, changes *connection.Changes) work.Loop {
-	return perGarage(key.Loop(inv), changes, func(ref kube.Ref) kube.Ref {
-		if entry := inv.Keys.Get(ref); entry != nil {
-			return entry.Facts.Cluster
-		}
-		// A key that has outlived its object is revoked by the workers of the Garage where it is a guest.
-		left := inv.Ledger.Select(func(r ledger.Record) bool { return r.Key() == ref })
-		if len(left) == 0 {
-			return kube.Ref{}
-		}
-		isGuest := func(r ledger.Record) bool { return r.Cluster().Namespace != ref.Namespace }
-		return left[max(0, slices.IndexFunc(left, isGuest))].Cluster()
-	})
+	return perGarage(key.Loop(inv), changes, inv.ClusterOfKey)
 }

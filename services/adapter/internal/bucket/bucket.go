@@ -66,8 +66,13 @@ func Loop(inv *inventory.Inventory) work.Loop {
 func (h *handler) run(planner func(snapshot, done, time.Time) ([]step, error)) func(context.Context, *liveBucket) (pass, error) {
 	return func(ctx context.Context, live *liveBucket) (pass, error) {
 		h.Buckets.Fill(ctx, live.Object, inventory.BucketFacts(live.Object))
+		if err := h.FillOmitted(ctx); err != nil {
+			return pass{}, err
+		}
 		observer := &observer{handler: h}
-		steps := reconcile.Steps[v1beta1.GarageBucket, snapshot, step]{Observe: observer.observe, Plan: planner, Apply: h.apply}
+		steps := reconcile.Steps[v1beta1.GarageBucket, snapshot, step]{
+			Observe: observer.observe, Plan: planner, Apply: h.apply, Final: isFinal,
+		}
 		result, outcome := steps.Converge(ctx, live)
 		return result, h.Connections.Classify(live.Object.Cluster(), outcome)
 	}

@@ -46,6 +46,10 @@ func (o *observer) observeOwnership(ctx context.Context, world *inventory.Observ
 	case self.Adopts == "":
 		s.ownership.Interrupted = o.interruptedCreate(b)
 		err = o.addMadeEarlier(ctx, world, g, s.ownership, self.Alias)
+		// Garage may have refused a create for an alias that its listing does not show.
+		if _, tried := o.creates.interrupted(b); tried && err == nil && world.World.Aliases[self.Alias] == "" {
+			world.World.Aliases[self.Alias], err = g.ResolveAlias(ctx, self.Alias)
+		}
 	}
 	if err != nil {
 		return err

@@ -9,24 +9,19 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/model/access"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
-	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
 )
 
-// planDeletion returns the next steps for an object that is being deleted. With no steps and no error, it may go.
-// No step deletes an object from a bucket.
+// planDeletion returns the next steps for an object that is being deleted. It may go after a final step,
+// or if there is no step and no error. No step deletes an object from a bucket.
 func planDeletion(s snapshot, past done, now time.Time) ([]step, error) {
 	b := s.bucket
-	deleted, triedDeleting := reconcile.Find[deleteBucket](past, nil)
-	if took[leaveBucket](past) || triedDeleting && deleted.Refusal == nil {
-		return nil, nil
-	}
 	if s.unreachable != nil || s.abandoned != "" {
 		return planDeletionOffline(s)
 	}
 
 	state, why := s.ownership, ""
-	// Garage's count lags, so Garage checks too.
-	full := triedDeleting || s.have != nil && s.have.Objects > 0
+	// Garage's count lags, so it may also have refused the deletion in this pass.
+	full := took[deleteBucket](past) || s.have != nil && s.have.Objects > 0
 	if full && s.namespaceEnding && !state.Retain { // Its keys are going too, so nobody is left to empty it.
 		state.Retain, why = true, "it holds objects and its namespace is being deleted"
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/internal/model/access"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
 )
 
@@ -67,6 +68,9 @@ func (inv *Inventory) keyChanged(ctx context.Context, c view.Change[Key]) {
 	if c.Old == nil || c.New == nil || was.ID != is.ID || was.Settled != is.Settled {
 		enqueue(ctx, inv.BucketQueue.Add, inv.BucketsNaming.Get(c.Ref), nil)
 	}
+	if record, found := inv.Ledger.Get(optional.OrZero(c.Old).UID); found {
+		inv.CheckOrphan(ctx, record)
+	}
 	if was.ID != "" && c.New == nil {
 		inv.EnqueueWaitingKeys(ctx)
 	}
@@ -77,7 +81,7 @@ func omitted[F any](c view.Change[F]) bool { return c.New != nil && c.New.Omitte
 
 // undone reports whether someone has removed the finalizer or the status that a pass wrote.
 func (was Common) undone(is Common) bool {
-	return was.Finalized && !is.Finalized || was.ID != "" && is.ID == "" || was.Handled && !is.Handled
+	return was.ID != "" && (is.ID == "" || was.Finalized && !is.Finalized) || was.Handled && !is.Handled
 }
 
 func (inv *Inventory) secretChanged(ctx context.Context, c view.Change[struct{}]) {
@@ -180,6 +184,7 @@ func (inv *Inventory) EnqueueHolders(ctx context.Context, bucketID string) {
 func (inv *Inventory) enqueueRecords(ctx context.Context, match func(ledger.Record) bool) {
 	for _, record := range inv.Ledger.Select(match) {
 		inv.KeyQueue.AddUrgent(ctx, record.Key())
+		inv.CheckOrphan(ctx, record)
 	}
 }
 

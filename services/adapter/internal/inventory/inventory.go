@@ -5,6 +5,7 @@ package inventory
 import (
 	"context"
 	"math"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -55,6 +56,8 @@ type Inventory struct {
 
 	claims  claims
 	metrics metrics
+	filling sync.Mutex
+	filled  bool
 	// leadingSince is when this replica last began to lead.
 	leadingSince atomic.Pointer[time.Time]
 }
@@ -133,12 +136,6 @@ func (inv *Inventory) Lead(term context.Context) {
 // LeadingSince returns when this replica last began to lead.
 func (inv *Inventory) LeadingSince() time.Time { return ptr.Deref(inv.leadingSince.Load(), time.Now()) }
 
-// MayBeOrphan reports whether the view lacks a GarageKey that is sure to look after the record's key.
-func (inv *Inventory) MayBeOrphan(record ledger.Record) bool {
-	entry := inv.Keys.Get(record.Key())
-	return entry == nil || entry.UID != record.UID || !entry.Facts.Finalized || entry.Facts.Deleting
-}
-
 // MayOffer reports whether, as far as the view can tell, a GarageBucket may offer rights to a GarageKey.
 // It only saves reading offers that are sure to be refused. A right that a key already has is judged from live reads.
 func (inv *Inventory) MayOffer(bucket, key kube.Ref) bool {
@@ -153,4 +150,25 @@ func (inv *Inventory) MayOffer(bucket, key kube.Ref) bool {
 		grants.In[key.Namespace] = append(grants.In[key.Namespace], entry.Facts)
 	}
 	return grants.Permit(access.Bucket{Name: bucket}.Reference(core.KindKey, key)).Allowed
+}
+
+// FillOmitted reads, once, the GarageBuckets that were too large for the feed when this process started.
+// Until then their claims and offers are unknown, so no pass may go ahead. Later, each one's own pass keeps it up to date.
+func (inv *Inventory) FillOmitted(ctx context.Context) error {
+	inv.filling.Lock()
+	defer inv.filling.Unlock()
+	if inv.filled {
+		return nil
+	}
+	for _, entry := range inv.Buckets.Select(func(b *view.Entry[Bucket]) bool { return b.Omitted && b.Facts.ID == "" }) {
+		live, err := catalog.Bucket.Get(ctx, inv.Env.Kube, entry.Ref)
+		if err != nil && !Unreadable(err) {
+			return err
+		}
+		if live != nil {
+			inv.Buckets.Fill(ctx, live.Object, BucketFacts(live.Object))
+		}
+	}
+	inv.filled = true
+	return nil
 }

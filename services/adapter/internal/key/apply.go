@@ -55,7 +55,7 @@ func (h *handler) apply(ctx context.Context, live *liveKey, s snapshot, next ste
 	case seedRecord:
 		status := s.key.Status
 		given := access.Given{All: status.ClusterWide}.Plus(access.Given{Buckets: status.ManagedBucketGrants})
-		return h.Ledger.Put(ctx, recordOf(s.key, s.key.Cluster(), status.AccessKeyID, given))
+		return h.putRecord(ctx, recordOf(s.key, s.key.Cluster(), status.AccessKeyID, given))
 
 	case deleteKey:
 		return h.deleteKey(ctx, live, s)

@@ -45,6 +45,15 @@ func recordOf(object metav1.Object, cluster kube.Ref, keyID string, given access
 	}
 }
 
+// putRecord writes to the ledger. The object may have gone during the pass, before there was a record to notice that by.
+func (h *handler) putRecord(ctx context.Context, record ledger.Record) error {
+	if err := h.Ledger.Put(ctx, record); err != nil {
+		return err
+	}
+	h.CheckOrphan(ctx, record)
+	return nil
+}
+
 // changeRights takes one step of the access model's plan.
 func (h *handler) changeRights(ctx context.Context, about subject, change changeRights) error {
 	id := about.key.AccessKeyID
@@ -63,7 +72,7 @@ func (h *handler) changeRights(ctx context.Context, about subject, change change
 			k.Status.ManagedBucketGrants, k.Status.ClusterWide = next.Buckets, next.All
 		})
 	case access.RecordInLedger:
-		return h.Ledger.Put(ctx, recordOf(about.meta, about.cluster, id, next.Given))
+		return h.putRecord(ctx, recordOf(about.meta, about.cluster, id, next.Given))
 	case access.DropFromLedger:
 		return h.Ledger.Drop(ctx, about.meta.GetUID())
 	}
@@ -123,7 +132,7 @@ func rightsText(a v1beta1.Access) string { return format.Rights(a.Read, a.Write,
 
 // inheritRecords writes the object's own record before it drops the others, so that no crash loses what they say.
 func (h *handler) inheritRecords(ctx context.Context, about subject, found rights) error {
-	if err := h.Ledger.Put(ctx, recordOf(about.meta, about.cluster, about.key.AccessKeyID, *found.state.InLedger)); err != nil {
+	if err := h.putRecord(ctx, recordOf(about.meta, about.cluster, about.key.AccessKeyID, *found.state.InLedger)); err != nil {
 		return err
 	}
 	for _, earlier := range found.inherited {

@@ -9,10 +9,10 @@ import (
 	"time"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/ledger"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
-	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/work"
@@ -46,11 +46,14 @@ func Loop(inv *inventory.Inventory) work.Loop {
 		Queue:   inv.KeyQueue,
 		Workers: 6,
 		Handle: func(ctx context.Context, ref kube.Ref) error {
-			// The object comes first, since it may take over a key that an earlier object of its name has left.
+			if uid, isOrphan := inventory.OrphanUID(ref); isOrphan {
+				return h.handleOrphan(ctx, uid)
+			}
 			outcome := skeleton.Handle(ctx, ref)
-			orphans := h.handleOrphans(ctx, ref, inventory.Unreadable(outcome))
-			if outcome == nil || orphans != nil && fault.Sooner(orphans, outcome) {
-				return orphans
+			if inventory.Unreadable(outcome) { // An object that cannot be read must not shelter its key.
+				for _, record := range h.Ledger.Select(func(r ledger.Record) bool { return r.Key() == ref }) {
+					h.KeyQueue.AddUrgent(ctx, inventory.OrphanName(record))
+				}
 			}
 			return outcome
 		},
@@ -65,8 +68,13 @@ func Loop(inv *inventory.Inventory) work.Loop {
 func (h *handler) run(planner func(snapshot, done, time.Time) ([]step, error)) func(context.Context, *liveKey) (pass, error) {
 	return func(ctx context.Context, live *liveKey) (pass, error) {
 		h.Keys.Fill(ctx, live.Object, inventory.KeyFacts(live.Object))
+		if err := h.FillOmitted(ctx); err != nil {
+			return pass{}, err
+		}
 		observer := &observer{handler: h}
-		steps := reconcile.Steps[v1beta1.GarageKey, snapshot, step]{Observe: observer.observe, Plan: planner, Apply: h.apply}
+		steps := reconcile.Steps[v1beta1.GarageKey, snapshot, step]{
+			Observe: observer.observe, Plan: planner, Apply: h.apply, Final: isFinal,
+		}
 		result, outcome := steps.Converge(ctx, live)
 		return result, h.Connections.Classify(live.Object.Cluster(), outcome)
 	}

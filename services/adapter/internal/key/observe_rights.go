@@ -47,7 +47,7 @@ func (h *handler) observeRights(ctx context.Context, conn *connection.Connection
 		return found, err
 	}
 
-	for {
+	for relisted := false; ; {
 		if err := completeWorld(ctx, observer, found.state); err != nil {
 			return found, err
 		}
@@ -55,6 +55,12 @@ func (h *handler) observeRights(ctx context.Context, conn *connection.Connection
 		found.state.InStatus = state.InStatus.Plus(givenByBuckets(observer, have.AccessKeyID))
 		found.plan = found.state.Plan()
 		steps := found.plan.Steps()
+		// The listing may be older than a bucket on which the key has rights.
+		if !relisted && revokesOnUnknownBucket(found) {
+			relisted = true
+			conn.Garage.InvalidateLists()
+			continue
+		}
 		stale := found.state.Unconfirmed(steps[:min(len(steps), reconcile.StepsPerPass)])
 		if len(stale) == 0 {
 			break
@@ -70,6 +76,14 @@ func (h *handler) observeRights(ctx context.Context, conn *connection.Connection
 		return exists && facts.ID == "" && !facts.Handled
 	})
 	return found, nil
+}
+
+func revokesOnUnknownBucket(found rights) bool {
+	return slices.ContainsFunc(found.plan.Revocations, func(next access.KeyStep) bool {
+		revoke, isRevoke := next.(access.Revoke)
+		_, known := found.state.World.Stored[revoke.BucketID]
+		return isRevoke && !known
+	})
 }
 
 // readRecords reads the ledger's record of the object, and those that other objects have left of the same key.

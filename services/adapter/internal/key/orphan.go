@@ -6,7 +6,9 @@ import (
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/ledger"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/model/access"
@@ -17,35 +19,30 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
-// handleOrphans takes from the keys that have outlived a GarageKey of this name what they may no longer have.
+// handleOrphan takes from a key that has outlived its GarageKey what it may no longer have.
 // Such a key was retained, or its object was deleted without its finalizer. Only the ledger knows of it.
-// unreadable says that the object exists but could not be read, which must not shelter its key either.
-func (h *handler) handleOrphans(ctx context.Context, ref kube.Ref, unreadable bool) error {
+func (h *handler) handleOrphan(ctx context.Context, uid types.UID) error {
 	if err := h.Ledger.Load(ctx); err != nil {
 		return err
 	}
-	records := h.Ledger.Select(func(r ledger.Record) bool { return r.Key() == ref && (unreadable || h.MayBeOrphan(r)) })
-	if len(records) == 0 {
+	record, found := h.Ledger.Get(uid)
+	if !found {
 		return nil
 	}
-	live, err := catalog.Key.Get(ctx, h.Env.Kube, ref)
+	live, err := catalog.Key.Get(ctx, h.Env.Kube, record.Key())
 	if _, undecodable := errors.AsType[kube.UndecodableError](err); err != nil && !undecodable {
 		return err
 	}
-	var failure error
-	for _, record := range records {
-		if live != nil && live.Object.UID == record.UID && !hasLetGo(live.Object) {
-			continue
-		}
-		err := h.Connections.Classify(record.Cluster(), h.handleOrphan(ctx, record))
-		if err != nil && (failure == nil || fault.Sooner(err, failure)) {
-			failure = err
-		}
+	if live != nil && live.Object.UID == uid && !hasLetGo(live.Object) {
+		return nil
 	}
-	return failure
+	if err := h.FillOmitted(ctx); err != nil {
+		return err
+	}
+	return h.Connections.Classify(record.Cluster(), h.restrictOrphan(ctx, record))
 }
 
-func (h *handler) handleOrphan(ctx context.Context, record ledger.Record) error {
+func (h *handler) restrictOrphan(ctx context.Context, record ledger.Record) error {
 	conn, err := h.Connections.Open(ctx, record.Cluster())
 	if fault.Is(err, reason.ClusterNotFound) {
 		return nil // The record stays. If the cluster comes back, that queues the key again.
@@ -56,7 +53,7 @@ func (h *handler) handleOrphan(ctx context.Context, record ledger.Record) error 
 	id := record.AccessKeyID
 	if len(h.uncertain.of(id)) > 0 {
 		conn.Garage.InvalidateKey(id)
-		h.KeyQueue.After(record.Key(), uncertainRecheck)
+		h.KeyQueue.After(inventory.OrphanName(record), uncertainRecheck)
 	}
 	have, err := conn.Garage.Key(ctx, id)
 	if err != nil {
@@ -85,7 +82,7 @@ func (h *handler) handleOrphan(ctx context.Context, record ledger.Record) error 
 	}
 	for i, next := range found.plan.Steps() {
 		if i == reconcile.StepsPerPass {
-			h.KeyQueue.AddUrgent(ctx, record.Key())
+			h.KeyQueue.AddUrgent(ctx, inventory.OrphanName(record))
 			break
 		}
 		if err := h.changeRights(ctx, about, changeRights{next, service.CauseDeleted}); err != nil {

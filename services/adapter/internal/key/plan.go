@@ -122,12 +122,11 @@ func causeOf(k *v1beta1.GarageKey, past done) string {
 	return service.CauseDeclared
 }
 
-// planDeletion returns the next steps for an object that is being deleted. With no steps and no error, it may go.
+// planDeletion returns the next steps for an object that is being deleted. It may go after a final step,
+// or if there is no step and no error.
 func planDeletion(s snapshot, past done, _ time.Time) ([]step, error) {
 	retain := s.key.Spec.DeletionPolicy == v1beta1.DeletionRetain
 	switch {
-	case took[deleteKey](past) || took[leaveKey](past):
-		return nil, nil
 	case s.unreachable != nil && !retain:
 		return seedSteps(s), s.unreachable
 	case s.unreachable != nil || s.abandoned != "" && retain: // The ledger sees to its rights once Garage is back.

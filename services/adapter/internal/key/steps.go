@@ -67,6 +67,15 @@ func (seedRecord) isStep()         {}
 func (deleteKey) isStep()          {}
 func (leaveKey) isStep()           {}
 
+// isFinal reports whether the object may go once the step is done.
+func isFinal(s step) bool {
+	switch s.(type) {
+	case deleteKey, leaveKey:
+		return true
+	}
+	return false
+}
+
 // took reports whether the pass has taken a step of that type, with or without success.
 func took[Kind step](steps done) bool {
 	_, found := reconcile.Find[Kind](steps, nil)

@@ -135,6 +135,8 @@ func (s KeyState) Plan() KeyPlan {
 	plan.Given = standing.Plus(Given{Buckets: s.Uncertain})
 
 	cluster := s.World.Grants.Permit(s.Key.Reference(core.KindCluster, s.Key.Cluster))
+	// An edit of the key can hold up a declarable revocation, so those come after all others.
+	var declarable []KeyStep
 	for _, id := range slices.Sorted(maps.Keys(s.Stored.Rights)) {
 		have := s.Stored.Rights[id]
 		extra := Without(have, want[id])
@@ -142,11 +144,17 @@ func (s KeyState) Plan() KeyPlan {
 			continue
 		}
 		_, unreachable := judge.reach(s.Key, cluster, "", id)
-		plan.Revocations = append(plan.Revocations, Revoke{
+		revoke := Revoke{
 			BucketID: id, Have: have, Keep: Without(have, extra),
 			Refusal: plan.Answer.refusalOf(id), Declarable: cluster.Allowed && unreachable == nil,
-		})
+		}
+		if revoke.Declarable {
+			declarable = append(declarable, revoke)
+		} else {
+			plan.Revocations = append(plan.Revocations, revoke)
+		}
 	}
+	plan.Revocations = append(plan.Revocations, declarable...)
 	if !cluster.Allowed && s.Stored.CreateBucket {
 		plan.Revocations = append(plan.Revocations, RevokeCreateBucket{})
 	}
@@ -255,7 +263,7 @@ func (s KeyState) Unconfirmed(steps []KeyStep) []Name {
 		for id := range changed {
 			couldKeep = couldKeep || s.World.Stored[id].MarkedBy(name)
 		}
-		if b.Stale && (changed[b.ID] || changed[b.Adopts] || couldKeep) {
+		if b.Stale && (couldKeep || !b.OtherGarage && (changed[b.ID] || changed[b.Adopts])) {
 			stale = append(stale, name)
 		}
 	}

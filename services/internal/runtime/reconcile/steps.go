@@ -30,6 +30,8 @@ type Steps[T, Snapshot, Step any] struct {
 	// A waiting or terminal fault is a refusal: the later steps are dropped, and the planner is asked again.
 	// Any other error ends the pass.
 	Apply func(context.Context, *kube.Live[T], Snapshot, Step) error
+	// Final, if it is set, reports whether a step that succeeds ends the pass, with no need to observe again.
+	Final func(Step) bool
 }
 
 // Result is a step that was taken. Refusal is nil if it succeeded.
@@ -86,6 +88,9 @@ func (s Steps[T, Snapshot, Step]) Converge(ctx context.Context, live *kube.Live[
 			refusals++
 		case len(steps) > StepsPerPass:
 			return pass, fault.Waiting(fault.ReasonApplying, "many changes are being made", "").After(time.Millisecond)
+		case s.Final != nil && s.Final(steps[len(steps)-1]):
+			pass.Finished = true
+			return pass, nil
 		default:
 			rounds++
 		}

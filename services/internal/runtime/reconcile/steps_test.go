@@ -70,3 +70,11 @@ func TestALongPlanIsSpreadOverPasses(t *testing.T) {
 	assert.Len(t, pass.Done, StepsPerPass)
 	assert.True(t, fault.Is(err, fault.ReasonApplying), err)
 }
+
+func TestAFinalStepEndsThePassWithoutAnotherObservation(t *testing.T) {
+	steps := counter(1, errors.New("unmet"), nil)
+	steps.Final = func(int) bool { return true }
+	pass, err := steps.Converge(t.Context(), nil)
+	assert.NoError(t, err)
+	assert.Equal(t, Pass[int, int]{Done: Done[int]{{Step: 1}}, Finished: true}, pass)
+}
