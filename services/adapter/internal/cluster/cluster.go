@@ -113,12 +113,12 @@ func (h *handler) report(ctx context.Context, live *kube.Live[v1beta2.GarageClus
 			return err
 		}
 	}
-	if outcome == nil {
-		h.queue.After(live.Ref(), p.nextPoll(nil))
-		return nil
+	if outcome != nil && fault.Of(outcome).Class == fault.ClassWaiting {
+		return fault.Of(outcome).After(p.nextPoll(outcome))
 	}
-	if waiting := fault.Of(outcome); waiting.Class == fault.ClassWaiting {
-		return waiting.After(p.nextPoll(outcome))
+	// Garage sends no events, so its health is polled even while the queue backs off from a failure.
+	if outcome == nil || fault.Of(outcome).Class == fault.ClassTransient {
+		h.queue.After(live.Ref(), p.nextPoll(outcome))
 	}
 	return nil
 }

@@ -69,6 +69,9 @@ func ExplainForNodes(err error) error {
 	if !known {
 		return err
 	}
+	if f.nodeReason == reason.GarageUnreachable { // It counts as a failed pass, on which an alert rests.
+		return fault.Transient(f.nodeReason, err)
+	}
 	return fault.Waiting(f.nodeReason, err.Error(), f.remedy)
 }
 

@@ -51,7 +51,7 @@ func (p *pass) loadCredentials(ctx context.Context) error {
 }
 
 func secretNotFound(field string, ref *corev1.SecretKeySelector) error {
-	return fault.Waiting(reason.SecretNotFound, fmt.Sprintf("%s needs Secret %s with the key %q, and there is none", field, ref.Name, ref.Key), "create it")
+	return fault.Waiting(reason.SecretNotFound, fmt.Sprintf("%s needs Secret %s with the key %q, and there is none", field, ref.Name, ref.Key), "create it").After(recheck)
 }
 
 // secretValue returns a key of a Secret without the space around it, or nil if there is none.
@@ -121,10 +121,10 @@ func (p *pass) loadRPCSecret(ctx context.Context) error {
 
 	decoded, err := hex.DecodeString(string(value))
 	if err != nil || len(decoded) != 32 {
-		return fault.Waiting(reason.SecretInvalid, fmt.Sprintf("the RPC secret in Secret %s is not 64 hex digits", cmp.Or(optional.OrZero(ref).Name, name)), "make one with `openssl rand -hex 32`")
+		return fault.Waiting(reason.SecretInvalid, fmt.Sprintf("the RPC secret in Secret %s is not 64 hex digits", cmp.Or(optional.OrZero(ref).Name, name)), "make one with `openssl rand -hex 32`").After(recheck)
 	}
 	digest := topology.Digest(string(decoded), 64)
-	changed := fault.Waiting(reason.RPCSecretChanged, fmt.Sprintf("Secret %s no longer holds the RPC secret that the nodes share", cmp.Or(optional.OrZero(ref).Name, name)), "put the old value back")
+	changed := fault.Waiting(reason.RPCSecretChanged, fmt.Sprintf("Secret %s no longer holds the RPC secret that the nodes share", cmp.Or(optional.OrZero(ref).Name, name)), "put the old value back").After(recheck)
 	if pinned != "" && pinned != digest {
 		return changed
 	}

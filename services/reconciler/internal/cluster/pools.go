@@ -218,7 +218,7 @@ func (p *pass) closePools(ctx context.Context) error {
 			}
 		}
 		if p.occupies(pool, "") {
-			waiting = fault.Waiting(reason.Deleting, fmt.Sprintf("waiting for the Pods of pool %s to stop", pool), "")
+			waiting = fault.Waiting(reason.Deleting, fmt.Sprintf("waiting for the Pods of pool %s to stop", pool), "").After(recheck)
 		}
 	}
 	return waiting
