@@ -67,7 +67,7 @@ type Resource[T any] struct{ Type }
 
 // Get reads an object. It returns nil, nil if the API server says that there is none.
 func (r Resource[T]) Get(ctx context.Context, c *Client, ref Ref) (*Live[T], error) {
-	if ref.Name == "" || len(rest.IsValidPathSegmentName(ref.Name))+len(rest.IsValidPathSegmentName(ref.Namespace)) > 0 {
+	if ref.Name == "" || !couldBeName(ref.Name) || !couldBeName(ref.Namespace) {
 		return nil, nil // No object can have such a name.
 	}
 	body, err := do(ctx, r.Request(c, "GET", ref))
@@ -78,6 +78,14 @@ func (r Resource[T]) Get(ctx context.Context, c *Client, ref Ref) (*Live[T], err
 		return nil, fmt.Errorf("get %s %s: %w", r.Kind, ref, err)
 	}
 	return r.live(c, body)
+}
+
+// maxNameLength holds for every kind that we read.
+const maxNameLength = 253
+
+// couldBeName keeps a name that a tenant has made up from failing the request, which would hold up the caller's pass.
+func couldBeName(name string) bool {
+	return len(name) <= maxNameLength && len(rest.IsValidPathSegmentName(name)) == 0
 }
 
 // List reads the objects of a namespace, or of all if it is empty, that match a label selector.
