@@ -65,7 +65,7 @@ func parseSeeds(text string) (seeds []uint64, err error) {
 	return seeds, nil
 }
 
-// run is one seed: a Garage and two namespaces of its own, in a system that outlasts it.
+// run is one seed: a Garage and namespaces of its own, in a system that outlasts it.
 type run struct {
 	*system
 	t    *testing.T
@@ -109,17 +109,22 @@ func newRun(t *testing.T, s *system, seed uint64) *run {
 func (r *run) suffer(schedule func(*rand.Rand) []episode) {
 	require.NoError(r.t, r.users.populate(r.t.Context()))
 	r.await(r.statuses)
+	h := newHostile(r)
 	stopProbing := r.repeat(250*time.Millisecond, func(ctx context.Context) error { r.prober.round(ctx); return nil })
 	stopEditing := r.repeat(200*time.Millisecond, r.users.edit)
+	stopAttacking := r.repeat(300*time.Millisecond, h.act)
 	episodes := schedule(rand.New(rand.NewPCG(r.seed, 1)))
 	for _, e := range episodes {
 		e.play(r)
 	}
+	stopAttacking()
 	stopEditing()
 
 	calm := time.Now()
 	r.await(r.users.finish, r.statuses, r.garageState, r.access, r.subscriberStates, r.gatewayState)
 	settled := time.Since(calm)
+	h.evict()
+	r.await(h.nothingLeft)
 	stopProbing()
 	r.await(r.contents, r.goroutines)
 	assert.Empty(r.t, r.secrets())
@@ -128,6 +133,8 @@ func (r *run) suffer(schedule func(*rand.Rand) []episode) {
 	assert.NotEmpty(r.t, r.prober.objects, "no object was stored")
 	r.t.Logf("%d episodes, %d writes by users, %d answered probes (%d of promised access), %d objects; all equal %.1f s after the last fault",
 		len(episodes), r.users.writes, r.prober.answered, r.prober.promised, len(r.prober.objects), settled.Seconds())
+	assert.Positive(r.t, h.accepted, "the hostile tenant got no write through")
+	r.t.Logf("%d writes by the hostile tenant, %d of its keys deserted", h.accepted, h.deserters)
 }
 
 // repeat calls step, with a pause between, until stop is called. A step that is under way is finished.

@@ -62,12 +62,15 @@ func differences(where string, want, have map[string]string) (problems []string)
 	return problems
 }
 
-// statuses checks that each object is Ready unless it refers to something that is not there.
+// waitingReasons are those of an object that refers to something absent or closed to it.
+var waitingReasons = []string{"KeyNotReady", "BucketNotFound", "ReferenceNotPermitted", "BucketScopeDenied"}
+
+// statuses checks that each object is Ready unless it refers to something that it cannot have.
 func (r *run) statuses(t require.TestingT) (problems []string) {
 	judge := func(object metav1.Object, conditions []metav1.Condition, want bool) {
 		ready := meta.FindStatusCondition(conditions, status.Ready)
 		if ready == nil || ready.ObservedGeneration != object.GetGeneration() || (ready.Status == metav1.ConditionTrue) != want ||
-			!want && !slices.Contains([]string{"KeyNotReady", "BucketNotFound", "ReferenceNotPermitted"}, ready.Reason) {
+			!want && !slices.Contains(waitingReasons, ready.Reason) {
 			problems = append(problems, fmt.Sprintf("%s at generation %d should have Ready=%t, and has %v", object.GetName(), object.GetGeneration(), want, ready))
 		} else if err := status.Check(conditions, object.GetGeneration()); err != nil {
 			problems = append(problems, fmt.Sprintf("%s: %v", object.GetName(), err))
@@ -110,7 +113,7 @@ func (r *run) garageState(t require.TestingT) []string {
 		want["key "+id], keyNames[id] = fmt.Sprint(name, " createBucket ", k.createBucket), name
 	}
 	for _, listed := range r.garage.Keys(t) {
-		if listed.Name != auditor {
+		if listed.Name != auditor && !concernsHostile(listed.Name) {
 			have["key "+listed.ID] = fmt.Sprint(listed.Name, " createBucket ", r.garage.Key(t, listed.ID).Permissions.CreateBucket)
 		}
 	}
@@ -123,6 +126,9 @@ func (r *run) garageState(t require.TestingT) []string {
 		want["bucket "+r.bucketID(t, name)] = fmt.Sprintf(bucketFormat, []string{b.alias}, local, b.maxObjects, b.website)
 	}
 	for _, listed := range r.garage.Buckets(t) {
+		if slices.ContainsFunc(listed.GlobalAliases, concernsHostile) {
+			continue
+		}
 		b, maxObjects, local := r.garage.Bucket(t, listed.ID), int64(0), []string(nil)
 		if b.Quotas.MaxObjects != nil {
 			maxObjects = *b.Quotas.MaxObjects

@@ -55,14 +55,22 @@ type key struct {
 	createBucket bool
 }
 
+// grant is how much the guest namespace may reach. It may always use the cluster.
+type grant string
+
+const (
+	clusterOnly  grant = "the cluster alone"
+	everyBucket  grant = "the cluster and its namespace's GarageBuckets"
+	wholeCluster grant = "the cluster, with the scope Cluster"
+)
+
 type pair struct{ key, bucket life }
 
 // model is all that users have declared. Only their goroutine edits it, so that one reads it freely.
 type model struct {
 	buckets map[string]*bucket
 	keys    map[string]*key
-	// granted says that the guest namespace may reach the buckets.
-	granted bool
+	grant   grant
 
 	mu      sync.Mutex
 	history map[pair]history
@@ -77,8 +85,11 @@ func newModel() *model {
 
 // declared returns what the specs give a key on a bucket.
 func (m *model) declared(keyName, bucketName string) rights {
-	if keyName == guestKey && !m.granted {
+	if keyName == guestKey && m.grant == clusterOnly {
 		return 0
+	}
+	if keyName == guestKey && m.grant == everyBucket {
+		return m.keys[keyName].asks[bucketName] // allBuckets needs the scope Cluster.
 	}
 	return m.keys[keyName].asks[bucketName] | m.keys[keyName].all | m.buckets[bucketName].offers[keyName]
 }
@@ -119,9 +130,9 @@ func (m *model) bucketReady(name string) bool {
 
 func (m *model) keyReady(name string) bool {
 	for bucketName := range m.keys[name].asks {
-		if m.buckets[bucketName] == nil || name == guestKey && !m.granted {
+		if m.buckets[bucketName] == nil || name == guestKey && m.grant == clusterOnly {
 			return false
 		}
 	}
-	return true
+	return name != guestKey || m.keys[name].all == 0 || m.grant == wholeCluster
 }

@@ -41,6 +41,10 @@ func plantViolations(t *testing.T, r *run) {
 	rig.Eventually(t, func(c *assert.CollectT) { r.prober.round(ctx); assert.True(c, r.prober.holdsObjects(vault)) })
 	require.Empty(t, r.secrets())
 
+	h := newHostile(r)
+	h.evict()
+	r.await(h.nothingLeft)
+
 	// A name is never taken for a secret, so it goes everywhere.
 	r.home.Apply(`{kind: GarageKey, metadata: {name: leak}, spec: {clusterRef: {name: %s}}}`, planted)
 	finds(func(require.TestingT) []string { r.prober.askGateway(ctx); return r.secrets() }, "a message holds", "a reply holds", "a log holds", "a status or Event holds")
@@ -68,6 +72,14 @@ func plantViolations(t *testing.T, r *run) {
 	r.garage.Call(t, "AllowBucketKey", fmt.Sprintf(change, id, app.id, "owner"), nil)
 	finds(during, "key backup was refused read on bucket vault", "key app had owner on bucket vault, which was never declared")
 	finds(r.access, "key backup on bucket vault", "key app on bucket vault")
+
+	r.garage.Call(t, "AllowBucketKey", fmt.Sprintf(change, h.targets[handMade], h.intruder.id, "read"), nil)
+	r.garage.Call(t, "AllowBucketKey", fmt.Sprintf(change, id, h.firstDeserter.id, "read"), nil)
+	r.garage.Call(t, "UpdateBucket?id="+h.targets[handMade], `{"websiteAccess":{"enabled":true,"indexDocument":"a"}}`, nil)
+	r.garage.Call(t, "DeleteBucket?id="+h.targets[forbidden], "{}", nil)
+	h.probe(ctx)
+	finds(during, "the intruder had read on bucket hand-made")
+	finds(h.nothingLeft, "deserter-0 still has", "differs on hand-made", "lacks forbidden")
 
 	r.garage.Call(t, "CreateBucket", "{}", nil)
 	r.garage.Call(t, "CreateKey", `{"name":"backup"}`, nil)

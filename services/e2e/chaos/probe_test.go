@@ -85,7 +85,7 @@ func (p *prober) round(ctx context.Context) {
 func (p *prober) learn(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
-	buckets, _ := catalog.Bucket.List(ctx, p.Kube, p.home.Name, "")
+	buckets, _ := catalog.Bucket.List(ctx, p.Kube, p.home.Name, lifeLabel)
 	for _, live := range buckets {
 		b := live.Object
 		is, was := knownBucket{lifeOf(b), b.Status.BucketID}, p.buckets[b.Name]

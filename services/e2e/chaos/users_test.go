@@ -43,7 +43,7 @@ func newUsers(r *run) *users { return &users{run: r, random: rand.New(rand.NewPC
 
 // arrive makes what always exists.
 func (u *users) arrive(ctx context.Context) error {
-	return errors.Join(u.setGrant(ctx, true), u.editBucket(ctx, vault), u.editKey(ctx, backupKey))
+	return errors.Join(u.setGrant(ctx, everyBucket), u.editBucket(ctx, vault), u.editKey(ctx, backupKey))
 }
 
 // populate makes every other bucket and key too, so that the first fault has access to break.
@@ -65,7 +65,7 @@ func (u *users) edit(ctx context.Context) error {
 	case choice < 5 && key != backupKey:
 		return u.deleteKey(ctx, key)
 	case choice < 6:
-		return u.setGrant(ctx, !u.model.granted)
+		return u.setGrant(ctx, *pick(u.random, []grant{clusterOnly, everyBucket, wholeCluster}))
 	case choice < 7:
 		return u.labelCluster(ctx)
 	case choice < 8:
@@ -123,7 +123,7 @@ func (u *users) editKey(ctx context.Context, name string) error {
 	switch name {
 	case backupKey:
 		k.asks[vault] |= read | write
-	case importedKey:
+	case importedKey, guestKey:
 		k.all = *pick(u.random, []rights{0, 0, read})
 	}
 	return u.applyKey(ctx, name)

@@ -85,13 +85,16 @@ func (u *users) applyKey(ctx context.Context, name string) error {
 	})
 }
 
-// setGrant always lets the guest use the cluster, and the buckets too if granted is set.
-func (u *users) setGrant(ctx context.Context, granted bool) error {
+func (u *users) setGrant(ctx context.Context, to grant) error {
 	spec := v1beta1.GarageReferenceGrantSpec{From: []v1beta1.GrantFrom{{Kind: core.KindKey, Namespace: u.guest.Name}}, To: []v1beta1.GrantTo{{Kind: core.KindCluster}}}
-	if u.model.granted = granted; granted {
+	switch to {
+	case everyBucket:
 		spec.To = append(spec.To, v1beta1.GrantTo{Kind: core.KindBucket})
+	case wholeCluster:
+		spec.To[0].BucketScope = v1beta1.ScopeCluster
 	}
-	return u.write(ctx, fmt.Sprint("grant ", granted), func() error {
+	u.model.grant = to
+	return u.write(ctx, fmt.Sprint("grant ", to), func() error {
 		_, err := catalog.Grant.Apply(ctx, u.Kube, &v1beta1.GarageReferenceGrant{ObjectMeta: objectMeta(u.home.Ref("guests"), 0), Spec: spec})
 		return err
 	})
