@@ -201,7 +201,7 @@ func TestIsolationOfLayoutWrites(t *testing.T) {
 	stranger := first.secondHandle("")
 	var strangerHolds atomic.Bool
 	stranger.proxy.Inject(func(call string, _ http.ResponseWriter, r *http.Request, _ http.Handler) bool {
-		if call != "RevertClusterLayout" {
+		if call != "UpdateClusterLayout" {
 			return false
 		}
 		_, _ = io.Copy(io.Discard, r.Body) // Only then does the server notice that the caller has left.
@@ -234,11 +234,12 @@ func TestIsolationOfLayoutWrites(t *testing.T) {
 			return false
 		})
 	}
-	stranger.Patch(catalog.Cluster.Type, "garage",
-		fmt.Sprintf(`{metadata: {annotations: {%s: "true"}}}`, core.AnnotationRevertLayout))
+	const node = `{kind: GarageNode, metadata: {name: gateway}, spec: {clusterRef: {name: garage}, %s}}`
+	_, strangersSpec := stranger.startGateway()
+	stranger.Apply(node, strangersSpec)
 	rig.Eventually(t, func(c *assert.CollectT) { assert.True(c, strangerHolds.Load()) })
 	for n, spec := range specs {
-		n.Apply(`{kind: GarageNode, metadata: {name: gateway}, spec: {clusterRef: {name: garage}, %s}}`, spec)
+		n.Apply(node, spec)
 	}
 
 	rig.Eventually(t, func(c *assert.CollectT) {
