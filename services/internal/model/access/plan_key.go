@@ -258,12 +258,15 @@ func (s KeyState) Unconfirmed(steps []KeyStep) []Name {
 	}
 	var stale []Name
 	for name, b := range s.World.Buckets {
+		referred := slices.ContainsFunc(s.Key.Requests, func(r Request) bool { return r.Bucket == name })
 		// The view may not show yet which bucket an object holds, but it knows what the object could hold.
-		couldKeep := revokes && slices.ContainsFunc(s.Key.Requests, func(r Request) bool { return r.Bucket == name })
+		couldKeep := revokes && referred
 		for id := range changed {
 			couldKeep = couldKeep || s.World.Stored[id].MarkedBy(name)
 		}
-		if b.Stale && (couldKeep || !b.OtherGarage && (changed[b.ID] || changed[b.Adopts])) {
+		// A claim from another Garage matters only if a declaration about this key goes through it.
+		matters := !b.OtherGarage || referred || slices.ContainsFunc(b.Offers, func(o Offer) bool { return o.Key == s.Key.Name })
+		if b.Stale && (couldKeep || matters && (changed[b.ID] || changed[b.Adopts])) {
 			stale = append(stale, name)
 		}
 	}
