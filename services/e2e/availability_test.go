@@ -91,7 +91,8 @@ func (w fragileWorld) unreported(t *testing.T) {
 	w.Kubectl(t, "", "patch", "storagereport", report, "--subresource=status", "--type=merge", "-p", `{"status":null}`).OK(t)
 	w.Kubectl(t, "---"+freezeReports, "apply", "-f-").OK(t)
 	rig.Eventually(t, func(c *assert.CollectT) {
-		assert.Contains(c, w.Kubectl(t, "", "patch", "storagereport", report, "--subresource=status", "--type=merge", "-p", "{}", "--dry-run=server").Stderr, "freeze")
+		assert.Contains(c, w.Kubectl(t, "", "patch", "storagereport", report, "--subresource=status", "--type=merge",
+			"-p", "{}", "--dry-run=server").Stderr, "freeze")
 	})
 	w.Launch(t, "compute")
 	rig.Eventually(t, func(c *assert.CollectT) {
@@ -104,7 +105,9 @@ func (w fragileWorld) unreported(t *testing.T) {
 }
 
 func leaderOf(t require.TestingT, w *rig.World, service string) string {
-	lease, err := kube.Lease.Get(context.Background(), w.Kube, kube.Ref{Namespace: "pitcrew-system", Name: "pitcrew-" + service})
+	lease, err := kube.Lease.Get(context.Background(), w.Kube, kube.Ref{
+		Namespace: "pitcrew-system", Name: "pitcrew-" + service,
+	})
 	require.NoError(t, err)
 	require.NotNil(t, lease)
 	return ptr.Deref(lease.Object.Spec.HolderIdentity, "")
@@ -183,13 +186,16 @@ func (w fragileWorld) startNATSCluster(t *testing.T) (map[string]*stack.Child, s
 	ports, program := &stack.Stack{PortBase: rig.PortBase(t)}, rig.NATSServer(t)
 	servers := map[string]*stack.Child{}
 	urls := func(first stack.Port) string {
-		return fmt.Sprintf("nats://%s,nats://%s,nats://%s", ports.Address(first), ports.Address(first+1), ports.Address(first+2))
+		return fmt.Sprintf("nats://%s,nats://%s,nats://%s", ports.Address(first), ports.Address(first+1),
+			ports.Address(first+2))
 	}
 	for i := range stack.Port(3) {
 		name := fmt.Sprint("nats-", i)
 		child, err := stack.StartChild(name, w.Path("logs", name+".log"), exec.Command(program,
-			"--config", w.Path("credentials", "nats", "accounts.conf"), "--jetstream", "--store_dir", w.Path("data", name), "--name", name,
-			"--addr", "127.0.0.1", "--port", fmt.Sprint(ports.PortBase+int(i)), "--cluster_name", "test", "--cluster", "nats://"+ports.Address(3+i), "--routes", urls(3)))
+			"--config", w.Path("credentials", "nats", "accounts.conf"), "--jetstream",
+			"--store_dir", w.Path("data", name), "--name", name,
+			"--addr", "127.0.0.1", "--port", fmt.Sprint(ports.PortBase+int(i)), "--cluster_name", "test",
+			"--cluster", "nats://"+ports.Address(3+i), "--routes", urls(3)))
 		require.NoError(t, err)
 		t.Cleanup(child.Kill)
 		servers[name] = child
@@ -205,12 +211,15 @@ func (w fragileWorld) lostServer(t *testing.T) {
 	servers, urls := w.startNATSCluster(t)
 	s := w.Space(t)
 	w.Launch(t, "watcher", "--nats-url="+urls, "--stream-replicas=3", "--watch-namespaces="+s.Name)
-	nc, err := nats.Connect(urls, nats.UserInfo(stack.Subscriber, w.NATSPassword(stack.Subscriber)), nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.ReconnectWait(rig.Poll))
+	nc, err := nats.Connect(urls, nats.UserInfo(stack.Subscriber, w.NATSPassword(stack.Subscriber)),
+		nats.RetryOnFailedConnect(true), nats.MaxReconnects(-1), nats.ReconnectWait(rig.Poll))
 	require.NoError(t, err)
 	defer nc.Close()
 	filter := feed.Filter{Namespace: s.Name, Kinds: []string{"GarageBucket"}}
 	follower, durable := &subscriber{t: t}, &subscriber{t: t}
-	defer background(t, func(ctx context.Context) { _ = feed.Follow(ctx, nc, feed.FollowConfig{Filter: filter}, follower.note) })()
+	defer background(t, func(ctx context.Context) {
+		_ = feed.Follow(ctx, nc, feed.FollowConfig{Filter: filter}, follower.note)
+	})()
 	defer background(t, func(ctx context.Context) {
 		_ = feed.Consume(ctx, nc, feed.ConsumeConfig{Durable: "test", Filter: filter}, durable.note)
 	})()
@@ -232,7 +241,8 @@ func (w fragileWorld) lostServer(t *testing.T) {
 				servers[stream.CachedInfo().Cluster.Leader].Kill()
 			})
 		}
-		s.Apply(`{kind: GarageBucket, metadata: {name: photos}, spec: {clusterRef: {name: none}, quotas: {maxObjects: %d}}}`, generation)
+		s.Apply(`{kind: GarageBucket, metadata: {name: photos}, `+
+			`spec: {clusterRef: {name: none}, quotas: {maxObjects: %d}}}`, generation)
 		want = append(want, generation)
 	}
 	for _, sub := range []*subscriber{follower, durable} {

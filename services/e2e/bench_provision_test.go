@@ -32,18 +32,29 @@ func BenchmarkProvisioning(b *testing.B) {
 			n := newBench(b)
 			large := n.provisionAndReport(b, floor, many/2, many/2)
 			if small.seconds > 0 {
-				rig.Report(b, rig.Figure{What: "Time per pair: at 2000 against 200", Value: large.seconds / small.seconds, Unit: "×", Target: rig.AtMost(1), Beside: "the floor's", Baseline: floor.seconds / smallFloor.seconds})
-				rig.Report(b, rig.Figure{What: "The adapter's memory per pair: at 2000", Value: 1024 * large.memory, Unit: "KiB", Beside: "at 200", Baseline: 1024 * small.memory})
+				rig.Report(b, rig.Figure{
+					What: "Time per pair: at 2000 against 200", Value: large.seconds / small.seconds, Unit: "×",
+					Target: rig.AtMost(1), Beside: "the floor's", Baseline: floor.seconds / smallFloor.seconds,
+				})
+				rig.Report(b, rig.Figure{
+					What: "The adapter's memory per pair: at 2000", Value: 1024 * large.memory, Unit: "KiB",
+					Beside: "at 200", Baseline: 1024 * small.memory,
+				})
 			}
 
 			quiet := n.onePair("quiet", 5)
-			rig.Report(b, rig.Figure{What: "2000 pairs: a new one, from the adapter's stop and restart", Unit: "s", Value: rig.Took(func() {
-				n.w.Stop(b, "adapter")
-				n.w.Launch(b, "adapter")
-				n.provision("after-restart", 1)
-			}), Target: rig.AtMost(2), Beside: "with no restart", Baseline: quiet})
+			rig.Report(b, rig.Figure{
+				What: "2000 pairs: a new one, from the adapter's stop and restart", Unit: "s", Value: rig.Took(func() {
+					n.w.Stop(b, "adapter")
+					n.w.Launch(b, "adapter")
+					n.provision("after-restart", 1)
+				}), Target: rig.AtMost(2), Beside: "with no restart", Baseline: quiet,
+			})
 			// The adapter now reads every bucket and key again, for minutes.
-			rig.Report(b, rig.Figure{What: "2000 pairs: a new one during a full sweep; median of 9", Value: n.onePair("in-sweep", 9), Unit: "s", Beside: "with no sweep", Baseline: quiet})
+			rig.Report(b, rig.Figure{
+				What: "2000 pairs: a new one during a full sweep; median of 9", Value: n.onePair("in-sweep", 9),
+				Unit: "s", Beside: "with no sweep", Baseline: quiet,
+			})
 		})
 	})
 }
@@ -67,7 +78,8 @@ type cost struct {
 func (n *tenant) measure(count int, do func()) cost {
 	used := func() map[string]float64 {
 		cpu := map[string]float64{
-			"Garage": rig.CPUSeconds(n.T, n.garage.Process.PID()), "kube-apiserver": rig.CPUSeconds(n.T, n.w.APIServer.PID()),
+			"Garage":                     rig.CPUSeconds(n.T, n.garage.Process.PID()),
+			"kube-apiserver":             rig.CPUSeconds(n.T, n.w.APIServer.PID()),
 			"etcd, NATS and the writers": rig.CPUSeconds(n.T, os.Getpid()),
 		}
 		for _, service := range rig.Services {
@@ -100,7 +112,8 @@ func (n *bench) provisionAndReport(b *testing.B, floor cost, batches ...int) cos
 			}
 			for _, service := range rig.Services {
 				rig.Report(b, rig.Figure{
-					What: fmt.Sprintf("%d pairs: memory (PSS) of %s", batch, service), Value: memory(service, "Pss"), Unit: "MiB", Target: rig.AtMost(64),
+					What: fmt.Sprintf("%d pairs: memory (PSS) of %s", batch, service), Value: memory(service, "Pss"),
+					Unit: "MiB", Target: rig.AtMost(64),
 					Beside: "with the shared program counted whole (RSS)", Baseline: memory(service, "VmRSS"),
 				})
 			}
@@ -109,12 +122,26 @@ func (n *bench) provisionAndReport(b *testing.B, floor cost, batches ...int) cos
 	n.settle()
 	pairs, about := float64(total), fmt.Sprintf("%d pairs: ", total)
 	ours.memory = (memory("adapter", "RssAnon") - empty) / pairs
-	rig.Report(b, rig.Figure{What: about + "until all are Ready", Value: ours.seconds * pairs, Unit: "s", Beside: "the floor", Baseline: floor.seconds * pairs})
-	rig.Report(b, rig.Figure{What: about + "the same, against the floor", Value: ours.seconds / floor.seconds, Unit: "×", Target: rig.AtMost(1.5)})
-	rig.Report(b, rig.Figure{What: about + "calls to Garage per pair", Value: (n.calls() - calls) / pairs, Target: rig.AtMost(4)})
-	rig.Report(b, rig.Figure{What: about + "Kubernetes writes per pair, the two creates included", Value: (n.writes() - writes) / pairs, Target: rig.AtMost(9)})
+	rig.Report(b, rig.Figure{
+		What: about + "until all are Ready", Value: ours.seconds * pairs, Unit: "s", Beside: "the floor",
+		Baseline: floor.seconds * pairs,
+	})
+	rig.Report(b, rig.Figure{
+		What: about + "the same, against the floor", Value: ours.seconds / floor.seconds, Unit: "×",
+		Target: rig.AtMost(1.5),
+	})
+	rig.Report(b, rig.Figure{
+		What: about + "calls to Garage per pair", Value: (n.calls() - calls) / pairs, Target: rig.AtMost(4),
+	})
+	rig.Report(b, rig.Figure{
+		What: about + "Kubernetes writes per pair, the two creates included", Value: (n.writes() - writes) / pairs,
+		Target: rig.AtMost(9),
+	})
 	for _, process := range slices.Sorted(maps.Keys(ours.cpu)) {
-		rig.Report(b, rig.Figure{What: about + "CPU per pair, " + process, Value: 1000 * ours.cpu[process], Unit: "ms", Beside: "the floor", Baseline: 1000 * floor.cpu[process]})
+		rig.Report(b, rig.Figure{
+			What: about + "CPU per pair, " + process, Value: 1000 * ours.cpu[process], Unit: "ms", Beside: "the floor",
+			Baseline: 1000 * floor.cpu[process],
+		})
 	}
 	return ours
 }
@@ -129,8 +156,13 @@ func (n *tenant) pairByHand(name string) {
 	)
 	n.garage.Call(n.T, "CreateBucket", fmt.Sprintf(`{"globalAlias":%q}`, name), &made)
 	n.garage.Call(n.T, "CreateKey", fmt.Sprintf(`{"name":%q}`, name), &pair)
-	n.garage.Call(n.T, "AllowBucketKey", fmt.Sprintf(`{"bucketId":%q,"accessKeyId":%q,"permissions":{"read":true,"write":true}}`, made.ID, pair.AccessKeyID), nil)
-	_, err := kube.Secret.Create(ctx, n.Kube, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: n.Name, Name: name}, StringData: map[string]string{"key": pair.SecretAccessKey}})
+	n.garage.Call(n.T, "AllowBucketKey",
+		fmt.Sprintf(`{"bucketId":%q,"accessKeyId":%q,"permissions":{"read":true,"write":true}}`, made.ID,
+			pair.AccessKeyID), nil)
+	_, err := kube.Secret.Create(ctx, n.Kube, &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: n.Name, Name: name},
+		StringData: map[string]string{"key": pair.SecretAccessKey},
+	})
 	assert.NoError(n.T, errors.Join(err,
 		bucket.PatchStatus(ctx, func(b *v1beta1.GarageBucket) { b.Status.BucketID = made.ID }),
 		key.PatchStatus(ctx, func(k *v1beta1.GarageKey) { k.Status.AccessKeyID = pair.AccessKeyID })))

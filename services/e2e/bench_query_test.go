@@ -29,8 +29,10 @@ func BenchmarkQueries(b *testing.B) {
 	s, api := w.Space(b), queries(w)
 	create := func(name string) {
 		_, err := catalog.Bucket.Create(ctx, w.Kube, &v1beta1.GarageBucket{
-			ObjectMeta: metav1.ObjectMeta{Namespace: s.Name, Name: name, Labels: map[string]string{"team": name[len(name)-2:] + "x"}},
-			Spec:       v1beta1.GarageBucketSpec{ClusterRef: core.ClusterReference{Name: "garage"}},
+			ObjectMeta: metav1.ObjectMeta{
+				Namespace: s.Name, Name: name, Labels: map[string]string{"team": name[len(name)-2:] + "x"},
+			},
+			Spec: v1beta1.GarageBucketSpec{ClusterRef: core.ClusterReference{Name: "garage"}},
 		})
 		assert.NoError(b, err)
 	}
@@ -38,7 +40,10 @@ func BenchmarkQueries(b *testing.B) {
 	w.Start(b, "watcher", "gateway")
 	w.Stop(b, "gateway")
 	milliseconds := func(what string, value float64, target rig.Target, beside string, baseline float64) {
-		rig.Report(b, rig.Figure{What: "10000 buckets: " + what, Value: 1000 * value, Unit: "ms", Target: target, Beside: beside, Baseline: 1000 * baseline})
+		rig.Report(b, rig.Figure{
+			What: "10000 buckets: " + what, Value: 1000 * value, Unit: "ms", Target: target, Beside: beside,
+			Baseline: 1000 * baseline,
+		})
 	}
 	listLive := func(selector string, want int) {
 		list, err := catalog.Bucket.List(ctx, w.Kube, "", selector)
@@ -54,7 +59,8 @@ func BenchmarkQueries(b *testing.B) {
 	}), rig.AtMost(5000), "listing them from kube-apiserver", rig.Took(func() { listLive("", count) }))
 
 	milliseconds("Get, p99", rig.Sample(2000, func(i int) {
-		_, err := api.GetBucket(ctx, connect.NewRequest(&pb.GetBucketRequest{Namespace: s.Name, Name: fmt.Sprint("bucket-0", i)}))
+		_, err := api.GetBucket(ctx,
+			connect.NewRequest(&pb.GetBucketRequest{Namespace: s.Name, Name: fmt.Sprint("bucket-0", i)}))
 		require.NoError(b, err)
 	}).Percentile(99), rig.AtMost(5), "kube-apiserver", rig.Sample(2000, func(i int) {
 		bucket, err := catalog.Bucket.Get(ctx, w.Kube, s.Ref(fmt.Sprint("bucket-0", i)))
@@ -68,10 +74,13 @@ func BenchmarkQueries(b *testing.B) {
 		require.Len(b, list.Msg.GetBuckets(), 100)
 	}).Percentile(50), rig.Sample(20, func(int) { listLive("team=42x", 100) }).Percentile(50)
 	milliseconds("100 of them listed by label, median", ours, rig.Target{}, "kube-apiserver", theirs)
-	rig.Report(b, rig.Figure{What: "10000 buckets: the same, faster by", Value: theirs / ours, Unit: "×", Target: rig.AtLeast(10)})
+	rig.Report(b, rig.Figure{
+		What: "10000 buckets: the same, faster by", Value: theirs / ours, Unit: "×", Target: rig.AtLeast(10),
+	})
 
 	behind, direct := feedDelays(b, w, s, create)
-	milliseconds("a subscriber behind a direct watch, p99", behind.Percentile(99), rig.AtMost(5), "that watch behind the request", direct.Percentile(99))
+	milliseconds("a subscriber behind a direct watch, p99", behind.Percentile(99), rig.AtMost(5),
+		"that watch behind the request", direct.Percentile(99))
 
 	var watches []*connect.ServerStreamForClient[pb.WatchResponse]
 	for range 200 {
@@ -86,28 +95,34 @@ func BenchmarkQueries(b *testing.B) {
 			watchUntil(b, stream, "CHANGE watched-00")
 		}
 	}), rig.Target{}, "one direct watch, median", direct.Percentile(50))
-	rig.Report(b, rig.Figure{What: "10000 buckets: the gateway's peak resident memory", Value: rig.MemoryMiB(b, w.Process("gateway").PID(), "VmHWM"), Unit: "MiB", Target: rig.AtMost(256)})
+	rig.Report(b, rig.Figure{
+		What:  "10000 buckets: the gateway's peak resident memory",
+		Value: rig.MemoryMiB(b, w.Process("gateway").PID(), "VmHWM"), Unit: "MiB", Target: rig.AtMost(256),
+	})
 	http.DefaultClient.CloseIdleConnections()
 }
 
-// feedDelays returns, for 1,000 creations, how long after a direct watch a subscriber hears of each, and how long that watch takes.
+// feedDelays returns, for 1,000 creations, how long after a direct watch a subscriber hears of each,
+// and how long that watch takes.
 func feedDelays(b *testing.B, w *rig.World, s *rig.Space, create func(string)) (behind, watch rig.Samples) {
 	heard, synced, nc := make(chan time.Time, 1), make(chan struct{}, 1), w.Connect(b, stack.Subscriber)
 	defer background(b, func(ctx context.Context) {
-		_ = feed.Follow(ctx, nc, feed.FollowConfig{Filter: feed.Filter{Kinds: []string{core.KindBucket}}}, func(_ context.Context, e feed.Event) error {
-			switch e.Type {
-			case feed.Changed:
-				heard <- time.Now()
-			case feed.Synced:
-				synced <- struct{}{}
-			}
-			return nil
-		})
+		_ = feed.Follow(ctx, nc, feed.FollowConfig{Filter: feed.Filter{Kinds: []string{core.KindBucket}}},
+			func(_ context.Context, e feed.Event) error {
+				switch e.Type {
+				case feed.Changed:
+					heard <- time.Now()
+				case feed.Synced:
+					synced <- struct{}{}
+				}
+				return nil
+			})
 	})()
 	<-synced
 	create("first-00")
 	<-heard
-	direct, err := catalog.Bucket.Watch(b.Context(), w.Kube, kube.Query{}, rig.Get(s, catalog.Bucket, "first-00").ResourceVersion)
+	direct, err := catalog.Bucket.Watch(b.Context(), w.Kube, kube.Query{},
+		rig.Get(s, catalog.Bucket, "first-00").ResourceVersion)
 	require.NoError(b, err)
 	defer direct.Close()
 	watched := make(chan time.Time, 1)

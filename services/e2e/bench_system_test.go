@@ -37,16 +37,17 @@ func newBench(b *testing.B) *bench {
 	n.Handle(n.handle)
 	nc := w.Connect(b, "subscriber")
 	background(b, func(ctx context.Context) {
-		_ = feed.Follow(ctx, nc, feed.FollowConfig{Filter: feed.Filter{Kinds: []string{core.KindBucket, core.KindKey}}}, func(_ context.Context, e feed.Event) error {
-			n.mu.Lock()
-			defer n.mu.Unlock()
-			n.ready[e.Change.GetKind()+e.Change.GetName()] = feed.Common(e.Change.GetSummary()).GetState().GetReady()
-			select {
-			case n.moved <- struct{}{}:
-			default:
-			}
-			return nil
-		})
+		_ = feed.Follow(ctx, nc, feed.FollowConfig{Filter: feed.Filter{Kinds: []string{core.KindBucket, core.KindKey}}},
+			func(_ context.Context, e feed.Event) error {
+				n.mu.Lock()
+				defer n.mu.Unlock()
+				n.ready[e.Change.GetKind()+e.Change.GetName()] = feed.Common(e.Change.GetSummary()).GetState().GetReady()
+				select {
+				case n.moved <- struct{}{}:
+				default:
+				}
+				return nil
+			})
 	})
 	n.provision("warm-up", 1)
 	n.settle()
@@ -71,11 +72,17 @@ func (n *bench) await(name string) {
 
 func (n *tenant) createPair(name, cluster string) (*kube.Live[v1beta1.GarageBucket], *kube.Live[v1beta1.GarageKey]) {
 	meta, ref := metav1.ObjectMeta{Namespace: n.Name, Name: name}, core.ClusterReference{Name: cluster}
-	bucket, err := catalog.Bucket.Create(context.Background(), n.Kube, &v1beta1.GarageBucket{ObjectMeta: meta, Spec: v1beta1.GarageBucketSpec{ClusterRef: ref}})
+	bucket, err := catalog.Bucket.Create(context.Background(), n.Kube, &v1beta1.GarageBucket{
+		ObjectMeta: meta, Spec: v1beta1.GarageBucketSpec{ClusterRef: ref},
+	})
 	assert.NoError(n.T, err)
-	key, err := catalog.Key.Create(context.Background(), n.Kube, &v1beta1.GarageKey{ObjectMeta: meta, Spec: v1beta1.GarageKeySpec{ClusterRef: ref,
-		BucketPermissions: []v1beta1.BucketPermission{{BucketRef: &v1beta1.Reference{Name: name}, Access: v1beta1.Access{Read: true, Write: true}}},
-	}})
+	key, err := catalog.Key.Create(context.Background(), n.Kube, &v1beta1.GarageKey{
+		ObjectMeta: meta, Spec: v1beta1.GarageKeySpec{ClusterRef: ref,
+			BucketPermissions: []v1beta1.BucketPermission{
+				{BucketRef: &v1beta1.Reference{Name: name}, Access: v1beta1.Access{Read: true, Write: true}},
+			},
+		},
+	})
 	assert.NoError(n.T, err)
 	return bucket, key
 }

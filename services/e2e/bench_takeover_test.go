@@ -24,12 +24,18 @@ func BenchmarkTakeover(b *testing.B) {
 				go end(w.Process(service))
 			}
 			for _, service := range leased {
-				require.Eventually(b, func() bool { return leaderOf(b, w, service) == "standby" }, rig.Patience, 20*time.Millisecond)
+				require.Eventually(b, func() bool { return leaderOf(b, w, service) == "standby" }, rig.Patience,
+					20*time.Millisecond)
 			}
 		})
 	}
 	stop := max(takeover((*stack.Child).Stop), takeover((*stack.Child).Stop), takeover((*stack.Child).Stop))
 	kill := takeover((*stack.Child).Kill)
-	rig.Report(b, rig.Figure{What: "A standby leads after a clean stop, worst of 15", Value: stop, Unit: "s", Target: rig.AtMost(2)})
-	rig.Report(b, rig.Figure{What: "A standby leads after a kill, worst of 5", Value: kill, Unit: "s", Target: rig.AtMost(20), Beside: "a clean stop", Baseline: stop})
+	rig.Report(b, rig.Figure{
+		What: "A standby leads after a clean stop, worst of 15", Value: stop, Unit: "s", Target: rig.AtMost(2),
+	})
+	rig.Report(b, rig.Figure{
+		What: "A standby leads after a kill, worst of 5", Value: kill, Unit: "s", Target: rig.AtMost(20),
+		Beside: "a clean stop", Baseline: stop,
+	})
 }

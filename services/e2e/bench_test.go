@@ -26,7 +26,8 @@ func BenchmarkWarmUp(b *testing.B) {
 		info, err := os.Stat(l.dir + "/env")
 		require.NoError(b, err)
 		rig.Report(b, rig.Figure{
-			What: "`pitcrew up` on an existing directory, until ready", Value: info.ModTime().Sub(started).Seconds(), Unit: "s", Target: rig.AtMost(10),
+			What: "`pitcrew up` on an existing directory, until ready", Value: info.ModTime().Sub(started).Seconds(),
+			Unit: "s", Target: rig.AtMost(10),
 			Beside: "kube-apiserver alone", Baseline: bare,
 		})
 	})
@@ -36,15 +37,21 @@ func BenchmarkBucketsAndKeys(b *testing.B) {
 	n := newBench(b)
 	call := rig.Sample(9, func(int) { n.garage.Buckets(b) }).Percentile(50)
 	seconds := func(what string, value, most float64) {
-		rig.Report(b, rig.Figure{What: what, Value: value, Unit: "s", Target: rig.AtMost(most), Beside: "one Admin call", Baseline: call})
+		rig.Report(b, rig.Figure{
+			What: what, Value: value, Unit: "s", Target: rig.AtMost(most), Beside: "one Admin call", Baseline: call,
+		})
 	}
 	seconds("One pair, until both are Ready; median of 19", n.onePair("one", 19), 0.3)
 
 	n.settle()
 	calls, writes := n.calls(), n.writes()
 	time.Sleep(time.Minute) // The window that is measured.
-	rig.Report(b, rig.Figure{What: "At rest with 20 pairs: calls to Garage a minute", Value: n.calls() - calls, Target: rig.AtMost(12)})
-	rig.Report(b, rig.Figure{What: "At rest: Kubernetes writes a minute, Leases aside", Value: n.writes() - writes, Target: rig.AtMost(0)})
+	rig.Report(b, rig.Figure{
+		What: "At rest with 20 pairs: calls to Garage a minute", Value: n.calls() - calls, Target: rig.AtMost(12),
+	})
+	rig.Report(b, rig.Figure{
+		What: "At rest: Kubernetes writes a minute, Leases aside", Value: n.writes() - writes, Target: rig.AtMost(0),
+	})
 
 	n.provision("more", 30)
 	n.settle()

@@ -27,11 +27,15 @@ func TestBucketSettingsFollowTheSpec(t *testing.T) {
 	t.Parallel()
 	n := newTenant(t)
 	n.key("app", "")
-	n.bucket("photos", `quotas: {maxSize: 1Mi, maxObjects: 0}, website: {enabled: true, errorDocument: oops.html}, localAliases: [{keyRef: app, alias: mine}]`)
+	n.bucket("photos", `quotas: {maxSize: 1Mi, maxObjects: 0}, website: {enabled: true, errorDocument: oops.html}, `+
+		`localAliases: [{keyRef: app, alias: mine}]`)
 	id, keyID := n.bucketID("photos"), n.keyID("app")
 	have := n.garage.Bucket(t, id)
 	assert.Equal(t, []any{int64(1 << 20), int64(0), "index.html", "oops.html"},
-		[]any{*have.Quotas.MaxSize, *have.Quotas.MaxObjects, have.WebsiteConfig.IndexDocument, have.WebsiteConfig.ErrorDocument})
+		[]any{
+			*have.Quotas.MaxSize, *have.Quotas.MaxObjects, have.WebsiteConfig.IndexDocument,
+			have.WebsiteConfig.ErrorDocument,
+		})
 	status := rig.Ready(n.Space, catalog.Bucket, "photos").Status
 	assert.Equal(t, "http://photos.web.localhost", status.WebsiteURL)
 	assert.Equal(t, []v1beta1.LocalAliasStatus{{KeyID: keyID, KeyName: "app", Alias: "mine"}}, status.LocalAliases)
@@ -100,7 +104,8 @@ func TestHalfFinishedCreateLeavesExactlyOne(t *testing.T) {
 	keyID := n.keyID("app")
 	assert.Len(t, n.garage.Buckets(t), 2)
 	assert.Len(t, n.garage.Keys(t), 1)
-	assert.Equal(t, n.garage.Key(t, keyID).SecretAccessKey, string(rig.Get(n.Space, kube.Secret, "app").Data["secret-access-key"]))
+	assert.Equal(t, n.garage.Key(t, keyID).SecretAccessKey,
+		string(rig.Get(n.Space, kube.Secret, "app").Data["secret-access-key"]))
 }
 
 func TestSecondClaimOnABucketChangesNothing(t *testing.T) {
@@ -208,7 +213,8 @@ func TestNamespaceGoesWhateverIsRemovedFirst(t *testing.T) {
 			first(n)
 			n.Remove(kube.Namespace.Type, n.Name)
 			if len(n.garage.Buckets(t)) > 0 {
-				assert.Contains(t, n.expectActivity(catalog.Bucket.Type, "photos", "LeftInGarage", "Deleted").GetMessage(), id)
+				assert.Contains(t,
+					n.expectActivity(catalog.Bucket.Type, "photos", "LeftInGarage", "Deleted").GetMessage(), id)
 			}
 			if len(n.garage.Keys(t)) > 0 {
 				assert.Contains(t, n.expectActivity(catalog.Key.Type, "app", "LeftInGarage", "Deleted").GetMessage(), keyID)
@@ -225,7 +231,8 @@ func TestQuotaWarnsBeforeGarageRefuses(t *testing.T) {
 	rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionQuotaNearlyFull, is(metav1.ConditionFalse))
 	require.NoError(t, n.S3("app").Put("photos", "big", strings.Repeat("x", 85)))
 
-	status := rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionQuotaNearlyFull, is(metav1.ConditionTrue)).Status
+	status := rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionQuotaNearlyFull,
+		is(metav1.ConditionTrue)).Status
 	assert.Equal(t, &v1beta1.QuotaUsage{SizeBytes: 85, SizeLimit: 100, SizePercent: 85, ObjectCount: 1}, status.QuotaUsage)
 	assert.Equal(t, "85 B", status.Size)
 	n.expectEvent("QuotaNearlyFull")
@@ -245,8 +252,10 @@ func TestLifecycleAndCORSAreSetAndReadBack(t *testing.T) {
                           {id: dated, status: Disabled, expirationDate: "2040-01-01T00:00:00Z", abortIncompleteMultipartUploadDays: 2}]},
       cors: {rules: [{allowedOrigins: ["https://example.com"], allowedMethods: [GET, PUT], maxAgeSeconds: 0}]}`)
 	rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionCORSConfigured, is(metav1.ConditionTrue))
-	status := rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionLifecycleConfigured, is(metav1.ConditionTrue)).Status
-	assert.Equal(t, []v1beta1.LifecycleRuleStatus{{ID: "a<b&c", Status: "Enabled"}, {ID: "dated", Status: "Disabled"}}, status.LifecycleRules)
+	status := rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionLifecycleConfigured,
+		is(metav1.ConditionTrue)).Status
+	assert.Equal(t, []v1beta1.LifecycleRuleStatus{{ID: "a<b&c", Status: "Enabled"}, {ID: "dated", Status: "Disabled"}},
+		status.LifecycleRules)
 	expectRules := func(c *assert.CollectT) {
 		rules, err := s3.GetBucketLifecycle(t.Context(), "photos")
 		require.NoError(c, err)
@@ -266,13 +275,15 @@ func TestLifecycleAndCORSAreSetAndReadBack(t *testing.T) {
 	}
 	assert.Equal(t, "https://example.com", preflight())
 
-	require.NoError(t, s3.SetBucketLifecycle(t.Context(), "photos", &lifecycle.Configuration{}), "any key that writes can drop the rules")
+	require.NoError(t, s3.SetBucketLifecycle(t.Context(), "photos", &lifecycle.Configuration{}),
+		"any key that writes can drop the rules")
 	assert.Empty(t, n.expectActivity(catalog.Bucket.Type, "photos", "LifecycleChanged", "Drift").GetBefore())
 	rig.Eventually(t, expectRules)
 
 	n.bucket("photos", "")
 	status = rig.Ready(n.Space, catalog.Bucket, "photos").Status
-	assert.True(t, lacks(status.Conditions, core.ConditionLifecycleConfigured) && lacks(status.Conditions, core.ConditionCORSConfigured))
+	assert.True(t, lacks(status.Conditions, core.ConditionLifecycleConfigured) &&
+		lacks(status.Conditions, core.ConditionCORSConfigured))
 	_, err := s3.GetBucketLifecycle(t.Context(), "photos")
 	assert.Equal(t, http.StatusNotFound, minio.ToErrorResponse(err).StatusCode)
 	assert.NotEqual(t, "https://example.com", preflight())
@@ -297,7 +308,9 @@ func TestRulesThatGarageDoesNotKeepAreRemoved(t *testing.T) {
 	n.Handle(n.handle)
 	n.key("app", "bucketPermissions: [{bucketRef: {name: photos}, read: true}]")
 	n.bucket("photos", `lifecycle: {rules: [{id: tmp, expirationDays: 1, filter: {prefix: "tmp/"}}]}`)
-	rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionLifecycleConfigured, func(c metav1.Condition) bool { return c.Reason == "RulesNotKept" })
+	rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionLifecycleConfigured, func(c metav1.Condition) bool {
+		return c.Reason == "RulesNotKept"
+	})
 	n.bucketID("photos")
 	n.keyID("app")
 	rig.Eventually(t, func(c *assert.CollectT) {
@@ -310,11 +323,15 @@ func TestCleanupAnnotationAbortsUploads(t *testing.T) {
 	t.Parallel()
 	n := newTenant(t)
 	id, _ := n.pair()
-	_, err := minio.Core{Client: n.S3("app").Client}.NewMultipartUpload(context.Background(), "photos", "big", minio.PutObjectOptions{})
+	_, err := minio.Core{Client: n.S3("app").Client}.NewMultipartUpload(context.Background(), "photos", "big",
+		minio.PutObjectOptions{})
 	require.NoError(t, err)
 	request := func(age string) string {
-		n.Patch(catalog.Bucket.Type, "photos", fmt.Sprintf(`{metadata: {annotations: {%q: "true", %q: %q}}}`, core.AnnotationCleanupMPU, core.AnnotationCleanupMPUOlderThan, age))
-		rig.Await(n.Space, catalog.Bucket, "photos", func(c *assert.CollectT, b *v1beta1.GarageBucket) { assert.Empty(c, b.Annotations) })
+		n.Patch(catalog.Bucket.Type, "photos", fmt.Sprintf(`{metadata: {annotations: {%q: "true", %q: %q}}}`,
+			core.AnnotationCleanupMPU, core.AnnotationCleanupMPUOlderThan, age))
+		rig.Await(n.Space, catalog.Bucket, "photos", func(c *assert.CollectT, b *v1beta1.GarageBucket) {
+			assert.Empty(c, b.Annotations)
+		})
 		return n.expectActivity(catalog.Bucket.Type, "photos", "UploadsAborted", "Requested").GetMessage()
 	}
 	assert.Contains(t, request("1h"), "aborted 0 ")

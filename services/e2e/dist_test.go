@@ -20,7 +20,8 @@ import (
 // It builds for this machine alone and without -trimpath, since anything else would miss the build cache.
 func TestDistArchiveRunsElsewhere(t *testing.T) {
 	dist, elsewhere, platform := t.TempDir(), t.TempDir(), runtime.GOOS+"/"+runtime.GOARCH
-	rig.Run(t, exec.Command("make", "-C", rig.Root(), "dist", "VERSION=v9.8.7", "DIST="+dist, "DIST_FLAGS=", "PLATFORMS="+platform), "").OK(t)
+	rig.Run(t, exec.Command("make", "-C", rig.Root(), "dist", "VERSION=v9.8.7", "DIST="+dist, "DIST_FLAGS=",
+		"PLATFORMS="+platform), "").OK(t)
 	name := "pitcrew_v9.8.7_" + runtime.GOOS + "_" + runtime.GOARCH
 	archive, err := os.ReadFile(filepath.Join(dist, name+".tar.gz"))
 	require.NoError(t, err)
@@ -29,11 +30,14 @@ func TestDistArchiveRunsElsewhere(t *testing.T) {
 	assert.Equal(t, fmt.Sprintf("%x  %s.tar.gz\n", sha256.Sum256(archive), name), string(sums))
 
 	rig.Run(t, exec.Command("tar", "-xzf", filepath.Join(dist, name+".tar.gz"), "-C", elsewhere), "").OK(t)
-	for _, file := range []string{"LICENSE", "docs/install.md", "deploy/chart/Chart.yaml", "deploy/examples/quickstart.yaml"} {
+	for _, file := range []string{
+		"LICENSE", "docs/install.md", "deploy/chart/Chart.yaml", "deploy/examples/quickstart.yaml",
+	} {
 		assert.FileExists(t, filepath.Join(elsewhere, name, file))
 	}
 	binary := filepath.Join(elsewhere, name, "pitcrew")
-	assert.Equal(t, "pitcrew v9.8.7 "+platform+" "+runtime.Version()+"\n", rig.Run(t, exec.Command(binary, "version"), "").OK(t))
+	assert.Equal(t, "pitcrew v9.8.7 "+platform+" "+runtime.Version()+"\n",
+		rig.Run(t, exec.Command(binary, "version"), "").OK(t))
 	l := newLocal(t)
 	up := l.command()
 	up.Path = binary

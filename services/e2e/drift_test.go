@@ -36,14 +36,17 @@ func TestDriftIsRepairedAndRecorded(t *testing.T) {
 
 			n.garage.Call(t, "UpdateBucket?id="+id, `{"quotas":{"maxObjects":9},"websiteAccess":{"enabled":false}}`, nil)
 			n.garage.Call(t, "RemoveBucketAlias", fmt.Sprintf(`{"bucketId":%q,"globalAlias":"photos"}`, id), nil)
-			n.garage.Call(t, "AllowBucketKey", fmt.Sprintf(`{"bucketId":%q,"accessKeyId":%q,"permissions":{"owner":true}}`, id, keyID), nil)
+			n.garage.Call(t, "AllowBucketKey",
+				fmt.Sprintf(`{"bucketId":%q,"accessKeyId":%q,"permissions":{"owner":true}}`, id, keyID), nil)
 			settings := n.expectActivity(catalog.Bucket.Type, "photos", "SettingsChanged", "Drift")
 			assert.Equal(t, "maxSize none, maxObjects 9; website off", settings.GetBefore())
 			assert.Equal(t, `maxSize none, maxObjects 5; website on, index "index.html", error ""`, settings.GetAfter())
 			n.expectActivity(catalog.Bucket.Type, "photos", "GlobalAliasAdded", "Drift")
-			assert.Equal(t, "read,write,owner", n.expectActivity(catalog.Key.Type, "app", "RightsChanged", "Drift").GetBefore())
+			assert.Equal(t, "read,write,owner",
+				n.expectActivity(catalog.Key.Type, "app", "RightsChanged", "Drift").GetBefore())
 			have := n.garage.Bucket(t, id)
-			assert.Equal(t, []any{int64(5), true, []string{"photos"}, readWrite}, []any{*have.Quotas.MaxObjects, have.WebsiteAccess, have.GlobalAliases, have.RightsOf(keyID)})
+			assert.Equal(t, []any{int64(5), true, []string{"photos"}, readWrite},
+				[]any{*have.Quotas.MaxObjects, have.WebsiteAccess, have.GlobalAliases, have.RightsOf(keyID)})
 
 			n.garage.Call(t, "DeleteKey?id="+keyID, "{}", nil)
 			n.expectRights(id, n.expectActivity(catalog.Key.Type, "app", "KeyReplaced", "Drift").GetAfter(), readWrite)
@@ -57,14 +60,17 @@ func TestVanishedBucketIsReportedUntilAcknowledged(t *testing.T) {
 	n := newTenant(t)
 	id, keyID := n.pair()
 	n.garage.Call(t, "DeleteBucket?id="+id, "{}", nil)
-	rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionBucketLost, func(c metav1.Condition) bool { return strings.Contains(c.Message, id) })
+	rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionBucketLost, func(c metav1.Condition) bool {
+		return strings.Contains(c.Message, id)
+	})
 	n.expectEvent("BucketVanished")
 	n.expectRights(n.bucketID("photos"), keyID, readWrite)
 	rig.Eventually(t, func(c *assert.CollectT) {
 		assert.InDelta(c, 1, n.w.Metric(c, "adapter", "pitcrew_bucket_lost", n.Name), 0)
 	})
 
-	n.Patch(catalog.Bucket.Type, "photos", fmt.Sprintf(`{metadata: {annotations: {%q: "true"}}}`, core.AnnotationAcknowledgeLostBucket))
+	n.Patch(catalog.Bucket.Type, "photos",
+		fmt.Sprintf(`{metadata: {annotations: {%q: "true"}}}`, core.AnnotationAcknowledgeLostBucket))
 	rig.Await(n.Space, catalog.Bucket, "photos", func(c *assert.CollectT, b *v1beta1.GarageBucket) {
 		assert.True(c, lacks(b.Status.Conditions, core.ConditionBucketLost) && len(b.Annotations) == 0)
 	})
@@ -84,7 +90,8 @@ func TestSettledObjectsAreSilent(t *testing.T) {
 	n.keyID("other")
 	sweep := func() {
 		reads := n.proxy.Count("GetKeyInfo")
-		n.garage.Call(t, "UpdateBucket?id="+id, `{"quotas":{"maxSize":1024,"maxObjects":0}}`, nil) // Moves the counters, and changes nothing.
+		// Moves the counters, and changes nothing.
+		n.garage.Call(t, "UpdateBucket?id="+id, `{"quotas":{"maxSize":1024,"maxObjects":0}}`, nil)
 		n.garage.Call(t, "CreateKey", `{"name":"noise"}`, nil)
 		rig.Eventually(t, func(c *assert.CollectT) { assert.GreaterOrEqual(c, n.proxy.Count("GetKeyInfo"), reads+2) })
 	}
@@ -92,7 +99,8 @@ func TestSettledObjectsAreSilent(t *testing.T) {
 	sweep()
 
 	versions := func() string {
-		return n.w.Kubectl(t, "", "-n", n.Name, "get", "gc,gb,gk,secret,events", "-o", "jsonpath={.items[*].metadata.resourceVersion}").OK(t)
+		return n.w.Kubectl(t, "", "-n", n.Name, "get", "gc,gb,gk,secret,events", "-o",
+			"jsonpath={.items[*].metadata.resourceVersion}").OK(t)
 	}
 	before, writes := versions(), n.proxy.Writes()
 	changes := subscribe(t, n.w, feed.FollowConfig{Filter: feed.Filter{Namespace: n.Name}})
@@ -119,7 +127,8 @@ func orders[T any](items []T) [][]T {
 	return all
 }
 
-var everyOrder = flag.Bool("every-order", false, "try all 120 orders of arrival, and not just 10 in which each pair comes both ways")
+var everyOrder = flag.Bool("every-order", false,
+	"try all 120 orders of arrival, and not just 10 in which each pair comes both ways")
 
 func TestEveryOrderOfArrivalEndsReady(t *testing.T) {
 	t.Parallel()
@@ -139,7 +148,8 @@ func TestEveryOrderOfArrivalEndsReady(t *testing.T) {
 	const cluster = "clusterRef: {name: %[1]s, namespace: %[2]s}"
 	apply := map[string]func(name string){
 		"key": func(name string) {
-			guest.Apply(`{kind: GarageKey, metadata: {name: %s}, spec: {`+cluster+`, bucketPermissions: [{bucketRef: {name: %[1]s}, read: true}]}}`, name, n.Name)
+			guest.Apply(`{kind: GarageKey, metadata: {name: %s}, spec: {`+cluster+
+				`, bucketPermissions: [{bucketRef: {name: %[1]s}, read: true}]}}`, name, n.Name)
 		},
 		"bucket": func(name string) {
 			guest.Apply(`{kind: GarageBucket, metadata: {name: %s}, spec: {`+cluster+`}}`, name, n.Name)
@@ -149,11 +159,13 @@ func TestEveryOrderOfArrivalEndsReady(t *testing.T) {
               from: [{kind: GarageKey, namespace: %s}, {kind: GarageBucket, namespace: %[2]s}]}}`, name, guest.Name)
 		},
 		"cluster": func(name string) {
-			n.Apply(`{kind: GarageCluster, metadata: {name: %s}, spec: {connectTo: {adminApiEndpoint: %q, s3Endpoint: %q, adminTokenSecretRef: {name: %[1]s, key: token}}}}`,
+			n.Apply(`{kind: GarageCluster, metadata: {name: %s}, spec: {connectTo: {adminApiEndpoint: %q, `+
+				`s3Endpoint: %q, adminTokenSecretRef: {name: %[1]s, key: token}}}}`,
 				name, n.handle.AdminURL, n.handle.S3URL)
 		},
 		"secret": func(name string) {
-			n.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: %s}, stringData: {token: %q}}`, name, n.handle.AdminToken)
+			n.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: %s}, stringData: {token: %q}}`, name,
+				n.handle.AdminToken)
 		},
 	}
 	for batch := range slices.Chunk(all, 10) {
@@ -213,7 +225,8 @@ func (m *model) someRights(field string, names []string) (rights map[string]rig.
 	for _, name := range names {
 		if bits := m.random.IntN(16); bits > 0 && bits < 8 {
 			r := rig.Rights{Read: bits&1 != 0, Write: bits&2 != 0, Owner: bits&4 != 0}
-			rights[name], entries = r, append(entries, fmt.Sprintf("{%s: {name: %s}, read: %t, write: %t, owner: %t}", field, name, r.Read, r.Write, r.Owner))
+			rights[name], entries = r, append(entries,
+				fmt.Sprintf("{%s: {name: %s}, read: %t, write: %t, owner: %t}", field, name, r.Read, r.Write, r.Owner))
 		}
 	}
 	return rights, "[" + strings.Join(entries, ",") + "]"
@@ -231,14 +244,17 @@ func (m *model) edit() {
 		delete(m.keys, key)
 		m.Remove(catalog.Key.Type, key)
 	case choice < 7:
-		b, quotas, offers := modelBucket{alias: fmt.Sprint(bucket, "-", m.random.IntN(3)), website: m.random.IntN(2) == 0}, "", ""
+		b, quotas, offers := modelBucket{
+			alias: fmt.Sprint(bucket, "-", m.random.IntN(3)), website: m.random.IntN(2) == 0,
+		}, "", ""
 		if m.random.IntN(2) == 0 {
 			b.maxObjects = new(m.random.Int64N(3))
 			quotas = fmt.Sprintf("quotas: {maxObjects: %d},", *b.maxObjects)
 		}
 		b.offers, offers = m.someRights("keyRef", modelKeys)
 		m.buckets[bucket] = b
-		m.bucket(bucket, "%s globalAlias: %s, website: {enabled: %t}, keyPermissions: %s", quotas, b.alias, b.website, offers)
+		m.bucket(bucket, "%s globalAlias: %s, website: {enabled: %t}, keyPermissions: %s", quotas, b.alias,
+			b.website, offers)
 	default:
 		var asks string
 		m.keys[key], asks = m.someRights("bucketRef", modelBuckets)
@@ -260,7 +276,9 @@ func (m *model) check(c *assert.CollectT, spare string) {
 		merged := map[string]rig.Rights{}
 		for key, asks := range m.keys {
 			a, o := asks[name], b.offers[key]
-			if r := (rig.Rights{Read: a.Read || o.Read, Write: a.Write || o.Write, Owner: a.Owner || o.Owner}); r != noRights {
+			if r := (rig.Rights{
+				Read: a.Read || o.Read, Write: a.Write || o.Write, Owner: a.Owner || o.Owner,
+			}); r != noRights {
 				merged[key] = r
 			}
 		}

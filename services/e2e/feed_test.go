@@ -35,9 +35,12 @@ type feedWorld struct{ *rig.World }
 
 func (w feedWorld) buckets(t *testing.T) (*rig.Space, *subscriber, func(name string, quota int)) {
 	s := w.Space(t)
-	return s, subscribe(t, w.World, feed.FollowConfig{Filter: feed.Filter{Namespace: s.Name, Kinds: []string{"GarageBucket"}}}), func(name string, quota int) {
-		s.Apply(`{kind: GarageBucket, metadata: {name: %s}, spec: {clusterRef: {name: none}, quotas: {maxObjects: %d}}}`, name, quota)
-	}
+	return s,
+		subscribe(t, w.World, feed.FollowConfig{Filter: feed.Filter{Namespace: s.Name, Kinds: []string{"GarageBucket"}}}),
+		func(name string, quota int) {
+			s.Apply(`{kind: GarageBucket, metadata: {name: %s}, `+
+				`spec: {clusterRef: {name: none}, quotas: {maxObjects: %d}}}`, name, quota)
+		}
 }
 
 // expectTruth waits until the subscriber's buckets are those of the API server.
@@ -69,7 +72,8 @@ func TestFeed(t *testing.T) {
 	t.Parallel()
 	w := feedWorld{rig.NewWorld(t)}
 	w.Start(t, "watcher")
-	subscribe(t, w.World, feed.FollowConfig{Filter: feed.Filter{Kinds: []string{"GarageBucket"}}}).expect(func(e feed.Event) bool { return feed.Vouches(e.Checkpoint) })
+	subscribe(t, w.World, feed.FollowConfig{Filter: feed.Filter{Kinds: []string{"GarageBucket"}}}).expect(
+		func(e feed.Event) bool { return feed.Vouches(e.Checkpoint) })
 	t.Run("a client with only nats.go and the messages can follow the contract", w.plainClient)
 	t.Run("changes while the watcher is away all arrive", func(t *testing.T) { w.whileAway(t, false) })
 	t.Run("they also arrive once the watch has expired", func(t *testing.T) { w.whileAway(t, true) })
@@ -100,14 +104,16 @@ func (w feedWorld) plainClient(t *testing.T) {
 	verb, first := next()
 	assert.Equal(t, []string{"created", "pitcrew-install", ""}, []string{verb, first.GetManager(), first.GetPreviousId()})
 	verb, second := next()
-	assert.Equal(t, []string{"updated", "kubectl-patch", first.GetId()}, []string{verb, second.GetManager(), second.GetPreviousId()})
+	assert.Equal(t, []string{"updated", "kubectl-patch", first.GetId()},
+		[]string{verb, second.GetManager(), second.GetPreviousId()})
 	assert.Equal(t, []string{"spec.quotas.maxObjects"}, second.GetChangedPaths())
 	assert.EqualValues(t, 3, second.GetSummary().GetBucket().GetUsage().GetMaxObjects())
 
 	js, err := jetstream.New(nc)
 	require.NoError(t, err)
 	snapshot, err := js.OrderedConsumer(t.Context(), "PITCREW_CHANGES", jetstream.OrderedConsumerConfig{
-		DeliverPolicy: jetstream.DeliverLastPerSubjectPolicy, FilterSubjects: []string{"pitcrew.v1.change.garagebucket." + s.Name + ".>"},
+		DeliverPolicy:  jetstream.DeliverLastPerSubjectPolicy,
+		FilterSubjects: []string{"pitcrew.v1.change.garagebucket." + s.Name + ".>"},
 	})
 	require.NoError(t, err)
 	var latest pitcrewv1.Change
@@ -140,11 +146,15 @@ func (w feedWorld) whileAway(t *testing.T, expire bool) {
 	expectTruth(s, sub)
 	put("last", 1)
 	sub.expect(changed("last", created))
-	for name, want := range map[string]string{"same": "created", "edited": "created updated", "new": "created", "gone": "created deleted", "reborn": "created deleted created"} {
+	for name, want := range map[string]string{
+		"same": "created", "edited": "created updated", "new": "created", "gone": "created deleted",
+		"reborn": "created deleted created",
+	} {
 		assert.Equal(t, want, strings.Join(story(sub, name), " "), name)
 	}
 	assert.Equal(t, expire, sub.expect(changed("gone", deleted)).Change.GetResync())
-	assert.Equal(t, sub.expect(changed("reborn", created)).Change.GetUid(), sub.expect(changed("reborn", deleted)).Change.GetUid())
+	assert.Equal(t, sub.expect(changed("reborn", created)).Change.GetUid(),
+		sub.expect(changed("reborn", deleted)).Change.GetUid())
 	assert.Empty(t, sub.all(func(e feed.Event) bool { return e.Gap }))
 }
 
@@ -156,16 +166,17 @@ func (w feedWorld) snapshotRace(t *testing.T) {
 	expectTruth(s, sub)
 	done := errors.New("done")
 	filter := feed.Filter{Namespace: s.Name, Kinds: []string{"GarageBucket"}}
-	require.ErrorIs(t, feed.Follow(t.Context(), w.Connect(t, stack.Subscriber), feed.FollowConfig{Filter: filter}, func(_ context.Context, e feed.Event) error {
-		if e.Type == feed.Reset {
-			put("photos", 3)
-			expectTruth(s, sub)
-		} else if e.Change.GetName() == "photos" {
-			assert.EqualValues(t, 3, e.Change.GetGeneration())
-			return done
-		}
-		return nil
-	}), done)
+	require.ErrorIs(t, feed.Follow(t.Context(), w.Connect(t, stack.Subscriber), feed.FollowConfig{Filter: filter},
+		func(_ context.Context, e feed.Event) error {
+			if e.Type == feed.Reset {
+				put("photos", 3)
+				expectTruth(s, sub)
+			} else if e.Change.GetName() == "photos" {
+				assert.EqualValues(t, 3, e.Change.GetGeneration())
+				return done
+			}
+			return nil
+		}), done)
 }
 
 func (w feedWorld) narrowed(t *testing.T) {
@@ -250,15 +261,18 @@ func (w feedWorld) loosen(t *testing.T, name string, edit func(*apiextensionsv1.
 func (w feedWorld) awkwardObjects(t *testing.T) {
 	s := w.Space(t)
 	sub := subscribe(t, w.World, feed.FollowConfig{Filter: feed.Filter{Namespace: s.Name}})
-	s.Apply(`{kind: GarageKey, metadata: {name: huge}, spec: {clusterRef: {name: none}, name: %s}}`, strings.Repeat("x", 1_200_000))
+	s.Apply(`{kind: GarageKey, metadata: {name: huge}, spec: {clusterRef: {name: none}, name: %s}}`,
+		strings.Repeat("x", 1_200_000))
 	// As an older schema may have let in.
 	w.loosen(t, "garageadmintokens.garage.rajsingh.info", func(schema *apiextensionsv1.JSONSchemaProps) {
 		schema.Properties["spec"].Properties["neverExpires"] = apiextensionsv1.JSONSchemaProps{Type: "string"}
 	})
 	rig.Eventually(t, func(c *assert.CollectT) {
-		assert.NoError(c, s.TryApply(`{kind: GarageAdminToken, metadata: {name: odd}, spec: {clusterRef: {name: none}, neverExpires: perhaps}}`))
+		assert.NoError(c, s.TryApply(
+			`{kind: GarageAdminToken, metadata: {name: odd}, spec: {clusterRef: {name: none}, neverExpires: perhaps}}`))
 	})
-	s.Apply("{kind: GarageKey, metadata: {name: small}, spec: {clusterRef: {name: none}}}\n---\n{kind: GarageAdminToken, metadata: {name: even}, spec: {clusterRef: {name: none}}}")
+	s.Apply("{kind: GarageKey, metadata: {name: small}, spec: {clusterRef: {name: none}}}\n---\n" +
+		"{kind: GarageAdminToken, metadata: {name: even}, spec: {clusterRef: {name: none}}}")
 
 	huge := sub.expect(changed("huge", created)).Change
 	assert.True(t, huge.GetObjectOmitted() && huge.GetSummary().GetKey() != nil)
@@ -283,14 +297,17 @@ func (w feedWorld) lateKind(t *testing.T) {
 		return e.Checkpoint.GetHealth() == pitcrewv1.WatchHealth_WATCH_HEALTH_NOT_SERVED
 	})
 
-	w.Kubectl(t, "", "apply", "--server-side", "-f", rig.Root("deploy", "crds", "garage.rajsingh.info_garagereferencegrants.yaml")).OK(t)
+	w.Kubectl(t, "", "apply", "--server-side", "-f",
+		rig.Root("deploy", "crds", "garage.rajsingh.info_garagereferencegrants.yaml")).OK(t)
 	rig.Eventually(t, func(c *assert.CollectT) {
-		assert.NoError(c, s.TryApply(`{kind: GarageReferenceGrant, metadata: {name: late}, spec: {from: [{kind: GarageKey, namespace: other}]}}`))
+		assert.NoError(c, s.TryApply(`{kind: GarageReferenceGrant, metadata: {name: late}, `+
+			`spec: {from: [{kind: GarageKey, namespace: other}]}}`))
 	})
 	sub.expect(changed("late", created))
 
 	serve := func(on string) {
-		w.Kubectl(t, "", "patch", "crd", name, "--type=json", "-p", `[{"op":"replace","path":"/spec/versions/0/served","value":`+on+`}]`).OK(t)
+		w.Kubectl(t, "", "patch", "crd", name, "--type=json", "-p",
+			`[{"op":"replace","path":"/spec/versions/0/served","value":`+on+`}]`).OK(t)
 	}
 	serve("false")
 	assert.True(t, sub.expect(changed("late", deleted)).Change.GetUnwatched(), "it is only out of sight")
@@ -330,7 +347,8 @@ func (w feedWorld) durable(t *testing.T) {
 	consume := func() (stop func()) {
 		return background(t, func(ctx context.Context) {
 			assert.ErrorIs(t, feed.Consume(ctx, nc, feed.ConsumeConfig{
-				Durable: "test", Filter: feed.Filter{Namespace: s.Name, Kinds: []string{"GarageBucket"}}, Verbs: []pitcrewv1.Verb{created},
+				Durable: "test", Filter: feed.Filter{Namespace: s.Name, Kinds: []string{"GarageBucket"}},
+				Verbs: []pitcrewv1.Verb{created},
 			}, func(ctx context.Context, e feed.Event) error {
 				if e.Change.GetName() == "second" && refusals.Add(1) < 3 {
 					return errors.New("not now")
@@ -367,7 +385,9 @@ func (w feedWorld) purge(t *testing.T) {
 	slow, purged := &subscriber{t: t}, make(chan struct{})
 	nc := w.Connect(t, stack.Subscriber)
 	defer background(t, func(ctx context.Context) {
-		_ = feed.Consume(ctx, nc, feed.ConsumeConfig{Durable: "slow", Filter: feed.Filter{Namespace: s.Name, Kinds: []string{"GarageBucket"}}}, func(ctx context.Context, e feed.Event) error {
+		_ = feed.Consume(ctx, nc, feed.ConsumeConfig{
+			Durable: "slow", Filter: feed.Filter{Namespace: s.Name, Kinds: []string{"GarageBucket"}},
+		}, func(ctx context.Context, e feed.Event) error {
 			err := slow.note(ctx, e)
 			if e.Change.GetName() == "gone" {
 				select {
@@ -393,9 +413,11 @@ func (w feedWorld) purge(t *testing.T) {
 		info, err := stream.Info(t.Context(), jetstream.WithSubjectFilter("pitcrew.v1.change.garagebucket."+s.Name+".>"))
 		require.NoError(c, err)
 		if feed.ExtentOf(info).Horizon >= tombstone {
-			assert.NotContains(t, info.State.Subjects, "pitcrew.v1.change.garagebucket."+s.Name+".gone.created", "a snapshot could get this and lose its tombstone")
+			assert.NotContains(t, info.State.Subjects, "pitcrew.v1.change.garagebucket."+s.Name+".gone.created",
+				"a snapshot could get this and lose its tombstone")
 		}
-		assert.Equal(c, map[string]uint64{"pitcrew.v1.change.garagebucket." + s.Name + ".reborn.created": 1}, info.State.Subjects)
+		assert.Equal(c, map[string]uint64{"pitcrew.v1.change.garagebucket." + s.Name + ".reborn.created": 1},
+			info.State.Subjects)
 	})
 
 	close(purged)
@@ -420,7 +442,8 @@ func TestSecretsStayOffTheBus(t *testing.T) {
 {apiVersion: garage.rajsingh.info/v1beta2, kind: GarageCluster, metadata: {name: store}, spec: {
  storage: {metadata: {size: 1Gi}, data: {size: 1Gi}, env: [{name: PASSWORD, value: %[3]s}]}, gateway: {env: [{name: PASSWORD, value: %[3]s}]}}}
 ---
-{apiVersion: v1, kind: Secret, metadata: {name: plain}, stringData: {a: %[3]s}}`, strings.Repeat("d", 24), imported, value), "-n", n.Name, "apply", "-f", "-").OK(t)
+{apiVersion: v1, kind: Secret, metadata: {name: plain}, stringData: {a: %[3]s}}`, strings.Repeat("d", 24), imported,
+			value), "-n", n.Name, "apply", "-f", "-").OK(t)
 		n.keyID("app")
 	}
 	sub.expect(func(e feed.Event) bool {
@@ -428,8 +451,10 @@ func TestSecretsStayOffTheBus(t *testing.T) {
 	})
 	sub.expect(func(e feed.Event) bool { return slices.Contains(e.Change.GetChangedPaths(), "spec.storage.env") })
 	places := map[string]string{
-		"status and Events": n.w.Kubectl(t, "", "-n", n.Name, "get", "gk,gc,events", "-o", "jsonpath={.items[*].status} {.items[*].message}").OK(t),
-		"a reply":           n.w.Pitcrew(t, "", "-n", n.Name, "get", "keys", "-o", "json").OK(t) + n.w.Pitcrew(t, "", "-n", n.Name, "history", "gc/store", "-o", "json").OK(t),
+		"status and Events": n.w.Kubectl(t, "", "-n", n.Name, "get", "gk,gc,events", "-o",
+			"jsonpath={.items[*].status} {.items[*].message}").OK(t),
+		"a reply": n.w.Pitcrew(t, "", "-n", n.Name, "get", "keys", "-o", "json").OK(t) +
+			n.w.Pitcrew(t, "", "-n", n.Name, "history", "gc/store", "-o", "json").OK(t),
 	}
 	n.Remove(catalog.Key.Type, "app")
 	sub.expect(changed("app", deleted))
@@ -439,7 +464,8 @@ func TestSecretsStayOffTheBus(t *testing.T) {
 	js, err := jetstream.New(n.w.Connect(t, stack.Admin))
 	require.NoError(t, err)
 	for name, subjects := range map[string]string{
-		"PITCREW_CHANGES": "pitcrew.v1.change", "PITCREW_LEGACY": "pitcrew.v1.legacy.change", "PITCREW_ACTIVITY": "pitcrew.v1.activity", "PITCREW_INTERNAL": "pitcrew.internal.v1.change",
+		"PITCREW_CHANGES": "pitcrew.v1.change", "PITCREW_LEGACY": "pitcrew.v1.legacy.change",
+		"PITCREW_ACTIVITY": "pitcrew.v1.activity", "PITCREW_INTERNAL": "pitcrew.internal.v1.change",
 	} {
 		stream, err := js.Stream(t.Context(), name)
 		require.NoError(t, err)
@@ -472,7 +498,8 @@ func TestWipedNATSTakesNothingAway(t *testing.T) {
 	n.w.Launch(t, "adapter")
 	n.w.Launch(t, "gateway")
 	rig.Eventually(t, func(c *assert.CollectT) {
-		code, body := rig.Fetch(c, n.w.URL(stack.PortGateway)+"/pitcrew.v1.QueryService/ListBuckets?encoding=json&message={}")
+		code, body := rig.Fetch(c,
+			n.w.URL(stack.PortGateway)+"/pitcrew.v1.QueryService/ListBuckets?encoding=json&message={}")
 		assert.Equal(c, 503, code, "never a wrong empty list: %s", body)
 		code, _ = rig.Fetch(c, n.w.HealthURL("adapter")+"/readyz")
 		assert.Equal(c, 503, code)
@@ -481,5 +508,6 @@ func TestWipedNATSTakesNothingAway(t *testing.T) {
 	n.key("app", "name: renamed, bucketPermissions: [{bucketRef: {name: photos}, read: true, write: true}]")
 	n.keyID("app")
 	assert.Equal(t, append(writes, "UpdateKey"), n.proxy.Writes())
-	assert.Equal(t, []rig.Rights{readWrite, readOnly}, []rig.Rights{n.garage.Bucket(t, id).RightsOf(keyID), n.garage.Bucket(t, shared).RightsOf(keyID)})
+	assert.Equal(t, []rig.Rights{readWrite, readOnly},
+		[]rig.Rights{n.garage.Bucket(t, id).RightsOf(keyID), n.garage.Bucket(t, shared).RightsOf(keyID)})
 }

@@ -63,7 +63,8 @@ func (n *tenant) neighbour() *tenant {
 
 // admit lets a neighbour use the cluster.
 func (n *tenant) admit(other *tenant) {
-	n.Apply(`{kind: GarageReferenceGrant, metadata: {name: %s}, spec: {from: [{kind: GarageKey, namespace: %[1]s}, {kind: GarageBucket, namespace: %[1]s}], to: [{kind: GarageCluster}]}}`, other.Name)
+	n.Apply(`{kind: GarageReferenceGrant, metadata: {name: %s}, spec: {from: [{kind: GarageKey, namespace: %[1]s}, `+
+		`{kind: GarageBucket, namespace: %[1]s}], to: [{kind: GarageCluster}]}}`, other.Name)
 }
 
 // bucket and key apply an object whose spec has these fields besides clusterRef.
@@ -72,7 +73,8 @@ func (n *tenant) key(name, spec string, args ...any)    { n.object("GarageKey", 
 
 func (n *tenant) object(kind, name, spec string, args []any) {
 	n.T.Helper()
-	n.Apply(`{kind: %s, metadata: {name: %s}, spec: {clusterRef: {name: garage, namespace: %s}, %s}}`, kind, name, n.cluster, fmt.Sprintf(spec, args...))
+	n.Apply(`{kind: %s, metadata: {name: %s}, spec: {clusterRef: {name: garage, namespace: %s}, %s}}`, kind, name,
+		n.cluster, fmt.Sprintf(spec, args...))
 }
 
 // bucketID and keyID wait until the object is Ready.
@@ -132,13 +134,16 @@ func (n *tenant) expectActivity(t kube.Type, name, action, cause string) (found 
 		require.NoError(c, err)
 		var seen []string
 		for next := uint64(1); ; {
-			msg, err := stream.GetMsg(context.Background(), next, jetstream.WithGetMsgSubject(feed.ActivitySubject(t.Kind, n.Name, name)))
+			msg, err := stream.GetMsg(context.Background(), next,
+				jetstream.WithGetMsgSubject(feed.ActivitySubject(t.Kind, n.Name, name)))
 			if err != nil {
 				break
 			}
 			activity := new(pitcrewv1.Activity)
 			require.NoError(c, proto.Unmarshal(msg.Data, activity))
-			if next, seen = msg.Sequence+1, append(seen, activity.GetAction()+"/"+activity.GetCause()); activity.GetAction() == action && activity.GetCause() == cause {
+			if next, seen = msg.Sequence+1,
+				append(seen, activity.GetAction()+"/"+activity.GetCause()); activity.GetAction() == action &&
+				activity.GetCause() == cause {
 				found = activity
 			}
 		}

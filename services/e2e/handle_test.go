@@ -23,7 +23,8 @@ func TestHandleReportsWhatScriptsRead(t *testing.T) {
 	assert.Equal(t, w.URL(stack.PortS3), status.Endpoints.S3)
 	assert.Equal(t, "garage", status.S3Region)
 	assert.Equal(t, "true healthy 0 0 0", w.Kubectl(t, "", "-n", s.Name, "get", "gc", "garage", "-o",
-		"jsonpath={.status.health.healthy} {.status.health.status} {.status.readyReplicas} {.status.storageReadyReplicas} {.status.gatewayReadyReplicas}").OK(t))
+		"jsonpath={.status.health.healthy} {.status.health.status} {.status.readyReplicas} "+
+			"{.status.storageReadyReplicas} {.status.gatewayReadyReplicas}").OK(t))
 }
 
 func TestHandleNamesWhyGarageCannotBeUsed(t *testing.T) {

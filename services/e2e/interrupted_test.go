@@ -100,7 +100,8 @@ func TestABucketThatGarageLeftHalfMadeIsFinished(t *testing.T) {
 	n.garage.Call(t, "CreateBucket", "{}", &older)
 	var stranger rig.Key
 	n.garage.Call(t, "CreateKey", "{}", &stranger)
-	n.garage.Call(t, "AllowBucketKey", `{"bucketId":"`+older.ID+`","accessKeyId":"`+stranger.AccessKeyID+`","permissions":{"read":true}}`, nil)
+	n.garage.Call(t, "AllowBucketKey",
+		`{"bucketId":"`+older.ID+`","accessKeyId":"`+stranger.AccessKeyID+`","permissions":{"read":true}}`, nil)
 
 	for name, done := range map[string]string{"unmarked": `{"globalAlias":"unmarked"}`, "nameless": "{}"} {
 		var cutShort atomic.Bool

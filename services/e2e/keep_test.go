@@ -27,7 +27,9 @@ func TestAnAdoptedBucketKeepsTheNamesAndRulesThatItCameWith(t *testing.T) {
 	n.key("app", "")
 	keyID := n.keyID("app")
 	var theirs rig.Bucket
-	n.garage.Call(t, "CreateBucket", fmt.Sprintf(`{"globalAlias":"photos","localAlias":{"accessKeyId":%q,"alias":"mine","allow":{"read":true,"write":true,"owner":true}}}`, keyID), &theirs)
+	n.garage.Call(t, "CreateBucket",
+		fmt.Sprintf(`{"globalAlias":"photos","localAlias":{"accessKeyId":%q,"alias":"mine",`+
+			`"allow":{"read":true,"write":true,"owner":true}}}`, keyID), &theirs)
 	s3, rules := n.S3("app"), lifecycle.NewConfiguration()
 	rules.Rules = []lifecycle.Rule{{ID: "theirs", Status: "Enabled", Expiration: lifecycle.Expiration{Days: 30}}}
 	require.NoError(t, s3.SetBucketLifecycle(t.Context(), "photos", rules))
@@ -61,7 +63,8 @@ func TestRetainingAnAdoptedBucketWhileGarageIsDownWarnsThatItIsUnmarked(t *testi
 	n.bucket("notices", "")
 	rig.Because(n.Space, catalog.Bucket, "notices", "ClusterNotReady")
 	n.Remove(catalog.Bucket.Type, "photos")
-	assert.Contains(t, n.expectActivity(catalog.Bucket.Type, "photos", "LeftInGarage", "Deleted").GetMessage(), "could not be reached to mark it")
+	assert.Contains(t, n.expectActivity(catalog.Bucket.Type, "photos", "LeftInGarage", "Deleted").GetMessage(),
+		"could not be reached to mark it")
 	assert.Equal(t, []string{"photos"}, n.garage.Bucket(t, theirs.ID).GlobalAliases)
 	n.proxy.Inject(nil)
 }
@@ -91,17 +94,20 @@ func TestARetainedKeyKeepsItsSecretAndItsNameForABucket(t *testing.T) {
 
 	n.bucket("photos", "localAliases: [{keyRef: app, alias: mine}, {keyRef: absent, alias: mine}]")
 	rig.Because(n.Space, catalog.Bucket, "photos", "KeyNotReady")
-	assert.Len(t, rig.Get(n.Space, catalog.Bucket, "photos").Status.ManagedLocalAliases, 1, "it is recorded once, however many entries have its name")
+	assert.Len(t, rig.Get(n.Space, catalog.Bucket, "photos").Status.ManagedLocalAliases, 1,
+		"it is recorded once, however many entries have its name")
 }
 
 func TestNothingIsWrittenToAGarageWhoseFactorChangeIsUnfinished(t *testing.T) {
 	t.Parallel()
 	n := newTenant(t)
 	setPhase := func(phase string) {
-		n.w.Kubectl(t, "", "-n", n.Name, "patch", "gc", "garage", "--subresource=status", "--type=merge", "-p", `{"status":{"factorMigration":{"phase":"`+phase+`"}}}`).OK(t)
+		n.w.Kubectl(t, "", "-n", n.Name, "patch", "gc", "garage", "--subresource=status", "--type=merge", "-p",
+			`{"status":{"factorMigration":{"phase":"`+phase+`"}}}`).OK(t)
 	}
 	setPhase("Purging")
-	rig.Condition(n.Space, catalog.Cluster, "garage", core.ConditionManagementHandleReady, func(c metav1.Condition) bool { return c.Status == metav1.ConditionFalse })
+	rig.Condition(n.Space, catalog.Cluster, "garage", core.ConditionManagementHandleReady,
+		func(c metav1.Condition) bool { return c.Status == metav1.ConditionFalse })
 	n.bucket("photos", "")
 	assert.Contains(t, rig.Because(n.Space, catalog.Bucket, "photos", "ClusterNotReady"), "a change of replication factor")
 	assert.Empty(t, n.garage.Buckets(t))
@@ -122,7 +128,9 @@ func TestARestoredSecretGivesARandomKeyBack(t *testing.T) {
 	n.Remove(catalog.Key.Type, "app")
 	n.Gone(kube.Secret.Type, "app")
 
-	_, err := kube.Secret.Create(t.Context(), n.Kube, &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: n.Name, Name: "app", Labels: saved.Labels}, Data: saved.Data})
+	_, err := kube.Secret.Create(t.Context(), n.Kube, &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Namespace: n.Name, Name: "app", Labels: saved.Labels}, Data: saved.Data,
+	})
 	require.NoError(t, err)
 	n.Handle(n.handle)
 	n.key("app", "")
@@ -134,7 +142,8 @@ func TestAKeyIsDeletedThoughAnUnreachableClusterClaimsItsID(t *testing.T) {
 	t.Parallel()
 	n, elsewhere := newTenant(t), newTenant(t)
 	guest := n.neighbour()
-	n.Apply(`{kind: GarageReferenceGrant, metadata: {name: share}, spec: {from: [{kind: GarageKey, namespace: %s}]}}`, guest.Name)
+	n.Apply(`{kind: GarageReferenceGrant, metadata: {name: share}, spec: {from: [{kind: GarageKey, namespace: %s}]}}`,
+		guest.Name)
 	n.bucket("photos", "")
 	keyID := "GK" + topology.Digest(n.Name, 24)
 	pair := fmt.Sprintf("importKey: {accessKeyId: %s, secretAccessKey: %q}", keyID, topology.Digest(n.Name, 64))

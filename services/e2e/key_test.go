@@ -33,7 +33,8 @@ func TestRightsAreTheExactMergeOfBothSides(t *testing.T) {
 	require.NoError(t, s3.Put("photos", "cat.jpg", "meow"))
 	var byHand rig.Bucket
 	n.garage.Call(t, "CreateBucket", `{"globalAlias":"by-hand"}`, &byHand)
-	n.garage.Call(t, "AllowBucketKey", fmt.Sprintf(`{"bucketId":%q,"accessKeyId":%q,"permissions":{"read":true}}`, byHand.ID, keyID), nil)
+	n.garage.Call(t, "AllowBucketKey",
+		fmt.Sprintf(`{"bucketId":%q,"accessKeyId":%q,"permissions":{"read":true}}`, byHand.ID, keyID), nil)
 	stopReading := background(t, func(ctx context.Context) {
 		for ; ctx.Err() == nil; time.Sleep(5 * time.Millisecond) { // A paced load, not a wait.
 			if _, err := s3.Get("photos", "cat.jpg"); !assert.NoError(t, err, "a right that stays is never interrupted") {
@@ -51,7 +52,9 @@ func TestRightsAreTheExactMergeOfBothSides(t *testing.T) {
 	n.bucket("photos", "keyPermissions: [{keyRef: {name: app}, read: true}]")
 	n.expectRights(id, keyID, readOnly)
 	rig.Await(n.Space, catalog.Key, "app", func(c *assert.CollectT, k *v1beta1.GarageKey) {
-		assert.Equal(c, []v1beta1.EffectivePermission{{BucketID: id, BucketAlias: "photos", Access: v1beta1.Access{Read: true}, Source: "keyPermissions"}}, k.Status.EffectivePermissions)
+		assert.Equal(c, []v1beta1.EffectivePermission{
+			{BucketID: id, BucketAlias: "photos", Access: v1beta1.Access{Read: true}, Source: "keyPermissions"},
+		}, k.Status.EffectivePermissions)
 	})
 
 	stopReading()
@@ -94,7 +97,9 @@ func TestKeySettingsFollowTheSpec(t *testing.T) {
 	assert.False(t, have.Permissions.CreateBucket)
 
 	n.key("app", "expiresAt: %q", time.Now().Add(2*time.Second).UTC().Format(time.RFC3339))
-	rig.Await(n.Space, catalog.Key, "app", func(c *assert.CollectT, k *v1beta1.GarageKey) { assert.Equal(c, core.PhaseExpired, k.Status.Phase) })
+	rig.Await(n.Space, catalog.Key, "app", func(c *assert.CollectT, k *v1beta1.GarageKey) {
+		assert.Equal(c, core.PhaseExpired, k.Status.Phase)
+	})
 }
 
 func TestSecretFollowsItsTemplate(t *testing.T) {
@@ -113,10 +118,14 @@ func TestSecretFollowsItsTemplate(t *testing.T) {
 		text[key] = string(value)
 	}
 	assert.Equal(t, map[string]string{
-		"ID": have.AccessKeyID, "SECRET": have.SecretAccessKey, "URL": n.handle.S3URL, "HOST": n.garage.Address(stack.PortS3), "SCHEME": "http", "REGION": "garage",
-		"BUCKET": "pictures", "extra": "1", "FILE": "[backup]\naws_access_key_id=" + have.AccessKeyID + "\naws_secret_access_key=" + have.SecretAccessKey + "\n",
+		"ID": have.AccessKeyID, "SECRET": have.SecretAccessKey, "URL": n.handle.S3URL,
+		"HOST": n.garage.Address(stack.PortS3), "SCHEME": "http", "REGION": "garage",
+		"BUCKET": "pictures", "extra": "1",
+		"FILE": "[backup]\naws_access_key_id=" + have.AccessKeyID + "\naws_secret_access_key=" +
+			have.SecretAccessKey + "\n",
 	}, text)
-	assert.Equal(t, []any{corev1.SecretType("example.com/s3"), "b", "app", map[string]string{"c": "d"}}, []any{secret.Type, secret.Labels["a"], secret.Labels[core.LabelKey], secret.Annotations})
+	assert.Equal(t, []any{corev1.SecretType("example.com/s3"), "b", "app", map[string]string{"c": "d"}},
+		[]any{secret.Type, secret.Labels["a"], secret.Labels[core.LabelKey], secret.Annotations})
 	n.Gone(kube.Secret.Type, "app")
 
 	n.key("app", "secretTemplate: {name: s3, includeEndpoint: false, includeRegion: false}")
@@ -185,9 +194,11 @@ func TestImportedKey(t *testing.T) {
 	id, secret := "GK"+strings.Repeat("a1", 12), strings.Repeat("b2", 32)
 	n.key("app", "importKey: {secretRef: {name: source}, accessKeyIdKey: id}")
 	rig.Because(n.Space, catalog.Key, "app", "SecretNotFound")
-	n.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: source}, stringData: {id: AKIAEXAMPLE, secret-access-key: not-hex-at-all}}`)
+	n.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: source}, ` +
+		`stringData: {id: AKIAEXAMPLE, secret-access-key: not-hex-at-all}}`)
 	assert.NotContains(t, rig.Because(n.Space, catalog.Key, "app", "GarageRefused"), "not-hex-at-all")
-	n.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: source}, stringData: {id: "%s\n", secret-access-key: %s}}`, id, secret)
+	n.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: source}, stringData: {id: "%s\n", secret-access-key: %s}}`,
+		id, secret)
 	assert.Equal(t, id, n.keyID("app"))
 	assert.Equal(t, secret, n.garage.Key(t, id).SecretAccessKey)
 	assert.True(t, *rig.Get(n.Space, kube.Secret, "app-import-snapshot").Immutable)
@@ -213,7 +224,9 @@ func TestARenamedKeyKeepsItsPair(t *testing.T) {
 	n.bucket("photos", "")
 	n.key("first", "%s, bucketPermissions: [{bucketRef: {name: photos}, read: true}]", imports)
 	n.keyID("first")
-	for _, rename := range []struct{ from, to, spec string }{{"first", "second", imports}, {"second", "third", "keyId: " + id}} {
+	for _, rename := range []struct{ from, to, spec string }{
+		{"first", "second", imports}, {"second", "third", "keyId: " + id},
+	} {
 		n.key(rename.to, "%s", rename.spec)
 		assert.Contains(t, rig.Because(n.Space, catalog.Key, rename.to, "Conflict"), "Retain")
 		n.Remove(catalog.Key.Type, rename.from)
@@ -261,12 +274,17 @@ func TestSecretNeverHoldsAGuessedEndpoint(t *testing.T) {
 	_, err = catalog.Cluster.Create(t.Context(), n.Kube, cluster)
 	require.NoError(t, err)
 	n.pair()
-	rig.Condition(n.Space, catalog.Key, "app", core.ConditionSecretComplete, func(c metav1.Condition) bool { return strings.Contains(c.Message, "connectTo.s3Endpoint") })
+	rig.Condition(n.Space, catalog.Key, "app", core.ConditionSecretComplete, func(c metav1.Condition) bool {
+		return strings.Contains(c.Message, "connectTo.s3Endpoint")
+	})
 	assert.NotContains(t, rig.Get(n.Space, kube.Secret, "app").Data, "endpoint")
 	n.bucket("photos", "lifecycle: {rules: [{id: a, expirationDays: 1}]}")
-	rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionLifecycleConfigured, func(c metav1.Condition) bool { return c.Reason == "S3Unavailable" })
+	rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionLifecycleConfigured, func(c metav1.Condition) bool {
+		return c.Reason == "S3Unavailable"
+	})
 
-	n.Patch(catalog.Cluster.Type, "garage", fmt.Sprintf("{spec: {s3Api: {bindPort: %d}}}", n.garage.PortBase+int(stack.PortS3)))
+	n.Patch(catalog.Cluster.Type, "garage",
+		fmt.Sprintf("{spec: {s3Api: {bindPort: %d}}}", n.garage.PortBase+int(stack.PortS3)))
 	rig.Condition(n.Space, catalog.Key, "app", core.ConditionSecretComplete, is(metav1.ConditionTrue))
 	assert.NoError(t, n.S3("app").Put("photos", "cat.jpg", "meow"), "the region that S3 names wins")
 	rig.Condition(n.Space, catalog.Bucket, "photos", core.ConditionLifecycleConfigured, is(metav1.ConditionTrue))
@@ -276,7 +294,8 @@ func TestTokenWithoutAScopeNamesTheCall(t *testing.T) {
 	t.Parallel()
 	n := newTenantWithoutHandle(t, rig.Shared(t))
 	var token struct{ SecretToken string }
-	n.garage.Call(t, "CreateAdminToken", `{"name":"narrow","scope":["GetClusterHealth","GetClusterStatus","ListBuckets","ListKeys"]}`, &token)
+	n.garage.Call(t, "CreateAdminToken",
+		`{"name":"narrow","scope":["GetClusterHealth","GetClusterStatus","ListBuckets","ListKeys"]}`, &token)
 	n.handle.AdminToken = token.SecretToken
 	n.Handle(n.handle)
 	n.key("app", "")
@@ -288,7 +307,8 @@ func TestTokenWithoutAScopeNamesTheCall(t *testing.T) {
 func TestAdminToken(t *testing.T) {
 	t.Parallel()
 	s := rig.Shared(t).Space(t)
-	s.Apply(`{kind: GarageAdminToken, metadata: {name: admin}, spec: {clusterRef: {name: store}, secretTemplate: {labels: {a: b}}}}`)
+	s.Apply(`{kind: GarageAdminToken, metadata: {name: admin}, ` +
+		`spec: {clusterRef: {name: store}, secretTemplate: {labels: {a: b}}}}`)
 	rig.Because(s, catalog.AdminToken, "admin", "ClusterNotFound")
 	s.Apply(`{kind: GarageCluster, metadata: {name: store}, spec: {storage: {metadata: {size: 1Gi}, data: {size: 1Gi}}}}`)
 	rig.Because(s, catalog.AdminToken, "admin", "NotReferenced")

@@ -27,7 +27,8 @@ func legacyHistory(c require.TestingT, js jetstream.JetStream, namespace string)
 	stream, err := js.Stream(context.Background(), feed.Legacy.Name)
 	require.NoError(c, err)
 	for next := uint64(1); ; {
-		msg, err := stream.GetMsg(context.Background(), next, jetstream.WithGetMsgSubject(feed.Legacy.ObjectSubjects(core.KindCluster, namespace, "garage")))
+		msg, err := stream.GetMsg(context.Background(), next,
+			jetstream.WithGetMsgSubject(feed.Legacy.ObjectSubjects(core.KindCluster, namespace, "garage")))
 		if errors.Is(err, jetstream.ErrMsgNotFound) {
 			return history
 		}
@@ -61,7 +62,8 @@ func TestTheLegacyFeedHasEachChangeOnceAndRedacted(t *testing.T) {
 		})
 	}
 	scale := func(replicas int) {
-		s.Apply(versioned("v1beta2", "GarageCluster", "garage", fmt.Sprintf("gateway: {%s}, storage: {replicas: %d, %[1]s, %[3]s}", env, replicas, tierVolumes)))
+		s.Apply(versioned("v1beta2", "GarageCluster", "garage",
+			fmt.Sprintf("gateway: {%s}, storage: {replicas: %d, %[1]s, %[3]s}", env, replicas, tierVolumes)))
 	}
 	scale(1)
 	scale(2)
@@ -81,11 +83,12 @@ func TestTheLegacyFeedHasEachChangeOnceAndRedacted(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
 	defer cancel()
 	vouched := errors.New("vouched")
-	require.ErrorIs(t, feed.Follow(ctx, w.Connect(t, stack.Subscriber), feed.FollowConfig{Filter: feed.Filter{Stream: feed.Legacy}},
-		func(_ context.Context, event feed.Event) error {
-			if feed.Vouches(event.Checkpoint) {
-				return vouched
-			}
-			return nil
-		}), vouched)
+	require.ErrorIs(t,
+		feed.Follow(ctx, w.Connect(t, stack.Subscriber), feed.FollowConfig{Filter: feed.Filter{Stream: feed.Legacy}},
+			func(_ context.Context, event feed.Event) error {
+				if feed.Vouches(event.Checkpoint) {
+					return vouched
+				}
+				return nil
+			}), vouched)
 }

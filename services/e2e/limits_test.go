@@ -29,7 +29,9 @@ func TestASpecOverALimitIsRefusedUnlessItIsStoredAlready(t *testing.T) {
 	const refusal = "spec.secretTemplate.additionalData.note: Too long: it has 20000 bytes, and the limit is 16384"
 	require.ErrorContains(t, n.TryApply(key("new")), refusal)
 	assert.Contains(t, w.Pitcrew(t, "---\n"+key("new"), "validate").Stdout, refusal)
-	require.ErrorContains(t, n.TryApply(`{kind: ComputeReservation, metadata: {name: big}, spec: {description: %s}}`, long), "the limit is 16384")
+	require.ErrorContains(t,
+		n.TryApply(`{kind: ComputeReservation, metadata: {name: big}, spec: {description: %s}}`, long),
+		"the limit is 16384")
 
 	n.bucket("photos", "")
 	n.Patch(catalog.Key.Type, "stored", "{spec: {bucketPermissions: [{bucketRef: {name: photos}, read: true}]}}")
@@ -43,9 +45,11 @@ func TestTheLongestNamesWork(t *testing.T) {
 	// A dot takes three bytes in a subject, and may not end a label's value.
 	name := strings.Repeat("a.", 126) + "a"
 	id, secret := "GK"+strings.Repeat("7a", 12), strings.Repeat("7b", 32)
-	n.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: pair}, stringData: {access-key-id: %s, secret-access-key: %s}}`, id, secret)
+	n.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: pair}, `+
+		`stringData: {access-key-id: %s, secret-access-key: %s}}`, id, secret)
 	n.bucket(name, "globalAlias: photos")
-	n.key(name, "importKey: {secretRef: {name: pair}}, bucketPermissions: [{bucketRef: {name: %s}, read: true, write: true}]", name)
+	n.key(name, "importKey: {secretRef: {name: pair}}, "+
+		"bucketPermissions: [{bucketRef: {name: %s}, read: true, write: true}]", name)
 	n.bucketID(name)
 	assert.Equal(t, name, n.garage.Key(t, n.keyID(name)).Name)
 	require.NoError(t, n.S3(name).Put("photos", "object", "data"))
@@ -64,6 +68,8 @@ func TestTheLongestNamesWork(t *testing.T) {
 {kind: GarageAdminToken, metadata: {name: %[1]s}, spec: {clusterRef: {name: second}}}`, "b"+name[1:])
 	rig.Ready(n.Space, catalog.AdminToken, "b"+name[1:])
 
-	require.ErrorContains(t, n.TryApply(`{kind: GarageCluster, metadata: {name: %s}, spec: {storage: {replicas: 3, metadata: {size: 1Gi}, data: {size: 1Gi}}}}`,
-		strings.Repeat("a", 43)), "use at most 42 characters")
+	require.ErrorContains(t,
+		n.TryApply(`{kind: GarageCluster, metadata: {name: %s}, `+
+			`spec: {storage: {replicas: 3, metadata: {size: 1Gi}, data: {size: 1Gi}}}}`,
+			strings.Repeat("a", 43)), "use at most 42 characters")
 }

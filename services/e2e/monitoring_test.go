@@ -29,10 +29,13 @@ func startPrometheus(t *testing.T, w *rig.World) prometheus {
 	for _, service := range rig.Services {
 		targets = append(targets, fmt.Sprintf("%q", strings.TrimPrefix(w.HealthURL(service), "http://")))
 	}
-	config := writeFile(t, fmt.Sprintf(`{global: {scrape_interval: 1s, evaluation_interval: 1s}, rule_files: [%q], scrape_configs: [{job_name: pitcrew, static_configs: [{targets: [%s]}]}]}`,
-		rig.Root("deploy", "chart", "files", "alerts.yaml"), strings.Join(targets, ",")))
+	config := writeFile(t,
+		fmt.Sprintf(`{global: {scrape_interval: 1s, evaluation_interval: 1s}, rule_files: [%q], `+
+			`scrape_configs: [{job_name: pitcrew, static_configs: [{targets: [%s]}]}]}`,
+			rig.Root("deploy", "chart", "files", "alerts.yaml"), strings.Join(targets, ",")))
 	dir, address := t.TempDir(), (&stack.Stack{PortBase: rig.PortBase(t)}).Address(0)
-	child, err := stack.StartChild("prometheus", filepath.Join(dir, "log"), exec.Command("prometheus", "--config.file="+config, "--storage.tsdb.path="+dir, "--web.listen-address="+address))
+	child, err := stack.StartChild("prometheus", filepath.Join(dir, "log"),
+		exec.Command("prometheus", "--config.file="+config, "--storage.tsdb.path="+dir, "--web.listen-address="+address))
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		if child.Kill(); t.Failed() {
@@ -87,7 +90,8 @@ func TestToolsPrometheusHasDataForEveryAlertAndPanel(t *testing.T) {
 	require.NoError(t, n.S3("app").Put("full", "big", strings.Repeat("x", 95)))
 	n.garage.Call(t, "DeleteBucket?id="+n.bucketID("lost"), "{}", nil)
 	for alert, bucket := range map[string]string{"PitcrewBucketLost": "lost", "PitcrewBucketNearlyFull": "full"} {
-		p.expectSeries(t, fmt.Sprintf(`ALERTS{alertname=%q, alertstate="firing", bucket_namespace=%q, bucket=%q}`, alert, n.Name, bucket), "")
+		p.expectSeries(t, fmt.Sprintf(`ALERTS{alertname=%q, alertstate="firing", bucket_namespace=%q, bucket=%q}`,
+			alert, n.Name, bucket), "")
 	}
 	n.proxy.Inject(rig.Failing("CreateBucket"))
 	n.bucket("failing", "")

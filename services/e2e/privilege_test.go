@@ -28,7 +28,12 @@ type natsUser struct {
 
 func connectAs(t *testing.T, user string) natsUser {
 	refused := make(chan error, 16)
-	return natsUser{rig.Shared(t).Connect(t, user, nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { refused <- err })), t, refused}
+	return natsUser{
+		rig.Shared(t).Connect(t, user, nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) {
+			refused <- err
+		})),
+		t, refused,
+	}
 }
 
 func (u natsUser) cannotPublish(subjects ...string) {
@@ -60,7 +65,8 @@ func (u natsUser) createConsumer(subject, stream string, config jetstream.Consum
 	config.InactiveThreshold = rig.Patience
 	body, err := json.Marshal(config)
 	require.NoError(u.t, err)
-	msg, err := u.Request("$JS.API.CONSUMER.CREATE."+subject, fmt.Appendf(nil, `{"stream_name": %q, "config": %s}`, stream, body), rig.Patience)
+	msg, err := u.Request("$JS.API.CONSUMER.CREATE."+subject,
+		fmt.Appendf(nil, `{"stream_name": %q, "config": %s}`, stream, body), rig.Patience)
 	require.NoError(u.t, err)
 	var reply struct{ Error *jetstream.APIError }
 	require.NoError(u.t, json.Unmarshal(msg.Data, &reply))
@@ -71,15 +77,20 @@ func TestASubscriberCanOnlyRead(t *testing.T) {
 	t.Parallel()
 	u := connectAs(t, stack.Subscriber)
 	u.cannotPublish(
-		"pitcrew.v1.change.garagebucket.a.b.deleted", "pitcrew.v1.checkpoint.garagebucket", "pitcrew.v1.activity.garagebucket.a.b", "pitcrew.live.v1.checkpoint.garagebucket",
-		"$JS.API.STREAM.PURGE.PITCREW_CHANGES", "$JS.API.STREAM.DELETE.PITCREW_CHANGES", "$JS.API.STREAM.MSG.DELETE.PITCREW_CHANGES",
-		"$JS.API.STREAM.UPDATE.PITCREW_CHANGES", "$JS.API.STREAM.CREATE.MINE", "$JS.API.STREAM.SNAPSHOT.PITCREW_INTERNAL", "feed.STREAM.PURGE.PITCREW_CHANGES",
+		"pitcrew.v1.change.garagebucket.a.b.deleted", "pitcrew.v1.checkpoint.garagebucket",
+		"pitcrew.v1.activity.garagebucket.a.b", "pitcrew.live.v1.checkpoint.garagebucket",
+		"$JS.API.STREAM.PURGE.PITCREW_CHANGES", "$JS.API.STREAM.DELETE.PITCREW_CHANGES",
+		"$JS.API.STREAM.MSG.DELETE.PITCREW_CHANGES",
+		"$JS.API.STREAM.UPDATE.PITCREW_CHANGES", "$JS.API.STREAM.CREATE.MINE",
+		"$JS.API.STREAM.SNAPSHOT.PITCREW_INTERNAL", "feed.STREAM.PURGE.PITCREW_CHANGES",
 
-		"$JS.API.CONSUMER.NAMES.PITCREW_CHANGES", "$JS.API.CONSUMER.LIST.PITCREW_CHANGES", "$JS.ACK.PITCREW_CHANGES.pitcrew-legacy.1.1.1.1.0",
+		"$JS.API.CONSUMER.NAMES.PITCREW_CHANGES", "$JS.API.CONSUMER.LIST.PITCREW_CHANGES",
+		"$JS.ACK.PITCREW_CHANGES.pitcrew-legacy.1.1.1.1.0",
 		"$JS.API.CONSUMER.DELETE.PITCREW_CHANGES.pitcrew-legacy", "$JS.API.CONSUMER.MSG.NEXT.PITCREW_CHANGES.pitcrew-legacy",
 		"$JS.API.CONSUMER.CREATE.PITCREW_CHANGES.pitcrew-legacy", "$JS.API.CONSUMER.PAUSE.PITCREW_CHANGES.pitcrew-legacy",
 
-		"$JS.API.CONSUMER.CREATE.PITCREW_INTERNAL.mine", "$JS.API.STREAM.MSG.GET.PITCREW_INTERNAL", "$JS.API.STREAM.INFO.PITCREW_INTERNAL",
+		"$JS.API.CONSUMER.CREATE.PITCREW_INTERNAL.mine", "$JS.API.STREAM.MSG.GET.PITCREW_INTERNAL",
+		"$JS.API.STREAM.INFO.PITCREW_INTERNAL",
 		"$JS.API.CONSUMER.CREATE.PITCREW_REPORTS.mine",
 	)
 	u.cannotSubscribe("pitcrew.internal.>", "$JS.EVENT.>", ">")
@@ -88,7 +99,9 @@ func TestASubscriberCanOnlyRead(t *testing.T) {
 	const own = "PITCREW_CHANGES.mine"
 	assert.NotNil(t, u.createConsumer(own, bus.Internal.Name, jetstream.ConsumerConfig{Name: "mine"}))
 	assert.NotNil(t, u.createConsumer(own, feed.Changes.Name, jetstream.ConsumerConfig{Durable: "pitcrew-legacy"}))
-	assert.NotNil(t, u.createConsumer(own, feed.Changes.Name, jetstream.ConsumerConfig{Name: "mine", DeliverSubject: "$JS.API.STREAM.PURGE.PITCREW_ACTIVITY", HeadersOnly: true}))
+	assert.NotNil(t, u.createConsumer(own, feed.Changes.Name, jetstream.ConsumerConfig{
+		Name: "mine", DeliverSubject: "$JS.API.STREAM.PURGE.PITCREW_ACTIVITY", HeadersOnly: true,
+	}))
 	assert.Nil(t, u.createConsumer(own, feed.Changes.Name, jetstream.ConsumerConfig{Name: "mine"}))
 }
 
@@ -99,7 +112,10 @@ func TestASubscriberCannotHaveNATSPublishForIt(t *testing.T) {
 	name := rig.Shared(t).Space(t).Name
 	js, err := jetstream.New(admin.Conn)
 	require.NoError(t, err)
-	streams := map[string]string{feed.ActivityStream: "pitcrew.v1.activity.", feed.Legacy.Name: "pitcrew.v1.legacy.change.", bus.Internal.Name: "pitcrew.internal.v1.change."}
+	streams := map[string]string{
+		feed.ActivityStream: "pitcrew.v1.activity.", feed.Legacy.Name: "pitcrew.v1.legacy.change.",
+		bus.Internal.Name: "pitcrew.internal.v1.change.",
+	}
 
 	// A wildcard is no reason for a push consumer to start, so the administrator sees without causing.
 	leaks, err := admin.SubscribeSync("pitcrew.>")
@@ -108,7 +124,8 @@ func TestASubscriberCannotHaveNATSPublishForIt(t *testing.T) {
 	require.NoError(t, admin.Flush())
 	push := func(consumer, to string) {
 		require.Nil(t, u.createConsumer("PITCREW_CHANGES."+consumer, feed.Changes.Name, jetstream.ConsumerConfig{
-			Name: consumer, DeliverSubject: to, AckPolicy: jetstream.AckNonePolicy, DeliverPolicy: jetstream.DeliverLastPerSubjectPolicy, FilterSubject: "pitcrew.v1.checkpoint.garagekey",
+			Name: consumer, DeliverSubject: to, AckPolicy: jetstream.AckNonePolicy,
+			DeliverPolicy: jetstream.DeliverLastPerSubjectPolicy, FilterSubject: "pitcrew.v1.checkpoint.garagekey",
 		}))
 	}
 	for stream, root := range streams {
@@ -145,17 +162,21 @@ func TestAServiceHasOnlyItsOwnRights(t *testing.T) {
 	w := rig.Shared(t)
 	for _, service := range []string{"reconciler", "adapter", "converter", "compute", "gateway"} {
 		u := connectAs(t, service)
-		u.cannotPublish("pitcrew.v1.change.garagebucket.a.b.deleted", "pitcrew.internal.v1.checkpoint.pod", "$JS.API.STREAM.PURGE.PITCREW_CHANGES")
+		u.cannotPublish("pitcrew.v1.change.garagebucket.a.b.deleted", "pitcrew.internal.v1.checkpoint.pod",
+			"$JS.API.STREAM.PURGE.PITCREW_CHANGES")
 		u.cannotSubscribe("_INBOX.watcher.>")
 	}
-	connectAs(t, "gateway").cannotPublish("$JS.API.CONSUMER.CREATE.PITCREW_INTERNAL.mine", "$JS.API.STREAM.MSG.GET.PITCREW_INTERNAL")
+	connectAs(t, "gateway").cannotPublish("$JS.API.CONSUMER.CREATE.PITCREW_INTERNAL.mine",
+		"$JS.API.STREAM.MSG.GET.PITCREW_INTERNAL")
 
 	for request, answer := range map[string]string{
-		"adapter get secrets": "yes", "adapter list secrets": "no", "adapter delete pods": "no", "watcher patch garagebuckets.garage.rajsingh.info": "no",
-		"converter get secrets": "no", "compute list secrets": "no", "gateway get secrets": "no",
+		"adapter get secrets": "yes", "adapter list secrets": "no", "adapter delete pods": "no",
+		"watcher patch garagebuckets.garage.rajsingh.info": "no", "converter get secrets": "no",
+		"compute list secrets": "no", "gateway get secrets": "no",
 	} {
 		service, action, _ := strings.Cut(request, " ")
-		result := w.Kubectl(t, "", append([]string{"auth", "can-i", "--as=" + install.LocalUser(service)}, strings.Fields(action)...)...)
+		result := w.Kubectl(t, "",
+			append([]string{"auth", "can-i", "--as=" + install.LocalUser(service)}, strings.Fields(action)...)...)
 		assert.Equal(t, answer, strings.TrimSpace(result.Stdout), request)
 	}
 }

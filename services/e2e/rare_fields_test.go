@@ -33,7 +33,8 @@ spec:
 ---
 {kind: GarageAdminToken, metadata: {name: admin}, spec: {clusterRef: {name: store}, secretTemplate: {tokenKey: mine}}}`)
 
-	assert.Equal(t, "start.html", w.Garage.Bucket(t, rig.Ready(s, catalog.Bucket, s.Name).Status.BucketID).WebsiteConfig.IndexDocument)
+	assert.Equal(t, "start.html",
+		w.Garage.Bucket(t, rig.Ready(s, catalog.Bucket, s.Name).Status.BucketID).WebsiteConfig.IndexDocument)
 	rig.Ready(s, catalog.Key, "app")
 	s3 := s.S3("app")
 	rig.Eventually(t, func(c *assert.CollectT) {
@@ -43,7 +44,8 @@ spec:
 		cors, err := s3.GetBucketCors(t.Context(), s.Name)
 		require.NoError(c, err)
 		require.NotNil(c, cors)
-		assert.Equal(c, [][]string{{"x-in"}, {"x-out"}}, [][]string{cors.CORSRules[0].AllowedHeader, cors.CORSRules[0].ExposeHeader})
+		assert.Equal(c, [][]string{{"x-in"}, {"x-out"}},
+			[][]string{cors.CORSRules[0].AllowedHeader, cors.CORSRules[0].ExposeHeader})
 	})
 	assert.Len(t, rig.Get(s, kube.Secret, "admin").Data["mine"], 64)
 	assert.Contains(t, rig.Because(s, catalog.Cluster, "store", "NoKubelet"), "spec.connectTo")

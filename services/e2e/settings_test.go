@@ -52,15 +52,20 @@ func TestAWrongValueStopsAServiceWhileItsDependenciesAreDown(t *testing.T) {
 	nowhere := (&stack.Stack{PortBase: rig.PortBase(t)}).Address(stack.PortNATS)
 	for service, settings := range map[string][]string{
 		"watcher": {
-			"--stream-replicas=9", "--watch-namespaces=A", "PITCREW_STREAM_REPLICAS=many", "--no-such-flag", "--log-level=loud", "--health-listen=nonsense",
-			"--nats-url=nonsense", "--nats-password-file=/no/such/file", "--nats-ca-file=/dev/null", "--nats-credentials-file=/dev/null", "--nats-key-file=/dev/null",
+			"--stream-replicas=9", "--watch-namespaces=A", "PITCREW_STREAM_REPLICAS=many", "--no-such-flag",
+			"--log-level=loud", "--health-listen=nonsense",
+			"--nats-url=nonsense", "--nats-password-file=/no/such/file", "--nats-ca-file=/dev/null",
+			"--nats-credentials-file=/dev/null", "--nats-key-file=/dev/null",
 			"--kubeconfig=/no/such/file", "--namespace=A", "OTEL_EXPORTER_OTLP_ENDPOINT=collector:4318",
 		},
 		"reconciler": {"--cluster-domain=a b", "--garage-image=a b", "--garage-operator-namespaces=a b"},
 		"adapter":    {"--cluster-domain=", "--drift-interval=0s", "--garage-operator-namespaces=a,,b"},
-		"converter":  {"--migration-rate=0", "--webhook-listen=nonsense", "--webhook-cert-dir=/no/such/dir", "--webhook-path-file=/dev/null"},
-		"compute":    {"--google-poll=0s"},
-		"gateway":    {"--max-streams=0", "--token-file=/dev/null"},
+		"converter": {
+			"--migration-rate=0", "--webhook-listen=nonsense", "--webhook-cert-dir=/no/such/dir",
+			"--webhook-path-file=/dev/null",
+		},
+		"compute": {"--google-poll=0s"},
+		"gateway": {"--max-streams=0", "--token-file=/dev/null"},
 	} {
 		down := []string{"--nats-url=nats://" + nowhere}
 		if service != "gateway" {
@@ -83,13 +88,15 @@ func TestAWrongCredentialStopsEveryService(t *testing.T) {
 			expectStop(t, w, service, "--kubeconfig", stranger)
 		}
 	}
-	expectStop(t, w, "gateway", "--nats-user", "--nats-user=compute", "--nats-password-file="+w.Path("credentials", "compute", "nats-password"))
+	expectStop(t, w, "gateway", "--nats-user", "--nats-user=compute",
+		"--nats-password-file="+w.Path("credentials", "compute", "nats-password"))
 }
 
 func TestInstallRefusesAMalformedRandomSecret(t *testing.T) {
 	t.Parallel()
 	for _, value := range []string{"name", "Name/key", "name/a,name/b"} {
-		assert.Contains(t, rig.Shared(t).Pitcrew(t, "", "install", "--random-secret="+value).Stderr, "--random-secret is", value)
+		assert.Contains(t, rig.Shared(t).Pitcrew(t, "", "install", "--random-secret="+value).Stderr,
+			"--random-secret is", value)
 	}
 }
 
@@ -103,7 +110,10 @@ func TestYourOwnNATSWithTLS(t *testing.T) {
 	require.True(t, authority.AppendCertsFromPEM([]byte(w.CA)))
 	own, err := server.NewServer(&server.Options{
 		Host: "127.0.0.1", Port: server.RANDOM_PORT, NoSigs: true, NoLog: true, TLSTimeout: rig.Patience.Seconds(),
-		TLSConfig: &tls.Config{Certificates: []tls.Certificate{certificate}, ClientCAs: authority, ClientAuth: tls.RequireAndVerifyClientCert},
+		TLSConfig: &tls.Config{
+			Certificates: []tls.Certificate{certificate}, ClientCAs: authority,
+			ClientAuth: tls.RequireAndVerifyClientCert,
+		},
 	})
 	require.NoError(t, err)
 	own.Start()
@@ -115,7 +125,8 @@ func TestYourOwnNATSWithTLS(t *testing.T) {
 	expectStop(t, w, "gateway", "--nats-ca-file", trust)
 	expectStop(t, w, "gateway", "--nats-cert-file", url, trust)
 
-	gateway := w.Replica(t, "gateway", "--listen=127.0.0.1:0", url, trust, "--nats-cert-file="+file("etcd.crt"), "--nats-key-file="+file("etcd.key"))
+	gateway := w.Replica(t, "gateway", "--listen=127.0.0.1:0", url, trust, "--nats-cert-file="+file("etcd.crt"),
+		"--nats-key-file="+file("etcd.key"))
 	defer gateway.Stop()
 	rig.Eventually(t, func(c *assert.CollectT) {
 		connections, err := own.Connz(nil)

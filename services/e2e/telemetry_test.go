@@ -21,7 +21,8 @@ func TestOneTraceRunsFromTheWatcherToGarageAndASubscriber(t *testing.T) {
 	n := newTenant(t)
 	rig.Ready(n.Space, catalog.Cluster, "garage")
 	traced, plain := []string{"watcher", "reconciler", "adapter", "converter"}, n.w.Env
-	live, err := n.w.Connect(t, stack.Subscriber).SubscribeSync("pitcrew.v1.change.garagebucket." + n.Name + ".quiet.created")
+	live, err := n.w.Connect(t, stack.Subscriber).
+		SubscribeSync("pitcrew.v1.change.garagebucket." + n.Name + ".quiet.created")
 	require.NoError(t, err)
 
 	t.Log("with no OTEL_ variable, nothing is traced or sent")
@@ -47,7 +48,9 @@ func TestOneTraceRunsFromTheWatcherToGarageAndASubscriber(t *testing.T) {
 	nc := n.w.Connect(t, stack.Subscriber)
 	for prefix, stream := range map[string]feed.Stream{"": feed.Changes, "legacy ": feed.Legacy} {
 		background(t, func(ctx context.Context) {
-			_ = feed.Consume(ctx, nc, feed.ConsumeConfig{Durable: n.Name, Filter: feed.Filter{Stream: stream, Namespace: n.Name}}, func(ctx context.Context, e feed.Event) error {
+			_ = feed.Consume(ctx, nc, feed.ConsumeConfig{
+				Durable: n.Name, Filter: feed.Filter{Stream: stream, Namespace: n.Name},
+			}, func(ctx context.Context, e feed.Event) error {
 				if e.Change.GetVerb() == created {
 					heard.Store(prefix+e.Change.GetName(), trace.SpanContextFromContext(ctx).TraceID())
 				}
@@ -70,9 +73,11 @@ func TestOneTraceRunsFromTheWatcherToGarageAndASubscriber(t *testing.T) {
 	id := expectTrace("photos", bucket+"garage CreateBucket", bucket+"kubernetes PATCH")
 	assert.Regexp(t, "action=BucketCreated.*trace_id="+id.String(), n.w.Log("adapter"))
 	n.Apply(`{kind: GarageReferenceGrant, metadata: {name: open}, spec: {from: [{kind: GarageKey, namespace: other}]}}`)
-	expectTrace("open", "pitcrew-watcher publish GarageReferenceGrant > pitcrew-reconciler handle GarageReferenceGrant > pitcrew-reconciler kubernetes PATCH")
+	expectTrace("open", "pitcrew-watcher publish GarageReferenceGrant > "+
+		"pitcrew-reconciler handle GarageReferenceGrant > pitcrew-reconciler kubernetes PATCH")
 	n.Apply(`{kind: GarageCluster, metadata: {name: other}, spec: {storage: {replicas: 0}}}`)
-	assert.Equal(t, expectTrace("other"), expectTrace("legacy other", "pitcrew-watcher publish GarageCluster > pitcrew-converter republish GarageCluster"))
+	assert.Equal(t, expectTrace("other"),
+		expectTrace("legacy other", "pitcrew-watcher publish GarageCluster > pitcrew-converter republish GarageCluster"))
 	n.key("traced", "")
 	n.keyID("traced")
 
@@ -81,7 +86,9 @@ func TestOneTraceRunsFromTheWatcherToGarageAndASubscriber(t *testing.T) {
 	}
 	metrics, raw := c.Received()
 	assert.Contains(t, metrics, "pitcrew.garage.calls")
-	for _, secret := range []string{n.handle.AdminToken, string(rig.Get(n.Space, kube.Secret, "traced").Data["secret-access-key"])} {
+	for _, secret := range []string{
+		n.handle.AdminToken, string(rig.Get(n.Space, kube.Secret, "traced").Data["secret-access-key"]),
+	} {
 		assert.NotContains(t, raw, secret)
 	}
 }

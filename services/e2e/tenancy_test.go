@@ -34,7 +34,10 @@ func TestClusterGrantGivesAndTakesAccess(t *testing.T) {
 	id, keyID := guest.bucketID("photos"), guest.keyID("app")
 	n.expectRights(id, keyID, readOnly)
 	rig.Await(n.Space, catalog.Grant, "team", func(c *assert.CollectT, g *v1beta1.GarageReferenceGrant) {
-		assert.Equal(c, []v1beta1.GrantUser{{Kind: core.KindBucket, Namespace: guest.Name, Name: "photos"}, {Kind: core.KindKey, Namespace: guest.Name, Name: "app"}}, g.Status.InUseBy)
+		assert.Equal(c, []v1beta1.GrantUser{
+			{Kind: core.KindBucket, Namespace: guest.Name, Name: "photos"},
+			{Kind: core.KindKey, Namespace: guest.Name, Name: "app"},
+		}, g.Status.InUseBy)
 	})
 
 	n.Delete(catalog.Grant.Type, "team")
@@ -74,10 +77,13 @@ func TestAnotherNamespacesBucketNeedsAGrantHoweverItIsNamed(t *testing.T) {
 	rig.Because(guest.Space, catalog.Key, "all", "BucketScopeDenied")
 	expectAll(noRights)
 	assert.Zero(t, n.proxy.Count("AllowBucketKey"))
-	n.Apply(`{kind: GarageReferenceGrant, metadata: {name: share}, spec: {from: [{kind: GarageKey, namespace: %s}], to: [{kind: GarageBucket, name: photos}]}}`, guest.Name)
+	n.Apply(`{kind: GarageReferenceGrant, metadata: {name: share}, `+
+		`spec: {from: [{kind: GarageKey, namespace: %s}], to: [{kind: GarageBucket, name: photos}]}}`, guest.Name)
 	expectAll(readOnly)
 	assert.Equal(t, noRights, n.garage.Bucket(t, id).RightsOf(rig.Get(guest.Space, catalog.Key, "all").Status.AccessKeyID))
-	rig.Await(n.Space, catalog.Grant, "share", func(c *assert.CollectT, g *v1beta1.GarageReferenceGrant) { assert.Len(c, g.Status.InUseBy, len(keys)) })
+	rig.Await(n.Space, catalog.Grant, "share", func(c *assert.CollectT, g *v1beta1.GarageReferenceGrant) {
+		assert.Len(c, g.Status.InUseBy, len(keys))
+	})
 
 	// A key that is stuck on a fault of its own making loses its access all the same.
 	guest.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: taken}}`)
@@ -96,7 +102,8 @@ func TestBucketOffersRightsToAnotherNamespacesKeyOnlyWithAGrant(t *testing.T) {
 	n.admit(guest)
 	guest.key("app", "")
 	keyID := guest.keyID("app")
-	guest.Apply(`{kind: GarageReferenceGrant, metadata: {name: open}, spec: {from: [{kind: GarageBucket, namespace: %s}]}}`, n.Name)
+	guest.Apply(`{kind: GarageReferenceGrant, metadata: {name: open}, `+
+		`spec: {from: [{kind: GarageBucket, namespace: %s}]}}`, n.Name)
 	n.bucket("photos", "keyPermissions: [{keyRef: {name: app, namespace: %s}, read: true}]", guest.Name)
 	rig.Because(n.Space, catalog.Bucket, "photos", "ReferenceNotPermitted")
 	assert.Zero(t, n.proxy.Count("AllowBucketKey"), "a grant without targets leaves keys out")
@@ -115,8 +122,10 @@ func TestAKeyThatIsRetainedWhileGarageIsDownLosesAnotherNamespacesBucketLater(t 
 	guest := n.neighbour()
 	n.admit(guest)
 	n.bucket("photos", "")
-	n.Apply(`{kind: GarageReferenceGrant, metadata: {name: share}, spec: {from: [{kind: GarageKey, namespace: %s}], to: [{kind: GarageBucket}]}}`, guest.Name)
-	guest.key("app", "deletionPolicy: Retain, bucketPermissions: [{bucketRef: {name: photos, namespace: %s}, read: true}]", n.Name)
+	n.Apply(`{kind: GarageReferenceGrant, metadata: {name: share}, `+
+		`spec: {from: [{kind: GarageKey, namespace: %s}], to: [{kind: GarageBucket}]}}`, guest.Name)
+	guest.key("app",
+		"deletionPolicy: Retain, bucketPermissions: [{bucketRef: {name: photos, namespace: %s}, read: true}]", n.Name)
 	guest.key("idle", "deletionPolicy: Retain")
 	id, keyID := n.bucketID("photos"), guest.keyID("app")
 	guest.keyID("idle")
@@ -196,7 +205,8 @@ func TestABucketSharedWithAnotherKubernetesKeepsItsRightsAndMarks(t *testing.T) 
 		parts := strings.Split(ownMark, "-")
 		parts[part] = strings.Repeat("0", len(parts[part]))
 		alias := strings.Join(parts, "-")
-		n.garage.Call(t, "AddBucketAlias", fmt.Sprintf(`{"bucketId":%q,"accessKeyId":%q,"localAlias":%q}`, bucketID, standing, alias), nil)
+		n.garage.Call(t, "AddBucketAlias",
+			fmt.Sprintf(`{"bucketId":%q,"accessKeyId":%q,"localAlias":%q}`, bucketID, standing, alias), nil)
 		return alias
 	}
 	var shared rig.Bucket

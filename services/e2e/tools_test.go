@@ -22,7 +22,8 @@ func TestToolsGrpcurlAndCurl(t *testing.T) {
 	assert.Contains(t, run("grpcurl", "-plaintext", address, "list", "pitcrew.v1.QueryService"), "GetHistory")
 	assert.Contains(t, run("grpcurl", "-plaintext", address, "pitcrew.v1.QueryService/ListStorageReports"), "garagebuckets")
 	assert.Contains(t, run("grpcurl", "-plaintext", address, "grpc.health.v1.Health/Check"), "SERVING")
-	assert.Contains(t, run("curl", "--fail", "-H", "Content-Type: application/json", "-d", "{}", w.URL(stack.PortGateway)+"/pitcrew.v1.QueryService/ListStorageReports"), "garagebuckets")
+	assert.Contains(t, run("curl", "--fail", "-H", "Content-Type: application/json", "-d", "{}",
+		w.URL(stack.PortGateway)+"/pitcrew.v1.QueryService/ListStorageReports"), "garagebuckets")
 }
 
 func TestToolsDashboard(t *testing.T) {
@@ -68,7 +69,10 @@ func BenchmarkDashboard(b *testing.B) {
 	page.open("about:blank")
 	kubectl := rig.Took(func() { w.Kubectl(b, "", "get", "-A", "garagebuckets,garagekeys").OK(b) })
 	report := func(what string, do func()) {
-		rig.Report(b, rig.Figure{What: "1000 pairs: " + what, Value: rig.Took(do), Unit: "s", Beside: "`kubectl get` of them", Baseline: kubectl})
+		rig.Report(b, rig.Figure{
+			What: "1000 pairs: " + what, Value: rig.Took(do), Unit: "s", Beside: "`kubectl get` of them",
+			Baseline: kubectl,
+		})
 	}
 	report("the dashboard, from opening it until it is drawn", func() {
 		page.open(w.URL(stack.PortGateway))

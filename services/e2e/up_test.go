@@ -63,7 +63,8 @@ func (l local) output() string {
 
 func (l local) expectPortsFree() {
 	rig.Eventually(l.t, func(c *assert.CollectT) {
-		assert.NoError(c, (&stack.Stack{PortBase: l.base}).CheckPorts(stack.PortGateway, stack.PortKubernetes, stack.PortS3, stack.PortEtcd))
+		assert.NoError(c, (&stack.Stack{PortBase: l.base}).CheckPorts(stack.PortGateway, stack.PortKubernetes,
+			stack.PortS3, stack.PortEtcd))
 	})
 }
 
@@ -93,13 +94,16 @@ func TestUp(t *testing.T) {
 
 	t.Log("a second up is refused, and nothing answers without credentials")
 	assert.Contains(t, rig.Run(t, l.command(), "").Stderr, "another `pitcrew up` is using")
-	assert.Contains(t, rig.Run(t, local{t, t.TempDir(), l.base}.command(), "").Stderr, fmt.Sprintf("port %d is taken", l.base))
+	assert.Contains(t, rig.Run(t, local{t, t.TempDir(), l.base}.command(), "").Stderr,
+		fmt.Sprintf("port %d is taken", l.base))
 	_, err = nats.Connect(l.address(stack.PortNATS))
 	assert.ErrorIs(t, err, nats.ErrAuthorization)
 	stranger := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
 	for _, url := range []string{
-		"https://" + l.address(stack.PortKubernetes) + "/version", "https://" + l.address(stack.PortEtcd) + "/version", "https://" + l.address(stack.PortEtcdPeer) + "/version",
-		"https://" + l.address(stack.PortWebhook) + "/convert", shell.Var("GARAGE_ADMIN_URL") + "/metrics", shell.Var("S3_ENDPOINT") + "/photos/hello.txt",
+		"https://" + l.address(stack.PortKubernetes) + "/version", "https://" + l.address(stack.PortEtcd) + "/version",
+		"https://" + l.address(stack.PortEtcdPeer) + "/version",
+		"https://" + l.address(stack.PortWebhook) + "/convert", shell.Var("GARAGE_ADMIN_URL") + "/metrics",
+		shell.Var("S3_ENDPOINT") + "/photos/hello.txt",
 	} {
 		if response, err := stranger.Get(url); err == nil {
 			assert.Contains(t, []int{401, 403, 404}, response.StatusCode, url)
@@ -110,8 +114,10 @@ func TestUp(t *testing.T) {
 	}
 
 	t.Log("an object in another namespace than the one asked for is left alone")
-	const key = "{apiVersion: garage.rajsingh.info/v1beta1, kind: GarageKey, metadata: {name: photos-app, namespace: default}}"
-	assert.Contains(t, shell.Pitcrew(key, "delete", "-n", "staging", "-f", "-").Stderr, `is in namespace "default", and --namespace says "staging"`)
+	const key = "{apiVersion: garage.rajsingh.info/v1beta1, kind: GarageKey, " +
+		"metadata: {name: photos-app, namespace: default}}"
+	assert.Contains(t, shell.Pitcrew(key, "delete", "-n", "staging", "-f", "-").Stderr,
+		`is in namespace "default", and --namespace says "staging"`)
 
 	t.Log("Ctrl-C stops everything")
 	up.Signal(os.Interrupt)
@@ -164,7 +170,10 @@ func TestUpWithAnExistingGarageAndADyingChild(t *testing.T) {
 	t.Parallel()
 	l, garage := newLocal(t), rig.NewGarage(t)
 	token := filepath.Join(t.TempDir(), "token")
-	flags := []string{"--garage-admin", garage.URL(stack.PortGarageAdmin), "--garage-s3", garage.URL(stack.PortS3), "--garage-token-file", token}
+	flags := []string{
+		"--garage-admin", garage.URL(stack.PortGarageAdmin), "--garage-s3", garage.URL(stack.PortS3),
+		"--garage-token-file", token,
+	}
 	require.NoError(t, os.WriteFile(token, []byte("wrong"), 0o600))
 	assert.Contains(t, rig.Run(t, l.command(flags...), "").Stderr, "the admin token is wrong")
 
@@ -194,7 +203,8 @@ func TestUpOnAnotherCluster(t *testing.T) {
 	w.Kubectl(t, "", "-n", "pitcrew-system", "delete", "service", "converter").OK(t)
 	w.Kubectl(t, "", "create", "secret", "generic", "garage-credentials").OK(t)
 	withGarage := []string{kubeconfig, "--garage-admin", w.Garage.URL(stack.PortGarageAdmin), "--garage-token-file", token}
-	assert.Contains(t, rig.Run(t, l.command(withGarage...), "").Stderr, "Secret default/garage-credentials is someone else's")
+	assert.Contains(t, rig.Run(t, l.command(withGarage...), "").Stderr,
+		"Secret default/garage-credentials is someone else's")
 	w.Kubectl(t, "", "delete", "secret", "garage-credentials").OK(t)
 
 	w.Kubectl(t, "", "delete", "crd", catalog.Cluster.CRDName()).OK(t)
@@ -209,7 +219,9 @@ func TestUpOnAnotherCluster(t *testing.T) {
 	t.Log("it takes admission with it, and knows its own objects again")
 	up.Signal(os.Interrupt)
 	require.Zero(t, up.ExitCode(), up.Wait())
-	assert.Empty(t, w.Kubectl(t, "", "get", "validatingwebhookconfigurations,mutatingwebhookconfigurations", "-o", "name").OK(t))
-	assert.Contains(t, w.Pitcrew(t, "", "install").Stderr, "no converter is registered; pass --webhook-service or --webhook-url")
+	assert.Empty(t,
+		w.Kubectl(t, "", "get", "validatingwebhookconfigurations,mutatingwebhookconfigurations", "-o", "name").OK(t))
+	assert.Contains(t, w.Pitcrew(t, "", "install").Stderr,
+		"no converter is registered; pass --webhook-service or --webhook-url")
 	l.start(l.command(withGarage...))
 }

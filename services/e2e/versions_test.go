@@ -26,7 +26,8 @@ const (
 
 // versioned returns a manifest of the Garage group.
 func versioned(version, kind, name, spec string) string {
-	return fmt.Sprintf("apiVersion: %s/%s\nkind: %s\nmetadata: {name: %s}\nspec: {%s}\n", core.Group, version, kind, name, spec)
+	return fmt.Sprintf("apiVersion: %s/%s\nkind: %s\nmetadata: {name: %s}\nspec: {%s}\n", core.Group, version,
+		kind, name, spec)
 }
 
 // kubectlIn returns a namespace of the shared world, and the real kubectl in it.
@@ -59,15 +60,18 @@ func TestALegacyManifestAppliesWithNoPerpetualDiff(t *testing.T) {
 			assert.EqualValues(c, 1, cluster.Status.ObservedGeneration)
 		})
 		kubectl(text, "apply", mode, "-f-").OK(t)
-		assert.Equal(t, "1 0 1000m false false 6h b", kubectl("", "get", "gc", name, "-o", "jsonpath={.metadata.generation} {.spec.storage.replicas} {.spec.storage.resources.limits.cpu} "+
-			"{.spec.storage.podDisruptionBudget.enabled} {.spec.storage.dataFsync} {.spec.storage.metadataAutoSnapshotInterval} {.spec.storage.env[0].value}").OK(t))
+		assert.Equal(t, "1 0 1000m false false 6h b", kubectl("", "get", "gc", name, "-o",
+			"jsonpath={.metadata.generation} {.spec.storage.replicas} {.spec.storage.resources.limits.cpu} "+
+				"{.spec.storage.podDisruptionBudget.enabled} {.spec.storage.dataFsync} "+
+				"{.spec.storage.metadataAutoSnapshotInterval} {.spec.storage.env[0].value}").OK(t))
 	}
 }
 
 func TestALegacyClientEditsWhatItSeesAndNothingElse(t *testing.T) {
 	t.Parallel()
 	s, kubectl := kubectlIn(t)
-	s.Apply(versioned("v1beta2", "GarageCluster", "both", `gateway: {replicas: 2, env: [{name: A}]}, storage: {replicas: 1, `+tierVolumes+`,
+	s.Apply(versioned("v1beta2", "GarageCluster", "both",
+		`gateway: {replicas: 2, env: [{name: A}]}, storage: {replicas: 1, `+tierVolumes+`,
   nodeLocalPools: [{name: p, selector: {matchLabels: {a: b}}, capacity: 1Gi, metadata: {hostPath: /m}, data: {hostPath: /d}}]}`))
 	want := rig.Get(s, catalog.Cluster, "both").Spec
 
@@ -81,8 +85,11 @@ func TestALegacyClientEditsWhatItSeesAndNothingElse(t *testing.T) {
 	rig.Eventually(t, func(c *assert.CollectT) { assert.Zero(c, kubectl(string(edited), "replace", "-f-").Code) })
 	kubectl(versioned("v1beta1", "GarageCluster", "both", "zone: z"), "apply", "--server-side", "-f-").OK(t)
 
-	for _, change := range []string{convert.AnnotationGatewayTier + "-", convert.AnnotationNodeLocalPools + "=[]", convert.AnnotationMarkers + "-"} {
-		assertRefused(t, kubectl("", "annotate", "--overwrite", legacyClusters, "both", change), "use garage.rajsingh.info/v1beta2")
+	for _, change := range []string{
+		convert.AnnotationGatewayTier + "-", convert.AnnotationNodeLocalPools + "=[]", convert.AnnotationMarkers + "-",
+	} {
+		assertRefused(t, kubectl("", "annotate", "--overwrite", legacyClusters, "both", change),
+			"use garage.rajsingh.info/v1beta2")
 	}
 	assertRefused(t, kubectl("", "annotate", "gc", "both", convert.AnnotationGatewayTier+"={}"), "reserved")
 
@@ -125,21 +132,28 @@ func TestAdmissionWordsEveryFaultForTheVersionUsed(t *testing.T) {
 	create := func(version, kind, spec string) rig.Result {
 		return kubectl(versioned(version, kind, "subject", spec), "create", "--dry-run=server", "-f-")
 	}
-	assertRefused(t, create("v1beta1", "GarageCluster", "replicas: 51, security: {tls: {enabled: true}}"), "spec.replicas: ", "spec.storage.data: ", "spec.security.tls: ")
-	assertRefused(t, create("v1beta1", "GarageCluster", "gateway: true, capacityReservePercent: 5, connectTo: {clusterRef: {name: a}}"), "spec.capacityReservePercent: ")
+	assertRefused(t, create("v1beta1", "GarageCluster", "replicas: 51, security: {tls: {enabled: true}}"),
+		"spec.replicas: ", "spec.storage.data: ", "spec.security.tls: ")
+	assertRefused(t,
+		create("v1beta1", "GarageCluster", "gateway: true, capacityReservePercent: 5, connectTo: {clusterRef: {name: a}}"),
+		"spec.capacityReservePercent: ")
 	assertRefused(t, create("v1beta1", "GarageCluster", "replicas: 0, connectTo: {clusterRef: {name: a}}"), "use v1beta2")
 
 	waiting := create("v1beta1", "GarageKey", "clusterRef: {name: garage, namespace: elsewhere}")
 	waiting.OK(t)
 	assert.Contains(t, waiting.Stderr, `add a GarageReferenceGrant to namespace "elsewhere"`)
 
-	s.Apply(versioned("v1beta1", "GarageKey", "imported", "clusterRef: {name: none}, importKey: {accessKeyId: GK1, secretAccessKey: MARKER}"))
+	s.Apply(versioned("v1beta1", "GarageKey", "imported",
+		"clusterRef: {name: none}, importKey: {accessKeyId: GK1, secretAccessKey: MARKER}"))
 	swapped := kubectl("", "patch", "gk", "imported", "--type=merge", "-p", `{"spec":{"importKey":{"accessKeyId":"GK2"}}}`)
 	assertRefused(t, swapped, "cannot be swapped")
 	assert.NotContains(t, swapped.Stderr, "MARKER")
 
-	s.Apply(versioned("v1beta2", "GarageCluster", "site", `storage: {replicas: 0}, remoteClusters: [{name: b, zone: b, connection: {adminApiEndpoint: "http://127.0.0.1:1"}}]`))
-	assertRefused(t, kubectl("", "annotate", "gc", "site", core.Group+"/purge-cluster-layout=factor=2"), "replication factor is not supported")
+	s.Apply(versioned("v1beta2", "GarageCluster", "site",
+		`storage: {replicas: 0}, `+
+			`remoteClusters: [{name: b, zone: b, connection: {adminApiEndpoint: "http://127.0.0.1:1"}}]`))
+	assertRefused(t, kubectl("", "annotate", "gc", "site", core.Group+"/purge-cluster-layout=factor=2"),
+		"replication factor is not supported")
 	assertRefused(t, kubectl("", "delete", "gc", "site"), "spec.deletionPolicy")
 	kubectl("", "delete", "namespace", s.Name, "--wait=false").OK(t)
 	s.Gone(catalog.Cluster.Type, "site")
@@ -149,19 +163,24 @@ func TestOneRefusalListsTheFaultsOfTheSchemaItsRulesAndTheWebhook(t *testing.T) 
 	t.Parallel()
 	s, kubectl := kubectlIn(t)
 	for _, mode := range []string{"--server-side=false", "--server-side=true"} {
-		faulty := versioned("v1beta2", "GarageCluster", "all", `gateway: {replicas: 51}, layoutPolicy: Sometimes, blocks: {size: "1e-999999999"}, security: {tls: {enabled: true}}`)
+		faulty := versioned("v1beta2", "GarageCluster", "all",
+			`gateway: {replicas: 51}, layoutPolicy: Sometimes, blocks: {size: "1e-999999999"}, `+
+				`security: {tls: {enabled: true}}`)
 		assertRefused(t, kubectl(faulty, "apply", mode, "-f-"),
-			`spec.layoutPolicy: Unsupported value: "Sometimes"`, "spec.blocks.size: ", "gateways hold no data", "spec.gateway.replicas: ", "spec.security.tls: ")
+			`spec.layoutPolicy: Unsupported value: "Sometimes"`, "spec.blocks.size: ", "gateways hold no data",
+			"spec.gateway.replicas: ", "spec.security.tls: ")
 	}
 
 	s.Apply(versioned("v1beta1", "GarageBucket", "photos", "clusterRef: {name: a}"))
 	for _, resource := range []string{"gb", "garagebuckets.v1alpha1." + core.Group} {
-		assertRefused(t, kubectl("", "patch", resource, "photos", "--type=merge", "-p", `{"spec":{"clusterRef":{"name":"b"},"globalAlias":"Not An Alias","deletionPolicy":"Keep"}}`),
+		assertRefused(t, kubectl("", "patch", resource, "photos", "--type=merge", "-p",
+			`{"spec":{"clusterRef":{"name":"b"},"globalAlias":"Not An Alias","deletionPolicy":"Keep"}}`),
 			"spec.clusterRef: ", "cannot move", "spec.globalAlias: ", "spec.deletionPolicy: ")
 	}
 
 	t.Log("the API server has yet to choose the name, and to drop the status")
-	unnamed := strings.Replace(versioned("v1beta1", "GarageBucket", "photos-", "clusterRef: {name: a}"), "{name: photos-}", "{generateName: photos-}", 1)
+	unnamed := strings.Replace(versioned("v1beta1", "GarageBucket", "photos-", "clusterRef: {name: a}"),
+		"{name: photos-}", "{generateName: photos-}", 1)
 	kubectl(unnamed+"status: {phase: Nonsense}\n", "create", "--dry-run=server", "-f-").OK(t)
 }
 
@@ -170,13 +189,15 @@ func TestAnOldBucketWithAStringKeyRefWorks(t *testing.T) {
 	s, kubectl := kubectlIn(t)
 	s.Handle(rig.Shared(t).Garage.Handle())
 	s.Apply(versioned("v1beta1", "GarageKey", "app", "clusterRef: {name: garage}"))
-	kubectl(versioned("v1alpha1", "GarageBucket", s.Name, "clusterRef: {name: garage}, keyPermissions: [{keyRef: app, read: true}]"), "apply", "-f-").OK(t)
+	kubectl(versioned("v1alpha1", "GarageBucket", s.Name,
+		"clusterRef: {name: garage}, keyPermissions: [{keyRef: app, read: true}]"), "apply", "-f-").OK(t)
 
 	rig.Ready(s, catalog.Bucket, s.Name)
 	want := "app 0 true " + rig.Ready(s, catalog.Key, "app").Status.AccessKeyID
 	rig.Eventually(t, func(c *assert.CollectT) {
 		assert.Equal(c, want, kubectl("", "get", "garagebuckets.v1alpha1."+core.Group, s.Name, "-o",
-			"jsonpath={.spec.keyPermissions[0].keyRef} {.status.objectCount} {.status.keys[?(@.name=='app')].permissions.read} {.status.keys[?(@.name=='app')].keyId}").Stdout)
+			"jsonpath={.spec.keyPermissions[0].keyRef} {.status.objectCount} "+
+				"{.status.keys[?(@.name=='app')].permissions.read} {.status.keys[?(@.name=='app')].keyId}").Stdout)
 	})
 }
 
@@ -191,7 +212,8 @@ func TestWithTheConverterDownReadsAndDeletionsWork(t *testing.T) {
 
 	assert.Contains(t, kubectl("", "get", "gc,gb").OK(t), "photos")
 	kubectl("", "label", "gc", "garage", "still=works").OK(t)
-	assertRefused(t, kubectl(versioned("v1beta1", "GarageKey", "new", "clusterRef: {name: garage}"), "create", "-f-"), "failed calling webhook")
+	assertRefused(t, kubectl(versioned("v1beta1", "GarageKey", "new", "clusterRef: {name: garage}"), "create", "-f-"),
+		"failed calling webhook")
 	kubectl("", "delete", "namespace", s.Name, "--wait=false").OK(t)
 	s.Gone(kube.Namespace.Type, s.Name)
 }

@@ -27,7 +27,9 @@ func TestSlowWatcherIsCutOffAndSlowsNobody(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*rig.Patience)
 	defer cancel()
 	open := func(api pitcrewv1connect.QueryServiceClient, cursor string) *connect.ServerStreamForClient[pb.WatchResponse] {
-		stream, err := api.Watch(ctx, connect.NewRequest(&pb.WatchRequest{Kinds: []string{"OperatorCondition"}, Namespace: namespace, Cursor: cursor, IncludeObjects: true}))
+		stream, err := api.Watch(ctx, connect.NewRequest(&pb.WatchRequest{
+			Kinds: []string{"OperatorCondition"}, Namespace: namespace, Cursor: cursor, IncludeObjects: true,
+		}))
 		require.NoError(t, err)
 		return stream
 	}
@@ -43,8 +45,12 @@ func TestSlowWatcherIsCutOffAndSlowsNobody(t *testing.T) {
 	require.NoError(t, err)
 	const count = 700
 	for i := range count {
-		change := &pb.Change{Kind: "OperatorCondition", Namespace: namespace, Name: fmt.Sprint(i), Verb: deleted, ObjectJson: []byte(strings.Repeat(" ", 40<<10))}
-		msg, err := bus.Message(ctx, feed.Changes.ChangeSubject(change), feed.ExtentOf(stream.CachedInfo()).Incarnation, change)
+		change := &pb.Change{
+			Kind: "OperatorCondition", Namespace: namespace, Name: fmt.Sprint(i), Verb: deleted,
+			ObjectJson: []byte(strings.Repeat(" ", 40<<10)),
+		}
+		msg, err := bus.Message(ctx, feed.Changes.ChangeSubject(change),
+			feed.ExtentOf(stream.CachedInfo()).Incarnation, change)
 		require.NoError(t, err)
 		_, err = js.PublishMsg(ctx, msg)
 		require.NoError(t, err)
@@ -54,7 +60,8 @@ func TestSlowWatcherIsCutOffAndSlowsNobody(t *testing.T) {
 	rig.Eventually(t, func(c *assert.CollectT) { // The gateway has given up once the slow watch's consumer has no reader.
 		for info := range stream.ListConsumers(ctx).Info() {
 			if strings.Contains(strings.Join(info.Config.FilterSubjects, " "), namespace) {
-				assert.True(c, info.NumPending == 0 && info.NumWaiting == 0 || info.Delivered.Last != nil && time.Since(*info.Delivered.Last) > 10*time.Second)
+				assert.True(c, info.NumPending == 0 && info.NumWaiting == 0 ||
+					info.Delivered.Last != nil && time.Since(*info.Delivered.Last) > 10*time.Second)
 			}
 		}
 	})

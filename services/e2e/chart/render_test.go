@@ -37,10 +37,13 @@ var variants = map[string]string{
   certManager: {enabled: true}, nats: {servers: 3, tlsSecret: nats-tls, persistence: {enabled: true, storageClass: fast}},
   networkPolicy: {enabled: true, gatewayFrom: [{namespaceSelector: {}}], metricsFrom: [{podSelector: {matchLabels: {app: prometheus}}}]},
   monitoring: {podMonitor: true, prometheusRule: true, dashboard: true, labels: {release: prometheus}}}`,
-	"your NATS by password":    `{nats: {external: {url: "nats://a:4222,nats://b:4222", streamReplicas: 3}}, networkPolicy: {enabled: true}}`,
-	"your NATS by credentials": `{nats: {external: {url: "tls://a:4222", auth: credentials, caSecret: ca}}, certManager: {enabled: true, issuerRef: {name: mine, kind: ClusterIssuer}}}`,
+	"your NATS by password": `{nats: {external: {url: "nats://a:4222,nats://b:4222", streamReplicas: 3}}, ` +
+		`networkPolicy: {enabled: true}}`,
+	"your NATS by credentials": `{nats: {external: {url: "tls://a:4222", auth: credentials, caSecret: ca}}, ` +
+		`certManager: {enabled: true, issuerRef: {name: mine, kind: ClusterIssuer}}}`,
 	"your NATS by certificate": `{nats: {external: {url: "tls://a:4222", auth: certificate}}}`,
-	"everything off":           `{nats: {external: {url: "nats://a:4222", auth: none}}, compute: {enabled: false}, upgradeCheck: {enabled: false}, podDisruptionBudgets: false, replicas: 0}`,
+	"everything off": `{nats: {external: {url: "nats://a:4222", auth: none}}, compute: {enabled: false}, ` +
+		`upgradeCheck: {enabled: false}, podDisruptionBudgets: false, replicas: 0}`,
 }
 
 // rendering is the documents of `helm template`.
@@ -98,15 +101,19 @@ func TestEveryVariantIsStableAndValid(t *testing.T) {
 				for _, arg := range container.Args {
 					flag, file, _ := strings.Cut(arg, "=")
 					if tried.Insert(flag); strings.HasPrefix(file, "/") {
-						assert.True(t, slices.ContainsFunc(container.VolumeMounts, func(m corev1.VolumeMount) bool { return m.MountPath == file || m.MountPath == path.Dir(file) }), arg)
+						assert.True(t, slices.ContainsFunc(container.VolumeMounts, func(m corev1.VolumeMount) bool {
+							return m.MountPath == file || m.MountPath == path.Dir(file)
+						}), arg)
 					}
 				}
 				if tried.Len() > known {
-					rig.Run(t, rig.Command(t, append(container.Args, "--help")...), "").OK(t) // It still refuses an unknown flag.
+					// It still refuses an unknown flag.
+					rig.Run(t, rig.Command(t, append(container.Args, "--help")...), "").OK(t)
 				}
 			}
 			// Pod Security warns of a template that it would refuse.
-			c.Kubectl(t, strings.Join(slices.DeleteFunc(r, foreignKind.MatchString), "\n---\n"), "create", "--dry-run=server", "--validate=strict", "--warnings-as-errors", "-f", "-").OK(t)
+			c.Kubectl(t, strings.Join(slices.DeleteFunc(r, foreignKind.MatchString), "\n---\n"), "create",
+				"--dry-run=server", "--validate=strict", "--warnings-as-errors", "-f", "-").OK(t)
 		})
 	}
 }
@@ -114,7 +121,8 @@ func TestEveryVariantIsStableAndValid(t *testing.T) {
 // restrictedCluster has Pitcrew's namespace, under the strictest Pod Security.
 func restrictedCluster(t *testing.T) *nodes.Cluster {
 	c := nodes.Bare(t)
-	c.Kubectl(t, `{apiVersion: v1, kind: Namespace, metadata: {name: `+home+`, labels: {pod-security.kubernetes.io/enforce: restricted, pod-security.kubernetes.io/warn: restricted}}}`,
+	c.Kubectl(t, `{apiVersion: v1, kind: Namespace, metadata: {name: `+home+
+		`, labels: {pod-security.kubernetes.io/enforce: restricted, pod-security.kubernetes.io/warn: restricted}}}`,
 		"apply", "-f", "-").OK(t)
 	return c
 }
@@ -132,11 +140,15 @@ func TestValuesReachTheirObjects(t *testing.T) {
 	r := render(t, variants["everything on"])
 	pods := ourPods(t, r)
 	args := func(name string) []string { return pods["pitcrew-"+name].Containers[0].Args }
-	assert.Subset(t, args("watcher"), []string{"--stream-replicas=3", "--watch-namespaces=default,pitcrew-system", "--nats-ca-file=/secrets/nats-ca/ca.crt"})
+	assert.Subset(t, args("watcher"), []string{
+		"--stream-replicas=3", "--watch-namespaces=default,pitcrew-system", "--nats-ca-file=/secrets/nats-ca/ca.crt",
+	})
 	assert.Contains(t, args("adapter"), "--drift-interval=1m")
-	assert.Equal(t, []corev1.EnvVar{{Name: "OTEL_EXPORTER_OTLP_ENDPOINT", Value: "http://own:4318"}}, pods["pitcrew-adapter"].Containers[0].Env[1:])
+	assert.Equal(t, []corev1.EnvVar{{Name: "OTEL_EXPORTER_OTLP_ENDPOINT", Value: "http://own:4318"}},
+		pods["pitcrew-adapter"].Containers[0].Env[1:])
 	assert.NotContains(t, args("install"), "--random-secret=pitcrew-gateway-token/token")
-	assert.NotContains(t, all[metav1.PartialObjectMetadata](t, r, "PodDisruptionBudget"), "pitcrew-adapter", "a budget on one replica protects nothing")
+	assert.NotContains(t, all[metav1.PartialObjectMetadata](t, r, "PodDisruptionBudget"), "pitcrew-adapter",
+		"a budget on one replica protects nothing")
 	assert.Len(t, all[metav1.PartialObjectMetadata](t, r, "PodDisruptionBudget"), 6)
 
 	type certificate struct {
@@ -148,7 +160,9 @@ func TestValuesReachTheirObjects(t *testing.T) {
 	issued := all[certificate](t, r, "Certificate")["pitcrew-converter"].Spec
 	assert.Equal(t, []string{"pitcrew-converter.pitcrew-system.svc"}, issued.DNSNames)
 	assert.Contains(t, args("install"), "--webhook-ca-from=pitcrew-system/pitcrew-converter")
-	assert.True(t, slices.ContainsFunc(pods["pitcrew-converter"].Volumes, func(v corev1.Volume) bool { return v.Secret.SecretName == issued.SecretName }))
+	assert.True(t, slices.ContainsFunc(pods["pitcrew-converter"].Volumes, func(v corev1.Volume) bool {
+		return v.Secret.SecretName == issued.SecretName
+	}))
 
 	open := map[string][]int{}
 	for name, policy := range all[networkingv1.NetworkPolicy](t, r, "NetworkPolicy") {
@@ -164,7 +178,8 @@ func TestValuesReachTheirObjects(t *testing.T) {
 
 	own := render(t, variants["your NATS by password"])
 	assert.Empty(t, all[appsv1.StatefulSet](t, own, "StatefulSet"))
-	assert.Subset(t, ourPods(t, own)["pitcrew-watcher"].Containers[0].Args, []string{"--nats-url=nats://a:4222,nats://b:4222", "--stream-replicas=3"})
+	assert.Subset(t, ourPods(t, own)["pitcrew-watcher"].Containers[0].Args,
+		[]string{"--nats-url=nats://a:4222,nats://b:4222", "--stream-replicas=3"})
 	assert.NotContains(t, strings.Join(ourPods(t, own)["pitcrew-install"].Containers[0].Args, " "), "pitcrew-nats")
 }
 
@@ -175,7 +190,8 @@ func TestTheInstallerMayWriteEveryCRDAndNoOther(t *testing.T) {
 	for _, crd := range definitions {
 		names = append(names, crd.Name)
 	}
-	assert.ElementsMatch(t, names, all[rbacv1.ClusterRole](t, render(t, "{}"), "ClusterRole")["pitcrew-installer"].Rules[0].ResourceNames)
+	assert.ElementsMatch(t, names,
+		all[rbacv1.ClusterRole](t, render(t, "{}"), "ClusterRole")["pitcrew-installer"].Rules[0].ResourceNames)
 }
 
 func TestAWrongValueIsRefusedByName(t *testing.T) {

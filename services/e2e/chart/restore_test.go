@@ -21,20 +21,23 @@ func TestRestoreFromManifestsVolumesAndTheRPCSecret(t *testing.T) {
 	r.apply(oneNode)
 	r.store("photos")
 	application := r.tenant.S3("photos")
-	rpcSecret, pair := rig.Get(r.tenant, kube.Secret, "garage-rpc-secret").Data["rpc-secret"], rig.Get(r.tenant, kube.Secret, "photos").Data
+	rpcSecret, pair := rig.Get(r.tenant, kube.Secret, "garage-rpc-secret").Data["rpc-secret"],
+		rig.Get(r.tenant, kube.Secret, "photos").Data
 	bucketID := rig.Ready(r.tenant, catalog.Bucket, "photos").Status.BucketID
 
 	r.step("lose everything but the claims")
 	r.uninstall()
 	tenant := "--namespace=" + r.tenant.Name
-	for object := range strings.FieldsSeq(r.kubectl(tenant, "get", "-o", "name", "garagekeys,garagebuckets,garagenodes,garageclusters").OK(t)) {
+	for object := range strings.FieldsSeq(r.kubectl(tenant, "get", "-o", "name",
+		"garagekeys,garagebuckets,garagenodes,garageclusters").OK(t)) {
 		r.kubectl(tenant, "patch", object, "--type=merge", "-p", `{"metadata": {"finalizers": null}}`).OK(t)
 		r.kubectl(tenant, "delete", object).OK(t)
 	}
 	r.kubectl(tenant, "delete", "statefulsets,pods,secrets,services,configmaps", "--all").OK(t)
 
 	r.step("restore")
-	r.kubectl(tenant, "create", "secret", "generic", "garage-rpc-secret", "--from-literal=rpc-secret="+string(rpcSecret)).OK(t)
+	r.kubectl(tenant, "create", "secret", "generic", "garage-rpc-secret",
+		"--from-literal=rpc-secret="+string(rpcSecret)).OK(t)
 	r.deploy("install", "{replicas: 1}").OK(t)
 	r.apply(oneNode)
 	rig.Ready(r.tenant, catalog.Cluster, "garage")

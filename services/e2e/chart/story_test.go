@@ -25,10 +25,14 @@ func TestInstallUseUpgradeAndUninstall(t *testing.T) {
 	r.expectEvent("first")
 	r.expectMonitoringClosed()
 	r.kubectl("get", "garageclusters.v1beta1.garage.rajsingh.info", "garage", "-n", r.tenant.Name).OK(t)
-	assert.Equal(t, []bool{true, false, false}, []bool{r.may("adapter", "get secrets -n default"), r.may("gateway", "get secrets"), r.may("installer", "create secrets")})
+	assert.Equal(t, []bool{true, false, false}, []bool{
+		r.may("adapter", "get secrets -n default"), r.may("gateway", "get secrets"),
+		r.may("installer", "create secrets"),
+	})
 	r.expectNoRestarts()
 	assert.NotRegexp(t, "is forbidden|Permissions Violation", r.PodLogs(home, 1000))
-	garage, password := rig.Get(r.tenant, kube.Pod, "garage-storage-0-0").UID, r.secret("pitcrew-nats-subscriber", "password")
+	garage, password := rig.Get(r.tenant, kube.Pod, "garage-storage-0-0").UID,
+		r.secret("pitcrew-nats-subscriber", "password")
 
 	r.step("an upgrade that is held changes nothing")
 	override := func(value string) {
@@ -43,12 +47,14 @@ func TestInstallUseUpgradeAndUninstall(t *testing.T) {
 
 	r.step("upgrade to three NATS servers with TLS and volumes, and a list of namespaces")
 	trust := r.natsCertificate()
-	r.deploy("upgrade", fmt.Sprintf(`{replicas: 1, watchNamespaces: [%s], nats: {servers: 3, tlsSecret: nats-tls, persistence: {enabled: true}}}`, r.tenant.Name)).OK(t)
+	r.deploy("upgrade", fmt.Sprintf(`{replicas: 1, watchNamespaces: [%s], `+
+		`nats: {servers: 3, tlsSecret: nats-tls, persistence: {enabled: true}}}`, r.tenant.Name)).OK(t)
 	r.step("use it again")
 	r.store("second")
 	assert.Len(t, r.expectEvent("second", trust).Cluster.Replicas, 2)
 	r.expectGatewayLists("second")
-	assert.Equal(t, []bool{true, false}, []bool{r.may("adapter", "get secrets -n "+r.tenant.Name), r.may("adapter", "get secrets -n default")})
+	assert.Equal(t, []bool{true, false},
+		[]bool{r.may("adapter", "get secrets -n "+r.tenant.Name), r.may("adapter", "get secrets -n default")})
 	assert.Equal(t, password, r.secret("pitcrew-nats-subscriber", "password"))
 
 	r.step("uninstall leaves the CRDs, Garage and the data")

@@ -49,14 +49,16 @@ func newRelease(t *testing.T) *release {
 	c := restrictedCluster(t)
 	r := &release{c, t, &rig.Space{T: t, Kube: c.Kube, Name: home}, c.Space(t), time.Now()}
 	defaults := render(t, "{}")
-	c.Load(t, ourPods(t, defaults)["pitcrew-watcher"].Containers[0].Image, nodes.Image{Program: rig.Binary(t), Name: "pitcrew"})
+	c.Load(t, ourPods(t, defaults)["pitcrew-watcher"].Containers[0].Image,
+		nodes.Image{Program: rig.Binary(t), Name: "pitcrew"})
 	busybox, err := exec.LookPath("busybox") // Alpine's wget is this program too.
 	require.NoError(t, err, "install Debian's busybox-static")
 	c.Load(t, all[appsv1.StatefulSet](t, defaults, "StatefulSet")["pitcrew-nats"].Spec.Template.Spec.Containers[0].Image,
 		nodes.Image{Program: rig.NATSServer(t), Name: "nats-server", Beside: map[string]string{"/wget": busybox}})
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Log(r.kubectl("get", "pods,jobs", "-A", "-o", "wide").Stdout, r.kubectl("get", "events", "--field-selector=type=Warning").Stdout, c.PodLogs(home, 8))
+			t.Log(r.kubectl("get", "pods,jobs", "-A", "-o", "wide").Stdout,
+				r.kubectl("get", "events", "--field-selector=type=Warning").Stdout, c.PodLogs(home, 8))
 		}
 	})
 	return r
@@ -73,7 +75,8 @@ func (r *release) kubectl(args ...string) rig.Result {
 
 // deploy runs helm install or upgrade, with values besides the two that this cluster needs.
 func (r *release) deploy(verb, values string) rig.Result {
-	return helm(r.t, r.KubeconfigPath(stack.Admin), values, verb, "pitcrew", chart, "--values=-", "--set=clusterDomain="+nodes.Domain+",garageImage="+nodes.GarageImage,
+	return helm(r.t, r.KubeconfigPath(stack.Admin), values, verb, "pitcrew", chart, "--values=-",
+		"--set=clusterDomain="+nodes.Domain+",garageImage="+nodes.GarageImage,
 		"--wait", "--timeout="+rig.Patience.String())
 }
 
@@ -81,7 +84,8 @@ func (r *release) deploy(verb, values string) rig.Result {
 func (r *release) uninstall() {
 	helm(r.t, r.KubeconfigPath(stack.Admin), "", "uninstall", "pitcrew", "--timeout="+rig.Patience.String()).OK(r.t)
 	rig.Eventually(r.t, func(c *assert.CollectT) {
-		left := r.kubectl("get", "-o", "name", "pods,clusterroles,clusterrolebindings", "-l", "app.kubernetes.io/name=pitcrew")
+		left := r.kubectl("get", "-o", "name", "pods,clusterroles,clusterrolebindings",
+			"-l", "app.kubernetes.io/name=pitcrew")
 		require.Zero(c, left.Code, left.Stderr)
 		assert.Empty(c, left.Stdout)
 	})
@@ -91,12 +95,14 @@ func (r *release) secret(name, key string) string {
 	return string(rig.Get(r.own, kube.Secret, name).Data[key])
 }
 
-const oneNode = `{kind: GarageCluster, metadata: {name: garage}, spec: {replication: {factor: 1}, storage: {replicas: 1, metadata: {size: 100Mi}, data: {size: 1Gi}}}}`
+const oneNode = `{kind: GarageCluster, metadata: {name: garage}, ` +
+	`spec: {replication: {factor: 1}, storage: {replicas: 1, metadata: {size: 100Mi}, data: {size: 1Gi}}}}`
 
 // declare makes a bucket, and a key for it.
 func (r *release) declare(name string) {
 	r.apply(`{kind: GarageBucket, metadata: {name: %s}, spec: {clusterRef: {name: garage}}}`, name)
-	r.apply(`{kind: GarageKey, metadata: {name: %s}, spec: {clusterRef: {name: garage}, bucketPermissions: [{bucketRef: {name: %[1]s}, read: true, write: true}]}}`, name)
+	r.apply(`{kind: GarageKey, metadata: {name: %s}, spec: {clusterRef: {name: garage}, `+
+		`bucketPermissions: [{bucketRef: {name: %[1]s}, read: true, write: true}]}}`, name)
 	rig.Ready(r.tenant, catalog.Key, name)
 }
 
@@ -143,7 +149,8 @@ func (r *release) expectEvent(bucket string, options ...nats.Option) (info *jets
 		require.NoError(c, err)
 		stream, err := js.Stream(context.Background(), feed.Changes.Name)
 		require.NoError(c, err)
-		_, err = stream.GetLastMsgForSubject(context.Background(), fmt.Sprintf("pitcrew.v1.change.garagebucket.%s.%s.created", r.tenant.Name, bucket))
+		_, err = stream.GetLastMsgForSubject(context.Background(),
+			fmt.Sprintf("pitcrew.v1.change.garagebucket.%s.%s.created", r.tenant.Name, bucket))
 		assert.NoError(c, err)
 		info = stream.CachedInfo()
 	})
@@ -157,13 +164,15 @@ func (r *release) expectMonitoringClosed() {
 }
 
 func (r *release) may(account, action string) bool {
-	answer := r.kubectl(append([]string{"auth", "can-i", "--as=system:serviceaccount:" + home + ":pitcrew-" + account}, strings.Fields(action)...)...)
+	answer := r.kubectl(append([]string{"auth", "can-i", "--as=system:serviceaccount:" + home + ":pitcrew-" + account},
+		strings.Fields(action)...)...)
 	require.Regexp(r.t, "^(yes|no)", answer.Stdout, answer.Stderr)
 	return answer.Code == 0
 }
 
 func (r *release) expectNoRestarts() {
-	assert.Regexp(r.t, "^0+$", r.kubectl("get", "pods", "-o", "jsonpath={range .items[*]}{.status.containerStatuses[*].restartCount}{end}").OK(r.t))
+	assert.Regexp(r.t, "^0+$", r.kubectl("get", "pods", "-o",
+		"jsonpath={range .items[*]}{.status.containerStatuses[*].restartCount}{end}").OK(r.t))
 }
 
 // natsCertificate makes the Secret nats-tls, with the names that docs/install.md asks for, and returns how to trust it.
@@ -171,8 +180,10 @@ func (r *release) natsCertificate() nats.Option {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	require.NoError(r.t, err)
 	template := &x509.Certificate{
-		NotAfter: time.Now().Add(time.Hour), ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
-		DNSNames: []string{"pitcrew-nats." + home + ".svc", "*.pitcrew-nats-peers." + home + ".svc"}, Subject: pkix.Name{CommonName: "nats"},
+		NotAfter:    time.Now().Add(time.Hour),
+		ExtKeyUsage: []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
+		DNSNames:    []string{"pitcrew-nats." + home + ".svc", "*.pitcrew-nats-peers." + home + ".svc"},
+		Subject:     pkix.Name{CommonName: "nats"},
 	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	require.NoError(r.t, err)
@@ -181,7 +192,8 @@ func (r *release) natsCertificate() nats.Option {
 	public, roots := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: der}), x509.NewCertPool()
 	roots.AppendCertsFromPEM(public)
 	_, err = kube.Secret.Create(context.Background(), r.Kube, &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Namespace: home, Name: "nats-tls"}, Data: map[string][]byte{"tls.crt": public, "ca.crt": public, "tls.key": private},
+		ObjectMeta: metav1.ObjectMeta{Namespace: home, Name: "nats-tls"},
+		Data:       map[string][]byte{"tls.crt": public, "ca.crt": public, "tls.key": private},
 	})
 	require.NoError(r.t, err)
 	return nats.Secure(&tls.Config{RootCAs: roots, ServerName: template.DNSNames[0]})

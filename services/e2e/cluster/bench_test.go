@@ -21,13 +21,18 @@ func BenchmarkManagedCluster(b *testing.B) {
 	started := time.Now()
 	s.create("garage", 3, 3, "", "")
 	for _, name := range []string{"garage-storage-0-0", "garage-storage-1-0", "garage-storage-2-0"} {
-		rig.Await(s.Space, kube.Pod, name, func(c *assert.CollectT, pod *corev1.Pod) { assert.True(c, topology.Running(pod)) })
+		rig.Await(s.Space, kube.Pod, name, func(c *assert.CollectT, pod *corev1.Pod) {
+			assert.True(c, topology.Running(pod))
+		})
 	}
 	running := time.Since(started).Seconds()
 	rig.Ready(s.Space, catalog.Cluster, "garage")
 	ready := time.Since(started).Seconds()
 	const pods = "Kubernetes starting the three Pods"
-	rig.Report(b, rig.Figure{What: "Three nodes, from the apply until Ready", Value: ready, Unit: "s", Target: rig.AtMost(15), Beside: pods, Baseline: running})
+	rig.Report(b, rig.Figure{
+		What: "Three nodes, from the apply until Ready", Value: ready, Unit: "s", Target: rig.AtMost(15), Beside: pods,
+		Baseline: running,
+	})
 
 	// With four nodes at factor 3, the one that goes has some 300 blocks.
 	s.Patch(catalog.Cluster.Type, "garage", `{spec: {storage: {replicas: 4}}}`)
@@ -42,7 +47,8 @@ func BenchmarkManagedCluster(b *testing.B) {
 	objects.verify()
 
 	rig.Report(b, rig.Figure{What: "An edge gateway, from the apply until it serves S3", Unit: "s", Value: rig.Took(func() {
-		s.Apply(`{kind: GarageCluster, metadata: {name: edge}, spec: {gateway: {replicas: 1}, connectTo: {clusterRef: {name: garage}}}}`)
+		s.Apply(`{kind: GarageCluster, metadata: {name: edge}, ` +
+			`spec: {gateway: {replicas: 1}, connectTo: {clusterRef: {name: garage}}}}`)
 		assert.NoError(b, objects.via(s, "edge").read(0))
 	}), Target: rig.AtMost(15), Beside: pods, Baseline: running})
 	objects.verify()

@@ -90,7 +90,8 @@ func TestManualNodes(t *testing.T) {
 
 	s.step("someone else's staged change is neither applied nor dropped")
 	stranger := fmt.Sprintf("%064d", 7)
-	s.admin(t, "garage-storage-0-0", "UpdateClusterLayout", `{"roles": [{"id": "`+stranger+`", "zone": "x", "tags": []}]}`, nil)
+	s.admin(t, "garage-storage-0-0", "UpdateClusterLayout",
+		`{"roles": [{"id": "`+stranger+`", "zone": "x", "tags": []}]}`, nil)
 	s.Apply(`
 {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: disk}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}
 ---
@@ -115,14 +116,19 @@ spec:
 	s.Patch(catalog.Node.Type, dead.Name, `{spec: {nodeSelector: {gone: "true"}}}`)
 	rig.Because(s.Space, catalog.Node, dead.Name, "PodUnschedulable")
 	s.annotate(catalog.Node.Type, dead.Name, core.AnnotationDrain, "true")
-	assert.Contains(t, because(s, catalog.Node, dead.Name, core.ConditionDrainPrepared, "StorageNodeDown"), "acknowledge-lost-source")
+	assert.Contains(t, because(s, catalog.Node, dead.Name, core.ConditionDrainPrepared, "StorageNodeDown"),
+		"acknowledge-lost-source")
 	s.annotate(catalog.Node.Type, dead.Name, core.AnnotationAcknowledgeLostSource, dead.Status.NodeID)
 	// At factor 3 the others would be a quorum, and this would not be asked.
-	rig.Condition(s.Space, catalog.Node, dead.Name, core.ConditionDrainPrepared, func(c metav1.Condition) bool { return strings.Contains(c.Message, "allow-missing-data=true") })
+	rig.Condition(s.Space, catalog.Node, dead.Name, core.ConditionDrainPrepared, func(c metav1.Condition) bool {
+		return strings.Contains(c.Message, "allow-missing-data=true")
+	})
 	s.annotate(catalog.Cluster.Type, "garage", core.AnnotationAllowMissingData, "true")
 	s.annotate(catalog.Cluster.Type, "garage", core.AnnotationSkipDeadNodes, "true")
 	because(s, catalog.Node, dead.Name, core.ConditionDrainPrepared, "PreparedForDeletion")
-	rig.Await(s.Space, catalog.Node, dead.Name, func(c *assert.CollectT, node *v1beta1.GarageNode) { assert.False(c, node.Status.InLayout) })
+	rig.Await(s.Space, catalog.Node, dead.Name, func(c *assert.CollectT, node *v1beta1.GarageNode) {
+		assert.False(c, node.Status.InLayout)
+	})
 	s.Remove(catalog.Node.Type, dead.Name)
 	cluster = s.ready("garage")
 	assert.Len(t, cluster.Status.Nodes, 2)
@@ -156,7 +162,9 @@ func TestACycledNodeIsReplacedOnFreshVolumes(t *testing.T) {
 	})
 	s.kubectl("annotate", "garagenode", "garage-storage-0", core.AnnotationCycle+"-").OK(t)
 	s.Gone(catalog.Node.Type, "garage-storage-0-cycle")
-	rig.Await(s.Space, catalog.Node, "garage-storage-0", func(c *assert.CollectT, node *v1beta1.GarageNode) { assert.Empty(c, node.Status.CyclePhase) })
+	rig.Await(s.Space, catalog.Node, "garage-storage-0", func(c *assert.CollectT, node *v1beta1.GarageNode) {
+		assert.Empty(c, node.Status.CyclePhase)
+	})
 	assert.Equal(t, old, nodeIDs(s.ready("garage")))
 	s.kubectl("delete", "resourcequota", "one").OK(t)
 
@@ -169,7 +177,9 @@ func TestACycledNodeIsReplacedOnFreshVolumes(t *testing.T) {
 	weak := s.podUIDs("garage")
 	require.Len(t, weak, 2)
 	s.Patch(catalog.Cluster.Type, "garage", `{spec: {replication: {consistencyMode: consistent}}}`)
-	s.awaitCluster("garage", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) { assert.NotNil(c, status.StorageDrain) })
+	s.awaitCluster("garage", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) {
+		assert.NotNil(c, status.StorageDrain)
+	})
 	for name, uid := range s.podUIDs("garage") {
 		assert.NotEqual(t, weak[name], uid, name)
 	}

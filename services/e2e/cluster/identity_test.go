@@ -46,7 +46,9 @@ func TestALostIdentityIsNeverSilentlyAccepted(t *testing.T) {
 		Status: "healthy", Healthy: true, Available: true, KnownNodes: cluster.Status.Health.KnownNodes, ConnectedNodes: 3,
 		StorageNodes: 3, StorageNodesOK: 3, Partitions: 256, PartitionsQuorum: 256, PartitionsAllOK: 256,
 	}, *cluster.Status.Health)
-	rig.Await(s.Space, kube.Pod, pod, func(c *assert.CollectT, pod *corev1.Pod) { assert.Equal(c, "storage", pod.Labels[core.LabelTier]) })
+	rig.Await(s.Space, kube.Pod, pod, func(c *assert.CollectT, pod *corev1.Pod) {
+		assert.Equal(c, "storage", pod.Labels[core.LabelTier])
+	})
 	store.via(s, "garage").verify()
 	s.step("done")
 }

@@ -26,7 +26,9 @@ func TestAClusterIsCreatedAndScaledUpAndDown(t *testing.T) {
 	status := cluster.Status
 	assert.Equal(t, core.PhaseRunning, status.Phase)
 	assert.EqualValues(t, 1, status.LayoutVersion, "one layout for all the nodes")
-	assert.Equal(t, []int32{3, 3, 3, 3, 3}, []int32{status.Replicas, status.ReadyReplicas, status.StorageReplicas, status.StorageReadyReplicas, status.ScaleReplicas})
+	assert.Equal(t, []int32{3, 3, 3, 3, 3}, []int32{
+		status.Replicas, status.ReadyReplicas, status.StorageReplicas, status.StorageReadyReplicas, status.ScaleReplicas,
+	})
 	assert.True(t, status.Health.Healthy)
 	assert.Equal(t, "garage."+s.Name+".svc."+nodes.Domain+":3900", status.Endpoints.S3)
 	assert.NotEmpty(t, status.BuildInfo.Version)
@@ -40,7 +42,9 @@ func TestAClusterIsCreatedAndScaledUpAndDown(t *testing.T) {
 ---
 {kind: GarageKey, metadata: {name: app}, spec: {clusterRef: {name: garage}, bucketPermissions: [{bucketRef: {name: photos}, read: true, write: true}]}}`)
 	rig.Ready(s.Space, catalog.Key, "app")
-	rig.Eventually(t, func(c *assert.CollectT) { assert.NoError(c, s.S3("app").Put("photos", "one", "through the Service")) })
+	rig.Eventually(t, func(c *assert.CollectT) {
+		assert.NoError(c, s.S3("app").Put("photos", "one", "through the Service"))
+	})
 
 	stop := store.keepReading()
 	s.kubectl("scale", "garagecluster", "garage", "--replicas=5").OK(t)
@@ -68,7 +72,9 @@ func TestAClusterIsCreatedAndScaledUpAndDown(t *testing.T) {
 	}
 
 	s.kubectl("scale", "garagecluster", "garage", "--replicas=2").OK(t)
-	assert.Contains(t, because(s, catalog.Cluster, "garage", core.ConditionStorageScaleDownBlocked, "BelowReplicationFactor"), "would leave 2 storage nodes")
+	assert.Contains(t,
+		because(s, catalog.Cluster, "garage", core.ConditionStorageScaleDownBlocked, "BelowReplicationFactor"),
+		"would leave 2 storage nodes")
 	assert.Empty(t, rig.Ready(s.Space, catalog.Node, "garage-storage-2").Annotations[core.AnnotationDrain])
 	s.kubectl("scale", "garagecluster", "garage", "--replicas=4").OK(t)
 	assert.Equal(t, fourth, nodeIDs(s.ready("garage"))["garage-storage-3-0"], "the retained claims are used again")

@@ -47,7 +47,9 @@ func newSite(t testing.TB) *site {
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Log(s.kubectl("get", "garageclusters,garagenodes,pods", "-o", "wide").Stdout)
-			t.Log(s.kubectl("get", "garageclusters,garagenodes", "-o", `jsonpath={range .items[*]}{.metadata.name}{"\n"}{range .status.conditions[*]}  {.type}={.status} {.reason}: {.message}{"\n"}{end}{end}`).Stdout)
+			t.Log(s.kubectl("get", "garageclusters,garagenodes", "-o",
+				`jsonpath={range .items[*]}{.metadata.name}{"\n"}`+
+					`{range .status.conditions[*]}  {.type}={.status} {.reason}: {.message}{"\n"}{end}{end}`).Stdout)
 			t.Log(world.PodLogs(s.Name, 5))
 		}
 		// So that its Pods leave the processors to the other tests.
@@ -71,7 +73,8 @@ const volumes = "metadata: {size: 100Mi}, data: {size: 1Gi}"
 // create applies a cluster. storage and rest are further YAML fields of spec.storage and spec.
 func (s *site) create(name string, replicas, factor int, storage, rest string) {
 	s.T.Helper()
-	s.Apply(`{kind: GarageCluster, metadata: {name: %s}, spec: {replication: {factor: %d}, storage: {replicas: %d, %s, %s}, %s}}`,
+	s.Apply(`{kind: GarageCluster, metadata: {name: %s}, `+
+		`spec: {replication: {factor: %d}, storage: {replicas: %d, %s, %s}, %s}}`,
 		name, factor, replicas, volumes, storage, rest)
 }
 
@@ -108,7 +111,10 @@ func (s *site) ready(name string) *v1beta2.GarageCluster {
 // because waits until a condition of an object has a reason, and returns its message.
 func because[T any](s *site, kind kube.Resource[T], name, condition, reason string) (message string) {
 	s.T.Helper()
-	rig.Condition(s.Space, kind, name, condition, func(c metav1.Condition) bool { message = c.Message; return c.Reason == reason })
+	rig.Condition(s.Space, kind, name, condition, func(c metav1.Condition) bool {
+		message = c.Message
+		return c.Reason == reason
+	})
 	return message
 }
 
@@ -138,7 +144,8 @@ func (s *site) podUIDs(cluster string) map[string]types.UID {
 // replaced waits until each of the Pods has a successor that the cluster has taken in.
 func (s *site) replaced(cluster string, old map[string]types.UID) *v1beta2.GarageCluster {
 	s.T.Helper()
-	for _, name := range slices.Backward(slices.Sorted(maps.Keys(old))) { // In a rollout's order, so that each wait is for one Pod.
+	// In a rollout's order, so that each wait is for one Pod.
+	for _, name := range slices.Backward(slices.Sorted(maps.Keys(old))) {
 		pod := rig.Await(s.Space, kube.Pod, name, func(c *assert.CollectT, pod *corev1.Pod) {
 			assert.True(c, pod.UID != old[name] && topology.Serving(pod), "Pod %s has not come back", name)
 		})

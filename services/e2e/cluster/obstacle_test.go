@@ -56,11 +56,14 @@ spec:
 	s.Gone(kube.Service.Type, "garage-0-rpc")
 
 	rig.Await(s.Space, catalog.Cluster, "garage", func(c *assert.CollectT, cluster *v1beta2.GarageCluster) {
-		assert.Contains(c, fmt.Sprint(cluster.Status.Conditions), "ClaimUnbound PersistentVolumeClaim data-garage-storage-0-0 is not bound")
+		assert.Contains(c, fmt.Sprint(cluster.Status.Conditions),
+			"ClaimUnbound PersistentVolumeClaim data-garage-storage-0-0 is not bound")
 	})
 	for ordinal := range 2 {
-		s.world.Kubectl(t, fmt.Sprintf(`{apiVersion: v1, kind: PersistentVolume, metadata: {name: %s-%d}, spec: {storageClassName: absent,
-			accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, hostPath: {path: %s}}}`, s.Name, ordinal, t.TempDir()), "create", "-f", "-").OK(t)
+		s.world.Kubectl(t, fmt.Sprintf(
+			`{apiVersion: v1, kind: PersistentVolume, metadata: {name: %s-%d}, spec: {storageClassName: absent,
+			accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, hostPath: {path: %s}}}`, s.Name, ordinal,
+			t.TempDir()), "create", "-f", "-").OK(t)
 	}
 
 	says("TooFewZones", "number of zones")
@@ -76,9 +79,11 @@ spec:
 	because(s, catalog.Cluster, "garage", "MonitoringReady", "NoMonitorCRD")
 	s.world.Kubectl(t, `{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: servicemonitors.monitoring.coreos.com},
 		spec: {group: monitoring.coreos.com, scope: Namespaced, names: {kind: ServiceMonitor, plural: servicemonitors}, versions: [
-			{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`, "apply", "-f", "-").OK(t)
+			{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object, x-kubernetes-preserve-unknown-fields: true}}}]}}`,
+		"apply", "-f", "-").OK(t)
 	because(s, catalog.Cluster, "garage", "MonitoringReady", "MonitorCreated")
-	assert.Contains(t, s.kubectl("get", "--raw", "/apis/monitoring.coreos.com/v1/namespaces/"+s.Name+"/servicemonitors/garage-garage").OK(t), `"interval":"20s"`)
+	assert.Contains(t, s.kubectl("get", "--raw",
+		"/apis/monitoring.coreos.com/v1/namespaces/"+s.Name+"/servicemonitors/garage-garage").OK(t), `"interval":"20s"`)
 
 	s.step("a Secret that no longer holds the nodes' RPC secret")
 	pods := s.podUIDs("garage")
@@ -87,7 +92,8 @@ spec:
 	s.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: rpc}, stringData: {rpc-secret: "%064d"}}`, 5)
 
 	s.step("suspended")
-	s.Patch(catalog.Cluster.Type, "garage", `{spec: {maintenance: {suspended: true}, logging: {level: warn}, network: {service: {labels: {a: b}}}}}`)
+	s.Patch(catalog.Cluster.Type, "garage",
+		`{spec: {maintenance: {suspended: true}, logging: {level: warn}, network: {service: {labels: {a: b}}}}}`)
 	says("Suspended", "spec.maintenance.suspended")
 	because(s, catalog.Node, "garage-storage-0", core.ConditionSuspended, "Suspended")
 	assert.Empty(t, rig.Get(s.Space, kube.Service, "garage").Labels["a"])

@@ -34,9 +34,11 @@ func TestOperationAnnotations(t *testing.T) {
 	s := newSite(t)
 	s.create("garage", 1, 1, "", `admin: {traceSink: "http://127.0.0.1:4317"}`)
 	built := s.ready("garage").Status
-	assert.Equal(t, !slices.Contains(built.BuildInfo.Features, "telemetry-otlp"), meta.IsStatusConditionTrue(built.Conditions, "SettingsIgnored"))
+	assert.Equal(t, !slices.Contains(built.BuildInfo.Features, "telemetry-otlp"),
+		meta.IsStatusConditionTrue(built.Conditions, "SettingsIgnored"))
 	store := s.fill("garage", 3)
-	activity, err := s.world.Connect(t, stack.Subscriber).SubscribeSync(feed.ActivitySubject(core.KindCluster, s.Name, "garage"))
+	activity, err := s.world.Connect(t, stack.Subscriber).
+		SubscribeSync(feed.ActivitySubject(core.KindCluster, s.Name, "garage"))
 	require.NoError(t, err)
 
 	// request returns the outcome of an annotation, which is served once, and then removed.
@@ -50,7 +52,8 @@ func TestOperationAnnotations(t *testing.T) {
 		outcome = *rig.Await(s.Space, catalog.Cluster, "garage", func(c *assert.CollectT, cluster *v1beta2.GarageCluster) {
 			assert.NotContains(c, cluster.Annotations, annotation)
 		}).Status.LastOperation
-		assert.True(t, strings.HasPrefix(said.GetMessage(), outcome.Type), "%q is not about %s", said.GetMessage(), outcome.Type)
+		assert.True(t, strings.HasPrefix(said.GetMessage(), outcome.Type), "%q is not about %s",
+			said.GetMessage(), outcome.Type)
 		return outcome
 	}
 	succeeds := func(annotation, value, kind string) {
@@ -60,8 +63,11 @@ func TestOperationAnnotations(t *testing.T) {
 	}
 
 	succeeds(core.AnnotationTriggerSnapshot, "true", "Snapshot")
-	assert.DirExists(t, filepath.Join(s.world.VolumeDir(rig.Get(s.Space, kube.Claim, "metadata-garage-storage-0-0")), "snapshots"))
-	for _, kind := range []string{"Tables", "Blocks", "Versions", "MultipartUploads", "BlockRefs", "BlockRc", "Rebalance", "Aliases"} {
+	assert.DirExists(t,
+		filepath.Join(s.world.VolumeDir(rig.Get(s.Space, kube.Claim, "metadata-garage-storage-0-0")), "snapshots"))
+	for _, kind := range []string{
+		"Tables", "Blocks", "Versions", "MultipartUploads", "BlockRefs", "BlockRc", "Rebalance", "Aliases",
+	} {
 		succeeds(core.AnnotationTriggerRepair, kind, "Repair:"+kind)
 	}
 	assert.Contains(t, request(core.AnnotationTriggerRepair, "Scrub").Error, "use Tables, Blocks")
@@ -70,12 +76,13 @@ func TestOperationAnnotations(t *testing.T) {
 	assert.Contains(t, request(core.AnnotationSkipDeadNodes, "true").Error, "only one live cluster layout version")
 
 	var hash string
-	require.NoError(t, filepath.WalkDir(s.world.VolumeDir(rig.Get(s.Space, kube.Claim, "data-garage-storage-0-0")), func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && blockFile.MatchString(entry.Name()) {
-			hash = entry.Name()[:64]
-		}
-		return err
-	}))
+	require.NoError(t, filepath.WalkDir(s.world.VolumeDir(rig.Get(s.Space, kube.Claim, "data-garage-storage-0-0")),
+		func(_ string, entry fs.DirEntry, err error) error {
+			if err == nil && blockFile.MatchString(entry.Name()) {
+				hash = entry.Name()[:64]
+			}
+			return err
+		}))
 	unreadable := func() int {
 		return len(slices.DeleteFunc([]int{0, 1, 2}, func(i int) bool { return store.read(i) == nil }))
 	}
@@ -91,7 +98,8 @@ func TestOperationAnnotations(t *testing.T) {
 	s.awaitCluster("garage", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) {
 		assert.Equal(c, 2, status.Health.ConnectedNodes)
 	})
-	s.Apply(`{kind: GarageNode, metadata: {name: outside}, spec: {clusterRef: {name: garage}, zone: far, capacity: 1Gi, nodeId: %q, external: {address: %s}}}`, id, address)
+	s.Apply(`{kind: GarageNode, metadata: {name: outside}, spec: {clusterRef: {name: garage}, zone: far, `+
+		`capacity: 1Gi, nodeId: %q, external: {address: %s}}}`, id, address)
 	assert.Equal(t, "far", rig.Ready(s.Space, catalog.Node, "outside").Status.Zone)
 	s.ready("garage")
 	s.annotate(catalog.Node.Type, "outside", core.AnnotationDrain, "true")
@@ -110,11 +118,15 @@ func (s *site) runBareGarage() (id, address string) {
 	pod := &corev1.Pod{Spec: rig.Get(s.Space, kube.StatefulSet, "garage-storage-0").Spec.Template.Spec}
 	pod.Name, pod.Namespace = "bare", s.Name
 	for _, name := range []string{"metadata", "data"} {
-		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{Name: name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}})
+		pod.Spec.Volumes = append(pod.Spec.Volumes, corev1.Volume{
+			Name: name, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}},
+		})
 	}
 	_, err := kube.Pod.Create(s.T.Context(), s.Kube, pod)
 	require.NoError(s.T, err)
-	pod = rig.Await(s.Space, kube.Pod, "bare", func(c *assert.CollectT, pod *corev1.Pod) { assert.True(c, topology.Running(pod)) })
+	pod = rig.Await(s.Space, kube.Pod, "bare", func(c *assert.CollectT, pod *corev1.Pod) {
+		assert.True(c, topology.Running(pod))
+	})
 	var info struct{ Success map[string]struct{} }
 	rig.Eventually(s.T, func(c *assert.CollectT) { s.admin(c, "bare", "GetNodeInfo?node=self", "", &info) })
 	return slices.Collect(maps.Keys(info.Success))[0], pod.Status.PodIP
@@ -123,15 +135,18 @@ func (s *site) runBareGarage() (id, address string) {
 func TestAClusterAtRestWritesNothing(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("garage", 1, 1, "podDisruptionBudget: {}, resources: {requests: {cpu: 1000u}}, env: [{name: A, value: b}], tolerations: [{operator: Exists}]",
+	s.create("garage", 1, 1, "podDisruptionBudget: {}, resources: {requests: {cpu: 1000u}}, "+
+		"env: [{name: A, value: b}], tolerations: [{operator: Exists}]",
 		"gateway: {replicas: 1}, network: {service: {type: NodePort}}, workers: {scrubTranquility: 8}")
 	s.ready("garage")
 	versions := func() string {
-		return s.kubectl("get", "garageclusters,garagenodes,statefulsets,pods,services,configmaps,secrets,pdb,events.events.k8s.io",
+		return s.kubectl("get",
+			"garageclusters,garagenodes,statefulsets,pods,services,configmaps,secrets,pdb,events.events.k8s.io",
 			"-o", "custom-columns=:.kind,:.metadata.name,:.metadata.resourceVersion").OK(t)
 	}
 	calls := func(call string) float64 {
-		_, page := rig.Fetch(t, fmt.Sprintf("http://garage-storage-0-0.garage-headless.%s.svc.%s:3903/metrics", s.Name, nodes.Domain))
+		_, page := rig.Fetch(t,
+			fmt.Sprintf("http://garage-storage-0-0.garage-headless.%s.svc.%s:3903/metrics", s.Name, nodes.Domain))
 		return rig.Sum(page, "api_admin_request_counter", call)
 	}
 	polls := func(n float64) {

@@ -29,9 +29,11 @@ func TestPodsAreReplacedWithoutAFailedRead(t *testing.T) {
 	s.step("a bad image stops at the first Pod")
 	before, stop := s.podUIDs("garage"), store.keepReading()
 	s.Patch(catalog.Cluster.Type, "garage", `{spec: {image: "local.test/absent:1"}}`)
-	assert.Contains(t, rig.Because(s.Space, catalog.Cluster, "garage", "ImagePullFailed"), `Pod garage-storage-2-0 cannot get the image "local.test/absent:1"`)
+	assert.Contains(t, rig.Because(s.Space, catalog.Cluster, "garage", "ImagePullFailed"),
+		`Pod garage-storage-2-0 cannot get the image "local.test/absent:1"`)
 	assert.Equal(t, core.PhaseDegraded, rig.Get(s.Space, catalog.Cluster, "garage").Status.Phase)
-	assert.NotEqual(t, "local.test/absent:1", rig.Get(s.Space, kube.StatefulSet, "garage-storage-1").Spec.Template.Spec.Containers[0].Image)
+	assert.NotEqual(t, "local.test/absent:1",
+		rig.Get(s.Space, kube.StatefulSet, "garage-storage-1").Spec.Template.Spec.Containers[0].Image)
 	s.Patch(catalog.Cluster.Type, "garage", `{spec: {image: null}}`)
 	s.ready("garage")
 	after := s.podUIDs("garage")
@@ -78,14 +80,16 @@ func TestPodsWhoseTokenIsLostAreReplacedOneAtATime(t *testing.T) {
 	s.Patch(kube.Secret.Type, "token", `{stringData: {admin-token: second}}`)
 	s.Remove(kube.Secret.Type, mounted)
 	s.Patch(catalog.Cluster.Type, "garage", `{spec: {maintenance: null}}`)
-	assert.Contains(t, because(s, catalog.Cluster, "garage", topology.ConditionLayoutReady, "SecretNotFound"), "one at a time")
+	assert.Contains(t, because(s, catalog.Cluster, "garage", topology.ConditionLayoutReady, "SecretNotFound"),
+		"one at a time")
 
 	for _, node := range []string{"garage-storage-1", "garage-storage-0"} {
 		if s.podUIDs("garage")[node+"-0"] == before[node+"-0"] {
 			s.kubectl("delete", "pod", node+"-0", "--wait=false").OK(t)
 		}
 		rig.Await(s.Space, catalog.Node, node, func(c *assert.CollectT, n *v1beta1.GarageNode) {
-			assert.NotContains(c, []string{"", string(before[node+"-0"])}, n.Status.ObservedPodUID, "the adapter sees the new Pod, whatever the other mounts")
+			assert.NotContains(c, []string{"", string(before[node+"-0"])}, n.Status.ObservedPodUID,
+				"the adapter sees the new Pod, whatever the other mounts")
 		})
 	}
 	assert.Equal(t, ids, nodeIDs(s.replaced("garage", before)))

@@ -73,13 +73,17 @@ func TestADrainOutlivesANodeThatDiesInIt(t *testing.T) {
 	s.Patch(catalog.Node.Type, dead.Name, `{spec: {nodeSelector: {gone: "true"}}}`)
 	s.kubectl("delete", "pod", dead.Name+"-0", "--wait=false").OK(t)
 	rig.Because(s.Space, catalog.Node, dead.Name, "PodUnschedulable")
-	require.NotNil(t, rig.Get(s.Space, catalog.Cluster, "garage").Status.StorageDrain, "the drain ended before the node died")
+	require.NotNil(t, rig.Get(s.Space, catalog.Cluster, "garage").Status.StorageDrain,
+		"the drain ended before the node died")
 
 	s.step("without it too few would remain, until one is added")
 	s.annotate(catalog.Node.Type, dead.Name, core.AnnotationAcknowledgeLostSource, dead.Status.NodeID)
 	s.annotate(catalog.Node.Type, dead.Name, core.AnnotationDrain, "true")
-	s.awaitCluster("garage", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) { assert.Nil(c, status.StorageRollout) })
-	assert.NotContains(t, rig.Get(s.Space, catalog.Cluster, "garage").Status.StorageDrain.RemovedStorageNodeIDs, dead.Status.NodeID)
+	s.awaitCluster("garage", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) {
+		assert.Nil(c, status.StorageRollout)
+	})
+	assert.NotContains(t, rig.Get(s.Space, catalog.Cluster, "garage").Status.StorageDrain.RemovedStorageNodeIDs,
+		dead.Status.NodeID)
 	s.Patch(catalog.Cluster.Type, "garage", `{spec: {storage: {replicas: 5}}}`)
 	because(s, catalog.Node, dead.Name, core.ConditionDrainPrepared, "PreparedForDeletion")
 	store.via(s, "garage").verify()

@@ -55,7 +55,9 @@ func (s *site) fill(cluster string, objects int) *store {
 	pod := s.pods(cluster)[0].Name
 	s.admin(s.T, pod, "CreateKey", `{}`, &key)
 	s.admin(s.T, pod, "CreateBucket", `{"globalAlias": "`+bucket+`"}`, &made)
-	s.admin(s.T, pod, "AllowBucketKey", fmt.Sprintf(`{"bucketId": %q, "accessKeyId": %q, "permissions": {"read": true, "write": true}}`, made.ID, key.AccessKeyID), nil)
+	s.admin(s.T, pod, "AllowBucketKey",
+		fmt.Sprintf(`{"bucketId": %q, "accessKeyId": %q, "permissions": {"read": true, "write": true}}`, made.ID,
+			key.AccessKeyID), nil)
 	st := &store{site: s, id: key.AccessKeyID, secret: key.SecretAccessKey}
 	st.via(s, cluster)
 	for range objects {
@@ -104,7 +106,8 @@ func (st *store) write() error {
 	defer cancel()
 	data := make([]byte, objectSize)
 	rand.Read(data)
-	if _, err := st.client.PutObject(ctx, bucket, fmt.Sprint(st.count()), bytes.NewReader(data), objectSize, minio.PutObjectOptions{}); err != nil {
+	if _, err := st.client.PutObject(ctx, bucket, fmt.Sprint(st.count()), bytes.NewReader(data), objectSize,
+		minio.PutObjectOptions{}); err != nil {
 		return err
 	}
 	st.mu.Lock()

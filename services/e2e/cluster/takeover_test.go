@@ -46,7 +46,8 @@ func takeOver(t *testing.T, file string) {
 	world := nodes.Shared(t)
 	world.Load(t, "local.test/garage:v2.2.0", nodes.Image{Program: world.Programs[programs.Garage], Name: "garage"})
 	operator := newSite(t)
-	operator.Apply(`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: %s}, spec: {holderIdentity: old, leaseDurationSeconds: 600, renewTime: %q}}`,
+	operator.Apply(`{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: %s}, `+
+		`spec: {holderIdentity: old, leaseDurationSeconds: 600, renewTime: %q}}`,
 		takeover.LeaseName, time.Now().UTC().Format(metav1.RFC3339Micro))
 	defer operator.kubectl("delete", "lease", takeover.LeaseName, "--ignore-not-found")
 	trusted := "--garage-operator-namespaces=" + operator.Name
@@ -70,7 +71,8 @@ func takeOver(t *testing.T, file string) {
 	world.Kubectl(t, fmt.Sprintf(`{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingWebhookConfiguration, metadata: {name: old-%s}, webhooks: [{
 		name: vmanagedpvcfinalizer.kb.io, sideEffects: None, admissionReviewVersions: [v1], clientConfig: {service: {namespace: %[1]s, name: gone}},
 		namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: %[1]s}},
-		rules: [{apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [persistentvolumeclaims]}]}]}`, s.Name), "create", "-f", "-").OK(t)
+		rules: [{apiGroups: [""], apiVersions: [v1], operations: [UPDATE], resources: [persistentvolumeclaims]}]}]}`,
+		s.Name), "create", "-f", "-").OK(t)
 
 	s.step("beside a running garage-operator")
 	refused := world.Pitcrew(t, "", "takeover", "--apply", trusted)
@@ -98,7 +100,10 @@ func takeOver(t *testing.T, file string) {
 
 	s.step("the plan changes nothing")
 	plan := world.Pitcrew(t, "", "takeover").OK(t)
-	for _, change := range []string{"ValidatingWebhookConfiguration old-", "remove garage-operator's finalizer", "app-data: remove the owner reference"} {
+	for _, change := range []string{
+		"ValidatingWebhookConfiguration old-", "remove garage-operator's finalizer",
+		"app-data: remove the owner reference",
+	} {
 		assert.Contains(t, plan, change)
 	}
 	assert.Equal(t, plan, world.Pitcrew(t, "", "takeover").OK(t))
@@ -119,7 +124,9 @@ func takeOver(t *testing.T, file string) {
 	for _, key := range []string{"access-key-id", "secret-access-key"} {
 		assert.Equal(t, oldSecrets[key], string(secret[key]))
 	}
-	rig.Eventually(t, func(c *assert.CollectT) { assert.NoError(c, s.S3("app-key").Put("app-data", "after", "the takeover")) })
+	rig.Eventually(t, func(c *assert.CollectT) {
+		assert.NoError(c, s.S3("app-key").Put("app-data", "after", "the takeover"))
+	})
 	assert.Equal(t, pods, s.podUIDs("garage"), "no Pod has restarted")
 	stop()
 
@@ -141,7 +148,10 @@ func (s *site) restore(file string) {
 	require.NoError(s.T, err)
 	var dump struct{ Items []map[string]any }
 	require.NoError(s.T, yaml.Unmarshal(text, &dump))
-	order := []string{core.KindCluster, core.KindNode, core.KindBucket, core.KindKey, "Secret", "ConfigMap", "Service", "PersistentVolumeClaim", "StatefulSet"}
+	order := []string{
+		core.KindCluster, core.KindNode, core.KindBucket, core.KindKey, "Secret", "ConfigMap", "Service",
+		"PersistentVolumeClaim", "StatefulSet",
+	}
 	renamed := map[string]string{}
 	for _, kind := range order {
 		for _, item := range dump.Items {
@@ -160,7 +170,11 @@ func (s *site) restore(file string) {
 			}
 			require.NoError(s.T, object.UnmarshalJSON(body))
 			version := object.GroupVersionKind()
-			resource := kube.Resource[unstructured.Unstructured]{Type: kube.Type{Group: version.Group, Version: version.Version, Kind: kind, Plural: strings.ToLower(kind) + "s"}}
+			resource := kube.Resource[unstructured.Unstructured]{
+				Type: kube.Type{
+					Group: version.Group, Version: version.Version, Kind: kind, Plural: strings.ToLower(kind) + "s",
+				},
+			}
 			made, err := resource.Create(context.Background(), s.Kube, object)
 			require.NoError(s.T, err)
 			if uid != "" {
@@ -172,7 +186,9 @@ func (s *site) restore(file string) {
 
 // freshen takes from an object what belonged to the cluster that it was dumped from.
 func freshen(object *unstructured.Unstructured) {
-	for _, path := range []string{"metadata.uid", "metadata.resourceVersion", "metadata.managedFields", "spec.volumeName", "spec.clusterIPs"} {
+	for _, path := range []string{
+		"metadata.uid", "metadata.resourceVersion", "metadata.managedFields", "spec.volumeName", "spec.clusterIPs",
+	} {
 		unstructured.RemoveNestedField(object.Object, strings.Split(path, ".")...)
 	}
 	if address, _, _ := unstructured.NestedString(object.Object, "spec", "clusterIP"); address != corev1.ClusterIPNone {
@@ -200,7 +216,9 @@ func (s *site) actAsTheOperator() (ids map[string]string, bucketID string) {
 	first, roles := all[0].Object.Name+"-0", []string(nil)
 	for _, live := range all {
 		node := live.Object
-		pod := rig.Await(s.Space, kube.Pod, node.Name+"-0", func(c *assert.CollectT, pod *corev1.Pod) { assert.True(c, topology.Serving(pod)) })
+		pod := rig.Await(s.Space, kube.Pod, node.Name+"-0", func(c *assert.CollectT, pod *corev1.Pod) {
+			assert.True(c, topology.Serving(pod))
+		})
 		var info struct{ Success map[string]struct{} }
 		rig.Eventually(s.T, func(c *assert.CollectT) { s.admin(c, pod.Name, "GetNodeInfo?node=self", "", &info) })
 		id := slices.Collect(maps.Keys(info.Success))[0]
@@ -209,17 +227,23 @@ func (s *site) actAsTheOperator() (ids map[string]string, bucketID string) {
 		}
 		ids[pod.Name] = id
 		tags := `"` + strings.Join(append(node.Spec.Tags, topology.TagClusterUID+string(cluster.UID)), `", "`) + `"`
-		roles = append(roles, fmt.Sprintf(`{"id": %q, "zone": %q, "capacity": %d, "tags": [%s]}`, id, node.Spec.Zone, node.Spec.Capacity.Value(), tags))
-		s.setStatus("garagenode", node.Name, fmt.Sprintf(`{"nodeId": %q, "observedPodUid": %q, "inLayout": true, "connected": true, "layoutVersion": 1}`, id, pod.UID))
+		roles = append(roles, fmt.Sprintf(`{"id": %q, "zone": %q, "capacity": %d, "tags": [%s]}`, id, node.Spec.Zone,
+			node.Spec.Capacity.Value(), tags))
+		s.setStatus("garagenode", node.Name,
+			fmt.Sprintf(`{"nodeId": %q, "observedPodUid": %q, "inLayout": true, "connected": true, "layoutVersion": 1}`,
+				id, pod.UID))
 	}
 	s.admin(s.T, first, "UpdateClusterLayout", `{"roles": [`+strings.Join(roles, ",")+`]}`, nil)
 	s.admin(s.T, first, "ApplyClusterLayout", `{"version": 1}`, nil)
-	s.setStatus("garagecluster", "garage", `{"layoutVersion": 1, "replicas": 1, "selector": "", "phase": "Running", "observedGeneration": 1}`)
+	s.setStatus("garagecluster", "garage",
+		`{"layoutVersion": 1, "replicas": 1, "selector": "", "phase": "Running", "observedGeneration": 1}`)
 
 	var made struct{ ID string }
 	rig.Eventually(s.T, func(c *assert.CollectT) { s.admin(c, first, "CreateBucket", `{"globalAlias": "app-data"}`, &made) })
-	s.admin(s.T, first, "ImportKey", fmt.Sprintf(`{"accessKeyId": %q, "secretAccessKey": %q, "name": "app-key"}`, oldSecrets["access-key-id"], oldSecrets["secret-access-key"]), nil)
-	s.setStatus("garagebucket", "app-data", fmt.Sprintf(`{"bucketId": %q, "globalAlias": "app-data", "managedGlobalAlias": "app-data"}`, made.ID))
+	s.admin(s.T, first, "ImportKey", fmt.Sprintf(`{"accessKeyId": %q, "secretAccessKey": %q, "name": "app-key"}`,
+		oldSecrets["access-key-id"], oldSecrets["secret-access-key"]), nil)
+	s.setStatus("garagebucket", "app-data",
+		fmt.Sprintf(`{"bucketId": %q, "globalAlias": "app-data", "managedGlobalAlias": "app-data"}`, made.ID))
 	s.setStatus("garagekey", "app-key", fmt.Sprintf(`{"accessKeyId": %q, "keyId": %[1]q}`, oldSecrets["access-key-id"]))
 	return ids, made.ID
 }

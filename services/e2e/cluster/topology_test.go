@@ -26,7 +26,9 @@ import (
 
 func (s *site) awaitCluster(name string, check func(*assert.CollectT, v1beta2.GarageClusterStatus)) {
 	s.T.Helper()
-	rig.Await(s.Space, catalog.Cluster, name, func(c *assert.CollectT, cluster *v1beta2.GarageCluster) { check(c, cluster.Status) })
+	rig.Await(s.Space, catalog.Cluster, name, func(c *assert.CollectT, cluster *v1beta2.GarageCluster) {
+		check(c, cluster.Status)
+	})
 }
 
 func TestAnEdgeServesAnotherClustersObjects(t *testing.T) {
@@ -36,7 +38,8 @@ func TestAnEdgeServesAnotherClustersObjects(t *testing.T) {
 	storage := s.ready("garage").Status.Nodes[0].NodeID
 	store := s.fill("garage", 20)
 
-	s.Apply(`{kind: GarageCluster, metadata: {name: edge}, spec: {gateway: {replicas: 2}, connectTo: {clusterRef: {name: garage}}}}`)
+	s.Apply(`{kind: GarageCluster, metadata: {name: edge}, ` +
+		`spec: {gateway: {replicas: 2}, connectTo: {clusterRef: {name: garage}}}}`)
 	edge := s.ready("edge")
 	s.step("by clusterRef")
 	assert.True(t, holds(edge, core.ConditionGatewayConnected))
@@ -58,15 +61,18 @@ kind: GarageCluster
 metadata: {name: by-admin}
 spec:
   gateway: {replicas: 1}
-  connectTo: {adminApiEndpoint: "http://garage.$NS.svc.%s:3903", adminTokenSecretRef: {name: garage-admin-token, key: admin-token}, %s}`, nodes.Domain, rpc)
-	assert.Contains(t, rig.Because(s.Space, catalog.Cluster, "by-admin", "FactorMismatch"), "set spec.replication.factor to 1",
+  connectTo: {adminApiEndpoint: "http://garage.$NS.svc.%s:3903", adminTokenSecretRef: {name: garage-admin-token, key: admin-token}, %s}`,
+		nodes.Domain, rpc)
+	assert.Contains(t, rig.Because(s.Space, catalog.Cluster, "by-admin", "FactorMismatch"),
+		"set spec.replication.factor to 1",
 		"meeting a node with a higher factor would have stopped the storage node")
 	s.Patch(catalog.Cluster.Type, "by-admin", `{spec: {replication: {factor: 1}}}`)
 	s.ready("by-admin")
 	s.step("by adminApiEndpoint")
 	store.via(s, "by-admin").verify()
 
-	s.Apply(`{kind: GarageCluster, metadata: {name: by-peers}, spec: {gateway: {replicas: 1}, replication: {factor: 1}, connectTo: {bootstrapPeers: ["%s@%s:3901"], %s}}}`,
+	s.Apply(`{kind: GarageCluster, metadata: {name: by-peers}, `+
+		`spec: {gateway: {replicas: 1}, replication: {factor: 1}, connectTo: {bootstrapPeers: ["%s@%s:3901"], %s}}}`,
 		storage, s.pods("garage")[0].Status.PodIP, rpc)
 	assert.Len(t, s.ready("by-peers").Status.Nodes, 3, "the deleted edge took its role with it")
 	s.step("by bootstrapPeers")
@@ -109,21 +115,29 @@ spec:
 
 	s.step("a directory that another cluster's pool has is never mounted, and one in use is never dropped")
 	taken := core.Group + "/" + s.Name + "-hostpath-claim"
-	s.kubectl("annotate", "node", first, taken+`={"clusterNamespace": "other", "clusterName": "theirs", "nodeLocalPoolName": "slow", "hostPaths": ["/taken"]}`).OK(t)
+	s.kubectl("annotate", "node", first,
+		taken+`={"clusterNamespace": "other", "clusterName": "theirs", "nodeLocalPoolName": "slow", `+
+			`"hostPaths": ["/taken"]}`).OK(t)
 	setPaths := func(hostPaths ...string) {
 		var paths []string
 		for _, path := range hostPaths {
-			paths = append(paths, fmt.Sprintf(`{"path": "/data/%s", "hostPath": %q, "capacity": "1Gi"}`, filepath.Base(path), path))
+			paths = append(paths,
+				fmt.Sprintf(`{"path": "/data/%s", "hostPath": %q, "capacity": "1Gi"}`, filepath.Base(path), path))
 		}
-		s.kubectl("patch", "gc", "garage", "--type=json", "-p", `[{"op": "replace", "path": "/spec/storage/nodeLocalPools/0/dataPaths", "value": [`+strings.Join(paths, ",")+`]}]`).OK(t)
+		s.kubectl("patch", "gc", "garage", "--type=json", "-p",
+			`[{"op": "replace", "path": "/spec/storage/nodeLocalPools/0/dataPaths", "value": [`+
+				strings.Join(paths, ",")+`]}]`).OK(t)
 	}
 	data, pod := nodes.Disks+"/"+s.Name+"/data", s.pods("garage")[0].UID
 	setPaths(data, "/taken/blocks")
-	assert.Contains(t, rig.Because(s.Space, catalog.Cluster, "garage", "PoolConflict"), "/taken is taken by pool slow of other/theirs")
-	s.kubectl("patch", "gc", "garage", "--type=json", "-p", `[{"op": "add", "path": "/spec/storage/nodeLocalPools/0", "value": {"name": "void", "capacity": "1Gi",
+	assert.Contains(t, rig.Because(s.Space, catalog.Cluster, "garage", "PoolConflict"),
+		"/taken is taken by pool slow of other/theirs")
+	s.kubectl("patch", "gc", "garage", "--type=json", "-p",
+		`[{"op": "add", "path": "/spec/storage/nodeLocalPools/0", "value": {"name": "void", "capacity": "1Gi",
 		"selector": {"matchLabels": {"no": "node"}}, "metadata": {"hostPath": "/void/metadata"}, "data": {"hostPath": "/void/data"}}}]`).OK(t)
 	rig.Because(s.Space, catalog.Cluster, "garage", "PoolConflict") // Another pool's trouble does not hide it.
-	s.kubectl("patch", "gc", "garage", "--type=json", "-p", `[{"op": "remove", "path": "/spec/storage/nodeLocalPools/0"}]`).OK(t)
+	s.kubectl("patch", "gc", "garage", "--type=json", "-p",
+		`[{"op": "remove", "path": "/spec/storage/nodeLocalPools/0"}]`).OK(t)
 	rig.Because(s.Space, catalog.Cluster, "garage", "PoolConflict")
 	setPaths("/free")
 	assert.Contains(t, rig.Because(s.Space, catalog.Cluster, "garage", "PoolConflict"), "has files in "+data)
@@ -135,7 +149,8 @@ spec:
 
 	s.step("a member that is no longer selected gets its Pod back, even through garage-operator's scheduling gate")
 	set := s.kubectl("get", "daemonsets", "-o", "jsonpath={.items[0].metadata.name}").OK(t)
-	s.Patch(kube.DaemonSet.Type, set, `{spec: {template: {spec: {schedulingGates: [{name: `+core.Group+`/node-local-pool-activation}]}}}}`)
+	s.Patch(kube.DaemonSet.Type, set,
+		`{spec: {template: {spec: {schedulingGates: [{name: `+core.Group+`/node-local-pool-activation}]}}}}`)
 	rig.Await(s.Space, kube.DaemonSet, set, func(c *assert.CollectT, set *appsv1.DaemonSet) {
 		assert.Equal(c, set.Generation, set.Status.ObservedGeneration)
 	})
@@ -159,11 +174,13 @@ spec:
 		}
 		c.Errorf("the kubelet has not missed the marker")
 	})
-	assert.Contains(t, rig.Because(s.Space, catalog.Node, "garage-node-local-fast-"+second, "PodStarting"), ".garage-volume-id")
+	assert.Contains(t, rig.Because(s.Space, catalog.Node, "garage-node-local-fast-"+second, "PodStarting"),
+		".garage-volume-id")
 	disks(second, true)
 	rig.Ready(s.Space, catalog.Node, "garage-node-local-fast-"+second)
 	assert.EqualValues(t, 2, s.ready("garage").Status.StorageReadyReplicas)
-	assert.Contains(t, s.kubectl("get", "garagenode", "garage-node-local-fast-"+second, "-o", "yaml").OK(t), "kubernetesNodeName: "+second)
+	assert.Contains(t, s.kubectl("get", "garagenode", "garage-node-local-fast-"+second, "-o", "yaml").OK(t),
+		"kubernetesNodeName: "+second)
 
 	s.step("an unselected Node is drained")
 	stop := store.keepReading()
@@ -192,7 +209,8 @@ func TestTwoSitesShareOneLayout(t *testing.T) {
 	t.Parallel()
 	east, west := newSite(t), newSite(t)
 	declare := func(s *site, zone string, replicas, basePort int) {
-		s.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: shared}, stringData: {rpc-secret: "%064d", admin-token: secret}}`, 1)
+		s.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: shared}, `+
+			`stringData: {rpc-secret: "%064d", admin-token: secret}}`, 1)
 		s.create("garage", replicas, 2, "", fmt.Sprintf(`zone: %s, deletionPolicy: Drain,
 			network: {rpcSecretRef: {name: shared, key: rpc-secret}}, admin: {adminTokenSecretRef: {name: shared, key: admin-token}},
 			publicEndpoint: {type: NodePort, nodePort: {basePort: %d, externalAddresses: [%s]}},
@@ -215,19 +233,24 @@ func TestTwoSitesShareOneLayout(t *testing.T) {
 	east.annotate(catalog.Cluster.Type, "garage", core.AnnotationDrain, "true")
 	because(east, catalog.Cluster, "garage", core.ConditionStorageDrainReady, "BelowReplicationFactor")
 	west.kubectl("scale", "garagecluster", "garage", "--replicas=2").OK(t)
-	assert.Equal(t, map[string]string{"garage-storage-0": nodes.Address + ":31200", "garage-storage-1": nodes.Address + ":31201"},
+	assert.Equal(t,
+		map[string]string{"garage-storage-0": nodes.Address + ":31200", "garage-storage-1": nodes.Address + ":31201"},
 		rig.Await(west.Space, catalog.Cluster, "garage", func(c *assert.CollectT, cluster *v1beta2.GarageCluster) {
 			assert.EqualValues(c, 2, cluster.Status.ReadyReplicas)
 		}).Status.PublicAddresses)
-	assert.Contains(t, rig.Get(west.Space, catalog.Node, "garage-storage-1").Status.Tags, "rpc-address:"+nodes.Address+":31201")
+	assert.Contains(t, rig.Get(west.Space, catalog.Node, "garage-storage-1").Status.Tags,
+		"rpc-address:"+nodes.Address+":31201")
 
 	east.step("now it can")
 	because(east, catalog.Cluster, "garage", core.ConditionStorageDrainReady, "Completed")
 	east.Remove(catalog.Cluster.Type, "garage")
 	east.Gone(kube.Pod.Type, "garage-storage-0-0")
-	assert.Contains(t, because(west, catalog.Cluster, "garage", core.ConditionRemoteClustersHealthy, "RemoteUnhealthy"), "site east")
+	assert.Contains(t,
+		because(west, catalog.Cluster, "garage", core.ConditionRemoteClustersHealthy, "RemoteUnhealthy"), "site east")
 	// West learns of it at its next poll, and may last have looked while the east's node was a gateway.
-	west.awaitCluster("garage", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) { assert.Len(c, status.Nodes, 2) })
+	west.awaitCluster("garage", func(c *assert.CollectT, status v1beta2.GarageClusterStatus) {
+		assert.Len(c, status.Nodes, 2)
+	})
 	west.ready("garage")
 	store.via(west, "garage").verify()
 	assert.Equal(t, 30, west.blocksOn("data-garage-storage-1-0"))
@@ -237,10 +260,12 @@ func TestTwoSitesShareOneLayout(t *testing.T) {
 func TestUnifiedGatewaysComeAndGo(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.create("garage", 1, 1, "securityContext: {runAsUser: 1000, runAsNonRoot: true, fsGroup: 1000}, containerSecurityContext: {readOnlyRootFilesystem: true}",
+	s.create("garage", 1, 1, "securityContext: {runAsUser: 1000, runAsNonRoot: true, fsGroup: 1000}, "+
+		"containerSecurityContext: {readOnlyRootFilesystem: true}",
 		"gateway: {replicas: 1}, admin: {metricsRequireToken: true}")
 	cluster := s.ready("garage")
-	assert.Equal(t, []int32{2, 1, 1}, []int32{cluster.Status.ReadyReplicas, cluster.Status.GatewayReadyReplicas, cluster.Status.ScaleReplicas})
+	assert.Equal(t, []int32{2, 1, 1},
+		[]int32{cluster.Status.ReadyReplicas, cluster.Status.GatewayReadyReplicas, cluster.Status.ScaleReplicas})
 	store := s.fill("garage", 10)
 
 	s.step("a gateway keeps its identity over a restart, though its data directory is new")

@@ -28,7 +28,8 @@ func (e *engine) shell() rig.Shell {
 }
 
 func bucket(name string) string {
-	return fmt.Sprintf("{apiVersion: garage.rajsingh.info/v1beta1, kind: GarageBucket, metadata: {name: %s}, spec: {clusterRef: {name: garage}}}", name)
+	return fmt.Sprintf("{apiVersion: garage.rajsingh.info/v1beta1, kind: GarageBucket, metadata: {name: %s}, "+
+		"spec: {clusterRef: {name: garage}}}", name)
 }
 
 func TestCompose(t *testing.T) {
@@ -51,12 +52,14 @@ func TestCompose(t *testing.T) {
 	inside := func(stdin string, args ...string) string {
 		return e.docker(stdin, append([]string{"compose", "run", "--rm", "-T", "pitcrew"}, args...)...).OK(t)
 	}
-	assert.Contains(t, inside(strings.Replace(bucket("inside"), "spec: {", "spec: {lifecycle: {rules: [{id: a, expirationDays: 1}]}, ", 1), "apply", "-f", "-"), "is ready")
+	assert.Contains(t, inside(strings.Replace(bucket("inside"), "spec: {",
+		"spec: {lifecycle: {rules: [{id: a, expirationDays: 1}]}, ", 1), "apply", "-f", "-"), "is ready")
 	shell.Kubectl("wait", "--for=condition=LifecycleConfigured", "garagebucket/inside").OK(t)
 	assert.Contains(t, inside("", "get", "buckets"), "photos")
 	assert.Contains(t, inside(bucket("inside"), "delete", "-f", "-"), "is gone")
 
-	for _, name := range strings.Fields("watcher reconciler adapter converter compute gateway nats garage kube-controller-manager etcd kube-apiserver") {
+	for _, name := range strings.Fields("watcher reconciler adapter converter compute gateway nats garage " +
+		"kube-controller-manager etcd kube-apiserver") {
 		t.Log("killing", name)
 		inspect := func(field string) string {
 			return strings.TrimSpace(e.docker("", "inspect", "--format", field, "pitcrew-"+name+"-1").OK(t))
@@ -76,7 +79,8 @@ func TestCompose(t *testing.T) {
 
 	t.Log("down and up keep everything, and the one-shot containers change nothing")
 	unchanging := func() string {
-		return shell.Kubectl("get", "crd,secret,gc", "-o", "jsonpath={.items[*].metadata.uid} {.items[*].metadata.generation} {.items[*].data}").OK(t)
+		return shell.Kubectl("get", "crd,secret,gc", "-o",
+			"jsonpath={.items[*].metadata.uid} {.items[*].metadata.generation} {.items[*].data}").OK(t)
 	}
 	before := unchanging()
 	e.compose("down")
@@ -95,7 +99,8 @@ func BenchmarkComposeUp(b *testing.B) {
 	bare := rig.Took(func() { e.compose("up", "--wait", "kube-apiserver", "nats", "garage") })
 	e.compose("down", "--volumes")
 	rig.Report(b, rig.Figure{
-		What: "`docker compose up --wait`, once the stand-in images exist", Value: rig.Took(func() { e.compose("up", "--wait") }), Unit: "s", Target: rig.AtMost(30),
+		What:  "`docker compose up --wait`, once the stand-in images exist",
+		Value: rig.Took(func() { e.compose("up", "--wait") }), Unit: "s", Target: rig.AtMost(30),
 		Beside: "Kubernetes, NATS and Garage alone", Baseline: bare,
 	})
 }

@@ -42,7 +42,10 @@ func TestMain(m *testing.M) {
 	unshare, err := exec.LookPath("unshare")
 	exitIf(err)
 	// The shell is process 1 there, and reaps what the engine orphans.
-	args := append([]string{"unshare", "--net", "--mount", "--pid", "--fork", "--mount-proc", "--kill-child", "sh", "-c", `"$@"; exit $?`, "sh"}, os.Args...)
+	args := append([]string{
+		"unshare", "--net", "--mount", "--pid", "--fork", "--mount-proc", "--kill-child", "sh", "-c",
+		`"$@"; exit $?`, "sh",
+	}, os.Args...)
 	exitIf(syscall.Exec(unshare, args, append(os.Environ(), insideVariable+"=1")))
 }
 
@@ -67,9 +70,12 @@ func lendingRunc() error {
 		if err != nil {
 			return err
 		}
-		if json.Unmarshal(data, &config) == nil && json.Unmarshal(config["process"], &process) == nil && json.Unmarshal(config["mounts"], &mounts) == nil && process.Args[0] == "go" {
+		if json.Unmarshal(data, &config) == nil && json.Unmarshal(config["process"], &process) == nil &&
+			json.Unmarshal(config["mounts"], &mounts) == nil && process.Args[0] == "go" {
 			for _, dir := range filepath.SplitList(os.Getenv(mountsVariable)) {
-				mounts = append(mounts, map[string]any{"type": "bind", "source": dir, "destination": dir, "options": []string{"rbind"}})
+				mounts = append(mounts, map[string]any{
+					"type": "bind", "source": dir, "destination": dir, "options": []string{"rbind"},
+				})
 			}
 			config["mounts"], _ = json.Marshal(mounts)
 			data, _ = json.Marshal(config)
@@ -108,8 +114,11 @@ case "$*" in *--bundle*) exec "${0%/*}/lending-runc" "$@" ;; esac
 exec runc "$@"
 `), 0o700))
 	goDirs := strings.Fields(rig.Run(t, exec.Command("go", "env", "GOROOT", "GOMODCACHE", "GOCACHE"), "").OK(t))
-	e := &engine{t: t, dir: dir, env: append(os.Environ(), "DOCKER_HOST=unix://"+dir+"/docker.sock", "DOCKER_CONFIG="+dir+"/client", "DOCKER_BUILDKIT=0",
-		mountsVariable+"="+strings.Join(goDirs, ":"))}
+	e := &engine{
+		t: t, dir: dir, env: append(os.Environ(), "DOCKER_HOST=unix://"+dir+"/docker.sock",
+			"DOCKER_CONFIG="+dir+"/client", "DOCKER_BUILDKIT=0",
+			mountsVariable+"="+strings.Join(goDirs, ":")),
+	}
 	cmd := exec.Command("dockerd", "--host", "unix://"+dir+"/docker.sock", "--data-root", dir+"/data",
 		"--add-runtime", "lending="+dir+"/runtime", "--default-runtime", "lending")
 	cmd.Env = e.env
@@ -143,14 +152,18 @@ func (e *engine) compose(args ...string) string {
 // makers' Dockerfiles give them. Like those, they run as root and have no shell.
 func (e *engine) standIns(goRoot, modules, cache string) {
 	programs := rig.Programs(e.t)
-	e.image("nats:", map[string]string{"/nats-server": rig.NATSServer(e.t)}, `ENTRYPOINT ["/nats-server"]`, `CMD ["--config", "nats-server.conf"]`)
-	e.image("gcr.io/etcd-development/etcd:", map[string]string{"/usr/local/bin/etcd": rig.EtcdServer(e.t)}, `CMD ["/usr/local/bin/etcd"]`)
+	e.image("nats:", map[string]string{"/nats-server": rig.NATSServer(e.t)}, `ENTRYPOINT ["/nats-server"]`,
+		`CMD ["--config", "nats-server.conf"]`)
+	e.image("gcr.io/etcd-development/etcd:", map[string]string{"/usr/local/bin/etcd": rig.EtcdServer(e.t)},
+		`CMD ["/usr/local/bin/etcd"]`)
 	for _, name := range []string{"kube-apiserver", "kube-controller-manager"} { // compose.yaml has no use for /go-runner.
-		e.image("registry.k8s.io/"+name+":", map[string]string{"/usr/local/bin/" + name: programs[name]}, `ENTRYPOINT ["/go-runner"]`)
+		e.image("registry.k8s.io/"+name+":", map[string]string{"/usr/local/bin/" + name: programs[name]},
+			`ENTRYPOINT ["/go-runner"]`)
 	}
 	e.image("dxflrs/garage:", map[string]string{"/garage": programs["garage"]}, `CMD ["/garage", "server"]`)
 	const roots = "/etc/ssl/certs/ca-certificates.crt"
-	e.image("golang:", map[string]string{roots: roots, "/tmp/.keep": os.DevNull}, "ENV PATH="+goRoot+"/bin GOMODCACHE="+modules+" GOCACHE="+cache+" GOTOOLCHAIN=local")
+	e.image("golang:", map[string]string{roots: roots, "/tmp/.keep": os.DevNull},
+		"ENV PATH="+goRoot+"/bin GOMODCACHE="+modules+" GOCACHE="+cache+" GOTOOLCHAIN=local")
 }
 
 // image imports files, and the libraries that they need, under the tag that starts with prefix in our own files.

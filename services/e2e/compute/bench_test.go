@@ -28,5 +28,8 @@ func BenchmarkReservations(b *testing.B) {
 			}
 		})
 	}
-	rig.Report(b, rig.Figure{What: "100 simulated reservations, all pending at once, until Ready", Value: converge(100), Unit: "s", Beside: "one alone", Baseline: converge(1)})
+	rig.Report(b, rig.Figure{
+		What: "100 simulated reservations, all pending at once, until Ready", Value: converge(100), Unit: "s",
+		Beside: "one alone", Baseline: converge(1),
+	})
 }

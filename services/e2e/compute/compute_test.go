@@ -46,8 +46,12 @@ func lifecycle(t *testing.T, c cloud, s tenant) {
 	have := s.ready().Status
 	location := "projects/" + s.Name + "/zones/europe-west1-b/reservations/r"
 	assert.Equal(t, kubeform.PhaseRunning, have.Phase)
-	assert.Equal(t, []string{location, "https://www.googleapis.com/compute/v1/" + location, "READY", "for Garage", "Any CPU Platform"},
-		[]string{have.Output.ID, have.Output.SelfLink, have.Output.Status, have.Output.Description, have.Output.Machines().Machine().MinCPUPlatform})
+	assert.Equal(t,
+		[]string{location, "https://www.googleapis.com/compute/v1/" + location, "READY", "for Garage", "Any CPU Platform"},
+		[]string{
+			have.Output.ID, have.Output.SelfLink, have.Output.Status, have.Output.Description,
+			have.Output.Machines().Machine().MinCPUPlatform,
+		})
 
 	s.atGoogle(func(p *project) { machines(p.reservations["r"])["inUseCount"] = "1" })
 	s.reserve(3, "description: for Garage")
@@ -58,9 +62,11 @@ func lifecycle(t *testing.T, c cloud, s tenant) {
 	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
 	defer cancel()
 	seen := errors.New("seen")
-	require.ErrorIs(t, feed.Follow(ctx, c.Connect(t, stack.Admin), feed.FollowConfig{Filter: feed.Filter{Kinds: []string{"ComputeReservation"}, Namespace: s.Name}},
+	require.ErrorIs(t, feed.Follow(ctx, c.Connect(t, stack.Admin),
+		feed.FollowConfig{Filter: feed.Filter{Kinds: []string{"ComputeReservation"}, Namespace: s.Name}},
 		func(_ context.Context, event feed.Event) error {
-			if r := event.Change.GetSummary().GetComputeReservation(); r.GetReservedCount() == 3 && r.GetInUseCount() == 1 && r.GetZone() == "europe-west1-b" {
+			if r := event.Change.GetSummary().GetComputeReservation(); r.GetReservedCount() == 3 &&
+				r.GetInUseCount() == 1 && r.GetZone() == "europe-west1-b" {
 				return seen
 			}
 			return nil
@@ -153,7 +159,9 @@ func refusedChanges(t *testing.T, s tenant) {
 	assert.Contains(t, s.because("InUse"), "2 machines")
 
 	s.atGoogle(func(p *project) {
-		machines(p.reservations["r"])["inUseCount"], p.refuse = "0", &refusal{http.StatusBadRequest, "resourceInUseByAnotherResource", "A machine just started."}
+		machines(p.reservations["r"])["inUseCount"], p.refuse = "0", &refusal{
+			http.StatusBadRequest, "resourceInUseByAnotherResource", "A machine just started.",
+		}
 	})
 	s.Delete(catalog.Reservation.Type, "r")
 	s.awaitGoogle(func(c *assert.CollectT, p *project) { assert.Greater(c, p.asked["delete"], 1) })

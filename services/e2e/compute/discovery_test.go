@@ -46,7 +46,8 @@ type discovery struct {
 }
 
 var loadDiscovery = sync.OnceValues(func() (d discovery, err error) {
-	data, err := os.ReadFile(filepath.Join(os.Getenv("PITCREW_TEST_DATA"), "upstream", "compute-v1-reservations.discovery.json"))
+	data, err := os.ReadFile(filepath.Join(os.Getenv("PITCREW_TEST_DATA"), "upstream",
+		"compute-v1-reservations.discovery.json"))
 	if err != nil {
 		return d, fmt.Errorf("set PITCREW_TEST_DATA to the directory that holds upstream/: %w", err)
 	}
@@ -120,7 +121,8 @@ func (d discovery) fits(at string, value any, want shape, sent bool) error {
 		fits = want.Type == "array"
 	case string:
 		_, notNumber := strconv.ParseUint(value, 10, 64)
-		fits = want.Type == "string" && (want.Enum == nil || slices.Contains(want.Enum, value)) && (!strings.HasSuffix(want.Format, "int64") || notNumber == nil) &&
+		fits = want.Type == "string" && (want.Enum == nil || slices.Contains(want.Enum, value)) &&
+			(!strings.HasSuffix(want.Format, "int64") || notNumber == nil) &&
 			(want.Pattern == "" || regexp.MustCompile("^(?:"+want.Pattern+")$").MatchString(value))
 	case float64:
 		fits = want.Type == "number" || want.Type == "integer" && value == math.Trunc(value)
@@ -137,9 +139,13 @@ func TestTheDiscoveryCheckCanFail(t *testing.T) {
 	d, err := loadDiscovery()
 	require.NoError(t, err)
 	insert := httptest.NewRequest(http.MethodPost, "/compute/v1/projects/p/zones/z/reservations", nil)
-	assert.NoError(t, d.exchange(insert, []byte(`{"specificReservation":{"count":"1"}}`), http.StatusOK, []byte(`{"status":"DONE"}`)))
+	assert.NoError(t,
+		d.exchange(insert, []byte(`{"specificReservation":{"count":"1"}}`), http.StatusOK, []byte(`{"status":"DONE"}`)))
 	assert.Error(t, d.exchange(insert, []byte(`{}`), http.StatusOK, []byte(`{"status":"FINISHED"}`)))
-	for _, request := range []string{`{"specificReservation":{"count":1}}`, `{"specificReservation":{"instanceProperties":{"minCPUPlatform":"x"}}}`, `{"id":"1"}`} {
+	for _, request := range []string{
+		`{"specificReservation":{"count":1}}`,
+		`{"specificReservation":{"instanceProperties":{"minCPUPlatform":"x"}}}`, `{"id":"1"}`,
+	} {
 		assert.Error(t, d.exchange(insert, []byte(request), http.StatusOK, []byte(`{}`)), request)
 	}
 }

@@ -9,7 +9,10 @@ import (
 
 func TestARefusedCreateHasItsReason(t *testing.T) {
 	s := newCloud(t, "--google-poll=100ms", "--google-retry=500ms").tenant(t)
-	quota := object{"code": "QUOTA_EXCEEDED", "message": "m", "errorDetails": []object{{"quotaInfo": object{"metricName": "cpus", "limit": 24}}}}
+	quota := object{
+		"code": "QUOTA_EXCEEDED", "message": "m",
+		"errorDetails": []object{{"quotaInfo": object{"metricName": "cpus", "limit": 24}}},
+	}
 	for i, step := range []struct {
 		refuse       *refusal
 		fail         object
@@ -21,7 +24,10 @@ func TestARefusedCreateHasItsReason(t *testing.T) {
 		{refuse: &refusal{http.StatusForbidden, "rateLimitExceeded", "m"}, reason: "RateLimited"},
 		{refuse: &refusal{http.StatusForbidden, "forbidden", "m"}, reason: "PermissionDenied"},
 		{refuse: &refusal{http.StatusServiceUnavailable, "backendError", "m"}, reason: "GoogleUnavailable"},
-		{refuse: &refusal{http.StatusBadRequest, "invalid", "No such machine."}, reason: "RequestInvalid", says: "No such machine"},
+		{
+			refuse: &refusal{http.StatusBadRequest, "invalid", "No such machine."}, reason: "RequestInvalid",
+			says: "No such machine",
+		},
 	} {
 		s.atGoogle(func(p *project) { p.endOperations(); p.refuse, p.fail = step.refuse, step.fail })
 		if i == 0 { // From here on it tries again by itself.

@@ -100,7 +100,10 @@ func (g *google) with(name string, f func(*project)) {
 
 func (g *google) project(name string) *project {
 	if g.projects[name] == nil {
-		g.projects[name] = &project{reservations: map[string]object{}, operations: map[string]*operation{}, asked: map[string]int{}, done: map[string]int{}}
+		g.projects[name] = &project{
+			reservations: map[string]object{}, operations: map[string]*operation{}, asked: map[string]int{},
+			done: map[string]int{},
+		}
 	}
 	return g.projects[name]
 }
@@ -108,8 +111,11 @@ func (g *google) project(name string) *project {
 // keyFile returns a service-account key, whose token_uri must be ignored.
 func (g *google) keyFile(account, project string) string {
 	file, err := json.Marshal(object{
-		"type": "service_account", "project_id": project, "client_email": account, "token_uri": g.URL + "/chosen-by-the-secret",
-		"private_key": string(pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(g.key)})),
+		"type": "service_account", "project_id": project, "client_email": account,
+		"token_uri": g.URL + "/chosen-by-the-secret",
+		"private_key": string(pem.EncodeToMemory(&pem.Block{
+			Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(g.key),
+		})),
 	})
 	require.NoError(g.t, err)
 	return string(file)
@@ -119,8 +125,10 @@ func (g *google) token(w http.ResponseWriter, r *http.Request) {
 	assertion := r.FormValue("assertion")
 	claims, err := jws.Decode(assertion)
 	w.Header().Set("Content-Type", "application/json")
-	if err != nil || jws.Verify(assertion, &g.key.PublicKey) != nil || claims.Iss == "revoked" || claims.Aud != g.URL+"/token" ||
-		claims.Scope != "https://www.googleapis.com/auth/compute" || r.FormValue("grant_type") != "urn:ietf:params:oauth:grant-type:jwt-bearer" {
+	if err != nil || jws.Verify(assertion, &g.key.PublicKey) != nil || claims.Iss == "revoked" ||
+		claims.Aud != g.URL+"/token" ||
+		claims.Scope != "https://www.googleapis.com/auth/compute" ||
+		r.FormValue("grant_type") != "urn:ietf:params:oauth:grant-type:jwt-bearer" {
 		http.Error(w, `{"error":"invalid_grant"}`, http.StatusBadRequest)
 		return
 	}
@@ -146,7 +154,12 @@ func (g *google) api(answer func(call) any) http.HandlerFunc {
 			reply = answer(c)
 		}
 		if no, refused := reply.(*refusal); refused {
-			code, reply = no.code, object{"error": object{"code": no.code, "message": no.message, "errors": []object{{"reason": no.reason, "message": no.message}}}}
+			code, reply = no.code, object{
+				"error": object{
+					"code": no.code, "message": no.message,
+					"errors": []object{{"reason": no.reason, "message": no.message}},
+				},
+			}
 		}
 		body, _ := json.Marshal(reply)
 		if checkExchange != nil {
@@ -168,7 +181,8 @@ func (p *project) endOperations() {
 		}
 		op.reply["status"] = "DONE"
 		if op.finish(p.fail != nil); p.fail != nil {
-			op.reply["error"], op.reply["httpErrorStatusCode"] = object{"errors": []object{p.fail}}, http.StatusServiceUnavailable
+			op.reply["error"], op.reply["httpErrorStatusCode"] =
+				object{"errors": []object{p.fail}}, http.StatusServiceUnavailable
 		} else {
 			p.done[op.reply["operationType"].(string)]++
 		}
@@ -209,7 +223,12 @@ func (g *google) change(verb string, start func(call) (func(failed bool), *refus
 		}
 		g.serial++
 		name := fmt.Sprint("operation-", g.serial)
-		op := &operation{object{"kind": "compute#operation", "name": name, "operationType": verb, "status": "RUNNING", "clientOperationId": id}, finish}
+		op := &operation{
+			object{
+				"kind": "compute#operation", "name": name, "operationType": verb, "status": "RUNNING",
+				"clientOperationId": id,
+			}, finish,
+		}
 		c.operations[id], c.operations[name] = op, op
 		return op.reply
 	}
@@ -225,8 +244,10 @@ func (g *google) insert(c call) (func(bool), *refusal) {
 	g.serial++
 	zone := "https://www.googleapis.com" + path.Dir(c.URL.Path)
 	maps.Copy(r, object{
-		"kind": "compute#reservation", "id": fmt.Sprint(g.serial), "status": "CREATING", "zone": zone, "selfLink": zone + "/reservations/" + name,
-		"creationTimestamp": "2030-01-01T00:00:00.000-08:00", "shareSettings": object{"shareType": "LOCAL"}, "specificReservationRequired": r["specificReservationRequired"] == true,
+		"kind": "compute#reservation", "id": fmt.Sprint(g.serial), "status": "CREATING",
+		"zone": zone, "selfLink": zone + "/reservations/" + name,
+		"creationTimestamp": "2030-01-01T00:00:00.000-08:00", "shareSettings": object{"shareType": "LOCAL"},
+		"specificReservationRequired": r["specificReservationRequired"] == true,
 	})
 	machines(r)["inUseCount"] = "0"
 	machine := machines(r)["instanceProperties"].(object)

@@ -26,7 +26,10 @@ type cloud struct {
 func newCloud(t testing.TB, flags ...string) cloud {
 	g := newGoogle(t)
 	traces := rig.NewCollector(t) // First, so that it outlasts the services.
-	c := cloud{rig.NewWorld(t), g, append(flags, "--google-endpoint="+g.URL+"/compute/v1", "--google-token-url="+g.URL+"/token"), traces}
+	c := cloud{
+		rig.NewWorld(t), g,
+		append(flags, "--google-endpoint="+g.URL+"/compute/v1", "--google-token-url="+g.URL+"/token"), traces,
+	}
 	c.Env = traces.Env
 	c.Launch(t, "compute", c.flags...)
 	c.Start(t, "watcher", "compute")
@@ -56,7 +59,8 @@ func (s tenant) secret(entries map[string]string) {
 
 // manifestOf returns a ComputeReservation for the reservation called name at Google.
 func manifestOf(object, name string, count int, more string) string {
-	return fmt.Sprintf(`{kind: ComputeReservation, metadata: {name: %s}, spec: {providerRef: {name: google}, name: %s, zone: europe-west1-b,
+	return fmt.Sprintf(
+		`{kind: ComputeReservation, metadata: {name: %s}, spec: {providerRef: {name: google}, name: %s, zone: europe-west1-b,
   specificReservation: [{count: %d, instanceProperties: [{machineType: n2-standard-8, localSsds: [{diskSizeGb: 375}],
   guestAccelerators: [{acceleratorType: nvidia-l4, acceleratorCount: 1}]}]}], %s}}`, object, name, count, more)
 }

@@ -18,7 +18,9 @@ func isTraced(t *testing.T, c cloud, s tenant) {
 	ctx, cancel := context.WithTimeout(t.Context(), rig.Patience)
 	defer cancel()
 	var created trace.TraceID
-	config := feed.ConsumeConfig{Durable: s.Name, Filter: feed.Filter{Kinds: []string{"ComputeReservation"}, Namespace: s.Name}}
+	config := feed.ConsumeConfig{
+		Durable: s.Name, Filter: feed.Filter{Kinds: []string{"ComputeReservation"}, Namespace: s.Name},
+	}
 	_ = feed.Consume(ctx, c.Connect(t, stack.Subscriber), config, func(ctx context.Context, event feed.Event) error {
 		if event.Change != nil && !created.IsValid() {
 			created = trace.SpanContextFromContext(ctx).TraceID()

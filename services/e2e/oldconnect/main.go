@@ -17,7 +17,8 @@ import (
 
 func main() {
 	client := pitcrewv1connect.NewQueryServiceClient(http.DefaultClient, os.Args[1])
-	reply, err := client.ListBuckets(context.Background(), connect.NewRequest(&pitcrewv1.ListBucketsRequest{Namespace: os.Args[2]}))
+	reply, err := client.ListBuckets(context.Background(),
+		connect.NewRequest(&pitcrewv1.ListBucketsRequest{Namespace: os.Args[2]}))
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -48,7 +48,8 @@ func Of(commit string) (Build, error) {
 
 	archive := filepath.Join(home, "source.tar")
 	if err := run(rig.Root(), "git", "archive", "--output", archive, commit); err != nil {
-		return Build{}, fmt.Errorf("%w\nThis needs the commit %s; in a shallow clone, run `git fetch --unshallow`", err, commit)
+		return Build{},
+			fmt.Errorf("%w\nThis needs the commit %s; in a shallow clone, run `git fetch --unshallow`", err, commit)
 	}
 	if err := run(build.Dir, "tar", "-xf", archive); err != nil {
 		return Build{}, err

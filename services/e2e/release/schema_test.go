@@ -110,11 +110,13 @@ func TestWhatBreaksASchema(t *testing.T) {
 		was, now string
 		broken   bool
 	}{
-		"a new optional field":      {`{properties: {a: {}}}`, `{properties: {a: {}, b: {maximum: 1}}}`, false},
-		"a new required field":      {`{properties: {a: {}}}`, `{properties: {a: {}, b: {}}, required: [b]}`, true},
-		"a field made optional":     {`{required: [a]}`, `{}`, false},
-		"a field that is gone":      {`{items: {properties: {a: {}}}}`, `{items: {}}`, true},
-		"another type":              {`{additionalProperties: {type: string}}`, `{additionalProperties: {type: integer}}`, true},
+		"a new optional field":  {`{properties: {a: {}}}`, `{properties: {a: {}, b: {maximum: 1}}}`, false},
+		"a new required field":  {`{properties: {a: {}}}`, `{properties: {a: {}, b: {}}, required: [b]}`, true},
+		"a field made optional": {`{required: [a]}`, `{}`, false},
+		"a field that is gone":  {`{items: {properties: {a: {}}}}`, `{items: {}}`, true},
+		"another type": {
+			`{additionalProperties: {type: string}}`, `{additionalProperties: {type: integer}}`, true,
+		},
 		"another default":           {`{default: 3}`, `{default: 2}`, true},
 		"another description":       {`{description: a}`, `{description: b}`, false},
 		"a new enum value":          {`{enum: [a]}`, `{enum: [a, b]}`, false},

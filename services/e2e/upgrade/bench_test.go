@@ -38,7 +38,8 @@ func listThroughConversion(b *testing.B, how string) {
 	w := newWorld(b)
 	w.create(0, 500)
 	conversions := func() float64 {
-		return rig.Sum(w.kubectl("", "get", "--raw", "/metrics"), "apiserver_crd_conversion_webhook_duration_seconds_count", `to_version="v1beta1"`)
+		return rig.Sum(w.kubectl("", "get", "--raw", "/metrics"),
+			"apiserver_crd_conversion_webhook_duration_seconds_count", `to_version="v1beta1"`)
 	}
 	list := func(version string) float64 {
 		resource := catalog.Cluster.Type
@@ -53,7 +54,9 @@ func listThroughConversion(b *testing.B, how string) {
 	stored, converted := list("v1beta2"), list("v1beta1")
 	about := "500 clusters listed as v1beta1" + how
 	rig.Report(b, rig.Figure{What: about + ": median", Value: converted, Unit: "ms", Beside: "as stored", Baseline: stored})
-	rig.Report(b, rig.Figure{What: about + ": against as stored", Value: converted / stored, Unit: "×", Target: rig.AtMost(3)})
+	rig.Report(b, rig.Figure{
+		What: about + ": against as stored", Value: converted / stored, Unit: "×", Target: rig.AtMost(3),
+	})
 	rig.Report(b, rig.Figure{What: about + ": webhook calls per list", Value: (conversions() - before) / lists})
 }
 
@@ -78,7 +81,13 @@ func BenchmarkMigration(b *testing.B) {
 	b.Run(fmt.Sprint(few), func(b *testing.B) { _, _, small = migrate(b, few) })
 	b.Run(fmt.Sprint(many), func(b *testing.B) {
 		took, created, peak := migrate(b, many)
-		rig.Report(b, rig.Figure{What: "2000 clusters migrated", Value: took, Unit: "s", Target: rig.AtMost(60), Beside: "creating them", Baseline: created})
-		rig.Report(b, rig.Figure{What: "2000 clusters migrated: the converter's peak memory", Value: peak, Unit: "MiB", Beside: "with 500", Baseline: small})
+		rig.Report(b, rig.Figure{
+			What: "2000 clusters migrated", Value: took, Unit: "s", Target: rig.AtMost(60), Beside: "creating them",
+			Baseline: created,
+		})
+		rig.Report(b, rig.Figure{
+			What: "2000 clusters migrated: the converter's peak memory", Value: peak, Unit: "MiB", Beside: "with 500",
+			Baseline: small,
+		})
 	})
 }

@@ -28,13 +28,15 @@ func TestTwoReplicasRotateTheirCertificateWithNoRefusal(t *testing.T) {
 	w := rig.NewWorld(t)
 	w.APIServer.Kill()
 	var err error
-	w.APIServer, err = w.StartAPIServer(t.Context(), "--feature-gates=StorageVersionAPI=false", "--runtime-config=internal.apiserver.k8s.io/v1alpha1=false")
+	w.APIServer, err = w.StartAPIServer(t.Context(), "--feature-gates=StorageVersionAPI=false",
+		"--runtime-config=internal.apiserver.k8s.io/v1alpha1=false")
 	require.NoError(t, err)
 	s := w.Space(t)
 
 	const lifetime = "--webhook-cert-lifetime=40s"
 	addresses := []string{w.Address(stack.PortWebhook), w.Address(stack.PortCount - 1)}
-	second := w.Replica(t, "converter", lifetime, "--replica=second", "--health-listen=127.0.0.1:0", "--webhook-listen="+addresses[1])
+	second := w.Replica(t, "converter", lifetime, "--replica=second", "--health-listen=127.0.0.1:0",
+		"--webhook-listen="+addresses[1])
 	defer second.Stop()
 	w.StartWebhooks(t, lifetime)
 	w.Start(t, "watcher")
@@ -58,7 +60,8 @@ func TestTwoReplicasRotateTheirCertificateWithNoRefusal(t *testing.T) {
 	for rotated, round := 0, time.Tick(500*time.Millisecond); rotated < len(addresses); <-round {
 		rotated = 0
 		for _, address := range addresses {
-			serial, err := handshake(address) // This fails once the first has expired, which ends a rotation that never comes.
+			// This fails once the first has expired, which ends a rotation that never comes.
+			serial, err := handshake(address)
 			require.NoError(t, err)
 			if serial != first {
 				rotated++

@@ -39,7 +39,9 @@ func TestUnderOLM(t *testing.T) {
 	crd := testData(t, "upstream", "operators.coreos.com_operatorconditions.yaml")
 	w.kubectl("", namespace, "create", "role", name, "--verb=get", "--resource=pods")
 	allow := func(resources string) {
-		own.Patch(kube.Role.Type, name, `{rules: [{apiGroups: [operators.coreos.com], resources: [`+resources+`], resourceNames: [`+name+`], verbs: [get, update, patch]}]}`)
+		own.Patch(kube.Role.Type, name,
+			`{rules: [{apiGroups: [operators.coreos.com], resources: [`+resources+`], `+
+				`resourceNames: [`+name+`], verbs: [get, update, patch]}]}`)
 	}
 	allow("operatorconditions")
 	w.kubectl("", namespace, "create", "rolebinding", name, "--role="+name, "--user="+install.LocalUser("converter"))
@@ -48,7 +50,8 @@ func TestUnderOLM(t *testing.T) {
 
 	create := func(version, spec string) {
 		rig.Eventually(t, func(c *assert.CollectT) {
-			assert.NoError(c, own.TryApply("{apiVersion: operators.coreos.com/%s, kind: OperatorCondition, metadata: {name: %s}, spec: {%s}}", version, name, spec))
+			assert.NoError(c, own.TryApply("{apiVersion: operators.coreos.com/%s, kind: OperatorCondition, "+
+				"metadata: {name: %s}, spec: {%s}}", version, name, spec))
 		})
 	}
 	reported := func(value metav1.ConditionStatus) *olm.OperatorCondition {
@@ -57,14 +60,18 @@ func TestUnderOLM(t *testing.T) {
 		})
 	}
 	observe := func(value string, lag int64) {
-		w.kubectl("", namespace, "patch", "operatorcondition", name, "--subresource=status", "--type=merge", "-p", fmt.Sprintf(
-			`{"status":{"conditions":[{"type":"Upgradeable","status":%q,"reason":"Copied","message":"","lastTransitionTime":"2030-01-01T00:00:00Z","observedGeneration":%d}]}}`,
-			value, rig.Get(own, catalog.OperatorCondition, name).Generation-lag))
+		w.kubectl("", namespace, "patch", "operatorcondition", name, "--subresource=status", "--type=merge",
+			"-p", fmt.Sprintf(
+				`{"status":{"conditions":[{"type":"Upgradeable","status":%q,"reason":"Copied","message":"",`+
+					`"lastTransitionTime":"2030-01-01T00:00:00Z","observedGeneration":%d}]}}`,
+				value, rig.Get(own, catalog.OperatorCondition, name).Generation-lag))
 	}
 	override := func(value string) {
-		own.Patch(catalog.OperatorCondition.Type, name, `{spec: {overrides: [{type: Upgradeable, status: "`+value+`", reason: Admin, message: ""}]}}`)
+		own.Patch(catalog.OperatorCondition.Type, name,
+			`{spec: {overrides: [{type: Upgradeable, status: "`+value+`", reason: Admin, message: ""}]}}`)
 	}
-	create("v2", `deployments: [d], conditions: [{type: Other, status: "True", reason: R, message: "", lastTransitionTime: "2030-01-01T00:00:00Z"}]`)
+	create("v2", `deployments: [d], conditions: [{type: Other, status: "True", reason: R, message: "", `+
+		`lastTransitionTime: "2030-01-01T00:00:00Z"}]`)
 	assert.Len(t, reported("True").Spec.Conditions, 2)
 	w.verdict(0, "Safe") // There is no status.
 	for _, row := range []struct {
@@ -72,7 +79,10 @@ func TestUnderOLM(t *testing.T) {
 		lag    int64
 		code   int
 		says   string
-	}{{"True", 1, 1, "ConditionOutdated"}, {"False", 0, 1, "ReportedNotUpgradeable"}, {"Unknown", 0, 0, "Safe"}, {"True", 0, 0, "Safe"}} {
+	}{
+		{"True", 1, 1, "ConditionOutdated"}, {"False", 0, 1, "ReportedNotUpgradeable"}, {"Unknown", 0, 0, "Safe"},
+		{"True", 0, 0, "Safe"},
+	} {
 		observe(row.status, row.lag)
 		w.verdict(row.code, row.says)
 	}
@@ -107,7 +117,8 @@ func TestUnderOLM(t *testing.T) {
 	w.Stop(t, "converter")
 	w.kubectl("", namespace, "delete", "rolebinding", name)
 	rig.Eventually(t, func(c *assert.CollectT) {
-		assert.Contains(c, w.Pitcrew(t, "", "upgrade", "check", "--kubeconfig="+w.KubeconfigPath("converter")).Stdout, "ConditionUnreadable")
+		assert.Contains(c, w.Pitcrew(t, "", "upgrade", "check", "--kubeconfig="+w.KubeconfigPath("converter")).Stdout,
+			"ConditionUnreadable")
 	})
 }
 

@@ -32,7 +32,9 @@ func TestTwoAPIServersThatDisagreeHoldAMigration(t *testing.T) {
 	}
 	second := start("second", "unshare", slices.Concat(
 		[]string{"--uts", "sh", "-c", `hostname second && exec "$@"`, "-", w.Programs[programs.APIServer]},
-		w.APIServerFlags(), []string{"--emulated-version=1.33", fmt.Sprint("--secure-port=", w.PortBase+int(stack.PortCount)-1)})...)
+		w.APIServerFlags(), []string{
+			"--emulated-version=1.33", fmt.Sprint("--secure-port=", w.PortBase+int(stack.PortCount)-1),
+		})...)
 	w.published("StorageVersion", "networking.k8s.io.ipaddresses", func(c *assert.CollectT, s *pitcrewv1.Summary) {
 		assert.Len(c, s.GetStorageVersion().GetStorageVersions(), 2)
 		assert.Equal(c, reason.APIServersDisagree, s.GetStorageVersion().GetState().GetReason())
@@ -44,8 +46,10 @@ func TestTwoAPIServersThatDisagreeHoldAMigration(t *testing.T) {
 	assert.Equal(t, map[string]int{"v1beta1": 3}, w.stored(t))
 
 	second.Kill()
-	start("collector", w.Programs[programs.ControllerManager], "--kubeconfig="+w.KubeconfigPath(stack.Admin), "--secure-port=0", "--leader-elect=false", "--kube-api-qps=200",
-		"--controllers=storageversion-garbage-collector-controller", "--feature-gates=StorageVersionAPI=true,APIServerIdentity=true")
+	start("collector", w.Programs[programs.ControllerManager], "--kubeconfig="+w.KubeconfigPath(stack.Admin),
+		"--secure-port=0", "--leader-elect=false", "--kube-api-qps=200",
+		"--controllers=storageversion-garbage-collector-controller",
+		"--feature-gates=StorageVersionAPI=true,APIServerIdentity=true")
 	w.kubectl("", "-n", "kube-system", "delete", "lease", identity, "--field-selector=metadata.name!="+firstLease)
 	w.migration(pitcrewapi.MigrationSucceeded, "")
 	assert.Equal(t, map[string]int{"v1beta2": 3}, w.stored(t))

@@ -56,7 +56,8 @@ func versionsAreReported(t *testing.T, w world) {
 	w.published("StorageReport", "garage.rajsingh.info.garageclusters", func(c *assert.CollectT, s *pitcrewv1.Summary) {
 		require.Len(c, s.GetStorageReport().GetStorageVersions(), 2)
 		assert.Equal(c, convert.V1beta2, s.GetStorageReport().GetCommonEncodingVersion())
-		assert.Equal(c, []string{convert.V1beta2, convert.V1beta1}, s.GetStorageReport().GetStorageVersions()[0].GetServedVersions())
+		assert.Equal(c, []string{convert.V1beta2, convert.V1beta1},
+			s.GetStorageReport().GetStorageVersions()[0].GetServedVersions())
 	})
 	assert.Contains(t, w.Pitcrew(t, "", "upgrade", "check", "--wait", "-o", "json").OK(t), "AGREEMENT_AGREED")
 }
@@ -64,15 +65,22 @@ func versionsAreReported(t *testing.T, w world) {
 // oldReplica adds the Lease and the entry of a replica that writes v1beta1.
 func (w world) oldReplica(decodes ...pitcrewapi.Version) {
 	_, err := kube.Lease.Apply(w.T.Context(), w.World.Kube, &coordinationv1.Lease{
-		ObjectMeta: metav1.ObjectMeta{Namespace: "pitcrew-system", Name: "old", Labels: map[string]string{replica.Label: "adapter"}},
-		Spec:       coordinationv1.LeaseSpec{RenewTime: new(metav1.NowMicro()), LeaseDurationSeconds: new(int32(3600))},
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: "pitcrew-system", Name: "old", Labels: map[string]string{replica.Label: "adapter"},
+		},
+		Spec: coordinationv1.LeaseSpec{RenewTime: new(metav1.NowMicro()), LeaseDurationSeconds: new(int32(3600))},
 	})
 	require.NoError(w.T, err)
-	report, err := catalog.StorageReport.Get(w.T.Context(), w.World.Kube, kube.Ref{Name: replica.ReportName(catalog.Cluster.Type)})
+	report, err := catalog.StorageReport.Get(w.T.Context(), w.World.Kube,
+		kube.Ref{Name: replica.ReportName(catalog.Cluster.Type)})
 	require.NoError(w.T, err)
 	require.NoError(w.T, report.MergeStatus(w.T.Context(), func(r *pitcrewapi.StorageReport) {
-		others := slices.DeleteFunc(r.Status.StorageVersions, func(e pitcrewapi.ReplicaVersions) bool { return e.APIServerID == "old" })
-		r.Status.StorageVersions = append(others, pitcrewapi.ReplicaVersions{APIServerID: "old", EncodingVersion: convert.V1beta1, DecodableVersions: decodes})
+		others := slices.DeleteFunc(r.Status.StorageVersions, func(e pitcrewapi.ReplicaVersions) bool {
+			return e.APIServerID == "old"
+		})
+		r.Status.StorageVersions = append(others, pitcrewapi.ReplicaVersions{
+			APIServerID: "old", EncodingVersion: convert.V1beta1, DecodableVersions: decodes,
+		})
 		r.Status.CommonEncodingVersion = ""
 	}))
 }
@@ -94,12 +102,14 @@ spec: {policyName: freeze, validationActions: [Deny]}
 func objectsAreMigrated(t *testing.T, w world) {
 	const count = 30
 	w.storeAsLegacy(count - 1)
-	w.Apply(legacyCluster("edge", "gateway: true, replicas: 1, priorityClassName: high, connectTo: {clusterRef: {name: c0}}"))
+	w.Apply(legacyCluster("edge",
+		"gateway: true, replicas: 1, priorityClassName: high, connectTo: {clusterRef: {name: c0}}"))
 	w.kubectl(freezeC3, "apply", "-f-")
 	w.migration(pitcrewapi.MigrationPaused, "the CRD stores garage.rajsingh.info/v1beta1")
 
 	w.oldReplica(convert.V1beta1)
-	assert.Contains(t, w.Pitcrew(t, "", "install").Stderr, "replica old of Pitcrew cannot decode garage.rajsingh.info/v1beta2")
+	assert.Contains(t, w.Pitcrew(t, "", "install").Stderr,
+		"replica old of Pitcrew cannot decode garage.rajsingh.info/v1beta2")
 	w.oldReplica(convert.V1beta1, convert.V1beta2)
 	w.Pitcrew(t, "", "install").OK(t) // With no flags, it keeps the webhooks as they are.
 	w.migration(pitcrewapi.MigrationPaused, "replicas of Pitcrew write different versions")
@@ -107,9 +117,10 @@ func objectsAreMigrated(t *testing.T, w world) {
 	require.Equal(t, map[string]int{"v1beta1": count}, w.stored(t))
 
 	w.kubectl("", "-n", "pitcrew-system", "patch", "lease", "old", "-p", `{"spec":{"leaseDurationSeconds":1}}`)
-	rig.Await(w.Space, catalog.StorageReport, replica.ReportName(catalog.Cluster.Type), func(c *assert.CollectT, r *pitcrewapi.StorageReport) {
-		assert.NotEmpty(c, r.Status.Migration.Continue)
-	})
+	rig.Await(w.Space, catalog.StorageReport, replica.ReportName(catalog.Cluster.Type),
+		func(c *assert.CollectT, r *pitcrewapi.StorageReport) {
+			assert.NotEmpty(c, r.Status.Migration.Continue)
+		})
 	w.Kill(t, "converter")
 	require.Len(t, w.stored(t), 2, "it was stopped midway")
 	w.verdict(1, "MigrationInProgress")
@@ -126,11 +137,14 @@ func objectsAreMigrated(t *testing.T, w world) {
 	assert.EqualValues(t, 1, rig.Get(w.Space, catalog.Cluster, "edge").Generation, "an edit would restart Pods")
 	assert.NotContains(t, w.kubectl("", "get", "gc", "-A", "-o", "json", "--show-managed-fields"), "v1beta1")
 
-	w.kubectl("", "patch", "crd", catalog.Cluster.CRDName(), "--type=json", "-p", `[{"op":"remove","path":"/spec/versions/1"}]`)
+	w.kubectl("", "patch", "crd", catalog.Cluster.CRDName(), "--type=json", "-p",
+		`[{"op":"remove","path":"/spec/versions/1"}]`)
 	rig.Eventually(t, func(c *assert.CollectT) { assert.Error(c, w.TryApply(legacyCluster("c1", legacyStorage))) })
 	assert.Len(t, strings.Fields(w.kubectl("", "get", "gc", "-A", "-o", "name")), count)
-	w.Apply("{kind: GarageCluster, metadata: {name: edge}, spec: {gateway: {replicas: 2}, connectTo: {clusterRef: {name: c0}}}}")
-	assert.Empty(t, rig.Get(w.Space, catalog.Cluster, "edge").Spec.Gateway.PriorityClassName, "the applier still owned the field that it dropped")
+	w.Apply("{kind: GarageCluster, metadata: {name: edge}, " +
+		"spec: {gateway: {replicas: 2}, connectTo: {clusterRef: {name: c0}}}}")
+	assert.Empty(t, rig.Get(w.Space, catalog.Cluster, "edge").Spec.Gateway.PriorityClassName,
+		"the applier still owned the field that it dropped")
 	w.install()
 }
 
@@ -164,13 +178,15 @@ func conditionFollows(t *testing.T, w world) {
 func installRedirects(t *testing.T, w world) {
 	w.Stop(t, "converter")
 	// As garage-operator's chart leaves it.
-	w.kubectl("", "patch", "crd", catalog.Cluster.CRDName(), "--type=merge", "-p", `{"metadata":{"annotations":{"cert-manager.io/inject-ca-from":"a/b"}},
+	w.kubectl("", "patch", "crd", catalog.Cluster.CRDName(), "--type=merge", "-p",
+		`{"metadata":{"annotations":{"cert-manager.io/inject-ca-from":"a/b"}},
 		"spec":{"conversion":{"webhook":{"clientConfig":{"url":null,"service":{"namespace":"pitcrew-system","name":"other"}}}}}}`)
 	w.Pitcrew(t, "", "install", "--webhook-service=converter").OK(t)
 	crd := rig.Get(w.Space, kube.CRD, catalog.Cluster.CRDName())
 	assert.Equal(t, "converter", crd.Spec.Conversion.Webhook.ClientConfig.Service.Name)
 	assert.NotContains(t, crd.Annotations, "cert-manager.io/inject-ca-from")
-	assert.Equal(t, "converter.pitcrew-system.svc", registration.AddressIn(rig.Get(w.Space, kube.ValidatingWebhooks, registration.Name)).Host())
+	assert.Equal(t, "converter.pitcrew-system.svc",
+		registration.AddressIn(rig.Get(w.Space, kube.ValidatingWebhooks, registration.Name)).Host())
 	assert.Contains(t, w.Pitcrew(t, "", "install", "--namespace=elsewhere").Stderr, "pass --namespace pitcrew-system")
 
 	w.StartWebhooks(t)
@@ -183,7 +199,8 @@ func installKeepsNewerSchemas(t *testing.T, w world) {
 		revision string
 		kept     bool
 	}{{"1000", true}, {"0", false}} {
-		w.kubectl("", "patch", "crd", catalog.Grant.CRDName(), "--type=json", "-p", `[{"op":"add","path":"`+field+`","value":{"type":"string"}},
+		w.kubectl("", "patch", "crd", catalog.Grant.CRDName(), "--type=json", "-p",
+			`[{"op":"add","path":"`+field+`","value":{"type":"string"}},
 			{"op":"add","path":"/metadata/annotations/pitcrew.dev~1schema-revision","value":"`+tc.revision+`"}]`)
 		w.Pitcrew(t, "", "install").OK(t)
 		crd := rig.Get(w.Space, kube.CRD, catalog.Grant.CRDName())
@@ -194,7 +211,8 @@ func installKeepsNewerSchemas(t *testing.T, w world) {
 }
 
 func installKeepsStoredVersions(t *testing.T, w world) {
-	w.kubectl("", "patch", "crd", catalog.Grant.CRDName(), "--type=json", "-p", `[{"op":"replace","path":"/spec/versions/0/storage","value":false},
+	w.kubectl("", "patch", "crd", catalog.Grant.CRDName(), "--type=json", "-p",
+		`[{"op":"replace","path":"/spec/versions/0/storage","value":false},
 		{"op":"add","path":"/spec/versions/-","value":{"name":"v9","served":true,"storage":true,"schema":{"openAPIV3Schema":{"type":"object"}}}}]`)
 	refused := w.Pitcrew(t, "", "install")
 	assert.Equal(t, 1, refused.Code)

@@ -45,7 +45,9 @@ func newWorld(t testing.TB, converterFlags ...string) world {
 	w.Start(t, "watcher")
 
 	file := func(name string) string { return w.Path("credentials", "kubernetes", name) }
-	secure, err := transport.TLSInfo{CertFile: file("etcd.crt"), KeyFile: file("etcd.key"), TrustedCAFile: file("ca.crt")}.ClientConfig()
+	secure, err := transport.TLSInfo{
+		CertFile: file("etcd.crt"), KeyFile: file("etcd.key"), TrustedCAFile: file("ca.crt"),
+	}.ClientConfig()
 	require.NoError(t, err)
 	etcd, err := clientv3.New(clientv3.Config{Endpoints: []string{w.Address(stack.PortEtcd)}, TLS: secure})
 	require.NoError(t, err)
@@ -77,7 +79,8 @@ func (w world) stored(t require.TestingT) map[string]int {
 }
 
 func legacyCluster(name, spec string) string {
-	return fmt.Sprintf("{apiVersion: %s, kind: GarageCluster, metadata: {name: %s}, spec: {%s}}", convert.V1beta1, name, spec)
+	return fmt.Sprintf("{apiVersion: %s, kind: GarageCluster, metadata: {name: %s}, spec: {%s}}",
+		convert.V1beta1, name, spec)
 }
 
 const legacyStorage = "replicas: 3, storage: {metadata: {size: 1Gi}, data: {size: 1Gi}}"
@@ -85,7 +88,8 @@ const legacyStorage = "replicas: 3, storage: {metadata: {size: 1Gi}, data: {size
 // storeAsLegacy makes v1beta1 the storage version, as an older release had it, and creates clusters c0 and on.
 func (w world) storeAsLegacy(count int) {
 	w.kubectl("", "patch", "crd", catalog.Cluster.CRDName(), "--type=json", "-p",
-		`[{"op":"replace","path":"/spec/versions/1/storage","value":true},{"op":"replace","path":"/spec/versions/2/storage","value":false}]`)
+		`[{"op":"replace","path":"/spec/versions/1/storage","value":true},`+
+			`{"op":"replace","path":"/spec/versions/2/storage","value":false}]`)
 	rig.Eventually(w.T, func(c *assert.CollectT) { // The API server takes a moment to follow.
 		require.NoError(c, w.TryApply(legacyCluster("c0", legacyStorage+", zone: "+strings.ToLower(rand.Text())+"z")))
 		assert.Equal(c, map[string]int{"v1beta1": 1}, w.stored(c))
@@ -105,11 +109,12 @@ func (w world) create(from, to int) {
 // migration waits until that of the clusters has a phase and a message.
 func (w world) migration(phase pitcrewapi.MigrationPhase, message string) *pitcrewapi.Migration {
 	w.T.Helper()
-	return rig.Await(w.Space, catalog.StorageReport, replica.ReportName(catalog.Cluster.Type), func(c *assert.CollectT, report *pitcrewapi.StorageReport) {
-		require.NotNil(c, report.Status.Migration)
-		assert.Equal(c, phase, report.Status.Migration.Phase)
-		assert.Contains(c, report.Status.Migration.Message, message)
-	}).Status.Migration
+	return rig.Await(w.Space, catalog.StorageReport, replica.ReportName(catalog.Cluster.Type),
+		func(c *assert.CollectT, report *pitcrewapi.StorageReport) {
+			require.NotNil(c, report.Status.Migration)
+			assert.Equal(c, phase, report.Status.Migration.Phase)
+			assert.Contains(c, report.Status.Migration.Message, message)
+		}).Status.Migration
 }
 
 func (w world) storedVersions() []string {
@@ -134,13 +139,14 @@ func (w world) published(kind, name string, check func(*assert.CollectT, *pitcre
 	nc, synced := w.Connect(w.T, stack.Admin), errors.New("synced")
 	rig.Eventually(w.T, func(c *assert.CollectT) {
 		var summary *pitcrewv1.Summary
-		require.ErrorIs(c, feed.Follow(w.T.Context(), nc, feed.FollowConfig{Filter: feed.Filter{Kinds: []string{kind}, Name: name}},
-			func(_ context.Context, event feed.Event) error {
-				if summary = cmp.Or(event.Change.GetSummary(), summary); event.Type == feed.Synced {
-					return synced
-				}
-				return nil
-			}), synced)
+		require.ErrorIs(c,
+			feed.Follow(w.T.Context(), nc, feed.FollowConfig{Filter: feed.Filter{Kinds: []string{kind}, Name: name}},
+				func(_ context.Context, event feed.Event) error {
+					if summary = cmp.Or(event.Change.GetSummary(), summary); event.Type == feed.Synced {
+						return synced
+					}
+					return nil
+				}), synced)
 		check(c, summary)
 	})
 }

@@ -53,7 +53,9 @@ func (h *handler) apply(ctx context.Context, live *liveBucket, s snapshot, next 
 	case setReservedRights:
 		return s.conn.Garage.SetRights(ctx, s.have.ID, next.keyID, garage.Permissions(next.rights), next.allow)
 	case recordRules:
-		return recordFirst(ctx, live, s, func(status *v1beta1.GarageBucketStatus) { next.write(status, s.bucket.Generation) })
+		return recordFirst(ctx, live, s, func(status *v1beta1.GarageBucketStatus) {
+			next.write(status, s.bucket.Generation)
+		})
 	case putRules:
 		return h.putRules(ctx, live, s, next)
 	case clearRules:
@@ -103,7 +105,9 @@ func callGarage(ctx context.Context, live *liveBucket, s snapshot, change plan.B
 	g, id := s.conn.Garage, s.have.ID
 	switch change.Action {
 	case plan.GlobalAliasAdded:
-		err := recordFirst(ctx, live, s, func(status *v1beta1.GarageBucketStatus) { plan.RecordRename(status, s.bucket, s.have) })
+		err := recordFirst(ctx, live, s, func(status *v1beta1.GarageBucketStatus) {
+			plan.RecordRename(status, s.bucket, s.have)
+		})
 		if err != nil {
 			return err
 		}

@@ -78,7 +78,8 @@ func (h *handler) createBucket(ctx context.Context, live *liveBucket, s snapshot
 	}
 	h.creates.note(s.bucket, nil)
 	h.Record(ctx, live, service.Activity{
-		Action: "BucketCreated", Cause: service.CauseDeclared, Message: fmt.Sprintf("created bucket %q", alias), After: created.ID,
+		Action: "BucketCreated", Cause: service.CauseDeclared, Message: fmt.Sprintf("created bucket %q", alias),
+		After: created.ID,
 	})
 	return h.claim(s, created.ID)
 }
@@ -105,7 +106,9 @@ func (h *handler) takeBucket(ctx context.Context, live *liveBucket, s snapshot, 
 	if s.bucket.Spec.BucketID != "" {
 		action = "BucketAdopted"
 	}
-	h.Record(ctx, live, service.Activity{Action: action, Cause: service.CauseDeclared, Message: "took bucket " + id, After: id})
+	h.Record(ctx, live, service.Activity{
+		Action: action, Cause: service.CauseDeclared, Message: "took bucket " + id, After: id,
+	})
 	return nil
 }
 
@@ -114,7 +117,9 @@ func (h *handler) forgetBucket(ctx context.Context, live *liveBucket, id string)
 		"restore it from a backup, then annotate this object with %s=true", id, core.AnnotationAcknowledgeLostBucket)
 	err := live.PatchStatus(ctx, func(b *v1beta1.GarageBucket) {
 		s := &b.Status
-		*s = v1beta1.GarageBucketStatus{ObservedGeneration: s.ObservedGeneration, Conditions: s.Conditions, Phase: core.PhasePending}
+		*s = v1beta1.GarageBucketStatus{
+			ObservedGeneration: s.ObservedGeneration, Conditions: s.Conditions, Phase: core.PhasePending,
+		}
 		status.Set(&s.Conditions, b.Generation, core.ConditionBucketLost, true, reason.BucketVanished, message)
 		problem.Conclude(&s.Conditions, &s.Problems, b.Generation, fault.Waiting(reason.BucketVanished, message, ""), "", "")
 	})
@@ -126,7 +131,9 @@ func (h *handler) forgetBucket(ctx context.Context, live *liveBucket, id string)
 	h.Env.Log.ErrorContext(ctx, "bucket vanished from garage",
 		"kind", core.KindBucket, "namespace", live.Ref().Namespace, "name", live.Ref().Name, "id", id)
 	h.Env.Warn(ctx, live, reason.BucketVanished, message)
-	h.Record(ctx, live, service.Activity{Action: reason.BucketVanished, Cause: service.CauseDrift, Message: message, Before: id})
+	h.Record(ctx, live, service.Activity{
+		Action: reason.BucketVanished, Cause: service.CauseDrift, Message: message, Before: id,
+	})
 	return nil
 }
 
@@ -151,6 +158,7 @@ func (h *handler) reportLeft(ctx context.Context, live *liveBucket, why string) 
 		return
 	}
 	h.Record(ctx, live, service.Activity{
-		Action: "BucketRetained", Cause: service.CauseDeleted, Message: what + " stays in Garage, as spec.deletionPolicy asks",
+		Action: "BucketRetained", Cause: service.CauseDeleted,
+		Message: what + " stays in Garage, as spec.deletionPolicy asks",
 	})
 }

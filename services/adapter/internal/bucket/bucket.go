@@ -63,7 +63,9 @@ func Loop(inv *inventory.Inventory) work.Loop {
 }
 
 // run returns the middle of a pass that follows a planner.
-func (h *handler) run(planner func(snapshot, done, time.Time) ([]step, error)) func(context.Context, *liveBucket) (pass, error) {
+func (h *handler) run(
+	planner func(snapshot, done, time.Time) ([]step, error),
+) func(context.Context, *liveBucket) (pass, error) {
 	return func(ctx context.Context, live *liveBucket) (pass, error) {
 		h.Buckets.Fill(ctx, live.Object, inventory.BucketFacts(live.Object))
 		if err := h.FillOmitted(ctx); err != nil {

@@ -111,7 +111,9 @@ func (o *observer) readAliasKeys(ctx context.Context, world *inventory.Observer,
 }
 
 // keyRefusal says why a reference to a GarageKey leads to no key in this Garage. facts is nil if there is no such object.
-func keyRefusal(ctx context.Context, world *inventory.Observer, field string, ref kube.Ref, facts *inventory.Key) (refusal, err error) {
+func keyRefusal(
+	ctx context.Context, world *inventory.Observer, field string, ref kube.Ref, facts *inventory.Key,
+) (refusal, err error) {
 	if facts == nil || facts.Deleting {
 		cause := fmt.Sprintf("%s names GarageKey %s, which does not exist", field, ref)
 		return fault.Waiting(reason.KeyNotReady, cause, "create it, or remove the entry").For(core.KindKey, ref), nil

@@ -95,13 +95,18 @@ func addByID(ctx context.Context, world *inventory.Observer, g *cache.Cache, id 
 }
 
 // addMadeEarlier adds the buckets that an earlier attempt or object may have made, and the one that has the alias.
-func (o *observer) addMadeEarlier(ctx context.Context, world *inventory.Observer, g *cache.Cache, state access.BucketState, alias string) error {
+func (o *observer) addMadeEarlier(
+	ctx context.Context, world *inventory.Observer, g *cache.Cache, state access.BucketState, alias string,
+) error {
 	ownMark, reserved := string(access.NewMark(state.Name, "")), access.ReservationAlias(state.Name, state.UID)
 	isMarked := func(listed *garage.ListedBucket) bool {
-		return slices.ContainsFunc(listed.LocalAliases, func(a garage.LocalAlias) bool { return strings.HasPrefix(a.Alias, ownMark) })
+		return slices.ContainsFunc(listed.LocalAliases, func(a garage.LocalAlias) bool {
+			return strings.HasPrefix(a.Alias, ownMark)
+		})
 	}
 	couldBeHalfMade := func(listed *garage.ListedBucket) bool {
-		return state.Interrupted != nil && len(listed.LocalAliases) == 0 && state.Interrupted.CouldHaveMade(mark.Stored(listed))
+		return state.Interrupted != nil && len(listed.LocalAliases) == 0 &&
+			state.Interrupted.CouldHaveMade(mark.Stored(listed))
 	}
 	found, _, err := g.Buckets(ctx, cache.Forever, func(listed *garage.ListedBucket) bool {
 		named := slices.Contains(listed.GlobalAliases, alias) || slices.Contains(listed.GlobalAliases, reserved)
@@ -143,7 +148,9 @@ func (o *observer) addMadeEarlier(ctx context.Context, world *inventory.Observer
 // resolveInterrupted resolves the alias of every interrupted create, since one can lead to a bucket that does not list it.
 func (o *observer) resolveInterrupted(ctx context.Context, world *inventory.Observer, g *cache.Cache, own string) error {
 	aliases := sets.New(own)
-	for _, other := range o.Buckets.Select(func(e *view.Entry[inventory.Bucket]) bool { return e.Facts.InterruptedAlias != "" }) {
+	for _, other := range o.Buckets.Select(func(e *view.Entry[inventory.Bucket]) bool {
+		return e.Facts.InterruptedAlias != ""
+	}) {
 		same, err := world.SameGarage(ctx, other.Facts.Cluster)
 		if err != nil {
 			return err

@@ -32,16 +32,20 @@ var (
 // settled returns the snapshot of a bucket that needs nothing.
 func settled() snapshot {
 	b := &v1beta1.GarageBucket{
-		ObjectMeta: metav1.ObjectMeta{Namespace: photos.Namespace, Name: photos.Name, Finalizers: []string{core.FinalizerBucket}},
-		Spec:       v1beta1.GarageBucketSpec{ClusterRef: core.ClusterReference{Name: "garage"}},
-		Status:     v1beta1.GarageBucketStatus{BucketID: "id"},
+		ObjectMeta: metav1.ObjectMeta{
+			Namespace: photos.Namespace, Name: photos.Name, Finalizers: []string{core.FinalizerBucket},
+		},
+		Spec:   v1beta1.GarageBucketSpec{ClusterRef: core.ClusterReference{Name: "garage"}},
+		Status: v1beta1.GarageBucketStatus{BucketID: "id"},
 	}
 	stored := access.StoredBucket{ID: "id", Marks: []access.Mark{access.NewMark(photos, "x")}}
 	return snapshot{
-		bucket:    b,
-		conn:      &connection.Connection{},
-		have:      &garage.Bucket{ID: "id", GlobalAliases: []string{"photos"}},
-		ownership: access.BucketState{Name: photos, World: access.World{Stored: map[string]access.StoredBucket{"id": stored}}},
+		bucket: b,
+		conn:   &connection.Connection{},
+		have:   &garage.Bucket{ID: "id", GlobalAliases: []string{"photos"}},
+		ownership: access.BucketState{
+			Name: photos, World: access.World{Stored: map[string]access.StoredBucket{"id": stored}},
+		},
 	}
 }
 
@@ -94,7 +98,8 @@ func TestPlanBucket(t *testing.T) {
 			arrange: func(s *snapshot) { withoutBucket(s); s.bucket.Finalizers = nil }, steps: "addFinalizer createBucket",
 		},
 		"the finalizer goes once the name is shown to be another's": {
-			arrange: withoutBucket, past: done{{Step: createBucket{}, Refusal: access.AliasTaken("photos")}}, steps: "removeFinalizer",
+			arrange: withoutBucket, past: done{{Step: createBucket{}, Refusal: access.AliasTaken("photos")}},
+			steps: "removeFinalizer",
 		},
 		"a vanished bucket is reported before another is made": {
 			arrange: func(s *snapshot) { s.have, s.ownership.World.Stored = nil, nil }, steps: "forgetBucket",
@@ -117,7 +122,8 @@ func TestPlanBucket(t *testing.T) {
 			arrange: func(s *snapshot) { withRules(s, "") }, steps: "recordRules putRules",
 		},
 		"rules that Garage has changed are removed": {
-			arrange: func(s *snapshot) { withRules(s, "other") }, past: done{{Step: putRules{set: lifecycleRules}}}, steps: "clearRules",
+			arrange: func(s *snapshot) { withRules(s, "other") }, past: done{{Step: putRules{set: lifecycleRules}}},
+			steps: "clearRules",
 		},
 	})
 }

@@ -35,7 +35,8 @@ func describe(b *v1beta1.GarageBucket, result pass, outcome error) *v1beta1.Gara
 	s, found := b.Status.DeepCopy(), result.Snapshot
 	s.ObservedGeneration, s.Phase = b.Generation, inventory.Phase(outcome, b.DeletionTimestamp != nil)
 	problem.Conclude(&s.Conditions, &s.Problems, b.Generation, outcome, reason.BucketReady, "the bucket is as its spec says")
-	for _, theirs := range []string{"BucketLookupStuck", "BucketMetadataDegraded"} { // garage-operator's; Ready says the same.
+	// garage-operator's; Ready says the same.
+	for _, theirs := range []string{"BucketLookupStuck", "BucketMetadataDegraded"} {
 		meta.RemoveStatusCondition(&s.Conditions, theirs)
 	}
 	for _, set := range ruleSets {
@@ -97,7 +98,8 @@ func describeRules(s *v1beta1.GarageBucketStatus, b *v1beta1.GarageBucket, set *
 	case failure != nil:
 		status.Set(&s.Conditions, b.Generation, set.condition, false, fault.Of(failure).Reason, failure.Error())
 	case read && set.declared(b.Spec) && have == set.want(b.Spec):
-		status.Set(&s.Conditions, b.Generation, set.condition, true, reason.Applied, "Garage holds the rules as they are written")
+		status.Set(&s.Conditions, b.Generation, set.condition, true, reason.Applied,
+			"Garage holds the rules as they are written")
 		set.record(s, true)
 		if set == lifecycleRules {
 			s.LifecycleRules = nil
@@ -105,7 +107,8 @@ func describeRules(s *v1beta1.GarageBucketStatus, b *v1beta1.GarageBucket, set *
 				s.LifecycleRules = append(s.LifecycleRules, v1beta1.LifecycleRuleStatus{ID: rule.ID, Status: rule.Status})
 			}
 		}
-	case set.declared(b.Spec) && outcome != nil && b.DeletionTimestamp == nil && (last == nil || last.ObservedGeneration != b.Generation):
+	case set.declared(b.Spec) && outcome != nil && b.DeletionTimestamp == nil &&
+		(last == nil || last.ObservedGeneration != b.Generation):
 		message := "the rules have not been set: " + outcome.Error()
 		status.Set(&s.Conditions, b.Generation, set.condition, false, fault.Of(outcome).Reason, message)
 	}
@@ -185,7 +188,9 @@ func describeManaged(s *v1beta1.GarageBucketStatus, b *v1beta1.GarageBucket, fou
 	for _, entry := range found.keys.offers {
 		keyIDs.Insert(entry.keyID)
 	}
-	s.ManagedKeyGrants = slices.DeleteFunc(sets.List(keyIDs), func(id string) bool { return !rightsOf(found.have, id).Any() })
+	s.ManagedKeyGrants = slices.DeleteFunc(sets.List(keyIDs), func(id string) bool {
+		return !rightsOf(found.have, id).Any()
+	})
 }
 
 func (k namedKeys) aliasStatus(alias garage.LocalAlias) v1beta1.LocalAliasStatus {

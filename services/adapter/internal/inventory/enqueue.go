@@ -153,7 +153,8 @@ func (inv *Inventory) namespaceChanged(ctx context.Context, c view.Change[namesp
 			inv.KeyQueue.AddUrgent(ctx, key)
 		}
 	}
-	enqueue(ctx, inv.KeyQueue.AddUrgent, inv.Keys.Select(func(k *view.Entry[Key]) bool { return k.Namespace == c.Name }), nil)
+	enqueue(ctx, inv.KeyQueue.AddUrgent,
+		inv.Keys.Select(func(k *view.Entry[Key]) bool { return k.Namespace == c.Name }), nil)
 	inv.enqueueRecords(ctx, func(r ledger.Record) bool { return r.Namespace == c.Name || adopted.HasAny(r.Buckets...) })
 }
 

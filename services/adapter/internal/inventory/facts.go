@@ -68,7 +68,8 @@ func BucketFacts(b *v1beta1.GarageBucket) Bucket {
 		Access:           access.BucketOf(b),
 		ManagedKeys:      s.ManagedKeyGrants,
 		InterruptedAlias: optional.OrZero(s.InterruptedCreate).GlobalAlias,
-		Requests:         b.Annotations[core.AnnotationCleanupMPU] + "," + b.Annotations[core.AnnotationAcknowledgeLostBucket],
+		Requests: b.Annotations[core.AnnotationCleanupMPU] + "," +
+			b.Annotations[core.AnnotationAcknowledgeLostBucket],
 		Gauges: Gauges{
 			HasQuota:   b.Spec.Quotas != nil,
 			Lost:       meta.IsStatusConditionTrue(s.Conditions, core.ConditionBucketLost),

@@ -140,8 +140,10 @@ func (inv *Inventory) LeadingSince() time.Time { return ptr.Deref(inv.leadingSin
 // It only saves reading offers that are sure to be refused. A right that a key already has is judged from live reads.
 func (inv *Inventory) MayOffer(bucket, key kube.Ref) bool {
 	grants := access.Grants{
-		In:     map[string][]access.Grant{},
-		Labels: map[string]labels.Set{bucket.Namespace: factsOf(inv.namespaces.Get(kube.Ref{Name: bucket.Namespace})).Labels},
+		In: map[string][]access.Grant{},
+		Labels: map[string]labels.Set{
+			bucket.Namespace: factsOf(inv.namespaces.Get(kube.Ref{Name: bucket.Namespace})).Labels,
+		},
 	}
 	for _, entry := range inv.grantsIn.Get(key.Namespace) {
 		if entry.Omitted {

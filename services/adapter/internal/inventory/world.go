@@ -195,7 +195,9 @@ func (o *Observer) addUnlisted(ctx context.Context, ids []string) error {
 			return err
 		}
 		if bucket != nil {
-			if err := o.AddStored(ctx, access.StoredBucket{ID: id, Aliases: bucket.GlobalAliases, Unlisted: true}); err != nil {
+			if err := o.AddStored(ctx, access.StoredBucket{
+				ID: id, Aliases: bucket.GlobalAliases, Unlisted: true,
+			}); err != nil {
 				return err
 			}
 		}

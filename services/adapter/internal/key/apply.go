@@ -120,7 +120,8 @@ func (h *handler) reportTaken(ctx context.Context, live *liveKey, action, id str
 	if lost == "" || lost == id {
 		return
 	}
-	message := fmt.Sprintf("key %s was deleted from Garage, and %s takes its place; restart whatever read the Secret", lost, id)
+	message := fmt.Sprintf("key %s was deleted from Garage, and %s takes its place; restart whatever read the Secret",
+		lost, id)
 	h.Env.Warn(ctx, live, reason.KeyReplaced, message)
 	h.Record(ctx, live, service.Activity{
 		Action: reason.KeyReplaced, Cause: service.CauseDrift, Message: message, Before: lost, After: id,

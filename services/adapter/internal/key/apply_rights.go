@@ -101,7 +101,8 @@ func (h *handler) revoke(ctx context.Context, about subject, revoke access.Revok
 			about.key.AccessKeyID, rightsText(lost), revoke.BucketID, refusal)
 		h.Env.Warn(ctx, about, refusal.Reason, message)
 		h.Env.Log.WarnContext(ctx, "a declared right was revoked", "kind", core.KindKey,
-			"namespace", about.meta.GetNamespace(), "name", about.meta.GetName(), "reason", refusal.Reason, "message", message)
+			"namespace", about.meta.GetNamespace(), "name", about.meta.GetName(),
+			"reason", refusal.Reason, "message", message)
 	}
 	return nil
 }
@@ -117,7 +118,9 @@ func (h *handler) allow(ctx context.Context, about subject, allow access.Allow, 
 	return err
 }
 
-func (h *handler) reportRights(ctx context.Context, about subject, bucketID string, before, after v1beta1.Access, cause string) {
+func (h *handler) reportRights(
+	ctx context.Context, about subject, bucketID string, before, after v1beta1.Access, cause string,
+) {
 	h.EnqueueHolders(ctx, bucketID)
 	h.Record(ctx, about, service.Activity{
 		Action:  "RightsChanged",
@@ -132,7 +135,8 @@ func rightsText(a v1beta1.Access) string { return format.Rights(a.Read, a.Write,
 
 // inheritRecords writes the object's own record before it drops the others, so that no crash loses what they say.
 func (h *handler) inheritRecords(ctx context.Context, about subject, found rights) error {
-	if err := h.putRecord(ctx, recordOf(about.meta, about.cluster, about.key.AccessKeyID, *found.state.InLedger)); err != nil {
+	if err := h.putRecord(ctx,
+		recordOf(about.meta, about.cluster, about.key.AccessKeyID, *found.state.InLedger)); err != nil {
 		return err
 	}
 	for _, earlier := range found.inherited {

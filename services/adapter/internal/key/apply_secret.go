@@ -56,7 +56,8 @@ func (h *handler) replaceSecret(ctx context.Context, have *liveSecret, want *cor
 	patchable := have.Object.Type == want.Type && (sameData(have.Object, want) || !ptr.Deref(have.Object.Immutable, false))
 	if patchable {
 		return have.Patch(ctx, func(s *corev1.Secret) {
-			s.Data, s.Labels, s.Annotations, s.OwnerReferences = want.Data, want.Labels, want.Annotations, want.OwnerReferences
+			s.Data, s.Labels, s.Annotations, s.OwnerReferences =
+				want.Data, want.Labels, want.Annotations, want.OwnerReferences
 		})
 	}
 	if err := kube.Secret.DryRun(ctx, h.Env.Kube, want); apierrors.IsInvalid(err) {

@@ -65,7 +65,9 @@ func Loop(inv *inventory.Inventory) work.Loop {
 }
 
 // run returns the middle of a pass that follows a planner.
-func (h *handler) run(planner func(snapshot, done, time.Time) ([]step, error)) func(context.Context, *liveKey) (pass, error) {
+func (h *handler) run(
+	planner func(snapshot, done, time.Time) ([]step, error),
+) func(context.Context, *liveKey) (pass, error) {
 	return func(ctx context.Context, live *liveKey) (pass, error) {
 		h.Keys.Fill(ctx, live.Object, inventory.KeyFacts(live.Object))
 		if err := h.FillOmitted(ctx); err != nil {

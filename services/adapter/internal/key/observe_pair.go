@@ -56,7 +56,9 @@ func (o *observer) readSources(ctx context.Context, s *snapshot) error {
 
 // otherHolder returns another GarageKey that holds an id in the same Garage, or nil.
 // A claim from a cluster that is not proven to lead there counts for nothing, since a tenant can fake one.
-func (h *handler) otherHolder(ctx context.Context, conn *connection.Connection, self types.UID, cluster kube.Ref, id string) (*kube.Ref, error) {
+func (h *handler) otherHolder(
+	ctx context.Context, conn *connection.Connection, self types.UID, cluster kube.Ref, id string,
+) (*kube.Ref, error) {
 	observer := h.Observe(cluster, conn)
 	for _, claim := range h.Claimants(core.KindKey, id) {
 		if claim.UID == self {
@@ -111,7 +113,8 @@ func (h *handler) readImportedPair(ctx context.Context, k *v1beta1.GarageKey) (p
 	idKey, secretKey := from.DataKeys()
 	pair := pairIn(source, idKey, secretKey)
 	if pair.ID == "" || pair.Secret == "" {
-		return plan.Pair{}, fault.Waiting(reason.SecretKeyMissing, fmt.Sprintf("Secret %s lacks %q or %q", ref, idKey, secretKey),
+		return plan.Pair{}, fault.Waiting(reason.SecretKeyMissing,
+			fmt.Sprintf("Secret %s lacks %q or %q", ref, idKey, secretKey),
 			"add them, or set spec.importKey.accessKeyIdKey and secretAccessKeyKey")
 	}
 	return pair, nil

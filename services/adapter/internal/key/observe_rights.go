@@ -32,7 +32,9 @@ type rights struct {
 
 // observeRights completes a state that has the key, its standing and its status.
 // It starts from the view, and then reads live each GarageBucket on which a step would rest.
-func (h *handler) observeRights(ctx context.Context, conn *connection.Connection, have *garage.Key, uid types.UID, state access.KeyState) (rights, error) {
+func (h *handler) observeRights(
+	ctx context.Context, conn *connection.Connection, have *garage.Key, uid types.UID, state access.KeyState,
+) (rights, error) {
 	found := rights{state: state}
 	found.state.Uncertain = h.uncertain.of(have.AccessKeyID)
 	found.state.Stored = access.StoredKey{Rights: map[string]v1beta1.Access{}, CreateBucket: have.Permissions.CreateBucket}
@@ -87,7 +89,9 @@ func revokesOnUnknownBucket(found rights) bool {
 }
 
 // readRecords reads the ledger's record of the object, and those that other objects have left of the same key.
-func (h *handler) readRecords(ctx context.Context, observer *inventory.Observer, keyID string, uid types.UID, found *rights) error {
+func (h *handler) readRecords(
+	ctx context.Context, observer *inventory.Observer, keyID string, uid types.UID, found *rights,
+) error {
 	for _, record := range h.Ledger.Select(func(r ledger.Record) bool { return r.AccessKeyID == keyID }) {
 		same, err := observer.SameGarage(ctx, record.Cluster())
 		if err != nil {

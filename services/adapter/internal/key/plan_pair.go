@@ -115,7 +115,8 @@ func stepsToHold(s snapshot, past done, pair plan.Pair) ([]step, error) {
 	case have != nil && pairOf(have) != pair:
 		return nil, errOtherSecret
 	case held:
-		return nil, fault.Waiting(reason.Conflict, fmt.Sprintf("GarageKey %s already holds that key", holder), access.RemedyHeld)
+		return nil, fault.Waiting(reason.Conflict, fmt.Sprintf("GarageKey %s already holds that key", holder),
+			access.RemedyHeld)
 	case have != nil:
 		return append(finalizerSteps(s.key), takeKey{pair.ID}), nil
 	}

@@ -93,7 +93,9 @@ func TestPlanKey(t *testing.T) {
 		"a settled key needs nothing": {arrange: func(*snapshot) {}},
 		"a revocation comes alone, whatever else is wrong": {arrange: func(s *snapshot) {
 			s.key.Finalizers, s.secret, s.have.Name = nil, nil, "renamed"
-			s.rights.plan = access.KeyPlan{Revocations: []access.KeyStep{deny}, Record: record, Allows: []access.KeyStep{give}}
+			s.rights.plan = access.KeyPlan{
+				Revocations: []access.KeyStep{deny}, Record: record, Allows: []access.KeyStep{give},
+			}
 		}, steps: "Revoke"},
 		"an invalid key still loses rights": {arrange: func(s *snapshot) {
 			s.invalid = fault.Terminal(reason.InvalidSpec, "malformed", "")
@@ -115,8 +117,12 @@ func TestPlanKey(t *testing.T) {
 			arrange: func(s *snapshot) { unrecorded(s, true); s.barred = barred }, reason: reason.ReferenceNotPermitted,
 		},
 		"the Secret is written before Garage has the pair": {
-			arrange: func(s *snapshot) { unrecorded(s, false); importing(s, ownPair); s.secret, s.key.Finalizers = nil, nil },
-			steps:   "addFinalizer writeSecret importKey",
+			arrange: func(s *snapshot) {
+				unrecorded(s, false)
+				importing(s, ownPair)
+				s.secret, s.key.Finalizers = nil, nil
+			},
+			steps: "addFinalizer writeSecret importKey",
 		},
 		"a pass that was cut short finds its key by the Secret": {
 			arrange: func(s *snapshot) { unrecorded(s, true) }, steps: "takeKey",
@@ -133,7 +139,8 @@ func TestPlanKey(t *testing.T) {
 			arrange: func(s *snapshot) { unrecorded(s, false) }, past: spent, steps: "generatePair",
 		},
 		"an imported pair that was deleted is not replaced": {
-			arrange: func(s *snapshot) { unrecorded(s, false); importing(s, ownPair) }, past: spent, reason: reason.KeyIDSpent,
+			arrange: func(s *snapshot) { unrecorded(s, false); importing(s, ownPair) }, past: spent,
+			reason: reason.KeyIDSpent,
 		},
 	})
 }

@@ -46,7 +46,8 @@ func (h *handler) report(ctx context.Context, live *liveKey, result pass, outcom
 	s := live.Object.Status
 	h.WarnIfStuck(ctx, live, before, s.Conditions, s.Phase)
 	h.Env.WarnOnChange(ctx, live, before, s.Conditions, core.ConditionSecretComplete, metav1.ConditionFalse)
-	if c := meta.FindStatusCondition(s.Conditions, core.ConditionPermissionsConfigured); c != nil && c.Reason == reason.BucketScopeDenied {
+	if c := meta.FindStatusCondition(s.Conditions, core.ConditionPermissionsConfigured); c != nil &&
+		c.Reason == reason.BucketScopeDenied {
 		h.Env.WarnOnChange(ctx, live, before, s.Conditions, c.Type, metav1.ConditionFalse)
 	}
 	if s.ExpiresAt != nil && s.Phase == core.PhaseReady {
@@ -97,7 +98,8 @@ func describeBuckets(s *v1beta1.GarageKeyStatus, have *garage.Key) {
 	for _, bucket := range have.Buckets {
 		if rights := v1beta1.Access(bucket.Permissions); rights.Any() {
 			s.Buckets = append(s.Buckets, v1beta1.KeyBucketStatus{
-				BucketID: bucket.ID, GlobalAlias: first(bucket.GlobalAliases), LocalAlias: first(bucket.LocalAliases), Access: rights,
+				BucketID: bucket.ID, GlobalAlias: first(bucket.GlobalAliases), LocalAlias: first(bucket.LocalAliases),
+				Access: rights,
 			})
 		}
 	}
@@ -147,7 +149,8 @@ func permissionsVerdict(answer access.Answer) (why, message string) {
 	}
 	switch {
 	case firstDenied != nil:
-		return reason.BucketScopeDenied, fmt.Sprintf("the grant's bucketScope denies %s: %v", strings.Join(fields, ", "), firstDenied)
+		return reason.BucketScopeDenied,
+			fmt.Sprintf("the grant's bucketScope denies %s: %v", strings.Join(fields, ", "), firstDenied)
 	case len(refused) > 0:
 		return refused[0].Refusal.Reason, refused[0].Refusal.Error()
 	}

@@ -135,8 +135,10 @@ func (l *Ledger) Put(ctx context.Context, record Record) error {
 	name := l.nameOf(record.UID)
 	return l.write(func() error {
 		_, err := kube.ConfigMap.Apply(ctx, l.client, &corev1.ConfigMap{
-			ObjectMeta: metav1.ObjectMeta{Namespace: name.Namespace, Name: name.Name, Labels: map[string]string{Label: version}},
-			Data:       map[string]string{dataKey: string(data)},
+			ObjectMeta: metav1.ObjectMeta{
+				Namespace: name.Namespace, Name: name.Name, Labels: map[string]string{Label: version},
+			},
+			Data: map[string]string{dataKey: string(data)},
 		})
 		return err
 	}, func() { l.records[record.UID] = record })

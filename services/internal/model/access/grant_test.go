@@ -28,7 +28,8 @@ func TestWhatAGrantAllowsAGuestsKey(t *testing.T) {
 		"the scope is Referenced by default": {
 			"spec: {" + from + ", to: [{kind: GarageCluster}]}", answer{cluster: true}},
 		"the widest scope counts": {
-			"spec: {" + from + ", to: [{kind: GarageCluster, bucketScope: Cluster}, {kind: GarageCluster, bucketScope: Referenced}]}",
+			"spec: {" + from + ", to: [{kind: GarageCluster, bucketScope: Cluster}, " +
+				"{kind: GarageCluster, bucketScope: Referenced}]}",
 			answer{cluster: true, wholeCluster: true}},
 		"a scope holds only for the cluster that its entry names": {
 			"spec: {" + from + ", to: [{kind: GarageCluster, name: other, bucketScope: Cluster}, {kind: GarageCluster}]}",
@@ -47,11 +48,13 @@ func TestWhatAGrantAllowsAGuestsKey(t *testing.T) {
 		"a grant for another namespace allows nothing": {
 			"spec: {from: [{kind: GarageKey, namespace: tenant}]}", answer{}},
 		"a selector matches the labels of the namespace": {
-			"spec: {from: [{kind: GarageKey, namespaceSelector: {matchLabels: {team: blue}}}]}", answer{cluster: true, bucket: true}},
+			"spec: {from: [{kind: GarageKey, namespaceSelector: {matchLabels: {team: blue}}}]}",
+			answer{cluster: true, bucket: true}},
 		"a selector for other labels allows nothing": {
 			"spec: {from: [{kind: GarageKey, namespaceSelector: {matchLabels: {team: red}}}]}", answer{}},
 		"a malformed selector allows nothing": {
-			"spec: {from: [{kind: GarageKey, namespaceSelector: {matchExpressions: [{key: team, operator: Near}]}}]}", answer{}},
+			"spec: {from: [{kind: GarageKey, namespaceSelector: {matchExpressions: [{key: team, operator: Near}]}}]}",
+			answer{}},
 		"a grant that is being deleted allows nothing": {
 			"metadata: {deletionTimestamp: '2026-01-01T00:00:00Z'}, spec: {" + from + "}", answer{}},
 	} {

@@ -66,7 +66,8 @@ func (w World) MayUseCluster(b Bucket) *fault.Fault {
 }
 
 // RemedyHeld is for an object that asks for what another holds. Merely deleting the other would destroy it.
-const RemedyHeld = "delete this object; or, to move it here, set spec.deletionPolicy to Retain on that one and then delete it"
+const RemedyHeld = "delete this object; or, to move it here, " +
+	"set spec.deletionPolicy to Retain on that one and then delete it"
 
 // MayHold returns nil if the object owns the stored bucket or may take it, and otherwise says why not.
 func (w World) MayHold(b Bucket, stored StoredBucket) *fault.Fault {

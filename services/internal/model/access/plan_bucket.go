@@ -119,7 +119,9 @@ func (s BucketState) find(b Bucket) BucketPlan {
 		return BucketPlan{Verb: Take, BucketID: stored.ID}
 	case b.Adopts != "":
 		cause := fmt.Sprintf("spec.bucketId is %s, and Garage has no such bucket", b.Adopts)
-		return BucketPlan{Refusal: fault.Waiting(reason.BucketNotFound, cause, "correct it; an adopted bucket is never created")}
+		return BucketPlan{
+			Refusal: fault.Waiting(reason.BucketNotFound, cause, "correct it; an adopted bucket is never created"),
+		}
 	case s.World.Aliases[b.Alias] != "":
 		return BucketPlan{Refusal: AliasTaken(b.Alias)}
 	}

@@ -40,9 +40,11 @@ func TestThePlanForAGuestsBucket(t *testing.T) {
 		"a bucket that Garage has lost is given up": {living, []fact{in, object(guest, claiming)}, access.Forget, ""},
 
 		"what an interrupted create left is taken": {sameTime, []fact{in, fresh, stored()}, access.Take, ""},
-		"a half-made bucket is marked":             {sameTime, []fact{in, object(guest, claiming), stored()}, access.AddMark, ""},
-		"a like bucket of another age is left":     {otherTime, []fact{in, fresh, stored()}, "", reason.Conflict},
-		"a like bucket that is in use is left":     {sameTime, []fact{in, fresh, stored(), inUse}, "", reason.Conflict},
+		"a half-made bucket is marked": {
+			sameTime, []fact{in, object(guest, claiming), stored()}, access.AddMark, "",
+		},
+		"a like bucket of another age is left": {otherTime, []fact{in, fresh, stored()}, "", reason.Conflict},
+		"a like bucket that is in use is left": {sameTime, []fact{in, fresh, stored(), inUse}, "", reason.Conflict},
 
 		"adoption needs the scope Cluster":          {living, []fact{in, adopter, stored()}, "", reason.BucketScopeDenied},
 		"the scope Cluster allows adoption":         {living, []fact{whole, adopter, stored()}, access.Take, ""},
@@ -52,7 +54,9 @@ func TestThePlanForAGuestsBucket(t *testing.T) {
 		"no scope adopts what another has retained": {living, []fact{whole, adopter, stored(home)}, "", reason.Conflict},
 		"no scope adopts what another has adopted": {
 			living, []fact{whole, adopter, stored(), object(home, adopting, claiming)}, "", reason.Conflict},
-		"a bucket whose marks cannot be read is not adopted": {living, []fact{whole, adopter, unlisted}, "", reason.TooManyBuckets},
+		"a bucket whose marks cannot be read is not adopted": {
+			living, []fact{whole, adopter, unlisted}, "", reason.TooManyBuckets,
+		},
 		"a lapsed claim is shut out by a mark": {
 			living, []fact{whole, adopted, stored(), object(tenant, adopting, claiming)}, access.AddMark, ""},
 		"a fake Garage's claim holds up no adoption": {

@@ -161,7 +161,9 @@ func (s KeyState) Plan() KeyPlan {
 	for _, id := range slices.Sorted(maps.Keys(want)) {
 		have := s.Stored.Rights[id]
 		if s.Standing == Declared && Without(want[id], have).Any() {
-			plan.Allows = append(plan.Allows, Allow{BucketID: id, Have: Without(have, Without(have, want[id])), Want: want[id]})
+			plan.Allows = append(plan.Allows, Allow{
+				BucketID: id, Have: Without(have, Without(have, want[id])), Want: want[id],
+			})
 		}
 	}
 	plan.Record = s.record(judge.owners, cluster, plan)
@@ -212,7 +214,8 @@ func (s KeyState) isForeign(owners Owners, id string) bool {
 // What rests on a grant goes into the ledger. The rest is the namespace's own business, and goes into the status.
 func (s KeyState) record(owners Owners, cluster Permission, plan KeyPlan) KeyStep {
 	createsBuckets := s.Stored.CreateBucket || s.Standing == Declared && ptr.Deref(s.Key.CreateBucket, false)
-	restsOnGrant := s.Key.IsGuest() && cluster.Allowed && (len(plan.Given.Buckets) > 0 || plan.Given.All || createsBuckets) ||
+	restsOnGrant := s.Key.IsGuest() && cluster.Allowed &&
+		(len(plan.Given.Buckets) > 0 || plan.Given.All || createsBuckets) ||
 		s.InLedger != nil && len(s.Uncertain) > 0
 	for id := range plan.Answer.Granted() {
 		restsOnGrant = restsOnGrant || s.Standing <= Invalid && s.isForeign(owners, id)
@@ -222,7 +225,8 @@ func (s KeyState) record(owners Owners, cluster Permission, plan KeyPlan) KeySte
 		return RecordInLedger{plan.Given}
 	case restsOnGrant:
 		return nil
-	case s.Standing <= Invalid && (len(plan.Allows) > 0 || s.InLedger != nil) && !s.InStatus.Equal(s.InStatus.Plus(plan.Given)):
+	case s.Standing <= Invalid && (len(plan.Allows) > 0 || s.InLedger != nil) &&
+		!s.InStatus.Equal(s.InStatus.Plus(plan.Given)):
 		return RecordInStatus{s.InStatus.Plus(plan.Given)}
 	case s.InLedger != nil:
 		return DropFromLedger{}

@@ -63,19 +63,29 @@ func TestThePlanForAKey(t *testing.T) {
 			steps{access.RevokeCreateBucket{}}},
 
 		"an invalid key loses what was withdrawn": {
-			state{World: withdrawn, Key: keyOf(guest, byID), Standing: access.Invalid, Stored: canRead, InLedger: &theBucket},
+			state{
+				World: withdrawn, Key: keyOf(guest, byID), Standing: access.Invalid, Stored: canRead,
+				InLedger: &theBucket,
+			},
 			steps{forbidden, drop}},
 		"an invalid key keeps what is declared": {
-			state{World: shared, Key: keyOf(guest, byID), Standing: access.Invalid, Stored: canRead, InLedger: &theBucket}, nil},
+			state{
+				World: shared, Key: keyOf(guest, byID), Standing: access.Invalid, Stored: canRead, InLedger: &theBucket,
+			}, nil},
 		"an invalid key gains nothing": {state{World: own, Key: keyOf(home, byID), Standing: access.Invalid}, nil},
 		"an invalid key's new allBuckets takes over no right given by hand": {
-			state{World: worldOf(ownedBy(guest)), Key: withAllBuckets(keyOf(home)), Standing: access.Invalid, Stored: canRead}, nil},
+			state{
+				World: worldOf(ownedBy(guest)), Key: withAllBuckets(keyOf(home)), Standing: access.Invalid,
+				Stored: canRead,
+			}, nil},
 		"a right that only an invalid key's allBuckets declares stays on record": {
 			state{World: worldOf(wholeCluster(guest), stored()), Key: withAllBuckets(keyOf(guest)), Standing: access.Invalid,
 				Stored: canRead, InLedger: &theBucket}, nil},
 
 		"an orphan keeps its namespace's bucket, and stays on record": {
-			state{World: guestsOwn, Key: keyOf(guest), Standing: access.Orphaned, Stored: canRead, InLedger: &theBucket}, nil},
+			state{
+				World: guestsOwn, Key: keyOf(guest), Standing: access.Orphaned, Stored: canRead, InLedger: &theBucket,
+			}, nil},
 		"an orphan loses another namespace's bucket, even with a grant": {
 			state{World: shared, Key: keyOf(guest), Standing: access.Orphaned,
 				Stored: canRead, InLedger: &theBucket},

@@ -191,7 +191,8 @@ func (j Judge) reach(k Key, cluster Permission, field, id string) ([]Name, *faul
 	case cluster.WholeCluster() && !stored.markedByOthers(k.Cluster.Namespace):
 		return nil, nil
 	case len(stored.Marks) > 0:
-		return nil, fault.Waiting(reason.ReferenceNotPermitted, field+" leads to a bucket that another namespace has retained",
+		return nil, fault.Waiting(reason.ReferenceNotPermitted,
+			field+" leads to a bucket that another namespace has retained",
 			"its GarageBucket must be applied again, with a grant")
 	}
 	return nil, outOfScope(field+" names a bucket that has no GarageBucket", k.Cluster)

@@ -57,7 +57,8 @@ func TestWhichBucketsAKeyReachesHoweverItNamesThem(t *testing.T) {
 			}
 			if tc.refusal != "" {
 				assert.Empty(t, w.Rights(withAllBuckets(keyOf(tc.from))).Granted())
-				assert.Empty(t, w.Rights(keyOf(tc.from, byReference(home), byReference(guest), byReference(tenant))).Granted())
+				assert.Empty(t,
+					w.Rights(keyOf(tc.from, byReference(home), byReference(guest), byReference(tenant))).Granted())
 			}
 		})
 	}
@@ -78,7 +79,8 @@ func TestTheAnswerToEachDeclarationAboutAGuestsKey(t *testing.T) {
 		"a reference with no grant does not tell whether its object exists": {
 			keyOf(guest, byReference(tenant)), nil, []string{reason.ReferenceNotPermitted}},
 		"a malformed entry holds back no other": {
-			keyOf(guest, access.Request{ID: malformedID}, byID), []fact{ownedBy(guest)}, []string{reason.BucketNotFound, ""}},
+			keyOf(guest, access.Request{ID: malformedID}, byID), []fact{ownedBy(guest)},
+			[]string{reason.BucketNotFound, ""}},
 		"allBuckets needs the scope Cluster, even for the guest's own buckets": {
 			withAllBuckets(keyOf(guest)), []fact{ownedBy(guest)}, []string{reason.BucketScopeDenied}},
 		"allBuckets gives what the scope Cluster opens": {

@@ -201,7 +201,9 @@ func (s *simulation) applyGrant(t *rapid.T, name access.Name) {
 	}
 	if !oneIn(t, 4) {
 		name := pick(t, []string{"", cluster.Name, "", cluster.Name, fakeCluster})
-		grant.Spec.To = append(grant.Spec.To, v1beta1.GrantTo{Kind: core.KindCluster, Name: name, BucketScope: pick(t, scopes)})
+		grant.Spec.To = append(grant.Spec.To, v1beta1.GrantTo{
+			Kind: core.KindCluster, Name: name, BucketScope: pick(t, scopes),
+		})
 	}
 	if oneIn(t, 2) {
 		grant.Spec.To = append(grant.Spec.To, v1beta1.GrantTo{Kind: core.KindBucket, Name: pick(t, []string{"", "photos"})})
@@ -210,7 +212,9 @@ func (s *simulation) applyGrant(t *rapid.T, name access.Name) {
 		grant.Spec.To = append(grant.Spec.To, v1beta1.GrantTo{Kind: core.KindKey})
 	}
 	if oneIn(t, 4) {
-		grant.Annotations = map[string]string{core.AnnotationBucketScope: pick(t, []string{"Cluster", "cluster", "Referenced"})}
+		grant.Annotations = map[string]string{
+			core.AnnotationBucketScope: pick(t, []string{"Cluster", "cluster", "Referenced"}),
+		}
 	}
 	s.grants[name] = grant
 	s.note("apply grant %s, annotations %v: %s", name, grant.Annotations, asJSON{grant.Spec})

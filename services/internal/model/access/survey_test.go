@@ -209,7 +209,9 @@ func TestLossesUnderTheDefaultScope(t *testing.T) {
 
 		"a key with no grant loses nothing": {grant: thirdUses, objects: []string{all + "}"}},
 		"nor does the cluster's namespace":  {objects: []string{strings.Replace(all, "guest", "store", 1) + "}"}},
-		"a granted bucket stays":            {objects: []string{thirdShares, thirdBucket, guestKey("bucketId: b1", givenB1)}},
+		"a granted bucket stays": {
+			objects: []string{thirdShares, thirdBucket, guestKey("bucketId: b1", givenB1)},
+		},
 		"so does a bucket of the namespace": {
 			objects: []string{"bucket guest/own status: {bucketId: b1}", guestKey("bucketId: b1", givenB1)},
 		},

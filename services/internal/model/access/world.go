@@ -99,7 +99,9 @@ func KeyOf(k *v1beta1.GarageKey) Key {
 		key.CreateBucket = &k.Spec.Permissions.CreateBucket
 	}
 	for _, permission := range k.Spec.BucketPermissions {
-		request := Request{ID: strings.ToLower(permission.BucketID), Alias: permission.GlobalAlias, Access: permission.Access}
+		request := Request{
+			ID: strings.ToLower(permission.BucketID), Alias: permission.GlobalAlias, Access: permission.Access,
+		}
 		if permission.BucketRef != nil {
 			request.Bucket = permission.BucketRef.From(k.Namespace)
 		}

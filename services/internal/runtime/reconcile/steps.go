@@ -98,7 +98,9 @@ func (s Steps[T, Snapshot, Step]) Converge(ctx context.Context, live *kube.Live[
 }
 
 // apply takes steps until one fails, and notes in the pass each step that had an answer.
-func (s Steps[T, Snapshot, Step]) apply(ctx context.Context, live *kube.Live[T], pass *Pass[Snapshot, Step], steps []Step) error {
+func (s Steps[T, Snapshot, Step]) apply(
+	ctx context.Context, live *kube.Live[T], pass *Pass[Snapshot, Step], steps []Step,
+) error {
 	for _, step := range steps {
 		err := s.Apply(ctx, live, pass.Snapshot, step)
 		if err == nil || isRefusal(err) {

@@ -85,7 +85,9 @@ func TestAnObjectThatIsTooLargeForTheFeedKeepsItsFactsUntilTheyAreFilledIn(t *te
 	byType := IndexBy(table, func(e *Entry[corev1.SecretType]) []corev1.SecretType { return []corev1.SecretType{e.Facts} })
 	live := &metav1.ObjectMeta{Name: "a", UID: "1"}
 
-	table.apply(t.Context(), &pitcrewv1.Change{Name: "a", Uid: "1", ResourceVersion: "1", ObjectJson: []byte(`{"type": "old"}`)})
+	table.apply(t.Context(), &pitcrewv1.Change{
+		Name: "a", Uid: "1", ResourceVersion: "1", ObjectJson: []byte(`{"type": "old"}`),
+	})
 	table.Fill(t.Context(), live, "ignored, since the feed has the object")
 	table.apply(t.Context(), &pitcrewv1.Change{Name: "a", Uid: "1", ResourceVersion: "2", ObjectOmitted: true})
 	assert.Len(t, byType.Get("old"), 1)
