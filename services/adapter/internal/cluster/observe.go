@@ -140,11 +140,18 @@ func (p *pass) pickLead(ctx context.Context) (*garage.Client, error) {
 	return nil, fault.Waiting(reason.NoNodeAnswers, "waiting for a Pod to answer on its admin port", "")
 }
 
-func (p *pass) readCluster(ctx context.Context) (err error) {
-	if i := slices.IndexFunc(p.members, func(m *member) bool { return m.client == p.lead }); i >= 0 && p.status == nil && !p.recalled {
+// readCluster asks the lead about the whole cluster. A call that fails leaves its earlier answer in place, because a
+// pass that reads again after a write still reports what it saw before.
+func (p *pass) readCluster(ctx context.Context) error {
+	i := slices.IndexFunc(p.members, func(m *member) bool { return m.client == p.lead })
+	if i >= 0 && p.status == nil && !p.recalled {
 		p.status = p.members[i].sees
-	} else if p.status, err = p.lead.Status(ctx); err != nil {
-		return err
+	} else {
+		status, err := p.lead.Status(ctx)
+		if err != nil {
+			return err
+		}
+		p.status = status
 	}
 	if err := p.readBeyondStatus(ctx); err != nil {
 		return err
@@ -163,7 +170,7 @@ func (p *pass) readCluster(ctx context.Context) (err error) {
 
 // readBeyondStatus reads the layout, its history and the health. All but the staging area and the progress of a sync
 // follow from the status, so for a few seconds they are asked for again only if that has changed.
-func (p *pass) readBeyondStatus(ctx context.Context) (err error) {
+func (p *pass) readBeyondStatus(ctx context.Context) error {
 	of := fmt.Sprint(p.lead.Endpoint(), p.status.LayoutVersion)
 	for _, node := range p.status.Nodes {
 		of += fmt.Sprint(node.ID, node.IsUp, node.Draining)
@@ -173,17 +180,24 @@ func (p *pass) readBeyondStatus(ctx context.Context) (err error) {
 		if len(p.history.Trackers) == 0 {
 			return nil
 		}
-		if p.history, err = p.lead.LayoutHistory(ctx); err != nil || p.history.CurrentVersion == p.layout.Version && len(p.history.Trackers) > 0 {
+		history, err := p.lead.LayoutHistory(ctx)
+		if err != nil {
 			return err
+		}
+		if history.CurrentVersion == p.layout.Version && len(history.Trackers) > 0 {
+			p.history = history
+			return nil
 		}
 	}
 	if err := p.readLayout(ctx); err != nil {
 		return err
 	}
 	// Last, so that it never counts a node which the layout has already let go.
-	if p.health, err = p.lead.Health(ctx); err != nil {
+	health, err := p.lead.Health(ctx)
+	if err != nil {
 		return err
 	}
+	p.health = health
 	p.read = reading{of, p.layout, p.history, p.health}
 	p.pauses.start("read", slowestPoll)
 	return nil
