@@ -141,9 +141,9 @@ func (n *tenant) expectActivity(t kube.Type, name, action, cause string) (found 
 			}
 			activity := new(pitcrewv1.Activity)
 			require.NoError(c, proto.Unmarshal(msg.Data, activity))
-			if next, seen = msg.Sequence+1,
-				append(seen, activity.GetAction()+"/"+activity.GetCause()); activity.GetAction() == action &&
-				activity.GetCause() == cause {
+			next = msg.Sequence + 1
+			seen = append(seen, activity.GetAction()+"/"+activity.GetCause())
+			if activity.GetAction() == action && activity.GetCause() == cause {
 				found = activity
 			}
 		}
