@@ -8,8 +8,9 @@ linters:
     depguard:
       rules:
         # Imports run one way; CONTRIBUTING.md draws the layers. Each rule adds to those before it.
+        # A test may import package local, to start real servers.
         below-the-commands:
-          files: ["**/services/adapter/**", "**/services/compute/**", "**/services/converter/**", "**/services/gateway/**", "**/services/reconciler/**", "**/services/watcher/**", "**/services/internal/admission/**", "**/services/internal/install/**", "**/services/internal/upgrade/**", "**/services/internal/catalog/**", "**/services/internal/model/**", "**/services/internal/runtime/**"]
+          files: ["!$test", "**/services/adapter/**", "**/services/compute/**", "**/services/converter/**", "**/services/gateway/**", "**/services/reconciler/**", "**/services/watcher/**", "**/services/internal/admission/**", "**/services/internal/install/**", "**/services/internal/upgrade/**", "**/services/internal/catalog/**", "**/services/internal/model/**", "**/services/internal/runtime/**"]
           deny:
             - {pkg: github.com/pitcrew/pitcrew/services/internal/cli}
             - {pkg: github.com/pitcrew/pitcrew/services/internal/local}
@@ -38,9 +39,9 @@ linters:
             - {pkg: github.com/pitcrew/pitcrew/services/internal/model}
             - {pkg: github.com/pitcrew/pitcrew/services/api}
             - {pkg: github.com/pitcrew/pitcrew/deploy}
-        # The public packages stand alone.
+        # The public packages stand alone. Their tests may use our bus and schemas.
         public:
-          files: ["**/services/api/**", "**/services/feed/**"]
+          files: ["!$test", "**/services/api/**", "**/services/feed/**"]
           deny:
             - {pkg: github.com/pitcrew/pitcrew/services/internal}
         # The model does no I/O, so it may import only packages that compute.

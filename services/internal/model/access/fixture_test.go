@@ -122,5 +122,5 @@ func reasonOf(refusal *fault.Fault) string {
 	if refusal == nil {
 		return ""
 	}
-	return string(refusal.Reason)
+	return refusal.Reason
 }

@@ -10,15 +10,14 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
-// The conditions that every kind has. Reconciling and Stalled are present only while True.
+// The conditions that every kind has, named as kstatus expects. Reconciling and Stalled are present only while True.
 const (
-	Ready       = core.ConditionReady
-	Reconciling = core.ConditionReconciling
-	Stalled     = core.ConditionStalled
+	Ready       = "Ready"
+	Reconciling = "Reconciling"
+	Stalled     = "Stalled"
 )
 
 // LongestMessage bounds a condition's message, in bytes.
