@@ -150,13 +150,15 @@ func TestBucketComesBackToItsOwnNameOnly(t *testing.T) {
 	n := newTenant(t)
 	stranger := n.neighbour()
 	n.admit(stranger)
-	id, _ := n.pair()
+	id, keyID := n.pair()
 	require.NoError(t, n.S3("app").Put("photos", "cat.jpg", "meow"))
 
 	n.Delete(catalog.Bucket.Type, "photos")
 	assert.Contains(t, rig.Because(n.Space, catalog.Bucket, "photos", "BucketNotEmpty"), "deletionPolicy")
 	n.Patch(catalog.Bucket.Type, "photos", "{spec: {deletionPolicy: Retain}}")
 	n.Gone(catalog.Bucket.Type, "photos")
+	rig.Because(n.Space, catalog.Key, "app", "BucketNotFound")
+	n.expectRights(id, keyID, noRights)
 
 	stranger.bucket("photos", "")
 	stranger.bucket("by-id", "bucketId: %q", id)
