@@ -153,7 +153,12 @@ func TestAClusterAtRestWritesNothing(t *testing.T) {
 		from := calls("GetClusterStatus")
 		rig.Eventually(t, func(c *assert.CollectT) { assert.GreaterOrEqual(c, calls("GetClusterStatus"), from+n) })
 	}
-	polls(2) // The first lets what Garage reports late, such as its workers, come in.
+	// The workers are read less often than the rest, so their part of the status is the last to come in.
+	rig.Await(s.Space, catalog.Cluster, "garage", func(c *assert.CollectT, cluster *v1beta2.GarageCluster) {
+		require.NotNil(c, cluster.Status.ScrubStatus)
+		assert.Len(c, cluster.Status.ScrubStatus.NodeStatuses, 2)
+	})
+	polls(2)
 	before, writes := versions(), calls("Update")+calls("Apply")+calls("Set")+calls("Connect")
 	require.NotZero(t, writes)
 	s.Patch(kube.Secret.Type, "garage-admin-token", `{metadata: {annotations: {wakes: the-reconciler}}}`)
