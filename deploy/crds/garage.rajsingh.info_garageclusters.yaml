@@ -951,6 +951,16 @@ spec:
                   minNodesHealthy:
                     description: Has no effect.
                     type: integer
+                  redundancyVerification:
+                    description: RedundancyVerification tunes the proof behind the
+                      FullyReplicated condition.
+                    properties:
+                      onTopologyChange:
+                        description: |-
+                          Repair every storage node when storage nodes, zones or capacities change. Otherwise only new nodes are repaired,
+                          and the others are given the 10 minutes in which Garage moves blocks by itself.
+                        type: boolean
+                    type: object
                 type: object
               layoutPolicy:
                 default: Auto
@@ -3089,6 +3099,246 @@ spec:
                 description: The sum of storageReadyReplicas and gatewayReadyReplicas.
                 format: int32
                 type: integer
+              redundancy:
+                description: Redundancy is the evidence behind the FullyReplicated
+                  condition.
+                properties:
+                  coordination:
+                    description: Coordination names the other site's repair that a
+                      requested proof waits for.
+                    properties:
+                      lastRemoteRepairAt:
+                        description: When this proof first had to wait for one.
+                        format: date-time
+                        type: string
+                      lastRemoteRepairNodeId:
+                        description: One of the nodes on which they run.
+                        type: string
+                      remoteRepairWorkerIds:
+                        additionalProperties:
+                          format: int64
+                          type: integer
+                        description: The block repair workers that run on other sites,
+                          by node id.
+                        type: object
+                    type: object
+                  copies:
+                    description: The standing of each of this site's storage nodes.
+                    items:
+                      description: Copy is what is known about the data on one storage
+                        node.
+                      properties:
+                        idleSince:
+                          description: When its resync workers were first seen idle
+                            with nothing left to wait for.
+                          format: date-time
+                          type: string
+                        needs:
+                          description: 'What the node must do before it counts as
+                            a copy: CatchUp, Repair, Refill or RestoreTables. Absent
+                            if it counts.'
+                          type: string
+                        nodeId:
+                          description: The node's id in Garage.
+                          type: string
+                        podUid:
+                          description: The Pod that this record is about.
+                          type: string
+                        process:
+                          description: A digest that names the run of Garage that
+                            this record is about. Absent while the node is away.
+                          type: string
+                        repairBaseline:
+                          description: The node's highest worker id before its block
+                            repair was started.
+                          format: int64
+                          type: integer
+                        tables:
+                          description: The tables in which the node has been seen
+                            to hold rows. A new run of Garage must still have them.
+                          items:
+                            type: string
+                          type: array
+                        tablesSyncedAt:
+                          description: When the other nodes had finished sending it
+                            the rows that it lacked.
+                          format: date-time
+                          type: string
+                        verified:
+                          description: The node joined an empty cluster, or a repair
+                            has since proven it. Otherwise it is only assumed to be
+                            whole.
+                          type: boolean
+                      required:
+                      - nodeId
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - nodeId
+                    x-kubernetes-list-type: map
+                  deferredNodes:
+                    description: The nodes whose proof cannot go on now.
+                    items:
+                      description: DeferredNode is a storage node whose proof cannot
+                        go on now. It is tried again at each look.
+                      properties:
+                        nodeId:
+                          description: The node's id in Garage.
+                          type: string
+                        reason:
+                          description: Down or NotReporting.
+                          type: string
+                        retryAfter:
+                          description: Never set; kept for objects that garage-operator
+                            wrote.
+                          format: date-time
+                          type: string
+                        since:
+                          description: When it was first deferred.
+                          format: date-time
+                          type: string
+                      required:
+                      - nodeId
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - nodeId
+                    x-kubernetes-list-type: map
+                  formatVersion:
+                    description: The version of the format of copies. A record of
+                      a version that is not known is started afresh.
+                    format: int32
+                    type: integer
+                  lastProgressAt:
+                    description: When the proof last moved on.
+                    format: date-time
+                    type: string
+                  nodes:
+                    description: What each node's workers are doing. Absent unless
+                      a proof is under way.
+                    items:
+                      description: RedundancyNode is what one storage node's workers
+                        say during a proof.
+                      properties:
+                        blockErrors:
+                          description: The blocks that fail to resync.
+                          format: int64
+                          type: integer
+                        blockRepairProgress:
+                          description: How far its block repair has come, in Garage's
+                            words.
+                          type: string
+                        metadataQueueLength:
+                          description: The rows that wait in its tables' own queues.
+                          format: int64
+                          type: integer
+                        metadataSyncPartitions:
+                          description: The partitions that its table syncs have yet
+                            to send.
+                          format: int64
+                          type: integer
+                        nodeId:
+                          description: The node's id in Garage.
+                          type: string
+                        observed:
+                          description: The node answered. If it did not, the other
+                            fields are absent.
+                          type: boolean
+                        resyncIdle:
+                          description: No resync worker has work that is due.
+                          type: boolean
+                        resyncQueueLength:
+                          description: The blocks queued for resync, including those
+                            that are due later.
+                          format: int64
+                          type: integer
+                      required:
+                      - nodeId
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - nodeId
+                    x-kubernetes-list-type: map
+                  progressObservedAt:
+                    description: When nodes was last written. Progress alone is written
+                      at most once a minute.
+                    format: date-time
+                    type: string
+                  scope:
+                    description: Cluster if the proof covers every storage node, and
+                      Local if other sites have storage nodes too.
+                    type: string
+                  storageNodes:
+                    description: StorageNodeCounts counts the storage nodes of the
+                      layout.
+                    properties:
+                      local:
+                        description: Those of this site.
+                        format: int32
+                        type: integer
+                      remote:
+                        description: Those of other sites.
+                        format: int32
+                        type: integer
+                      total:
+                        description: All of them.
+                        format: int32
+                        type: integer
+                      verified:
+                        description: Those of this site that are proven.
+                        format: int32
+                        type: integer
+                    type: object
+                  verification:
+                    description: Verification describes the latest proof of redundancy.
+                    properties:
+                      completedNodeIds:
+                        description: The nodes that are proven.
+                        items:
+                          type: string
+                        type: array
+                      currentNodeId:
+                        description: The first node that the proof waits for.
+                        type: string
+                      layoutVersion:
+                        description: The layout version that the proof is about.
+                        format: int64
+                        type: integer
+                      phase:
+                        description: One of Idle, Pending, SyncingMetadata, ScanningBlocks,
+                          Settling, Partial and Verified.
+                        type: string
+                      phaseStartedAt:
+                        description: When the phase began.
+                        format: date-time
+                        type: string
+                      requestToken:
+                        description: The value of the verify-redundancy annotation
+                          that was last acted on.
+                        type: string
+                      startedAt:
+                        description: When the proof began.
+                        format: date-time
+                        type: string
+                      tablesSyncStartedAt:
+                        description: When the nodes were told to sync their tables.
+                          Absent unless the proof waits for that.
+                        format: date-time
+                        type: string
+                      topologyHash:
+                        description: A digest of the storage nodes, their zones and
+                          their capacities in that layout.
+                        type: string
+                      trigger:
+                        description: 'What began the proof: Requested, LayoutChanged
+                          or NodeChanged.'
+                        type: string
+                      verifiedAt:
+                        description: When every node was last proven.
+                        format: date-time
+                        type: string
+                    type: object
+                type: object
               remoteClusters:
                 description: One entry for each of spec.remoteClusters outside this
                   cluster's zone.
@@ -5321,6 +5571,16 @@ spec:
                   minNodesHealthy:
                     description: Has no effect.
                     type: integer
+                  redundancyVerification:
+                    description: RedundancyVerification tunes the proof behind the
+                      FullyReplicated condition.
+                    properties:
+                      onTopologyChange:
+                        description: |-
+                          Repair every storage node when storage nodes, zones or capacities change. Otherwise only new nodes are repaired,
+                          and the others are given the 10 minutes in which Garage moves blocks by itself.
+                        type: boolean
+                    type: object
                 type: object
               layoutPolicy:
                 default: Auto
@@ -8984,6 +9244,246 @@ spec:
                 description: The sum of storageReadyReplicas and gatewayReadyReplicas.
                 format: int32
                 type: integer
+              redundancy:
+                description: Redundancy is the evidence behind the FullyReplicated
+                  condition.
+                properties:
+                  coordination:
+                    description: Coordination names the other site's repair that a
+                      requested proof waits for.
+                    properties:
+                      lastRemoteRepairAt:
+                        description: When this proof first had to wait for one.
+                        format: date-time
+                        type: string
+                      lastRemoteRepairNodeId:
+                        description: One of the nodes on which they run.
+                        type: string
+                      remoteRepairWorkerIds:
+                        additionalProperties:
+                          format: int64
+                          type: integer
+                        description: The block repair workers that run on other sites,
+                          by node id.
+                        type: object
+                    type: object
+                  copies:
+                    description: The standing of each of this site's storage nodes.
+                    items:
+                      description: Copy is what is known about the data on one storage
+                        node.
+                      properties:
+                        idleSince:
+                          description: When its resync workers were first seen idle
+                            with nothing left to wait for.
+                          format: date-time
+                          type: string
+                        needs:
+                          description: 'What the node must do before it counts as
+                            a copy: CatchUp, Repair, Refill or RestoreTables. Absent
+                            if it counts.'
+                          type: string
+                        nodeId:
+                          description: The node's id in Garage.
+                          type: string
+                        podUid:
+                          description: The Pod that this record is about.
+                          type: string
+                        process:
+                          description: A digest that names the run of Garage that
+                            this record is about. Absent while the node is away.
+                          type: string
+                        repairBaseline:
+                          description: The node's highest worker id before its block
+                            repair was started.
+                          format: int64
+                          type: integer
+                        tables:
+                          description: The tables in which the node has been seen
+                            to hold rows. A new run of Garage must still have them.
+                          items:
+                            type: string
+                          type: array
+                        tablesSyncedAt:
+                          description: When the other nodes had finished sending it
+                            the rows that it lacked.
+                          format: date-time
+                          type: string
+                        verified:
+                          description: The node joined an empty cluster, or a repair
+                            has since proven it. Otherwise it is only assumed to be
+                            whole.
+                          type: boolean
+                      required:
+                      - nodeId
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - nodeId
+                    x-kubernetes-list-type: map
+                  deferredNodes:
+                    description: The nodes whose proof cannot go on now.
+                    items:
+                      description: DeferredNode is a storage node whose proof cannot
+                        go on now. It is tried again at each look.
+                      properties:
+                        nodeId:
+                          description: The node's id in Garage.
+                          type: string
+                        reason:
+                          description: Down or NotReporting.
+                          type: string
+                        retryAfter:
+                          description: Never set; kept for objects that garage-operator
+                            wrote.
+                          format: date-time
+                          type: string
+                        since:
+                          description: When it was first deferred.
+                          format: date-time
+                          type: string
+                      required:
+                      - nodeId
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - nodeId
+                    x-kubernetes-list-type: map
+                  formatVersion:
+                    description: The version of the format of copies. A record of
+                      a version that is not known is started afresh.
+                    format: int32
+                    type: integer
+                  lastProgressAt:
+                    description: When the proof last moved on.
+                    format: date-time
+                    type: string
+                  nodes:
+                    description: What each node's workers are doing. Absent unless
+                      a proof is under way.
+                    items:
+                      description: RedundancyNode is what one storage node's workers
+                        say during a proof.
+                      properties:
+                        blockErrors:
+                          description: The blocks that fail to resync.
+                          format: int64
+                          type: integer
+                        blockRepairProgress:
+                          description: How far its block repair has come, in Garage's
+                            words.
+                          type: string
+                        metadataQueueLength:
+                          description: The rows that wait in its tables' own queues.
+                          format: int64
+                          type: integer
+                        metadataSyncPartitions:
+                          description: The partitions that its table syncs have yet
+                            to send.
+                          format: int64
+                          type: integer
+                        nodeId:
+                          description: The node's id in Garage.
+                          type: string
+                        observed:
+                          description: The node answered. If it did not, the other
+                            fields are absent.
+                          type: boolean
+                        resyncIdle:
+                          description: No resync worker has work that is due.
+                          type: boolean
+                        resyncQueueLength:
+                          description: The blocks queued for resync, including those
+                            that are due later.
+                          format: int64
+                          type: integer
+                      required:
+                      - nodeId
+                      type: object
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - nodeId
+                    x-kubernetes-list-type: map
+                  progressObservedAt:
+                    description: When nodes was last written. Progress alone is written
+                      at most once a minute.
+                    format: date-time
+                    type: string
+                  scope:
+                    description: Cluster if the proof covers every storage node, and
+                      Local if other sites have storage nodes too.
+                    type: string
+                  storageNodes:
+                    description: StorageNodeCounts counts the storage nodes of the
+                      layout.
+                    properties:
+                      local:
+                        description: Those of this site.
+                        format: int32
+                        type: integer
+                      remote:
+                        description: Those of other sites.
+                        format: int32
+                        type: integer
+                      total:
+                        description: All of them.
+                        format: int32
+                        type: integer
+                      verified:
+                        description: Those of this site that are proven.
+                        format: int32
+                        type: integer
+                    type: object
+                  verification:
+                    description: Verification describes the latest proof of redundancy.
+                    properties:
+                      completedNodeIds:
+                        description: The nodes that are proven.
+                        items:
+                          type: string
+                        type: array
+                      currentNodeId:
+                        description: The first node that the proof waits for.
+                        type: string
+                      layoutVersion:
+                        description: The layout version that the proof is about.
+                        format: int64
+                        type: integer
+                      phase:
+                        description: One of Idle, Pending, SyncingMetadata, ScanningBlocks,
+                          Settling, Partial and Verified.
+                        type: string
+                      phaseStartedAt:
+                        description: When the phase began.
+                        format: date-time
+                        type: string
+                      requestToken:
+                        description: The value of the verify-redundancy annotation
+                          that was last acted on.
+                        type: string
+                      startedAt:
+                        description: When the proof began.
+                        format: date-time
+                        type: string
+                      tablesSyncStartedAt:
+                        description: When the nodes were told to sync their tables.
+                          Absent unless the proof waits for that.
+                        format: date-time
+                        type: string
+                      topologyHash:
+                        description: A digest of the storage nodes, their zones and
+                          their capacities in that layout.
+                        type: string
+                      trigger:
+                        description: 'What began the proof: Requested, LayoutChanged
+                          or NodeChanged.'
+                        type: string
+                      verifiedAt:
+                        description: When every node was last proven.
+                        format: date-time
+                        type: string
+                    type: object
+                type: object
               remoteClusters:
                 description: One entry for each of spec.remoteClusters outside this
                   cluster's zone.

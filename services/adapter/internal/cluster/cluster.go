@@ -151,9 +151,6 @@ func (p *pass) converge(ctx context.Context) error {
 	if err := p.advanceDrain(ctx, unwritten); err != nil {
 		return err
 	}
-	if err := p.advanceRefills(ctx); err != nil {
-		return err
-	}
 	if unwritten != nil {
 		return unwritten
 	}

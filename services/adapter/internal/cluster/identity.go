@@ -16,9 +16,6 @@ import (
 // identify settles which identity each member stands for, and records a new one before it can be given a role.
 func (p *pass) identify(ctx context.Context) error {
 	p.judgeIdentities()
-	if err := p.admitReplacements(ctx); err != nil {
-		return err
-	}
 	for _, m := range p.members {
 		// A former identity stays on record until its role is gone.
 		if m.live == nil || m.id == m.node.Status.NodeID || m.replaces == m.node.Status.NodeID && p.layout.Role(m.replaces) != nil {

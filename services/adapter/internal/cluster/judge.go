@@ -19,7 +19,7 @@ func (p *pass) unfinished() error {
 		return fault.Waiting(reason.RemovingRole, "waiting for the gateways' roles to go", "")
 	}
 	checks := []func() *fault.Fault{
-		p.refusedMember, p.missingNodes, p.absentMember, p.brokenLink, p.deadStorage, p.unsyncedLayout, p.refillingMember,
+		p.refusedMember, p.missingNodes, p.absentMember, p.brokenLink, p.deadStorage, p.unsyncedLayout,
 	}
 	for _, check := range checks {
 		if waiting := check(); waiting != nil {

@@ -3,7 +3,6 @@ package garage
 import (
 	"context"
 	"net/http"
-	"regexp"
 )
 
 // BlockError is a block that a node has failed to fetch or offload.
@@ -37,17 +36,4 @@ func (c *Client) RetryBlocks(ctx context.Context, node string, hashes []string) 
 // PurgeBlocks deletes for good every object and upload that uses one of those blocks.
 func (c *Client) PurgeBlocks(ctx context.Context, node string, hashes []string) error {
 	return c.runOnNodes(ctx, "PurgeBlocks", node, hashes)
-}
-
-var (
-	noBlocks   = regexp.MustCompile(`number of RC entries:\s+0\s`)
-	emptyQueue = regexp.MustCompile(`resync queue length:\s+0\s`)
-)
-
-// HoldsNoBlocks reports whether a node says that it has handed on and deleted every block. Garage tells that only in
-// free text, and text that is not understood counts as no.
-func (c *Client) HoldsNoBlocks(ctx context.Context, id string) (bool, error) {
-	reply, err := onNodes[struct{ Freeform string }](ctx, c, http.MethodGet, "GetNodeStatistics", id, nil)
-	text := reply.Success[id].Freeform
-	return noBlocks.MatchString(text) && emptyQueue.MatchString(text), err
 }

@@ -67,6 +67,7 @@ const (
 	AnnotationSkipDeadNodes         = Group + "/skip-dead-nodes"
 	AnnotationAllowMissingData      = Group + "/allow-missing-data"
 	AnnotationRecoverStorageRollout = Group + "/recover-storage-rollout"
+	AnnotationVerifyRedundancy      = Group + "/verify-redundancy"
 	AnnotationCleanupMPU            = Group + "/cleanup-mpu"
 	AnnotationCleanupMPUOlderThan   = Group + "/cleanup-mpu-older-than"
 )
@@ -96,7 +97,7 @@ const (
 // Pitcrew's own annotations by which users overrule a guard of their data. Each names what it is about, so one that
 // is left behind does not overrule the guard a second time.
 const (
-	// AnnotationAcceptDataLoss, set to a GarageNode's status.nodeId, gives up that node while another is still refilling.
+	// AnnotationAcceptDataLoss, set to a GarageNode's status.nodeId, gives up whatever only that node holds.
 	AnnotationAcceptDataLoss = "pitcrew.dev/accept-data-loss"
 	// AnnotationDataEngine, on a GarageCluster, states which database engine wrote the metadata on its volumes.
 	// It lets spec.database.engine change to that engine.

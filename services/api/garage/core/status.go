@@ -32,6 +32,7 @@ const (
 	ConditionStorageRolloutReady   = "StorageRolloutReady"
 	ConditionNodeLocalPoolsReady   = "NodeLocalPoolsReady"
 	ConditionStorageDrainReady     = "StorageDrainReady"
+	ConditionFullyReplicated       = "FullyReplicated"
 )
 
 // Condition types of a GarageCluster that are bad when True.

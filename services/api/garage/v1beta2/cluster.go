@@ -206,6 +206,15 @@ type LayoutManagement struct {
 	// Has no effect.
 	MinNodesHealthy int            `json:"minNodesHealthy,omitempty"`
 	Drain           *DrainSettings `json:"drain,omitempty"`
+
+	RedundancyVerification *RedundancyVerification `json:"redundancyVerification,omitempty"`
+}
+
+// RedundancyVerification tunes the proof behind the FullyReplicated condition.
+type RedundancyVerification struct {
+	// Repair every storage node when storage nodes, zones or capacities change. Otherwise only new nodes are repaired,
+	// and the others are given the 10 minutes in which Garage moves blocks by itself.
+	OnTopologyChange bool `json:"onTopologyChange,omitempty"`
 }
 
 // DrainSettings tunes the removal of storage nodes.

@@ -90,6 +90,7 @@ type GarageClusterStatus struct {
 	LastOperation  *LastOperation  `json:"lastOperation,omitempty"`
 	StorageDrain   *StorageDrain   `json:"storageDrain,omitempty"`
 	StorageRollout *StorageRollout `json:"storageRollout,omitempty"`
+	Redundancy     *Redundancy     `json:"redundancy,omitempty"`
 	// Never set; kept for objects that garage-operator wrote. An unfinished one holds up a takeover.
 	FactorMigration *FactorMigration `json:"factorMigration,omitempty"`
 	// Never set; kept for objects that garage-operator wrote. Any entry holds up a takeover.

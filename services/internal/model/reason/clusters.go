@@ -80,9 +80,6 @@ var (
 	IdentityChanged = nodes.add("IdentityChanged",
 		"A storage Pod has a new node id, so it has lost its disk.",
 		"Bring the disk back, or acknowledge the loss as the message says.")
-	Refilling = nodes.add("Refilling",
-		"A node's new disk is not yet shown to hold its blocks.", "Wait before you replace another disk.")
-	Refilled          = nodes.add("Refilled", "A node's new disk holds its blocks.", "")
 	DuplicateIdentity = nodes.add("DuplicateIdentity",
 		"The Pod has another node's metadata.", "Give it a volume of its own.")
 	ForeignLayout = nodes.add("ForeignLayout",

@@ -29,7 +29,7 @@ func DrainBlocker(cluster *v1beta2.GarageCluster, nodes, targets []*v1beta1.Gara
 		return blocker
 	}
 	for _, target := range targets {
-		if blocker := RemovalBlocker(nodes, target, target.Status.NodeID); blocker != nil {
+		if blocker := RemovalBlocker(cluster, nodes, target, target.Status.NodeID); blocker != nil {
 			return blocker
 		}
 	}

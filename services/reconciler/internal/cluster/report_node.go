@@ -115,8 +115,8 @@ func (p *pass) nodeOutcome(node *v1beta1.GarageNode, clusterOutcome error) error
 	switch {
 	case joined.Status == metav1.ConditionFalse:
 		return problem.FromCondition(joined, node.Status.Problems)
-	case topology.Refilling(node) != nil:
-		return topology.Refilling(node)
+	case topology.Refilling(p.live.Object, node) != nil:
+		return topology.Refilling(p.live.Object, node)
 	case !unit.Up() || joined.ObservedGeneration != node.Generation:
 		return fault.Waiting(reason.AwaitingAdapter, fmt.Sprintf("waiting for %s to be seen in the cluster", node.Name), "")
 	case unit.Outdated && !node.Suspended() && !topology.Leaving(p.live.Object, node):

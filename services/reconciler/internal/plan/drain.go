@@ -92,7 +92,7 @@ func continueDrain(
 	if more := filter(lost, func(n *v1beta1.GarageNode) bool { return !topology.InDrain(cluster, n) }); len(more) > 0 {
 		blocker = topology.TooFewRemain(cluster, slices.Concat(more, targets))
 		for _, node := range more {
-			blocker = cmp.Or(blocker, topology.RemovalBlocker(nodes, node, node.Status.NodeID))
+			blocker = cmp.Or(blocker, topology.RemovalBlocker(cluster, nodes, node, node.Status.NodeID))
 		}
 		if blocker == nil {
 			targets = append(targets, more...)

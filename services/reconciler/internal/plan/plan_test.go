@@ -73,8 +73,7 @@ func (w *world) lose(i int) {
 }
 
 func (w *world) refill(i int) {
-	unproven := metav1.Condition{Type: topology.ConditionRefilled, Status: metav1.ConditionFalse}
-	w.nodes[i].Status.Conditions = append(w.nodes[i].Status.Conditions, unproven)
+	w.Status.Redundancy = &v1beta2.Redundancy{Copies: []v1beta2.Copy{{NodeID: fmt.Sprint(i), Needs: v1beta2.NeedsRefill}}}
 }
 
 func (w *world) claim(layoutVersion int64) {
@@ -140,10 +139,10 @@ func TestDrain(t *testing.T) {
 			arrange: func(w *world) { w.lose(1); w.units[4].Mode = "dangerous" }, ids: []string{"1"},
 		},
 		"not while another node is refilling": {
-			arrange: func(w *world) { w.refill(4); w.ask(1) }, blocker: reason.Refilling,
+			arrange: func(w *world) { w.refill(4); w.ask(1) }, blocker: reason.LastCopyAtRisk,
 		},
 		"a lost node waits for a refill too": {
-			arrange: func(w *world) { w.refill(4); w.lose(1) }, blocker: reason.Refilling,
+			arrange: func(w *world) { w.refill(4); w.lose(1) }, blocker: reason.LastCopyAtRisk,
 		},
 		"unless the loss is accepted": {
 			arrange: func(w *world) {
@@ -158,7 +157,7 @@ func TestDrain(t *testing.T) {
 		},
 		"one that dies meanwhile stays out while another is refilling": {
 			arrange: func(w *world) { w.ask(9); w.claim(2); w.refill(4); w.lose(1) },
-			ids:     []string{"9"}, blocker: reason.Refilling,
+			ids:     []string{"9"}, blocker: reason.LastCopyAtRisk,
 		},
 		"one that dies meanwhile stays out if too few would remain": {
 			arrange: func(w *world) {
