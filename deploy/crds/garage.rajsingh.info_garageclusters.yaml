@@ -2755,6 +2755,13 @@ spec:
                       is off, and for a handle.
                     type: string
                 type: object
+              existingClaims:
+                description: The claims that the nodes use and that lack the cluster's
+                  label, such as those named by existingClaim.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: set
               factorMigration:
                 description: Never set; kept for objects that garage-operator wrote.
                   An unfinished one holds up a takeover.
@@ -8900,6 +8907,13 @@ spec:
                       is off, and for a handle.
                     type: string
                 type: object
+              existingClaims:
+                description: The claims that the nodes use and that lack the cluster's
+                  label, such as those named by existingClaim.
+                items:
+                  type: string
+                type: array
+                x-kubernetes-list-type: set
               factorMigration:
                 description: Never set; kept for objects that garage-operator wrote.
                   An unfinished one holds up a takeover.

@@ -40,6 +40,13 @@ func (f *faults) unsupportedAnnotations(have map[string]string) {
 	}
 }
 
+func (f *faults) defaultsAnnotation(have map[string]string) {
+	if value, set := have[core.AnnotationDefaults]; set && value != "0" && value != "1" {
+		f.invalid(annotations.Key(core.AnnotationDefaults), value,
+			`there is no such generation of defaults; use "1", or "0" for none`)
+	}
+}
+
 func (w *warnings) noEffectAnnotations(have map[string]string) {
 	for _, name := range sortedKeys(noEffect) {
 		if _, set := have[core.Group+"/"+name]; set {
@@ -51,7 +58,9 @@ func (w *warnings) noEffectAnnotations(have map[string]string) {
 // Annotations lists the annotations that any rule or warning looks at.
 // A write that changes neither these nor the spec has no new fault.
 func Annotations() []string {
-	judged := []string{core.AnnotationCycle, core.AnnotationAcknowledgeLostSource, core.AnnotationBucketScope}
+	judged := []string{
+		core.AnnotationCycle, core.AnnotationAcknowledgeLostSource, core.AnnotationBucketScope, core.AnnotationDefaults,
+	}
 	for _, name := range slices.Concat(sortedKeys(unsupported), sortedKeys(noEffect)) {
 		judged = append(judged, core.Group+"/"+name)
 	}

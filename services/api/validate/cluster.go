@@ -22,6 +22,7 @@ func Cluster(c *v1beta2.GarageCluster) field.ErrorList {
 	var f faults
 	f.clusterName(c)
 	f.unsupportedAnnotations(c.Annotations)
+	f.defaultsAnnotation(c.Annotations)
 	f.shape(c)
 	f.storageTier(spec.Child("storage"), c)
 	f.gatewayTier(spec.Child("gateway"), c)

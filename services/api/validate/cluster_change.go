@@ -19,6 +19,7 @@ import (
 // ClusterChange lists the faults of a write, be it an update or a scale.
 func ClusterChange(old, next *v1beta2.GarageCluster) field.ErrorList {
 	f := append(introduced(Cluster, old, next), introduced(clusterWorkloadNames, old, next)...)
+	f = append(f, introduced(clusterSnapshotsDir, old, next)...)
 	if old == nil || same(old.Spec, next.Spec) {
 		return f.list()
 	}

@@ -18,6 +18,7 @@ import (
 // the fields that make up a node's identity from changing.
 func NodeChange(old, next *v1beta1.GarageNode, cluster *v1beta2.GarageCluster) field.ErrorList {
 	f := append(introduced(Node, old, next), introduced(nodeWorkloadName, old, next)...)
+	f = append(f, introduced(nodeSnapshotsDir, old, next)...)
 	f.cycleRequest(old, next)
 	f.lostSource(old, next)
 	if old == nil {

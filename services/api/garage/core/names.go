@@ -104,6 +104,14 @@ const (
 	AnnotationDataEngine = "pitcrew.dev/data-engine"
 )
 
+// AnnotationProtect keeps a GarageCluster, GarageBucket, GarageKey or GarageReferenceGrant from being deleted, unless
+// its value is "false". With that value on a claim or Secret, it exempts the object from its cluster's protection.
+const AnnotationProtect = "pitcrew.dev/protect"
+
+// AnnotationDefaults names a generation of the defaults for Pods, budgets and snapshots: "0" for none, or "1".
+// Pitcrew records it on a cluster's workloads and claims. On a GarageCluster, it is the user's choice.
+const AnnotationDefaults = "pitcrew.dev/defaults"
+
 // AnnotationBucketScope, on a GarageReferenceGrant, is the bucketScope of its entries that state none.
 // It can be set before an upgrade, while the CRD does not have that field yet.
 const AnnotationBucketScope = "pitcrew.dev/bucket-scope"

@@ -38,6 +38,7 @@ const (
 // Condition types of a GarageCluster that are bad when True.
 const (
 	ConditionQuorumAtRisk            = "QuorumAtRisk"
+	ConditionCopiesShareMachine      = "CopiesShareMachine"
 	ConditionPeerUnreachable         = "PeerUnreachable"
 	ConditionGatewayLayoutDegraded   = "GatewayLayoutDegraded"
 	ConditionGatewayTombstones       = "GatewayTombstones"

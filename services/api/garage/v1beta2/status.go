@@ -80,6 +80,9 @@ type GarageClusterStatus struct {
 	ReplicationFactor int `json:"replicationFactor,omitempty"`
 	// The database engine that holds the metadata. Absent before the first layout.
 	DatabaseEngine string `json:"databaseEngine,omitempty"`
+	// The claims that the nodes use and that lack the cluster's label, such as those named by existingClaim.
+	// +listType=set
+	ExistingClaims []string `json:"existingClaims,omitempty"`
 	// The RPC address at which other sites reach each node, by the name of its GarageNode or edge Pod.
 	PublicAddresses map[string]string `json:"publicAddresses,omitempty"`
 	// The names of the gateways that run and have no role.

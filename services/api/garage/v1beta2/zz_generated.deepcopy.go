@@ -769,6 +769,11 @@ func (in *GarageClusterStatus) DeepCopyInto(out *GarageClusterStatus) {
 		*out = make([]string, len(*in))
 		copy(*out, *in)
 	}
+	if in.ExistingClaims != nil {
+		in, out := &in.ExistingClaims, &out.ExistingClaims
+		*out = make([]string, len(*in))
+		copy(*out, *in)
+	}
 	if in.PublicAddresses != nil {
 		in, out := &in.PublicAddresses, &out.PublicAddresses
 		*out = make(map[string]string, len(*in))

@@ -61,6 +61,28 @@ var (
 		"Kubernetes cannot pull the image.", "Correct the image or its pull Secret.")
 	GarageCrashing = nodes.add("GarageCrashing",
 		"Garage exits.", "See `kubectl logs --previous`.")
+	DataVolumeLost = nodes.add("DataVolumeLost",
+		"A node has kept its metadata, and its data volume is empty or is another one.",
+		"Bring the volume back, or acknowledge the loss as the message says.")
+	VolumeNotWritable = nodes.add("VolumeNotWritable",
+		"Garage's user may not write to a volume.",
+		"Give the volume to that user, or state a `securityContext` with one that may.")
+	OutOfMemory = nodes.add("OutOfMemory",
+		"Garage was killed for lack of memory.", "Raise its memory limit.")
+	PodRefused = nodes.add("PodRefused",
+		"Kubernetes refuses to create a Pod or its claim, as for Pod Security, a quota or a webhook.",
+		"Correct what the message names.")
+	VolumeNotMounted = nodes.add("VolumeNotMounted",
+		"Kubernetes cannot attach or mount a Pod's volume.", "Correct what the message names.")
+	PodCannotStart = nodes.add("PodCannotStart",
+		"A Kubernetes Node cannot give the Pod a sandbox or a network, or has rejected it.",
+		"Correct what the message names.")
+	VolumesChanged = nodes.add("VolumesChanged",
+		"The spec names other volumes than those that hold a node's data.", "Set them back.")
+	SharedMachine = nodes.add("SharedMachine",
+		"Storage nodes that may hold copies of the same data run on one Kubernetes Node.",
+		"Add Nodes, and move or cycle one of the nodes.")
+	SeparateMachines = nodes.add("SeparateMachines", "No Kubernetes Node holds two copies of anything.", "")
 	NodeDisconnected = nodes.add("NodeDisconnected",
 		"A node's peers cannot reach it.", "Check network policies for the admin and RPC ports.")
 	PeersDown = nodes.add("PeersDown",

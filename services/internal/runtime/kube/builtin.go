@@ -38,6 +38,10 @@ var (
 		"ValidatingWebhookConfiguration", "validatingwebhookconfigurations")
 	MutatingWebhooks = ClusterScoped[registrationv1.MutatingWebhookConfiguration](registrationv1.GroupName, "v1",
 		"MutatingWebhookConfiguration", "mutatingwebhookconfigurations")
+	AdmissionPolicy = ClusterScoped[registrationv1.ValidatingAdmissionPolicy](registrationv1.GroupName, "v1",
+		"ValidatingAdmissionPolicy", "validatingadmissionpolicies")
+	AdmissionPolicyBinding = ClusterScoped[registrationv1.ValidatingAdmissionPolicyBinding](registrationv1.GroupName,
+		"v1", "ValidatingAdmissionPolicyBinding", "validatingadmissionpolicybindings")
 )
 
 // Namespaced describes a resource whose objects live in namespaces.

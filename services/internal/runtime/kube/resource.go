@@ -90,8 +90,13 @@ func couldBeName(name string) bool {
 
 // List reads the objects of a namespace, or of all if it is empty, that match a label selector.
 func (r Resource[T]) List(ctx context.Context, c *Client, namespace, selector string) ([]*Live[T], error) {
+	return r.Find(ctx, c, Query{Namespace: namespace, Selector: selector})
+}
+
+// Find reads the objects that a query chooses.
+func (r Resource[T]) Find(ctx context.Context, c *Client, q Query) ([]*Live[T], error) {
 	var objects []*Live[T]
-	for page, err := range r.Pages(ctx, c, Query{Namespace: namespace, Selector: selector}) {
+	for page, err := range r.Pages(ctx, c, q) {
 		if err != nil {
 			return nil, err
 		}
@@ -157,6 +162,8 @@ type Query struct {
 	Namespace string
 	// Selector is a label selector.
 	Selector string
+	// Fields is a field selector.
+	Fields string
 	// MetadataOnly asks the server to send nothing but each object's metadata.
 	MetadataOnly bool
 	// PageSize defaults to 500.
@@ -200,6 +207,9 @@ func (t Type) query(c *Client, q Query, metadataKind string) *rest.Request {
 	request := t.Request(c, "GET", Ref{Namespace: q.Namespace})
 	if q.Selector != "" {
 		request = request.Param("labelSelector", q.Selector)
+	}
+	if q.Fields != "" {
+		request = request.Param("fieldSelector", q.Fields)
 	}
 	if q.MetadataOnly {
 		request = request.SetHeader("Accept", "application/json;as="+metadataKind+";g=meta.k8s.io;v=v1")
