@@ -1,0 +1,81 @@
+package node
+
+import (
+	"time"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+)
+
+// NextActions returns what the reconciler does next to a cluster's nodes, and nothing if it must wait.
+// The caller takes the actions in order, looks again, and asks again.
+//
+// The reconciler calls the same functions in the same order, and makes the Kubernetes objects between them.
+func NextActions(cluster *v1beta2.GarageCluster, units []Unit, now time.Time) []Action {
+	drain, _ := DrainActions(cluster, units, now)
+	cycles, _ := CycleActions(cluster, units)
+	retirements, _ := RetireActions(cluster, units)
+	resets, _ := ResetActions(cluster, units)
+	rollout, _ := RolloutActions(cluster, units)
+	for _, actions := range [][]Action{
+		drain, ReleaseActions(cluster, units, now), cycles, retirements, resets, rollout, TrafficActions(cluster, units),
+	} {
+		if len(actions) > 0 {
+			return actions
+		}
+	}
+	return nil
+}
+
+// Action is one change that the reconciler makes in Kubernetes. Each is safe to repeat.
+// A field called Node holds the name of a GarageNode.
+type Action interface{ isAction() }
+
+type (
+	// ClaimDrain writes status.storageDrain by compare-and-swap. A nil Claim releases it.
+	ClaimDrain struct{ Claim *v1beta2.StorageDrain }
+	// ClaimRollout writes status.storageRollout by compare-and-swap. A nil Claim releases it.
+	ClaimRollout struct{ Claim *v1beta2.StorageRollout }
+	// UpdateTemplate gives a node's StatefulSet the wanted Pod template.
+	UpdateTemplate struct{ Node string }
+	// ReplacePod deletes a node's Pod, so that its workload makes another.
+	ReplacePod struct{ Node string }
+	// DeleteMetadataClaim deletes a node's generated metadata claim. Its next Pod has a new identity.
+	DeleteMetadataClaim struct{ Node string }
+	// SetTraffic puts a node's Pod into its Services, or takes it out.
+	SetTraffic struct {
+		Node   string
+		Serves bool
+	}
+	// CreateSuccessor creates the GarageNode that replaces another in a cycle.
+	CreateSuccessor struct {
+		Node      string
+		Successor *v1beta1.GarageNode
+	}
+	// SetCyclePhase records in a node's status how far its cycle has come. An empty Phase ends the cycle.
+	SetCyclePhase struct{ Node, Phase, Successor, SuccessorID string }
+	// RetireNode asks for a node's drain, and for its deletion afterwards. See [MarkRetiring].
+	RetireNode struct{ Node string }
+	// DeleteNode deletes a GarageNode, which its finalizer then holds.
+	DeleteNode struct{ Node string }
+	// StopWorkload deletes a node's StatefulSet, or stops its pool on its host.
+	StopWorkload struct{ Node string }
+	// ReleaseNode disposes of a node's generated claims, and removes its finalizer.
+	ReleaseNode struct {
+		Node   string
+		Claims ClaimFate
+	}
+)
+
+func (ClaimDrain) isAction()          {}
+func (ClaimRollout) isAction()        {}
+func (UpdateTemplate) isAction()      {}
+func (ReplacePod) isAction()          {}
+func (DeleteMetadataClaim) isAction() {}
+func (SetTraffic) isAction()          {}
+func (CreateSuccessor) isAction()     {}
+func (SetCyclePhase) isAction()       {}
+func (RetireNode) isAction()          {}
+func (DeleteNode) isAction()          {}
+func (StopWorkload) isAction()        {}
+func (ReleaseNode) isAction()         {}
