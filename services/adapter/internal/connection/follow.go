@@ -67,7 +67,6 @@ func factsOf(c *v1beta2.GarageCluster) clusterFacts {
 type podFacts struct{ Cluster, Address string }
 
 // Follow invalidates a connection whenever the view shows a change to its cluster, Secrets or Pods.
-// It also makes the registry call Pods directly, in place of their Service.
 func (r *Registry) Follow(v *view.View) *Changes {
 	changes := &Changes{Secrets: view.Names(v, kube.Secret.Type), registry: r}
 	clusters := view.Of(v, catalog.Cluster, factsOf)
@@ -113,15 +112,6 @@ func (r *Registry) Follow(v *view.View) *Changes {
 		}
 		return facts
 	})
-	serving := view.IndexBy(pods, func(e *view.Entry[podFacts]) []kube.Ref {
-		return inNamespaceOf(e.Ref, e.Facts.Cluster)
-	})
-	r.PodAddress = func(cluster kube.Ref) string {
-		if all := serving.Get(cluster); len(all) > 0 {
-			return all[len(all)-1].Facts.Address // Storage sorts after gateways.
-		}
-		return ""
-	}
 	pods.OnChange(func(ctx context.Context, c view.Change[podFacts]) {
 		for _, pod := range c.Entries() {
 			if pod.Facts.Cluster != "" && c.Differs() {

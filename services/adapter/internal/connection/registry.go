@@ -51,8 +51,6 @@ func (s *Connection) SameGarage(other *Connection) bool {
 type Registry struct {
 	// ClusterDomain is the DNS suffix of Services.
 	ClusterDomain string
-	// PodAddress returns the IP of the Pod to call for a cluster that we run, or nothing to call its Service.
-	PodAddress func(cluster kube.Ref) string
 	// HTTP carries all calls to Garage.
 	HTTP *http.Client
 
@@ -74,10 +72,7 @@ type entry struct {
 
 // NewRegistry returns an empty registry.
 func NewRegistry(client *kube.Client, clusterDomain string) *Registry {
-	return &Registry{
-		ClusterDomain: clusterDomain, PodAddress: func(kube.Ref) string { return "" }, HTTP: NewHTTP(),
-		kube: client, entries: map[kube.Ref]*entry{},
-	}
+	return &Registry{ClusterDomain: clusterDomain, HTTP: NewHTTP(), kube: client, entries: map[kube.Ref]*entry{}}
 }
 
 // Open returns what the last probe found. It probes only if that has been invalidated, so a Garage that is down or

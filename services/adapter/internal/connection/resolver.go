@@ -16,6 +16,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/node"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
@@ -44,22 +45,25 @@ func (r *Registry) resolver(namespace string, timeout time.Duration) *Resolver {
 	return &Resolver{registry: r, namespace: namespace, timeout: timeout, secrets: map[string]*kube.Live[corev1.Secret]{}}
 }
 
-// Pod returns a client for one Pod's Garage.
-// It uses the tokens that the Pod mounts, which differ from the spec's while they are being changed.
+// Pod returns a client for one Pod's Garage, with the tokens that the Pod has.
 func (r *Resolver) Pod(ctx context.Context, pod *corev1.Pod) (*garage.Client, error) {
-	t := Target{AdminURL: urlOf("http", pod.Status.PodIP, topology.PodPort(pod, "admin"))}
-	tokens := map[string]*string{topology.VolumeAdminToken: &t.Token, topology.VolumeMetricsToken: &t.MetricsToken}
-	for _, volume := range pod.Spec.Volumes {
-		if tokens[volume.Name] == nil || volume.Secret == nil || len(volume.Secret.Items) != 1 {
-			continue
-		}
-		token, err := r.secret(ctx, selector(volume.Secret.SecretName, volume.Secret.Items[0].Key))
-		if err != nil {
-			return nil, err
-		}
-		*tokens[volume.Name] = token
+	t, err := r.podTarget(ctx, node.ContactOf(pod))
+	if err != nil {
+		return nil, err
 	}
 	return r.registry.client(r.namespace, t, r.timeout), nil
+}
+
+// podTarget reads the tokens that a Pod mounts.
+func (r *Resolver) podTarget(ctx context.Context, pod node.Contact) (t Target, err error) {
+	t.AdminURL = urlOf("http", pod.Address, pod.AdminPort)
+	if pod.AdminToken != nil {
+		t.Token, err = r.secret(ctx, pod.AdminToken)
+	}
+	if err == nil && pod.MetricsToken != nil {
+		t.MetricsToken, err = r.secret(ctx, pod.MetricsToken)
+	}
+	return t, err
 }
 
 // Pods lists a cluster's Pods.
@@ -115,14 +119,20 @@ func (r *Resolver) joinedPod(ctx context.Context, cluster *v1beta2.GarageCluster
 	if err != nil {
 		return nil, err
 	}
+	var unusable error = fault.Waiting(reason.NoNodeAnswers,
+		fmt.Sprintf("waiting for a node of GarageCluster %q", cluster.Name), "")
 	for _, pod := range pods {
 		joined := func(n v1beta2.NodeStatus) bool { return n.PodName == pod.Name && n.Connected }
-		if topology.Running(pod) && slices.ContainsFunc(cluster.Status.Nodes, joined) {
-			return r.Pod(ctx, pod)
+		if !topology.Running(pod) || !slices.ContainsFunc(cluster.Status.Nodes, joined) {
+			continue
 		}
+		client, err := r.Pod(ctx, pod)
+		if !SecretMissing(err) {
+			return client, err
+		}
+		unusable = err
 	}
-	return nil, fault.Waiting(reason.NoNodeAnswers,
-		fmt.Sprintf("waiting for a node of GarageCluster %q", cluster.Name), "")
+	return nil, unusable
 }
 
 // follow reads the cluster that connectTo.clusterRef names. via holds the clusters that led to this one.

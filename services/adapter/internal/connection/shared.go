@@ -64,6 +64,7 @@ func identity(namespace string, client *garage.Client, status *garage.Status, ow
 		{Kind: "endpoint", Value: client.Endpoint()},
 		{Kind: "admin token", Value: client.Token()},
 		{Kind: "admin token", Value: own.Token},
+		{Kind: "admin token", Value: own.DeclaredToken},
 		{Kind: "RPC secret", Value: own.RPCSecret},
 	}}
 	for _, node := range status.Nodes {

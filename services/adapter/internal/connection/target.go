@@ -8,19 +8,23 @@ import (
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/api/validate"
+	"github.com/pitcrew/pitcrew/services/internal/model/node"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
-	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
 
 // Target is what Kubernetes says about how to reach a cluster's Garage. It holds secrets.
 type Target struct {
 	AdminURL, Token string
+	// DeclaredToken is the admin token in the Secret that a managed cluster names, or empty if that is missing.
+	// It differs from Token until a rollout has brought it to the Pod that is called.
+	DeclaredToken string
 	// MetricsToken and RPCSecret are empty where they are not known.
 	MetricsToken, RPCSecret string
 	// StatedS3 is the S3 endpoint for applications, if we run it or the spec names it.
@@ -88,24 +92,16 @@ func (r *Resolver) behindHandle(ctx context.Context, handle *v1beta2.GarageClust
 	return t, err
 }
 
-// managed resolves a cluster that we run. It prefers a Pod to the Service, so that all writes go to one node.
+// managed resolves a cluster that we run.
 func (r *Resolver) managed(ctx context.Context, cluster *v1beta2.GarageCluster) (Target, error) {
 	service := fmt.Sprintf("%s.%s.svc.%s", cluster.Name, cluster.Namespace, r.registry.ClusterDomain)
-	host := cmp.Or(r.registry.PodAddress(kube.RefOf(cluster)), service)
-	t := Target{
-		AdminURL:     urlOf("http", host, cluster.AdminPort()),
-		NearbyS3:     urlOf("http", host, cluster.S3Port()),
-		StatedS3:     urlOf("http", service, cluster.S3Port()),
-		StatedRegion: cluster.Region(),
-		MetricsToken: r.metricsToken(ctx, cluster),
-	}
-	if cluster.WebEnabled() {
-		t.WebRootDomain = cluster.WebRootDomain()
-	}
-	var err error
-	t.Token, err = r.secret(ctx, adminTokenRef(cluster, nil))
+	t, err := r.managedAdmin(ctx, cluster, service)
 	if err != nil {
 		return t, err
+	}
+	t.StatedS3, t.StatedRegion = urlOf("http", service, cluster.S3Port()), cluster.Region()
+	if cluster.WebEnabled() {
+		t.WebRootDomain = cluster.WebRootDomain()
 	}
 	// The reconciler's copy is what the nodes use, even if the user's Secret has changed since.
 	for _, ref := range []*corev1.SecretKeySelector{
@@ -122,6 +118,42 @@ func (r *Resolver) managed(ctx context.Context, cluster *v1beta2.GarageCluster) 
 		}
 	}
 	return t, err
+}
+
+// managedAdmin returns the addresses and tokens of the best Pod whose tokens can be read. A Pod is better than the
+// Service, since all writes then go to one node, and since the Pods behind a Service may have different tokens.
+func (r *Resolver) managedAdmin(ctx context.Context, cluster *v1beta2.GarageCluster, service string) (Target, error) {
+	declared, undeclared := r.secret(ctx, adminTokenRef(cluster, nil))
+	if undeclared != nil && !SecretMissing(undeclared) {
+		return Target{}, undeclared
+	}
+	pods, err := r.Pods(ctx, cluster)
+	if err != nil && !apierrors.IsForbidden(err) { // Someone who runs `pitcrew export` may not list Pods.
+		return Target{}, err
+	}
+	contacts := node.Contacts(pods)
+	for _, pod := range contacts {
+		pod.AdminPort, pod.S3Port = cmp.Or(pod.AdminPort, cluster.AdminPort()), cmp.Or(pod.S3Port, cluster.S3Port())
+		t, err := r.podTarget(ctx, pod)
+		if SecretMissing(err) || apierrors.IsForbidden(err) || err == nil && t.Token == "" {
+			continue
+		}
+		t.NearbyS3, t.DeclaredToken = urlOf("http", pod.Address, pod.S3Port), declared
+		return t, err
+	}
+
+	// No Pod's token is known, so the declared one is the best guess.
+	host := service
+	if len(contacts) > 0 {
+		host = contacts[0].Address
+	}
+	return Target{
+		AdminURL:      urlOf("http", host, cluster.AdminPort()),
+		NearbyS3:      urlOf("http", host, cluster.S3Port()),
+		Token:         declared,
+		DeclaredToken: declared,
+		MetricsToken:  r.metricsToken(ctx, cluster),
+	}, undeclared
 }
 
 // metricsToken returns nothing if the token cannot be read, since that only makes drift slower to find.

@@ -3,6 +3,7 @@ package connection
 import (
 	"context"
 	"errors"
+	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
@@ -24,7 +25,7 @@ func (r *Registry) LeadsTo(ctx context.Context, other kube.Ref, conn *Connection
 	}
 	r.mu.Unlock()
 	if probed != nil && upToDate {
-		return probed.Token == conn.Token && probed.SameGarage(conn), nil
+		return probed.sharesToken(conn.Target) && probed.SameGarage(conn), nil
 	}
 
 	var target Target
@@ -36,5 +37,13 @@ func (r *Registry) LeadsTo(ctx context.Context, other kube.Ref, conn *Connection
 	if fault.Is(err, reason.ReconcileFailed) && !undecodable && !apierrors.IsForbidden(err) {
 		return false, err
 	}
-	return target.Token == conn.Token && (probed == nil || probed.SameGarage(conn)), nil
+	return target.sharesToken(conn.Target) && (probed == nil || probed.SameGarage(conn)), nil
+}
+
+// sharesToken reports whether two targets know an admin token in common. A token that is declared counts like one that
+// is in use, so that a handle and its managed cluster stay one Garage while a new token is on its way to the Pods.
+func (t Target) sharesToken(other Target) bool {
+	return slices.ContainsFunc([]string{t.Token, t.DeclaredToken}, func(token string) bool {
+		return token != "" && (token == other.Token || token == other.DeclaredToken)
+	})
 }
