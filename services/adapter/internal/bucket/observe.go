@@ -8,6 +8,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/validate"
@@ -28,6 +29,7 @@ type snapshot struct {
 	namespaceEnding bool
 
 	// conn is nil if Garage was not asked. unreachable then says why, unless there was no need to ask.
+	// It is also set for a Garage that has none of our buckets.
 	// For a deletion, abandoned says instead why there is no use in waiting for Garage.
 	conn        *connection.Connection
 	unreachable error
@@ -81,6 +83,9 @@ func (o *observer) observe(ctx context.Context, live *liveBucket) (snapshot, err
 		return s, err
 	}
 	id := s.ownership.World.Buckets[self.Name].ID
+	if _, exists := s.ownership.World.Stored[id]; !exists {
+		return s, o.recognize(ctx, &s, id != "")
+	}
 	if owner, owned := s.ownership.World.Owners()[id]; !owned || owner.Name != self.Name {
 		return s, nil
 	}
@@ -121,6 +126,18 @@ func (o *observer) connect(ctx context.Context, s *snapshot) error {
 	}
 	s.unreachable = err
 	return nil
+}
+
+// recognize treats a Garage that has none of our buckets like one that cannot be reached.
+func (o *observer) recognize(ctx context.Context, s *snapshot, wasThere bool) error {
+	absent := inventory.Absent{Cluster: s.bucket.Cluster(), WasThere: wasThere, Bucket: inventory.BucketFacts(s.bucket)}
+	var err error
+	s.abandoned, err = o.RecognizeFor(ctx, s.bucket, s.conn, absent)
+	if fault.Is(err, reason.AllBucketsMissing) {
+		s.unreachable = err
+		return nil
+	}
+	return err
 }
 
 func (o *observer) readOwnBucket(ctx context.Context, s *snapshot, id string) error {

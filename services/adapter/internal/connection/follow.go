@@ -8,6 +8,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
@@ -34,6 +35,8 @@ type clusterFacts struct {
 	Phase   core.Phase
 	// Unfinished is an operation that garage-operator left half done. We do not call Garage until it is finished.
 	Unfinished string
+	// AcknowledgedMissing lets the objects go on that wait because Garage has none of their buckets.
+	AcknowledgedMissing string
 }
 
 func factsOf(c *v1beta2.GarageCluster) clusterFacts {
@@ -43,6 +46,7 @@ func factsOf(c *v1beta2.GarageCluster) clusterFacts {
 		},
 	}
 	facts.Unfinished = topology.UnfinishedOperation(c)
+	facts.AcknowledgedMissing = c.Annotations[access.AnnotationAcknowledgeMissingBuckets]
 	refs := []*corev1.SecretKeySelector{c.AdminTokenRef(), c.RPCSecretRef()}
 	if c.Spec.Admin != nil {
 		refs = append(refs, c.Spec.Admin.MetricsTokenSecretRef)

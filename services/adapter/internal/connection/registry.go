@@ -15,6 +15,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/lock"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -35,6 +36,8 @@ type Connection struct {
 	Health *garage.Health
 	Status *garage.Status
 	S3     S3
+	// AcknowledgedMissing is the cluster's [access.AnnotationAcknowledgeMissingBuckets].
+	AcknowledgedMissing string
 	// Garage carries every call about buckets and keys. Clusters that name one Garage with one token share it.
 	Garage *cache.Cache
 
@@ -157,6 +160,9 @@ func (r *Registry) probe(ctx context.Context, cluster kube.Ref, force bool) (*Co
 	defer r.mu.Unlock()
 	if conn != nil {
 		r.share(cluster.Namespace, conn, s)
+		if s.conn != nil && (s.err != nil || s.conn.AdminURL != conn.AdminURL) {
+			conn.Garage.InvalidateLists() // Garage may have come back with another database.
+		}
 		s.conn = conn
 	}
 	// Trouble with Kubernetes says nothing about Garage, so it is not remembered.
@@ -170,7 +176,7 @@ func (r *Registry) connect(ctx context.Context, ref kube.Ref, last *Connection) 
 	if err != nil {
 		return nil, err
 	}
-	conn := new(Connection)
+	conn := &Connection{AcknowledgedMissing: cluster.Annotations[access.AnnotationAcknowledgeMissingBuckets]}
 	conn.Target, err = r.Resolve(ctx, cluster)
 	if err != nil {
 		return nil, err

@@ -2,6 +2,7 @@ package inventory
 
 import (
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -29,6 +30,8 @@ type Common struct {
 type Bucket struct {
 	Common
 	Access access.Bucket
+	// Created is when Garage made the bucket.
+	Created time.Time
 	// AliasKeys are the GarageKeys of its local aliases.
 	AliasKeys []kube.Ref
 	// ManagedKeys are the ids of the keys to which it has given rights.
@@ -66,6 +69,7 @@ func BucketFacts(b *v1beta1.GarageBucket) Bucket {
 	facts := Bucket{
 		Common:           commonFacts(b, core.FinalizerBucket, s.ObservedGeneration, s.Conditions),
 		Access:           access.BucketOf(b),
+		Created:          optional.OrZero(s.CreatedAt).UTC(),
 		ManagedKeys:      s.ManagedKeyGrants,
 		InterruptedAlias: optional.OrZero(s.InterruptedCreate).GlobalAlias,
 		Requests: b.Annotations[core.AnnotationCleanupMPU] + "," +

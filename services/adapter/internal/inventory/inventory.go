@@ -56,8 +56,10 @@ type Inventory struct {
 
 	claims  claims
 	metrics metrics
-	filling sync.Mutex
-	filled  bool
+	// refusals maps a cluster to its last refusal, while its Garage has none of our buckets.
+	refusals sync.Map
+	filling  sync.Mutex
+	filled   bool
 	// leadingSince is when this replica last began to lead.
 	leadingSince atomic.Pointer[time.Time]
 }
@@ -131,6 +133,7 @@ func (inv *Inventory) Lead(term context.Context) {
 	<-term.Done()
 	inv.Ledger.Invalidate()
 	inv.claims.clear()
+	inv.refusals.Clear()
 }
 
 // LeadingSince returns when this replica last began to lead.

@@ -21,7 +21,7 @@ import (
 // needsAttention lists the waiting reasons that a person must resolve. The others end when another object arrives.
 var needsAttention = map[string]bool{
 	reason.Conflict: true, reason.OtherGarage: true, reason.ReferenceNotPermitted: true, reason.TokenRefused: true,
-	reason.BucketScopeDenied: true,
+	reason.BucketScopeDenied: true, reason.AllBucketsMissing: true,
 }
 
 // Phase returns the phase for an outcome.
@@ -100,7 +100,8 @@ func (o outage) giveUpReason() string {
 	case fault.Is(o.unresolved, reason.ClusterNotFound), fault.Is(o.unresolved, reason.SecretNotFound) &&
 		(o.terminating || o.waited > secretTimeout):
 		return fault.Of(o.unresolved).Cause
-	case o.terminating && o.waited > garageTimeout && fault.Is(o.unopened, reason.ClusterNotReady):
+	case o.terminating && o.waited > garageTimeout &&
+		(fault.Is(o.unopened, reason.ClusterNotReady) || fault.Is(o.unopened, reason.AllBucketsMissing)):
 		return fault.Of(o.unopened).Cause
 	}
 	return ""

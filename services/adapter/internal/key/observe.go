@@ -33,6 +33,7 @@ type snapshot struct {
 	record *ledger.Record
 
 	// conn is nil if Garage was not asked. unreachable then says why, unless there was no need to ask.
+	// It is also set for a Garage that has none of our buckets.
 	// For a deletion, abandoned says instead why there is no use in waiting for Garage.
 	conn        *connection.Connection
 	unreachable error
@@ -104,6 +105,9 @@ func (o *observer) observe(ctx context.Context, live *liveKey) (snapshot, error)
 	if s.have != nil {
 		return s, o.observeHeldKey(ctx, &s)
 	}
+	if err := o.recognize(ctx, &s, len(ownIDs) > 0); err != nil || s.unreachable != nil || s.abandoned != "" {
+		return s, err
+	}
 	if len(ownIDs) > 0 {
 		if err := o.readClusterGrant(ctx, &s); err != nil {
 			return s, err
@@ -150,6 +154,17 @@ func (o *observer) connect(ctx context.Context, s *snapshot) error {
 	}
 	s.unreachable = err
 	return nil
+}
+
+// recognize treats a Garage that has none of our buckets like one that cannot be reached.
+func (o *observer) recognize(ctx context.Context, s *snapshot, wasThere bool) error {
+	var err error
+	s.abandoned, err = o.RecognizeFor(ctx, s.key, s.conn, inventory.Absent{Cluster: s.key.Cluster(), WasThere: wasThere})
+	if fault.Is(err, reason.AllBucketsMissing) {
+		s.unreachable = err
+		return nil
+	}
+	return err
 }
 
 func (o *observer) readSecrets(ctx context.Context, s *snapshot) error {

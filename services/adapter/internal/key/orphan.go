@@ -60,6 +60,10 @@ func (h *handler) restrictOrphan(ctx context.Context, record ledger.Record) erro
 		return err
 	}
 	if have == nil {
+		// The key would be back, rights and all, once Garage has its own database again.
+		if err := h.Recognize(ctx, conn, inventory.Absent{Cluster: record.Cluster(), WasThere: true}); err != nil {
+			return err
+		}
 		return h.Ledger.Drop(ctx, record.UID)
 	}
 	holder, err := h.otherHolder(ctx, conn, record.UID, record.Cluster(), id)

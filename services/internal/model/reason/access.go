@@ -49,6 +49,10 @@ var (
 		"A bucket that is being deleted still holds objects.", "Empty it, or set `deletionPolicy: Retain`.")
 	BucketVanished = access.add("BucketVanished",
 		"The bucket was deleted in Garage.", "Restore its data, and acknowledge the loss as the message says.")
+	AllBucketsMissing = access.add("AllBucketsMissing",
+		"Garage has none of the cluster's buckets, and no sign that they were deleted. Nothing is made or deleted in it.",
+		"Give it back its database engine, metadata volume or endpoint. If it really is new, annotate the cluster as"+
+			" the message says.")
 	TooManyBuckets = access.add("TooManyBuckets",
 		"Garage lists at most 10,000 buckets, and this one is not among them.", "Keep the Garage below that number.")
 	S3Unavailable = access.add("S3Unavailable",

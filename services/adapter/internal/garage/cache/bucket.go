@@ -3,6 +3,7 @@ package cache
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -73,6 +74,17 @@ func (m *Cache) Bucket(ctx context.Context, id string) (bucket *garage.Bucket, e
 		}
 	})
 	return bucket, ignoreAbsent(err)
+}
+
+// BucketRows returns the size of the table of buckets, in which a deleted bucket keeps its row for ever.
+// counted is false if Garage answers but does not say, as when the call is outside the token's scope.
+func (m *Cache) BucketRows(ctx context.Context) (rows int, counted bool, err error) {
+	sizes, err := m.client.Load().TableSizes(ctx, garage.ThisNode)
+	if errors.Is(err, garage.ErrUnreachable) || errors.Is(err, garage.ErrUnavailable) || ctx.Err() != nil {
+		return 0, false, cmp.Or(err, ctx.Err())
+	}
+	size, counted := sizes["bucket_v2"]
+	return int(size), counted, nil
 }
 
 // InvalidateBucket makes the next read of a bucket ask Garage.

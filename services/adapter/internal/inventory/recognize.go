@@ -1,0 +1,146 @@
+package inventory
+
+import (
+	"context"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+)
+
+// refusalAge is how long one finding that a Garage has none of our buckets serves all of a cluster's objects.
+const refusalAge = time.Second
+
+// refusal is a finding that a connection's Garage has none of our buckets.
+type refusal struct {
+	conn  *connection.Connection
+	fault *fault.Fault
+	at    time.Time
+}
+
+// Absent describes an object whose bucket or key Garage does not have.
+type Absent struct {
+	Cluster kube.Ref
+	// WasThere says that the bucket or key is on record. It is false for one that is yet to be made.
+	WasThere bool
+	// Bucket is the object's own facts, if it is a GarageBucket. The view may not show them yet.
+	Bucket Bucket
+}
+
+// Recognize returns a fault with the reason AllBucketsMissing if the cluster's Garage is not the one that its buckets
+// were in. Ask before making a bucket or key, and before taking one for gone. For a new object it seldom costs a call.
+func (inv *Inventory) Recognize(ctx context.Context, conn *connection.Connection, absent Absent) error {
+	recorded := map[string]time.Time{}
+	for _, entry := range inv.BucketsIn.Get(absent.Cluster) {
+		recorded[entry.Facts.ID] = entry.Facts.Created
+	}
+	recorded[absent.Bucket.ID] = absent.Bucket.Created
+	delete(recorded, "")
+	if len(recorded) == 0 {
+		return nil
+	}
+	// A listing from before Garage lost its buckets would vouch for it, so one will not do for what has gone missing.
+	if !absent.WasThere {
+		found, _, err := conn.Garage.Buckets(ctx, cache.Forever, isAmong(recorded))
+		if err != nil || len(found) > 0 {
+			return err
+		}
+	}
+	stored, _ := inv.refusals.Load(absent.Cluster)
+	if last, _ := stored.(refusal); last.conn == conn && time.Since(last.at) < refusalAge {
+		return last.fault
+	}
+
+	evidence, err := inv.observeRecognition(ctx, conn, absent.Cluster, recorded)
+	if err != nil {
+		return err
+	}
+	refused := evidence.Refusal()
+	if refused == nil {
+		inv.refusals.Delete(absent.Cluster)
+		return nil
+	}
+	refused = refused.For(core.KindCluster, absent.Cluster)
+	inv.refusals.Store(absent.Cluster, refusal{conn, refused, time.Now()})
+	return refused
+}
+
+func isAmong(recorded map[string]time.Time) func(*garage.ListedBucket) bool {
+	return func(listed *garage.ListedBucket) bool {
+		_, found := recorded[listed.ID]
+		return found
+	}
+}
+
+// observeRecognition asks Garage afresh, and stops as soon as it has evidence enough.
+func (inv *Inventory) observeRecognition(
+	ctx context.Context, conn *connection.Connection, cluster kube.Ref, recorded map[string]time.Time,
+) (access.Recognition, error) {
+	evidence := access.Recognition{Cluster: cluster, Acknowledged: conn.AcknowledgedMissing}
+	listed, truncated, err := conn.Garage.Buckets(ctx, 0, func(*garage.ListedBucket) bool { return true })
+	if err != nil {
+		return evidence, err
+	}
+	ids := sets.New[string]()
+	for _, bucket := range listed {
+		ids.Insert(bucket.ID)
+	}
+	for id, created := range recorded {
+		// Ours may be past the end of a listing that is cut short, and such a Garage is not empty.
+		evidence.Recorded = append(evidence.Recorded, access.RecordedBucket{
+			Created: created, Listed: ids.Has(id) || truncated,
+		})
+	}
+	if evidence.Refusal() == nil {
+		return evidence, nil
+	}
+
+	rows, counted, err := conn.Garage.BucketRows(ctx)
+	if err != nil {
+		return evidence, err
+	}
+	if counted {
+		evidence.Deleted = new(rows - len(listed))
+		return evidence, nil
+	}
+	held := sets.New(mark.KeyIDs...)
+	for _, entry := range inv.KeysIn.Get(cluster) {
+		held.Insert(entry.Facts.ID)
+	}
+	conn.Garage.InvalidateLists()
+	keys, _, err := conn.Garage.Keys(ctx, func(key *garage.ListedKey) bool { return held.Has(key.ID) })
+	evidence.HasOurKey = len(keys) > 0
+	return evidence, err
+}
+
+// RecognizeFor is [Inventory.Recognize] for an object's pass. If the object is being deleted and has held up its
+// namespace for long enough, it returns the cause in gone and no fault. The caller then removes its finalizer.
+func (inv *Inventory) RecognizeFor(
+	ctx context.Context, object metav1.Object, conn *connection.Connection, absent Absent,
+) (gone string, err error) {
+	refused := inv.Recognize(ctx, conn, absent)
+	deleted := object.GetDeletionTimestamp()
+	if deleted == nil || !fault.Is(refused, reason.AllBucketsMissing) {
+		return "", refused
+	}
+	terminating, err := inv.Terminating(ctx, object.GetNamespace())
+	if err != nil {
+		return "", err
+	}
+	gone = outage{unopened: refused, terminating: terminating, waited: time.Since(deleted.Time)}.giveUpReason()
+	if gone != "" {
+		return gone, nil
+	}
+	return "", fault.Waiting(reason.AllBucketsMissing, refused.Error(), "or set spec.deletionPolicy to Retain").
+		For(core.KindCluster, absent.Cluster)
+}
