@@ -68,7 +68,8 @@ func factsOf(c *v1beta2.GarageCluster) clusterFacts {
 	return facts
 }
 
-type podFacts struct{ Cluster, Address string }
+// podFacts holds what decides which of a cluster's Pods is called.
+type podFacts struct{ Cluster, Tier, Address string }
 
 // Follow invalidates a connection whenever the view shows a change to its cluster, Secrets or Pods.
 func (r *Registry) Follow(v *view.View) *Changes {
@@ -112,7 +113,7 @@ func (r *Registry) Follow(v *view.View) *Changes {
 
 	pods := view.Of(v, kube.Pod, func(pod *corev1.Pod) (facts podFacts) {
 		if topology.Serving(pod) {
-			facts = podFacts{Cluster: pod.Labels[core.LabelCluster], Address: pod.Status.PodIP}
+			facts = podFacts{pod.Labels[core.LabelCluster], pod.Labels[core.LabelTier], pod.Status.PodIP}
 		}
 		return facts
 	})

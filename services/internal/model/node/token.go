@@ -50,8 +50,12 @@ func Contacts(pods []*corev1.Pod) []Contact {
 	return contacts
 }
 
+// contactRank puts last a Pod that has been taken out of its Services, as one with a damaged database is.
 func contactRank(pod *corev1.Pod) int {
-	if pod.Labels[core.LabelTier] == core.TierGateway {
+	switch {
+	case pod.Labels[core.LabelTier] == "" || pod.Labels[core.LabelCluster] == "":
+		return 2
+	case pod.Labels[core.LabelTier] == core.TierGateway:
 		return 1
 	}
 	return 0

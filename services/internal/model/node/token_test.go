@@ -15,7 +15,7 @@ import (
 // podWithToken returns a serving Pod that mounts its admin token from a Secret.
 func podWithToken(name, tier, secret string) *corev1.Pod {
 	return &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{core.LabelTier: tier}},
+		ObjectMeta: metav1.ObjectMeta{Name: name, Labels: map[string]string{core.LabelCluster: "c", core.LabelTier: tier}},
 		Spec: corev1.PodSpec{Volumes: []corev1.Volume{{
 			Name: topology.VolumeAdminToken,
 			VolumeSource: corev1.VolumeSource{
@@ -47,6 +47,10 @@ func TestContacts(t *testing.T) {
 		},
 		"a Pod that does not serve is not called": {
 			[]*corev1.Pod{unready, storage("a", "old"), stopping}, []string{"a with old"},
+		},
+		"a Pod that is out of its Services comes last": {
+			[]*corev1.Pod{podWithToken("z", "", "new"), podWithToken("a", core.TierGateway, "old")},
+			[]string{"a with old", "z with new"},
 		},
 		"storage comes before gateways": {
 			[]*corev1.Pod{podWithToken("z", core.TierGateway, "new"), storage("a", "old")},
