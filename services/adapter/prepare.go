@@ -6,6 +6,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/internal/model/layout"
 )
 
 // singleNodeCapacity limits nothing, because a capacity is only a node's weight among the other nodes.
@@ -27,8 +28,8 @@ func Prepare(ctx context.Context, adminURL, token string, firstLayout bool) (nod
 	if !firstLayout || status.LayoutVersion > 0 || len(nodeIDs) > 1 {
 		return nodeIDs, nil
 	}
-	role := garage.Role{ID: nodeIDs[0], Zone: "local", Capacity: new(int64(singleNodeCapacity)), Tags: []string{}}
-	_, err = client.StageLayout(ctx, []garage.RoleChange{{Role: role}}, nil)
+	role := layout.Role{ID: nodeIDs[0], Zone: "local", Capacity: new(int64(singleNodeCapacity)), Tags: []string{}}
+	_, err = client.StageLayout(ctx, []layout.RoleChange{{Role: role}}, nil)
 	if err == nil {
 		_, err = client.ApplyLayout(ctx, 1)
 	}

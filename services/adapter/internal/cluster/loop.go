@@ -36,18 +36,31 @@ type (
 
 // Loops returns the loop over clusters, which a change to a node or a Pod also queues, and that over Pods that are stopping.
 func Loops(env *service.Env, v *view.View, connections *connection.Registry) []work.Loop {
-	h := &handler{env: env, queue: work.NewQueue(core.KindCluster), connections: connections, memories: map[kube.Ref]*memory{}}
+	h := &handler{
+		env:         env,
+		queue:       work.NewQueue(core.KindCluster),
+		connections: connections,
+		memories:    map[kube.Ref]*memory{},
+	}
 	view.Of(v, catalog.Cluster, func(c *v1beta2.GarageCluster) clusterFacts {
 		drain := optional.OrZero(c.Status.StorageDrain)
-		return clusterFacts{c.Annotations, c.Status.PublicAddresses, append([]string{drain.TransactionID, drain.TargetHash}, drain.UnavailableSourceNodeIDs...)}
+		return clusterFacts{
+			c.Annotations,
+			c.Status.PublicAddresses,
+			append([]string{drain.TransactionID, drain.TargetHash}, drain.UnavailableSourceNodeIDs...),
+		}
 	}).OnChange(func(ctx context.Context, c view.Change[clusterFacts]) {
 		if c.Differs() {
 			h.queue.Add(ctx, c.Ref)
 		}
 	})
-	wakeCluster(h.queue, func(f nodeFacts) string { return f.Cluster }, view.Of(v, catalog.Node, func(node *v1beta1.GarageNode) nodeFacts {
-		return nodeFacts{node.Spec.ClusterRef.Name, node.Annotations}
-	}))
+	wakeCluster(
+		h.queue,
+		func(f nodeFacts) string { return f.Cluster },
+		view.Of(v, catalog.Node, func(node *v1beta1.GarageNode) nodeFacts {
+			return nodeFacts{node.Spec.ClusterRef.Name, node.Annotations}
+		}),
+	)
 	pods := view.Of(v, kube.Pod, func(pod *corev1.Pod) podFacts {
 		facts := podFacts{Cluster: pod.Labels[core.LabelAppInstance], Stopping: stopping(pod)}
 		if topology.Running(pod) {
@@ -56,10 +69,10 @@ func Loops(env *service.Env, v *view.View, connections *connection.Registry) []w
 		return facts
 	})
 	wakeCluster(h.queue, func(f podFacts) string { return f.Cluster }, pods)
-	farewells := work.NewQueue(kube.Pod.Kind)
+	stoppingPods := work.NewQueue(kube.Pod.Kind)
 	pods.OnChange(func(ctx context.Context, c view.Change[podFacts]) {
 		if c.New != nil && c.New.Facts.Stopping && !optional.OrZero(c.Old).Facts.Stopping {
-			farewells.Add(ctx, c.Ref)
+			stoppingPods.Add(ctx, c.Ref)
 		}
 	})
 	clusterOfPod := func(pod kube.Ref) work.Share {
@@ -67,7 +80,7 @@ func Loops(env *service.Env, v *view.View, connections *connection.Registry) []w
 	}
 	return []work.Loop{
 		connection.ClusterLoop(h.queue, h.skeleton().Handle),
-		{Queue: farewells, Workers: 32, Shares: work.Shares{Of: clusterOfPod, PerOwner: 64}, Handle: h.seeOff},
+		{Queue: stoppingPods, Workers: 32, Shares: work.Shares{Of: clusterOfPod, PerOwner: 64}, Handle: h.announceStop},
 	}
 }
 

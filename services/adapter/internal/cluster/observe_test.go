@@ -12,9 +12,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	nodemodel "github.com/pitcrew/pitcrew/services/internal/model/node"
 )
 
-func TestAFailedSecondReadLeavesThePassSomethingToReport(t *testing.T) {
+func TestAReadThatFailsHalfwayShowsTheModelNothing(t *testing.T) {
 	replies := map[string]string{
 		"GetClusterStatus":        `{"layoutVersion": 1, "nodes": [{"id": "a", "isUp": true}]}`,
 		"GetClusterLayout":        `{"version": 1, "roles": []}`,
@@ -43,19 +44,18 @@ func TestAFailedSecondReadLeavesThePassSomethingToReport(t *testing.T) {
 				_, _ = w.Write([]byte(replies[call]))
 			}))
 			defer server.Close()
-			p := &pass{memory: &memory{}, lead: garage.New(garage.Config{Endpoint: server.URL, HTTP: server.Client()})}
-			require.NoError(t, p.readCluster(t.Context()))
+			lead := garage.New(garage.Config{Endpoint: server.URL, HTTP: server.Client()})
+			remembered, first := &memory{}, nodemodel.Sight{Upstream: &nodemodel.Upstream{}}
+			second := first
+			require.NoError(t, remembered.readCluster(t.Context(), lead, &first, false))
+			assert.NotNil(t, first.Health)
 
 			broken.Store(true)
 			if !tc.recent {
-				p.read = reading{}
+				remembered.forgetLayout()
 			}
-			require.Error(t, p.readCluster(t.Context()))
-
-			assert.NotNil(t, p.status)
-			assert.NotNil(t, p.layout)
-			assert.NotNil(t, p.history)
-			assert.NotNil(t, p.health)
+			require.Error(t, remembered.readCluster(t.Context(), lead, &second, false))
+			assert.Equal(t, nodemodel.Sight{Upstream: &nodemodel.Upstream{}}, second)
 		})
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -19,6 +18,14 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
+
+// operator serves what the user asks of a running Garage, beside its nodes and its layout.
+type operator struct {
+	snapshot
+	env    *service.Env
+	live   *liveCluster
+	memory *memory
+}
 
 // operation is what one annotation asks for.
 type operation struct {
@@ -33,52 +40,101 @@ type operation struct {
 
 // operationAnnotations is in the order in which requests that come together are served.
 var operationAnnotations = []string{
-	core.AnnotationConnectNodes, core.AnnotationTriggerSnapshot, core.AnnotationRevertLayout, core.AnnotationSkipDeadNodes,
-	core.AnnotationRetryBlockResync, core.AnnotationPurgeBlocks, core.AnnotationTriggerRepair, core.AnnotationScrubCommand,
+	core.AnnotationConnectNodes,
+	core.AnnotationTriggerSnapshot,
+	core.AnnotationRevertLayout,
+	core.AnnotationSkipDeadNodes,
+	core.AnnotationRetryBlockResync,
+	core.AnnotationPurgeBlocks,
+	core.AnnotationTriggerRepair,
+	core.AnnotationScrubCommand,
 }
 
 var (
-	repairKinds   = []string{"Tables", "Blocks", "Versions", "MultipartUploads", "BlockRefs", "BlockRc", "Rebalance", "Aliases"}
+	repairKinds = []string{
+		"Tables",
+		"Blocks",
+		"Versions",
+		"MultipartUploads",
+		"BlockRefs",
+		"BlockRc",
+		"Rebalance",
+		"Aliases",
+	}
 	scrubCommands = []string{"start", "pause", "resume", "cancel"}
 	blockHash     = regexp.MustCompile(`^[0-9a-f]{64}$`)
 	peerAddress   = regexp.MustCompile(`^[0-9a-f]{64}@\S+:\d+$`)
 )
 
-func (p *pass) operation(annotation, value string) operation {
-	lead, all := p.lead, garage.AllNodes
+func (o operator) operation(annotation, value string) operation {
+	lead, all := o.lead, garage.AllNodes
 	switch annotation {
 	case core.AnnotationTriggerSnapshot:
-		return operation{kind: "Snapshot", invalid: oneOf(value, "true"), run: func(ctx context.Context) error { return lead.Snapshot(ctx, all) }}
+		return operation{
+			kind:    "Snapshot",
+			invalid: oneOf(value, "true"),
+			run:     func(ctx context.Context) error { return lead.Snapshot(ctx, all) },
+		}
 	case core.AnnotationTriggerRepair:
-		return operation{kind: "Repair:" + value, invalid: oneOf(value, repairKinds...), run: func(ctx context.Context) error {
-			return lead.Repair(ctx, all, strings.ToLower(value[:1])+value[1:])
-		}}
+		return operation{
+			kind:    "Repair:" + value,
+			invalid: oneOf(value, repairKinds...),
+			run: func(ctx context.Context) error {
+				return lead.Repair(ctx, all, strings.ToLower(value[:1])+value[1:])
+			},
+		}
 	case core.AnnotationScrubCommand:
-		return operation{kind: "Scrub:" + value, invalid: oneOf(value, scrubCommands...), run: func(ctx context.Context) error { return lead.Scrub(ctx, all, value) }}
+		return operation{
+			kind:    "Scrub:" + value,
+			invalid: oneOf(value, scrubCommands...),
+			run:     func(ctx context.Context) error { return lead.Scrub(ctx, all, value) },
+		}
 	case core.AnnotationRevertLayout:
-		return operation{kind: "RevertLayout", destructive: true, invalid: oneOf(value, "true"), run: func(ctx context.Context) error {
-			unlock, err := p.clients.LockLayout(ctx, p.cluster, lead, p.status)
-			if err != nil {
+		return operation{
+			kind:        "RevertLayout",
+			destructive: true,
+			invalid:     oneOf(value, "true"),
+			run: func(ctx context.Context) error {
+				unlock, err := o.resolver.LockLayout(ctx, o.Cluster, lead, o.Status)
+				if err != nil {
+					return err
+				}
+				defer unlock()
+				_, err = lead.RevertLayout(ctx)
 				return err
-			}
-			defer unlock()
-			_, err = lead.RevertLayout(ctx)
-			return err
-		}}
+			},
+		}
 	case core.AnnotationSkipDeadNodes:
-		allowMissingData := p.cluster.Annotations[core.AnnotationAllowMissingData] == "true"
-		return operation{kind: "SkipDeadNodes", destructive: true, invalid: oneOf(value, "true"), run: func(ctx context.Context) error {
-			return lead.SkipDeadNodes(ctx, p.layout.Version, allowMissingData)
-		}}
+		allowMissingData := o.Cluster.Annotations[core.AnnotationAllowMissingData] == "true"
+		return operation{
+			kind:        "SkipDeadNodes",
+			destructive: true,
+			invalid:     oneOf(value, "true"),
+			run: func(ctx context.Context) error {
+				return lead.SkipDeadNodes(ctx, o.Layout.Version, allowMissingData)
+			},
+		}
 	case core.AnnotationRetryBlockResync:
 		if value == "true" {
-			return operation{kind: "RetryBlockResync", run: func(ctx context.Context) error { return lead.RetryAllBlocks(ctx, all) }}
+			return operation{
+				kind: "RetryBlockResync",
+				run:  func(ctx context.Context) error { return lead.RetryAllBlocks(ctx, all) },
+			}
 		}
 		hashes, invalid := listOf(value, blockHash, "a block hash of 64 hex digits")
-		return operation{kind: "RetryBlockResync", invalid: invalid, run: func(ctx context.Context) error { return p.retryBlocks(ctx, hashes) }}
+		return operation{
+			kind:    "RetryBlockResync",
+			invalid: invalid,
+			run:     func(ctx context.Context) error { return o.retryBlocks(ctx, hashes) },
+		}
 	case core.AnnotationPurgeBlocks:
 		hashes, invalid := listOf(value, blockHash, "a block hash of 64 hex digits")
-		return operation{kind: "PurgeBlocks", destructive: true, invalid: invalid, run: func(ctx context.Context) error { return lead.PurgeBlocks(ctx, all, hashes) }}
+		return operation{
+			kind:        "PurgeBlocks",
+			destructive: true,
+			invalid:     invalid,
+			run:         func(ctx context.Context) error { return lead.PurgeBlocks(ctx, all, hashes) },
+		}
 	default:
 		// The good entries are dialled even beside bad ones, and only once.
 		peers, invalid := listOf(value, peerAddress, "<node id>@<host>:<port>")
@@ -112,24 +168,24 @@ func listOf(value string, pattern *regexp.Regexp, form string) (entries []string
 }
 
 // retryBlocks asks each node for those of the blocks that have failed on it, since it refuses any other.
-func (p *pass) retryBlocks(ctx context.Context, hashes []string) error {
-	failed, err := p.lead.BlockErrors(ctx, garage.AllNodes)
+func (o operator) retryBlocks(ctx context.Context, hashes []string) error {
+	failed, err := o.lead.BlockErrors(ctx, garage.AllNodes)
 	for id, blocks := range failed.Success {
 		own := slices.DeleteFunc(slices.Clone(hashes), func(hash string) bool {
 			return !slices.ContainsFunc(blocks, func(b garage.BlockError) bool { return b.BlockHash == hash })
 		})
 		if len(own) > 0 {
-			err = errors.Join(err, p.lead.RetryBlocks(ctx, id, own))
+			err = errors.Join(err, o.lead.RetryBlocks(ctx, id, own))
 		}
 	}
 	return errors.Join(err, failed.Err())
 }
 
-func (p *pass) runOperations(ctx context.Context) error {
+func (o operator) runOperations(ctx context.Context) error {
 	var failures []error
 	for _, annotation := range operationAnnotations {
-		if value, asked := p.cluster.Annotations[annotation]; asked && !p.live.Deleting() && !p.cluster.Suspended() {
-			failures = append(failures, p.serve(ctx, annotation, value))
+		if value, asked := o.Cluster.Annotations[annotation]; asked && !o.live.Deleting() && !o.Cluster.Suspended() {
+			failures = append(failures, o.serve(ctx, annotation, value))
 		}
 	}
 	return errors.Join(failures...)
@@ -137,17 +193,17 @@ func (p *pass) runOperations(ctx context.Context) error {
 
 // serve runs one request. Removing its annotation, by compare-and-swap, is what spends it: before a destructive
 // operation, and after any other, which is tried again for as long as Garage cannot be reached.
-func (p *pass) serve(ctx context.Context, annotation, value string) error {
-	p.read = reading{} // It may change the layout.
-	op := p.operation(annotation, value)
-	if p.cluster.Shape() == v1beta2.ShapeHandle && annotation != core.AnnotationSkipDeadNodes {
+func (o operator) serve(ctx context.Context, annotation, value string) error {
+	o.memory.forgetLayout() // It may change the layout.
+	op := o.operation(annotation, value)
+	if o.Cluster.Shape() == v1beta2.ShapeHandle && annotation != core.AnnotationSkipDeadNodes {
 		op.invalid = errors.New("a management handle does not operate its Garage; use the garage command there")
 	}
 	spend := func() error {
-		if now, asked := p.cluster.Annotations[annotation]; !asked || now != value {
+		if now, asked := o.Cluster.Annotations[annotation]; !asked || now != value {
 			return fmt.Errorf("the annotation %s changed while it was being served", annotation)
 		}
-		return p.live.Patch(ctx, func(c *v1beta2.GarageCluster) {
+		return o.live.Patch(ctx, func(c *v1beta2.GarageCluster) {
 			if delete(c.Annotations, annotation); annotation == core.AnnotationSkipDeadNodes {
 				delete(c.Annotations, core.AnnotationAllowMissingData)
 			}
@@ -156,7 +212,7 @@ func (p *pass) serve(ctx context.Context, annotation, value string) error {
 
 	outcome, once := op.invalid, op.destructive && op.invalid == nil
 	if once {
-		if err := p.recordOperation(ctx, op, errors.New("it was started, and its outcome is not known"), true); err != nil {
+		if err := o.recordOperation(ctx, op, errors.New("it was started, and its outcome is not known"), true); err != nil {
 			return err
 		}
 		if err := spend(); err != nil {
@@ -167,7 +223,7 @@ func (p *pass) serve(ctx context.Context, annotation, value string) error {
 		outcome = op.run(ctx)
 	}
 	again := !once && (errors.Is(outcome, garage.ErrUnreachable) || errors.Is(outcome, garage.ErrUnavailable))
-	if err := p.recordOperation(ctx, op, outcome, !again); err != nil {
+	if err := o.recordOperation(ctx, op, outcome, !again); err != nil {
 		return err
 	}
 	if again {
@@ -176,9 +232,9 @@ func (p *pass) serve(ctx context.Context, annotation, value string) error {
 	message := op.kind + " succeeded"
 	if outcome != nil {
 		message = op.kind + " failed: " + outcome.Error()
-		p.env.Warn(ctx, p.live, reason.OperationFailed, message)
+		o.env.Warn(ctx, o.live, reason.OperationFailed, message)
 	}
-	p.env.Record(ctx, p.live, service.Activity{Action: "OperationRun", Cause: service.CauseRequested, Message: message})
+	o.env.Record(ctx, o.live, service.Activity{Action: "OperationRun", Cause: service.CauseRequested, Message: message})
 	if once {
 		return nil
 	}
@@ -186,54 +242,18 @@ func (p *pass) serve(ctx context.Context, annotation, value string) error {
 }
 
 // recordOperation leaves the record of a failure that only repeats itself alone, unless it is news.
-func (p *pass) recordOperation(ctx context.Context, op operation, outcome error, news bool) error {
-	record := v1beta2.LastOperation{Type: status.Clip(op.kind, 64), Succeeded: outcome == nil, TriggeredAt: &metav1.Time{Time: p.now}}
+func (o operator) recordOperation(ctx context.Context, op operation, outcome error, news bool) error {
+	record := v1beta2.LastOperation{
+		Type:        status.Clip(op.kind, 64),
+		Succeeded:   outcome == nil,
+		TriggeredAt: &metav1.Time{Time: o.Now},
+	}
 	if outcome != nil {
 		record.Error = status.Clip(outcome.Error(), 1024)
 	}
-	return p.live.MergeStatus(ctx, func(c *v1beta2.GarageCluster) {
+	return o.live.MergeStatus(ctx, func(c *v1beta2.GarageCluster) {
 		if last := optional.OrZero(c.Status.LastOperation); news || last.Type != record.Type || last.Error != record.Error {
 			c.Status.LastOperation = &record
 		}
 	})
-}
-
-func (p *pass) wantedVariables() map[string]string {
-	spec, wanted := optional.OrZero(p.cluster.Spec.Workers), map[string]string{}
-	for name, value := range map[string]*int32{
-		"scrub-tranquility": spec.ScrubTranquility, "resync-tranquility": spec.ResyncTranquility, "resync-worker-count": spec.ResyncWorkerCount,
-	} {
-		if value != nil {
-			wanted[name] = strconv.Itoa(int(*value))
-		}
-	}
-	return wanted
-}
-
-// setWorkers gives spec.workers to this cluster's own Pods, so that sites with different settings do not fight.
-func (p *pass) setWorkers(ctx context.Context) error {
-	wanted := p.wantedVariables()
-	if len(wanted) == 0 || p.cluster.Suspended() {
-		return nil
-	}
-	for _, m := range p.answering() {
-		// The values outlast a restart but not a new disk, and someone may change them: look now and then.
-		key := fmt.Sprint("workers ", m.id, wanted)
-		if m.node.Suspended() || p.pauses.holds(key) {
-			continue
-		}
-		have, err := m.client.WorkerVariables(ctx, garage.ThisNode)
-		for name, value := range wanted {
-			if was := have.Success[m.id][name]; err == nil && was != value {
-				if err = m.client.SetWorkerVariable(ctx, garage.ThisNode, name, value); err == nil {
-					p.env.Record(ctx, p.live, service.Activity{Action: "WorkerConfigured", Cause: service.CauseDeclared, Message: name + " of " + m.name, Before: was, After: value})
-				}
-			}
-		}
-		if err != nil {
-			return fmt.Errorf("apply spec.workers to %s: %w", m.name, err)
-		}
-		p.pauses.start(key, slowestPoll)
-	}
-	return nil
 }

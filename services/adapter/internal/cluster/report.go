@@ -12,9 +12,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/layout"
+	nodemodel "github.com/pitcrew/pitcrew/services/internal/model/node"
 	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
@@ -23,50 +24,71 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
-// report writes the cluster's status before its nodes'. The reconciler takes a node's word that its new Pod was seen
+// report turns a snapshot into the statuses of a cluster and its nodes.
+type report struct {
+	snapshot
+	proofs nodemodel.Proofs
+}
+
+// write writes the cluster's status before its nodes'. The reconciler takes a node's word that its new Pod was seen
 // to mean that the cluster's health is at least as new.
-func (p *pass) report(ctx context.Context, outcome error) error {
+func (r *report) write(ctx context.Context, live *liveCluster, outcome error) error {
 	// Package handle describes a handle's Garage.
-	if p.cluster.Shape() != v1beta2.ShapeHandle {
-		if err := p.reportCluster(ctx, outcome); err != nil {
+	if r.Cluster.Shape() != v1beta2.ShapeHandle {
+		if err := r.reportCluster(ctx, live, outcome); err != nil {
 			return err
 		}
 	}
 	var err error
-	for _, m := range p.members {
-		if m.live != nil {
-			err = errors.Join(err, p.reportNode(ctx, m))
+	for _, m := range r.Members {
+		if m.Declared {
+			err = errors.Join(err, r.reportNode(ctx, m))
 		}
 	}
 	return err
 }
 
-func (p *pass) reportCluster(ctx context.Context, outcome error) error {
+func (r *report) reportCluster(ctx context.Context, live *liveCluster, outcome error) error {
 	var obstacle *fault.Fault
 	if outcome != nil {
 		obstacle = fault.Of(outcome)
 	}
-	failedBlocks := p.failedBlocks(ctx)
-	err := p.live.MergeStatus(ctx, func(c *v1beta2.GarageCluster) {
+	failedBlocks := r.failedBlocks(ctx)
+	err := live.MergeStatus(ctx, func(c *v1beta2.GarageCluster) {
 		s := &c.Status
 		why, message := reason.Converged, "all nodes are connected and have synced the layout"
-		if p.closing() {
+		if r.Closing() {
 			why, message = reason.RolesRemoved, "the gateways have no roles any more"
 		}
 		setOutcome(&s.Conditions, c.Generation, topology.ConditionLayoutReady, obstacle, why, message)
-		problem.Record(&s.Problems, topology.ConditionLayoutReady, asError(obstacle))
+		problem.Record(&s.Problems, topology.ConditionLayoutReady, outcome)
 		if s.LayoutDiagnosis = ""; obstacle != nil {
 			s.LayoutDiagnosis = status.Clip(obstacle.Cause, 256)
 		}
-		if p.lead == nil {
+		if !r.Observed() {
 			describeSilence(s, c.Generation)
 		} else {
-			p.describeCluster(s)
-			p.describeWork(s, failedBlocks)
-			p.setConditions(s)
+			r.describeCluster(s)
+			r.describeWork(s, failedBlocks)
+			r.setConditions(s)
+		}
+		if c.Spec.Storage != nil {
+			redundancy := r.FullyReplicated(r.proofs)
+			redundancy.ObservedGeneration, redundancy.Message = c.Generation, status.Clip(
+				redundancy.Message,
+				status.LongestMessage,
+			)
+			meta.SetStatusCondition(&s.Conditions, redundancy)
 		}
 		if c.Shape() == v1beta2.ShapeEdge {
-			setOutcome(&s.Conditions, c.Generation, core.ConditionGatewayConnected, p.disconnection(obstacle), reason.Connected, "the gateways and the storage nodes reach each other")
+			setOutcome(
+				&s.Conditions,
+				c.Generation,
+				core.ConditionGatewayConnected,
+				r.disconnection(obstacle),
+				reason.Connected,
+				"the gateways and the storage nodes reach each other",
+			)
 		}
 	})
 	if apierrors.IsNotFound(err) {
@@ -75,13 +97,13 @@ func (p *pass) reportCluster(ctx context.Context, outcome error) error {
 	return err
 }
 
-func (p *pass) disconnection(obstacle *fault.Fault) *fault.Fault {
-	if p.lead == nil {
+func (r *report) disconnection(obstacle *fault.Fault) *fault.Fault {
+	if !r.Observed() {
 		return obstacle
 	}
-	for _, m := range p.members {
-		if !p.status.Node(m.id).IsUp || !p.reachesStorage(m) {
-			return cmp.Or(p.absence(m), fault.Waiting(reason.NodeDisconnected, m.name+" reaches no storage node", ""))
+	for _, m := range r.Members {
+		if !r.Status.Node(m.ID).IsUp || !r.ReachesStorage(m) {
+			return cmp.Or(r.Absence(m), fault.Waiting(reason.NodeDisconnected, m.Name+" reaches no storage node", ""))
 		}
 	}
 	return nil
@@ -95,7 +117,12 @@ func describeSilence(s *v1beta2.GarageClusterStatus, generation int64) {
 		}
 	}
 	if was := s.Health; was != nil {
-		s.Health = &v1beta2.Health{Status: garage.Unavailable, KnownNodes: was.KnownNodes, StorageNodes: was.StorageNodes, Partitions: was.Partitions}
+		s.Health = &v1beta2.Health{
+			Status:       layout.Unavailable,
+			KnownNodes:   was.KnownNodes,
+			StorageNodes: was.StorageNodes,
+			Partitions:   was.Partitions,
+		}
 	}
 	if s.StorageStats != nil {
 		s.StorageStats.HealthyPartitions = 0
@@ -105,55 +132,76 @@ func describeSilence(s *v1beta2.GarageClusterStatus, generation int64) {
 	}
 }
 
-func (p *pass) describeCluster(s *v1beta2.GarageClusterStatus) {
-	s.Health = p.health.Reported()
-	s.Nodes = p.nodeStatuses(s.Nodes)
-	s.TotalNodes, s.StorageStats = len(s.Nodes), storageStats(s.Nodes, p.health)
+func (r *report) describeCluster(s *v1beta2.GarageClusterStatus) {
+	s.Health = r.Health.Reported()
+	s.Nodes = r.roleStatuses(s.Nodes)
+	s.TotalNodes, s.StorageStats = len(s.Nodes), storageStats(s.Nodes, r.Health)
 	if len(s.Nodes) > 0 {
 		s.ClusterID = cmp.Or(s.ClusterID, s.Nodes[0].NodeID)
-		if p.layout.Role(s.GarageID) == nil {
+		if r.Layout.Role(s.GarageID) == nil {
 			s.GarageID = s.Nodes[0].NodeID
 		}
 	}
-	if answering := p.answering(); len(answering) > 0 {
-		info := answering[0].info
-		s.BuildInfo = &v1beta2.BuildInfo{Version: info.GarageVersion, RustVersion: info.RustVersion, Features: info.GarageFeatures}
+	if answering := r.Answering(); len(answering) > 0 {
+		info := answering[0].Info
+		s.BuildInfo = &v1beta2.BuildInfo{
+			Version:     info.GarageVersion,
+			RustVersion: info.RustVersion,
+			Features:    info.GarageFeatures,
+		}
 	}
 
 	s.DrainingNodes, s.UnreachablePeers = 0, nil
-	for _, node := range p.status.Nodes {
+	for _, node := range r.Status.Nodes {
 		if node.Draining || slices.Contains(optional.OrZero(s.StorageDrain).RemovedStorageNodeIDs, node.ID) {
 			s.DrainingNodes++
 		}
-		if node.Role != nil && p.isLongDown(node.ID) {
+		if node.Role != nil && r.IsLongDown(node.ID) {
 			s.UnreachablePeers = append(s.UnreachablePeers, node.ID)
 		}
 	}
-	p.describeLayout(s)
+	r.describeLayout(s)
 }
 
-// nodeStatuses describes every node that has a role, sorted by id. was is the last such list.
-func (p *pass) nodeStatuses(was []v1beta2.NodeStatus) []v1beta2.NodeStatus {
+func tierOf(role *layout.Role) string {
+	if role.Stores() {
+		return core.TierStorage
+	}
+	return core.TierGateway
+}
+
+// roleStatuses describes every node that has a role, sorted by id. was is the last such list.
+func (r *report) roleStatuses(was []v1beta2.NodeStatus) []v1beta2.NodeStatus {
 	var nodes []v1beta2.NodeStatus
-	for _, role := range p.layout.Roles {
+	for _, role := range r.Layout.Roles {
 		node := v1beta2.NodeStatus{NodeID: role.ID}
 		if i := slices.IndexFunc(was, func(n v1beta2.NodeStatus) bool { return n.NodeID == role.ID }); i >= 0 {
 			node = was[i]
 		}
-		self := p.selfReport(role.ID)
+		self := r.selfReport(role.ID)
 		node.Tier, node.Zone, node.Gateway, node.Capacity = tierOf(&role), role.Zone, !role.Stores(), nil
-		node.Connected, node.Version, node.PodName = p.status.Node(role.ID).IsUp, cmp.Or(self.GarageVersion, node.Version), ""
+		node.Connected, node.Version, node.PodName = r.Status.Node(
+			role.ID,
+		).IsUp, cmp.Or(
+			self.GarageVersion,
+			node.Version,
+		), ""
 		if role.Stores() {
 			node.Capacity = bytes(*role.Capacity)
 		}
-		if m := p.member(role.ID); m != nil && m.id == role.ID && m.pod != nil {
-			node.PodName = m.pod.Name
+		if m := r.Member(role.ID); m != nil && m.ID == role.ID && m.Pod != nil {
+			node.PodName = m.Pod.Name
 		}
 		if space := self.DataPartition; space != nil {
 			node.DataDiskAvailable, node.DataDiskTotal = steady(node.DataDiskAvailable, *space), bytes(space.Total)
 		}
 		if space := self.MetadataPartition; space != nil {
-			node.MetadataDiskAvailable, node.MetadataDiskTotal = steady(node.MetadataDiskAvailable, *space), bytes(space.Total)
+			node.MetadataDiskAvailable, node.MetadataDiskTotal = steady(
+				node.MetadataDiskAvailable,
+				*space,
+			), bytes(
+				space.Total,
+			)
 		}
 		nodes = append(nodes, node)
 	}
@@ -161,11 +209,14 @@ func (p *pass) nodeStatuses(was []v1beta2.NodeStatus) []v1beta2.NodeStatus {
 	return nodes
 }
 
-func storageStats(nodes []v1beta2.NodeStatus, health *garage.Health) *v1beta2.StorageStats {
+func storageStats(nodes []v1beta2.NodeStatus, health *layout.Health) *v1beta2.StorageStats {
 	var total, available int64
 	for _, node := range nodes {
 		if !node.Gateway {
-			total, available = total+optional.OrZero(node.DataDiskTotal).Value(), available+optional.OrZero(node.DataDiskAvailable).Value()
+			total, available = total+optional.OrZero(node.DataDiskTotal).
+				Value(),
+				available+optional.OrZero(node.DataDiskAvailable).
+					Value()
 		}
 	}
 	return &v1beta2.StorageStats{
@@ -174,61 +225,91 @@ func storageStats(nodes []v1beta2.NodeStatus, health *garage.Health) *v1beta2.St
 	}
 }
 
-func (p *pass) setConditions(s *v1beta2.GarageClusterStatus) {
+func (r *report) setConditions(s *v1beta2.GarageClusterStatus) {
 	alarm := func(kind string, raised bool, calm, calmMessage, why, message string) {
 		if !raised {
 			why, message = calm, calmMessage
 		}
-		status.Set(&s.Conditions, p.cluster.Generation, kind, raised, why, message)
+		status.Set(&s.Conditions, r.Cluster.Generation, kind, raised, why, message)
 	}
-	alarm(core.ConditionQuorumAtRisk, p.health.PartitionsQuorum < p.health.Partitions,
-		reason.AllPartitionsQuorate, "every partition has a write quorum",
-		reason.QuorumLost, fmt.Sprintf("%d of %d partitions have a write quorum", p.health.PartitionsQuorum, p.health.Partitions))
+	alarm(
+		core.ConditionQuorumAtRisk,
+		r.Health.PartitionsQuorum < r.Health.Partitions,
+		reason.AllPartitionsQuorate,
+		"every partition has a write quorum",
+		reason.QuorumLost,
+		fmt.Sprintf("%d of %d partitions have a write quorum", r.Health.PartitionsQuorum, r.Health.Partitions),
+	)
 	alarm(core.ConditionPeerUnreachable, len(s.UnreachablePeers) > 0,
 		reason.AllReachable, "no node has been down for long",
 		reason.PeersDown, fmt.Sprintf("down for over 10 minutes: %.16s", s.UnreachablePeers))
 	alarm(core.ConditionGatewayLayoutDegraded, len(s.GatewayNodesNotInLayout) > 0,
 		reason.GatewayRolesPresent, "every running gateway has its role",
 		reason.GatewayRolesMissing, "without a role, and so without keys: "+strings.Join(s.GatewayNodesNotInLayout, ", "))
-	alarm(core.ConditionGatewayTombstones, len(s.PendingGatewayTombstones) > 0,
-		reason.NoTombstones, "no gateway has left a role behind",
-		reason.TombstonesPending, fmt.Sprintf("the gateways %.16s are gone, and their roles still count towards the quorum for keys and buckets; "+
-			"set spec.layoutManagement.autoApply to remove them", s.PendingGatewayTombstones))
-	if ignored := ignoredSettings(p.cluster, *optional.OrZero(s.BuildInfo)); ignored != "" {
-		status.Set(&s.Conditions, p.cluster.Generation, ConditionSettingsIgnored, true, reason.SettingIgnored, ignored)
+	alarm(
+		core.ConditionGatewayTombstones,
+		len(s.PendingGatewayTombstones) > 0,
+		reason.NoTombstones,
+		"no gateway has left a role behind",
+		reason.TombstonesPending,
+		fmt.Sprintf("the gateways %.16s are gone, and their roles still count towards the quorum for keys and buckets; "+
+			"set spec.layoutManagement.autoApply to remove them", s.PendingGatewayTombstones),
+	)
+	if ignored := ignoredSettings(r.Cluster, *optional.OrZero(s.BuildInfo)); ignored != "" {
+		status.Set(&s.Conditions, r.Cluster.Generation, ConditionSettingsIgnored, true, reason.SettingIgnored, ignored)
 	} else {
 		meta.RemoveStatusCondition(&s.Conditions, ConditionSettingsIgnored)
 	}
-	p.describeFederation(s)
+	r.describeFederation(s)
 }
 
-func (p *pass) describeFederation(s *v1beta2.GarageClusterStatus) {
+func (r *report) describeFederation(s *v1beta2.GarageClusterStatus) {
 	was := s.RemoteClusters
-	if s.RemoteClusters = nil; !p.cluster.Federated() {
+	if s.RemoteClusters = nil; !r.Cluster.Federated() {
 		meta.RemoveStatusCondition(&s.Conditions, core.ConditionFederationConfigured)
 		meta.RemoveStatusCondition(&s.Conditions, core.ConditionRemoteClustersHealthy)
 		return
 	}
 	var troubles []string
-	for _, r := range p.remotes {
-		site, trouble := p.remoteStatus(r)
+	for _, remote := range r.Remotes {
+		site, trouble := r.RemoteStatus(remote)
 		i := slices.IndexFunc(was, func(old v1beta2.RemoteClusterStatus) bool { return old.Name == site.Name })
 		if i >= 0 {
 			site.LastSeen = was[i].LastSeen
 		}
 		if site.Connected != (i >= 0 && was[i].Connected) {
-			site.LastSeen = &metav1.Time{Time: p.now}
+			site.LastSeen = &metav1.Time{Time: r.Now}
 		}
-		s.RemoteClusters, troubles = append(s.RemoteClusters, site), append(troubles, trouble)
+		s.RemoteClusters = append(s.RemoteClusters, site)
+		if trouble != "" {
+			troubles = append(troubles, trouble)
+		}
 	}
 	var unhealthy, unaddressed *fault.Fault
-	if troubles = distinct(troubles...); len(troubles) > 0 {
+	if len(troubles) > 0 {
 		unhealthy = fault.Waiting(reason.RemoteUnhealthy, strings.Join(troubles, "; "), "")
 	}
-	if len(s.PublicAddresses) == 0 && optional.OrZero(p.cluster.Spec.Network).RPCPublicAddrSubnet == "" {
-		unaddressed = fault.Waiting(reason.NoPublicAddress, "other sites can reach these nodes only at their Pods' addresses",
-			"unless those are routed, set spec.publicEndpoint or spec.storage.rpcPublicAddr")
+	if len(s.PublicAddresses) == 0 && optional.OrZero(r.Cluster.Spec.Network).RPCPublicAddrSubnet == "" {
+		unaddressed = fault.Waiting(
+			reason.NoPublicAddress,
+			"other sites can reach these nodes only at their Pods' addresses",
+			"unless those are routed, set spec.publicEndpoint or spec.storage.rpcPublicAddr",
+		)
 	}
-	setOutcome(&s.Conditions, p.cluster.Generation, core.ConditionRemoteClustersHealthy, unhealthy, reason.Connected, "every other site answers, and all its nodes are connected")
-	setOutcome(&s.Conditions, p.cluster.Generation, core.ConditionFederationConfigured, unaddressed, reason.Configured, "the nodes have addresses for other sites")
+	setOutcome(
+		&s.Conditions,
+		r.Cluster.Generation,
+		core.ConditionRemoteClustersHealthy,
+		unhealthy,
+		reason.Connected,
+		"every other site answers, and all its nodes are connected",
+	)
+	setOutcome(
+		&s.Conditions,
+		r.Cluster.Generation,
+		core.ConditionFederationConfigured,
+		unaddressed,
+		reason.Configured,
+		"the nodes have addresses for other sites",
+	)
 }

@@ -10,9 +10,10 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/layout"
+	nodemodel "github.com/pitcrew/pitcrew/services/internal/model/node"
 	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
@@ -21,19 +22,26 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
-func (p *pass) reportNode(ctx context.Context, m *member) error {
-	err := m.live.MergeStatus(ctx, func(node *v1beta1.GarageNode) {
-		p.describeNode(&node.Status, m)
+func (r *report) reportNode(ctx context.Context, m *nodemodel.Member) error {
+	err := r.nodes[m.Name].MergeStatus(ctx, func(node *v1beta1.GarageNode) {
+		r.describeNode(&node.Status, m)
 
-		absence := p.absence(m)
+		absence := r.Absence(m)
 		// While the Pod is away, a changed identity is no less changed.
-		if m.client != nil || !topology.IdentityChanged(node) {
-			setOutcome(&node.Status.Conditions, node.Generation, core.ConditionJoined, absence, reason.Joined, "the node is connected and has its role")
+		if m.Sees != nil || !topology.IdentityChanged(node) {
+			setOutcome(
+				&node.Status.Conditions,
+				node.Generation,
+				core.ConditionJoined,
+				absence,
+				reason.Joined,
+				"the node is connected and has its role",
+			)
 			problem.Record(&node.Status.Problems, core.ConditionJoined, asError(absence))
 		}
 
-		node.Status.Drained = p.evidence(m)
-		if !topology.Leaving(p.cluster, node) && !topology.InDrain(p.cluster, node) || p.destroying() {
+		node.Status.Drained = r.Evidence(m)
+		if !topology.Leaving(r.Cluster, node) && !topology.InDrain(r.Cluster, node) || r.Destroying() {
 			meta.RemoveStatusCondition(&node.Status.Conditions, core.ConditionDrainPrepared)
 			problem.Record(&node.Status.Problems, core.ConditionDrainPrepared, nil)
 			return
@@ -42,7 +50,7 @@ func (p *pass) reportNode(ctx context.Context, m *member) error {
 		if optional.OrZero(node.Status.Drained).LayoutVersion == 0 {
 			why, message = reason.PreparedNotInLayout, "it holds no data, so it may be deleted"
 		}
-		unprepared := p.preparation(m, node.Status.Drained)
+		unprepared := r.Preparation(m, node.Status.Drained, r.proofs.DrainWaits)
 		setOutcome(&node.Status.Conditions, node.Generation, core.ConditionDrainPrepared, unprepared, why, message)
 		problem.Record(&node.Status.Problems, core.ConditionDrainPrepared, asError(unprepared))
 	})
@@ -52,36 +60,69 @@ func (p *pass) reportNode(ctx context.Context, m *member) error {
 	return err
 }
 
+// asError keeps a nil fault from becoming an error that is not nil.
+func asError(f *fault.Fault) error {
+	if f == nil {
+		return nil
+	}
+	return f
+}
+
 // setOutcome sets a condition that is True unless something is in the way.
-func setOutcome(conditions *[]metav1.Condition, generation int64, kind string, obstacle *fault.Fault, why, message string) {
+func setOutcome(
+	conditions *[]metav1.Condition,
+	generation int64,
+	kind string,
+	obstacle *fault.Fault,
+	why, message string,
+) {
 	if obstacle != nil {
 		why, message = obstacle.Reason, obstacle.Error()
 	}
 	status.Set(conditions, generation, kind, obstacle == nil, why, message)
 }
 
-func (p *pass) describeNode(s *v1beta1.GarageNodeStatus, m *member) {
-	connected := p.lead != nil && p.status.Node(m.id).IsUp && (m.answers() || m.node.Spec.External != nil)
+func (r *report) describeNode(s *v1beta1.GarageNodeStatus, m *nodemodel.Member) {
+	connected := r.Observed() && r.Status.Node(m.ID).IsUp && (m.Answers() || m.Node.Spec.External != nil)
 	if connected != s.Connected {
-		s.Connected, s.LastSeen = connected, &metav1.Time{Time: p.now}
+		s.Connected, s.LastSeen = connected, &metav1.Time{Time: r.Now}
 	}
-	if p.lead == nil {
+	if !r.Observed() {
 		return
 	}
-	role := p.layout.Role(m.id)
-	s.InLayout, s.LayoutVersion = role != nil || p.layout.Role(m.replaces) != nil, p.layout.Version
-	s.Zone, s.Tags, s.Partitions = cmp.Or(optional.OrZero(role).Zone, m.zone), optional.OrZero(role).Tags, optional.OrZero(role).StoredPartitions
-	if !connected && !m.answers() {
+	role := r.Layout.Role(m.ID)
+	s.InLayout, s.LayoutVersion = role != nil || r.Layout.Role(m.Replaces) != nil, r.Layout.Version
+	s.Zone, s.Tags, s.Partitions = cmp.Or(
+		optional.OrZero(role).Zone,
+		m.Zone,
+	), optional.OrZero(
+		role,
+	).Tags, optional.OrZero(
+		role,
+	).StoredPartitions
+	if !connected && !m.Answers() {
 		return
 	}
 
-	self := p.selfReport(m.id)
-	s.Address, s.Hostname, s.Version = m.address(), cmp.Or(self.Hostname, s.Hostname), cmp.Or(self.GarageVersion, s.Version)
-	s.DataPartition, s.MetadataPartition = partition(s.DataPartition, self.DataPartition), partition(s.MetadataPartition, self.MetadataPartition)
-	if m.answers() {
-		s.ObservedPodUID, s.DBEngine, s.GarageFeatures = string(m.pod.UID), m.info.DBEngine, m.info.GarageFeatures
+	self := r.selfReport(m.ID)
+	s.Address, s.Hostname, s.Version = m.Address(), cmp.Or(
+		self.Hostname,
+		s.Hostname,
+	), cmp.Or(
+		self.GarageVersion,
+		s.Version,
+	)
+	s.DataPartition, s.MetadataPartition = partition(
+		s.DataPartition,
+		self.DataPartition,
+	), partition(
+		s.MetadataPartition,
+		self.MetadataPartition,
+	)
+	if m.Answers() {
+		s.ObservedPodUID, s.DBEngine, s.GarageFeatures = string(m.Pod.UID), m.Info.DBEngine, m.Info.GarageFeatures
 	}
-	if workers, listed := p.workers[m.id]; listed {
+	if workers, listed := r.Workers[m.ID]; listed {
 		s.BlockErrors = count(resyncOf(workers).PersistentErrors)
 		s.RepairInProgress, s.RepairType, s.RepairProgress = false, "", ""
 		if i := slices.IndexFunc(workers, repairing); i >= 0 {
@@ -91,24 +132,28 @@ func (p *pass) describeNode(s *v1beta1.GarageNodeStatus, m *member) {
 }
 
 // selfReport returns what a node says of itself, which reaches its peers only every 10 s.
-func (p *pass) selfReport(id string) garage.Node {
-	if m := p.member(id); m != nil && m.answers() && m.id == id {
-		return m.sees.Node(id)
+func (r *report) selfReport(id string) layout.Node {
+	if m := r.Member(id); m != nil && m.Answers() && m.ID == id {
+		return m.Sees.Node(id)
 	}
-	return p.status.Node(id)
+	return r.Status.Node(id)
 }
 
-func partition(was *v1beta1.Partition, space *garage.Space) *v1beta1.Partition {
+func partition(was *v1beta1.Partition, space *layout.Space) *v1beta1.Partition {
 	if space == nil || space.Total == 0 {
 		return was
 	}
 	available := steady(optional.OrZero(was).Available, *space)
-	return &v1beta1.Partition{Available: available, Total: bytes(space.Total), UsedPercent: count((space.Total - available.Value()) / max(1, space.Total/100))}
+	return &v1beta1.Partition{
+		Available:   available,
+		Total:       bytes(space.Total),
+		UsedPercent: count((space.Total - available.Value()) / max(1, space.Total/100)),
+	}
 }
 
 // steady keeps the free space last reported until it is off by a hundredth of the disk. Free space never stands
 // still, and each write of a status is an event for every subscriber.
-func steady(was *resource.Quantity, space garage.Space) *resource.Quantity {
+func steady(was *resource.Quantity, space layout.Space) *resource.Quantity {
 	if was != nil && max(was.Value()-space.Available, space.Available-was.Value()) < space.Total/100 {
 		return was
 	}

@@ -10,8 +10,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/layout"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
@@ -20,7 +20,7 @@ import (
 const longestList = 10
 
 // resyncOf returns the resync worker that reports its node's queue.
-func resyncOf(workers []garage.Worker) (first garage.Worker) {
+func resyncOf(workers []layout.Worker) (first layout.Worker) {
 	for _, w := range workers {
 		if w.ResyncsBlocks() && w.Tranquility != nil && (first.ID == 0 || w.ID < first.ID) {
 			first = w
@@ -29,19 +29,19 @@ func resyncOf(workers []garage.Worker) (first garage.Worker) {
 	return first
 }
 
-func repairing(w garage.Worker) bool {
+func repairing(w layout.Worker) bool {
 	name := strings.ToLower(w.Name)
-	return w.State != garage.Done && (strings.Contains(name, "repair") || strings.Contains(name, "rebalance"))
+	return w.State != layout.Done && (strings.Contains(name, "repair") || strings.Contains(name, "rebalance"))
 }
 
 // failedBlocks lists the blocks that fail to resync, sorted. It makes a call only if a worker has counted some.
-func (p *pass) failedBlocks(ctx context.Context) []string {
+func (r *report) failedBlocks(ctx context.Context) []string {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	var hashes []string
-	for id, workers := range p.workers {
-		if p.lead != nil && resyncOf(workers).PersistentErrors > 0 {
-			failed, _ := p.lead.BlockErrors(ctx, id) // The count is reported without them.
+	for id, workers := range r.Workers {
+		if r.Observed() && resyncOf(workers).PersistentErrors > 0 {
+			failed, _ := r.lead.BlockErrors(ctx, id) // The count is reported without them.
 			for _, block := range failed.Success[id] {
 				hashes = append(hashes, block.BlockHash)
 			}
@@ -53,25 +53,31 @@ func (p *pass) failedBlocks(ctx context.Context) []string {
 
 // describeWork reports on background work, leaving out what moves in a healthy cluster at rest, such as which of the
 // periodic workers happen to be busy.
-func (p *pass) describeWork(s *v1beta2.GarageClusterStatus, failedBlocks []string) {
-	if len(p.workers) == 0 {
+func (r *report) describeWork(s *v1beta2.GarageClusterStatus, failedBlocks []string) {
+	if len(r.Workers) == 0 {
 		return
 	}
-	summary := &v1beta2.WorkersStatus{Variables: p.wantedVariables()}
+	summary := &v1beta2.WorkersStatus{Variables: wantedVariables(r.Cluster)}
 	scrub := &v1beta2.ScrubStatus{}
 	var blockErrors int64
 	s.ResyncQueueLength, s.ActiveRepairs = 0, nil
-	for _, id := range slices.Sorted(maps.Keys(p.workers)) {
-		workers := slices.SortedFunc(slices.Values(p.workers[id]), func(a, b garage.Worker) int { return cmp.Compare(a.ID, b.ID) })
+	for _, id := range slices.Sorted(maps.Keys(r.Workers)) {
+		workers := slices.SortedFunc(
+			slices.Values(r.Workers[id]),
+			func(a, b layout.Worker) int { return cmp.Compare(a.ID, b.ID) },
+		)
 		s.ResyncQueueLength += resyncOf(workers).QueueLength
 		blockErrors += resyncOf(workers).PersistentErrors
 		for _, w := range workers {
-			if w.State != garage.Done {
+			if w.State != layout.Done {
 				summary.Total++
 			}
 			if w.ConsecutiveErrors > 0 && w.LastError != nil {
 				if summary.Errored++; len(summary.Errors) < longestList {
-					summary.Errors = append(summary.Errors, v1beta2.WorkerError{WorkerID: w.ID, Name: w.Name, LastError: status.Clip(w.LastError.Message, 256)})
+					summary.Errors = append(
+						summary.Errors,
+						v1beta2.WorkerError{WorkerID: w.ID, Name: w.Name, LastError: status.Clip(w.LastError.Message, 256)},
+					)
 				}
 			}
 			if repairing(w) {
@@ -81,6 +87,10 @@ func (p *pass) describeWork(s *v1beta2.GarageClusterStatus, failedBlocks []strin
 				addScrub(scrub, id, w)
 			}
 		}
+	}
+	// An idle scrub worker goes on showing the value that it last ran with.
+	if wanted := optional.OrZero(r.Cluster.Spec.Workers).ScrubTranquility; wanted != nil {
+		scrub.TranquilityLevel = int(*wanted)
 	}
 	s.Workers, s.WorkerCount, s.WorkersFailed, s.ScrubStatus = summary, summary.Total, summary.Errored, scrub
 
@@ -93,16 +103,28 @@ func (p *pass) describeWork(s *v1beta2.GarageClusterStatus, failedBlocks []strin
 	}
 }
 
-func addScrub(scrub *v1beta2.ScrubStatus, id string, w garage.Worker) {
+func addScrub(scrub *v1beta2.ScrubStatus, id string, w layout.Worker) {
 	paused := slices.ContainsFunc(w.Freeform, func(line string) bool { return strings.HasPrefix(line, "Scrub paused") })
 	running := w.Progress != "" && !paused
-	scrub.Running, scrub.Paused, scrub.Progress = scrub.Running || running, scrub.Paused || paused, cmp.Or(scrub.Progress, w.Progress)
+	scrub.Running, scrub.Paused, scrub.Progress = scrub.Running ||
+		running, scrub.Paused ||
+		paused, cmp.Or(
+		scrub.Progress,
+		w.Progress,
+	)
 	scrub.CorruptedBlocks += count(w.PersistentErrors)
 	scrub.TranquilityLevel = max(scrub.TranquilityLevel, int(*optional.OrZero(w.Tranquility)))
-	scrub.NodeStatuses = append(scrub.NodeStatuses, v1beta2.NodeScrubStatus{NodeID: id, Running: running, ErrorsFound: count(w.PersistentErrors)})
+	scrub.NodeStatuses = append(
+		scrub.NodeStatuses,
+		v1beta2.NodeScrubStatus{NodeID: id, Running: running, ErrorsFound: count(w.PersistentErrors)},
+	)
 	for _, line := range w.Freeform {
 		text, _ := strings.CutPrefix(line, "Last scrub completed at ")
-		if at, err := time.Parse(time.RFC3339, text); err == nil && at.Unix() > 0 && at.After(optional.OrZero(scrub.LastCompleted).Time) {
+		if at, err := time.Parse(
+			time.RFC3339,
+			text,
+		); err == nil && at.Unix() > 0 &&
+			at.After(optional.OrZero(scrub.LastCompleted).Time) {
 			scrub.LastCompleted = &metav1.Time{Time: at}
 		}
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/internal/model/layout"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -63,7 +64,7 @@ func newFakeRegistry() (*Registry, *fakeNetwork) {
 // probed records a cluster as a successful probe would. Every cluster reports the same node.
 func (r *Registry) probed(namespace, endpoint, token string) (kube.Ref, *Connection) {
 	conn := &Connection{
-		Target: Target{AdminURL: endpoint, Token: token}, Status: &garage.Status{Nodes: []garage.Node{{ID: "node"}}},
+		Target: Target{AdminURL: endpoint, Token: token}, Status: &layout.Status{Nodes: []layout.Node{{ID: "node"}}},
 	}
 	ref, known := kube.Ref{Namespace: namespace, Name: "garage"}, &entry{current: true}
 	r.share(namespace, conn, known)

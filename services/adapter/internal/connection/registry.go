@@ -10,12 +10,12 @@ import (
 	"sync"
 	"time"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/lock"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/model/access"
+	"github.com/pitcrew/pitcrew/services/internal/model/layout"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -33,8 +33,8 @@ const (
 // Connection is a cluster's Garage as it was last probed. It is shared, so treat it as read-only.
 type Connection struct {
 	Target
-	Health *garage.Health
-	Status *garage.Status
+	Health *layout.Health
+	Status *layout.Status
 	S3     S3
 	// AcknowledgedMissing is the cluster's [access.AnnotationAcknowledgeMissingBuckets].
 	AcknowledgedMissing string
@@ -47,7 +47,7 @@ type Connection struct {
 
 // SameGarage reports whether the two connections report a node in common.
 func (s *Connection) SameGarage(other *Connection) bool {
-	return slices.ContainsFunc(s.Status.Nodes, func(n garage.Node) bool { return other.Status.Node(n.ID).ID != "" })
+	return slices.ContainsFunc(s.Status.Nodes, func(n layout.Node) bool { return other.Status.Node(n.ID).ID != "" })
 }
 
 // Registry holds a Connection for each cluster that has been asked for. It is safe for concurrent use.
@@ -203,7 +203,7 @@ func (r *Registry) connect(ctx context.Context, ref kube.Ref, last *Connection) 
 	} else {
 		conn.S3 = r.findS3(ctx, conn.Target, cluster.Shape() != v1beta2.ShapeHandle)
 	}
-	if conn.Health.Status == garage.Unavailable {
+	if conn.Health.Status == layout.Unavailable {
 		return conn, fault.Waiting(reason.GarageUnavailable, "Garage has no layout or no quorum", "see `garage status`").
 			After(RetryEvery)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/lock"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/layout"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -58,7 +59,7 @@ func (e *entry) carriesCalls() bool {
 
 // identity says which Garage has given a status to a client. A stranger to that Garage has none of its secrets, cannot
 // get an answer from its endpoint, and cannot make a GarageCluster in its namespace.
-func identity(namespace string, client *garage.Client, status *garage.Status, own Target) lock.Identity {
+func identity(namespace string, client *garage.Client, status *layout.Status, own Target) lock.Identity {
 	id := lock.Identity{Proofs: []lock.Proof{
 		{Kind: "namespace", Value: namespace},
 		{Kind: "endpoint", Value: client.Endpoint()},
@@ -78,7 +79,7 @@ func identity(namespace string, client *garage.Client, status *garage.Status, ow
 // Hold the lock from reading a layout to applying its successor. Several clusters can share one layout, and two nodes
 // that each apply the same version end up with different layouts under one number.
 func (r *Resolver) LockLayout(
-	ctx context.Context, cluster *v1beta2.GarageCluster, lead *garage.Client, status *garage.Status,
+	ctx context.Context, cluster *v1beta2.GarageCluster, lead *garage.Client, status *layout.Status,
 ) (unlock func(), err error) {
 	own, err := r.target(ctx, cluster, nil)
 	if fault.Is(err, reason.ReconcileFailed) { // A Secret that is missing only leaves fewer proofs.

@@ -27,7 +27,7 @@ type Bucket struct {
 	UnfinishedMultipartUploadBytes int64 `json:"unfinishedMultipartUploadBytes"`
 }
 
-func (b *Bucket) wellFormed() bool { return b.ID != "" }
+func (b *Bucket) WellFormed() bool { return b.ID != "" }
 
 // Website names the documents of a bucket that is served as a website.
 type Website struct {

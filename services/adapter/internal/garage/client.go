@@ -100,7 +100,7 @@ func post[T any](ctx context.Context, c *Client, call string, query url.Values, 
 
 // checked is a reply that can verify its own shape, so that a "{}" from another server is not taken for Garage's
 // answer.
-type checked interface{ wellFormed() bool }
+type checked interface{ WellFormed() bool }
 
 // none is the reply of a call that answers null.
 type none *struct{}
@@ -114,7 +114,7 @@ func decode[T any](ctx context.Context, c *Client, r request) (T, error) {
 	_, wantsNull := any(reply).(none)
 	ok := json.Unmarshal(data, &reply) == nil && wantsNull == (string(bytes.TrimSpace(data)) == "null")
 	if shape, can := any(reply).(checked); ok && can {
-		ok = shape.wellFormed()
+		ok = shape.WellFormed()
 	}
 	if !ok {
 		return zero, notGarage(r.call)

@@ -17,6 +17,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/internal/local/programs"
 	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+	"github.com/pitcrew/pitcrew/services/internal/model/layout"
 )
 
 // start runs a real Garage with no layout.
@@ -50,12 +51,12 @@ func TestAgainstGarage(t *testing.T) {
 
 	assert.ErrorIs(t, second(c.CreateBucket(ctx, garage.NewBucket{})), garage.ErrLayoutNotReady)
 	assert.ErrorIs(t, second(c.ApplyLayout(ctx, 1)), garage.ErrTooFewNodes)
-	role := garage.RoleChange{
-		Role: garage.Role{ID: self.NodeID, Zone: "z", Capacity: new(int64(1 << 30)), Tags: []string{}},
+	role := layout.RoleChange{
+		Role: layout.Role{ID: self.NodeID, Zone: "z", Capacity: new(int64(1 << 30)), Tags: []string{}},
 	}
-	staged, err := c.StageLayout(ctx, []garage.RoleChange{role}, &garage.Parameters{ZoneRedundancy: 1})
+	staged, err := c.StageLayout(ctx, []layout.RoleChange{role}, &layout.Parameters{ZoneRedundancy: 1})
 	require.NoError(t, err)
-	assert.Equal(t, []garage.RoleChange{role}, staged.StagedRoles)
+	assert.Equal(t, []layout.RoleChange{role}, staged.StagedRoles)
 	assert.ErrorIs(t, second(c.ApplyLayout(ctx, 5)), garage.ErrLayoutStale)
 	applied, err := c.ApplyLayout(ctx, 1)
 	require.NoError(t, err)
@@ -103,8 +104,8 @@ func TestAgainstGarage(t *testing.T) {
 	assert.True(t, empty)
 	workers, err := c.Workers(ctx, garage.ThisNode)
 	require.NoError(t, err)
-	for _, is := range []func(garage.Worker) bool{garage.Worker.ResyncsBlocks, garage.Worker.SyncsBlockReferences,
-		garage.Worker.Scrubs} {
+	for _, is := range []func(layout.Worker) bool{layout.Worker.ResyncsBlocks, layout.Worker.SyncsBlockReferences,
+		layout.Worker.Scrubs} {
 		assert.True(t, slices.ContainsFunc(workers.Success[self.NodeID], is))
 	}
 	assert.ErrorIs(t, second(garage.New(garage.Config{Endpoint: c.Endpoint(), Token: "wrong"}).Health(ctx)),

@@ -19,7 +19,7 @@ type Key struct {
 	Buckets         []KeyBucket    `json:"buckets"`
 }
 
-func (k *Key) wellFormed() bool { return k.AccessKeyID != "" }
+func (k *Key) WellFormed() bool { return k.AccessKeyID != "" }
 
 // KeyPermissions are a key's rights beyond any one bucket.
 type KeyPermissions struct {

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+
+	"github.com/pitcrew/pitcrew/services/internal/model/layout"
 )
 
 // The targets of a per-node call, besides a node id.
@@ -24,7 +26,8 @@ type PerNode[T any] struct {
 	Failure map[string]string `json:"error"`
 }
 
-func (p PerNode[T]) wellFormed() bool { return len(p.Success)+len(p.Failure) > 0 }
+// WellFormed tells Garage's answer from an empty object.
+func (p PerNode[T]) WellFormed() bool { return len(p.Success)+len(p.Failure) > 0 }
 
 // Err names every node that failed, or is nil.
 func (p PerNode[T]) Err() error {
@@ -55,32 +58,21 @@ func (c *Client) runOnNodes(ctx context.Context, call, node string, body any) er
 	return err
 }
 
-// NodeInfo describes a Garage process.
-type NodeInfo struct {
-	NodeID string `json:"nodeId"`
-	// GarageVersion is free text, a git hash in some builds.
-	GarageVersion string `json:"garageVersion"`
-	// GarageFeatures are build options, not API features.
-	GarageFeatures []string `json:"garageFeatures"`
-	RustVersion    string   `json:"rustVersion"`
-	DBEngine       string   `json:"dbEngine"`
-}
-
 // NodeInfo describes the given nodes.
-func (c *Client) NodeInfo(ctx context.Context, node string) (PerNode[NodeInfo], error) {
-	return onNodes[NodeInfo](ctx, c, http.MethodGet, "GetNodeInfo", node, nil)
+func (c *Client) NodeInfo(ctx context.Context, node string) (PerNode[layout.NodeInfo], error) {
+	return onNodes[layout.NodeInfo](ctx, c, http.MethodGet, "GetNodeInfo", node, nil)
 }
 
 // Self describes the node that answers. It needs no layout.
-func (c *Client) Self(ctx context.Context) (NodeInfo, error) {
+func (c *Client) Self(ctx context.Context) (layout.NodeInfo, error) {
 	reply, err := c.NodeInfo(ctx, ThisNode)
 	if err != nil {
-		return NodeInfo{}, err
+		return layout.NodeInfo{}, err
 	}
 	for _, info := range reply.Success {
 		return info, nil
 	}
-	return NodeInfo{}, &Error{Call: "GetNodeInfo", Status: http.StatusOK, Message: reply.Err().Error()}
+	return layout.NodeInfo{}, &Error{Call: "GetNodeInfo", Status: http.StatusOK, Message: reply.Err().Error()}
 }
 
 // Snapshot has the given nodes copy their metadata database.
@@ -88,8 +80,12 @@ func (c *Client) Snapshot(ctx context.Context, node string) error {
 	return c.runOnNodes(ctx, "CreateMetadataSnapshot", node, nil)
 }
 
-// RepairBlocks is the repair that queues for resync every block that a node has or should have.
-const RepairBlocks = "blocks"
+const (
+	// RepairBlocks is the repair that queues for resync every block that a node has or should have.
+	RepairBlocks = "blocks"
+	// RepairTables has a node send its peers the rows that they lack. It starts no worker of its own.
+	RepairTables = "tables"
+)
 
 // Repair starts one more repair worker on the given nodes. The kinds are tables, blocks, versions, multipartUploads,
 // blockRefs, blockRc, rebalance and aliases.

@@ -9,10 +9,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/layout"
 	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
@@ -95,7 +95,7 @@ func describe(c *v1beta2.GarageCluster, found *connection.Connection, outcome er
 }
 
 // nodeStatus leaves out free space, which would make the status change at rest.
-func nodeStatus(n garage.Node) v1beta2.NodeStatus {
+func nodeStatus(n layout.Node) v1beta2.NodeStatus {
 	node := v1beta2.NodeStatus{NodeID: n.ID, Connected: n.IsUp, Version: n.GarageVersion}
 	if n.Role != nil {
 		node.Zone, node.Gateway, node.Tier = n.Role.Zone, true, core.TierGateway

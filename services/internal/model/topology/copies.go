@@ -36,7 +36,12 @@ func Refilling(cluster *v1beta2.GarageCluster, node *v1beta1.GarageNode) *fault.
 	if NeedOf(cluster, node.Status.NodeID) != v1beta2.NeedsRefill {
 		return nil
 	}
-	return fault.Waiting(reason.Refilling, node.Name+" has a new disk that is not yet shown to hold its data",
+	return AwaitRefill(node.Name)
+}
+
+// AwaitRefill says that the node of that name is being refilled.
+func AwaitRefill(name string) *fault.Fault {
+	return fault.Waiting(reason.Refilling, name+" has a new disk that is not yet shown to hold its data",
 		"wait before you replace another disk; the condition FullyReplicated says how far the proof has come")
 }
 
@@ -53,56 +58,97 @@ func AcceptsDataLoss(node *v1beta1.GarageNode, id string) bool {
 
 // RemovalBlocker returns why the target, which has the given id in Garage, must keep its role and its volumes, or nil.
 //
-// No node goes while another has lost its data. A node that is given up as lost hands nothing over, so it must also
-// leave one node that counts as a copy among the holders of every partition.
+// No node goes while another has lost its data. A node that is given up as lost hands nothing over, so it may go only
+// if [NothingIsLost] with it.
 func RemovalBlocker(
 	cluster *v1beta2.GarageCluster, nodes []*v1beta1.GarageNode, target *v1beta1.GarageNode, id string,
 ) *fault.Fault {
 	if AcceptsDataLoss(target, id) || target.Spec.Gateway {
 		return nil
 	}
-	doubts := doubtsAboutOthers(cluster, id)
+	doubts := slices.DeleteFunc(Doubts(cluster), func(d Doubt) bool { return d.ID == id })
+	if len(doubts) == 0 {
+		return nil
+	}
 	// A target that is empty itself may go beside another empty one, or neither could ever be replaced.
-	refilling := slices.IndexFunc(doubts, func(d doubt) bool { return d.emptied })
-	var first doubt
-	switch {
-	case refilling >= 0 && !emptied(NeedOf(cluster, id)):
-		first = doubts[refilling]
-	case LostID(target) == id && len(doubts) > 0 && len(doubts) >= int(cluster.ReplicationFactor())-1:
-		first = doubts[0]
-	default:
+	besideEmpty := doubts[0].Kind == Emptied && !emptied(NeedOf(cluster, id))
+	unsafeLoss := LostID(target) == id && !NothingIsLost(cluster, append(doubts, Doubt{id, Down}))
+	if !besideEmpty && !unsafeLoss {
 		return nil
 	}
 	return fault.Waiting(reason.LastCopyAtRisk,
 		fmt.Sprintf("the volumes of %s may hold the last copy of some data, because %s %s",
-			target.Name, NameOf(nodes, first.id), first.why),
+			target.Name, NameOf(nodes, doubts[0].ID), doubts[0].Kind),
 		fmt.Sprintf("keep those volumes until the other nodes are proven, or give that data up by annotating "+
 			"GarageNode %s with %s=%s", target.Name, core.AnnotationAcceptDataLoss, id))
 }
 
-// doubt is why a storage node does not count as a copy.
-type doubt struct {
-	id, why string
-	emptied bool
+// Doubt is why a storage node does not count as a copy.
+type Doubt struct {
+	ID   string
+	Kind DoubtKind
 }
 
-func doubtsAboutOthers(cluster *v1beta2.GarageCluster, id string) (doubts []doubt) {
-	copies := optional.OrZero(cluster.Status.Redundancy).Copies
-	for _, held := range copies {
+// DoubtKind is the rest of a sentence that begins with a node's name.
+type DoubtKind string
+
+// The kinds of doubt, from the greatest to the least.
+const (
+	Emptied DoubtKind = "has lost its data and is not yet refilled"
+	Down    DoubtKind = "is away"
+	Behind  DoubtKind = "is not yet shown to hold all its data"
+)
+
+// Doubts returns the storage nodes that do not count as copies, the greatest doubts first.
+func Doubts(cluster *v1beta2.GarageCluster) []Doubt {
+	var empty, down, behind []Doubt
+	for _, held := range optional.OrZero(cluster.Status.Redundancy).Copies {
 		switch {
-		case held.NodeID == id || held.Needs == "":
 		case emptied(held.Needs):
-			doubts = append(doubts, doubt{held.NodeID, "has lost its data and is not yet refilled", true})
-		default:
-			doubts = append(doubts, doubt{held.NodeID, "is not yet shown to hold all its data", false})
+			empty = append(empty, Doubt{held.NodeID, Emptied})
+		case held.Needs != "" && held.Process == "":
+			down = append(down, Doubt{held.NodeID, Down})
+		case held.Needs != "":
+			behind = append(behind, Doubt{held.NodeID, Behind})
 		}
 	}
 	for _, role := range cluster.Status.Nodes {
-		if role.NodeID != id && role.Capacity != nil && !role.Connected && NeedOf(cluster, role.NodeID) == "" {
-			doubts = append(doubts, doubt{role.NodeID, "is down", false})
+		if role.Capacity != nil && !role.Connected && NeedOf(cluster, role.NodeID) == "" {
+			down = append(down, Doubt{role.NodeID, Down})
 		}
 	}
-	return doubts
+	return slices.Concat(empty, down, behind)
+}
+
+// NothingIsLost reports whether every write that Garage has acknowledged is on some node that is neither emptied nor down.
+//
+// That is so if fewer nodes are missing than a write must reach. It is also so if fewer nodes are in doubt than the
+// replication factor, since every partition then has a holder that has everything.
+func NothingIsLost(cluster *v1beta2.GarageCluster, doubts []Doubt) bool {
+	missing, doubted := 0, len(doubts)
+	for _, doubt := range doubts {
+		if doubt.Kind != Behind {
+			missing++
+		}
+	}
+	// The copies of a lost node are missing until its drain has made them again, although it has no role any more.
+	if drain := cluster.Status.StorageDrain; drain != nil && drain.CompletedAt == nil {
+		for _, id := range drain.UnavailableSourceNodeIDs {
+			if !slices.ContainsFunc(doubts, func(d Doubt) bool { return d.ID == id }) {
+				missing++
+				doubted++
+			}
+		}
+	}
+	return missing < WriteQuorum(cluster) || doubted < cluster.ReplicationFactor()
+}
+
+// WriteQuorum returns how many nodes a write must reach before Garage acknowledges it.
+func WriteQuorum(cluster *v1beta2.GarageCluster) int {
+	if cluster.ConsistencyMode() == v1beta2.ConsistencyDangerous {
+		return 1
+	}
+	return cluster.ReplicationFactor()/2 + 1
 }
 
 // NameOf returns the name of the GarageNode with that id, or else the start of the id.

@@ -1,7 +1,9 @@
 package topology
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -97,4 +99,13 @@ func PodPort(pod *corev1.Pod, name string) int32 {
 		}
 	}
 	return 0
+}
+
+// HostPort joins a host and a port. An IPv6 address may come with or without its brackets.
+func HostPort(host string, port int32) string {
+	host = strings.Trim(host, "[]")
+	if strings.Contains(host, ":") {
+		host = "[" + host + "]"
+	}
+	return fmt.Sprintf("%s:%d", host, port)
 }

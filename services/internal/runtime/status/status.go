@@ -32,11 +32,6 @@ func Set(conditions *[]metav1.Condition, generation int64, kind string, holds bo
 	set(conditions, generation, kind, value, reason, message)
 }
 
-// SetUnknown puts a condition into a list, and says that its truth is not known.
-func SetUnknown(conditions *[]metav1.Condition, generation int64, kind, reason, message string) {
-	set(conditions, generation, kind, metav1.ConditionUnknown, reason, message)
-}
-
 func set(
 	conditions *[]metav1.Condition, generation int64, kind string, value metav1.ConditionStatus, reason, message string,
 ) {

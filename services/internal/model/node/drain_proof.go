@@ -1,4 +1,4 @@
-package layout
+package node
 
 import (
 	"fmt"
@@ -7,23 +7,23 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/layout"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
-
-// quietTime is how long a node's resync workers must be seen idle, in at least two observations.
-const quietTime = 2 * time.Second
 
 // Observation is the state of a Garage in which a drain is under way.
 type Observation struct {
 	Now     time.Time
-	Layout  *garage.Layout
-	Status  *garage.Status
+	Layout  *layout.Layout
+	Status  *layout.Status
 	Settled bool
 	// Workers is by node id, and lacks the nodes that did not answer.
-	Workers map[string][]garage.Worker
+	Workers map[string][]layout.Worker
+	// Unsynced lists the nodes that may lack rows, and so may not know of all the blocks that they should hold.
+	Unsynced []string
 	// SourcesEmpty means that each drained node has said that it holds no block.
 	SourcesEmpty bool
 }
@@ -38,6 +38,39 @@ type Progress struct {
 	Waiting *fault.Fault
 }
 
+// advanceDrain takes the drain in flight one step on. unwritten is why no layout change was made, if one was due.
+func (s *Survey) advanceDrain(unwritten error) Progress {
+	drain := s.Cluster.Status.StorageDrain
+	if drain == nil || drain.CompletedAt != nil || !s.MayAct() {
+		return Progress{Drain: drain}
+	}
+	if blocker := s.drainBlocker(); blocker != nil {
+		return Progress{Drain: drain, Waiting: blocker}
+	}
+	stillStores := func(id string) bool { return s.Layout.Role(id).Stores() }
+	if unwritten != nil && slices.ContainsFunc(drain.RemovedStorageNodeIDs, stillStores) {
+		return Progress{Drain: drain, Waiting: fault.Of(unwritten)}
+	}
+
+	observed := Observation{
+		Now: s.Now, Layout: s.Layout, Status: s.Status, Settled: s.settled(),
+		Workers: s.Workers, SourcesEmpty: s.SourcesEmpty,
+	}
+	if observed.Settled && !s.WorkersFresh {
+		return Progress{Drain: drain, Waiting: fault.Waiting(reason.GarageUnreachable, "waiting for Garage to answer", "")}
+	}
+	for _, held := range optional.OrZero(s.Redundancy).Copies {
+		if held.Needs != "" && held.TablesSyncedAt == nil {
+			observed.Unsynced = append(observed.Unsynced, held.NodeID)
+		}
+	}
+	progress := Verify(drain, observed)
+	if !observed.Settled && progress.Waiting.Reason == reason.LayoutSyncing {
+		progress.Waiting = s.unsyncedLayout() // It can name the node.
+	}
+	return progress
+}
+
 // Verify advances a drain by one observation. Garage calls a layout change done when the metadata has moved, although
 // no block has moved yet. So the proof is made on the nodes that stay. Each must finish a block repair that began after
 // the layout settled, and then work off everything that the repair queued, without an error.
@@ -45,6 +78,10 @@ func Verify(drain *v1beta2.StorageDrain, observed Observation) Progress {
 	p := Progress{Drain: drain.DeepCopy()}
 	if drain.CompletedAt != nil {
 		return p
+	}
+	for _, id := range observed.Unsynced {
+		p.unverify(id)
+		delete(p.Drain.RepairBaselines, id)
 	}
 	p.Waiting = notReadyForProof(drain, observed)
 	if p.Waiting != nil {
@@ -102,7 +139,7 @@ func syncing(observed Observation) *fault.Fault {
 func movingReferences(observed Observation) bool {
 	for _, workers := range observed.Workers {
 		if slices.ContainsFunc(workers,
-			func(w garage.Worker) bool { return w.SyncsBlockReferences() && w.State != garage.Idle }) {
+			func(w layout.Worker) bool { return w.SyncsBlockReferences() && w.State != layout.Idle }) {
 			return true
 		}
 	}
@@ -110,7 +147,7 @@ func movingReferences(observed Observation) bool {
 }
 
 // restart forgets a proof that was about another layout.
-func (p *Progress) restart(have *garage.Layout) {
+func (p *Progress) restart(have *layout.Layout) {
 	next := p.Drain
 	next.LayoutVersion, next.VerificationNodeIDs, next.VerifiedNodeIDs = have.Version, nil, nil
 	next.RepairBaselines, next.RepairWorkerIDs, next.IdleSince = map[string]int64{}, nil, nil
@@ -122,11 +159,14 @@ func (p *Progress) restart(have *garage.Layout) {
 	slices.Sort(next.VerificationNodeIDs)
 }
 
-// await records why the proof is incomplete. The first node's reason is kept, unless a later one needs a person.
-func (p *Progress) await(reason, cause, remedy string) {
-	if p.Waiting == nil || p.Waiting.Remedy == "" && remedy != "" {
-		p.Waiting = fault.Waiting(reason, cause, remedy)
+func (p *Progress) await(next *fault.Fault) { p.Waiting = morePressing(p.Waiting, next) }
+
+// morePressing keeps the first reason to wait, unless the next one needs a person.
+func morePressing(first, next *fault.Fault) *fault.Fault {
+	if first == nil || first.Remedy == "" && next.Remedy != "" {
+		return next
 	}
+	return first
 }
 
 func (p *Progress) unverify(id string) {
@@ -136,50 +176,64 @@ func (p *Progress) unverify(id string) {
 }
 
 func (p *Progress) verifyNode(id string, observed Observation) {
-	next, node := p.Drain, summarize(observed.Workers[id])
-	if !node.resyncs {
+	next, work := p.Drain, blockWorkOf(observed.Workers[id])
+	if !work.resyncs {
 		p.unverify(id)
-		p.await(reason.DrainNodeDown, fmt.Sprintf("node %.16s, which is to take over data, does not answer", id),
-			"bring it back")
+		p.await(fault.Waiting(reason.DrainNodeDown,
+			fmt.Sprintf("node %.16s, which is to take over data, does not answer", id), "bring it back"))
 		return
 	}
-	next.QueueLength += node.queue
-	next.ErrorCount += node.errors
-
-	// Worker ids start again with the process, so a repair from before a restart is not found.
-	baseline, started := next.RepairBaselines[id]
-	if !started || node.repair.ID <= baseline {
-		p.unverify(id)
-		next.RepairBaselines[id] = node.highestID
-		delete(next.RepairWorkerIDs, id)
-		p.Repair = append(p.Repair, id)
-	} else {
-		put(&next.RepairWorkerIDs, id, node.repair.ID)
+	next.QueueLength += work.queue
+	next.ErrorCount += work.errors
+	if slices.Contains(observed.Unsynced, id) {
+		p.await(syncing(observed))
+		return
 	}
 
-	idleSince, wasIdle := next.IdleSince[id]
-	switch {
-	case next.RepairWorkerIDs[id] == 0 || node.repair.State != garage.Done:
+	proof, stage := p.proofOf(id).afterRepair(work, observed.Now)
+	// The queue is ordered by time, so what has kept a verified node's workers busy since is newer than the repair.
+	// Under writes so heavy that the workers never rest, the drained node's own offloading ends the wait.
+	if stage == fetching && (slices.Contains(next.VerifiedNodeIDs, id) || observed.SourcesEmpty) {
+		proof, stage = p.proofOf(id), fetched
+	}
+	p.store(id, proof)
+	put(&next.RepairWorkerIDs, id, work.repair.ID)
+
+	switch stage {
+	case unrepaired:
+		delete(next.RepairWorkerIDs, id)
+		p.Repair = append(p.Repair, id)
+		fallthrough
+	case listing:
 		p.unverify(id)
-		p.await(reason.FindingBlocks, "waiting for the remaining nodes to list the blocks that they lack", "")
-	case node.errors > 0:
+		p.await(fault.Waiting(reason.FindingBlocks, "waiting for the remaining nodes to list the blocks that they lack", ""))
+	case failing:
 		p.unverify(id)
 		p.Retry = append(p.Retry, id)
-		p.await(reason.BlockErrors, fmt.Sprintf("node %.16s cannot fetch some blocks", id),
-			"see status.blockErrorDetails; bring back the node that has them, "+
-				"or give them up with the purge-blocks annotation")
-	case slices.Contains(next.VerifiedNodeIDs, id):
-		// The queue is ordered by time, so what has kept the workers busy since is newer than the repair.
-	case node.idle && wasIdle && observed.Now.Sub(idleSince.Time) >= quietTime, observed.SourcesEmpty:
-		// Under writes so heavy that the workers never rest, the drained node's own offloading ends the wait.
-		next.VerifiedNodeIDs = append(next.VerifiedNodeIDs, id)
-	default:
-		if !node.idle {
-			delete(next.IdleSince, id)
-		} else if !wasIdle {
-			put(&next.IdleSince, id, metav1.Time{Time: observed.Now})
-		}
-		p.await(reason.CopyingBlocks, "waiting for the remaining nodes to fetch their blocks", "")
+		p.await(blockErrors(fmt.Sprintf("node %.16s", id)))
+	case fetching:
+		p.await(fault.Waiting(reason.CopyingBlocks, "waiting for the remaining nodes to fetch their blocks", ""))
+	case fetched:
+		next.VerifiedNodeIDs = distinct(append(next.VerifiedNodeIDs, id)...)
+	}
+}
+
+// proofOf reads one node's proof out of the drain's record.
+func (p *Progress) proofOf(id string) (proof blockProof) {
+	if baseline, started := p.Drain.RepairBaselines[id]; started {
+		proof.baseline = &baseline
+	}
+	if since, idle := p.Drain.IdleSince[id]; idle {
+		proof.idleSince = &since
+	}
+	return proof
+}
+
+func (p *Progress) store(id string, proof blockProof) {
+	put(&p.Drain.RepairBaselines, id, *proof.baseline)
+	delete(p.Drain.IdleSince, id)
+	if proof.idleSince != nil {
+		put(&p.Drain.IdleSince, id, *proof.idleSince)
 	}
 }
 
@@ -188,27 +242,4 @@ func put[V any](into *map[string]V, key string, value V) {
 		*into = map[string]V{}
 	}
 	(*into)[key] = value
-}
-
-// blockWork is what a node's workers say about its blocks.
-type blockWork struct {
-	highestID     int64
-	repair        garage.Worker // The newest block repair.
-	resyncs, idle bool
-	queue, errors int64
-}
-
-func summarize(workers []garage.Worker) blockWork {
-	work := blockWork{idle: true}
-	for _, w := range workers {
-		work.highestID = max(work.highestID, w.ID)
-		if w.RepairsBlocks() && w.ID > work.repair.ID {
-			work.repair = w
-		}
-		if w.ResyncsBlocks() {
-			work.resyncs, work.idle = true, work.idle && w.State == garage.Idle
-			work.queue, work.errors = max(work.queue, w.QueueLength), max(work.errors, w.PersistentErrors)
-		}
-	}
-	return work
 }

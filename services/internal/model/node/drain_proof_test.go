@@ -1,4 +1,4 @@
-package layout
+package node
 
 import (
 	"slices"
@@ -8,10 +8,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/layout"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 )
+
+func storageRole(id, zone string) layout.Role {
+	return layout.Role{ID: id, Zone: zone, Capacity: new(int64(1024))}
+}
 
 // scene is the drain of node "old" to "a" and "b", just after the layout has settled.
 type scene struct {
@@ -23,11 +27,11 @@ type scene struct {
 func newScene(t *testing.T) *scene {
 	s := &scene{t: t, drain: &v1beta2.StorageDrain{LayoutVersion: 2, RemovedStorageNodeIDs: []string{"old"}}}
 	s.Observation = Observation{
-		Now: time.Unix(1000, 0), Settled: true, Workers: map[string][]garage.Worker{},
-		Layout: &garage.Layout{
-			Version: 2, Roles: []garage.Role{storage("a", "x"), storage("b", "x"), gateway("old", "x")},
+		Now: time.Unix(1000, 0), Settled: true, Workers: map[string][]layout.Worker{},
+		Layout: &layout.Layout{
+			Version: 2, Roles: []layout.Role{storageRole("a", "x"), storageRole("b", "x"), {ID: "old", Zone: "x"}},
 		},
-		Status: &garage.Status{Nodes: []garage.Node{{ID: "old", IsUp: true}}},
+		Status: &layout.Status{Nodes: []layout.Node{{ID: "old", IsUp: true}}},
 	}
 	s.restart("a")
 	s.restart("b")
@@ -35,18 +39,18 @@ func newScene(t *testing.T) *scene {
 }
 
 func (s *scene) restart(id string) {
-	s.Workers[id] = []garage.Worker{
-		{ID: 1, Name: "Block resync worker #1", State: garage.Idle, QueueLength: 300},
-		{ID: 50, Name: "other", State: garage.Busy},
+	s.Workers[id] = []layout.Worker{
+		{ID: 1, Name: "Block resync worker #1", State: layout.Idle, QueueLength: 300},
+		{ID: 50, Name: "other", State: layout.Busy},
 	}
 }
 
-func (s *scene) resync(id string) *garage.Worker { return &s.Workers[id][0] }
+func (s *scene) resync(id string) *layout.Worker { return &s.Workers[id][0] }
 
-func (s *scene) repair(state garage.WorkerState, ids ...string) {
+func (s *scene) repair(state layout.WorkerState, ids ...string) {
 	for _, id := range ids {
 		last := s.Workers[id][len(s.Workers[id])-1]
-		s.Workers[id] = append(s.Workers[id], garage.Worker{ID: last.ID + 1, Name: "Block repair worker", State: state})
+		s.Workers[id] = append(s.Workers[id], layout.Worker{ID: last.ID + 1, Name: "Block repair worker", State: state})
 	}
 }
 
@@ -66,7 +70,7 @@ func (s *scene) look(reason string) Progress {
 // repaired plays the drain up to its last look.
 func (s *scene) repaired() *scene {
 	assert.Equal(s.t, []string{"a", "b"}, s.look(reason.FindingBlocks).Repair)
-	s.repair(garage.Done, "a", "b")
+	s.repair(layout.Done, "a", "b")
 	assert.Empty(s.t, s.look(reason.CopyingBlocks).Repair)
 	return s
 }
@@ -82,7 +86,7 @@ func TestADrainIsProved(t *testing.T) {
 			s.look(reason.CopyingBlocks)
 		},
 		"not while the node still has its share": func(s *scene) {
-			s.Layout.Roles[2] = storage("old", "x")
+			s.Layout.Roles[2] = storageRole("old", "x")
 			assert.Empty(s.t, s.look(reason.RemovingRole).Repair)
 		},
 		"not before the metadata has moved": func(s *scene) {
@@ -90,18 +94,18 @@ func TestADrainIsProved(t *testing.T) {
 			assert.Empty(s.t, s.look(reason.LayoutSyncing).Repair)
 		},
 		"nor while a node is still passing on block references": func(s *scene) {
-			s.Workers["old"] = []garage.Worker{{Name: "block_ref sync", State: garage.Busy}}
+			s.Workers["old"] = []layout.Worker{{Name: "block_ref sync", State: layout.Busy}}
 			assert.Empty(s.t, s.look(reason.LayoutSyncing).Repair)
 		},
 		"not by a repair from before it": func(s *scene) {
-			s.repair(garage.Done, "a", "b")
+			s.repair(layout.Done, "a", "b")
 			assert.Len(s.t, s.look(reason.FindingBlocks).Repair, 2)
 			assert.Len(s.t, s.look(reason.FindingBlocks).Repair, 2, "a launch that was lost is made again")
 		},
 		"not by idle workers while a repair runs": func(s *scene) {
 			s.look(reason.FindingBlocks)
-			s.repair(garage.Done, "a")
-			s.repair(garage.Busy, "b")
+			s.repair(layout.Done, "a")
+			s.repair(layout.Busy, "b")
 			for range 3 {
 				assert.Empty(s.t, Verify(s.drain, s.Observation).Repair)
 				s.drain = Verify(s.drain, s.Observation).Drain
@@ -110,21 +114,21 @@ func TestADrainIsProved(t *testing.T) {
 			s.look(reason.FindingBlocks)
 		},
 		"not while a worker pauses between two blocks": func(s *scene) {
-			s.repaired().resync("b").State = garage.Throttled
+			s.repaired().resync("b").State = layout.Throttled
 			s.look(reason.CopyingBlocks)
-			s.resync("b").State = garage.Idle
+			s.resync("b").State = layout.Idle
 			s.look(reason.CopyingBlocks)
 			s.look("")
 		},
 		"by nodes that are quiet at different times": func(s *scene) {
-			s.repaired().resync("b").State = garage.Busy
+			s.repaired().resync("b").State = layout.Busy
 			s.look(reason.CopyingBlocks)
-			s.resync("a").State, s.resync("b").State = garage.Busy, garage.Idle
+			s.resync("a").State, s.resync("b").State = layout.Busy, layout.Idle
 			s.look(reason.CopyingBlocks)
 			s.look("")
 		},
 		"by the emptied node, if writes never let the workers rest": func(s *scene) {
-			s.repaired().resync("b").State = garage.Busy
+			s.repaired().resync("b").State = layout.Busy
 			s.look(reason.CopyingBlocks)
 			s.SourcesEmpty = true
 			s.look("")
@@ -143,6 +147,12 @@ func TestADrainIsProved(t *testing.T) {
 			s.repaired().restart("b")
 			assert.Equal(s.t, []string{"b"}, s.look(reason.FindingBlocks).Repair)
 			assert.False(s.t, slices.Contains(s.drain.VerifiedNodeIDs, "b"))
+		},
+		"again on a node that was away, once its tables are whole": func(s *scene) {
+			s.repaired().Unsynced = []string{"b"}
+			assert.Empty(s.t, s.look(reason.LayoutSyncing).Repair)
+			s.Unsynced = nil
+			assert.Equal(s.t, []string{"b"}, s.look(reason.FindingBlocks).Repair)
 		},
 		"again on every node under a new layout": func(s *scene) {
 			s.repaired().Layout.Version++

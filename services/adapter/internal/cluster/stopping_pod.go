@@ -18,27 +18,26 @@ import (
 )
 
 const (
-	// longestFarewell outlasts a Pod's preStop delay, and the 10 s for which a stopping Garage waits for open connections.
-	longestFarewell = 15 * time.Second
-	pokeTimeout     = time.Second
-	pokeEvery       = 200 * time.Millisecond
+	// longestStop outlasts a Pod's preStop delay, and the 10 s for which a stopping Garage waits for open connections.
+	longestStop = 15 * time.Second
+	pokeTimeout = time.Second
+	pokeEvery   = 200 * time.Millisecond
 )
 
 // stopping reports whether a Pod has been told to stop, and Garage still runs in it.
 func stopping(pod *corev1.Pod) bool {
-	return pod != nil && pod.DeletionTimestamp != nil && pod.Status.PodIP != "" && topology.GarageStatus(pod).State.Running != nil
+	return pod != nil && pod.DeletionTimestamp != nil && pod.Status.PodIP != "" &&
+		topology.GarageStatus(pod).State.Running != nil
 }
 
-func (m *member) stopping() bool { return stopping(m.pod) }
-
-// seeOff makes sure that the other nodes notice when a Pod stops. It has a queue of its own, since it has two
+// announceStop makes sure that the other nodes notice when a Pod stops. It has a queue of its own, since it has two
 // seconds to begin and a pass over the cluster may take longer.
 //
 // Garage 2.2 finds that a peer has closed a connection only when a write to it is refused. If the Pod's address is
 // gone before that, nothing refuses: for about 100 s the peer counts as up, calls to it hang, and its successor is not
 // dialled. So an open connection keeps the stopping Garage, and with it the address, while the others are made to
 // write to it. Those that we cannot ask write within the 10 s by themselves.
-func (h *handler) seeOff(ctx context.Context, ref kube.Ref) error {
+func (h *handler) announceStop(ctx context.Context, ref kube.Ref) error {
 	live, err := kube.Pod.Get(ctx, h.env.Kube, ref)
 	if err != nil || live == nil || !stopping(live.Object) {
 		return err
@@ -47,10 +46,14 @@ func (h *handler) seeOff(ctx context.Context, ref kube.Ref) error {
 	cluster := kube.Ref{Namespace: pod.Namespace, Name: pod.Labels[core.LabelAppInstance]}
 	defer h.queue.Add(ctx, cluster)
 	defer h.connections.HTTP.CloseIdleConnections() // They would keep it too.
-	ctx, cancel := context.WithTimeout(ctx, longestFarewell)
+	ctx, cancel := context.WithTimeout(ctx, longestStop)
 	defer cancel()
 	dial := func() (net.Conn, error) {
-		return (&net.Dialer{Timeout: pokeTimeout}).DialContext(ctx, "tcp", hostPort(pod.Status.PodIP, topology.PodPort(pod, "admin")))
+		return (&net.Dialer{Timeout: pokeTimeout}).DialContext(
+			ctx,
+			"tcp",
+			topology.HostPort(pod.Status.PodIP, topology.PodPort(pod, "admin")),
+		)
 	}
 	if held, err := dial(); err == nil {
 		defer held.Close()
@@ -90,7 +93,10 @@ func (h *handler) peersOfPod(ctx context.Context, ref kube.Ref, leaver *corev1.P
 		return found, nil // It has no role, so no request waits for it.
 	}
 	found.leaver = nodes[i].NodeID
-	found.strangers = slices.ContainsFunc(nodes, func(n v1beta2.NodeStatus) bool { return n.Connected && n.PodName == "" })
+	found.strangers = slices.ContainsFunc(
+		nodes,
+		func(n v1beta2.NodeStatus) bool { return n.Connected && n.PodName == "" },
+	)
 
 	clients := h.connections.ForNodes(ref.Namespace)
 	pods, err := clients.Pods(ctx, live.Object)

@@ -1,5 +1,3 @@
-// Package layout decides what to change in a Garage layout, and when a drain has proved that no data is left behind.
-// It is pure: package cluster observes and acts.
 package layout
 
 import (
@@ -10,7 +8,6 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 )
 
@@ -34,7 +31,7 @@ const (
 // Member is a node whose role a GarageCluster manages.
 type Member struct {
 	// Role is the wanted role. Only its ID matters unless the fate is Serve.
-	Role   garage.Role
+	Role   Role
 	Intent Intent
 	// Urgent changes undo the damage of a dead node, so they do not wait for the last version to sync.
 	Urgent bool
@@ -42,8 +39,8 @@ type Member struct {
 
 // Change is the content of one layout version.
 type Change struct {
-	Roles      []garage.RoleChange
-	Parameters *garage.Parameters
+	Roles      []RoleChange
+	Parameters *Parameters
 }
 
 // Empty reports whether there is nothing to change.
@@ -51,33 +48,33 @@ func (c Change) Empty() bool { return len(c.Roles) == 0 && c.Parameters == nil }
 
 // Plan returns the change that carries out the members' intents, sorted by id. A nil redundancy is left as it is.
 // Until the current version has settled, only urgent members count.
-func Plan(members []Member, redundancy *garage.ZoneRedundancy, have *garage.Layout, settled bool) Change {
+func Plan(members []Member, redundancy *ZoneRedundancy, have *Layout, settled bool) Change {
 	var change Change
 	for _, m := range members {
 		role := have.Role(m.Role.ID)
 		switch {
 		case !settled && !m.Urgent:
 		case m.Intent == Serve && !Same(role, &m.Role) && (m.Role.Stores() || !role.Stores()):
-			change.Roles = append(change.Roles, garage.RoleChange{Role: m.Role})
+			change.Roles = append(change.Roles, RoleChange{Role: m.Role})
 		case m.Intent == Drain && role != nil:
 			// Garage counts a zone that has only gateways, and may then find no valid layout.
-			gateway := garage.Role{ID: role.ID, Zone: storageZone(role.Zone, members, have), Tags: role.Tags}
+			gateway := Role{ID: role.ID, Zone: storageZone(role.Zone, members, have), Tags: role.Tags}
 			if !Same(role, &gateway) {
-				change.Roles = append(change.Roles, garage.RoleChange{Role: gateway})
+				change.Roles = append(change.Roles, RoleChange{Role: gateway})
 			}
 		case m.Intent == Leave && role != nil && !role.Stores(), m.Intent == Lose && role != nil:
-			change.Roles = append(change.Roles, garage.RoleChange{Role: garage.Role{ID: role.ID}, Remove: true})
+			change.Roles = append(change.Roles, RoleChange{Role: Role{ID: role.ID}, Remove: true})
 		}
 	}
-	slices.SortFunc(change.Roles, func(a, b garage.RoleChange) int { return strings.Compare(a.ID, b.ID) })
+	slices.SortFunc(change.Roles, func(a, b RoleChange) int { return strings.Compare(a.ID, b.ID) })
 	if settled && redundancy != nil && *redundancy != have.Parameters.ZoneRedundancy {
-		change.Parameters = &garage.Parameters{ZoneRedundancy: *redundancy}
+		change.Parameters = &Parameters{ZoneRedundancy: *redundancy}
 	}
 	return change
 }
 
 // storageZone returns zone if a storage node stays in it. Otherwise it returns a zone in which one stays.
-func storageZone(zone string, members []Member, have *garage.Layout) string {
+func storageZone(zone string, members []Member, have *Layout) string {
 	zones := sets.New[string]()
 	for _, role := range have.Roles {
 		going := slices.ContainsFunc(members, func(m Member) bool {
@@ -94,7 +91,7 @@ func storageZone(zone string, members []Member, have *garage.Layout) string {
 }
 
 // Same reports whether two roles say the same, with tags as a set. Nil is no role.
-func Same(a, b *garage.Role) bool {
+func Same(a, b *Role) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
@@ -103,7 +100,7 @@ func Same(a, b *garage.Role) bool {
 }
 
 // Staged returns the changes that are staged in a layout.
-func Staged(have *garage.Layout) Change {
+func Staged(have *Layout) Change {
 	change := Change{Parameters: have.StagedParameters}
 	for _, staged := range have.StagedRoles {
 		// Cancelling a staged addition leaves behind the removal of a role that never was.
@@ -135,8 +132,8 @@ func (c Change) Digests() []string {
 // Except returns the parts of the change whose digests are not among those given.
 func (c Change) Except(digests []string) Change {
 	listed := func(part Change) bool { return slices.Contains(digests, part.Digests()[0]) }
-	rest := Change{Roles: slices.DeleteFunc(slices.Clone(c.Roles), func(role garage.RoleChange) bool {
-		return listed(Change{Roles: []garage.RoleChange{role}})
+	rest := Change{Roles: slices.DeleteFunc(slices.Clone(c.Roles), func(role RoleChange) bool {
+		return listed(Change{Roles: []RoleChange{role}})
 	})}
 	if c.Parameters != nil && !listed(Change{Parameters: c.Parameters}) {
 		rest.Parameters = c.Parameters
@@ -145,7 +142,7 @@ func (c Change) Except(digests []string) Change {
 }
 
 // StorageNodes counts the storage nodes that a layout has after the change.
-func (c Change) StorageNodes(have *garage.Layout) int {
+func (c Change) StorageNodes(have *Layout) int {
 	stores := sets.New[string]()
 	for _, role := range have.Roles {
 		if role.Stores() {

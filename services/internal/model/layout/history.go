@@ -3,13 +3,11 @@ package layout
 import (
 	"maps"
 	"slices"
-
-	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 )
 
 // Unsettled returns the nodes that keep an older layout version in use, sorted. With none, all metadata is where the
 // current version wants it. That says nothing about blocks.
-func Unsettled(history *garage.History, status *garage.Status) []string {
+func Unsettled(history *History, status *Status) []string {
 	var lagging, unacknowledged []string
 	up := 0
 	for _, id := range slices.Sorted(maps.Keys(history.Trackers)) {
@@ -36,7 +34,7 @@ func Unsettled(history *garage.History, status *garage.Status) []string {
 
 // CanSkipDeadNodes reports whether it is safe to tell Garage to skip dead nodes. That is so if the current version
 // waits for the acknowledgement of a node that is down, and every node that is down is a gateway or is listed in lost.
-func CanSkipDeadNodes(history *garage.History, status *garage.Status, lost []string) bool {
+func CanSkipDeadNodes(history *History, status *Status, lost []string) bool {
 	waiting := false
 	for id, tracker := range history.Trackers {
 		node := status.Node(id)

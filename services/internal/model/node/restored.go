@@ -1,12 +1,11 @@
-package cluster
+package node
 
 import (
 	"slices"
 	"strings"
 
-	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
-	"github.com/pitcrew/pitcrew/services/adapter/internal/layout"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/internal/model/layout"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 )
 
@@ -14,15 +13,15 @@ import (
 
 // unheard returns a storage member that has not answered, while the layout is still that of an earlier cluster.
 // Those that have may all be on claims that a scale-down left behind, with a version that is not the last.
-func (p *pass) unheard() *member {
+func (s *Survey) unheard() *Member {
 	tagged := func(tag string) bool {
-		return slices.ContainsFunc(p.layout.Roles, func(role garage.Role) bool { return slices.Contains(role.Tags, tag) })
+		return slices.ContainsFunc(s.Layout.Roles, func(role layout.Role) bool { return slices.Contains(role.Tags, tag) })
 	}
-	if !tagged(p.clusterTag()) || tagged(p.uidTag()) {
+	if !tagged(s.clusterTag()) || tagged(s.uidTag()) {
 		return nil
 	}
-	for _, m := range p.members {
-		if node := m.node; m.client == nil && !node.Spec.Gateway && node.Spec.External == nil && !node.Suspended() && !topology.Leaving(p.cluster, node) {
+	for _, m := range s.Members {
+		if node := m.Node; m.Sees == nil && !node.Spec.Gateway && node.Spec.External == nil && !node.Suspended() && !topology.Leaving(s.Cluster, node) {
 			return m
 		}
 	}
@@ -31,18 +30,18 @@ func (p *pass) unheard() *member {
 
 // retagCanWait reports whether a member's role lacks only the cluster's new UID, while a storage node is down.
 // That version could not settle, and Pods get no requests until it has.
-func (p *pass) retagCanWait(m *member) bool {
-	have, want := p.layout.Role(m.id), p.wantedRole(m)
-	if have == nil || slices.Contains(have.Tags, p.uidTag()) {
+func (s *Survey) retagCanWait(m *Member) bool {
+	have, want := s.Layout.Role(m.ID), s.WantedRole(m)
+	if have == nil || slices.Contains(have.Tags, s.uidTag()) {
 		return false
 	}
 	retagged := *have
-	retagged.Tags = append(slices.DeleteFunc(slices.Clone(have.Tags), func(tag string) bool { return strings.HasPrefix(tag, topology.TagClusterUID) }), p.uidTag())
+	retagged.Tags = append(slices.DeleteFunc(slices.Clone(have.Tags), func(tag string) bool { return strings.HasPrefix(tag, topology.TagClusterUID) }), s.uidTag())
 	return layout.Same(&retagged, &want) &&
-		slices.ContainsFunc(p.layout.Roles, func(role garage.Role) bool { return role.Stores() && !p.status.Node(role.ID).IsUp })
+		slices.ContainsFunc(s.Layout.Roles, func(role layout.Role) bool { return role.Stores() && !s.Status.Node(role.ID).IsUp })
 }
 
 // mayHoldBlocks reports whether a role is a storage node's, or became a gateway's in a drain that never ended.
-func mayHoldBlocks(role *garage.Role) bool {
+func mayHoldBlocks(role *layout.Role) bool {
 	return role.Stores() || slices.Contains(role.Tags, topology.TagTier+core.TierStorage)
 }

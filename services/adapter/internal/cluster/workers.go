@@ -1,0 +1,62 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+)
+
+func wantedVariables(cluster *v1beta2.GarageCluster) map[string]string {
+	spec, wanted := optional.OrZero(cluster.Spec.Workers), map[string]string{}
+	for name, value := range map[string]*int32{
+		"scrub-tranquility": spec.ScrubTranquility, "resync-tranquility": spec.ResyncTranquility, "resync-worker-count": spec.ResyncWorkerCount,
+	} {
+		if value != nil {
+			wanted[name] = strconv.Itoa(int(*value))
+		}
+	}
+	return wanted
+}
+
+// setWorkers gives spec.workers to this cluster's own Pods, so that sites with different settings do not fight.
+func (o operator) setWorkers(ctx context.Context) error {
+	wanted := wantedVariables(o.Cluster)
+	if len(wanted) == 0 || o.Cluster.Suspended() {
+		return nil
+	}
+	for _, m := range o.Answering() {
+		// The values outlast a restart but not a new disk, and someone may change them: look now and then.
+		key := fmt.Sprint("workers ", m.ID, wanted)
+		if m.Node.Suspended() || o.memory.pauses.holds(key) {
+			continue
+		}
+		have, err := o.clients[m.Name].WorkerVariables(ctx, garage.ThisNode)
+		for name, value := range wanted {
+			if was := have.Success[m.ID][name]; err == nil && was != value {
+				if err = o.clients[m.Name].SetWorkerVariable(ctx, garage.ThisNode, name, value); err == nil {
+					o.env.Record(
+						ctx,
+						o.live,
+						service.Activity{
+							Action:  "WorkerConfigured",
+							Cause:   service.CauseDeclared,
+							Message: name + " of " + m.Name,
+							Before:  was,
+							After:   value,
+						},
+					)
+				}
+			}
+		}
+		if err != nil {
+			return fmt.Errorf("apply spec.workers to %s: %w", m.Name, err)
+		}
+		o.memory.pauses.start(key, slowestPoll)
+	}
+	return nil
+}

@@ -1,0 +1,98 @@
+package node
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
+)
+
+// objectTable lists the objects of a node's own partitions, so it can run empty when those move.
+const objectTable = "object"
+
+// watchedTables are those by which a node that has opened an empty database is known. Garage keeps a row for each
+// bucket and key that ever was, on every node.
+var watchedTables = []string{"bucket_v2", "key", objectTable}
+
+// judgeTables compares the tables of a node that answers with those that it had.
+func judgeTables(held *v1beta2.Copy, m *Member) {
+	if m.Tables == nil {
+		return
+	}
+	sameRun := held.Process == m.Process()
+	lacksOne := slices.ContainsFunc(held.Tables, func(table string) bool { return m.Tables[table] == 0 })
+	switch {
+	case !sameRun && lacksOne:
+		doubt(held, v1beta2.NeedsRestoreTables)
+		held.Process, held.PodUID = m.Process(), string(m.Pod.UID)
+		return
+	case held.Needs == v1beta2.NeedsRestoreTables && sameRun:
+		return // What the other nodes have sent it since proves nothing.
+	case held.Needs == v1beta2.NeedsRestoreTables:
+		held.Needs = v1beta2.NeedsRefill
+	}
+	held.Tables = slices.DeleteFunc(slices.Clone(watchedTables), func(table string) bool {
+		mayMove := table == objectTable && held.Needs != "" && !slices.Contains(held.Tables, table)
+		return m.Tables[table] == 0 || mayMove
+	})
+}
+
+// awaitsTableCheck reports whether a new run of Garage has yet to say what its tables hold.
+func awaitsTableCheck(held *v1beta2.Copy, m *Member) bool {
+	return len(held.Tables) > 0 && m.Tables == nil && held.Process != m.Process()
+}
+
+func (s *Survey) tablesUnchecked(m *Member) bool {
+	held := copyOf(s.Redundancy, m.ID)
+	return held != nil && awaitsTableCheck(held, m)
+}
+
+// databaseError begins Garage's message for a failure of a node's own database.
+const databaseError = "DB error"
+
+// damage returns the error with which a member's database fails, or nothing.
+func (s *Survey) damage(m *Member) string {
+	if _, cause, failed := strings.Cut(m.TablesFailure, databaseError); failed {
+		return databaseError + cause
+	}
+	var causes []string
+	for _, w := range s.Workers[m.ID] {
+		// One failure may be a database that was busy. Other nodes' failures are quoted later in a message.
+		if w.ConsecutiveErrors > 1 && strings.HasPrefix(optional.OrZero(w.LastError).Message, databaseError) {
+			causes = append(causes, w.LastError.Message)
+		}
+	}
+	if len(causes) == 0 {
+		return ""
+	}
+	return slices.Min(causes)
+}
+
+// breakage returns why a member's Garage runs and cannot serve, or nil.
+func (s *Survey) breakage(m *Member) *fault.Fault {
+	if cause := s.damage(m); cause != "" {
+		return fault.Waiting(reason.DatabaseDamaged,
+			fmt.Sprintf("the metadata database of %s fails with %.200q", m.Name, cause),
+			"if its volume is full, grow it; otherwise restore a snapshot of the database, "+
+				"or give the node an empty metadata volume and refill it from the others")
+	}
+	if optional.OrZero(copyOf(s.Redundancy, m.ID)).Needs != v1beta2.NeedsRestoreTables {
+		return nil
+	}
+	remedy := fmt.Sprintf("undo that change; or, to refill it from the other nodes, give the cluster's annotation %s "+
+		"a new value", core.AnnotationVerifyRedundancy)
+	if cluster := s.present(); !topology.NothingIsLost(cluster, topology.Doubts(cluster)) {
+		remedy = fmt.Sprintf("undo that change, since no other node may have what it had; or give that data up by "+
+			"annotating GarageNode %s with %s=%s, and then giving the cluster's annotation %s a new value",
+			m.Name, core.AnnotationAcceptDataLoss, m.ID, core.AnnotationVerifyRedundancy)
+	}
+	return fault.Waiting(reason.TablesLost,
+		fmt.Sprintf("%s came back with empty tables, so it has probably opened another database than before, "+
+			"as after a change of spec.database.engine or of its metadata volume", m.Name), remedy)
+}

@@ -1,0 +1,161 @@
+package node
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/api/validate"
+	"github.com/pitcrew/pitcrew/services/internal/model/layout"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
+)
+
+// joinWindow is how long new nodes wait for those made with them, so that all join in one layout version.
+const joinWindow = 30 * time.Second
+
+// nextChange returns the next layout change.
+func (s *Survey) nextChange() layout.Change {
+	members := s.imports()
+	for _, m := range s.Members {
+		if m.ID == "" {
+			continue
+		}
+		fate := s.intentFor(m)
+		dead := !s.Status.Node(m.ID).IsUp && fate != layout.Serve
+		swapping := s.Layout.Role(m.Replaces) != nil && fate == layout.Serve
+		members = append(
+			members,
+			layout.Member{Role: s.WantedRole(m), Intent: fate, Urgent: dead || swapping || s.standsIn(m)},
+		)
+		if old := (layout.Member{Role: layout.Role{ID: m.Replaces}, Intent: layout.Lose, Urgent: true}); m.Replaces != "" &&
+			m.Node.Spec.Gateway {
+			old.Intent = layout.Leave
+			members = append(members, old)
+		} else if swapping {
+			members = append(members, old)
+		}
+	}
+	for _, role := range s.Layout.Roles {
+		if s.Closing() && s.mayRemove(&role) && s.Member(role.ID) == nil ||
+			optional.OrZero(s.Cluster.Spec.LayoutManagement).AutoApply && s.IsTombstone(&role) {
+			members = append(members, layout.Member{Role: role, Intent: layout.Leave, Urgent: true})
+		}
+	}
+	return layout.Plan(members, s.ZoneRedundancy(), s.Layout, s.settled())
+}
+
+// standsIn reports whether a member is a new storage node while a lost one still has its role. No version can sync until
+// that has gone, and it may not go until there are enough others.
+func (s *Survey) standsIn(m *Member) bool {
+	return !m.Node.Spec.Gateway && s.Layout.Role(m.ID) == nil && slices.ContainsFunc(s.Members, func(other *Member) bool {
+		return topology.Lost(other.Node) && !s.Status.Node(other.ID).IsUp && s.Layout.Role(other.ID).Stores()
+	})
+}
+
+// Closing reports whether the cluster is an edge that is being deleted, and so takes its roles with it.
+func (s *Survey) Closing() bool { return s.deleting() && s.Cluster.Shape() == v1beta2.ShapeEdge }
+
+// Destroying reports whether the cluster is being deleted in a way that leaves the layout alone.
+func (s *Survey) Destroying() bool {
+	return s.deleting() && !s.Closing() && !topology.DrainsSite(s.Cluster)
+}
+
+func (s *Survey) intentFor(m *Member) layout.Intent {
+	node, role := m.Node, s.Layout.Role(m.ID)
+	paused := (node.Suspended() || s.Cluster.Suspended()) && node.DeletionTimestamp == nil && !s.deleting()
+	switch {
+	case s.Closing():
+		return layout.Leave
+	case s.Destroying(), paused, s.roleConflict(m) != nil:
+		return layout.Hold
+	case topology.InDrain(s.Cluster, node) && s.Cluster.Status.StorageDrain.CompletedAt == nil:
+		if s.drainBlocker() != nil {
+			return layout.Hold
+		}
+		if topology.Lost(node) && !s.Status.Node(m.ID).IsUp {
+			return layout.Lose
+		}
+		return layout.Drain
+	case topology.Leaving(s.Cluster, node):
+		// A Pod that is about to stop keeps its role until it has, or it would refuse the requests that still reach it.
+		stopping := topology.Retiring(node) && m.Pod != nil && !topology.DrainsSite(s.Cluster)
+		if stopping || !topology.Drained(node) {
+			return layout.Hold
+		}
+		return layout.Leave
+	case m.Refusal != nil,
+		m.Declared && len(validate.Node(node)) > 0,
+		node.Status.Drained != nil,
+		topology.InDrain(s.Cluster, node):
+		return layout.Hold
+	case role == nil && (!s.Status.Node(m.ID).IsUp || m.Replaces == "" && s.awaited() != nil), s.retagCanWait(m):
+		return layout.Hold
+	}
+	return layout.Serve
+}
+
+// awaited returns a member that the other new ones should wait for. The first layout waits for every storage node:
+// the one that has not answered may be the one that holds a layout already.
+func (s *Survey) awaited() *Member {
+	for _, m := range s.Members {
+		if s.Layout.Role(m.ID) != nil || s.Status.Node(m.ID).IsUp || topology.Leaving(s.Cluster, m.Node) ||
+			m.Node.Suspended() {
+			continue
+		}
+		first := s.Layout.Version == 0 && !m.Node.Spec.Gateway && m.Node.Spec.External == nil
+		if first || s.Now.Sub(m.Node.CreationTimestamp.Time) < joinWindow {
+			return m
+		}
+	}
+	return nil
+}
+
+// roleConflict says why a member may not have the role that its identity has.
+func (s *Survey) roleConflict(m *Member) *fault.Fault {
+	role := s.Layout.Role(m.ID)
+	switch owner := tagValue(role, "cluster:"); {
+	case m.Node.Spec.Gateway && role.Stores():
+		return fault.Waiting(
+			reason.RoleConflict,
+			fmt.Sprintf("%s is declared a gateway, and its node %.16s stores data", m.Name, m.ID),
+			"declare it a storage node, and drain that",
+		)
+	case m.Node.Spec.External != nil && owner != "" && "cluster:"+owner != s.clusterTag():
+		return fault.Waiting(
+			reason.RoleConflict,
+			fmt.Sprintf("the role of %s is tagged as that of cluster %q", m.Name, owner),
+			"declare the node in one cluster only, or remove the tag with `garage layout assign`",
+		)
+	}
+	return nil
+}
+
+// mayRemove reports whether a role is ours beyond doubt. One with another UID is either from before a restore, or
+// that of a namesake in another Kubernetes, whose node is alive.
+func (s *Survey) mayRemove(role *layout.Role) bool {
+	return s.ours(role, s.Cluster.Zone()) && (slices.Contains(role.Tags, s.uidTag()) || s.IsLongDown(role.ID))
+}
+
+// IsTombstone reports whether a role is that of one of our gateways that will not be back.
+func (s *Survey) IsTombstone(role *layout.Role) bool {
+	if mayHoldBlocks(role) || !s.mayRemove(role) || s.Status.Node(role.ID).IsUp || s.Member(role.ID) != nil {
+		return false
+	}
+	ordinal, numbered := ordinalOf(role)
+	surplus := s.Cluster.Shape() == v1beta2.ShapeEdge && numbered && ordinal >= int(s.Cluster.AutoGatewayReplicas())
+	return surplus || s.IsLongDown(role.ID)
+}
+
+// ZoneRedundancy returns the zone redundancy that the spec states, if this cluster is the one to set it.
+func (s *Survey) ZoneRedundancy() *layout.ZoneRedundancy {
+	spec := optional.OrZero(s.Cluster.Spec.Replication)
+	if spec.ZoneRedundancyMode == "" || s.Cluster.Spec.Storage == nil || s.deleting() || s.Cluster.Suspended() ||
+		!s.firstSite(true) {
+		return nil
+	}
+	return new(layout.ZoneRedundancy(*optional.OrZero(spec.ZoneRedundancyMinZones)))
+}
