@@ -68,11 +68,8 @@ func TestSettingsThatAnOlderGarageIgnoresAreNamed(t *testing.T) {
 	cluster = &v1beta2.GarageCluster{
 		Spec: v1beta2.GarageClusterSpec{Admin: &v1beta2.Admin{TraceSink: "http://collector:4317"}},
 	}
-	assert.Contains(
-		t,
-		ignoredSettings(cluster, v1beta2.BuildInfo{Features: []string{"k2v"}}),
-		"spec.admin.traceSink needs a build with telemetry-otlp",
-	)
+	assert.Contains(t, ignoredSettings(cluster, v1beta2.BuildInfo{Features: []string{"k2v"}}),
+		"spec.admin.traceSink needs a build with telemetry-otlp")
 	assert.Empty(t, ignoredSettings(cluster, v1beta2.BuildInfo{Features: []string{"k2v", "telemetry-otlp"}}))
 	assert.Empty(t, ignoredSettings(cluster, v1beta2.BuildInfo{}))
 }

@@ -34,7 +34,8 @@ type (
 	}
 )
 
-// Loops returns the loop over clusters, which a change to a node or a Pod also queues, and that over Pods that are stopping.
+// Loops returns the loop over clusters, which a change to a node or a Pod also queues, and the loop over Pods
+// that are stopping.
 func Loops(env *service.Env, v *view.View, connections *connection.Registry) []work.Loop {
 	h := &handler{
 		env:         env,

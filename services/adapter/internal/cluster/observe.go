@@ -32,6 +32,8 @@ type snapshot struct {
 	clients map[string]*garage.Client
 	// lead is the node that was asked about the whole cluster, and takes all layout writes.
 	lead *garage.Client
+	// failedBlocks lists the blocks that fail to resync, sorted.
+	failedBlocks []string
 }
 
 // observe asks every running Pod who it is and whom it sees, picks the lead, and reads the cluster from it.
@@ -58,17 +60,12 @@ func (h *handler) observe(ctx context.Context, live *liveCluster) (snapshot, err
 	}
 	if sight.Failure == nil {
 		remembered.readWork(ctx, seen.lead, &sight)
+		seen.failedBlocks = listFailedBlocks(ctx, seen.lead, sight.Workers)
 		sight.Remotes = observeRemotes(ctx, seen, sight)
-	}
-	if sight.Failure == nil && sight.Upstream != nil && cluster.Shape() == v1beta2.ShapeEdge {
-		sight.Upstream.Err = checkFactor(
-			ctx,
-			seen,
-			sight.Members,
-			seen.lead,
-			sight.Status,
-			"the Garage behind spec.connectTo",
-		)
+		if sight.Upstream != nil && cluster.Shape() == v1beta2.ShapeEdge {
+			const upstream = "the Garage behind spec.connectTo"
+			sight.Upstream.Err = checkFactor(ctx, seen, sight.Members, seen.lead, sight.Status, upstream)
+		}
 	}
 	seen.Survey = nodemodel.Judge(sight)
 	return seen, nil

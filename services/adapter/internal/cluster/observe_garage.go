@@ -132,3 +132,21 @@ func sourcesEmpty(ctx context.Context, lead *garage.Client, drain *v1beta2.Stora
 	}
 	return true
 }
+
+// listFailedBlocks lists the blocks that fail to resync, sorted. It makes a call only if a worker has counted some.
+func listFailedBlocks(ctx context.Context, lead *garage.Client, workers map[string][]layout.Worker) []string {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	var hashes []string
+	for id := range workers {
+		if resyncOf(workers[id]).PersistentErrors == 0 {
+			continue
+		}
+		failed, _ := lead.BlockErrors(ctx, id) // The count is reported without them.
+		for _, block := range failed.Success[id] {
+			hashes = append(hashes, block.BlockHash)
+		}
+	}
+	slices.Sort(hashes)
+	return slices.Compact(hashes)
+}

@@ -29,14 +29,8 @@ func (r *report) reportNode(ctx context.Context, m *nodemodel.Member) error {
 		absence := r.Absence(m)
 		// While the Pod is away, a changed identity is no less changed.
 		if m.Sees != nil || !topology.IdentityChanged(node) {
-			setOutcome(
-				&node.Status.Conditions,
-				node.Generation,
-				core.ConditionJoined,
-				absence,
-				reason.Joined,
-				"the node is connected and has its role",
-			)
+			setOutcome(&node.Status.Conditions, node.Generation, core.ConditionJoined, absence, reason.Joined,
+				"the node is connected and has its role")
 			problem.Record(&node.Status.Problems, core.ConditionJoined, asError(absence))
 		}
 
@@ -70,11 +64,7 @@ func asError(f *fault.Fault) error {
 
 // setOutcome sets a condition that is True unless something is in the way.
 func setOutcome(
-	conditions *[]metav1.Condition,
-	generation int64,
-	kind string,
-	obstacle *fault.Fault,
-	why, message string,
+	conditions *[]metav1.Condition, generation int64, kind string, obstacle *fault.Fault, why, message string,
 ) {
 	if obstacle != nil {
 		why, message = obstacle.Reason, obstacle.Error()
@@ -90,35 +80,20 @@ func (r *report) describeNode(s *v1beta1.GarageNodeStatus, m *nodemodel.Member) 
 	if !r.Observed() {
 		return
 	}
-	role := r.Layout.Role(m.ID)
-	s.InLayout, s.LayoutVersion = role != nil || r.Layout.Role(m.Replaces) != nil, r.Layout.Version
-	s.Zone, s.Tags, s.Partitions = cmp.Or(
-		optional.OrZero(role).Zone,
-		m.Zone,
-	), optional.OrZero(
-		role,
-	).Tags, optional.OrZero(
-		role,
-	).StoredPartitions
+	s.InLayout = r.Layout.Role(m.ID) != nil || r.Layout.Role(m.Replaces) != nil
+	s.LayoutVersion = r.Layout.Version
+	role := optional.OrZero(r.Layout.Role(m.ID))
+	s.Zone, s.Tags, s.Partitions = cmp.Or(role.Zone, m.Zone), role.Tags, role.StoredPartitions
 	if !connected && !m.Answers() {
 		return
 	}
 
 	self := r.selfReport(m.ID)
-	s.Address, s.Hostname, s.Version = m.Address(), cmp.Or(
-		self.Hostname,
-		s.Hostname,
-	), cmp.Or(
-		self.GarageVersion,
-		s.Version,
-	)
-	s.DataPartition, s.MetadataPartition = partition(
-		s.DataPartition,
-		self.DataPartition,
-	), partition(
-		s.MetadataPartition,
-		self.MetadataPartition,
-	)
+	s.Address = m.Address()
+	s.Hostname = cmp.Or(self.Hostname, s.Hostname)
+	s.Version = cmp.Or(self.GarageVersion, s.Version)
+	s.DataPartition = partition(s.DataPartition, self.DataPartition)
+	s.MetadataPartition = partition(s.MetadataPartition, self.MetadataPartition)
 	if m.Answers() {
 		s.ObservedPodUID, s.DBEngine, s.GarageFeatures = string(m.Pod.UID), m.Info.DBEngine, m.Info.GarageFeatures
 	}

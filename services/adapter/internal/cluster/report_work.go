@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"cmp"
-	"context"
 	"maps"
 	"slices"
 	"strings"
@@ -34,52 +33,23 @@ func repairing(w layout.Worker) bool {
 	return w.State != layout.Done && (strings.Contains(name, "repair") || strings.Contains(name, "rebalance"))
 }
 
-// failedBlocks lists the blocks that fail to resync, sorted. It makes a call only if a worker has counted some.
-func (r *report) failedBlocks(ctx context.Context) []string {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
-	defer cancel()
-	var hashes []string
-	for id, workers := range r.Workers {
-		if r.Observed() && resyncOf(workers).PersistentErrors > 0 {
-			failed, _ := r.lead.BlockErrors(ctx, id) // The count is reported without them.
-			for _, block := range failed.Success[id] {
-				hashes = append(hashes, block.BlockHash)
-			}
-		}
-	}
-	slices.Sort(hashes)
-	return slices.Compact(hashes)
-}
-
 // describeWork reports on background work, leaving out what moves in a healthy cluster at rest, such as which of the
 // periodic workers happen to be busy.
-func (r *report) describeWork(s *v1beta2.GarageClusterStatus, failedBlocks []string) {
+func (r *report) describeWork(s *v1beta2.GarageClusterStatus) {
 	if len(r.Workers) == 0 {
 		return
 	}
 	summary := &v1beta2.WorkersStatus{Variables: wantedVariables(r.Cluster)}
 	scrub := &v1beta2.ScrubStatus{}
+	byID := func(a, b layout.Worker) int { return cmp.Compare(a.ID, b.ID) }
 	var blockErrors int64
 	s.ResyncQueueLength, s.ActiveRepairs = 0, nil
 	for _, id := range slices.Sorted(maps.Keys(r.Workers)) {
-		workers := slices.SortedFunc(
-			slices.Values(r.Workers[id]),
-			func(a, b layout.Worker) int { return cmp.Compare(a.ID, b.ID) },
-		)
+		workers := slices.SortedFunc(slices.Values(r.Workers[id]), byID)
 		s.ResyncQueueLength += resyncOf(workers).QueueLength
 		blockErrors += resyncOf(workers).PersistentErrors
 		for _, w := range workers {
-			if w.State != layout.Done {
-				summary.Total++
-			}
-			if w.ConsecutiveErrors > 0 && w.LastError != nil {
-				if summary.Errored++; len(summary.Errors) < longestList {
-					summary.Errors = append(
-						summary.Errors,
-						v1beta2.WorkerError{WorkerID: w.ID, Name: w.Name, LastError: status.Clip(w.LastError.Message, 256)},
-					)
-				}
-			}
+			addWorker(summary, w)
 			if repairing(w) {
 				s.ActiveRepairs = append(s.ActiveRepairs, v1beta2.Repair{Type: w.Name, NodeID: id, Progress: w.Progress})
 			}
@@ -93,38 +63,42 @@ func (r *report) describeWork(s *v1beta2.GarageClusterStatus, failedBlocks []str
 		scrub.TranquilityLevel = int(*wanted)
 	}
 	s.Workers, s.WorkerCount, s.WorkersFailed, s.ScrubStatus = summary, summary.Total, summary.Errored, scrub
-
 	s.BlockErrors, s.BlockErrorDetails = count(blockErrors), nil
 	if blockErrors > 0 {
 		s.BlockErrorDetails = &v1beta2.BlockErrorDetails{Count: s.BlockErrors}
-		for _, hash := range failedBlocks[:min(len(failedBlocks), longestList)] {
+		for _, hash := range r.failedBlocks[:min(len(r.failedBlocks), longestList)] {
 			s.BlockErrorDetails.TopErrors = append(s.BlockErrorDetails.TopErrors, v1beta2.BlockError{BlockHash: hash})
 		}
+	}
+}
+
+func addWorker(summary *v1beta2.WorkersStatus, w layout.Worker) {
+	if w.State != layout.Done {
+		summary.Total++
+	}
+	if w.ConsecutiveErrors == 0 || w.LastError == nil {
+		return
+	}
+	summary.Errored++
+	if len(summary.Errors) < longestList {
+		failure := v1beta2.WorkerError{WorkerID: w.ID, Name: w.Name, LastError: status.Clip(w.LastError.Message, 256)}
+		summary.Errors = append(summary.Errors, failure)
 	}
 }
 
 func addScrub(scrub *v1beta2.ScrubStatus, id string, w layout.Worker) {
 	paused := slices.ContainsFunc(w.Freeform, func(line string) bool { return strings.HasPrefix(line, "Scrub paused") })
 	running := w.Progress != "" && !paused
-	scrub.Running, scrub.Paused, scrub.Progress = scrub.Running ||
-		running, scrub.Paused ||
-		paused, cmp.Or(
-		scrub.Progress,
-		w.Progress,
-	)
-	scrub.CorruptedBlocks += count(w.PersistentErrors)
+	node := v1beta2.NodeScrubStatus{NodeID: id, Running: running, ErrorsFound: count(w.PersistentErrors)}
+	scrub.NodeStatuses = append(scrub.NodeStatuses, node)
+	scrub.Running = scrub.Running || node.Running
+	scrub.Paused = scrub.Paused || paused
+	scrub.Progress = cmp.Or(scrub.Progress, w.Progress)
+	scrub.CorruptedBlocks += node.ErrorsFound
 	scrub.TranquilityLevel = max(scrub.TranquilityLevel, int(*optional.OrZero(w.Tranquility)))
-	scrub.NodeStatuses = append(
-		scrub.NodeStatuses,
-		v1beta2.NodeScrubStatus{NodeID: id, Running: running, ErrorsFound: count(w.PersistentErrors)},
-	)
 	for _, line := range w.Freeform {
-		text, _ := strings.CutPrefix(line, "Last scrub completed at ")
-		if at, err := time.Parse(
-			time.RFC3339,
-			text,
-		); err == nil && at.Unix() > 0 &&
-			at.After(optional.OrZero(scrub.LastCompleted).Time) {
+		at, err := time.Parse(time.RFC3339, strings.TrimPrefix(line, "Last scrub completed at "))
+		if err == nil && at.Unix() > 0 && at.After(optional.OrZero(scrub.LastCompleted).Time) {
 			scrub.LastCompleted = &metav1.Time{Time: at}
 		}
 	}

@@ -49,11 +49,8 @@ func (h *handler) announceStop(ctx context.Context, ref kube.Ref) error {
 	ctx, cancel := context.WithTimeout(ctx, longestStop)
 	defer cancel()
 	dial := func() (net.Conn, error) {
-		return (&net.Dialer{Timeout: pokeTimeout}).DialContext(
-			ctx,
-			"tcp",
-			topology.HostPort(pod.Status.PodIP, topology.PodPort(pod, "admin")),
-		)
+		return (&net.Dialer{Timeout: pokeTimeout}).DialContext(ctx, "tcp",
+			topology.HostPort(pod.Status.PodIP, topology.PodPort(pod, "admin")))
 	}
 	if held, err := dial(); err == nil {
 		defer held.Close()
@@ -93,10 +90,8 @@ func (h *handler) peersOfPod(ctx context.Context, ref kube.Ref, leaver *corev1.P
 		return found, nil // It has no role, so no request waits for it.
 	}
 	found.leaver = nodes[i].NodeID
-	found.strangers = slices.ContainsFunc(
-		nodes,
-		func(n v1beta2.NodeStatus) bool { return n.Connected && n.PodName == "" },
-	)
+	found.strangers = slices.ContainsFunc(nodes,
+		func(n v1beta2.NodeStatus) bool { return n.Connected && n.PodName == "" })
 
 	clients := h.connections.ForNodes(ref.Namespace)
 	pods, err := clients.Pods(ctx, live.Object)

@@ -43,9 +43,6 @@ func ignoredSettings(cluster *v1beta2.GarageCluster, build v1beta2.BuildInfo) st
 	if ignored == nil {
 		return ""
 	}
-	return fmt.Sprintf(
-		"%s, and %s is running; change the image, or remove the setting",
-		strings.Join(ignored, ", "),
-		build.Version,
-	)
+	return fmt.Sprintf("%s, and %s is running; change the image, or remove the setting", strings.Join(ignored, ", "),
+		build.Version)
 }

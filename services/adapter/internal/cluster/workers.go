@@ -7,14 +7,18 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	nodemodel "github.com/pitcrew/pitcrew/services/internal/model/node"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
+// wantedVariables returns spec.workers under Garage's names.
 func wantedVariables(cluster *v1beta2.GarageCluster) map[string]string {
 	spec, wanted := optional.OrZero(cluster.Spec.Workers), map[string]string{}
 	for name, value := range map[string]*int32{
-		"scrub-tranquility": spec.ScrubTranquility, "resync-tranquility": spec.ResyncTranquility, "resync-worker-count": spec.ResyncWorkerCount,
+		"scrub-tranquility":   spec.ScrubTranquility,
+		"resync-tranquility":  spec.ResyncTranquility,
+		"resync-worker-count": spec.ResyncWorkerCount,
 	} {
 		if value != nil {
 			wanted[name] = strconv.Itoa(int(*value))
@@ -35,28 +39,32 @@ func (o operator) setWorkers(ctx context.Context) error {
 		if m.Node.Suspended() || o.memory.pauses.holds(key) {
 			continue
 		}
-		have, err := o.clients[m.Name].WorkerVariables(ctx, garage.ThisNode)
-		for name, value := range wanted {
-			if was := have.Success[m.ID][name]; err == nil && was != value {
-				if err = o.clients[m.Name].SetWorkerVariable(ctx, garage.ThisNode, name, value); err == nil {
-					o.env.Record(
-						ctx,
-						o.live,
-						service.Activity{
-							Action:  "WorkerConfigured",
-							Cause:   service.CauseDeclared,
-							Message: name + " of " + m.Name,
-							Before:  was,
-							After:   value,
-						},
-					)
-				}
-			}
-		}
-		if err != nil {
+		if err := o.setWorkersOf(ctx, m, wanted); err != nil {
 			return fmt.Errorf("apply spec.workers to %s: %w", m.Name, err)
 		}
 		o.memory.pauses.start(key, slowestPoll)
+	}
+	return nil
+}
+
+func (o operator) setWorkersOf(ctx context.Context, m *nodemodel.Member, wanted map[string]string) error {
+	client := o.clients[m.Name]
+	have, err := client.WorkerVariables(ctx, garage.ThisNode)
+	if err != nil {
+		return err
+	}
+	for name, value := range wanted {
+		was := have.Success[m.ID][name]
+		if was == value {
+			continue
+		}
+		if err := client.SetWorkerVariable(ctx, garage.ThisNode, name, value); err != nil {
+			return err
+		}
+		o.env.Record(ctx, o.live, service.Activity{
+			Action: "WorkerConfigured", Cause: service.CauseDeclared,
+			Message: name + " of " + m.Name, Before: was, After: value,
+		})
 	}
 	return nil
 }

@@ -16,10 +16,8 @@ func (s *Survey) drainBlocker() *fault.Fault {
 	if s.Cluster.Status.StorageDrain.LayoutVersion > 0 {
 		return nil
 	}
-	targets := slices.DeleteFunc(
-		slices.Clone(s.Nodes),
-		func(n *v1beta1.GarageNode) bool { return !topology.InDrain(s.Cluster, n) },
-	)
+	targets := slices.DeleteFunc(slices.Clone(s.Nodes),
+		func(n *v1beta1.GarageNode) bool { return !topology.InDrain(s.Cluster, n) })
 	if len(targets) == 0 ||
 		slices.ContainsFunc(targets, func(n *v1beta1.GarageNode) bool { return !topology.Leaving(s.Cluster, n) }) {
 		return fault.Waiting(reason.DrainQueued, "the drain is being withdrawn", "")
@@ -59,8 +57,12 @@ func (s *Survey) Evidence(m *Member) *v1beta1.DrainEvidence {
 func (s *Survey) Preparation(m *Member, evidence *v1beta1.DrainEvidence, drainWaits *fault.Fault) *fault.Fault {
 	node := m.Node
 	proved := evidence != nil || node.Spec.Gateway || node.Status.NodeID == ""
+	hasRole := node.Status.InLayout
+	if s.Observed() {
+		hasRole = s.Layout.Role(m.ID) != nil
+	}
 	switch {
-	case proved && (topology.Retiring(node) || !s.Observed() && !node.Status.InLayout || s.Observed() && s.Layout.Role(m.ID) == nil):
+	case proved && (topology.Retiring(node) || !hasRole):
 		return nil
 	case !s.Observed():
 		return fault.Waiting(reason.NoNodeAnswers, "waiting for Garage to answer", "")
@@ -76,9 +78,6 @@ func (s *Survey) Preparation(m *Member, evidence *v1beta1.DrainEvidence, drainWa
 	if blocker := s.blockerOf(targets); blocker != nil {
 		return blocker
 	}
-	return fault.Waiting(
-		reason.DrainQueued,
-		"waiting for its turn: a cluster has one drain or rollout at a time, and none while it is suspended",
-		"",
-	)
+	return fault.Waiting(reason.DrainQueued,
+		"waiting for its turn: a cluster has one drain or rollout at a time, and none while it is suspended", "")
 }

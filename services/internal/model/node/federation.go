@@ -19,11 +19,9 @@ func (s *Survey) behindRemote() *fault.Fault {
 			return fault.Of(r.Err)
 		}
 		if r.Err == nil && r.Layout.Version > s.Layout.Version {
-			return fault.Waiting(
-				reason.LayoutPending,
+			return fault.Waiting(reason.LayoutPending,
 				fmt.Sprintf("waiting for layout version %d to arrive from site %s", r.Layout.Version, r.Spec.Name),
-				"if this lasts, check that the sites share an RPC secret and reach each other's RPC addresses",
-			)
+				"if this lasts, check that the sites share an RPC secret and reach each other's RPC addresses")
 		}
 	}
 	return nil
@@ -32,10 +30,8 @@ func (s *Survey) behindRemote() *fault.Fault {
 // firstSite reports whether this site makes the layout changes that belong to no one site. Nothing locks across
 // sites, so that falls to the one whose zone sorts first. A site that does not answer counts only if asked to.
 func (s *Survey) firstSite(countSilent bool) bool {
-	return !slices.ContainsFunc(
-		s.Remotes,
-		func(r *Remote) bool { return (r.Err == nil || countSilent) && r.Spec.Zone < s.Cluster.Zone() },
-	)
+	return !slices.ContainsFunc(s.Remotes,
+		func(r *Remote) bool { return (r.Err == nil || countSilent) && r.Spec.Zone < s.Cluster.Zone() })
 }
 
 // imports returns the roles of other sites' live nodes that our layout lacks. That happens when sites made their first

@@ -11,6 +11,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 )
 
+// judgeIdentities settles which id each member stands for. No two members may stand for the same one.
 func (s *Survey) judgeIdentities() {
 	holders := map[string]*Member{}
 	for _, m := range s.Members {
@@ -23,11 +24,9 @@ func (s *Survey) judgeIdentities() {
 			s.judgeIdentity(m)
 		}
 		if holder := holders[m.ID]; holder != nil && holder != m {
-			m.Refusal = fault.Waiting(
-				reason.DuplicateIdentity,
+			m.Refusal = fault.Waiting(reason.DuplicateIdentity,
 				fmt.Sprintf("%s has the id %.16s, which is that of %s", m.Name, m.ID, holder.Name),
-				"give it a metadata volume of its own, or delete it",
-			)
+				"give it a metadata volume of its own, or delete it")
 			m.ID, m.Replaces = m.Node.Status.NodeID, ""
 		} else if m.ID != "" {
 			holders[m.ID] = m
@@ -41,44 +40,28 @@ func (s *Survey) judgeIdentity(m *Member) {
 	if m.ID == "" && s.Layout.Role(seen) == nil {
 		m.ID = s.formerIdentity(m)
 	}
-	stranger := m.ID != seen && s.Layout.Role(seen) == nil
+	stranger := m.ID != seen && s.Layout.Role(seen) == nil && !s.Status.Node(seen).IsUp
+	hasOwnRole := m.Sees.LayoutVersion > 0 && m.Sees.Node(seen).Role != nil
+	acknowledged := topology.LostID(m.Node) == m.ID && !topology.Leaving(s.Cluster, m.Node)
 	switch {
-	case stranger && m.Sees.LayoutVersion > 0 && !s.Status.Node(seen).IsUp && m.Sees.Node(seen).Role != nil && !s.sharesLayout(m):
+	case stranger && hasOwnRole && !s.sharesLayout(m):
 		m.Refusal = fault.Waiting(reason.ForeignLayout,
 			fmt.Sprintf("Pod %s started on the metadata of node %.16s, which has a role in another layout", m.Pod.Name, seen),
 			"give it an empty metadata volume, or its own")
 	case m.ID == "" || m.ID == seen:
 		m.ID = seen
 	case m.Node.PinnedID() != "":
-		m.Refusal = fault.Waiting(
-			reason.IdentityChanged,
-			fmt.Sprintf(
-				"Pod %s has the node id %s, and spec.nodeId is %s",
-				m.Pod.Name,
-				seen,
-				m.ID,
-			),
-			"give it the metadata volume with that node's key",
-		)
-	case m.Node.Spec.Gateway, s.neverHeldData(),
-		topology.LostID(m.Node) == m.ID && !topology.Leaving(s.Cluster, m.Node):
+		m.Refusal = fault.Waiting(reason.IdentityChanged,
+			fmt.Sprintf("Pod %s has the node id %s, and spec.nodeId is %s", m.Pod.Name, seen, m.ID),
+			"give it the metadata volume with that node's key")
+	case m.Node.Spec.Gateway, s.neverHeldData(), acknowledged:
 		m.ID, m.Replaces = seen, m.ID
 	default:
-		m.Refusal = fault.Waiting(
-			reason.IdentityChanged,
-			fmt.Sprintf(
-				"Pod %s came back with the node id %.16s in place of %.16s, so it has lost its metadata",
-				m.Pod.Name,
-				seen,
-				m.ID,
-			),
-			fmt.Sprintf(
-				"restore its metadata volume, or refill it from the other nodes by annotating GarageNode %s with %s=%s",
-				m.Name,
-				core.AnnotationAcknowledgeLostSource,
-				m.ID,
-			),
-		)
+		m.Refusal = fault.Waiting(reason.IdentityChanged,
+			fmt.Sprintf("Pod %s came back with the node id %.16s in place of %.16s, so it has lost its metadata",
+				m.Pod.Name, seen, m.ID),
+			fmt.Sprintf("restore its metadata volume, or refill it from the other nodes by annotating GarageNode %s with %s=%s",
+				m.Name, core.AnnotationAcknowledgeLostSource, m.ID))
 	}
 }
 

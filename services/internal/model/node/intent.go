@@ -21,39 +21,46 @@ const joinWindow = 30 * time.Second
 func (s *Survey) nextChange() layout.Change {
 	members := s.imports()
 	for _, m := range s.Members {
-		if m.ID == "" {
-			continue
-		}
-		fate := s.intentFor(m)
-		dead := !s.Status.Node(m.ID).IsUp && fate != layout.Serve
-		swapping := s.Layout.Role(m.Replaces) != nil && fate == layout.Serve
-		members = append(
-			members,
-			layout.Member{Role: s.WantedRole(m), Intent: fate, Urgent: dead || swapping || s.standsIn(m)},
-		)
-		if old := (layout.Member{Role: layout.Role{ID: m.Replaces}, Intent: layout.Lose, Urgent: true}); m.Replaces != "" &&
-			m.Node.Spec.Gateway {
-			old.Intent = layout.Leave
-			members = append(members, old)
-		} else if swapping {
-			members = append(members, old)
+		if m.ID != "" {
+			members = append(members, s.intentsOf(m)...)
 		}
 	}
+	autoApply := optional.OrZero(s.Cluster.Spec.LayoutManagement).AutoApply
 	for _, role := range s.Layout.Roles {
-		if s.Closing() && s.mayRemove(&role) && s.Member(role.ID) == nil ||
-			optional.OrZero(s.Cluster.Spec.LayoutManagement).AutoApply && s.IsTombstone(&role) {
+		leftByEdge := s.Closing() && s.mayRemove(&role) && s.Member(role.ID) == nil
+		if leftByEdge || autoApply && s.IsTombstone(&role) {
 			members = append(members, layout.Member{Role: role, Intent: layout.Leave, Urgent: true})
 		}
 	}
 	return layout.Plan(members, s.ZoneRedundancy(), s.Layout, s.settled())
 }
 
-// standsIn reports whether a member is a new storage node while a lost one still has its role. No version can sync until
-// that has gone, and it may not go until there are enough others.
+// intentsOf says what to do with a member's role, and with that of the identity which it replaces.
+func (s *Survey) intentsOf(m *Member) []layout.Member {
+	intent := s.intentFor(m)
+	dead := !s.Status.Node(m.ID).IsUp && intent != layout.Serve
+	swapping := s.Layout.Role(m.Replaces) != nil && intent == layout.Serve
+	own := layout.Member{Role: s.WantedRole(m), Intent: intent, Urgent: dead || swapping || s.standsIn(m)}
+
+	former := layout.Member{Role: layout.Role{ID: m.Replaces}, Urgent: true}
+	switch {
+	case m.Replaces != "" && m.Node.Spec.Gateway:
+		former.Intent = layout.Leave
+	case swapping:
+		former.Intent = layout.Lose
+	default:
+		return []layout.Member{own}
+	}
+	return []layout.Member{own, former}
+}
+
+// standsIn reports whether a member is a new storage node while a lost one still has its role. No version can sync
+// until that has gone, and it may not go until there are enough others.
 func (s *Survey) standsIn(m *Member) bool {
-	return !m.Node.Spec.Gateway && s.Layout.Role(m.ID) == nil && slices.ContainsFunc(s.Members, func(other *Member) bool {
+	lostWithRole := func(other *Member) bool {
 		return topology.Lost(other.Node) && !s.Status.Node(other.ID).IsUp && s.Layout.Role(other.ID).Stores()
-	})
+	}
+	return !m.Node.Spec.Gateway && s.Layout.Role(m.ID) == nil && slices.ContainsFunc(s.Members, lostWithRole)
 }
 
 // Closing reports whether the cluster is an edge that is being deleted, and so takes its roles with it.
@@ -119,17 +126,13 @@ func (s *Survey) roleConflict(m *Member) *fault.Fault {
 	role := s.Layout.Role(m.ID)
 	switch owner := tagValue(role, "cluster:"); {
 	case m.Node.Spec.Gateway && role.Stores():
-		return fault.Waiting(
-			reason.RoleConflict,
+		return fault.Waiting(reason.RoleConflict,
 			fmt.Sprintf("%s is declared a gateway, and its node %.16s stores data", m.Name, m.ID),
-			"declare it a storage node, and drain that",
-		)
+			"declare it a storage node, and drain that")
 	case m.Node.Spec.External != nil && owner != "" && "cluster:"+owner != s.clusterTag():
-		return fault.Waiting(
-			reason.RoleConflict,
+		return fault.Waiting(reason.RoleConflict,
 			fmt.Sprintf("the role of %s is tagged as that of cluster %q", m.Name, owner),
-			"declare the node in one cluster only, or remove the tag with `garage layout assign`",
-		)
+			"declare the node in one cluster only, or remove the tag with `garage layout assign`")
 	}
 	return nil
 }

@@ -113,11 +113,8 @@ func TestIdentity(t *testing.T) {
 			s, m := renewed()
 			tc.arrange(s, m)
 			s.judgeIdentities()
-			assert.Equal(
-				t,
-				[]string{tc.id, tc.replaces, tc.reason},
-				[]string{m.ID, m.Replaces, optional.OrZero(m.Refusal).Reason},
-			)
+			assert.Equal(t, []string{tc.id, tc.replaces, tc.reason},
+				[]string{m.ID, m.Replaces, optional.OrZero(m.Refusal).Reason})
 		})
 	}
 }

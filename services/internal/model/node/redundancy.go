@@ -56,19 +56,13 @@ func (s *Survey) advanceRedundancy(drain *v1beta2.StorageDrain) redundancyProgre
 // notReadyToProve returns why no proof can go on now, or nil.
 func (s *Survey) notReadyToProve(record *v1beta2.Redundancy) *fault.Fault {
 	cluster := s.present()
-	doubts := topology.Doubts(cluster)
-	absent := slices.ContainsFunc(
-		record.Copies,
-		func(held v1beta2.Copy) bool { return held.Needs != "" && !provable(held) },
-	) ||
-		slices.ContainsFunc(doubts, func(d topology.Doubt) bool { return d.Kind == topology.Down })
 	switch {
 	case !s.MayAct():
 		return fault.Waiting(reason.PreconditionsNotMet, "the cluster is suspended, or its spec is not valid", "")
 	case !s.settled():
 		return fault.Waiting(reason.PreconditionsNotMet,
 			fmt.Sprintf("waiting for metadata to move to layout version %d", s.Layout.Version), "")
-	case absent && !topology.NothingIsLost(cluster, doubts):
+	case s.absentCopy(record) != nil && !topology.NothingIsLost(cluster, topology.Doubts(cluster)):
 		return fault.Waiting(reason.Partial, "a node that is away may hold data that the others lack", "bring it back")
 	case s.brokenLink() != nil:
 		return fault.Waiting(reason.Verifying, s.brokenLink().Cause, "")

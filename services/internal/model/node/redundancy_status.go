@@ -161,7 +161,8 @@ func (s *Survey) FullyReplicated(proofs Proofs) metav1.Condition {
 		condition.Status, condition.Reason = metav1.ConditionTrue, reason.Verified
 		condition.Message = "every storage node is proven to hold its data"
 		if proofs.Redundancy.StorageNodes.Remote > 0 {
-			condition.Reason, condition.Message = reason.VerifiedLocal, "this site's storage nodes are proven to hold their data"
+			condition.Reason = reason.VerifiedLocal
+			condition.Message = "this site's storage nodes are proven to hold their data"
 		}
 		return condition
 	}

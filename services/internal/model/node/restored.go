@@ -21,7 +21,9 @@ func (s *Survey) unheard() *Member {
 		return nil
 	}
 	for _, m := range s.Members {
-		if node := m.Node; m.Sees == nil && !node.Spec.Gateway && node.Spec.External == nil && !node.Suspended() && !topology.Leaving(s.Cluster, node) {
+		node := m.Node
+		ownStorage := !node.Spec.Gateway && node.Spec.External == nil
+		if m.Sees == nil && ownStorage && !node.Suspended() && !topology.Leaving(s.Cluster, node) {
 			return m
 		}
 	}
@@ -35,10 +37,11 @@ func (s *Survey) retagCanWait(m *Member) bool {
 	if have == nil || slices.Contains(have.Tags, s.uidTag()) {
 		return false
 	}
+	namesUID := func(tag string) bool { return strings.HasPrefix(tag, topology.TagClusterUID) }
 	retagged := *have
-	retagged.Tags = append(slices.DeleteFunc(slices.Clone(have.Tags), func(tag string) bool { return strings.HasPrefix(tag, topology.TagClusterUID) }), s.uidTag())
-	return layout.Same(&retagged, &want) &&
-		slices.ContainsFunc(s.Layout.Roles, func(role layout.Role) bool { return role.Stores() && !s.Status.Node(role.ID).IsUp })
+	retagged.Tags = append(slices.DeleteFunc(slices.Clone(have.Tags), namesUID), s.uidTag())
+	storageDown := func(role layout.Role) bool { return role.Stores() && !s.Status.Node(role.ID).IsUp }
+	return layout.Same(&retagged, &want) && slices.ContainsFunc(s.Layout.Roles, storageDown)
 }
 
 // mayHoldBlocks reports whether a role is a storage node's, or became a gateway's in a drain that never ended.

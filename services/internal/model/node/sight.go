@@ -134,11 +134,8 @@ func Lead(members []*Member) *Member {
 		return nil
 	}
 	return slices.MaxFunc(candidates, func(a, b *Member) int {
-		return cmp.Or(
-			cmp.Compare(trust(a), trust(b)),
-			cmp.Compare(a.Sees.LayoutVersion, b.Sees.LayoutVersion),
-			cmp.Compare(a.Sees.Connected(), b.Sees.Connected()),
-		)
+		return cmp.Or(cmp.Compare(trust(a), trust(b)), cmp.Compare(a.Sees.LayoutVersion, b.Sees.LayoutVersion),
+			cmp.Compare(a.Sees.Connected(), b.Sees.Connected()))
 	})
 }
 

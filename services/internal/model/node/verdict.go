@@ -88,11 +88,9 @@ func (s *Survey) Absence(m *Member) *fault.Fault {
 	case s.roleConflict(m) != nil:
 		return s.roleConflict(m)
 	case !s.Status.Node(m.ID).IsUp && s.ReachesStorage(m) && s.Upstream != nil:
-		return fault.Waiting(
-			reason.ForwardOnly,
+		return fault.Waiting(reason.ForwardOnly,
 			fmt.Sprintf("%s reaches the storage nodes, and they cannot reach it, so it gets neither layout nor keys", m.Name),
-			"give it an address that they can dial, with spec.gateway.rpcPublicAddr or spec.publicEndpoint",
-		)
+			"give it an address that they can dial, with spec.gateway.rpcPublicAddr or spec.publicEndpoint")
 	case !s.Status.Node(m.ID).IsUp:
 		return fault.Waiting(reason.NodeDisconnected, fmt.Sprintf("%s is not connected to the other nodes", m.Name),
 			"if this lasts, check its RPC secret and that its RPC port can be reached")
@@ -117,11 +115,8 @@ func (s *Survey) brokenLink() *fault.Fault {
 	for _, m := range s.Answering() {
 		for _, role := range s.Layout.Roles {
 			if role.Stores() && s.Status.Node(role.ID).IsUp && !m.Sees.Node(role.ID).IsUp {
-				return fault.Waiting(
-					reason.MeshIncomplete,
-					fmt.Sprintf("%s is not connected to %s", m.Name, s.nameOf(role.ID)),
-					"",
-				)
+				return fault.Waiting(reason.MeshIncomplete,
+					fmt.Sprintf("%s is not connected to %s", m.Name, s.nameOf(role.ID)), "")
 			}
 		}
 	}
@@ -133,11 +128,9 @@ func (s *Survey) deadStorage() *fault.Fault {
 	for _, role := range s.Layout.Roles {
 		if mayHoldBlocks(&role) && s.ours(&role, s.Cluster.Zone()) && !s.Status.Node(role.ID).IsUp &&
 			s.Member(role.ID) == nil {
-			return fault.Waiting(
-				reason.UnclaimedRole,
+			return fault.Waiting(reason.UnclaimedRole,
 				fmt.Sprintf("storage node %s, tagged %q, is down and has no GarageNode", role.ID, role.Tags),
-				"declare a GarageNode on its volumes, or give it up with `garage layout remove`",
-			)
+				"declare a GarageNode on its volumes, or give it up with `garage layout remove`")
 		}
 	}
 	return nil
@@ -145,30 +138,38 @@ func (s *Survey) deadStorage() *fault.Fault {
 
 func (s *Survey) unsyncedLayout() *fault.Fault {
 	lagging := layout.Unsettled(s.History, s.Status)
-	if i := slices.IndexFunc(lagging, func(id string) bool { return !s.Status.Node(id).IsUp }); i >= 0 {
-		cause, remedy := fmt.Sprintf(
-			"layout version %d waits for %s, which is down",
-			s.Layout.Version,
-			s.nameOf(lagging[i]),
-		), ""
-		if node := s.Status.Node(lagging[i]); slices.Contains(s.lostIDs(), node.ID) {
-			remedy = "if this lasts, too few other copies can confirm its metadata: annotate the cluster with skip-dead-nodes=true and allow-missing-data=true, which gives up what only it had"
-		} else if node.Role.Stores() || node.Draining {
-			remedy = "bring it back, or give it up with the acknowledge-lost-source annotation"
+	for _, id := range lagging {
+		if !s.Status.Node(id).IsUp {
+			return fault.Waiting(reason.LayoutSyncing,
+				fmt.Sprintf("layout version %d waits for %s, which is down", s.Layout.Version, s.nameOf(id)),
+				s.remedyForLagging(s.Status.Node(id)))
 		}
-		return fault.Waiting(reason.LayoutSyncing, cause, remedy)
 	}
 	if len(lagging) > 0 {
-		return fault.Waiting(
-			reason.LayoutSyncing,
-			fmt.Sprintf("waiting for metadata to move to layout version %d", s.Layout.Version),
-			"",
-		)
+		return fault.Waiting(reason.LayoutSyncing,
+			fmt.Sprintf("waiting for metadata to move to layout version %d", s.Layout.Version), "")
 	}
 	if change := s.nextChange(); !change.Empty() {
 		return fault.Waiting(reason.LayoutPending, fmt.Sprintf("the layout is about to change (%s)", change), "")
 	}
 	return nil
+}
+
+// remedyForLagging says what to do about a node that is down, and for which a layout version waits.
+func (s *Survey) remedyForLagging(node layout.Node) string {
+	stores := func(n layout.Node) bool { return n.Role.Stores() || n.Draining }
+	if !slices.Contains(s.lostIDs(), node.ID) {
+		if stores(node) {
+			return "bring it back, or give it up with the acknowledge-lost-source annotation"
+		}
+		return ""
+	}
+	down := slices.DeleteFunc(slices.Clone(s.Status.Nodes), func(n layout.Node) bool { return n.IsUp || !stores(n) })
+	if s.Cluster.Spec.Storage != nil && s.Cluster.ReplicationFactor()-len(down) >= topology.WriteQuorum(s.Cluster) {
+		return "" // The others are a quorum, so the version settles without it.
+	}
+	return "if this lasts, too few other copies can confirm its metadata: annotate the cluster with " +
+		"skip-dead-nodes=true and allow-missing-data=true, which gives up what only it had"
 }
 
 func (s *Survey) nameOf(id string) string {
