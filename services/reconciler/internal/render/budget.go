@@ -7,20 +7,19 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
-	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
 
-// Budgets returns the PodDisruptionBudget of each tier that asks for one.
+// Budgets returns the PodDisruptionBudget of each tier that asks for one, or has one by default.
 func (c Cluster) Budgets() []*policyv1.PodDisruptionBudget {
 	var budgets []*policyv1.PodDisruptionBudget
-	if spec := optional.OrZero(c.Spec.Storage).PodDisruptionBudget; spec.IsEnabled() {
+	if spec := c.storageBudget(); spec.IsEnabled() {
 		replicas := c.AutoStorageReplicas()
 		if len(c.Pools()) > 0 {
 			replicas = 0
 		}
 		budgets = append(budgets, c.budget(c.Name, core.TierStorage, spec, replicas))
 	}
-	if spec := optional.OrZero(c.Spec.Gateway).PodDisruptionBudget; spec.IsEnabled() {
+	if spec := c.gatewayBudget(); spec.IsEnabled() {
 		budgets = append(budgets, c.budget(c.Name+"-gateway", core.TierGateway, spec, c.AutoGatewayReplicas()))
 	}
 	return budgets

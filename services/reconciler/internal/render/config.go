@@ -71,7 +71,7 @@ func (c Cluster) storageSettings() nodeSettings {
 	tier := optional.OrZero(c.Spec.Storage)
 	return nodeSettings{
 		metadataFsync: tier.MetadataFsync, dataFsync: tier.DataFsync,
-		snapshotsDir: tier.MetadataSnapshotsDir, snapshotInterval: tier.MetadataAutoSnapshotInterval,
+		snapshotsDir: tier.MetadataSnapshotsDir, snapshotInterval: c.snapshotInterval(),
 	}
 }
 

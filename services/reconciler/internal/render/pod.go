@@ -123,6 +123,7 @@ func mergedEnv(layers ...[]corev1.EnvVar) []corev1.EnvVar {
 
 func (c Cluster) template(p pod) corev1.PodTemplateSpec {
 	secretEnv := c.mountSecrets(&p)
+	c.applyDefaults(&p)
 	template := corev1.PodTemplateSpec{
 		ObjectMeta: metav1.ObjectMeta{
 			Labels: merged(p.PodLabels, p.labels), Annotations: merged(p.PodAnnotations, p.annotations),

@@ -61,6 +61,7 @@ func (c Cluster) PoolDaemonSet(pool v1beta2.NodeLocalPool, activation Activation
 	meta.Annotations = map[string]string{
 		annotationActivationLabel: activation.Label, annotationActivationValue: activation.Value,
 	}
+	c.recordDefaults(&meta)
 	return &appsv1.DaemonSet{ObjectMeta: meta, Spec: appsv1.DaemonSetSpec{
 		Selector: &metav1.LabelSelector{MatchLabels: selector}, Template: c.template(p),
 		UpdateStrategy: appsv1.DaemonSetUpdateStrategy{Type: appsv1.OnDeleteDaemonSetStrategyType},

@@ -29,6 +29,8 @@ type Cluster struct {
 	Consistency string
 	// DefaultImage is used when the spec names none. Empty means the built-in one.
 	DefaultImage string
+	// Defaults is the generation of defaults that the cluster has. See [DefaultsOf].
+	Defaults int
 	// RPCSecret is the Secret whose key rpc-secret the Pods mount.
 	RPCSecret   string
 	Credentials Credentials

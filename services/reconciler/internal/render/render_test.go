@@ -4,6 +4,7 @@ import (
 	"flag"
 	"os"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -43,6 +44,7 @@ func given(cluster *v1beta2.GarageCluster) Cluster {
 		GarageCluster: cluster, Factor: cluster.ReplicationFactor(), Consistency: cluster.ConsistencyMode(),
 		RPCSecret: "rpc",
 	}
+	c.Defaults, _ = strconv.Atoi(cluster.Annotations[core.AnnotationDefaults])
 	c.Credentials = Credentials{RPCSecret: []byte("rpc"), Values: map[string][]byte{}}
 	for _, source := range CredentialSources(cluster) {
 		c.Credentials.Values[source.Key] = []byte(source.Ref.Name + "/" + source.Ref.Key)
@@ -120,7 +122,7 @@ func everything(cluster *v1beta2.GarageCluster, nodes []*v1beta1.GarageNode, emi
 
 // A change to a Pod template here restarts every user's Pods when they upgrade.
 func TestGolden(t *testing.T) {
-	for _, name := range []string{"plain", "full", "edge"} {
+	for _, name := range []string{"plain", "full", "edge", "defaults"} {
 		t.Run(name, func(t *testing.T) {
 			cluster, nodes := read(t, name)
 			require.Empty(t, validate.Cluster(cluster))

@@ -120,6 +120,10 @@ func (c Cluster) EdgeVolume(ordinal int) Volume {
 func (c Cluster) statefulSet(
 	meta metav1.ObjectMeta, selector map[string]string, p pod, claims []corev1.PersistentVolumeClaim,
 ) *appsv1.StatefulSet {
+	c.recordDefaults(&meta)
+	for i := range claims {
+		c.recordDefaults(&claims[i].ObjectMeta)
+	}
 	return &appsv1.StatefulSet{ObjectMeta: meta, Spec: appsv1.StatefulSetSpec{
 		ServiceName: c.Name + "-headless", PodManagementPolicy: appsv1.ParallelPodManagement,
 		Selector: &metav1.LabelSelector{MatchLabels: selector}, Template: c.template(p), VolumeClaimTemplates: claims,
