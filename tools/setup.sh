@@ -33,6 +33,25 @@ from_debian() {
   DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends "$@" >/dev/null
 }
 
+# promtool_from_debian unpacks promtool, which conda-forge's Prometheus lacks, for the current group.
+# Debian 12 has it in the package of the server, and installing that would start one.
+promtool_from_debian() {
+  local bin=$PROGRAMS/$group/bin
+  if PATH=$bin:$PATH command -v promtool >/dev/null || ! command -v apt-get >/dev/null || ((EUID != 0)); then
+    return
+  fi
+  echo "Unpacking promtool in $bin"
+  local download package=prometheus
+  download=$(mktemp -d)
+  apt-get update -qq
+  if apt-cache show promtool >/dev/null 2>&1; then
+    package=promtool
+  fi
+  (cd "$download" && apt-get download -qq -o APT::Sandbox::User=root "$package" && dpkg-deb --extract ./*.deb .)
+  install -D "$download/usr/bin/promtool" "$bin/promtool"
+  rm -rf "$download"
+}
+
 # require ends the script if one of the programs is missing.
 require() {
   local program missing=()
@@ -66,7 +85,8 @@ for group; do
     clients)
       from_conda prometheus=2.34.0 grpcurl
       from_debian chromium curl
-      require prometheus grpcurl chromium curl
+      promtool_from_debian
+      require prometheus promtool grpcurl chromium curl
       ;;
     linters)
       from_conda buf=1.66.0 golangci-lint=2.12.2

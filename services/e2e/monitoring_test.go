@@ -80,6 +80,10 @@ func (p prometheus) expectSeries(t *testing.T, expression, text string) {
 	})
 }
 
+func TestToolsAlertsAboutGarageFireWhenTheyShould(t *testing.T) {
+	rig.Run(t, exec.Command("promtool", "test", "rules", filepath.Join("testdata", "alerts.yaml")), "").OK(t)
+}
+
 func TestToolsPrometheusHasDataForEveryAlertAndPanel(t *testing.T) {
 	n := newTenant(t)
 	p := startPrometheus(t, n.w)
@@ -119,6 +123,11 @@ func TestToolsPrometheusHasDataForEveryAlertAndPanel(t *testing.T) {
 		if threshold.MatchString(rule.Query) {
 			p.expectSeries(t, threshold.ReplaceAllString(rule.Query, ""), rule.Annotations["summary"])
 		}
+	}
+
+	// The other gauges about Garage need Pods, so the tests in ./cluster read them.
+	for _, name := range []string{"pitcrew_garage_node_up", "pitcrew_garage_quorum"} {
+		p.expectSeries(t, fmt.Sprintf(`%s{garage_namespace=%q, garage_cluster="garage"} == 1`, name, n.Name), "")
 	}
 
 	var dashboard struct {

@@ -19,6 +19,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/cluster"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/grant"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/handle"
+	"github.com/pitcrew/pitcrew/services/reconciler/internal/metrics"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/token"
 )
 
@@ -55,6 +56,7 @@ func (r *reconciler) Validate() error {
 func (r *reconciler) Run(ctx context.Context, env *service.Env) error {
 	env.Require(r.operatorNamespaces.Gate(env))
 	v := env.NewView(catalog.StreamOf)
+	metrics.Register(v)
 	loops := []work.Loop{
 		handle.Loop(env, v),
 		cluster.Loop(env, v, cluster.Settings{

@@ -69,3 +69,51 @@ groups:
         annotations:
           summary: Bucket {{ $labels.bucket_namespace }}/{{ $labels.bucket }} vanished from Garage, and was made again empty.
           description: Restore its data, then annotate it with pitcrew.dev/acknowledge-lost-bucket=true.
+  # These come from the clusters' statuses, so they are only as fresh as the adapter is well.
+  - name: garage
+    rules:
+      - alert: GarageNodeDown
+        expr: max by (garage_namespace, garage_cluster, garage_node) (pitcrew_garage_node_up) == 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: Node {{ $labels.garage_node }} of {{ $labels.garage_namespace }}/{{ $labels.garage_cluster }} is down.
+          description: The cluster's Ready condition says why. One more failure may cost the quorum.
+      - alert: GarageQuorumAtRisk
+        expr: max by (garage_namespace, garage_cluster) (pitcrew_garage_quorum) == 0
+        for: 2m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.garage_namespace }}/{{ $labels.garage_cluster }} lacks a quorum, or does not answer."
+          description: Requests fail. Bring back the nodes that status.nodes shows as not connected.
+      - alert: GarageRedundancyUnproven
+        # A restarted node takes up to 11 minutes to catch up, and a rollout restarts one after another.
+        expr: max by (garage_namespace, garage_cluster) (pitcrew_garage_redundancy_unproven) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Some data of {{ $labels.garage_namespace }}/{{ $labels.garage_cluster }} may lack copies.
+          description: The FullyReplicated condition says what the proof waits for. Replace no disk meanwhile.
+      - alert: GarageBlockErrors
+        expr: max by (garage_namespace, garage_cluster) (pitcrew_garage_block_errors) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} blocks of {{ $labels.garage_namespace }}/{{ $labels.garage_cluster }} fail to resync."
+          description: See status.blockErrorDetails. Once all nodes are up, annotate the cluster with retry-block-resync.
+      - alert: GarageDiskFillingUp
+        expr: max by (garage_namespace, garage_cluster, garage_node, disk) (pitcrew_garage_disk_used_ratio) > 0.85
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: The {{ $labels.disk }} disk of {{ $labels.garage_node }} in {{ $labels.garage_namespace }} is {{ $value | humanizePercentage }} full.
+          description: Grow the volume, or add nodes. A full disk fails writes, and a full metadata disk can damage the database.
+      - alert: GarageOperationStuck
+        expr: >-
+          max by (garage_namespace, garage_cluster, garage_node, operation) (changes(pitcrew_garage_operation_backlog[5m])) == 0
+          and max by (garage_namespace, garage_cluster, garage_node, operation) (pitcrew_garage_operation_backlog)
+        for: 1h
+        labels: {severity: warning}
+        annotations:
+          summary: The {{ $labels.operation }} of {{ $labels.garage_namespace }}/{{ $labels.garage_cluster }} has not moved for an hour.
+          description: The cluster's Ready condition says what it waits for.
