@@ -43,7 +43,9 @@ reconciler:
     - {apiGroups: [garage.rajsingh.info], resources: [garageclusters/status, garageadmintokens/status, garagereferencegrants/status], verbs: [patch]}
     - {apiGroups: [garage.rajsingh.info], resources: [garageclusters/finalizers, garageadmintokens/finalizers], verbs: [update]}
     - {apiGroups: [""], resources: [secrets], verbs: [get, create, patch, delete]}
-    - {apiGroups: [""], resources: [events], verbs: [create]}
+    - {apiGroups: [""], resources: [events], verbs: [create, list]}
+    # Only the log says why Garage exited in a Pod whose template asks for no termination message.
+    - {apiGroups: [""], resources: [pods/log], verbs: [get]}
   own:
     - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, create, patch, delete]}
 
@@ -117,6 +119,19 @@ installer:
   cluster:
     - {apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], resourceNames: *crds, verbs: [get, create, patch]}
     - {apiGroups: [admissionregistration.k8s.io], resources: [validatingwebhookconfigurations, mutatingwebhookconfigurations], resourceNames: [pitcrew], verbs: [get, create, patch]}
+    - apiGroups: [admissionregistration.k8s.io]
+      resources: [validatingadmissionpolicies, validatingadmissionpolicybindings]
+      verbs: [create, patch]
+      resourceNames:
+        - pitcrew-protect-objects
+        - pitcrew-protect-claims
+        - pitcrew-protect-secrets
+        - pitcrew-protect-namespace-of-garageclusters
+        - pitcrew-protect-namespace-of-garagebuckets
+        - pitcrew-protect-namespace-of-garagekeys
+        - pitcrew-protect-namespace-of-garagereferencegrants
+    # Kubernetes lets only someone who may get a kind write a policy that reads it.
+    - {apiGroups: [garage.rajsingh.info], resources: [garageclusters, garagebuckets, garagekeys, garagereferencegrants], verbs: [get]}
     - {apiGroups: [""], resources: [namespaces], verbs: [get]}
     - {apiGroups: [pitcrew.dev], resources: [storagereports, upgradeconditions], verbs: [get, list]}
     - {apiGroups: [internal.apiserver.k8s.io], resources: [storageversions], verbs: [list]}

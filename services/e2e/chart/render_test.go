@@ -24,6 +24,7 @@ import (
 	"github.com/pitcrew/pitcrew/deploy/crds"
 	"github.com/pitcrew/pitcrew/services/e2e/nodes"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
+	"github.com/pitcrew/pitcrew/services/internal/admission/protection"
 )
 
 var variants = map[string]string{
@@ -192,6 +193,19 @@ func TestTheInstallerMayWriteEveryCRDAndNoOther(t *testing.T) {
 	}
 	assert.ElementsMatch(t, names,
 		all[rbacv1.ClusterRole](t, render(t, "{}"), "ClusterRole")["pitcrew-installer"].Rules[0].ResourceNames)
+}
+
+func TestTheInstallerMayWriteEveryGuardAndNoOther(t *testing.T) {
+	var names, allowed []string
+	for _, guard := range protection.Guards() {
+		names = append(names, guard.Policy.Name)
+	}
+	for _, rule := range all[rbacv1.ClusterRole](t, render(t, "{}"), "ClusterRole")["pitcrew-installer"].Rules {
+		if slices.Contains(rule.Resources, "validatingadmissionpolicies") {
+			allowed = rule.ResourceNames
+		}
+	}
+	assert.ElementsMatch(t, names, allowed)
 }
 
 func TestAWrongValueIsRefusedByName(t *testing.T) {

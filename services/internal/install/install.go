@@ -11,6 +11,7 @@ import (
 	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/pitcrew/pitcrew/services/internal/admission/protection"
 	"github.com/pitcrew/pitcrew/services/internal/admission/registration"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
@@ -34,7 +35,7 @@ type Options struct {
 	RandomSecrets []string
 }
 
-// Run installs the CRDs and registers the webhooks, and returns once the CRDs are served.
+// Run installs the CRDs and their guards and registers the webhooks, and returns once the CRDs are served.
 // If a CRD cannot safely replace the one that is there, it changes nothing.
 func Run(ctx context.Context, client *kube.Client, options Options) error {
 	secrets, err := randomSecrets(options.Namespace, options.RandomSecrets)
@@ -67,7 +68,25 @@ func Run(ctx context.Context, client *kube.Client, options Options) error {
 	if err := group.Wait(); err != nil {
 		return err
 	}
+	if err := applyGuards(ctx, client); err != nil {
+		return err
+	}
 	return registerAdmission(ctx, client, options)
+}
+
+// applyGuards installs the policies that keep protected objects. They stay for as long as the CRDs do.
+func applyGuards(ctx context.Context, client *kube.Client) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, guard := range protection.Guards() {
+		group.Go(func() error {
+			if _, err := kube.AdmissionPolicy.Apply(ctx, client, guard.Policy); err != nil {
+				return err
+			}
+			_, err := kube.AdmissionPolicyBinding.Apply(ctx, client, guard.Binding)
+			return err
+		})
+	}
+	return group.Wait()
 }
 
 func ensureNamespace(ctx context.Context, client *kube.Client, name string) error {
