@@ -103,6 +103,9 @@ spec:
 
 	s.step("drift")
 	s.Patch(kube.Service.Type, "garage", `{metadata: {labels: {a: edited, theirs: kept}}, spec: {selector: {wrong: label}}}`)
+	rig.Await(s.Space, kube.Service, "garage", func(c *assert.CollectT, service *corev1.Service) {
+		assert.Equal(c, "b", service.Labels["a"])
+	})
 	s.Patch(catalog.Cluster.Type, "garage", `{spec: {network: {service: null}}}`)
 	rig.Await(s.Space, kube.Service, "garage", func(c *assert.CollectT, service *corev1.Service) {
 		assert.Len(c, service.Spec.Selector, 2)

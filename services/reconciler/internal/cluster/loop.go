@@ -18,16 +18,19 @@ import (
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
 
-// clusterFacts is what, outside its own objects, a cluster depends on.
-type clusterFacts struct {
+// dependencies are what, outside its own objects, a cluster depends on.
+type dependencies struct {
 	Secrets []string
 	Target  string
 	Pools   bool
 }
 
-func factsOf(c *v1beta2.GarageCluster) clusterFacts {
-	facts := clusterFacts{Target: optional.OrZero(optional.OrZero(c.Spec.ConnectTo).ClusterRef).Name, Pools: len(c.Pools()) > 0}
-	facts.Secrets = []string{c.Name + topology.GeneratedRPCSecret, c.Name + topology.CopiedRPCSecret, optional.OrZero(c.RPCSecretRef()).Name, facts.Target + topology.GeneratedRPCSecret, facts.Target + topology.CopiedRPCSecret}
+func dependenciesOf(c *v1beta2.GarageCluster) dependencies {
+	facts := dependencies{Target: targetName(c), Pools: len(c.Pools()) > 0}
+	facts.Secrets = []string{optional.OrZero(c.RPCSecretRef()).Name}
+	for _, cluster := range []string{c.Name, facts.Target} {
+		facts.Secrets = append(facts.Secrets, cluster+topology.GeneratedRPCSecret, cluster+topology.CopiedRPCSecret)
+	}
 	for _, source := range render.CredentialSources(c) {
 		facts.Secrets = append(facts.Secrets, source.Ref.Name)
 	}
@@ -43,23 +46,28 @@ func Loop(env *service.Env, v *view.View, settings Settings) work.Loop {
 		}
 		return refs
 	}
-	wake := func(ctx context.Context, clusters []*view.Entry[clusterFacts]) {
+	wake := func(ctx context.Context, clusters []*view.Entry[dependencies]) {
 		for _, cluster := range clusters {
 			h.queue.Add(ctx, cluster.Ref)
 		}
 	}
 
-	clusters := view.Of(v, catalog.Cluster, factsOf)
-	edges := view.IndexBy(clusters, func(e *view.Entry[clusterFacts]) []kube.Ref { return beside(e.Ref, e.Facts.Target) })
-	users := view.IndexBy(clusters, func(e *view.Entry[clusterFacts]) []kube.Ref { return beside(e.Ref, e.Facts.Secrets...) })
-	pooled := view.IndexBy(clusters, func(e *view.Entry[clusterFacts]) []bool { return []bool{e.Facts.Pools} })
-	clusters.OnChange(func(ctx context.Context, c view.Change[clusterFacts]) {
-		if h.queue.Add(ctx, c.Ref); c.Edited() {
+	clusters := view.Of(v, catalog.Cluster, dependenciesOf)
+	edges := view.IndexBy(clusters, func(e *view.Entry[dependencies]) []kube.Ref { return beside(e.Ref, e.Facts.Target) })
+	users := view.IndexBy(clusters, func(e *view.Entry[dependencies]) []kube.Ref { return beside(e.Ref, e.Facts.Secrets...) })
+	pooled := view.IndexBy(clusters, func(e *view.Entry[dependencies]) []bool { return []bool{e.Facts.Pools} })
+	clusters.OnChange(func(ctx context.Context, c view.Change[dependencies]) {
+		h.queue.Add(ctx, c.Ref)
+		if c.Edited() {
 			wake(ctx, edges.Get(c.Ref))
 		}
 	})
-	view.Names(v, kube.Secret.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) { wake(ctx, users.Get(c.Ref)) })
-	view.Names(v, kube.Node.Type).OnChange(func(ctx context.Context, _ view.Change[struct{}]) { wake(ctx, pooled.Get(true)) })
+	view.Names(v, kube.Secret.Type).OnChange(func(ctx context.Context, c view.Change[struct{}]) {
+		wake(ctx, users.Get(c.Ref))
+	})
+	view.Names(v, kube.Node.Type).OnChange(func(ctx context.Context, _ view.Change[struct{}]) {
+		wake(ctx, pooled.Get(true))
+	})
 
 	wakeOwner := func(ctx context.Context, c view.Change[string]) {
 		for _, entry := range c.Entries() {
@@ -70,9 +78,11 @@ func Loop(env *service.Env, v *view.View, settings Settings) work.Loop {
 	}
 	view.Of(v, catalog.Node, func(node *v1beta1.GarageNode) string { return node.Spec.ClusterRef.Name }).OnChange(wakeOwner)
 	for _, kind := range []kube.Type{
-		kube.Pod.Type, kube.StatefulSet.Type, kube.DaemonSet.Type, kube.Claim.Type, kube.Service.Type, kube.DisruptionBudget.Type, kube.ConfigMap.Type,
+		kube.Pod.Type, kube.StatefulSet.Type, kube.DaemonSet.Type, kube.Claim.Type,
+		kube.Service.Type, kube.DisruptionBudget.Type, kube.ConfigMap.Type,
 	} {
-		view.Of(v, kube.Resource[metav1.PartialObjectMetadata]{Type: kind}, func(object *metav1.PartialObjectMetadata) string {
+		metadata := kube.Resource[metav1.PartialObjectMetadata]{Type: kind}
+		view.Of(v, metadata, func(object *metav1.PartialObjectMetadata) string {
 			return object.Labels[core.LabelAppInstance]
 		}).OnChange(wakeOwner)
 	}

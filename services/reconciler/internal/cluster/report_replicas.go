@@ -13,26 +13,26 @@ import (
 )
 
 // countReplicas counts a node as ready while it works, even if its Pod is outdated.
-func (p *pass) countReplicas(s *v1beta2.GarageClusterStatus) {
+func (f *facts) countReplicas(s *v1beta2.GarageClusterStatus) {
 	type tally struct{ wanted, ready int32 }
-	storage, gateway := tally{wanted: p.c.AutoStorageReplicas()}, tally{wanted: p.c.AutoGatewayReplicas()}
-	for _, node := range p.nodes.all() {
+	storage, gateway := tally{wanted: f.cluster.AutoStorageReplicas()}, tally{wanted: f.cluster.AutoGatewayReplicas()}
+	for _, node := range f.nodes {
 		tier := &storage
 		if node.Spec.Gateway {
 			tier = &gateway
 		}
-		if topology.Leaving(p.live.Object, node) {
+		if topology.Leaving(f.cluster, node) {
 			continue
 		}
-		if _, slotted := p.slotOf(node); !slotted {
+		if _, slotted := f.slotOf(node); !slotted {
 			tier.wanted++
 		}
-		if p.unit(node).Up() {
+		if f.unit(node.Name).Up() {
 			tier.ready++
 		}
 	}
-	for _, pod := range topology.EdgePods(p.c.Name, p.pods.all()) {
-		if p.edgePodUp(pod) {
+	for _, pod := range topology.EdgePods(f.cluster.Name, f.pods) {
+		if f.edgePodUp(pod) {
 			gateway.ready++
 		}
 	}
@@ -40,35 +40,41 @@ func (p *pass) countReplicas(s *v1beta2.GarageClusterStatus) {
 	s.GatewayReplicas, s.GatewayReadyReplicas = gateway.wanted, min(gateway.ready, gateway.wanted)
 	s.Replicas, s.ReadyReplicas = s.StorageReplicas+s.GatewayReplicas, s.StorageReadyReplicas+s.GatewayReadyReplicas
 
-	scaled := labels.Set{core.LabelCluster: p.c.Name, core.LabelScaleTarget: "disabled"}
-	if p.c.Spec.Storage != nil && p.c.StoragePolicy() == v1beta2.LayoutAuto {
-		scaled = labels.Set{core.LabelCluster: p.c.Name, core.LabelStorageGroup: "default", core.LabelTier: core.TierStorage}
-	} else if p.c.Shape() == v1beta2.ShapeEdge && p.c.GatewayPolicy() == v1beta2.LayoutAuto {
-		scaled = labels.Set{core.LabelCluster: p.c.Name, core.LabelTier: core.TierGateway}
+	scaled := labels.Set{core.LabelCluster: f.cluster.Name, core.LabelScaleTarget: "disabled"}
+	if f.cluster.Spec.Storage != nil && f.cluster.StoragePolicy() == v1beta2.LayoutAuto {
+		scaled = labels.Set{
+			core.LabelCluster: f.cluster.Name, core.LabelStorageGroup: "default", core.LabelTier: core.TierStorage,
+		}
+	} else if f.cluster.Shape() == v1beta2.ShapeEdge && f.cluster.GatewayPolicy() == v1beta2.LayoutAuto {
+		scaled = labels.Set{core.LabelCluster: f.cluster.Name, core.LabelTier: core.TierGateway}
 	}
-	s.Selector, s.ScaleSelector, s.ScaleReplicas = core.LabelCluster+"="+p.c.Name, scaled.String(), 0
-	for _, pod := range p.pods.all() {
+	s.Selector, s.ScaleSelector, s.ScaleReplicas = core.LabelCluster+"="+f.cluster.Name, scaled.String(), 0
+	for _, pod := range f.pods {
 		if pod.DeletionTimestamp == nil && scaled.AsSelector().Matches(labels.Set(pod.Labels)) {
 			s.ScaleReplicas++
 		}
 	}
 }
 
-func (p *pass) edgePodUp(pod *corev1.Pod) bool {
-	return topology.Serving(pod) && slices.ContainsFunc(p.c.Status.Nodes, func(n v1beta2.NodeStatus) bool { return n.PodName == pod.Name && n.Connected })
+func (f *facts) edgePodUp(pod *corev1.Pod) bool {
+	connected := func(n v1beta2.NodeStatus) bool { return n.PodName == pod.Name && n.Connected }
+	return topology.Serving(pod) && slices.ContainsFunc(f.cluster.Status.Nodes, connected)
 }
 
-func (p *pass) describeEndpoints(s *v1beta2.GarageClusterStatus) {
+func (f *facts) describeEndpoints(s *v1beta2.GarageClusterStatus) {
 	at := func(service string, port int32) string {
-		return fmt.Sprintf("%s.%s.svc.%s:%d", service, p.c.Namespace, p.ClusterDomain, port)
+		return fmt.Sprintf("%s.%s.svc.%s:%d", service, f.cluster.Namespace, f.ClusterDomain, port)
 	}
-	admin := at(p.c.Name, p.c.AdminPort())
-	s.Endpoints = &v1beta2.Endpoints{S3: at(p.c.Name, p.c.S3Port()), Admin: admin, Metrics: admin, RPC: at(p.c.Name+"-headless", p.c.RPCPort())}
-	if p.c.WebEnabled() {
-		s.Endpoints.Web = at(p.c.Name, p.c.WebPort())
+	admin := at(f.cluster.Name, f.cluster.AdminPort())
+	s.Endpoints = &v1beta2.Endpoints{
+		S3: at(f.cluster.Name, f.cluster.S3Port()), Admin: admin, Metrics: admin,
+		RPC: at(f.cluster.Name+"-headless", f.cluster.RPCPort()),
 	}
-	if p.c.Spec.K2VAPI != nil {
-		s.Endpoints.K2V = at(p.c.Name, p.c.K2VPort())
+	if f.cluster.WebEnabled() {
+		s.Endpoints.Web = at(f.cluster.Name, f.cluster.WebPort())
 	}
-	s.S3Region = p.c.Region()
+	if f.cluster.Spec.K2VAPI != nil {
+		s.Endpoints.K2V = at(f.cluster.Name, f.cluster.K2VPort())
+	}
+	s.S3Region = f.cluster.Region()
 }

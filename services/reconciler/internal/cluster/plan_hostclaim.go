@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -11,10 +10,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
-	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 const (
@@ -38,11 +37,12 @@ func (c hostClaim) String() string {
 	return string(text)
 }
 
-func (p *pass) hostClaimKey(pool string) string {
-	return fmt.Sprintf("%s/gc-%s-node-local-%s%s", core.Group, topology.Digest(p.c.Namespace+"/"+p.c.Name, 16), topology.Digest(pool, 16), hostClaimSuffix)
+func (p *planner) hostClaimKey(pool string) string {
+	cluster := topology.Digest(p.cluster.Namespace+"/"+p.cluster.Name, 16)
+	return fmt.Sprintf("%s/gc-%s-node-local-%s%s", core.Group, cluster, topology.Digest(pool, 16), hostClaimSuffix)
 }
 
-func (p *pass) claimOf(pool v1beta2.NodeLocalPool) hostClaim {
+func (p *planner) claimOf(pool v1beta2.NodeLocalPool) hostClaim {
 	paths := []string{pool.Metadata.HostPath}
 	if pool.Data != nil {
 		paths = append(paths, pool.Data.HostPath)
@@ -50,15 +50,16 @@ func (p *pass) claimOf(pool v1beta2.NodeLocalPool) hostClaim {
 	for _, path := range pool.DataPaths {
 		paths = append(paths, path.HostPath)
 	}
-	return hostClaim{1, p.c.Namespace, p.c.Name, pool.Name, paths}
+	return hostClaim{1, p.cluster.Namespace, p.cluster.Name, pool.Name, paths}
 }
 
 // claimsOn returns the pool's own claim on a Node, if it has one, and everyone else's.
-func (p *pass) claimsOn(host *corev1.Node, pool string) (own *hostClaim, others []hostClaim) {
+func (p *planner) claimsOn(host *corev1.Node, pool string) (own *hostClaim, others []hostClaim) {
 	for _, key := range slices.Sorted(maps.Keys(host.Annotations)) {
 		var claim hostClaim
 		switch {
-		case !strings.HasPrefix(key, core.Group+"/") || !strings.HasSuffix(key, hostClaimSuffix) || json.Unmarshal([]byte(host.Annotations[key]), &claim) != nil:
+		case !strings.HasPrefix(key, core.Group+"/") || !strings.HasSuffix(key, hostClaimSuffix):
+		case json.Unmarshal([]byte(host.Annotations[key]), &claim) != nil:
 		case key == p.hostClaimKey(pool):
 			own = &claim
 		default:
@@ -75,17 +76,17 @@ func (c hostClaim) overlap(others []hostClaim) string {
 			if slices.ContainsFunc(c.HostPaths, func(ours string) bool {
 				return strings.HasPrefix(ours+"/", theirs+"/") || strings.HasPrefix(theirs+"/", ours+"/")
 			}) {
-				return fmt.Sprintf("where %s is taken by pool %s of %s/%s", theirs, other.Pool, other.ClusterNamespace, other.ClusterName)
+				return fmt.Sprintf("where %s is taken by pool %s of %s/%s",
+					theirs, other.Pool, other.ClusterNamespace, other.ClusterName)
 			}
 		}
 	}
 	return ""
 }
 
-// obstacleToJoining says why a pool may not start on a Node.
-func (p *pass) obstacleToJoining(want hostClaim, host *corev1.Node) string {
-	members := slices.DeleteFunc(p.nodes.all(), func(n *v1beta1.GarageNode) bool { return n.Backing() != v1beta1.BackingNodeLocalPool })
-	if len(members) >= mostPoolMembers {
+// obstacleToJoining says why a pool may not start on a Node. members is how many all the pools have.
+func (p *planner) obstacleToJoining(want hostClaim, host *corev1.Node, members int) string {
+	if members >= mostPoolMembers {
 		return fmt.Sprintf("and the pools have %d members already, which is the limit", mostPoolMembers)
 	}
 	_, others := p.claimsOn(host, want.Pool)
@@ -97,36 +98,34 @@ func (p *pass) obstacleToJoining(want hostClaim, host *corev1.Node) string {
 	return want.overlap(others)
 }
 
-// renewClaims claims a pool's directories on each Node that it already runs on. It claims nothing, and reports that the
-// pool must be held as it is, if one of them is taken or one with a member's files has been left out.
-func (p *pass) renewClaims(ctx context.Context, pool v1beta2.NodeLocalPool) (held bool, err error) {
-	want := p.claimOf(pool)
-	var claimed []string
-	for _, host := range p.hosts.all() {
+// renewHostClaims claims a pool's directories on each Node that it already runs on. It claims nothing, and reports
+// that the pool must be held as it is, if one of them is taken or one with a member's files has been left out.
+func (p *planner) renewHostClaims(pool v1beta2.NodeLocalPool) (steps []step, held bool) {
+	want, key := p.claimOf(pool), p.hostClaimKey(pool.Name)
+	for _, host := range p.hosts {
 		own, others := p.claimsOn(host, pool.Name)
 		if own == nil {
 			continue
 		}
 		if conflict := want.overlap(others); conflict != "" {
 			p.reportConflict(pool.Name, host.Name, conflict, "take that path out of the pool")
-			return true, nil
+			return nil, true
 		}
 		dropped := slices.IndexFunc(own.HostPaths, func(path string) bool { return !slices.Contains(want.HostPaths, path) })
 		if dropped >= 0 && p.memberOn(pool.Name, host.Name) != nil {
-			p.reportConflict(pool.Name, host.Name, "where its member has files in "+own.HostPaths[dropped], "put that path back in the pool")
-			return true, nil
+			conflict := "where its member has files in " + own.HostPaths[dropped]
+			p.reportConflict(pool.Name, host.Name, conflict, "put that path back in the pool")
+			return nil, true
 		}
-		claimed = append(claimed, host.Name)
+		steps = append(steps, edit(kube.Node, host, "claim the directories of pool "+pool.Name, func(host *corev1.Node) {
+			host.Annotations[key] = want.String()
+		})...)
 	}
-	for _, name := range claimed {
-		if err := p.hosts[name].Patch(ctx, func(host *corev1.Node) { host.Annotations[p.hostClaimKey(pool.Name)] = want.String() }); err != nil {
-			return false, err
-		}
-	}
-	return false, nil
+	return steps, false
 }
 
 // reportConflict displaces any other trouble, since admission looks for this one before it lets a path be taken out.
-func (p *pass) reportConflict(pool, host, conflict, remedy string) {
-	p.pools = fault.Waiting(core.ReasonPoolConflict, fmt.Sprintf("pool %s selects Node %s, %s", pool, host, conflict), remedy)
+func (p *planner) reportConflict(pool, host, conflict, remedy string) {
+	cause := fmt.Sprintf("pool %s selects Node %s, %s", pool, host, conflict)
+	p.pools = fault.Waiting(core.ReasonPoolConflict, cause, remedy)
 }

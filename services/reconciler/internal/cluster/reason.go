@@ -1,4 +1,0 @@
-package cluster
-
-// ConditionMonitoringReady is present while spec.monitoring is enabled.
-const ConditionMonitoringReady = "MonitoringReady"
