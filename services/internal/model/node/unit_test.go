@@ -105,7 +105,9 @@ func TestANodeNamedLikeAnEdgeIsNoEdge(t *testing.T) {
 
 // refuse sets a node's Joined condition to False, as the adapter would.
 func (w *fleet) refuse(i int, why string) {
-	w.nodes[i].Status.Conditions[0] = metav1.Condition{Type: core.ConditionJoined, Status: metav1.ConditionFalse, Reason: why}
+	w.nodes[i].Status.Conditions[0] = metav1.Condition{
+		Type: core.ConditionJoined, Status: metav1.ConditionFalse, Reason: why,
+	}
 }
 
 func TestAHealthyClusterNeedsNoAction(t *testing.T) {

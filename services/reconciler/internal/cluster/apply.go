@@ -151,7 +151,8 @@ func (w warning) apply(ctx context.Context, s *store) error {
 
 func (n cycleNotice) apply(ctx context.Context, s *store) error {
 	s.env.Record(ctx, liveOf(s, catalog.Node, n.Node), service.Activity{
-		Action: "CycleAdvanced", Cause: service.CauseRequested, Message: n.Successor + " is replacing this node", After: n.Phase,
+		Action: "CycleAdvanced", Cause: service.CauseRequested, After: n.Phase,
+		Message: n.Successor + " is replacing this node",
 	})
 	return nil
 }

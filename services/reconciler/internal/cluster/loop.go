@@ -54,7 +54,9 @@ func Loop(env *service.Env, v *view.View, settings Settings) work.Loop {
 
 	clusters := view.Of(v, catalog.Cluster, dependenciesOf)
 	edges := view.IndexBy(clusters, func(e *view.Entry[dependencies]) []kube.Ref { return beside(e.Ref, e.Facts.Target) })
-	users := view.IndexBy(clusters, func(e *view.Entry[dependencies]) []kube.Ref { return beside(e.Ref, e.Facts.Secrets...) })
+	users := view.IndexBy(clusters, func(e *view.Entry[dependencies]) []kube.Ref {
+		return beside(e.Ref, e.Facts.Secrets...)
+	})
 	pooled := view.IndexBy(clusters, func(e *view.Entry[dependencies]) []bool { return []bool{e.Facts.Pools} })
 	clusters.OnChange(func(ctx context.Context, c view.Change[dependencies]) {
 		h.queue.Add(ctx, c.Ref)

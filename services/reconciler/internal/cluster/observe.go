@@ -18,7 +18,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
 
-var monitorKind = kube.Namespaced[render.ServiceMonitor]("monitoring.coreos.com", "v1", "ServiceMonitor", "servicemonitors")
+var monitorKind = kube.Namespaced[render.ServiceMonitor](
+	"monitoring.coreos.com", "v1", "ServiceMonitor", "servicemonitors")
 
 // store holds the live objects that a pass has read or written. Only through them can a step change anything.
 type store struct {
@@ -44,7 +45,8 @@ func (h *handler) observe(ctx context.Context, live *liveCluster) (*store, error
 	err = errors.Join(
 		listOwn(ctx, s, kube.Pod), listOwn(ctx, s, kube.StatefulSet), listOwn(ctx, s, kube.DaemonSet),
 		listOwn(ctx, s, kube.Claim), listOwn(ctx, s, kube.Service), listOwn(ctx, s, kube.DisruptionBudget),
-		listOwn(ctx, s, kube.ConfigMap), listOwn(ctx, s, kube.Secret), fetch(ctx, s, catalog.Cluster, targetName(live.Object)),
+		listOwn(ctx, s, kube.ConfigMap), listOwn(ctx, s, kube.Secret),
+		fetch(ctx, s, catalog.Cluster, targetName(live.Object)),
 	)
 	if err != nil {
 		return nil, err
@@ -56,13 +58,16 @@ func (h *handler) observe(ctx context.Context, live *liveCluster) (*store, error
 		s.monitorsUnread = listOwn(ctx, s, monitorKind)
 	}
 	return s, errors.Join(
-		s.observeHosts(ctx, seen), fetch(ctx, s, kube.Claim, seen.claimNames()...), fetch(ctx, s, kube.Secret, seen.secretNames()...),
+		s.observeHosts(ctx, seen),
+		fetch(ctx, s, kube.Claim, seen.claimNames()...),
+		fetch(ctx, s, kube.Secret, seen.secretNames()...),
 	)
 }
 
 func (h *handler) nodesOf(ctx context.Context, cluster kube.Ref) ([]*kube.Live[v1beta1.GarageNode], error) {
 	nodes, err := catalog.Node.List(ctx, h.env.Kube, cluster.Namespace, "")
-	return slices.DeleteFunc(nodes, func(n *kube.Live[v1beta1.GarageNode]) bool { return n.Object.Cluster() != cluster }), err
+	elsewhere := func(node *kube.Live[v1beta1.GarageNode]) bool { return node.Object.Cluster() != cluster }
+	return slices.DeleteFunc(nodes, elsewhere), err
 }
 
 func (s *store) observeHosts(ctx context.Context, seen snapshot) error {
@@ -97,8 +102,9 @@ func (s snapshot) secretNames() []string {
 // snapshot returns the objects as the API server last gave them.
 func (s *store) snapshot(settings Settings) snapshot {
 	return snapshot{
-		Settings: settings, cluster: s.cluster.Object, target: valuesOf(s, catalog.Cluster).get(targetName(s.cluster.Object)),
-		nodes: valuesOf(s, catalog.Node), pods: valuesOf(s, kube.Pod), hosts: valuesOf(s, kube.Node),
+		Settings: settings, cluster: s.cluster.Object,
+		target: valuesOf(s, catalog.Cluster).get(targetName(s.cluster.Object)),
+		nodes:  valuesOf(s, catalog.Node), pods: valuesOf(s, kube.Pod), hosts: valuesOf(s, kube.Node),
 		statefulSets: valuesOf(s, kube.StatefulSet), daemonSets: valuesOf(s, kube.DaemonSet),
 		claims: valuesOf(s, kube.Claim), services: valuesOf(s, kube.Service), budgets: valuesOf(s, kube.DisruptionBudget),
 		configMaps: valuesOf(s, kube.ConfigMap), secrets: valuesOf(s, kube.Secret),

@@ -30,9 +30,8 @@ func (p *planner) settleCredentials() ([]step, error) {
 		case value == nil:
 			return nil, secretNotFound(source.Field, source.Ref)
 		case token && bytes.ContainsAny(value, ".\r\n\x00"):
-			return nil, fault.Waiting(reason.SecretInvalid,
-				fmt.Sprintf("the token in Secret %s holds a dot or a line break, and Garage refuses those", source.Ref.Name),
-				"use another")
+			cause := "the token in Secret " + source.Ref.Name + " holds a dot or a line break, and Garage refuses those"
+			return nil, fault.Waiting(reason.SecretInvalid, cause, "use another")
 		}
 		values[source.Key] = value
 	}

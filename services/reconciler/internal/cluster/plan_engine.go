@@ -39,7 +39,7 @@ func (p *planner) guardEngine() ([]step, error) {
 		mark := func(claim *corev1.PersistentVolumeClaim) {
 			setKey(&claim.Annotations, core.AnnotationDataEngine, engine)
 		}
-		steps = append(steps, onBehalfOf(u.Node.Name, edit(kube.Claim, p.storedMetadata(u.Node), "record the engine", mark))...)
+		steps = append(steps, onBehalfOf(u.Node.Name, mark)...)
 	}
 	return steps, nil
 }

@@ -102,10 +102,14 @@ func (p *planner) translate(action nodemodel.Action) []step {
 	switch a := action.(type) {
 	case nodemodel.ClaimDrain:
 		what := fmt.Sprintf("drain %.16s", optional.OrZero(a.Claim).RoleRemovalNodeIDs)
-		return editStatus(catalog.Cluster, p.cluster, what, func(c *v1beta2.GarageCluster) { c.Status.StorageDrain = a.Claim })
+		return editStatus(catalog.Cluster, p.cluster, what, func(c *v1beta2.GarageCluster) {
+			c.Status.StorageDrain = a.Claim
+		})
 	case nodemodel.ClaimRollout:
 		what := fmt.Sprintf("roll out [%s]", optional.OrZero(a.Claim).GarageNodeName)
-		return editStatus(catalog.Cluster, p.cluster, what, func(c *v1beta2.GarageCluster) { c.Status.StorageRollout = a.Claim })
+		return editStatus(catalog.Cluster, p.cluster, what, func(c *v1beta2.GarageCluster) {
+			c.Status.StorageRollout = a.Claim
+		})
 	case nodemodel.UpdateTemplate:
 		return onBehalfOf(a.Node, p.ensureStatefulSet(p.wanted[a.Node], true))
 	case nodemodel.ReplacePod:
@@ -189,7 +193,8 @@ func (p *planner) release(a nodemodel.ReleaseNode) []step {
 
 // dropReservation removes the finalizer that garage-operator puts on a claim.
 func dropReservation(claim *corev1.PersistentVolumeClaim) []step {
+	isReservation := func(finalizer string) bool { return finalizer == core.FinalizerPVCReservation }
 	return edit(kube.Claim, claim, "drop the reservation", func(claim *corev1.PersistentVolumeClaim) {
-		claim.Finalizers = slices.DeleteFunc(claim.Finalizers, func(f string) bool { return f == core.FinalizerPVCReservation })
+		claim.Finalizers = slices.DeleteFunc(claim.Finalizers, isReservation)
 	})
 }

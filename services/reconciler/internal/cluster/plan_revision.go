@@ -143,7 +143,7 @@ func (p *planner) prune() ([]step, error) {
 		return revision && !inUse.Has(meta.Name)
 	}
 	return slices.Concat(
-		discard(p.snapshot, kube.ConfigMap, p.configMaps, func(have *corev1.ConfigMap) bool { return stale(have.ObjectMeta) }),
-		discard(p.snapshot, kube.Secret, p.secrets, func(have *corev1.Secret) bool { return stale(have.ObjectMeta) }),
+		discard(p.snapshot, kube.ConfigMap, p.configMaps, func(c *corev1.ConfigMap) bool { return stale(c.ObjectMeta) }),
+		discard(p.snapshot, kube.Secret, p.secrets, func(s *corev1.Secret) bool { return stale(s.ObjectMeta) }),
 	), nil
 }

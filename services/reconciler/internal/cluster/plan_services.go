@@ -43,7 +43,8 @@ func (p *planner) ensureBudgets() ([]step, error) {
 // hold a node port that a new one is to get.
 func ensureExactly[T any](s snapshot, kind kube.Resource[T], have named[T], wanted []*T) []step {
 	steps := discard(s, kind, have, func(object *T) bool {
-		return !slices.ContainsFunc(wanted, func(want *T) bool { return metaOf(want).GetName() == metaOf(object).GetName() })
+		name := metaOf(object).GetName()
+		return !slices.ContainsFunc(wanted, func(want *T) bool { return metaOf(want).GetName() == name })
 	})
 	for _, want := range wanted {
 		steps = append(steps, bestEffort(ensure(kind, have, want, "all", nil))...)

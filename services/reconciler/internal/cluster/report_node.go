@@ -119,7 +119,8 @@ func (f *facts) nodeOutcome(node *v1beta1.GarageNode, clusterOutcome error) erro
 	case !unit.Up() || joined.ObservedGeneration != node.Generation:
 		return fault.Waiting(reason.AwaitingAdapter, fmt.Sprintf("waiting for %s to be seen in the cluster", node.Name), "")
 	case unit.Outdated && !node.Suspended() && !topology.Leaving(f.cluster, node):
-		return fault.Waiting(reason.RollingOut, fmt.Sprintf("the Pod of %s waits for its turn to be replaced", node.Name), "")
+		return fault.Waiting(reason.RollingOut,
+			fmt.Sprintf("the Pod of %s waits for its turn to be replaced", node.Name), "")
 	}
 	return nil
 }
