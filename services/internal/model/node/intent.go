@@ -89,7 +89,7 @@ func (s *Survey) intentFor(m *Member) layout.Intent {
 		return layout.Drain
 	case topology.Leaving(s.Cluster, node):
 		// A Pod that is about to stop keeps its role until it has, or it would refuse the requests that still reach it.
-		stopping := topology.Retiring(node) && m.Pod != nil && !topology.DrainsSite(s.Cluster)
+		stopping := topology.Retiring(node) && m.Pod != nil && !OnDeadHost(m.Pod, s.Now) && !topology.DrainsSite(s.Cluster)
 		if stopping || !topology.Drained(node) {
 			return layout.Hold
 		}

@@ -36,9 +36,9 @@ func (p *planner) guardEngine() ([]step, error) {
 		if engine == "" || !u.Up() || !slices.Contains(p.enginesIn(optional.OrZero(u.Pod).Spec.Volumes), engine) {
 			continue
 		}
-		mark := func(claim *corev1.PersistentVolumeClaim) {
+		mark := edit(kube.Claim, p.storedMetadata(u.Node), "record the engine", func(claim *corev1.PersistentVolumeClaim) {
 			setKey(&claim.Annotations, core.AnnotationDataEngine, engine)
-		}
+		})
 		steps = append(steps, onBehalfOf(u.Node.Name, mark)...)
 	}
 	return steps, nil
