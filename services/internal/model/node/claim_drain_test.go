@@ -84,6 +84,15 @@ func TestDrainClaim(t *testing.T) {
 			},
 			ids: []string{"1"},
 		},
+		"a node without its tables hands nothing over, so it stays if it had the only copy": {
+			arrange: func(w *fleet) {
+				w.Spec.Replication.Factor = 1
+				w.refill(1)
+				w.Status.Redundancy.Copies[0].Needs = v1beta2.NeedsRestoreTables
+				w.ask(1)
+			},
+			blocker: reason.LastCopyAtRisk,
+		},
 		"a refilling node may itself be removed": {
 			arrange: func(w *fleet) { w.refill(1); w.lose(1) }, ids: []string{"1"},
 		},

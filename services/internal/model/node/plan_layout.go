@@ -150,8 +150,14 @@ func (s *Survey) maySkipDeadNodes() bool {
 	return ours && !s.Destroying() && layout.CanSkipDeadNodes(s.History, s.Status, s.lostIDs())
 }
 
-// lostIDs returns the identities that the user has acknowledged as lost.
+// lostIDs returns the identities that have been given up: those that are acknowledged as lost, and those that are down
+// and have lost their roles already. The acknowledgement of such a one may since have made way for another.
 func (s *Survey) lostIDs() (ids []string) {
+	for _, node := range s.Status.Nodes {
+		if node.Draining && !node.IsUp && s.Layout.Role(node.ID) == nil {
+			ids = append(ids, node.ID)
+		}
+	}
 	for _, node := range s.Nodes {
 		ids = append(ids, topology.LostID(node))
 	}

@@ -64,7 +64,10 @@ func (s *Survey) missingNodes() *fault.Fault {
 
 func (s *Survey) absentMember() *fault.Fault {
 	for _, m := range s.Members {
-		if waiting := s.Absence(m); waiting != nil && !topology.Leaving(s.Cluster, m.Node) {
+		waiting := s.Absence(m)
+		// A new node gets its role once the layout has synced, so whatever holds that up is the thing to report.
+		awaitsSync := waiting != nil && waiting.Reason == reason.NotInLayout && !s.settled()
+		if waiting != nil && !awaitsSync && !topology.Leaving(s.Cluster, m.Node) {
 			return waiting
 		}
 	}

@@ -58,8 +58,8 @@ func AcceptsDataLoss(node *v1beta1.GarageNode, id string) bool {
 
 // RemovalBlocker returns why the target, which has the given id in Garage, must keep its role and its volumes, or nil.
 //
-// No node goes while another has lost its data. A node that is given up as lost hands nothing over, so it may go only
-// if [NothingIsLost] with it.
+// No node goes while another has lost its data. A node that is given up as lost, or is without its tables, hands nothing
+// over, so it may go only if [NothingIsLost] with it.
 func RemovalBlocker(
 	cluster *v1beta2.GarageCluster, nodes []*v1beta1.GarageNode, target *v1beta1.GarageNode, id string,
 ) *fault.Fault {
@@ -67,12 +67,14 @@ func RemovalBlocker(
 		return nil
 	}
 	doubts := slices.DeleteFunc(Doubts(cluster), func(d Doubt) bool { return d.ID == id })
-	if len(doubts) == 0 {
+	lacksTables := NeedOf(cluster, id) == v1beta2.NeedsRestoreTables
+	if len(doubts) == 0 && !lacksTables {
 		return nil
 	}
 	// A target that is empty itself may go beside another empty one, or neither could ever be replaced.
-	besideEmpty := doubts[0].Kind == Emptied && !emptied(NeedOf(cluster, id))
-	unsafeLoss := LostID(target) == id && !NothingIsLost(cluster, append(doubts, Doubt{id, Down}))
+	besideEmpty := !emptied(NeedOf(cluster, id)) && doubts[0].Kind == Emptied
+	doubts = append(doubts, Doubt{id, Emptied})
+	unsafeLoss := (LostID(target) == id || lacksTables) && !NothingIsLost(cluster, doubts)
 	if !besideEmpty && !unsafeLoss {
 		return nil
 	}
