@@ -46,33 +46,39 @@ func TestProtectedObjectsCannotBeDeleted(t *testing.T) {
 		}
 		s.Apply(`{kind: GarageNode, metadata: {name: own}, spec: {clusterRef: {name: main}, zone: a, gateway: true,
 			storage: {metadata: {existingClaim: brought}}}}`)
-		w.Kubectl(t, "", "patch", "-n", s.Name, "garagecluster/main", "--subresource=status", "--type=merge", "-p", `{"status":{"existingClaims":["brought"]}}`).OK(t)
 	}
-	// A dry run goes through admission too. The API server takes up to 30 s to find the kinds of a new policy.
-	deletion := func(s *rig.Space, args ...string) rig.Result {
-		return w.Kubectl(t, "", append([]string{"delete", "--dry-run=server", "-n", s.Name}, args...)...)
+	// A dry run goes through admission too.
+	deletion := func(s *rig.Space, kind kube.Type, name string) error {
+		return kind.Request(w.Kube, "DELETE", s.Ref(name)).Param("dryRun", "All").Do(t.Context()).Error()
 	}
-	refused := func(message string, args ...string) {
+	// The API server takes up to 30 s to find the kinds of a new policy.
+	refused := func(kind kube.Type, name, message string) {
 		t.Helper()
-		rig.Eventually(t, func(c *assert.CollectT) { assert.Contains(c, deletion(home, args...).Stderr, message, args) })
+		rig.Eventually(t, func(c *assert.CollectT) { assert.ErrorContains(c, deletion(home, kind, name), message) })
 	}
 	wayOut := func(kind string) string {
 		return "first run `kubectl annotate -n " + home.Name + " " + kind + " main pitcrew.dev/protect-`"
 	}
 
 	kinds := []kube.Type{catalog.Cluster.Type, catalog.Bucket.Type, catalog.Key.Type, catalog.Grant.Type}
-	for _, kind := range kinds {
-		refused(wayOut(kind.Kind), kind.Plural, "main")
+	older := catalog.Cluster.Type
+	older.Version = "v1beta1"
+	for _, kind := range append(kinds, older) {
+		refused(kind, "main", wayOut(kind.Kind))
+		assert.NoError(t, deletion(neighbour, kind, "main"))
 	}
-	refused(wayOut("GarageCluster"), "garageclusters.v1beta1.garage.rajsingh.info", "main")
-	dependents := []string{
-		"pvc/generated", "pvc/brought", "secret/main-rpc-secret", "secret/main-rpc-secret-snapshot", "secret/own-rpc",
+	for kind, names := range map[kube.Type][]string{
+		kube.Claim.Type:  {"generated", "brought"},
+		kube.Secret.Type: {"main-rpc-secret", "main-rpc-secret-snapshot", "own-rpc"},
+	} {
+		for _, name := range names {
+			refused(kind, name, "of the protected GarageCluster main; to delete it, "+wayOut("GarageCluster"))
+			assert.NoError(t, deletion(neighbour, kind, name))
+		}
+		assert.NoError(t, deletion(home, kind, "unrelated"))
 	}
-	for _, object := range dependents {
-		refused("of the protected GarageCluster main; to delete it, "+wayOut("GarageCluster"), object)
-	}
-	deletion(home, "pvc/unrelated", "pvc/exempt", "secret/unrelated").OK(t)
-	deletion(neighbour, append(dependents, "garagecluster/main", "garagebucket/main", "namespace/"+neighbour.Name)...).OK(t)
+	assert.NoError(t, deletion(home, kube.Claim.Type, "exempt"))
+	assert.NoError(t, deletion(neighbour, kube.Namespace.Type, neighbour.Name))
 
 	for _, kind := range append(kinds, kube.Claim.Type, kube.Secret.Type) {
 		err := kind.Request(w.Kube, "DELETE", home.Ref("")).Do(t.Context()).Error()
@@ -81,17 +87,15 @@ func TestProtectedObjectsCannotBeDeleted(t *testing.T) {
 	assert.Nil(t, rig.Get(home, kube.Claim, "generated").DeletionTimestamp)
 
 	// Each kind alone keeps the namespace, and the command in the message ends that.
-	for _, kind := range kinds {
-		w.Kubectl(t, "", "annotate", "-n", home.Name, kind.Kind, "main", "pitcrew.dev/protect-").OK(t)
-	}
+	w.Kubectl(t, "", "annotate", "-n", home.Name, "GarageCluster,GarageBucket,GarageKey,GarageReferenceGrant", "main",
+		"pitcrew.dev/protect-").OK(t)
 	for _, kind := range kinds {
 		home.Patch(kind, "main", `{metadata: {annotations: {pitcrew.dev/protect: "True"}}}`)
-		refused("it holds the protected "+kind.Kind+" main", "namespace", home.Name)
+		refused(kube.Namespace.Type, home.Name, "it holds the protected "+kind.Kind+" main")
 		home.Patch(kind, "main", `{metadata: {annotations: null}}`)
 	}
-	rig.Eventually(t, func(c *assert.CollectT) {
-		result := deletion(home, "pvc/generated", "secret/own-rpc", "namespace/"+home.Name)
-		assert.Zero(c, result.Code, result.Stderr)
-	})
-	w.Kubectl(t, "", "delete", "namespace", "--wait=false", home.Name, neighbour.Name).OK(t)
+	for _, s := range []*rig.Space{home, neighbour} {
+		rig.Eventually(t, func(c *assert.CollectT) { assert.NoError(c, deletion(s, kube.Namespace.Type, s.Name)) })
+		s.Delete(kube.Namespace.Type, s.Name)
+	}
 }

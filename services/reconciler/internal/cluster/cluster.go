@@ -11,6 +11,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	"k8s.io/utils/lru"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
@@ -46,6 +47,8 @@ type handler struct {
 	Settings
 	env   *service.Env
 	queue *work.Queue
+	// exits holds a knownExit by the UID of its Pod.
+	exits *lru.Cache
 }
 
 // conclusion is what a report is made from: the last plan's facts, and the objects whose status is to be written.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/lru"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
@@ -39,7 +40,7 @@ func dependenciesOf(c *v1beta2.GarageCluster) dependencies {
 
 // Loop returns the loop over clusters. A change to a node, or to anything made for a cluster, queues that cluster.
 func Loop(env *service.Env, v *view.View, settings Settings) work.Loop {
-	h := &handler{Settings: settings, env: env, queue: work.NewQueue(core.KindCluster)}
+	h := &handler{Settings: settings, env: env, queue: work.NewQueue(core.KindCluster), exits: lru.New(rememberedExits)}
 	beside := func(other kube.Ref, names ...string) (refs []kube.Ref) {
 		for _, name := range names {
 			refs = append(refs, kube.Ref{Namespace: other.Namespace, Name: name})

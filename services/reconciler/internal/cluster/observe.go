@@ -11,6 +11,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/diagnosis"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
@@ -28,6 +29,7 @@ type store struct {
 	// lives holds a *kube.Live by kind, and then by name.
 	lives          map[string]map[string]any
 	monitorsUnread error
+	clues          diagnosis.Clues
 }
 
 // observe reads a cluster's nodes, everything that was made for them, and what their specs name.
@@ -52,6 +54,7 @@ func (h *handler) observe(ctx context.Context, live *liveCluster) (*store, error
 		return nil, err
 	}
 	seen := s.snapshot(h.Settings)
+	s.clues = h.observeClues(ctx, seen)
 	// The condition says that a ServiceMonitor was wanted earlier, and may have to be deleted.
 	if meta.FindStatusCondition(seen.cluster.Status.Conditions, ConditionMonitoringReady) != nil ||
 		optional.OrZero(seen.cluster.Spec.Monitoring).Enabled {
@@ -86,6 +89,12 @@ func (s snapshot) claimNames() (names []string) {
 			names = append(names, volume.Claim)
 		}
 	}
+	// A cluster with no nodes yet is about to start on these, which a restore may have left without labels.
+	if len(s.nodes) == 0 {
+		for ordinal := range int(s.cluster.AutoStorageReplicas()) {
+			names = append(names, render.SlotMetadataClaim(s.cluster.Name, ordinal))
+		}
+	}
 	return names
 }
 
@@ -108,7 +117,7 @@ func (s *store) snapshot(settings Settings) snapshot {
 		statefulSets: valuesOf(s, kube.StatefulSet), daemonSets: valuesOf(s, kube.DaemonSet),
 		claims: valuesOf(s, kube.Claim), services: valuesOf(s, kube.Service), budgets: valuesOf(s, kube.DisruptionBudget),
 		configMaps: valuesOf(s, kube.ConfigMap), secrets: valuesOf(s, kube.Secret),
-		monitors: valuesOf(s, monitorKind), monitorsUnread: s.monitorsUnread,
+		monitors: valuesOf(s, monitorKind), monitorsUnread: s.monitorsUnread, clues: s.clues,
 	}
 }
 

@@ -72,6 +72,7 @@ func newPlanner(s snapshot, taken []result, now time.Time) *planner {
 	p.snapshot, p.nodeTroubles = s, map[string]error{}
 	p.rendering = render.Cluster{
 		GarageCluster: s.cluster, DefaultImage: s.DefaultImage, Addresses: s.cluster.Status.PublicAddresses,
+		Defaults: s.defaults(),
 	}
 	p.units = p.describeUnits()
 	for _, result := range taken {

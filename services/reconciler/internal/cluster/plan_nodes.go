@@ -117,7 +117,7 @@ func (p *planner) translate(action nodemodel.Action) []step {
 	case nodemodel.DeleteMetadataClaim:
 		claim := p.unit(a.Node).MetadataClaim
 		message := fmt.Sprintf("deleted the claim %s, since the loss of %s was acknowledged", claim.Name, a.Node)
-		return slices.Concat(dropReservation(claim), remove(kube.Claim, claim), do(warning{reason.DataVolumeLost, message}))
+		return slices.Concat(dropReservation(claim), p.removeClaim(claim), do(warning{reason.DataVolumeLost, message}))
 	case nodemodel.SetTraffic:
 		key, value := nodemodel.TrafficLabel(p.cluster, p.nodes.get(a.Node))
 		return setTraffic(p.unit(a.Node).Pod, key, value, a.Serves)
@@ -178,7 +178,7 @@ func (p *planner) release(a nodemodel.ReleaseNode) []step {
 		switch {
 		case claim == nil || !volume.Generated():
 		case a.Claims == nodemodel.ClaimsDeleted:
-			steps = append(steps, remove(kube.Claim, claim)...)
+			steps = append(steps, p.removeClaim(claim)...)
 		case a.Claims == nodemodel.ClaimsSpared:
 			spared = append(spared, claim.Name)
 		}
@@ -189,6 +189,18 @@ func (p *planner) release(a nodemodel.ReleaseNode) []step {
 			strings.Join(spared, ", "), node.Name)})...)
 	}
 	return append(steps, do(finalizerRemoval[v1beta1.GarageNode]{catalog.Node, node.Name, core.FinalizerNode})...)
+}
+
+// removeClaim deletes a claim that the model has found expendable, after exempting it from its cluster's protection.
+// A protected cluster that is being deleted all the same, as with its CRD, exempts nothing.
+func (p *planner) removeClaim(claim *corev1.PersistentVolumeClaim) []step {
+	if _, protected := p.cluster.Annotations[core.AnnotationProtect]; !protected || p.deleting() {
+		return remove(kube.Claim, claim)
+	}
+	exempt := edit(kube.Claim, claim, "exempt from protection", func(claim *corev1.PersistentVolumeClaim) {
+		setKey(&claim.Annotations, core.AnnotationProtect, "false")
+	})
+	return append(exempt, remove(kube.Claim, claim)...)
 }
 
 // dropReservation removes the finalizer that garage-operator puts on a claim.

@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/diagnosis"
 	nodemodel "github.com/pitcrew/pitcrew/services/internal/model/node"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
@@ -180,7 +181,9 @@ func (p *planner) enlist(pool v1beta2.NodeLocalPool, host *corev1.Node, members 
 	if member != nil {
 		want.Name = member.Name
 	} else if pod == nil || pod.Spec.NodeName == "" || pod.DeletionTimestamp != nil {
-		p.pools = cmp.Or(p.pools, p.diagnose(fmt.Sprintf("DaemonSet %s, on Node %s,", set.Name, host.Name), pod))
+		p.pools = cmp.Or(p.pools, p.diagnose(diagnosis.Subject{
+			Workload: fmt.Sprintf("DaemonSet %s, on Node %s,", set.Name, host.Name), WorkloadUID: set.UID, Pod: pod,
+		}))
 		if pod != nil && !current(pod, &set.Spec.Template) {
 			steps = append(steps, remove(kube.Pod, pod)...)
 		}

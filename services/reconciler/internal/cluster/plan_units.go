@@ -6,14 +6,15 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/internal/model/diagnosis"
 	nodemodel "github.com/pitcrew/pitcrew/services/internal/model/node"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
-	diagnosis "github.com/pitcrew/pitcrew/services/reconciler/internal/plan"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
 
@@ -24,7 +25,6 @@ func (f *facts) describeUnits() (units []nodemodel.Unit) {
 	for _, node := range f.nodes {
 		u := nodemodel.Unit{Node: node, Pod: topology.PodOf(node, f.pods)}
 		u.Mode = f.modeOf(u.Pod, modes)
-		u.DataLost = optional.OrZero(f.diagnoseNode(u)).Reason == reason.DataVolumeLost
 		f.describeVolumes(&u)
 		if set := f.statefulSets.get(node.Name); set != nil && metav1.IsControlledBy(set, node) {
 			u.Workload = string(set.UID)
@@ -33,6 +33,7 @@ func (f *facts) describeUnits() (units []nodemodel.Unit) {
 			u.Workload = string(set.UID)
 			compareTemplates(&u, &set.Spec.Template, &set.Spec.Template)
 		}
+		u.DataLost = optional.OrZero(f.diagnoseNode(u)).Reason == reason.DataVolumeLost
 		units = append(units, u)
 	}
 	return units
@@ -87,16 +88,19 @@ func (f *facts) diagnoseNode(u nodemodel.Unit) *fault.Fault {
 	if u.Node.Spec.External != nil {
 		return nil
 	}
-	return f.diagnose("the workload of "+u.Node.Name, u.Pod)
+	return f.diagnose(diagnosis.Subject{
+		Workload: "the workload of " + u.Node.Name, WorkloadUID: types.UID(u.Workload), Pod: u.Pod, Node: u.Node,
+	})
 }
 
-// diagnose says why a Pod, which may be nil, is not running Garage. workload names the object that makes the Pod.
-func (f *facts) diagnose(workload string, pod *corev1.Pod) *fault.Fault {
-	claims := map[string]*corev1.PersistentVolumeClaim{}
-	for _, volume := range optional.OrZero(pod).Spec.Volumes {
+// diagnose says why a Pod is not running Garage, or returns nil.
+func (f *facts) diagnose(subject diagnosis.Subject) *fault.Fault {
+	clues := f.clues
+	clues.Claims = map[string]*corev1.PersistentVolumeClaim{}
+	for _, volume := range optional.OrZero(subject.Pod).Spec.Volumes {
 		if claim := f.claims.get(optional.OrZero(volume.PersistentVolumeClaim).ClaimName); claim != nil {
-			claims[claim.Name] = claim
+			clues.Claims[claim.Name] = claim
 		}
 	}
-	return diagnosis.Diagnose(workload, pod, claims)
+	return diagnosis.Diagnose(subject, clues)
 }

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -28,8 +27,9 @@ func (h *handler) report(ctx context.Context, live *liveCluster, c *conclusion, 
 	if err := h.writeStatus(ctx, c, outcome); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(c.facts.pods, func(pod *corev1.Pod) bool { return pod.DeletionTimestamp != nil }) {
-		h.queue.After(live.Ref(), recheck) // No event says that a stopping Pod's host has died.
+	if c.facts.awaitsPods() || c.facts.pools != nil {
+		// The feed says neither why a Pod does not start, nor that a stopping Pod's host has died.
+		h.queue.After(live.Ref(), recheck)
 	} else if outcome == nil || fault.Of(outcome).Class != fault.ClassTerminal {
 		h.queue.After(live.Ref(), resync)
 	}
@@ -86,6 +86,7 @@ func reportHeldBack(ctx context.Context, live *liveCluster, operation string) er
 func (f *facts) describe(s *v1beta2.GarageClusterStatus, outcome error) {
 	f.countReplicas(s)
 	f.describeEndpoints(s)
+	s.ExistingClaims = f.unlabelledClaims()
 	joined := s.ReadyReplicas > 0 || s.LayoutVersion > 0 && f.cluster.Spec.Storage != nil
 	if joined && s.ReplicationFactor == 0 {
 		s.ReplicationFactor = f.rendering.Factor
@@ -109,4 +110,16 @@ func (f *facts) describe(s *v1beta2.GarageClusterStatus, outcome error) {
 	}
 	s.ObservedGeneration = f.cluster.Generation
 	problem.Conclude(&s.Conditions, &s.Problems, f.cluster.Generation, verdict, reason.ClusterReady, "all nodes are ready")
+}
+
+// unlabelledClaims names the nodes' claims that the guard of a protected cluster would not know by their label.
+func (f *facts) unlabelledClaims() []string {
+	var names []string
+	for _, name := range f.claimNames() {
+		if claim := f.claims.get(name); claim != nil && claim.Labels[core.LabelCluster] != f.cluster.Name {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

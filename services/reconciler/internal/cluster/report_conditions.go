@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
@@ -53,6 +54,8 @@ func (f *facts) setConditions(s *v1beta2.GarageClusterStatus) {
 	set(core.ConditionPublicEndpointReady, exposes || f.cluster.Spec.PublicEndpoint != nil, f.endpoint,
 		reason.AddressAssigned, "see status.publicAddresses")
 
+	f.setSharedMachine(s)
+
 	drain, why, message := cmp.Or(f.draining(), f.drain), reason.Idle, "no drain is in flight"
 	if topology.DrainsSite(f.cluster) {
 		why, message = core.ReasonCompleted, "the other sites hold all of this one's data, so it may be deleted"
@@ -65,5 +68,22 @@ func (f *facts) setConditions(s *v1beta2.GarageClusterStatus) {
 	if blocked := cmp.Or(f.scaleDown, fault.Waiting(reason.NotBlocked, "no scale-down is blocked", "")); stores {
 		status.Set(&s.Conditions, f.cluster.Generation, core.ConditionStorageScaleDownBlocked, f.scaleDown != nil,
 			blocked.Reason, blocked.Error())
+	}
+}
+
+func (f *facts) setSharedMachine(s *v1beta2.GarageClusterStatus) {
+	const kind = core.ConditionCopiesShareMachine
+	switch finding, known := topology.SharedMachine(f.cluster, f.nodes, f.pods); {
+	case f.cluster.Spec.Storage == nil:
+	case finding != "":
+		status.Set(&s.Conditions, f.cluster.Generation, kind, true, reason.SharedMachine, finding)
+	case known:
+		status.Set(&s.Conditions, f.cluster.Generation, kind, false, reason.SeparateMachines,
+			"no Kubernetes Node holds two copies of anything")
+	default:
+		meta.SetStatusCondition(&s.Conditions, metav1.Condition{
+			Type: kind, Status: metav1.ConditionUnknown, ObservedGeneration: f.cluster.Generation,
+			Reason: reason.PodStarting, Message: "a storage Pod is not scheduled",
+		})
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/diagnosis"
 	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
@@ -73,12 +74,10 @@ func (f *facts) memberTroubles() (stuck, passing *fault.Fault) {
 	return stuck, passing
 }
 
-var needsAPerson = []string{
+var needsAPerson = append([]string{
 	reason.IdentityChanged, fault.ReasonInvalidSpec, fault.ReasonReconcileFailed, reason.NameTaken,
-	reason.ClaimNotExpandable, reason.ClaimNotFound, reason.ClaimUnbound, reason.PodUnschedulable,
-	reason.ImagePullFailed, reason.PodMisconfigured, reason.GarageCrashing,
-	reason.TablesLost, reason.DatabaseDamaged, reason.DataVolumeLost, reason.LastCopyAtRisk,
-}
+	reason.ClaimNotExpandable, reason.TablesLost, reason.DatabaseDamaged, reason.LastCopyAtRisk,
+}, diagnosis.Lasting...)
 
 func (f *facts) edgeTroubles() (troubles []*fault.Fault) {
 	set := f.edgeStatefulSet()
@@ -87,7 +86,8 @@ func (f *facts) edgeTroubles() (troubles []*fault.Fault) {
 	}
 	for ordinal := range int(f.cluster.AutoGatewayReplicas()) {
 		pod := f.pods.get(topology.SlotName(f.cluster.Name, core.TierGateway, ordinal))
-		if trouble := f.diagnose("StatefulSet "+set.Name, pod); trouble != nil {
+		subject := diagnosis.Subject{Workload: "StatefulSet " + set.Name, WorkloadUID: set.UID, Pod: pod}
+		if trouble := f.diagnose(subject); trouble != nil {
 			troubles = append(troubles, trouble)
 		} else if !current(pod, &set.Spec.Template) {
 			troubles = append(troubles, fault.Waiting(reason.RollingOut,

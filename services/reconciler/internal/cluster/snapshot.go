@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/model/diagnosis"
 	nodemodel "github.com/pitcrew/pitcrew/services/internal/model/node"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
@@ -46,6 +47,8 @@ type snapshot struct {
 
 	// monitorsUnread is why the ServiceMonitors could not be listed.
 	monitorsUnread error
+	// clues says why Pods are not running. Its Claims are left out.
+	clues diagnosis.Clues
 }
 
 // named holds objects of one kind, in the order of their names.
@@ -67,9 +70,21 @@ func (n named[T]) where(matches func(*T) bool) named[T] {
 	return slices.DeleteFunc(slices.Clone(n), func(object *T) bool { return !matches(object) })
 }
 
+func (n named[T]) metas() (objects []metav1.Object) {
+	for _, object := range n {
+		objects = append(objects, metaOf(object))
+	}
+	return objects
+}
+
 func metaOf[T any](object *T) metav1.Object { return any(object).(metav1.Object) }
 
 func deepCopy[T any](object *T) *T { return any(any(object).(runtime.Object).DeepCopyObject()).(*T) }
+
+// defaults returns the generation of defaults that the cluster has.
+func (s snapshot) defaults() int {
+	return render.DefaultsOf(s.cluster, s.nodes, append(s.statefulSets.metas(), s.daemonSets.metas()...), s.claims.metas())
+}
 
 func (s snapshot) deleting() bool { return s.cluster.DeletionTimestamp != nil }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
 
@@ -48,6 +49,11 @@ func Volumes(node *v1beta1.GarageNode) []Volume {
 		volumes = append(volumes, volume(name, cmp.Or(spec.Path, "/data/"+name), pod, spec))
 	}
 	return volumes
+}
+
+// SlotMetadataClaim returns the name of the metadata claim of a cluster's generated storage node.
+func SlotMetadataClaim(cluster string, ordinal int) string {
+	return "metadata-" + topology.SlotName(cluster, core.TierStorage, ordinal) + "-0"
 }
 
 // NodeOfMetadataClaim returns the name of the node that a generated metadata claim was made for.
