@@ -3,8 +3,6 @@
 package cluster
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -28,9 +26,7 @@ func TestReplacingEveryDiskInTurnLosesNothing(t *testing.T) {
 		s.step(node + " loses its disks")
 		pod := node + "-0"
 		for _, claim := range []string{"metadata-" + pod, "data-" + pod} {
-			dir := s.world.VolumeDir(rig.Get(s.Space, kube.Claim, claim))
-			require.NoError(t, os.Rename(dir, filepath.Join(t.TempDir(), "lost")))
-			require.NoError(t, os.Mkdir(dir, 0o777))
+			s.loseDisk(claim)
 		}
 		s.Delete(kube.Pod.Type, pod)
 		rig.Because(s.Space, catalog.Cluster, "garage", "IdentityChanged")

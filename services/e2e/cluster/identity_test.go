@@ -3,12 +3,9 @@
 package cluster
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
@@ -26,9 +23,7 @@ func TestALostIdentityIsNeverSilentlyAccepted(t *testing.T) {
 	store := s.fill("garage", 30)
 
 	const node, pod = "garage-storage-1", "garage-storage-1-0"
-	metadata := s.world.VolumeDir(rig.Get(s.Space, kube.Claim, "metadata-"+pod))
-	require.NoError(t, os.Rename(metadata, filepath.Join(t.TempDir(), "lost")))
-	require.NoError(t, os.Mkdir(metadata, 0o777))
+	s.loseDisk("metadata-" + pod)
 	s.Delete(kube.Pod.Type, pod)
 	message := rig.Because(s.Space, catalog.Cluster, "garage", "IdentityChanged")
 	assert.Contains(t, message, core.AnnotationAcknowledgeLostSource+"="+ids[pod])

@@ -4,10 +4,12 @@ package cluster
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
@@ -60,10 +62,12 @@ spec:
 			"ClaimUnbound PersistentVolumeClaim data-garage-storage-0-0 is not bound")
 	})
 	for ordinal := range 2 {
+		dir := t.TempDir()
+		require.NoError(t, os.Chmod(dir, 0o777))
 		s.world.Kubectl(t, fmt.Sprintf(
 			`{apiVersion: v1, kind: PersistentVolume, metadata: {name: %s-%d}, spec: {storageClassName: absent,
 			accessModes: [ReadWriteOnce], capacity: {storage: 1Gi}, hostPath: {path: %s}}}`, s.Name, ordinal,
-			t.TempDir()), "create", "-f", "-").OK(t)
+			dir), "create", "-f", "-").OK(t)
 	}
 
 	says("TooFewZones", "number of zones")

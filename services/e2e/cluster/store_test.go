@@ -11,6 +11,7 @@ import (
 	"io"
 	"io/fs"
 	"net/http"
+	"os"
 	"path/filepath"
 	"regexp"
 	"sync"
@@ -175,6 +176,14 @@ func (st *store) keepReading() (stop func()) {
 }
 
 func (st *store) keepWriting() (stop func()) { return st.load(func(int) error { return st.write() }) }
+
+// loseDisk puts an empty directory behind a claim. A Pod that is running keeps the old one.
+func (s *site) loseDisk(claim string) {
+	dir := s.world.VolumeDir(rig.Get(s.Space, kube.Claim, claim))
+	require.NoError(s.T, os.Rename(dir, filepath.Join(s.T.TempDir(), "lost")))
+	require.NoError(s.T, os.Mkdir(dir, 0o777))
+	require.NoError(s.T, os.Chmod(dir, 0o777)) // The umask would keep out a Pod that does not run as root.
+}
 
 var blockFile = regexp.MustCompile(`^[0-9a-f]{64}(\.zst)?$`)
 

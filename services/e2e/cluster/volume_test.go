@@ -3,12 +3,9 @@
 package cluster
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
@@ -25,10 +22,7 @@ func TestANodeThatLostItsDataVolumeIsRefilled(t *testing.T) {
 	lost := nodeIDs(s.ready("garage"))[pod]
 	store, metadata := s.fill("garage", objects), rig.Get(s.Space, kube.Claim, "metadata-"+pod).UID
 
-	dir := s.world.VolumeDir(rig.Get(s.Space, kube.Claim, "data-"+pod))
-	require.NoError(t, os.Rename(dir, filepath.Join(t.TempDir(), "lost")))
-	require.NoError(t, os.Mkdir(dir, 0o777))
-	require.NoError(t, os.Chmod(dir, 0o777))
+	s.loseDisk("data-" + pod)
 	s.Delete(kube.Pod.Type, pod)
 	assert.Contains(t, rig.Because(s.Space, catalog.Cluster, "garage", "DataVolumeLost"),
 		core.AnnotationAcknowledgeLostSource+"="+lost)
