@@ -93,6 +93,16 @@ func TestDrainClaim(t *testing.T) {
 			},
 			blocker: reason.LastCopyAtRisk,
 		},
+		"a node that was catching up and has gone silent is no copy": {
+			arrange: func(w *fleet) {
+				w.Status.Redundancy = &v1beta2.Redundancy{
+					Copies: []v1beta2.Copy{{NodeID: "4", Needs: v1beta2.NeedsCatchUp, Process: "gone"}},
+				}
+				w.Status.Nodes[4].Connected = false
+				w.lose(1)
+			},
+			blocker: reason.LastCopyAtRisk,
+		},
 		"a refilling node may itself be removed": {
 			arrange: func(w *fleet) { w.refill(1); w.lose(1) }, ids: []string{"1"},
 		},

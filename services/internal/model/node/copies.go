@@ -136,7 +136,7 @@ func byNodeID(a, b v1beta2.Copy) int { return strings.Compare(a.NodeID, b.NodeID
 
 // copiesOfRoles returns a copy for each of this site's storage roles. One that is not on record is new.
 func (s *Survey) copiesOfRoles(record *v1beta2.Redundancy) (copies []v1beta2.Copy) {
-	if s.Layout.Version == 0 { // Every node that answers has lost its disk, so only the record knows the roles.
+	if s.Layout.Version == 0 || s.layoutIsOutdated() { // Only the record knows the roles.
 		for _, m := range s.Members {
 			if held := copyOf(record, cmp.Or(m.Replaces, m.ID)); held != nil {
 				copies = append(copies, *held)
@@ -147,6 +147,9 @@ func (s *Survey) copiesOfRoles(record *v1beta2.Redundancy) (copies []v1beta2.Cop
 	}
 	for _, id := range s.localRoles(record) {
 		added := &v1beta2.Copy{NodeID: id, Needs: v1beta2.NeedsRepair}
+		if m := s.Member(id); m != nil && m.ID == id && m.Replaces != "" {
+			added.Needs = v1beta2.NeedsRefill
+		}
 		copies = append(copies, *cmp.Or(copyOf(record, id), added))
 	}
 	return copies
@@ -161,7 +164,7 @@ func (s *Survey) judgeCopy(held *v1beta2.Copy) {
 		return
 	}
 	if m.Answers() && m.ID == held.NodeID {
-		judgeTables(held, m)
+		s.judgeTables(held, m)
 	}
 	if held.Needs == v1beta2.NeedsRestoreTables {
 		return
@@ -267,6 +270,9 @@ func (s *Survey) admitReplacements() {
 		}
 		if s.Layout.Role(m.ID) != nil {
 			continue // It has the role already.
+		}
+		if s.Layout.Role(m.Replaces) == nil && s.Layout.Version > 0 && !s.layoutIsOutdated() {
+			continue // No role is given up.
 		}
 		if blocker := topology.RemovalBlocker(s.present(), s.Nodes, m.Node, m.Replaces); blocker != nil {
 			m.ID, m.Replaces = m.Replaces, ""

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
@@ -20,27 +21,43 @@ const objectTable = "object"
 // bucket and key that ever was, on every node.
 var watchedTables = []string{"bucket_v2", "key", objectTable}
 
+// tablesReadingAge is how old the sizes of a node's tables may be, since they are not read at every look.
+const tablesReadingAge = 30 * time.Second
+
 // judgeTables compares the tables of a node that answers with those that it had.
-func judgeTables(held *v1beta2.Copy, m *Member) {
+func (s *Survey) judgeTables(held *v1beta2.Copy, m *Member) {
 	if m.Tables == nil {
 		return
 	}
-	sameRun := held.Process == m.Process()
+	sameRun, awaitsRestore := held.Process == m.Process(), held.Needs == v1beta2.NeedsRestoreTables
 	lacksOne := slices.ContainsFunc(held.Tables, func(table string) bool { return m.Tables[table] == 0 })
 	switch {
-	case !sameRun && lacksOne:
+	case awaitsRestore && sameRun:
+		return // What the other nodes have sent it since proves nothing.
+	case !sameRun && lacksOne, awaitsRestore && !s.mayRefillAfterRestart(m):
 		doubt(held, v1beta2.NeedsRestoreTables)
 		held.Process, held.PodUID = m.Process(), string(m.Pod.UID)
 		return
-	case held.Needs == v1beta2.NeedsRestoreTables && sameRun:
-		return // What the other nodes have sent it since proves nothing.
-	case held.Needs == v1beta2.NeedsRestoreTables:
+	case awaitsRestore:
 		held.Needs = v1beta2.NeedsRefill
 	}
+	// The sizes may be from before the node handed over the objects of the partitions that it has lost.
+	phaseBegan := optional.OrZero(optional.OrZero(s.Cluster.Status.Redundancy).Verification.PhaseStartedAt)
+	justMoved := s.Layout.Version > 1 && s.Now.Sub(phaseBegan.Time) < tablesReadingAge
 	held.Tables = slices.DeleteFunc(slices.Clone(watchedTables), func(table string) bool {
-		mayMove := table == objectTable && held.Needs != "" && !slices.Contains(held.Tables, table)
+		mayMove := table == objectTable && (held.Needs != "" || justMoved) && !slices.Contains(held.Tables, table)
 		return m.Tables[table] == 0 || mayMove
 	})
+}
+
+// mayRefillAfterRestart reports whether a node that had lost its tables, and has rows after a restart, may be repaired.
+//
+// The rows may be only those that other nodes have sent to the wrong database. A repair then deletes the blocks that
+// only the right one names, which is harmless if the other nodes have everything.
+func (s *Survey) mayRefillAfterRestart(m *Member) bool {
+	cluster := s.present()
+	engineIsBack := m.Info.DBEngine != m.Node.Status.DBEngine
+	return engineIsBack || len(s.Layout.Roles) == 1 || topology.NothingIsLost(cluster, topology.Doubts(cluster))
 }
 
 // awaitsTableCheck reports whether a new run of Garage has yet to say what its tables hold.

@@ -1,9 +1,11 @@
 package node
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/model/layout"
@@ -40,4 +42,65 @@ func TestADrainIsNotProvenByANodeThatKnowsNoLayout(t *testing.T) {
 	progress := Judge(w.Sight).advanceDrain(nil)
 	assert.Nil(t, progress.Drain.CompletedAt)
 	assert.Equal(t, reason.LayoutSyncing, reasonOf(progress.Waiting))
+}
+
+func TestANodeThatHasBeenAwayDoesNotMakeARefillForgotten(t *testing.T) {
+	w := newTrio(t)
+	outdated := &layout.Layout{Version: 1, Roles: slices.Clone(w.Layout.Roles)}
+	w.loseDisk("a")
+	w.pass()
+	current := w.Layout
+	w.Layout, w.Cluster.Status.LayoutVersion = outdated, current.Version
+	w.Cluster.Status.Redundancy = Judge(w.Sight).Redundancy
+	w.Layout = current
+	assert.Equal(t, v1beta2.NeedsRefill, copyOf(Judge(w.Sight).Redundancy, "new-a").Needs)
+}
+
+func TestALayoutThatStandsStillNamesTheWayOutAtAnyFactor(t *testing.T) {
+	w := newTrio(t)
+	w.awaitDead("gone")
+	w.Cluster.Status.Redundancy.LastProgressAt = &metav1.Time{Time: w.Now}
+	assert.Empty(t, Judge(w.Sight).unsyncedLayout().Remedy)
+	w.Now = w.Now.Add(stallTime)
+	assert.Contains(t, Judge(w.Sight).unsyncedLayout().Remedy, "allow-missing-data=true")
+}
+
+func TestAnIdentityThatHadNoRoleIsReplacedDuringARefill(t *testing.T) {
+	w := newTrio(t)
+	w.Layout.Roles = w.Layout.Roles[:2]
+	w.Cluster.Status.Redundancy.Copies[0].Needs = v1beta2.NeedsRefill
+	w.loseDisk("c")
+	assert.Nil(t, Judge(w.Sight).RefusedMember())
+}
+
+func TestRowsAfterARestartDoNotAlwaysMeanThatTheDatabaseIsBack(t *testing.T) {
+	for name, tc := range map[string]struct {
+		emptied []string
+		engine  string
+		want    v1beta2.CopyNeed
+	}{
+		"the other nodes have everything":     {[]string{"a"}, "", v1beta2.NeedsRefill},
+		"the engine has been changed back":    {[]string{"a", "b", "c"}, "LMDB", v1beta2.NeedsRefill},
+		"the rows may have come from another": {[]string{"a", "b", "c"}, "", v1beta2.NeedsRestoreTables},
+	} {
+		w := newTrio(t)
+		for _, id := range tc.emptied {
+			w.start(id, id)
+			w.member(id).Tables = map[string]int64{}
+		}
+		w.pass()
+		w.start("a", "a")
+		w.member("a").Info.DBEngine = tc.engine
+		assert.Equal(t, tc.want, copyOf(Judge(w.Sight).Redundancy, "a").Needs, name)
+	}
+}
+
+func TestObjectsThatMayJustHaveMovedAreNotExpectedAfterARestart(t *testing.T) {
+	w := newTrio(t)
+	record := w.Cluster.Status.Redundancy
+	w.Layout.Version, record.Copies[0].Tables = 2, nil
+	record.Verification.PhaseStartedAt = &metav1.Time{Time: w.Now}
+	assert.NotContains(t, Judge(w.Sight).Redundancy.Copies[0].Tables, objectTable)
+	w.Now = w.Now.Add(tablesReadingAge)
+	assert.Contains(t, Judge(w.Sight).Redundancy.Copies[0].Tables, objectTable)
 }

@@ -47,9 +47,8 @@ func (s *Survey) advanceDrain(unwritten error) Progress {
 	if blocker := s.drainBlocker(); blocker != nil {
 		return Progress{Drain: drain, Waiting: blocker}
 	}
-	// The node that answers may have lost its disk. Its layout then names nobody to prove, which is no proof.
-	if newest := s.Cluster.Status.LayoutVersion; s.Layout.Version < newest {
-		cause := fmt.Sprintf("waiting for a node that knows layout version %d", newest)
+	if s.layoutIsOutdated() { // It may name nobody to prove, which is no proof.
+		cause := fmt.Sprintf("waiting for a node that knows layout version %d", s.Cluster.Status.LayoutVersion)
 		return Progress{Drain: drain, Waiting: fault.Waiting(reason.LayoutSyncing, cause, "")}
 	}
 	stillStores := func(id string) bool { return s.Layout.Role(id).Stores() }

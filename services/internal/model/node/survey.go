@@ -89,6 +89,9 @@ func (s *Survey) deleting() bool { return s.Cluster.DeletionTimestamp != nil }
 
 func (s *Survey) settled() bool { return len(layout.Unsettled(s.History, s.Status)) == 0 }
 
+// layoutIsOutdated reports whether every node that answers has lost its disk, or has been away since the layout changed.
+func (s *Survey) layoutIsOutdated() bool { return s.Layout.Version < s.Cluster.Status.LayoutVersion }
+
 // neverHeldData reports whether the cluster has yet to get its first layout.
 func (s *Survey) neverHeldData() bool {
 	return s.Layout.Version == 0 && s.Cluster.Status.LayoutVersion == 0

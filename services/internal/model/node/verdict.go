@@ -168,8 +168,11 @@ func (s *Survey) remedyForLagging(node layout.Node) string {
 		return ""
 	}
 	down := slices.DeleteFunc(slices.Clone(s.Status.Nodes), func(n layout.Node) bool { return n.IsUp || !stores(n) })
-	if s.Cluster.Spec.Storage != nil && s.Cluster.ReplicationFactor()-len(down) >= topology.WriteQuorum(s.Cluster) {
-		return "" // The others are a quorum, so the version settles without it.
+	quorate := s.Cluster.Spec.Storage != nil && s.Cluster.ReplicationFactor()-len(down) >= topology.WriteQuorum(s.Cluster)
+	lastProgress := optional.OrZero(s.Redundancy).LastProgressAt
+	// A quorum settles the version by itself, unless one of its nodes still has rows to hand over to the dead one.
+	if quorate && (lastProgress == nil || s.Now.Sub(lastProgress.Time) < stallTime) {
+		return ""
 	}
 	return "if this lasts, too few other copies can confirm its metadata: annotate the cluster with " +
 		"skip-dead-nodes=true and allow-missing-data=true, which gives up what only it had"

@@ -104,11 +104,15 @@ const (
 // Doubts returns the storage nodes that do not count as copies, the greatest doubts first.
 func Doubts(cluster *v1beta2.GarageCluster) []Doubt {
 	var empty, down, behind []Doubt
+	// The record stands still while no node answers, so it may show a node as present that has gone since.
+	disconnected := func(id string) bool {
+		return slices.ContainsFunc(cluster.Status.Nodes, func(n v1beta2.NodeStatus) bool { return n.NodeID == id && !n.Connected })
+	}
 	for _, held := range optional.OrZero(cluster.Status.Redundancy).Copies {
 		switch {
 		case emptied(held.Needs):
 			empty = append(empty, Doubt{held.NodeID, Emptied})
-		case held.Needs != "" && held.Process == "":
+		case held.Needs != "" && (held.Process == "" || disconnected(held.NodeID)):
 			down = append(down, Doubt{held.NodeID, Down})
 		case held.Needs != "":
 			behind = append(behind, Doubt{held.NodeID, Behind})
