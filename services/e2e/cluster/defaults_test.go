@@ -36,16 +36,18 @@ func TestANewClusterIsSafeByDefault(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.enforceRestricted()
-	s.create("garage", 3, 2, "pvcRetentionPolicy: {whenScaled: Delete}", "")
+	s.create("garage", 3, 3, "", "gateway: {replicas: 1, pvcRetentionPolicy: {whenScaled: Delete}}")
 	s.annotate(catalog.Cluster.Type, "garage", core.AnnotationProtect, "true")
 	defer s.annotate(catalog.Cluster.Type, "garage", core.AnnotationProtect, "false")
 	cluster := s.ready("garage")
-	st := s.fill("garage", 3)
+	s.fill("garage", 3).verify()
 	assert.Zero(t, cluster.Spec.Storage.PodSettings, "no default is written into the spec")
 
 	hosts := map[string]bool{}
 	for _, pod := range s.pods("garage") {
-		hosts[pod.Spec.NodeName] = true
+		if pod.Labels[core.LabelStorageGroup] != "" {
+			hosts[pod.Spec.NodeName] = true
+		}
 		assert.Equal(t, corev1.PodQOSBurstable, pod.Status.QOSClass)
 	}
 	assert.Len(t, hosts, len(nodes.Names))
@@ -62,7 +64,7 @@ func TestANewClusterIsSafeByDefault(t *testing.T) {
 	s.step("the gauges behind the alerts")
 	rig.Eventually(t, func(c *assert.CollectT) {
 		gauge := func(name string) float64 { return s.world.Metric(c, "reconciler", "pitcrew_garage_"+name, s.Name) }
-		assert.Equal(c, []float64{3, 1, 0}, []float64{gauge("node_up"), gauge("quorum"), gauge("redundancy_unproven")})
+		assert.Equal(c, []float64{4, 1, 0}, []float64{gauge("node_up"), gauge("quorum"), gauge("redundancy_unproven")})
 		assert.Positive(c, gauge("disk_used_ratio"))
 	})
 
@@ -70,10 +72,8 @@ func TestANewClusterIsSafeByDefault(t *testing.T) {
 	rig.Eventually(t, func(c *assert.CollectT) {
 		assert.Contains(c, s.kubectl("delete", "--dry-run=server", "pvc", "data-garage-storage-0-0").Stderr, "protected")
 	})
-	s.Patch(catalog.Cluster.Type, "garage", `{spec: {storage: {replicas: 2}}}`)
-	s.ready("garage")
-	s.Gone(kube.Claim.Type, "data-garage-storage-2-0")
-	st.verify()
+	s.Patch(catalog.Cluster.Type, "garage", `{spec: {gateway: {replicas: 0}}}`)
+	s.Gone(kube.Claim.Type, "metadata-garage-gateway-0-0")
 }
 
 func TestAClusterOnOldClaimsKeepsWhatItHad(t *testing.T) {

@@ -28,7 +28,9 @@ func TestANodeThatLostItsDataVolumeIsRefilled(t *testing.T) {
 		core.AnnotationAcknowledgeLostSource+"="+lost)
 	assert.Nil(t, rig.Get(s.Space, kube.Claim, "metadata-"+pod).DeletionTimestamp, "nothing is deleted unasked")
 
-	s.step("acknowledged")
+	s.step("acknowledged, on a cluster whose claims are protected")
+	s.annotate(catalog.Cluster.Type, "garage", core.AnnotationProtect, "true")
+	defer s.annotate(catalog.Cluster.Type, "garage", core.AnnotationProtect, "false")
 	s.annotate(catalog.Node.Type, node, core.AnnotationAcknowledgeLostSource, lost)
 	assert.NotEqual(t, lost, nodeIDs(s.ready("garage"))[pod])
 	assert.NotEqual(t, metadata, rig.Get(s.Space, kube.Claim, "metadata-"+pod).UID)
