@@ -3135,11 +3135,21 @@ spec:
                       description: Copy is what is known about the data on one storage
                         node.
                       properties:
+                        claimUids:
+                          description: The UIDs of the generated claims that this
+                            record is about.
+                          items:
+                            type: string
+                          type: array
                         idleSince:
                           description: When its resync workers were first seen idle
                             with nothing left to wait for.
                           format: date-time
                           type: string
+                        missedNothing:
+                          description: The node needs a proof only because partitions
+                            have moved or someone has asked. It has missed no write.
+                          type: boolean
                         needs:
                           description: 'What the node must do before it counts as
                             a copy: CatchUp, Repair, Refill or RestoreTables. Absent
@@ -9287,11 +9297,21 @@ spec:
                       description: Copy is what is known about the data on one storage
                         node.
                       properties:
+                        claimUids:
+                          description: The UIDs of the generated claims that this
+                            record is about.
+                          items:
+                            type: string
+                          type: array
                         idleSince:
                           description: When its resync workers were first seen idle
                             with nothing left to wait for.
                           format: date-time
                           type: string
+                        missedNothing:
+                          description: The node needs a proof only because partitions
+                            have moved or someone has asked. It has missed no write.
+                          type: boolean
                         needs:
                           description: 'What the node must do before it counts as
                             a copy: CatchUp, Repair, Refill or RestoreTables. Absent

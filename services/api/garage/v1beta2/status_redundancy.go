@@ -40,6 +40,10 @@ type Copy struct {
 	Needs CopyNeed `json:"needs,omitempty"`
 	// The node joined an empty cluster, or a repair has since proven it. Otherwise it is only assumed to be whole.
 	Verified bool `json:"verified,omitempty"`
+	// The node needs a proof only because partitions have moved or someone has asked. It has missed no write.
+	MissedNothing bool `json:"missedNothing,omitempty"`
+	// The UIDs of the generated claims that this record is about.
+	ClaimUIDs []string `json:"claimUids,omitempty"`
 	// The Pod that this record is about.
 	PodUID string `json:"podUid,omitempty"`
 	// A digest that names the run of Garage that this record is about. Absent while the node is away.

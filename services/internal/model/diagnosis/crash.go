@@ -64,7 +64,7 @@ func crashed(s Subject, exit Exit) *fault.Fault {
 		// After this word, the runtime would repeat the value of a variable.
 		said, _, _ := strings.Cut(end.Message, "environment")
 		return fault.Waiting(reason.PodMisconfigured, fmt.Sprintf("Pod %s cannot start: %s", pod.Name, steady(said)), "")
-	case exit == ExitMarkerLost && s.Node != nil && !s.Node.Spec.Gateway:
+	case exit == ExitMarkerLost && s.Node != nil && !s.Node.Spec.Gateway && !s.Node.Status.Connected:
 		return fault.Waiting(reason.DataVolumeLost,
 			fmt.Sprintf("%s has kept its metadata, but a data volume is empty or is another one, so Garage does not start",
 				s.Node.Name),

@@ -6,6 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
@@ -27,7 +30,15 @@ func doubt(held *v1beta2.Copy, need v1beta2.CopyNeed) {
 	if slices.Index(needs, need) > slices.Index(needs, held.Needs) {
 		held.Needs = need
 	}
+	held.MissedNothing = false
 	held.TablesSyncedAt, held.RepairBaseline, held.IdleSince = nil, nil, nil
+}
+
+// proveAgain is doubt for a node that has not been away, and so is no less a copy of what it had.
+func proveAgain(held *v1beta2.Copy, need v1beta2.CopyNeed) {
+	missedNothing := held.Needs == "" || held.MissedNothing
+	doubt(held, need)
+	held.MissedNothing = missedNothing
 }
 
 // provable reports whether a node needs a proof, and is there to be proven.
@@ -169,6 +180,9 @@ func (s *Survey) judgeCopy(held *v1beta2.Copy) {
 	if held.Needs == v1beta2.NeedsRestoreTables {
 		return
 	}
+	if m.ID == held.NodeID {
+		judgeVolumes(held, m)
+	}
 	process := m.Process()
 	if s.away(m, held) {
 		process = ""
@@ -180,6 +194,21 @@ func (s *Survey) judgeCopy(held *v1beta2.Copy) {
 	if process != "" {
 		held.PodUID = string(optional.OrZero(m.Pod).UID)
 	}
+}
+
+// judgeVolumes has a node refilled if it has kept its identity on another volume, such as one restored from a snapshot.
+// Its tables name the blocks that such a volume lacks, so catching up would not find them.
+func judgeVolumes(held *v1beta2.Copy, m *Member) {
+	var claims []string
+	for _, claim := range m.Node.Status.ManagedPVCs {
+		claims = append(claims, claim.UID)
+	}
+	ready := optional.OrZero(meta.FindStatusCondition(m.Node.Status.Conditions, core.ConditionReady))
+	lost := ready.Reason == reason.DataVolumeLost && m.Sees == nil
+	if lost || !sets.New(claims...).HasAll(held.ClaimUIDs...) {
+		doubt(held, v1beta2.NeedsRefill)
+	}
+	held.ClaimUIDs = claims
 }
 
 // away reports whether writes may be succeeding that do not reach a storage node.
@@ -232,7 +261,7 @@ func (s *Survey) judgeTopology(record *v1beta2.Redundancy) bool {
 	}
 	for i := range record.Copies {
 		held := &record.Copies[i]
-		doubt(held, need)
+		proveAgain(held, need)
 		if held.Needs != v1beta2.NeedsRestoreTables {
 			held.Tables = slices.DeleteFunc(held.Tables, func(table string) bool { return table == objectTable })
 		}
@@ -257,7 +286,7 @@ func (s *Survey) requestProof(record *v1beta2.Redundancy) {
 		if held.Needs == v1beta2.NeedsRestoreTables && (othersSuffice || accepted) {
 			held.Needs, held.Tables = v1beta2.NeedsRefill, nil
 		}
-		doubt(held, v1beta2.NeedsRepair)
+		proveAgain(held, v1beta2.NeedsRepair)
 	}
 }
 

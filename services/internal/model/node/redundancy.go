@@ -191,7 +191,8 @@ func (p *redundancyProgress) await(next *fault.Fault) { p.waiting = morePressing
 
 // acquit lets a node count as a copy again. Catching up leaves it as sure as it was, and a repair makes it certain.
 func acquit(held *v1beta2.Copy, repaired bool) {
-	held.Needs, held.Verified = "", held.Verified || repaired
+	held.Needs, held.MissedNothing = "", false
+	held.Verified = held.Verified || repaired
 	held.TablesSyncedAt, held.RepairBaseline, held.IdleSince = nil, nil, nil
 }
 

@@ -287,6 +287,34 @@ func TestRedundancy(t *testing.T) {
 			w.expect(reason.Partial)
 			w.obstacle(reason.IdentityChanged)
 			assert.NotNil(w.t, w.Layout.Role("b"))
+
+			w.resync("new-a").State = layout.Idle
+			w.expect(reason.Verified)
+			assert.Equal(w.t, []string{"new-a", "new-b"}, w.repaired)
+		},
+		"two disks that are lost together are refilled from the third, in turn": func(w *trio) {
+			w.loseDisk("a")
+			w.loseDisk("b")
+			w.expect(reason.Verified)
+			assert.Equal(w.t, []string{"new-a", "new-b"}, w.repaired)
+		},
+		"a node on a restored claim is refilled, since its tables name blocks that the claim lacks": func(w *trio) {
+			w.member("a").Node.Status.ManagedPVCs = []v1beta1.ManagedPVC{{UID: "first"}}
+			w.expect(reason.Verified)
+			w.member("a").Node.Status.ManagedPVCs[0].UID = "restored"
+			w.start("a", "a")
+			w.pass()
+			w.obstacle(reason.Refilling)
+			w.expect(reason.Verified)
+			assert.Equal(w.t, []string{"a"}, w.repaired)
+		},
+		"as is one that has been without its data volume": func(w *trio) {
+			w.stop("a")
+			w.member("a").Node.Status.Conditions = []metav1.Condition{{Type: core.ConditionReady, Reason: reason.DataVolumeLost}}
+			w.expect(reason.Partial)
+			w.start("a", "a")
+			w.expect(reason.Verified)
+			assert.Equal(w.t, []string{"a"}, w.repaired)
 		},
 		"one disk may go while the others only catch up, since each write is on two": func(w *trio) {
 			w.start("b", "b")

@@ -2,6 +2,7 @@ package node
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
@@ -18,7 +19,7 @@ func ResetActions(cluster *v1beta2.GarageCluster, units []Unit) (actions []Actio
 	for _, u := range units {
 		node := u.Node
 		// A node that is leaving needs no new identity, and one that has a new identity must keep it.
-		if !u.DataLost || node.Status.NodeID == "" || topology.Leaving(cluster, node) || topology.IdentityChanged(node) {
+		if !u.DataLost || node.Status.Connected || topology.Leaving(cluster, node) || topology.IdentityChanged(node) {
 			continue
 		}
 		if obstacle := resetObstacle(cluster, units, u); obstacle != nil {
@@ -46,6 +47,11 @@ func resetObstacle(cluster *v1beta2.GarageCluster, units []Unit, u Unit) *fault.
 	switch {
 	case cluster.ReplicationFactor() < 2:
 		return lost("at replication factor 1 no other node has its data, so only a backup can replace it")
+	case node.PinnedID() != "":
+		return lost("or add a node, and give this one up, since spec.nodeId rules out a new identity")
+	case node.Status.NodeID == "":
+		return lost("or, to refill the node from the others, empty its metadata volume too, delete its Pod, " +
+			"and give the acknowledgement that is then asked for")
 	case u.MetadataClaim == nil || claimIsNew(u):
 		return lost("or, to refill the node from the others, empty its metadata volume too, delete its Pod, and " +
 			acknowledge)
@@ -53,6 +59,16 @@ func resetObstacle(cluster *v1beta2.GarageCluster, units []Unit, u Unit) *fault.
 		return lost("or, to delete its metadata claim and refill the node from the others, " + acknowledge)
 	case node.Suspended():
 		return lost("or unset spec.maintenance.suspended, so that the acknowledgement takes effect")
+	}
+	// The record of the other nodes is the adapter's, which may be down and so not know that they are.
+	for _, other := range units {
+		doubted := slices.ContainsFunc(topology.Doubts(cluster), func(d topology.Doubt) bool {
+			return d.ID == other.Node.Status.NodeID && d.Kind != topology.Behind
+		})
+		stores := !other.Node.Spec.Gateway && other.Node.Status.InLayout && !topology.Drained(other.Node)
+		if other.Node != node && stores && !other.Up() && !doubted {
+			return fault.Waiting(reason.AwaitingAdapter, "waiting for the adapter to look at "+other.Node.Name, "")
+		}
 	}
 	return topology.RemovalBlocker(cluster, nodesOfUnits(units), node, node.Status.NodeID)
 }

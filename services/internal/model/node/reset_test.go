@@ -31,6 +31,11 @@ func TestResetActions(t *testing.T) {
 		},
 		"not while the data volume is in order": {func(w *fleet) { w.units[0].DataLost = false }, nil, ""},
 		"not once a new identity has been seen": {func(w *fleet) { w.refuse(0, reason.IdentityChanged) }, nil, ""},
+		"not of a Garage that has started since": {func(w *fleet) { w.nodes[0].Status.Connected = true }, nil, ""},
+		"not of a pinned identity": {func(w *fleet) { w.nodes[0].Spec.NodeID = "0" }, nil, "spec.nodeId"},
+		"not before the identity is known": {
+			func(w *fleet) { w.nodes[0].Status.NodeID = "" }, nil, "empty its metadata volume",
+		},
 		"not a new claim": {
 			func(w *fleet) { w.units[0].MetadataClaim.CreationTimestamp.Time = seen.Add(time.Minute) },
 			nil, "empty its metadata volume",
@@ -43,6 +48,7 @@ func TestResetActions(t *testing.T) {
 			w := newFleet(3)
 			w.units[0].DataLost, w.units[0].MetadataClaim = true, &corev1.PersistentVolumeClaim{}
 			w.nodes[0].Status.LastSeen, w.nodes[0].Annotations[core.AnnotationAcknowledgeLostSource] = &seen, "0"
+			w.nodes[0].Status.Connected = false
 			tc.arrange(w)
 			actions, waits := ResetActions(w.GarageCluster, w.units)
 			assert.Equal(t, tc.want, actions)
@@ -50,4 +56,14 @@ func TestResetActions(t *testing.T) {
 			assert.Contains(t, optional.OrZero(waits[name]).Remedy, tc.remedy)
 		})
 	}
+}
+
+func TestNoResetRestsOnARecordThatMissesANodeWhichIsDown(t *testing.T) {
+	w := newFleet(3)
+	w.units[0].DataLost, w.units[0].MetadataClaim = true, &corev1.PersistentVolumeClaim{}
+	w.nodes[0].Status.Connected, w.nodes[0].Annotations[core.AnnotationAcknowledgeLostSource] = false, "0"
+	w.units[1].Pod = nil
+	actions, waits := ResetActions(w.GarageCluster, w.units)
+	assert.Empty(t, actions)
+	assert.Equal(t, reason.AwaitingAdapter, waits[w.nodes[0].Name].Reason)
 }

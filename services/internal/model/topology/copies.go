@@ -114,7 +114,7 @@ func Doubts(cluster *v1beta2.GarageCluster) []Doubt {
 			empty = append(empty, Doubt{held.NodeID, Emptied})
 		case held.Needs != "" && (held.Process == "" || disconnected(held.NodeID)):
 			down = append(down, Doubt{held.NodeID, Down})
-		case held.Needs != "":
+		case held.Needs != "" && !held.MissedNothing:
 			behind = append(behind, Doubt{held.NodeID, Behind})
 		}
 	}

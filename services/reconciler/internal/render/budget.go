@@ -16,6 +16,9 @@ func (c Cluster) Budgets() []*policyv1.PodDisruptionBudget {
 		replicas := c.AutoStorageReplicas()
 		if len(c.Pools()) > 0 {
 			replicas = 0
+		} else if c.Spec.Storage.PodDisruptionBudget == nil {
+			// A Pod that is out of its Services is not selected, so only a budget that states a number would miss it.
+			replicas = max(replicas, c.Status.StorageReplicas)
 		}
 		budgets = append(budgets, c.budget(c.Name, core.TierStorage, spec, replicas))
 	}
