@@ -3,6 +3,7 @@
 package cluster
 
 import (
+	"fmt"
 	"os/exec"
 	"slices"
 	"strings"
@@ -59,6 +60,7 @@ func TestTheObjectsOfTheFirstReleaseAreTakenOver(t *testing.T) {
 	s.awaitOwners("garage-rpc-secret", "garage", "metadata-garage-storage-0-0", "data-garage-storage-0-0")
 	s.ready("garage")
 	assert.Equal(t, before, unchanged())
+	s.requireNoApplyAtRest(1)
 	store.via(s, "edge").verify()
 
 	s.step("what the release set can be removed, and what others set stays")
@@ -71,4 +73,22 @@ func TestTheObjectsOfTheFirstReleaseAreTakenOver(t *testing.T) {
 	assert.Equal(t, []string{"", "", "x"}, []string{service.Labels["old"], service.Annotations["old"], service.Labels["theirs"]})
 	assert.Equal(t, corev1.ServiceAffinityClientIP, service.Spec.SessionAffinity)
 	store.via(s, "garage").verify()
+	s.requireNoApplyAtRest(2)
+}
+
+// requireNoApplyAtRest causes a pass by changing a setting that only Garage is told of.
+// It counts all the API server's requests, so no other test may be running.
+func (s *site) requireNoApplyAtRest(tranquility int) {
+	applies := func() (count float64) {
+		page := s.kubectl("get", "--raw", "/metrics").OK(s.T)
+		for _, kind := range []string{"statefulsets", "services", "poddisruptionbudgets", "secrets"} {
+			count += rig.Sum(page, "apiserver_request_total", `verb="APPLY"`, `resource="`+kind+`"`)
+		}
+		return count
+	}
+	before := applies()
+	require.NotZero(s.T, before)
+	s.Patch(catalog.Cluster.Type, "garage", fmt.Sprintf(`{spec: {workers: {scrubTranquility: %d}}}`, tranquility))
+	s.ready("garage")
+	require.Equal(s.T, before, applies(), "a pass that changes nothing sends no apply")
 }
