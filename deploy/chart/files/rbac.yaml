@@ -130,8 +130,9 @@ installer:
         - pitcrew-protect-namespace-of-garagebuckets
         - pitcrew-protect-namespace-of-garagekeys
         - pitcrew-protect-namespace-of-garagereferencegrants
-    # Kubernetes lets only someone who may get a kind write a policy that reads it.
-    - {apiGroups: [garage.rajsingh.info], resources: [garageclusters, garagebuckets, garagekeys, garagereferencegrants], verbs: [get]}
+    # Kubernetes lets only someone who may get a kind write a policy that reads it. While a new CRD has not reached
+    # discovery yet, it asks for that right on the whole group.
+    - {apiGroups: [garage.rajsingh.info], resources: ["*"], verbs: [get]}
     - {apiGroups: [""], resources: [namespaces], verbs: [get]}
     - {apiGroups: [pitcrew.dev], resources: [storagereports, upgradeconditions], verbs: [get, list]}
     - {apiGroups: [internal.apiserver.k8s.io], resources: [storageversions], verbs: [list]}

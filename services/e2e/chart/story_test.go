@@ -63,5 +63,15 @@ func TestInstallUseUpgradeAndUninstall(t *testing.T) {
 	assert.Nil(t, rig.Get(r.tenant, catalog.Cluster, "garage").DeletionTimestamp)
 	assert.Equal(t, garage, rig.Get(r.tenant, kube.Pod, "garage-storage-0-0").UID)
 	r.expectStored("first", "second")
+
+	r.step("the guards hold without Pitcrew")
+	r.tenant.Patch(catalog.Cluster.Type, "garage", `{metadata: {annotations: {pitcrew.dev/protect: "true"}}}`)
+	for _, object := range []string{"garagecluster/garage", "pvc/data-garage-storage-0-0", "secret/garage-rpc-secret"} {
+		rig.Eventually(t, func(c *assert.CollectT) {
+			refusal := r.kubectl("delete", "--dry-run=server", "-n", r.tenant.Name, object).Stderr
+			assert.Contains(c, refusal, "pitcrew.dev/protect-")
+		})
+	}
+	r.tenant.Patch(catalog.Cluster.Type, "garage", `{metadata: {annotations: {pitcrew.dev/protect: null}}}`)
 	r.step("done")
 }
