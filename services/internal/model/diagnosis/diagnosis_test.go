@@ -73,14 +73,22 @@ func TestDiagnose(t *testing.T) {
 		want     string
 	}{
 		"a refusal to create is quoted": {
-			events: events{event("workload", 1, FailedCreate, forbidden), event("workload", 1, SuccessfulCreate, "create Claim c")},
-			want:   "PodRefused: StatefulSet w cannot create its Pod: violates PodSecurity",
+			events: events{
+				event("workload", 1, FailedCreate, forbidden),
+				event("workload", 1, SuccessfulCreate, "create Claim c"),
+			},
+			want: "PodRefused: StatefulSet w cannot create its Pod: violates PodSecurity",
 		},
 		"a refusal that has ended is not": {
-			events: events{event("workload", 1, FailedCreate, forbidden), event("workload", 2, SuccessfulCreate, "create Pod p")},
-			want:   "PodStarting",
+			events: events{
+				event("workload", 1, FailedCreate, forbidden),
+				event("workload", 2, SuccessfulCreate, "create Pod p"),
+			},
+			want: "PodStarting",
 		},
-		"nor is that of an earlier workload": {events: events{event("other", 1, FailedCreate, forbidden)}, want: "PodStarting"},
+		"nor is that of an earlier workload": {
+			events: events{event("other", 1, FailedCreate, forbidden)}, want: "PodStarting",
+		},
 
 		"a missing claim":  {pod: needing("absent") + refused, want: "ClaimNotFound"},
 		"an unbound claim": {pod: needing("pending") + refused, want: "ClaimUnbound"},
@@ -90,7 +98,9 @@ func TestDiagnose(t *testing.T) {
 		},
 		"a claim that is being provisioned": {pod: needing("pending"), want: "PodStarting"},
 		"no Node fits":                      {pod: needing("bound") + refused, want: "PodUnschedulable: Pod p cannot be scheduled: no room"},
-		"a Node rejects it":                 {pod: `spec: {nodeName: host}, status: {phase: Failed, reason: OutOfcpu}`, want: "PodCannotStart"},
+		"a Node rejects it": {
+			pod: `spec: {nodeName: host}, status: {phase: Failed, reason: OutOfcpu}`, want: "PodCannotStart",
+		},
 
 		"a Pod that is starting": {pod: waiting("ContainerCreating"), want: "PodStarting"},
 		"a failed mount": {
@@ -103,21 +113,32 @@ func TestDiagnose(t *testing.T) {
 			want:   "PodCannotStart: Node host cannot start Pod p: no IP",
 		},
 		"a failed pull": {
-			pod:    waiting("ImagePullBackOff"),
-			events: events{event("pod", 1, "Failed", `Failed to pull image "i": not found`), event("pod", 2, "Failed", "Error: ErrImagePull")},
-			want:   `ImagePullFailed: Pod p cannot get the image "i": not found;`,
+			pod: waiting("ImagePullBackOff"),
+			events: events{
+				event("pod", 1, "Failed", `Failed to pull image "i": not found`),
+				event("pod", 2, "Failed", "Error: ErrImagePull"),
+			},
+			want: `ImagePullFailed: Pod p cannot get the image "i": not found;`,
 		},
-		"a root image under runAsNonRoot": {pod: waiting("CreateContainerConfigError"), want: "PodMisconfigured: Pod p cannot start: said"},
+		"a root image under runAsNonRoot": {
+			pod: waiting("CreateContainerConfigError"), want: "PodMisconfigured: Pod p cannot start: said",
+		},
 
-		"no memory":        {pod: ended(`reason: OOMKilled`), want: "OutOfMemory"},
-		"no program":       {pod: ended(`reason: StartError, message: no such file`), want: "PodMisconfigured: Pod p cannot start: no such file"},
+		"no memory": {pod: ended(`reason: OOMKilled`), want: "OutOfMemory"},
+		"no program": {
+			pod: ended(`reason: StartError, message: no such file`), want: "PodMisconfigured: Pod p cannot start: no such file",
+		},
 		"an unknown crash": {pod: ended(``), log: "Error: something", want: "GarageCrashing"},
 		"a lost data volume": {
 			pod: ended(``), log: "INFO x\nError: Could not find expected marker file `garage-marker` in data directory",
 			want: "^DataVolumeLost: .* annotate GarageNode n with garage.rajsingh.info/acknowledge-lost-source=abc$",
 		},
-		"another node's data volume": {pod: ended(``), log: "Error: Mismatched content for marker file", want: "DataVolumeLost"},
-		"a request cannot fake that": {pod: ended(``), log: "INFO GET /Error: Could not find expected marker file", want: "GarageCrashing"},
+		"another node's data volume": {
+			pod: ended(``), log: "Error: Mismatched content for marker file", want: "DataVolumeLost",
+		},
+		"a request cannot fake that": {
+			pod: ended(``), log: "INFO GET /Error: Could not find expected marker file", want: "GarageCrashing",
+		},
 		"a volume of root's": {
 			pod: ended(``), log: "Error: IO error: Permission denied (os error 13)",
 			want: "VolumeNotWritable: Garage runs as user 7",
@@ -137,7 +158,8 @@ func TestARetryDoesNotChangeTheMessage(t *testing.T) {
 		{"workload", "", FailedCreate,
 			`Error creating: pods "p-abcde" is forbidden: exceeded quota`,
 			`(combined from similar events): Error creating: pods "p-vwxyz" is forbidden: exceeded quota`},
-		{"pod", waiting("ContainerCreating"), "FailedCreatePodSandBox", "sandbox " + id2 + ": no IP", "sandbox " + id1 + ": no IP"},
+		{"pod", waiting("ContainerCreating"), "FailedCreatePodSandBox",
+			"sandbox " + id2 + ": no IP", "sandbox " + id1 + ": no IP"},
 		{"pod", waiting("ContainerCreating"), "FailedMount", `volume "data" is missing`, `volume "metadata" is missing`},
 		{"pod", waiting("ErrImagePull"), "Failed",
 			`Failed to pull image "i": read udp 10.0.0.1:4711->10.0.0.2:53: refused`,
@@ -154,7 +176,8 @@ func TestARetryDoesNotChangeTheMessage(t *testing.T) {
 
 func TestNoMessageRepeatsASecret(t *testing.T) {
 	assert.NotContains(t, diagnose(t, ended(``), "Error: Permission denied: token = hunter2"), "hunter2")
-	assert.NotContains(t, diagnose(t, ended(`reason: StartError, message: "invalid environment variable A=hunter2"`), ""), "hunter2")
+	assert.NotContains(t,
+		diagnose(t, ended(`reason: StartError, message: "invalid environment variable A=hunter2"`), ""), "hunter2")
 	assert.NotContains(t, diagnose(t, waiting("ErrImagePull"), "",
 		event("pod", 1, "Failed", `Failed to pull image "i": GET https://r.test/b?signature=hunter2: 403`)), "hunter2")
 }

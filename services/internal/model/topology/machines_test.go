@@ -22,11 +22,13 @@ func TestSharedMachine(t *testing.T) {
 		places        string
 		shared, known bool
 	}{
-		"each copy has a machine":              {v1beta2.Replication{Factor: 2}, "a/z b/z", false, true},
-		"two copies on one machine":            {v1beta2.Replication{Factor: 2}, "a/z a/z b/z", true, true},
-		"one copy shares with nothing":         {v1beta2.Replication{Factor: 1}, "a/z a/z", false, true},
-		"the zones keep the copies apart":      {v1beta2.Replication{Factor: 2}, "a/x a/x b/y", false, true},
-		"unless fewer zones are asked for":     {v1beta2.Replication{Factor: 2, ZoneRedundancyMinZones: new(1)}, "a/x a/x b/y", true, true},
+		"each copy has a machine":         {v1beta2.Replication{Factor: 2}, "a/z b/z", false, true},
+		"two copies on one machine":       {v1beta2.Replication{Factor: 2}, "a/z a/z b/z", true, true},
+		"one copy shares with nothing":    {v1beta2.Replication{Factor: 1}, "a/z a/z", false, true},
+		"the zones keep the copies apart": {v1beta2.Replication{Factor: 2}, "a/x a/x b/y", false, true},
+		"unless fewer zones are asked for": {
+			v1beta2.Replication{Factor: 2, ZoneRedundancyMinZones: new(1)}, "a/x a/x b/y", true, true,
+		},
 		"or two zones are on one machine":      {v1beta2.Replication{Factor: 2}, "a/x a/y", true, true},
 		"an unscheduled Pod may land anywhere": {v1beta2.Replication{Factor: 2}, "a/z /z", false, false},
 	} {

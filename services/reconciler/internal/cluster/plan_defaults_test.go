@@ -44,7 +44,8 @@ func TestAProtectedClusterExemptsAnExpendableClaimUnlessItIsDeleted(t *testing.T
 		}
 		return names
 	}
-	assert.Equal(t, []string{"patch PersistentVolumeClaim d: exempt from protection", "delete PersistentVolumeClaim d"}, steps())
+	assert.Equal(t,
+		[]string{"patch PersistentVolumeClaim d: exempt from protection", "delete PersistentVolumeClaim d"}, steps())
 	w.cluster.DeletionTimestamp = &metav1.Time{}
 	assert.Equal(t, []string{"delete PersistentVolumeClaim d"}, steps())
 }

@@ -20,9 +20,13 @@ func TestSamples(t *testing.T) {
 		cluster, gauge string
 		want           []sample
 	}{
-		"a cluster that has not started has no quorum to lose": {`spec: {storage: {}}, status: {replicas: 3}`, quorum, nil},
-		"a cluster that answers has a quorum":                  {running + `health: {available: true}}`, quorum, []sample{{value: 1}}},
-		"a handle that does not answer has none":               {`spec: {connectTo: {}}, status: {layoutVersion: 1}`, quorum, []sample{{}}},
+		"a cluster that has not started has no quorum to lose": {
+			`spec: {storage: {}}, status: {replicas: 3}`, quorum, nil,
+		},
+		"a cluster that answers has a quorum": {running + `health: {available: true}}`, quorum, []sample{{value: 1}}},
+		"a handle that does not answer has none": {
+			`spec: {connectTo: {}}, status: {layoutVersion: 1}`, quorum, []sample{{}},
+		},
 		"a Garage is reported once": {
 			`spec: {connectTo: {clusterRef: {name: a}}}, status: {layoutVersion: 1}`, quorum, nil,
 		},

@@ -34,10 +34,12 @@ func TestWhichDefaultsAClusterHas(t *testing.T) {
 		"nor one on a claim that may come later":     {nodes: brought},
 		"marked claims give them back":               {claims: objects{marked}, want: 1},
 		"claims that are being deleted do not count": {claims: objects{going}, want: 1},
-		"a claim that is brought later changes none": {nodes: brought, workloads: objects{marked}, claims: objects{old}, want: 1},
-		"workloads say more than claims":             {workloads: objects{old}, claims: objects{marked}},
-		"an old cluster may choose them":             {chosen: record("1"), workloads: objects{old}, want: 1},
-		"a new cluster may refuse them":              {chosen: record("0"), workloads: objects{marked}},
+		"a claim that is brought later changes none": {
+			nodes: brought, workloads: objects{marked}, claims: objects{old}, want: 1,
+		},
+		"workloads say more than claims": {workloads: objects{old}, claims: objects{marked}},
+		"an old cluster may choose them": {chosen: record("1"), workloads: objects{old}, want: 1},
+		"a new cluster may refuse them":  {chosen: record("0"), workloads: objects{marked}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cluster := &v1beta2.GarageCluster{ObjectMeta: metav1.ObjectMeta{Annotations: tc.chosen}}
@@ -85,7 +87,8 @@ func TestANonRootGarageMayListenOnALowPort(t *testing.T) {
 }
 
 func TestAPoolGetsOnlyTheDefaultsThatSuitAHostPath(t *testing.T) {
-	c := withDefaults(t, `gateway: null, storage: {nodeLocalPools: [{name: p, metadata: {hostPath: /m}, data: {hostPath: /d}}]}`)
+	c := withDefaults(t,
+		`gateway: null, storage: {nodeLocalPools: [{name: p, metadata: {hostPath: /m}, data: {hostPath: /d}}]}`)
 	set, config := c.PoolDaemonSet(c.Pools()[0], Activation{})
 	assert.Nil(t, set.Spec.Template.Spec.SecurityContext)
 	assert.NotEmpty(t, set.Spec.Template.Spec.Containers[0].Resources.Requests)
