@@ -103,6 +103,15 @@ func TestDrainClaim(t *testing.T) {
 			},
 			blocker: reason.LastCopyAtRisk,
 		},
+		"a second lost node waits until the first one's copies have been made again": {
+			arrange: func(w *fleet) {
+				w.lose(10)
+				w.claim(2)
+				w.Status.Nodes = w.Status.Nodes[:10]
+				w.lose(1)
+			},
+			ids: []string{"10"}, blocker: reason.LastCopyAtRisk,
+		},
 		"a refilling node may itself be removed": {
 			arrange: func(w *fleet) { w.refill(1); w.lose(1) }, ids: []string{"1"},
 		},

@@ -36,15 +36,24 @@ func CycleActions(cluster *v1beta2.GarageCluster, units []Unit) (actions []Actio
 		switch refusal := cycleRefusal(cluster, u, successor.Node); {
 		case cycleCancelled(node):
 			next, states[node.Name] = cancelCycle(node, successor.Node)
+		case node.Status.CyclePhase == "" && replacesAnother(node, units):
+			// Calling off the first cycle would retire this node, and leave its successor in the slot beside the original.
+			states[node.Name] = fault.Waiting(reason.CycleRefused, "the node is still replacing another",
+				"its own cycle starts once that node has gone")
 		case refusal != "":
 			states[node.Name] = fault.Waiting(reason.CycleRefused, refusal,
 				"remove the annotation, add a node yourself, and drain this one")
 		default:
-			next, states[node.Name] = advanceCycle(cluster, node, successor)
+			next, states[node.Name] = advanceCycle(cluster, u, successor)
 		}
 		actions = append(actions, next...)
 	}
 	return actions, states
+}
+
+func replacesAnother(node *v1beta1.GarageNode, units []Unit) bool {
+	uid := node.Annotations[annotationSucceeds]
+	return uid != "" && slices.ContainsFunc(units, func(u Unit) bool { return string(u.Node.UID) == uid })
 }
 
 // cycleCancelled reports whether a node's cycle has been called off, which it can be until the node starts to go.
@@ -89,13 +98,16 @@ func cycleRefusal(cluster *v1beta2.GarageCluster, u Unit, successor *v1beta1.Gar
 	return ""
 }
 
-func advanceCycle(
-	cluster *v1beta2.GarageCluster, node *v1beta1.GarageNode, successor Unit,
-) (actions []Action, state *fault.Fault) {
+func advanceCycle(cluster *v1beta2.GarageCluster, original, successor Unit) (actions []Action, state *fault.Fault) {
+	node := original.Node
 	name, phase := successorName(node), v1beta1.CycleProvisioning
 	switch {
 	case node.Status.CyclePhase == v1beta1.CycleDraining:
 		phase = v1beta1.CycleDraining
+		// The successor may have died and been deleted. Too few nodes could then remain for the drain ever to start.
+		if successor.Node == nil && !original.Surplus && !topology.InDrain(cluster, node) && !topology.Drained(node) {
+			actions = append(actions, CreateSuccessor{node.Name, SuccessorOf(node)})
+		}
 	case successor.Node == nil:
 		actions = append(actions, CreateSuccessor{node.Name, SuccessorOf(node)})
 	case hasSynced(cluster, successor):

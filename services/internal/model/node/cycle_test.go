@@ -52,6 +52,9 @@ func TestCycleActions(t *testing.T) {
 			func(w *fleet) { begun(w); clear(w.nodes[0].Annotations); w.units = w.units[:2] },
 			[]Action{SetCyclePhase{Node: old}}, "",
 		},
+		"a successor is not cycled before its original has gone": {
+			func(w *fleet) { w.nodes[0].Annotations[annotationSucceeds] = string(w.nodes[1].UID) }, nil, reason.CycleRefused,
+		},
 		"an existing claim cannot be shared": {func(w *fleet) { w.units[0].Irreplaceable = true }, nil, reason.CycleRefused},
 		"an old claim is not reused":         {func(w *fleet) { w.units[0].LeftoverClaim = "data" }, nil, reason.CycleRefused},
 	} {
@@ -64,4 +67,17 @@ func TestCycleActions(t *testing.T) {
 			assert.Equal(t, tc.state, reasonOf(states[old]))
 		})
 	}
+}
+
+func TestASuccessorThatGoesBeforeTheDrainIsMadeAgain(t *testing.T) {
+	w := newFleet(2)
+	original := w.nodes[0]
+	original.Status.CyclePhase = v1beta1.CycleDraining
+	MarkRetiring(original)
+	actions, _ := CycleActions(w.GarageCluster, w.units)
+	assert.Equal(t, []Action{CreateSuccessor{original.Name, SuccessorOf(original)}}, actions)
+
+	w.units[0].Surplus = true
+	actions, _ = CycleActions(w.GarageCluster, w.units)
+	assert.Empty(t, actions, "a slot that the spec no longer has needs none")
 }

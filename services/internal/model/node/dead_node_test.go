@@ -104,3 +104,13 @@ func TestObjectsThatMayJustHaveMovedAreNotExpectedAfterARestart(t *testing.T) {
 	w.Now = w.Now.Add(tablesReadingAge)
 	assert.Contains(t, Judge(w.Sight).Redundancy.Copies[0].Tables, objectTable)
 }
+
+func TestARefusedNodeWithNoRoleDoesNotHideWhatHoldsUpTheLayout(t *testing.T) {
+	w := newTrio(t)
+	w.Cluster.Spec.Replication.Factor = 2
+	w.awaitDead("gone")
+	w.Layout.Roles = w.Layout.Roles[:2]
+	w.start("c", "stranger")
+	w.pass()
+	assert.ErrorContains(t, w.decision.Outcome, "allow-missing-data=true")
+}

@@ -29,10 +29,10 @@ func TestResetActions(t *testing.T) {
 		"not on the word about another identity": {
 			func(w *fleet) { w.nodes[0].Status.NodeID = "new" }, nil, "acknowledge-lost-source=new",
 		},
-		"not while the data volume is in order": {func(w *fleet) { w.units[0].DataLost = false }, nil, ""},
-		"not once a new identity has been seen": {func(w *fleet) { w.refuse(0, reason.IdentityChanged) }, nil, ""},
+		"not while the data volume is in order":  {func(w *fleet) { w.units[0].DataLost = false }, nil, ""},
+		"not once a new identity has been seen":  {func(w *fleet) { w.refuse(0, reason.IdentityChanged) }, nil, ""},
 		"not of a Garage that has started since": {func(w *fleet) { w.nodes[0].Status.Connected = true }, nil, ""},
-		"not of a pinned identity": {func(w *fleet) { w.nodes[0].Spec.NodeID = "0" }, nil, "spec.nodeId"},
+		"not of a pinned identity":               {func(w *fleet) { w.nodes[0].Spec.NodeID = "0" }, nil, "spec.nodeId"},
 		"not before the identity is known": {
 			func(w *fleet) { w.nodes[0].Status.NodeID = "" }, nil, "empty its metadata volume",
 		},

@@ -21,7 +21,8 @@ func (s *Survey) unfinished(record *v1beta2.Redundancy) error {
 		return fault.Waiting(reason.RemovingRole, "waiting for the gateways' roles to go", "")
 	}
 	checks := []func() *fault.Fault{
-		s.RefusedMember, s.brokenMember, s.missingNodes, s.absentMember, s.brokenLink, s.deadStorage, s.unsyncedLayout,
+		s.stuckLayout, s.RefusedMember, s.brokenMember, s.missingNodes, s.absentMember, s.brokenLink, s.deadStorage,
+		s.unsyncedLayout,
 	}
 	for _, check := range checks {
 		if waiting := check(); waiting != nil {
@@ -135,6 +136,19 @@ func (s *Survey) deadStorage() *fault.Fault {
 				fmt.Sprintf("storage node %s, tagged %q, is down and has no GarageNode", role.ID, role.Tags),
 				"declare a GarageNode on its volumes, or give it up with `garage layout remove`")
 		}
+	}
+	return nil
+}
+
+// stuckLayout finds a layout version that needs the user's word although every storage node that has a role is up.
+// It is reported first, because refills and drains wait for it, and acknowledgements wait for those.
+func (s *Survey) stuckLayout() *fault.Fault {
+	isDown := func(role layout.Role) bool { return role.Stores() && !s.Status.Node(role.ID).IsUp }
+	if s.settled() || slices.ContainsFunc(s.Layout.Roles, isDown) {
+		return nil
+	}
+	if waiting := s.unsyncedLayout(); waiting.Remedy != "" {
+		return waiting
 	}
 	return nil
 }

@@ -66,7 +66,7 @@ func RemovalBlocker(
 	if AcceptsDataLoss(target, id) || target.Spec.Gateway {
 		return nil
 	}
-	doubts := slices.DeleteFunc(Doubts(cluster), func(d Doubt) bool { return d.ID == id })
+	doubts := slices.DeleteFunc(withGivenUp(cluster, Doubts(cluster)), func(d Doubt) bool { return d.ID == id })
 	lacksTables := NeedOf(cluster, id) == v1beta2.NeedsRestoreTables
 	if len(doubts) == 0 && !lacksTables {
 		return nil
@@ -99,6 +99,8 @@ const (
 	Emptied DoubtKind = "has lost its data and is not yet refilled"
 	Down    DoubtKind = "is away"
 	Behind  DoubtKind = "is not yet shown to hold all its data"
+	// GivenUp is about a node that has no role any more, so [Doubts] leaves it out.
+	GivenUp DoubtKind = "has been given up, and its copies have not been made again yet"
 )
 
 // Doubts returns the storage nodes that do not count as copies, the greatest doubts first.
@@ -131,22 +133,25 @@ func Doubts(cluster *v1beta2.GarageCluster) []Doubt {
 // That is so if fewer nodes are missing than a write must reach. It is also so if fewer nodes are in doubt than the
 // replication factor, since every partition then has a holder that has everything.
 func NothingIsLost(cluster *v1beta2.GarageCluster, doubts []Doubt) bool {
-	missing, doubted := 0, len(doubts)
+	doubts = withGivenUp(cluster, doubts)
+	missing := 0
 	for _, doubt := range doubts {
 		if doubt.Kind != Behind {
 			missing++
 		}
 	}
-	// The copies of a lost node are missing until its drain has made them again, although it has no role any more.
-	if drain := cluster.Status.StorageDrain; drain != nil && drain.CompletedAt == nil {
-		for _, id := range drain.UnavailableSourceNodeIDs {
-			if !slices.ContainsFunc(doubts, func(d Doubt) bool { return d.ID == id }) {
-				missing++
-				doubted++
-			}
+	return missing < WriteQuorum(cluster) || len(doubts) < cluster.ReplicationFactor()
+}
+
+// withGivenUp adds the lost nodes of the drain in flight, whose copies are missing until it has made them again.
+func withGivenUp(cluster *v1beta2.GarageCluster, doubts []Doubt) []Doubt {
+	drain := optional.OrZero(cluster.Status.StorageDrain)
+	for _, id := range drain.UnavailableSourceNodeIDs {
+		if drain.CompletedAt == nil && !slices.ContainsFunc(doubts, func(d Doubt) bool { return d.ID == id }) {
+			doubts = append(slices.Clip(doubts), Doubt{id, GivenUp})
 		}
 	}
-	return missing < WriteQuorum(cluster) || doubted < cluster.ReplicationFactor()
+	return doubts
 }
 
 // WriteQuorum returns how many nodes a write must reach before Garage acknowledges it.
