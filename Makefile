@@ -53,8 +53,8 @@ test-unit: ## Test each package by itself.
 test-e2e: ## Test the services as processes, on real NATS, kube-apiserver and Garage.
 	$(SUITE) e2e $(E2E_FLAGS) -parallel 4 $(ARGS)
 
-test-histories: ## Play 100,000 random histories of the access model. The unit suite plays the first 1,000.
-	go test -vet=off -timeout 60m ./services/internal/model/access -run TestHistories -rapid.checks 100000 $(ARGS)
+test-histories: ## Play 100,000 random histories of each model. The unit suite plays the first 1,000.
+	go test -vet=off -timeout 120m ./services/internal/model/access ./services/internal/model/node -run TestHistories -rapid.checks 100000 $(ARGS)
 
 test-race: ## Run the unit tests, and the services of the end-to-end tests, under the race detector. Needs a C compiler.
 	CGO_ENABLED=1 $(SUITE) unit -vet=off -race $(ARGS)
