@@ -60,8 +60,8 @@ func TestTheObjectsOfTheFirstReleaseAreTakenOver(t *testing.T) {
 	s.awaitOwners("garage-rpc-secret", "garage", "metadata-garage-storage-0-0", "data-garage-storage-0-0")
 	s.ready("garage")
 	assert.Equal(t, before, unchanged())
-	s.requireNoApplyAtRest(1)
 	store.via(s, "edge").verify()
+	s.requireNoApplyAtRest(1)
 
 	s.step("what the release set can be removed, and what others set stays")
 	s.Patch(catalog.Cluster.Type, "garage", `{spec: {serviceAccountName: null, network: null, storage: {env: null}}}`)
