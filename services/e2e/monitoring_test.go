@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -106,17 +107,18 @@ func TestToolsPrometheusHasDataForEveryAlertAndPanel(t *testing.T) {
 		assert.Empty(c, p.query(c, `ALERTS{alertname=~"PitcrewDown|PitcrewNotReady|PitcrewNoLeader"}`))
 	})
 
-	var rules struct {
-		Groups []struct {
-			Rules []struct {
-				Query       string
-				Annotations map[string]string
-			}
+	type group struct {
+		Name  string
+		Rules []struct {
+			Query       string
+			Annotations map[string]string
 		}
 	}
+	var rules struct{ Groups []group }
 	p.get(t, "rules", &rules)
-	require.NotEmpty(t, rules.Groups)
-	for _, rule := range rules.Groups[0].Rules {
+	aboutPitcrew := slices.IndexFunc(rules.Groups, func(g group) bool { return g.Name == "pitcrew" })
+	require.NotEqual(t, -1, aboutPitcrew)
+	for _, rule := range rules.Groups[aboutPitcrew].Rules {
 		for _, name := range metricName.FindAllString(rule.Query, -1) {
 			p.expectSeries(t, name, "")
 		}
