@@ -15,7 +15,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/e2e/nodes"
 	"github.com/pitcrew/pitcrew/services/e2e/release"
 	"github.com/pitcrew/pitcrew/services/e2e/rig"
@@ -74,6 +77,10 @@ func TestAChartUpgradeRestartsNoGaragePodAndChangesNoCredential(t *testing.T) {
 	// Ready at a new generation is the word of today's services that no Pod waits to be replaced.
 	c.tenant.Patch(catalog.Cluster.Type, "garage", `{spec: {network: {service: {labels: {upgraded: "true"}}}}}`)
 	rig.Ready(c.tenant, catalog.Cluster, "garage")
+	// The release kept no record of its nodes' copies. That is not known to be a fault, so it costs no readiness.
+	upgraded := rig.Condition(c.tenant, catalog.Cluster, "garage", core.ConditionFullyReplicated,
+		func(c metav1.Condition) bool { return c.Reason == "NotVerified" && c.Status == metav1.ConditionUnknown })
+	assert.True(t, meta.IsStatusConditionTrue(upgraded.Status.Conditions, "Ready"))
 	c.apply(bucket, "new")
 	c.apply(key, onOld+", "+onNew)
 	rig.Ready(c.tenant, catalog.Key, "app")
