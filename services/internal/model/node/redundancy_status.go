@@ -25,6 +25,12 @@ const (
 	stallTime = 30 * time.Minute
 )
 
+// The values of status.redundancy.deferredNodes[].reason. No condition or Event gives them.
+const (
+	deferredDown         = "Down"
+	deferredNotReporting = "NotReporting"
+)
+
 // describe fills in the parts of status.redundancy that are there for people. No decision rests on them.
 func (s *Survey) describe(p *redundancyProgress) {
 	record, verification := p.record, &p.record.Verification
@@ -65,9 +71,9 @@ func (s *Survey) deferredNodes(record *v1beta2.Redundancy) (deferred []v1beta2.D
 		if held.Needs == "" || provable(held) {
 			continue
 		}
-		node := v1beta2.DeferredNode{NodeID: held.NodeID, Reason: "Down", Since: s.stamp()}
+		node := v1beta2.DeferredNode{NodeID: held.NodeID, Reason: deferredDown, Since: s.stamp()}
 		if s.Status.Node(held.NodeID).IsUp {
-			node.Reason = "NotReporting"
+			node.Reason = deferredNotReporting
 		}
 		for _, was := range record.DeferredNodes {
 			if was.NodeID == held.NodeID {

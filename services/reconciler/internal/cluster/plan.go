@@ -87,6 +87,7 @@ func newPlanner(s snapshot, taken []result, now time.Time) *planner {
 }
 
 // stages lists the subjects in order. Those that let a node go come first: they need no Secret, and no valid spec.
+// Traffic comes next, so that a broken Pod leaves its Services even while a rollout is held.
 func (p *planner) stages() []stage {
 	switch handle := p.cluster.Shape() == v1beta2.ShapeHandle; {
 	case handle && p.destroying():
@@ -98,10 +99,10 @@ func (p *planner) stages() []stage {
 	}
 	return []stage{
 		p.guardNodes, p.claimDrain, p.releaseNodes, p.keepRPCSecret,
-		p.admit, p.settleRPCSecret, p.settleCredentials,
+		p.admit, p.steerTraffic, p.settleRPCSecret, p.settleCredentials,
 		p.fillSlots, p.guardEngine, p.fillPools, p.cycleNodes, p.retireNodes,
 		p.ensureServices, p.publishAddresses, p.ensureBudgets, p.ensureMonitor,
-		p.ensureEdge, p.ensureWorkloads, p.resetNodes, p.rollOut, p.growClaims, p.steerTraffic, p.prune,
+		p.ensureEdge, p.ensureWorkloads, p.resetNodes, p.rollOut, p.growClaims, p.prune,
 	}
 }
 
