@@ -53,6 +53,7 @@ linters:
             - crypto/hmac
             - crypto/sha256
             - encoding/hex
+            - encoding/json
             - errors
             - fmt
             - iter

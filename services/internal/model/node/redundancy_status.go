@@ -201,7 +201,7 @@ func (s *Survey) lackOfRedundancy(proofs Proofs) *fault.Fault {
 		waiting := cmp.Or(proofs.RedundancyWaits, fault.Waiting(reason.Verifying, "a node is about to be proven", ""))
 		patience := max(stallTime, s.fetchDelay()+progressPause)
 		if record.LastProgressAt != nil && s.Now.Sub(record.LastProgressAt.Time) >= patience {
-			return fault.Waiting(reason.ProofStalled, "the proof has stopped moving: "+waiting.Cause,
+			return fault.Waiting(reason.Stalled, "the proof has stopped moving: "+waiting.Cause,
 				"see status.redundancy.nodes and status.workers.errors")
 		}
 		return waiting

@@ -234,7 +234,7 @@ func TestRedundancy(t *testing.T) {
 			w.Workers["a"][1].State = layout.Busy
 			w.expect(reason.Verifying)
 			w.Now = w.Now.Add(stallTime)
-			w.expect(reason.ProofStalled)
+			w.expect(reason.Stalled)
 		},
 		"a sender that restarts sends its rows again": func(w *trio) {
 			w.start("b", "b")

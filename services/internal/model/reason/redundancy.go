@@ -15,7 +15,7 @@ var (
 		"Give the annotation `verify-redundancy` a new value.")
 	Partial = redundancy.add("Partial",
 		"A storage node is down or broken, so its copies do not count.", "Bring it back, or replace it.")
-	ProofStalled = redundancy.add("Stalled",
+	Stalled = redundancy.add("Stalled",
 		"The proof has not moved for 30 minutes.", "See `status.redundancy.nodes` and `status.workers.errors`.")
 	PreconditionsNotMet = redundancy.add("PreconditionsNotMet",
 		"The proof waits for a layout to sync, or for a drain.", "")

@@ -97,7 +97,7 @@ func comparablePart(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
 // prepareToApply works around two traits of server-side apply, without changing what a Pod does.
 func prepareToApply(spec *corev1.PodSpec) {
 	// The API server copies this deprecated field back if serviceAccountName is removed without it.
-	spec.DeprecatedServiceAccount = spec.ServiceAccountName //nolint:staticcheck // As said above.
+	spec.DeprecatedServiceAccount = spec.ServiceAccountName
 	// An apply may not list a name twice.
 	listed := sets.New[string]()
 	spec.ImagePullSecrets = slices.DeleteFunc(spec.ImagePullSecrets, func(secret corev1.LocalObjectReference) bool {
