@@ -14,7 +14,7 @@ var (
 	tierFields = []string{
 		"replicas", "podDisruptionBudget", "resources", "nodeSelector", "tolerations", "affinity",
 		"topologySpreadConstraints", "podAnnotations", "podLabels", "priorityClassName",
-		"securityContext", "containerSecurityContext",
+		"securityContext", "containerSecurityContext", "initContainers", "extraContainers", "extraVolumes",
 	}
 	// storageTierFields are the same for a cluster that holds data.
 	storageTierFields = append(slices.Clone(tierFields), "capacityReservePercent")

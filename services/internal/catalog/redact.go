@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"maps"
 	"net/url"
 	"strings"
 
@@ -14,6 +15,10 @@ import (
 // hiddenAnywhere maps the name of a list to the field that is hidden in each of its items. It goes by name and not by
 // path, so that it covers a Pod setting wherever a type embeds it.
 var hiddenAnywhere = map[string]string{"env": "value", "httpHeaders": "value"}
+
+// namesOnly are the lists of whose items only the name is published. The schema does not know their other fields,
+// and a container's command is a usual place for a password.
+var namesOnly = map[string]bool{"initContainers": true, "extraContainers": true, "extraVolumes": true}
 
 // urlFields are the names of the fields that are published without their user, password, query and fragment.
 var urlFields = map[string]bool{"adminApiEndpoint": true, "s3Endpoint": true, "httpAddr": true, "traceSink": true}
@@ -61,6 +66,9 @@ func redactAnywhere(name string, value any) {
 	case map[string]any:
 		if hidden, found := hiddenAnywhere[name]; found {
 			delete(value, hidden)
+		}
+		if namesOnly[name] {
+			maps.DeleteFunc(value, func(key string, _ any) bool { return key != "name" })
 		}
 		for key, inner := range value {
 			if text, ok := inner.(string); ok && urlFields[key] {

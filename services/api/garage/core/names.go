@@ -72,6 +72,16 @@ const (
 	AnnotationCleanupMPUOlderThan   = Group + "/cleanup-mpu-older-than"
 )
 
+// Annotations on a GarageCluster by which users service the disk of a pool's member.
+const (
+	// AnnotationOutOfService, set to POOL/KUBERNETES-NODE, stops that member's Pod and keeps its role.
+	AnnotationOutOfService = Group + "/node-local-out-of-service"
+	// AnnotationOutOfServiceUnverified, set to that member's node ID, waives the proof of redundancy.
+	AnnotationOutOfServiceUnverified = Group + "/node-local-out-of-service-acknowledge-unverified"
+	// AnnotationReplaceIdentity, set to POOL/KUBERNETES-NODE/OLD-ID, gives the old role to the member's new identity.
+	AnnotationReplaceIdentity = Group + "/node-local-replace-identity"
+)
+
 // Annotations in which the services record what they did.
 const (
 	AnnotationBucketReservationAlias     = Group + "/bucket-reservation-alias"
@@ -102,6 +112,9 @@ const (
 	// AnnotationDataEngine, on a GarageCluster, states which database engine wrote the metadata on its volumes.
 	// It lets spec.database.engine change to that engine.
 	AnnotationDataEngine = "pitcrew.dev/data-engine"
+	// AnnotationAcceptGarageVersion, set to a version such as 2.4.1, lets the image change to that version even though
+	// it has another major version or a lower minor version.
+	AnnotationAcceptGarageVersion = "pitcrew.dev/accept-garage-version"
 )
 
 // AnnotationProtect keeps a GarageCluster, GarageBucket, GarageKey or GarageReferenceGrant from being deleted, unless

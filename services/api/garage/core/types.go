@@ -62,6 +62,12 @@ type ClaimOptions struct {
 	AccessModes []corev1.PersistentVolumeAccessMode `json:"accessModes,omitempty"`
 	// Limits the PersistentVolumes that the claim may bind.
 	Selector *metav1.LabelSelector `json:"selector,omitempty"`
+	// The claim's VolumeAttributesClass. It may be changed while the node runs, but not removed.
+	// +kubebuilder:validation:MinLength=1
+	// +kubebuilder:validation:MaxLength=253
+	VolumeAttributesClassName *string `json:"volumeAttributesClassName,omitempty"`
+	// What a volume populator fills each new claim from. It cannot be changed later.
+	DataSourceRef *corev1.TypedObjectReference `json:"dataSourceRef,omitempty"`
 	// Extra labels of the claim.
 	Labels map[string]string `json:"labels,omitempty"`
 	// Extra annotations of the claim.
@@ -70,6 +76,8 @@ type ClaimOptions struct {
 
 // PodSettings are the Pod fields that tiers, pools and nodes all accept.
 type PodSettings struct {
+	PodExtras `json:",inline"`
+
 	// Requests and limits of the Garage container.
 	Resources *corev1.ResourceRequirements `json:"resources,omitempty"`
 	// As in a Pod's spec.

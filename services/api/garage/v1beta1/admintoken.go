@@ -18,7 +18,7 @@ import (
 // +kubebuilder:printcolumn:name=TokenID,type=string,JSONPath=".status.tokenId"
 // +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=".status.phase"
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=".metadata.creationTimestamp"
-// +kubebuilder:resource:shortName=gat
+// +kubebuilder:resource:shortName=gat,categories=garage
 // +kubebuilder:subresource:status
 // +kubebuilder:object:root=true
 type GarageAdminToken struct {

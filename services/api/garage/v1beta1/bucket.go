@@ -13,15 +13,16 @@ import (
 // GarageBucket is a bucket in a Garage.
 //
 // +kubebuilder:storageversion
-// +kubebuilder:validation:XValidation:rule=`!has(oldSelf.status) || !has(oldSelf.status.bucketId) || (has(self.spec.bucketId) ? self.spec.bucketId : "") in [(has(oldSelf.spec.bucketId) ? oldSelf.spec.bucketId : ""), oldSelf.status.bucketId]`,message="the object already stands for the bucket in status.bucketId; keep it, or create another GarageBucket",fieldPath=".spec.bucketId"
+// +kubebuilder:validation:XValidation:rule=`!has(oldSelf.status) || !has(oldSelf.status.bucketId) || (has(self.spec.bucketId) ? self.spec.bucketId : "") in ["", (has(oldSelf.spec.bucketId) ? oldSelf.spec.bucketId : ""), oldSelf.status.bucketId]`,message="the object already stands for the bucket in status.bucketId; keep it, or create another GarageBucket",fieldPath=".spec.bucketId"
 // +kubebuilder:printcolumn:name=Cluster,type=string,JSONPath=".spec.clusterRef.name"
 // +kubebuilder:printcolumn:name=Alias,type=string,JSONPath=".status.globalAlias"
 // +kubebuilder:printcolumn:name=Size,type=string,JSONPath=".status.size"
 // +kubebuilder:printcolumn:name=Objects,type=integer,JSONPath=".status.quotaUsage.objectCount"
 // +kubebuilder:printcolumn:name=Website,type=boolean,JSONPath=".status.websiteEnabled"
 // +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=".status.phase"
+// +kubebuilder:printcolumn:name="Bucket ID",type=string,JSONPath=".status.bucketId",priority=1
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=".metadata.creationTimestamp"
-// +kubebuilder:resource:shortName=gb
+// +kubebuilder:resource:shortName=gb,categories=garage
 // +kubebuilder:subresource:status
 // +kubebuilder:object:root=true
 type GarageBucket struct {
@@ -64,6 +65,8 @@ type GarageBucketSpec struct {
 	Website        *Website        `json:"website,omitempty"`
 	Lifecycle      *Lifecycle      `json:"lifecycle,omitempty"`
 	CORS           *CORS           `json:"cors,omitempty"`
+
+	WebsiteExposure *WebsiteExposure `json:"websiteExposure,omitempty"`
 	// Delete, the default, removes the bucket from Garage once it is empty. Retain leaves it.
 	DeletionPolicy DeletionPolicy `json:"deletionPolicy,omitempty"`
 }
@@ -234,6 +237,8 @@ type GarageBucketStatus struct {
 	// The website's address under the cluster's web root domain. Absent while it is off, or that domain is not known.
 	WebsiteURL    string         `json:"websiteUrl,omitempty"`
 	WebsiteConfig *WebsiteStatus `json:"websiteConfig,omitempty"`
+
+	WebsiteExposure *WebsiteExposureStatus `json:"websiteExposure,omitempty"`
 
 	// The global alias that this object added, and may remove.
 	ManagedGlobalAlias string `json:"managedGlobalAlias,omitempty"`

@@ -17,7 +17,7 @@ import (
 // +kubebuilder:printcolumn:name=Zone,type=string,JSONPath=".spec.zone"
 // +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=".status.phase"
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=".metadata.creationTimestamp"
-// +kubebuilder:resource:shortName=gc
+// +kubebuilder:resource:shortName=gc,categories=garage
 // +kubebuilder:subresource:status
 // +kubebuilder:object:root=true
 type GarageCluster struct {

@@ -11,7 +11,7 @@ import (
 // +kubebuilder:storageversion
 // +kubebuilder:printcolumn:name=InUse,type=string,JSONPath=".status.conditions[?(@.type=='InUse')].status"
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=".metadata.creationTimestamp"
-// +kubebuilder:resource:shortName=grg
+// +kubebuilder:resource:shortName=grg,categories=garage
 // +kubebuilder:subresource:status
 // +kubebuilder:object:root=true
 type GarageReferenceGrant struct {

@@ -20,7 +20,7 @@ import (
 // +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=".status.phase"
 // +kubebuilder:printcolumn:name=ClusterWide,type=boolean,JSONPath=".status.clusterWide"
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=".metadata.creationTimestamp"
-// +kubebuilder:resource:shortName=gk
+// +kubebuilder:resource:shortName=gk,categories=garage
 // +kubebuilder:subresource:status
 // +kubebuilder:object:root=true
 type GarageKey struct {
@@ -90,11 +90,13 @@ func (k *GarageKey) Template() SecretTemplate {
 	t.SchemeKey = cmp.Or(t.SchemeKey, "scheme")
 	t.RegionKey = cmp.Or(t.RegionKey, "region")
 	t.BucketNameKey = cmp.Or(t.BucketNameKey, "bucket")
+	t.WebsiteURLKey = cmp.Or(t.WebsiteURLKey, "website-url")
 	t.CredentialsFileKey = cmp.Or(t.CredentialsFileKey, "credentials")
 	t.CredentialsFileProfile = cmp.Or(t.CredentialsFileProfile, "default")
 	t.IncludeEndpoint = cmp.Or(t.IncludeEndpoint, new(true))
 	t.IncludeRegion = cmp.Or(t.IncludeRegion, new(true))
 	t.IncludeBucketName = cmp.Or(t.IncludeBucketName, new(false))
+	t.IncludeWebsiteURL = cmp.Or(t.IncludeWebsiteURL, new(false))
 	t.IncludeCredentialsFile = cmp.Or(t.IncludeCredentialsFile, new(false))
 	return t
 }
@@ -162,6 +164,11 @@ type SecretTemplate struct {
 	// The data key of the bucket's name.
 	// +kubebuilder:default=bucket
 	BucketNameKey string `json:"bucketNameKey,omitempty"`
+	// Write the bucket's status.websiteUrl, if the key names exactly one bucket, and names it by bucketRef.
+	IncludeWebsiteURL *bool `json:"includeWebsiteUrl,omitempty"`
+	// The data key of the website's URL.
+	// +kubebuilder:default="website-url"
+	WebsiteURLKey string `json:"websiteUrlKey,omitempty"`
 	// Write an AWS shared credentials file.
 	IncludeCredentialsFile *bool `json:"includeCredentialsFile,omitempty"`
 	// The data key of the credentials file.

@@ -23,7 +23,7 @@ import (
 // +kubebuilder:printcolumn:name=Connected,type=boolean,JSONPath=".status.connected"
 // +kubebuilder:printcolumn:name=InLayout,type=boolean,JSONPath=".status.inLayout"
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=".metadata.creationTimestamp"
-// +kubebuilder:resource:shortName=gn
+// +kubebuilder:resource:shortName=gn,categories=garage
 // +kubebuilder:subresource:status
 // +kubebuilder:object:root=true
 type GarageNode struct {

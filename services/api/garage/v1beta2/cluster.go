@@ -19,7 +19,7 @@ import (
 // +kubebuilder:printcolumn:name=Phase,type=string,JSONPath=".status.phase"
 // +kubebuilder:printcolumn:name=Diagnosis,type=string,JSONPath=".status.layoutDiagnosis",priority=1
 // +kubebuilder:printcolumn:name=Age,type=date,JSONPath=".metadata.creationTimestamp"
-// +kubebuilder:resource:shortName=gc
+// +kubebuilder:resource:shortName=gc,categories=garage
 // +kubebuilder:subresource:status
 // +kubebuilder:object:root=true
 type GarageCluster struct {
@@ -48,6 +48,7 @@ type GarageClusterList struct {
 // GarageClusterSpec is the wanted state of a cluster. Which of storage, gateway and connectTo are set decides its shape.
 // +kubebuilder:validation:XValidation:rule="has(self.storage) || has(self.gateway) || has(self.connectTo)",message="the cluster has nothing to run or reach; set storage, or connectTo for a Garage that runs elsewhere"
 // +kubebuilder:validation:XValidation:rule="!has(self.gateway) || has(self.storage) || has(self.connectTo)",message="gateways hold no data; add storage, or connectTo to name the cluster that does"
+// +kubebuilder:validation:XValidation:rule="!has(self.layoutManagement) || !has(self.layoutManagement.siteRole) || self.layoutManagement.siteRole != 'Follower' || (has(self.remoteClusters) && size(self.remoteClusters) > 0 && !has(self.connectTo))",message="a Follower follows another site of a federation; list that site in remoteClusters, and remove connectTo"
 // +kubebuilder:validation:XValidation:rule="has(self.storage) == has(oldSelf.storage)",message="a cluster cannot gain or lose its own storage; create another GarageCluster",fieldPath=".storage"
 // +kubebuilder:validation:XValidation:rule=`oldSelf.layoutPolicy != "Manual" || self.layoutPolicy == "Manual"`,message="generated nodes would collide with yours, so Manual never returns to Auto; keep Manual",fieldPath=".layoutPolicy"
 type GarageClusterSpec struct {
@@ -130,6 +131,8 @@ type ConnectTo struct {
 	AdminAPIEndpoint string `json:"adminApiEndpoint,omitempty"`
 	// The token for adminApiEndpoint.
 	AdminTokenSecretRef *corev1.SecretKeySelector `json:"adminTokenSecretRef,omitempty"`
+	// The certificates of a private CA, in PEM, to trust for its endpoints. The key defaults to ca.crt.
+	CACertSecretRef *corev1.SecretKeySelector `json:"caCertSecretRef,omitempty"`
 	// The URL of its S3 API, as written into key Secrets.
 	S3Endpoint string `json:"s3Endpoint,omitempty"`
 	// Its RPC secret.
@@ -206,9 +209,21 @@ type LayoutManagement struct {
 	// Has no effect.
 	MinNodesHealthy int            `json:"minNodesHealthy,omitempty"`
 	Drain           *DrainSettings `json:"drain,omitempty"`
+	// In a federation, only the Writer changes the layout. Defaults to Writer.
+	SiteRole SiteRole `json:"siteRole,omitempty"`
 
 	RedundancyVerification *RedundancyVerification `json:"redundancyVerification,omitempty"`
 }
+
+// SiteRole says whether a site may change the layout that it shares with others.
+// +kubebuilder:validation:Enum=Writer;Follower
+type SiteRole string
+
+// The roles of a site.
+const (
+	SiteWriter   SiteRole = "Writer"
+	SiteFollower SiteRole = "Follower"
+)
 
 // RedundancyVerification tunes the proof behind the FullyReplicated condition.
 type RedundancyVerification struct {

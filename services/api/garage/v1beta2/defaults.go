@@ -113,6 +113,12 @@ func (c *GarageCluster) AssumesConsistentPeers() bool {
 // Federated reports whether the cluster shares its layout with other sites.
 func (c *GarageCluster) Federated() bool { return len(c.Spec.RemoteClusters) > 0 }
 
+// SiteRole returns the role that the spec states, or the empty string.
+func (c *GarageCluster) SiteRole() SiteRole { return optional.OrZero(c.Spec.LayoutManagement).SiteRole }
+
+// Follows reports whether the cluster leaves every change of the layout to another site.
+func (c *GarageCluster) Follows() bool { return c.SiteRole() == SiteFollower }
+
 // Suspended reports whether reconciliation is paused.
 func (c *GarageCluster) Suspended() bool { return optional.OrZero(c.Spec.Maintenance).Suspended }
 

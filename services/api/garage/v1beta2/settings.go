@@ -52,6 +52,14 @@ type Service struct {
 	LoadBalancerSourceRanges []string `json:"loadBalancerSourceRanges,omitempty"`
 	// As in a Service's spec.
 	ExternalTrafficPolicy corev1.ServiceExternalTrafficPolicy `json:"externalTrafficPolicy,omitempty"`
+	// As in a Service's spec, for every Service of the cluster.
+	// +kubebuilder:validation:Enum=SingleStack;PreferDualStack;RequireDualStack
+	IPFamilyPolicy *corev1.IPFamilyPolicy `json:"ipFamilyPolicy,omitempty"`
+	// As in a Service's spec, for every Service of the cluster. Kubernetes does not let the first family change.
+	// +kubebuilder:validation:MaxItems=2
+	// +kubebuilder:validation:items:Enum=IPv4;IPv6
+	// +listType=atomic
+	IPFamilies []corev1.IPFamily `json:"ipFamilies,omitempty"`
 }
 
 // S3API configures the S3 listener.
@@ -69,6 +77,11 @@ type S3API struct {
 	Region string `json:"region"`
 	// The suffix for virtual-hosted bucket names.
 	RootDomain string `json:"rootDomain,omitempty"`
+	// The URL that Garage 2.5 and later put into the client settings that they generate. Key Secrets do not use it.
+	PublicEndpoint string `json:"publicEndpoint,omitempty"`
+	// Whether those settings name buckets in the path. The value false needs rootDomain.
+	PublicEndpointPathStyle *bool       `json:"publicEndpointPathStyle,omitempty"`
+	Exposure                *S3Exposure `json:"exposure,omitempty"`
 }
 
 // K2VAPI turns on the K2V listener.
@@ -80,6 +93,8 @@ type K2VAPI struct {
 	BindPort int32 `json:"bindPort,omitempty"`
 	// A wildcard address with a port, which wins over bindPort.
 	BindAddress string `json:"bindAddress,omitempty"`
+	// The URL that Garage 2.5 and later put into the client settings that they generate.
+	PublicEndpoint string `json:"publicEndpoint,omitempty"`
 }
 
 // WebAPI configures the listener that serves buckets as websites.
@@ -95,6 +110,10 @@ type WebAPI struct {
 	BindAddress string `json:"bindAddress,omitempty"`
 	// The suffix of website names. Defaults to .<cluster>.<namespace>.svc.
 	RootDomain string `json:"rootDomain,omitempty"`
+	// The scheme of each bucket's status.websiteUrl. It does not turn TLS on.
+	// +kubebuilder:default=http
+	// +kubebuilder:validation:Enum=http;https
+	Scheme string `json:"scheme,omitempty"`
 	// Label the web listener's metrics with each request's host.
 	AddHostToMetrics bool `json:"addHostToMetrics,omitempty"`
 }
@@ -116,6 +135,7 @@ type Admin struct {
 	MetricsRequireToken bool `json:"metricsRequireToken,omitempty"`
 	// The OpenTelemetry collector for Garage's traces.
 	TraceSink string `json:"traceSink,omitempty"`
+	WebUI     *WebUI `json:"webUI,omitempty"`
 }
 
 // Database configures the metadata store.

@@ -67,6 +67,7 @@ type GarageClusterStatus struct {
 	// The version of the applied layout. Absent before the first.
 	LayoutVersion int64          `json:"layoutVersion,omitempty"`
 	LayoutHistory *LayoutHistory `json:"layoutHistory,omitempty"`
+	LayoutWriter  *LayoutWriter  `json:"layoutWriter,omitempty"`
 	// What is wrong with the layout, if anything.
 	LayoutDiagnosis string         `json:"layoutDiagnosis,omitempty"`
 	LayoutPreview   *LayoutPreview `json:"layoutPreview,omitempty"`
@@ -132,6 +133,14 @@ type Endpoints struct {
 	K2V string `json:"k2v,omitempty"`
 	// The host:port of /metrics, which is that of admin. Absent for a handle.
 	Metrics string `json:"metrics,omitempty"`
+	// Absent for a handle.
+	WebUI *WebUIEndpoints `json:"webUI,omitempty"`
+}
+
+// LayoutWriter says whether this site changes the layout.
+type LayoutWriter struct {
+	// The value of spec.layoutManagement.siteRole that is in effect.
+	Role SiteRole `json:"role,omitempty"`
 }
 
 // BuildInfo describes the Garage binary.
