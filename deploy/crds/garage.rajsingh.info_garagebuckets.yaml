@@ -9,6 +9,8 @@ metadata:
 spec:
   group: garage.rajsingh.info
   names:
+    categories:
+    - garage
     kind: GarageBucket
     listKind: GarageBucketList
     plural: garagebuckets
@@ -35,6 +37,10 @@ spec:
       type: boolean
     - jsonPath: .status.phase
       name: Phase
+      type: string
+    - jsonPath: .status.bucketId
+      name: Bucket ID
+      priority: 1
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
@@ -281,6 +287,112 @@ spec:
                     default: index.html
                     description: The object that is served for a directory.
                     type: string
+                type: object
+              websiteExposure:
+                description: WebsiteExposure publishes a bucket's website through
+                  an Ingress or an HTTPRoute.
+                properties:
+                  backendRef:
+                    description: BackendReference names what a route leads to, in
+                      place of the cluster's Service.
+                    properties:
+                      group:
+                        description: Defaults to the core group.
+                        type: string
+                      kind:
+                        description: Defaults to Service.
+                        type: string
+                      name:
+                        description: The backend's name.
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Defaults to the bucket's namespace.
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  gateway:
+                    description: GatewayRoute shapes a generated HTTPRoute of the
+                      Gateway API.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: Extra annotations of the HTTPRoute.
+                        type: object
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Extra labels of the HTTPRoute.
+                        type: object
+                      parentRefs:
+                        description: The Gateways that are to serve the route.
+                        items:
+                          description: ParentReference names a Gateway, as in an HTTPRoute's
+                            spec.
+                          properties:
+                            group:
+                              description: Defaults to gateway.networking.k8s.io.
+                              type: string
+                            kind:
+                              description: Defaults to Gateway.
+                              type: string
+                            name:
+                              description: The Gateway's name.
+                              minLength: 1
+                              type: string
+                            namespace:
+                              description: Defaults to the route's namespace.
+                              type: string
+                            port:
+                              description: Only the listeners on this port.
+                              format: int32
+                              maximum: 65535
+                              minimum: 1
+                              type: integer
+                            sectionName:
+                              description: Only the listener of this name.
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        minItems: 1
+                        type: array
+                    required:
+                    - parentRefs
+                    type: object
+                  hostnames:
+                    description: The website's names. Defaults to the global alias
+                      followed by the cluster's webApi.rootDomain.
+                    items:
+                      type: string
+                    maxItems: 16
+                    type: array
+                  ingress:
+                    description: IngressRoute shapes a generated Ingress.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: Extra annotations of the Ingress.
+                        type: object
+                      ingressClassName:
+                        description: Defaults to the Kubernetes cluster's default
+                          class.
+                        maxLength: 253
+                        type: string
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Extra labels of the Ingress.
+                        type: object
+                      tlsSecretName:
+                        description: A Secret with the certificate for the host names.
+                          Without it, the Ingress serves plain HTTP.
+                        maxLength: 253
+                        type: string
+                    type: object
                 type: object
             required:
             - clusterRef
@@ -576,6 +688,45 @@ spec:
               websiteEnabled:
                 description: Garage serves the bucket as a website.
                 type: boolean
+              websiteExposure:
+                description: WebsiteExposureStatus describes the route of a website.
+                properties:
+                  hostnames:
+                    description: The names that it serves.
+                    items:
+                      type: string
+                    type: array
+                  name:
+                    description: The name of that object.
+                    type: string
+                  parents:
+                    description: What each Gateway says of an HTTPRoute.
+                    items:
+                      description: RouteParentStatus is what one Gateway says of a
+                        route.
+                      properties:
+                        accepted:
+                          description: The Gateway has accepted the route.
+                          type: boolean
+                        message:
+                          description: Why it does not, in the Gateway's words.
+                          type: string
+                        parent:
+                          description: The Gateway, as namespace/name.
+                          type: string
+                        ready:
+                          description: The Gateway serves the route.
+                          type: boolean
+                        resolvedRefs:
+                          description: The Gateway has found the route's backend,
+                            and may use it.
+                          type: boolean
+                      type: object
+                    type: array
+                  type:
+                    description: Ingress or HTTPRoute.
+                    type: string
+                type: object
               websiteUrl:
                 description: The website's address under the cluster's web root domain.
                   Absent while it is off, or that domain is not known.
@@ -589,7 +740,7 @@ spec:
           message: the object already stands for the bucket in status.bucketId; keep
             it, or create another GarageBucket
           rule: '!has(oldSelf.status) || !has(oldSelf.status.bucketId) || (has(self.spec.bucketId)
-            ? self.spec.bucketId : "") in [(has(oldSelf.spec.bucketId) ? oldSelf.spec.bucketId
+            ? self.spec.bucketId : "") in ["", (has(oldSelf.spec.bucketId) ? oldSelf.spec.bucketId
             : ""), oldSelf.status.bucketId]'
     served: false
     storage: false
@@ -613,6 +764,10 @@ spec:
       type: boolean
     - jsonPath: .status.phase
       name: Phase
+      type: string
+    - jsonPath: .status.bucketId
+      name: Bucket ID
+      priority: 1
       type: string
     - jsonPath: .metadata.creationTimestamp
       name: Age
@@ -869,6 +1024,112 @@ spec:
                     default: index.html
                     description: The object that is served for a directory.
                     type: string
+                type: object
+              websiteExposure:
+                description: WebsiteExposure publishes a bucket's website through
+                  an Ingress or an HTTPRoute.
+                properties:
+                  backendRef:
+                    description: BackendReference names what a route leads to, in
+                      place of the cluster's Service.
+                    properties:
+                      group:
+                        description: Defaults to the core group.
+                        type: string
+                      kind:
+                        description: Defaults to Service.
+                        type: string
+                      name:
+                        description: The backend's name.
+                        minLength: 1
+                        type: string
+                      namespace:
+                        description: Defaults to the bucket's namespace.
+                        type: string
+                    required:
+                    - name
+                    type: object
+                  gateway:
+                    description: GatewayRoute shapes a generated HTTPRoute of the
+                      Gateway API.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: Extra annotations of the HTTPRoute.
+                        type: object
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Extra labels of the HTTPRoute.
+                        type: object
+                      parentRefs:
+                        description: The Gateways that are to serve the route.
+                        items:
+                          description: ParentReference names a Gateway, as in an HTTPRoute's
+                            spec.
+                          properties:
+                            group:
+                              description: Defaults to gateway.networking.k8s.io.
+                              type: string
+                            kind:
+                              description: Defaults to Gateway.
+                              type: string
+                            name:
+                              description: The Gateway's name.
+                              minLength: 1
+                              type: string
+                            namespace:
+                              description: Defaults to the route's namespace.
+                              type: string
+                            port:
+                              description: Only the listeners on this port.
+                              format: int32
+                              maximum: 65535
+                              minimum: 1
+                              type: integer
+                            sectionName:
+                              description: Only the listener of this name.
+                              type: string
+                          required:
+                          - name
+                          type: object
+                        minItems: 1
+                        type: array
+                    required:
+                    - parentRefs
+                    type: object
+                  hostnames:
+                    description: The website's names. Defaults to the global alias
+                      followed by the cluster's webApi.rootDomain.
+                    items:
+                      type: string
+                    maxItems: 16
+                    type: array
+                  ingress:
+                    description: IngressRoute shapes a generated Ingress.
+                    properties:
+                      annotations:
+                        additionalProperties:
+                          type: string
+                        description: Extra annotations of the Ingress.
+                        type: object
+                      ingressClassName:
+                        description: Defaults to the Kubernetes cluster's default
+                          class.
+                        maxLength: 253
+                        type: string
+                      labels:
+                        additionalProperties:
+                          type: string
+                        description: Extra labels of the Ingress.
+                        type: object
+                      tlsSecretName:
+                        description: A Secret with the certificate for the host names.
+                          Without it, the Ingress serves plain HTTP.
+                        maxLength: 253
+                        type: string
+                    type: object
                 type: object
             required:
             - clusterRef
@@ -1161,6 +1422,45 @@ spec:
               websiteEnabled:
                 description: Garage serves the bucket as a website.
                 type: boolean
+              websiteExposure:
+                description: WebsiteExposureStatus describes the route of a website.
+                properties:
+                  hostnames:
+                    description: The names that it serves.
+                    items:
+                      type: string
+                    type: array
+                  name:
+                    description: The name of that object.
+                    type: string
+                  parents:
+                    description: What each Gateway says of an HTTPRoute.
+                    items:
+                      description: RouteParentStatus is what one Gateway says of a
+                        route.
+                      properties:
+                        accepted:
+                          description: The Gateway has accepted the route.
+                          type: boolean
+                        message:
+                          description: Why it does not, in the Gateway's words.
+                          type: string
+                        parent:
+                          description: The Gateway, as namespace/name.
+                          type: string
+                        ready:
+                          description: The Gateway serves the route.
+                          type: boolean
+                        resolvedRefs:
+                          description: The Gateway has found the route's backend,
+                            and may use it.
+                          type: boolean
+                      type: object
+                    type: array
+                  type:
+                    description: Ingress or HTTPRoute.
+                    type: string
+                type: object
               websiteUrl:
                 description: The website's address under the cluster's web root domain.
                   Absent while it is off, or that domain is not known.
@@ -1174,7 +1474,7 @@ spec:
           message: the object already stands for the bucket in status.bucketId; keep
             it, or create another GarageBucket
           rule: '!has(oldSelf.status) || !has(oldSelf.status.bucketId) || (has(self.spec.bucketId)
-            ? self.spec.bucketId : "") in [(has(oldSelf.spec.bucketId) ? oldSelf.spec.bucketId
+            ? self.spec.bucketId : "") in ["", (has(oldSelf.spec.bucketId) ? oldSelf.spec.bucketId
             : ""), oldSelf.status.bucketId]'
     served: true
     storage: true

@@ -9,6 +9,8 @@ metadata:
 spec:
   group: garage.rajsingh.info
   names:
+    categories:
+    - garage
     kind: GarageCluster
     listKind: GarageClusterList
     plural: garageclusters
@@ -107,6 +109,102 @@ spec:
                   traceSink:
                     description: The OpenTelemetry collector for Garage's traces.
                     type: string
+                  webUI:
+                    description: WebUI publishes the web interface of Garage 2.6 and
+                      later. The whole Admin API is published with it.
+                    properties:
+                      gateway:
+                        description: GatewayRoute shapes a generated HTTPRoute of
+                          the Gateway API.
+                        properties:
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Extra annotations of the HTTPRoute.
+                            type: object
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: Extra labels of the HTTPRoute.
+                            type: object
+                          parentRefs:
+                            description: The Gateways that are to serve the route.
+                            items:
+                              description: ParentReference names a Gateway, as in
+                                an HTTPRoute's spec.
+                              properties:
+                                group:
+                                  description: Defaults to gateway.networking.k8s.io.
+                                  type: string
+                                kind:
+                                  description: Defaults to Gateway.
+                                  type: string
+                                name:
+                                  description: The Gateway's name.
+                                  minLength: 1
+                                  type: string
+                                namespace:
+                                  description: Defaults to the route's namespace.
+                                  type: string
+                                port:
+                                  description: Only the listeners on this port.
+                                  format: int32
+                                  maximum: 65535
+                                  minimum: 1
+                                  type: integer
+                                sectionName:
+                                  description: Only the listener of this name.
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            minItems: 1
+                            type: array
+                        required:
+                        - parentRefs
+                        type: object
+                      hostname:
+                        description: The name at which browsers reach it.
+                        maxLength: 253
+                        pattern: ^[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?$
+                        type: string
+                      ingress:
+                        description: IngressRoute shapes a generated Ingress.
+                        properties:
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Extra annotations of the Ingress.
+                            type: object
+                          ingressClassName:
+                            description: Defaults to the Kubernetes cluster's default
+                              class.
+                            maxLength: 253
+                            type: string
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: Extra labels of the Ingress.
+                            type: object
+                          tlsSecretName:
+                            description: A Secret with the certificate for the host
+                              names. Without it, the Ingress serves plain HTTP.
+                            maxLength: 253
+                            type: string
+                        type: object
+                      scheme:
+                        description: The scheme of the address in the status. Defaults
+                          to https if the Ingress has a certificate.
+                        enum:
+                        - http
+                        - https
+                        type: string
+                    required:
+                    - hostname
+                    type: object
+                    x-kubernetes-validations:
+                    - message: a route is of one kind; set either ingress or gateway
+                      rule: has(self.ingress) != has(self.gateway)
                 type: object
               affinity:
                 description: As in a Pod's spec.
@@ -615,6 +713,21 @@ spec:
                     items:
                       type: string
                     type: array
+                  caCertSecretRef:
+                    description: The certificates of a private CA, in PEM, to trust
+                      for its endpoints. The key defaults to ca.crt.
+                    properties:
+                      key:
+                        type: string
+                      name:
+                        default: ""
+                        type: string
+                      optional:
+                        type: boolean
+                    required:
+                    - key
+                    type: object
+                    x-kubernetes-map-type: atomic
                   clusterRef:
                     description: A GarageCluster in this namespace.
                     properties:
@@ -896,6 +1009,45 @@ spec:
                         type: boolean
                     type: object
                 type: object
+              extraContainers:
+                description: Containers that run beside Garage, as in a Pod's spec.
+                items:
+                  description: PodPart is a container or a volume. The schema knows
+                    only its name, and validation checks the rest.
+                  properties:
+                    name:
+                      description: Its name in the Pod.
+                      maxLength: 63
+                      type: string
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              extraVolumes:
+                description: Volumes for those containers, as in a Pod's spec. The
+                  Garage container cannot mount them.
+                items:
+                  description: PodPart is a container or a volume. The schema knows
+                    only its name, and validation checks the rest.
+                  properties:
+                    name:
+                      description: Its name in the Pod.
+                      maxLength: 63
+                      type: string
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               gateway:
                 description: The nodes are gateways for the cluster in connectTo.
                 type: boolean
@@ -915,6 +1067,26 @@ spec:
                 type: array
               imageRepository:
                 type: string
+              initContainers:
+                description: Containers that run before Garage starts, as in a Pod's
+                  spec.
+                items:
+                  description: PodPart is a container or a volume. The schema knows
+                    only its name, and validation checks the rest.
+                  properties:
+                    name:
+                      description: Its name in the Pod.
+                      maxLength: 63
+                      type: string
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               k2vApi:
                 description: K2VAPI turns on the K2V listener.
                 properties:
@@ -928,6 +1100,10 @@ spec:
                     maximum: 65535
                     minimum: 1
                     type: integer
+                  publicEndpoint:
+                    description: The URL that Garage 2.5 and later put into the client
+                      settings that they generate.
+                    type: string
                 type: object
               layoutManagement:
                 description: LayoutManagement tunes changes to the layout.
@@ -961,6 +1137,13 @@ spec:
                           and the others are given the 10 minutes in which Garage moves blocks by itself.
                         type: boolean
                     type: object
+                  siteRole:
+                    description: In a federation, only the Writer changes the layout.
+                      Defaults to Writer.
+                    enum:
+                    - Writer
+                    - Follower
+                    type: string
                 type: object
               layoutPolicy:
                 default: Auto
@@ -1127,6 +1310,25 @@ spec:
                       externalTrafficPolicy:
                         description: As in a Service's spec.
                         type: string
+                      ipFamilies:
+                        description: As in a Service's spec, for every Service of
+                          the cluster. Kubernetes does not let the first family change.
+                        items:
+                          enum:
+                          - IPv4
+                          - IPv6
+                          type: string
+                        maxItems: 2
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      ipFamilyPolicy:
+                        description: As in a Service's spec, for every Service of
+                          the cluster.
+                        enum:
+                        - SingleStack
+                        - PreferDualStack
+                        - RequireDualStack
+                        type: string
                       labels:
                         additionalProperties:
                           type: string
@@ -1149,6 +1351,16 @@ spec:
                         - LoadBalancer
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .ipFamilies
+                      message: a family is listed twice; list each once
+                      rule: '!has(self.ipFamilies) || size(self.ipFamilies) < 2 ||
+                        self.ipFamilies[0] != self.ipFamilies[1]'
+                    - fieldPath: .ipFamilies
+                      message: SingleStack allows one family; drop the other, or change
+                        ipFamilyPolicy
+                      rule: '!has(self.ipFamilies) || size(self.ipFamilies) < 2 ||
+                        !has(self.ipFamilyPolicy) || self.ipFamilyPolicy != ''SingleStack'''
                 type: object
               nodeSelector:
                 additionalProperties:
@@ -1408,6 +1620,107 @@ spec:
                     maximum: 65535
                     minimum: 1
                     type: integer
+                  exposure:
+                    description: S3Exposure publishes the S3 API, and no other port,
+                      through an Ingress or an HTTPRoute.
+                    properties:
+                      gateway:
+                        description: GatewayRoute shapes a generated HTTPRoute of
+                          the Gateway API.
+                        properties:
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Extra annotations of the HTTPRoute.
+                            type: object
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: Extra labels of the HTTPRoute.
+                            type: object
+                          parentRefs:
+                            description: The Gateways that are to serve the route.
+                            items:
+                              description: ParentReference names a Gateway, as in
+                                an HTTPRoute's spec.
+                              properties:
+                                group:
+                                  description: Defaults to gateway.networking.k8s.io.
+                                  type: string
+                                kind:
+                                  description: Defaults to Gateway.
+                                  type: string
+                                name:
+                                  description: The Gateway's name.
+                                  minLength: 1
+                                  type: string
+                                namespace:
+                                  description: Defaults to the route's namespace.
+                                  type: string
+                                port:
+                                  description: Only the listeners on this port.
+                                  format: int32
+                                  maximum: 65535
+                                  minimum: 1
+                                  type: integer
+                                sectionName:
+                                  description: Only the listener of this name.
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            minItems: 1
+                            type: array
+                        required:
+                        - parentRefs
+                        type: object
+                      hostnames:
+                        description: The names at which clients reach S3. A name such
+                          as *.s3.example.com serves virtual-hosted buckets.
+                        items:
+                          type: string
+                        maxItems: 16
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-type: set
+                      ingress:
+                        description: IngressRoute shapes a generated Ingress.
+                        properties:
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Extra annotations of the Ingress.
+                            type: object
+                          ingressClassName:
+                            description: Defaults to the Kubernetes cluster's default
+                              class.
+                            maxLength: 253
+                            type: string
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: Extra labels of the Ingress.
+                            type: object
+                          tlsSecretName:
+                            description: A Secret with the certificate for the host
+                              names. Without it, the Ingress serves plain HTTP.
+                            maxLength: 253
+                            type: string
+                        type: object
+                    required:
+                    - hostnames
+                    type: object
+                    x-kubernetes-validations:
+                    - message: a route is of one kind; set either ingress or gateway
+                      rule: has(self.ingress) != has(self.gateway)
+                  publicEndpoint:
+                    description: The URL that Garage 2.5 and later put into the client
+                      settings that they generate. Key Secrets do not use it.
+                    type: string
+                  publicEndpointPathStyle:
+                    description: Whether those settings name buckets in the path.
+                      The value false needs rootDomain.
+                    type: boolean
                   region:
                     default: garage
                     description: The region that clients sign requests for.
@@ -1576,6 +1889,22 @@ spec:
                           type: string
                         description: Extra annotations of the claim.
                         type: object
+                      dataSourceRef:
+                        description: What a volume populator fills each new claim
+                          from. It cannot be changed later.
+                        properties:
+                          apiGroup:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                        required:
+                        - kind
+                        - name
+                        type: object
                       labels:
                         additionalProperties:
                           type: string
@@ -1615,6 +1944,22 @@ spec:
                                   additionalProperties:
                                     type: string
                                   description: Extra annotations of the claim.
+                                  type: object
+                                dataSourceRef:
+                                  description: What a volume populator fills each
+                                    new claim from. It cannot be changed later.
+                                  properties:
+                                    apiGroup:
+                                      type: string
+                                    kind:
+                                      type: string
+                                    name:
+                                      type: string
+                                    namespace:
+                                      type: string
+                                  required:
+                                  - kind
+                                  - name
                                   type: object
                                 labels:
                                   additionalProperties:
@@ -1667,6 +2012,13 @@ spec:
                                   enum:
                                   - PersistentVolumeClaim
                                   - EmptyDir
+                                  type: string
+                                volumeAttributesClassName:
+                                  description: The claim's VolumeAttributesClass.
+                                    It may be changed while the node runs, but not
+                                    removed.
+                                  maxLength: 253
+                                  minLength: 1
                                   type: string
                                 volumeClaimTemplateSpec:
                                   description: 'Not supported: use the fields beside
@@ -1811,6 +2163,12 @@ spec:
                         enum:
                         - PersistentVolumeClaim
                         - EmptyDir
+                        type: string
+                      volumeAttributesClassName:
+                        description: The claim's VolumeAttributesClass. It may be
+                          changed while the node runs, but not removed.
+                        maxLength: 253
+                        minLength: 1
                         type: string
                       volumeClaimTemplateSpec:
                         description: 'Not supported: use the fields beside it.'
@@ -2036,6 +2394,22 @@ spec:
                           type: string
                         description: Extra annotations of the claim.
                         type: object
+                      dataSourceRef:
+                        description: What a volume populator fills each new claim
+                          from. It cannot be changed later.
+                        properties:
+                          apiGroup:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                        required:
+                        - kind
+                        - name
+                        type: object
                       labels:
                         additionalProperties:
                           type: string
@@ -2075,6 +2449,22 @@ spec:
                                   additionalProperties:
                                     type: string
                                   description: Extra annotations of the claim.
+                                  type: object
+                                dataSourceRef:
+                                  description: What a volume populator fills each
+                                    new claim from. It cannot be changed later.
+                                  properties:
+                                    apiGroup:
+                                      type: string
+                                    kind:
+                                      type: string
+                                    name:
+                                      type: string
+                                    namespace:
+                                      type: string
+                                  required:
+                                  - kind
+                                  - name
                                   type: object
                                 labels:
                                   additionalProperties:
@@ -2127,6 +2517,13 @@ spec:
                                   enum:
                                   - PersistentVolumeClaim
                                   - EmptyDir
+                                  type: string
+                                volumeAttributesClassName:
+                                  description: The claim's VolumeAttributesClass.
+                                    It may be changed while the node runs, but not
+                                    removed.
+                                  maxLength: 253
+                                  minLength: 1
                                   type: string
                                 volumeClaimTemplateSpec:
                                   description: 'Not supported: use the fields beside
@@ -2271,6 +2668,12 @@ spec:
                         enum:
                         - PersistentVolumeClaim
                         - EmptyDir
+                        type: string
+                      volumeAttributesClassName:
+                        description: The claim's VolumeAttributesClass. It may be
+                          changed while the node runs, but not removed.
+                        maxLength: 253
+                        minLength: 1
                         type: string
                       volumeClaimTemplateSpec:
                         description: 'Not supported: use the fields beside it.'
@@ -2496,6 +2899,14 @@ spec:
                     type: boolean
                   rootDomain:
                     description: The suffix of website names. Defaults to .<cluster>.<namespace>.svc.
+                    type: string
+                  scheme:
+                    default: http
+                    description: The scheme of each bucket's status.websiteUrl. It
+                      does not turn TLS on.
+                    enum:
+                    - http
+                    - https
                     type: string
                 type: object
               workers:
@@ -2754,6 +3165,17 @@ spec:
                     description: The host:port of the web listener. Absent if that
                       is off, and for a handle.
                     type: string
+                  webUI:
+                    description: Absent for a handle.
+                    properties:
+                      external:
+                        description: Its URL from outside, while the condition WebUIExposed
+                          is True.
+                        type: string
+                      inCluster:
+                        description: Its URL inside the Kubernetes cluster.
+                        type: string
+                    type: object
                 type: object
               existingClaims:
                 description: The claims that the nodes use and that lack the cluster's
@@ -2849,6 +3271,10 @@ spec:
                     description: How many of storageNodes are connected.
                     type: integer
                 type: object
+              image:
+                description: The image that the nodes last ran, but for those that
+                  name their own. It stays while the spec names none.
+                type: string
               lastOperation:
                 description: LastOperation is the outcome of the last operation asked
                   for by annotation.
@@ -2945,6 +3371,17 @@ spec:
                   first.
                 format: int64
                 type: integer
+              layoutWriter:
+                description: LayoutWriter says whether this site changes the layout.
+                properties:
+                  role:
+                    description: The value of spec.layoutManagement.siteRole that
+                      is in effect.
+                    enum:
+                    - Writer
+                    - Follower
+                    type: string
+                type: object
               lifecycleStatus:
                 description: Never set; kept for objects that garage-operator wrote.
                 properties:
@@ -3941,6 +4378,102 @@ spec:
                   traceSink:
                     description: The OpenTelemetry collector for Garage's traces.
                     type: string
+                  webUI:
+                    description: WebUI publishes the web interface of Garage 2.6 and
+                      later. The whole Admin API is published with it.
+                    properties:
+                      gateway:
+                        description: GatewayRoute shapes a generated HTTPRoute of
+                          the Gateway API.
+                        properties:
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Extra annotations of the HTTPRoute.
+                            type: object
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: Extra labels of the HTTPRoute.
+                            type: object
+                          parentRefs:
+                            description: The Gateways that are to serve the route.
+                            items:
+                              description: ParentReference names a Gateway, as in
+                                an HTTPRoute's spec.
+                              properties:
+                                group:
+                                  description: Defaults to gateway.networking.k8s.io.
+                                  type: string
+                                kind:
+                                  description: Defaults to Gateway.
+                                  type: string
+                                name:
+                                  description: The Gateway's name.
+                                  minLength: 1
+                                  type: string
+                                namespace:
+                                  description: Defaults to the route's namespace.
+                                  type: string
+                                port:
+                                  description: Only the listeners on this port.
+                                  format: int32
+                                  maximum: 65535
+                                  minimum: 1
+                                  type: integer
+                                sectionName:
+                                  description: Only the listener of this name.
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            minItems: 1
+                            type: array
+                        required:
+                        - parentRefs
+                        type: object
+                      hostname:
+                        description: The name at which browsers reach it.
+                        maxLength: 253
+                        pattern: ^[A-Za-z0-9]([A-Za-z0-9.-]*[A-Za-z0-9])?$
+                        type: string
+                      ingress:
+                        description: IngressRoute shapes a generated Ingress.
+                        properties:
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Extra annotations of the Ingress.
+                            type: object
+                          ingressClassName:
+                            description: Defaults to the Kubernetes cluster's default
+                              class.
+                            maxLength: 253
+                            type: string
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: Extra labels of the Ingress.
+                            type: object
+                          tlsSecretName:
+                            description: A Secret with the certificate for the host
+                              names. Without it, the Ingress serves plain HTTP.
+                            maxLength: 253
+                            type: string
+                        type: object
+                      scheme:
+                        description: The scheme of the address in the status. Defaults
+                          to https if the Ingress has a certificate.
+                        enum:
+                        - http
+                        - https
+                        type: string
+                    required:
+                    - hostname
+                    type: object
+                    x-kubernetes-validations:
+                    - message: a route is of one kind; set either ingress or gateway
+                      rule: has(self.ingress) != has(self.gateway)
                 type: object
               blocks:
                 description: Blocks configures the block store.
@@ -4006,6 +4539,21 @@ spec:
                     items:
                       type: string
                     type: array
+                  caCertSecretRef:
+                    description: The certificates of a private CA, in PEM, to trust
+                      for its endpoints. The key defaults to ca.crt.
+                    properties:
+                      key:
+                        type: string
+                      name:
+                        default: ""
+                        type: string
+                      optional:
+                        type: boolean
+                    required:
+                    - key
+                    type: object
+                    x-kubernetes-map-type: atomic
                   clusterRef:
                     description: A GarageCluster in this namespace.
                     properties:
@@ -4844,6 +5392,66 @@ spec:
                           x-kubernetes-map-type: atomic
                       type: object
                     type: array
+                  extraContainers:
+                    description: Containers that run beside Garage, as in a Pod's
+                      spec.
+                    items:
+                      description: PodPart is a container or a volume. The schema
+                        knows only its name, and validation checks the rest.
+                      properties:
+                        name:
+                          description: Its name in the Pod.
+                          maxLength: 63
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  extraVolumes:
+                    description: Volumes for those containers, as in a Pod's spec.
+                      The Garage container cannot mount them.
+                    items:
+                      description: PodPart is a container or a volume. The schema
+                        knows only its name, and validation checks the rest.
+                      properties:
+                        name:
+                          description: Its name in the Pod.
+                          maxLength: 63
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  initContainers:
+                    description: Containers that run before Garage starts, as in a
+                      Pod's spec.
+                    items:
+                      description: PodPart is a container or a volume. The schema
+                        knows only its name, and validation checks the rest.
+                      properties:
+                        name:
+                          description: Its name in the Pod.
+                          maxLength: 63
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
                   metadata:
                     description: The volume for each gateway's identity.
                     properties:
@@ -4856,6 +5464,22 @@ spec:
                         additionalProperties:
                           type: string
                         description: Extra annotations of the claim.
+                        type: object
+                      dataSourceRef:
+                        description: What a volume populator fills each new claim
+                          from. It cannot be changed later.
+                        properties:
+                          apiGroup:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                        required:
+                        - kind
+                        - name
                         type: object
                       labels:
                         additionalProperties:
@@ -4896,6 +5520,22 @@ spec:
                                   additionalProperties:
                                     type: string
                                   description: Extra annotations of the claim.
+                                  type: object
+                                dataSourceRef:
+                                  description: What a volume populator fills each
+                                    new claim from. It cannot be changed later.
+                                  properties:
+                                    apiGroup:
+                                      type: string
+                                    kind:
+                                      type: string
+                                    name:
+                                      type: string
+                                    namespace:
+                                      type: string
+                                  required:
+                                  - kind
+                                  - name
                                   type: object
                                 labels:
                                   additionalProperties:
@@ -4948,6 +5588,13 @@ spec:
                                   enum:
                                   - PersistentVolumeClaim
                                   - EmptyDir
+                                  type: string
+                                volumeAttributesClassName:
+                                  description: The claim's VolumeAttributesClass.
+                                    It may be changed while the node runs, but not
+                                    removed.
+                                  maxLength: 253
+                                  minLength: 1
                                   type: string
                                 volumeClaimTemplateSpec:
                                   description: 'Not supported: use the fields beside
@@ -5092,6 +5739,12 @@ spec:
                         enum:
                         - PersistentVolumeClaim
                         - EmptyDir
+                        type: string
+                      volumeAttributesClassName:
+                        description: The claim's VolumeAttributesClass. It may be
+                          changed while the node runs, but not removed.
+                        maxLength: 253
+                        minLength: 1
                         type: string
                       volumeClaimTemplateSpec:
                         description: 'Not supported: use the fields beside it.'
@@ -5533,7 +6186,8 @@ spec:
                 - replicas
                 type: object
               image:
-                description: The Garage image. Wins over imageRepository.
+                description: The Garage image. Wins over imageRepository. Without
+                  it, a cluster keeps the version that it runs.
                 type: string
               imagePullPolicy:
                 default: IfNotPresent
@@ -5550,7 +6204,8 @@ spec:
                   x-kubernetes-map-type: atomic
                 type: array
               imageRepository:
-                description: A repository from which to pull the default Garage version.
+                description: A repository from which to pull the version that the
+                  cluster runs, or for a new cluster the default one.
                 type: string
               k2vApi:
                 description: K2VAPI turns on the K2V listener.
@@ -5565,6 +6220,10 @@ spec:
                     maximum: 65535
                     minimum: 1
                     type: integer
+                  publicEndpoint:
+                    description: The URL that Garage 2.5 and later put into the client
+                      settings that they generate.
+                    type: string
                 type: object
               layoutManagement:
                 description: LayoutManagement tunes changes to the layout.
@@ -5598,6 +6257,13 @@ spec:
                           and the others are given the 10 minutes in which Garage moves blocks by itself.
                         type: boolean
                     type: object
+                  siteRole:
+                    description: In a federation, only the Writer changes the layout.
+                      Defaults to Writer.
+                    enum:
+                    - Writer
+                    - Follower
+                    type: string
                 type: object
               layoutPolicy:
                 default: Auto
@@ -5765,6 +6431,25 @@ spec:
                       externalTrafficPolicy:
                         description: As in a Service's spec.
                         type: string
+                      ipFamilies:
+                        description: As in a Service's spec, for every Service of
+                          the cluster. Kubernetes does not let the first family change.
+                        items:
+                          enum:
+                          - IPv4
+                          - IPv6
+                          type: string
+                        maxItems: 2
+                        type: array
+                        x-kubernetes-list-type: atomic
+                      ipFamilyPolicy:
+                        description: As in a Service's spec, for every Service of
+                          the cluster.
+                        enum:
+                        - SingleStack
+                        - PreferDualStack
+                        - RequireDualStack
+                        type: string
                       labels:
                         additionalProperties:
                           type: string
@@ -5787,6 +6472,16 @@ spec:
                         - LoadBalancer
                         type: string
                     type: object
+                    x-kubernetes-validations:
+                    - fieldPath: .ipFamilies
+                      message: a family is listed twice; list each once
+                      rule: '!has(self.ipFamilies) || size(self.ipFamilies) < 2 ||
+                        self.ipFamilies[0] != self.ipFamilies[1]'
+                    - fieldPath: .ipFamilies
+                      message: SingleStack allows one family; drop the other, or change
+                        ipFamilyPolicy
+                      rule: '!has(self.ipFamilies) || size(self.ipFamilies) < 2 ||
+                        !has(self.ipFamilyPolicy) || self.ipFamilyPolicy != ''SingleStack'''
                 type: object
               publicEndpoint:
                 description: PublicEndpoint exposes RPC to other sites.
@@ -5968,6 +6663,107 @@ spec:
                     maximum: 65535
                     minimum: 1
                     type: integer
+                  exposure:
+                    description: S3Exposure publishes the S3 API, and no other port,
+                      through an Ingress or an HTTPRoute.
+                    properties:
+                      gateway:
+                        description: GatewayRoute shapes a generated HTTPRoute of
+                          the Gateway API.
+                        properties:
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Extra annotations of the HTTPRoute.
+                            type: object
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: Extra labels of the HTTPRoute.
+                            type: object
+                          parentRefs:
+                            description: The Gateways that are to serve the route.
+                            items:
+                              description: ParentReference names a Gateway, as in
+                                an HTTPRoute's spec.
+                              properties:
+                                group:
+                                  description: Defaults to gateway.networking.k8s.io.
+                                  type: string
+                                kind:
+                                  description: Defaults to Gateway.
+                                  type: string
+                                name:
+                                  description: The Gateway's name.
+                                  minLength: 1
+                                  type: string
+                                namespace:
+                                  description: Defaults to the route's namespace.
+                                  type: string
+                                port:
+                                  description: Only the listeners on this port.
+                                  format: int32
+                                  maximum: 65535
+                                  minimum: 1
+                                  type: integer
+                                sectionName:
+                                  description: Only the listener of this name.
+                                  type: string
+                              required:
+                              - name
+                              type: object
+                            minItems: 1
+                            type: array
+                        required:
+                        - parentRefs
+                        type: object
+                      hostnames:
+                        description: The names at which clients reach S3. A name such
+                          as *.s3.example.com serves virtual-hosted buckets.
+                        items:
+                          type: string
+                        maxItems: 16
+                        minItems: 1
+                        type: array
+                        x-kubernetes-list-type: set
+                      ingress:
+                        description: IngressRoute shapes a generated Ingress.
+                        properties:
+                          annotations:
+                            additionalProperties:
+                              type: string
+                            description: Extra annotations of the Ingress.
+                            type: object
+                          ingressClassName:
+                            description: Defaults to the Kubernetes cluster's default
+                              class.
+                            maxLength: 253
+                            type: string
+                          labels:
+                            additionalProperties:
+                              type: string
+                            description: Extra labels of the Ingress.
+                            type: object
+                          tlsSecretName:
+                            description: A Secret with the certificate for the host
+                              names. Without it, the Ingress serves plain HTTP.
+                            maxLength: 253
+                            type: string
+                        type: object
+                    required:
+                    - hostnames
+                    type: object
+                    x-kubernetes-validations:
+                    - message: a route is of one kind; set either ingress or gateway
+                      rule: has(self.ingress) != has(self.gateway)
+                  publicEndpoint:
+                    description: The URL that Garage 2.5 and later put into the client
+                      settings that they generate. Key Secrets do not use it.
+                    type: string
+                  publicEndpointPathStyle:
+                    description: Whether those settings name buckets in the path.
+                      The value false needs rootDomain.
+                    type: boolean
                   region:
                     default: garage
                     description: The region that clients sign requests for.
@@ -6574,6 +7370,22 @@ spec:
                           type: string
                         description: Extra annotations of the claim.
                         type: object
+                      dataSourceRef:
+                        description: What a volume populator fills each new claim
+                          from. It cannot be changed later.
+                        properties:
+                          apiGroup:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                        required:
+                        - kind
+                        - name
+                        type: object
                       labels:
                         additionalProperties:
                           type: string
@@ -6613,6 +7425,22 @@ spec:
                                   additionalProperties:
                                     type: string
                                   description: Extra annotations of the claim.
+                                  type: object
+                                dataSourceRef:
+                                  description: What a volume populator fills each
+                                    new claim from. It cannot be changed later.
+                                  properties:
+                                    apiGroup:
+                                      type: string
+                                    kind:
+                                      type: string
+                                    name:
+                                      type: string
+                                    namespace:
+                                      type: string
+                                  required:
+                                  - kind
+                                  - name
                                   type: object
                                 labels:
                                   additionalProperties:
@@ -6665,6 +7493,13 @@ spec:
                                   enum:
                                   - PersistentVolumeClaim
                                   - EmptyDir
+                                  type: string
+                                volumeAttributesClassName:
+                                  description: The claim's VolumeAttributesClass.
+                                    It may be changed while the node runs, but not
+                                    removed.
+                                  maxLength: 253
+                                  minLength: 1
                                   type: string
                                 volumeClaimTemplateSpec:
                                   description: 'Not supported: use the fields beside
@@ -6809,6 +7644,12 @@ spec:
                         enum:
                         - PersistentVolumeClaim
                         - EmptyDir
+                        type: string
+                      volumeAttributesClassName:
+                        description: The claim's VolumeAttributesClass. It may be
+                          changed while the node runs, but not removed.
+                        maxLength: 253
+                        minLength: 1
                         type: string
                       volumeClaimTemplateSpec:
                         description: 'Not supported: use the fields beside it.'
@@ -7018,6 +7859,66 @@ spec:
                           x-kubernetes-map-type: atomic
                       type: object
                     type: array
+                  extraContainers:
+                    description: Containers that run beside Garage, as in a Pod's
+                      spec.
+                    items:
+                      description: PodPart is a container or a volume. The schema
+                        knows only its name, and validation checks the rest.
+                      properties:
+                        name:
+                          description: Its name in the Pod.
+                          maxLength: 63
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  extraVolumes:
+                    description: Volumes for those containers, as in a Pod's spec.
+                      The Garage container cannot mount them.
+                    items:
+                      description: PodPart is a container or a volume. The schema
+                        knows only its name, and validation checks the rest.
+                      properties:
+                        name:
+                          description: Its name in the Pod.
+                          maxLength: 63
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 32
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
+                  initContainers:
+                    description: Containers that run before Garage starts, as in a
+                      Pod's spec.
+                    items:
+                      description: PodPart is a container or a volume. The schema
+                        knows only its name, and validation checks the rest.
+                      properties:
+                        name:
+                          description: Its name in the Pod.
+                          maxLength: 63
+                          type: string
+                      required:
+                      - name
+                      type: object
+                      x-kubernetes-preserve-unknown-fields: true
+                    maxItems: 16
+                    type: array
+                    x-kubernetes-list-map-keys:
+                    - name
+                    x-kubernetes-list-type: map
                   layoutPolicy:
                     description: Overrides spec.layoutPolicy for storage.
                     enum:
@@ -7036,6 +7937,22 @@ spec:
                         additionalProperties:
                           type: string
                         description: Extra annotations of the claim.
+                        type: object
+                      dataSourceRef:
+                        description: What a volume populator fills each new claim
+                          from. It cannot be changed later.
+                        properties:
+                          apiGroup:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                        required:
+                        - kind
+                        - name
                         type: object
                       labels:
                         additionalProperties:
@@ -7076,6 +7993,22 @@ spec:
                                   additionalProperties:
                                     type: string
                                   description: Extra annotations of the claim.
+                                  type: object
+                                dataSourceRef:
+                                  description: What a volume populator fills each
+                                    new claim from. It cannot be changed later.
+                                  properties:
+                                    apiGroup:
+                                      type: string
+                                    kind:
+                                      type: string
+                                    name:
+                                      type: string
+                                    namespace:
+                                      type: string
+                                  required:
+                                  - kind
+                                  - name
                                   type: object
                                 labels:
                                   additionalProperties:
@@ -7128,6 +8061,13 @@ spec:
                                   enum:
                                   - PersistentVolumeClaim
                                   - EmptyDir
+                                  type: string
+                                volumeAttributesClassName:
+                                  description: The claim's VolumeAttributesClass.
+                                    It may be changed while the node runs, but not
+                                    removed.
+                                  maxLength: 253
+                                  minLength: 1
                                   type: string
                                 volumeClaimTemplateSpec:
                                   description: 'Not supported: use the fields beside
@@ -7273,6 +8213,12 @@ spec:
                         - PersistentVolumeClaim
                         - EmptyDir
                         type: string
+                      volumeAttributesClassName:
+                        description: The claim's VolumeAttributesClass. It may be
+                          changed while the node runs, but not removed.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
                       volumeClaimTemplateSpec:
                         description: 'Not supported: use the fields beside it.'
                         properties:
@@ -7396,6 +8342,7 @@ spec:
                           properties:
                             hostPath:
                               description: The directory's path on the Node.
+                              maxLength: 4096
                               type: string
                             hostPathType:
                               default: Directory
@@ -7460,6 +8407,7 @@ spec:
                           properties:
                             hostPath:
                               description: The directory's path on the Node.
+                              maxLength: 4096
                               type: string
                             hostPathType:
                               default: Directory
@@ -8119,6 +9067,69 @@ spec:
                                     x-kubernetes-map-type: atomic
                                 type: object
                               type: array
+                            extraContainers:
+                              description: Containers that run beside Garage, as in
+                                a Pod's spec.
+                              items:
+                                description: PodPart is a container or a volume. The
+                                  schema knows only its name, and validation checks
+                                  the rest.
+                                properties:
+                                  name:
+                                    description: Its name in the Pod.
+                                    maxLength: 63
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 16
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            extraVolumes:
+                              description: Volumes for those containers, as in a Pod's
+                                spec. The Garage container cannot mount them.
+                              items:
+                                description: PodPart is a container or a volume. The
+                                  schema knows only its name, and validation checks
+                                  the rest.
+                                properties:
+                                  name:
+                                    description: Its name in the Pod.
+                                    maxLength: 63
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 32
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
+                            initContainers:
+                              description: Containers that run before Garage starts,
+                                as in a Pod's spec.
+                              items:
+                                description: PodPart is a container or a volume. The
+                                  schema knows only its name, and validation checks
+                                  the rest.
+                                properties:
+                                  name:
+                                    description: Its name in the Pod.
+                                    maxLength: 63
+                                    type: string
+                                required:
+                                - name
+                                type: object
+                                x-kubernetes-preserve-unknown-fields: true
+                              maxItems: 16
+                              type: array
+                              x-kubernetes-list-map-keys:
+                              - name
+                              x-kubernetes-list-type: map
                             podAnnotations:
                               additionalProperties:
                                 type: string
@@ -8360,6 +9371,10 @@ spec:
                           data or dataPaths
                         rule: has(self.data) != (has(self.dataPaths) && size(self.dataPaths)
                           > 0)
+                      - fieldPath: .metadata.hostPath
+                        message: the members' identities are in that directory; keep
+                          it, or add a new pool and then drop this one
+                        rule: self.metadata.hostPath == oldSelf.metadata.hostPath
                     maxItems: 32
                     type: array
                     x-kubernetes-list-map-keys:
@@ -8652,6 +9667,14 @@ spec:
                   rootDomain:
                     description: The suffix of website names. Defaults to .<cluster>.<namespace>.svc.
                     type: string
+                  scheme:
+                    default: http
+                    description: The scheme of each bucket's status.websiteUrl. It
+                      does not turn TLS on.
+                    enum:
+                    - http
+                    - https
+                    type: string
                 type: object
               workers:
                 description: Workers tunes Garage's background workers on every node.
@@ -8699,10 +9722,20 @@ spec:
             - message: gateways hold no data; add storage, or connectTo to name the
                 cluster that does
               rule: '!has(self.gateway) || has(self.storage) || has(self.connectTo)'
+            - message: a Follower follows another site of a federation; list that
+                site in remoteClusters, and remove connectTo
+              rule: '!has(self.layoutManagement) || !has(self.layoutManagement.siteRole)
+                || self.layoutManagement.siteRole != ''Follower'' || (has(self.remoteClusters)
+                && size(self.remoteClusters) > 0 && !has(self.connectTo))'
             - fieldPath: .storage
               message: a cluster cannot gain or lose its own storage; create another
                 GarageCluster
               rule: has(self.storage) == has(oldSelf.storage)
+            - fieldPath: .gateway
+              message: a cluster cannot change between an edge and a handle; create
+                another GarageCluster
+              rule: has(self.storage) || has(oldSelf.storage) || has(self.gateway)
+                == has(oldSelf.gateway)
             - fieldPath: .layoutPolicy
               message: generated nodes would collide with yours, so Manual never returns
                 to Auto; keep Manual
@@ -8916,6 +9949,17 @@ spec:
                     description: The host:port of the web listener. Absent if that
                       is off, and for a handle.
                     type: string
+                  webUI:
+                    description: Absent for a handle.
+                    properties:
+                      external:
+                        description: Its URL from outside, while the condition WebUIExposed
+                          is True.
+                        type: string
+                      inCluster:
+                        description: Its URL inside the Kubernetes cluster.
+                        type: string
+                    type: object
                 type: object
               existingClaims:
                 description: The claims that the nodes use and that lack the cluster's
@@ -9011,6 +10055,10 @@ spec:
                     description: How many of storageNodes are connected.
                     type: integer
                 type: object
+              image:
+                description: The image that the nodes last ran, but for those that
+                  name their own. It stays while the spec names none.
+                type: string
               lastOperation:
                 description: LastOperation is the outcome of the last operation asked
                   for by annotation.
@@ -9107,6 +10155,17 @@ spec:
                   first.
                 format: int64
                 type: integer
+              layoutWriter:
+                description: LayoutWriter says whether this site changes the layout.
+                properties:
+                  role:
+                    description: The value of spec.layoutManagement.siteRole that
+                      is in effect.
+                    enum:
+                    - Writer
+                    - Follower
+                    type: string
+                type: object
               lifecycleStatus:
                 description: Never set; kept for objects that garage-operator wrote.
                 properties:

@@ -9,6 +9,8 @@ metadata:
 spec:
   group: garage.rajsingh.info
   names:
+    categories:
+    - garage
     kind: GarageKey
     listKind: GarageKeyList
     plural: garagekeys
@@ -267,6 +269,10 @@ spec:
                   includeRegion:
                     description: Write the region. Defaults to true.
                     type: boolean
+                  includeWebsiteUrl:
+                    description: Write the bucket's status.websiteUrl, if the key
+                      names exactly one bucket, and names it by bucketRef.
+                    type: boolean
                   labels:
                     additionalProperties:
                       type: string
@@ -290,6 +296,10 @@ spec:
                   type:
                     default: Opaque
                     description: The Secret's type.
+                    type: string
+                  websiteUrlKey:
+                    default: website-url
+                    description: The data key of the website's URL.
                     type: string
                 type: object
             required:

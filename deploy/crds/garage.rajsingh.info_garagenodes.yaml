@@ -9,6 +9,8 @@ metadata:
 spec:
   group: garage.rajsingh.info
   names:
+    categories:
+    - garage
     kind: GarageNode
     listKind: GarageNodeList
     plural: garagenodes
@@ -779,6 +781,45 @@ spec:
                 required:
                 - address
                 type: object
+              extraContainers:
+                description: Containers that run beside Garage, as in a Pod's spec.
+                items:
+                  description: PodPart is a container or a volume. The schema knows
+                    only its name, and validation checks the rest.
+                  properties:
+                    name:
+                      description: Its name in the Pod.
+                      maxLength: 63
+                      type: string
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
+              extraVolumes:
+                description: Volumes for those containers, as in a Pod's spec. The
+                  Garage container cannot mount them.
+                items:
+                  description: PodPart is a container or a volume. The schema knows
+                    only its name, and validation checks the rest.
+                  properties:
+                    name:
+                      description: Its name in the Pod.
+                      maxLength: 63
+                      type: string
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                maxItems: 32
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               gateway:
                 description: The node serves requests and holds no data.
                 type: boolean
@@ -805,6 +846,26 @@ spec:
               imageRepository:
                 description: Overrides the cluster's.
                 type: string
+              initContainers:
+                description: Containers that run before Garage starts, as in a Pod's
+                  spec.
+                items:
+                  description: PodPart is a container or a volume. The schema knows
+                    only its name, and validation checks the rest.
+                  properties:
+                    name:
+                      description: Its name in the Pod.
+                      maxLength: 63
+                      type: string
+                  required:
+                  - name
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+                maxItems: 16
+                type: array
+                x-kubernetes-list-map-keys:
+                - name
+                x-kubernetes-list-type: map
               kubernetesNodeName:
                 description: The Kubernetes Node of a pool's member.
                 type: string
@@ -1071,6 +1132,22 @@ spec:
                           type: string
                         description: Extra annotations of the claim.
                         type: object
+                      dataSourceRef:
+                        description: What a volume populator fills each new claim
+                          from. It cannot be changed later.
+                        properties:
+                          apiGroup:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                        required:
+                        - kind
+                        - name
+                        type: object
                       existingClaim:
                         description: A claim of yours, which is never deleted.
                         type: string
@@ -1132,6 +1209,12 @@ spec:
                         - PersistentVolumeClaim
                         - EmptyDir
                         type: string
+                      volumeAttributesClassName:
+                        description: The claim's VolumeAttributesClass. It may be
+                          changed while the node runs, but not removed.
+                        maxLength: 253
+                        minLength: 1
+                        type: string
                     type: object
                   dataFsync:
                     description: Overrides the storage tier's.
@@ -1151,6 +1234,22 @@ spec:
                           additionalProperties:
                             type: string
                           description: Extra annotations of the claim.
+                          type: object
+                        dataSourceRef:
+                          description: What a volume populator fills each new claim
+                            from. It cannot be changed later.
+                          properties:
+                            apiGroup:
+                              type: string
+                            kind:
+                              type: string
+                            name:
+                              type: string
+                            namespace:
+                              type: string
+                          required:
+                          - kind
+                          - name
                           type: object
                         existingClaim:
                           description: A claim of yours, which is never deleted.
@@ -1213,6 +1312,12 @@ spec:
                           - PersistentVolumeClaim
                           - EmptyDir
                           type: string
+                        volumeAttributesClassName:
+                          description: The claim's VolumeAttributesClass. It may be
+                            changed while the node runs, but not removed.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
                       type: object
                     type: array
                   metadata:
@@ -1228,6 +1333,22 @@ spec:
                         additionalProperties:
                           type: string
                         description: Extra annotations of the claim.
+                        type: object
+                      dataSourceRef:
+                        description: What a volume populator fills each new claim
+                          from. It cannot be changed later.
+                        properties:
+                          apiGroup:
+                            type: string
+                          kind:
+                            type: string
+                          name:
+                            type: string
+                          namespace:
+                            type: string
+                        required:
+                        - kind
+                        - name
                         type: object
                       existingClaim:
                         description: A claim of yours, which is never deleted.
@@ -1289,6 +1410,12 @@ spec:
                         enum:
                         - PersistentVolumeClaim
                         - EmptyDir
+                        type: string
+                      volumeAttributesClassName:
+                        description: The claim's VolumeAttributesClass. It may be
+                          changed while the node runs, but not removed.
+                        maxLength: 253
+                        minLength: 1
                         type: string
                     type: object
                   metadataAutoSnapshotInterval:

@@ -21,7 +21,9 @@ var hiddenAnywhere = map[string]string{"env": "value", "httpHeaders": "value"}
 var namesOnly = map[string]bool{"initContainers": true, "extraContainers": true, "extraVolumes": true}
 
 // urlFields are the names of the fields that are published without their user, password, query and fragment.
-var urlFields = map[string]bool{"adminApiEndpoint": true, "s3Endpoint": true, "httpAddr": true, "traceSink": true}
+var urlFields = map[string]bool{
+	"adminApiEndpoint": true, "s3Endpoint": true, "httpAddr": true, "traceSink": true, "publicEndpoint": true,
+}
 
 // specCopies are the annotations that hold a copy of the spec, secrets included.
 var specCopies = []string{

@@ -33,6 +33,12 @@ const (
 	ConditionNodeLocalPoolsReady   = "NodeLocalPoolsReady"
 	ConditionStorageDrainReady     = "StorageDrainReady"
 	ConditionFullyReplicated       = "FullyReplicated"
+	ConditionPodExtrasValid        = "PodExtrasValid"
+	ConditionDiscoveryCompatible   = "DiscoveryCompatible"
+
+	ConditionOperatorAdminTokenReady      = "OperatorAdminTokenReady" //nolint:gosec // It is a name, and no credential.
+	ConditionStorageVolumeAttributesReady = "StorageVolumeAttributesReady"
+	ConditionStoragePVCExpansionReady     = "StoragePVCExpansionReady"
 )
 
 // Condition types of a GarageCluster that are bad when True.
@@ -43,6 +49,25 @@ const (
 	ConditionGatewayLayoutDegraded   = "GatewayLayoutDegraded"
 	ConditionGatewayTombstones       = "GatewayTombstones"
 	ConditionStorageScaleDownBlocked = "StorageScaleDownBlocked"
+)
+
+// Condition types of a GarageCluster that only inform.
+const (
+	ConditionLayoutWriter         = "LayoutWriter"
+	ConditionAwaitingLayoutWriter = "AwaitingLayoutWriter"
+	ConditionUpgradeAdvised       = "UpgradeAdvised"
+
+	ConditionStaticCredentialsRotationPending = "StaticCredentialsRotationPending"
+)
+
+// Reasons of the condition PodExtrasValid. Validation gives one as the Origin of each fault in a container or volume.
+const (
+	ReasonReservedName        = "ReservedName"
+	ReasonInvalidContainer    = "InvalidContainer"
+	ReasonUnknownVolume       = "UnknownVolume"
+	ReasonOperatorVolumeMount = "OperatorVolumeMount"
+	ReasonManagedClaimReuse   = "ManagedClaimReuse"
+	ReasonDecodeError         = "DecodeError"
 )
 
 // Reasons of a GarageCluster's conditions on which admission depends.
@@ -68,4 +93,7 @@ const (
 	ConditionCycling       = "Cycling"
 	ConditionSuspended     = "Suspended"
 	ConditionInUse         = "InUse"
+
+	ConditionVolumeAttributesClassApplied = "VolumeAttributesClassApplied"
+	ConditionPVCExpansionFailed           = "PVCExpansionFailed"
 )

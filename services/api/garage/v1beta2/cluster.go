@@ -50,6 +50,7 @@ type GarageClusterList struct {
 // +kubebuilder:validation:XValidation:rule="!has(self.gateway) || has(self.storage) || has(self.connectTo)",message="gateways hold no data; add storage, or connectTo to name the cluster that does"
 // +kubebuilder:validation:XValidation:rule="!has(self.layoutManagement) || !has(self.layoutManagement.siteRole) || self.layoutManagement.siteRole != 'Follower' || (has(self.remoteClusters) && size(self.remoteClusters) > 0 && !has(self.connectTo))",message="a Follower follows another site of a federation; list that site in remoteClusters, and remove connectTo"
 // +kubebuilder:validation:XValidation:rule="has(self.storage) == has(oldSelf.storage)",message="a cluster cannot gain or lose its own storage; create another GarageCluster",fieldPath=".storage"
+// +kubebuilder:validation:XValidation:rule="has(self.storage) || has(oldSelf.storage) || has(self.gateway) == has(oldSelf.gateway)",message="a cluster cannot change between an edge and a handle; create another GarageCluster",fieldPath=".gateway"
 // +kubebuilder:validation:XValidation:rule=`oldSelf.layoutPolicy != "Manual" || self.layoutPolicy == "Manual"`,message="generated nodes would collide with yours, so Manual never returns to Auto; keep Manual",fieldPath=".layoutPolicy"
 type GarageClusterSpec struct {
 	// The nodes that hold data.
@@ -59,9 +60,9 @@ type GarageClusterSpec struct {
 	// A Garage that runs elsewhere, to manage or to add gateways to.
 	ConnectTo *ConnectTo `json:"connectTo,omitempty"`
 
-	// The Garage image. Wins over imageRepository.
+	// The Garage image. Wins over imageRepository. Without it, a cluster keeps the version that it runs.
 	Image string `json:"image,omitempty"`
-	// A repository from which to pull the default Garage version.
+	// A repository from which to pull the version that the cluster runs, or for a new cluster the default one.
 	ImageRepository string `json:"imageRepository,omitempty"`
 	// As in a container's spec.
 	// +kubebuilder:default=IfNotPresent

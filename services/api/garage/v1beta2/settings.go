@@ -39,6 +39,8 @@ type Network struct {
 }
 
 // Service shapes the Service in front of the cluster's APIs.
+// +kubebuilder:validation:XValidation:rule="!has(self.ipFamilies) || size(self.ipFamilies) < 2 || self.ipFamilies[0] != self.ipFamilies[1]",message="a family is listed twice; list each once",fieldPath=".ipFamilies"
+// +kubebuilder:validation:XValidation:rule="!has(self.ipFamilies) || size(self.ipFamilies) < 2 || !has(self.ipFamilyPolicy) || self.ipFamilyPolicy != 'SingleStack'",message="SingleStack allows one family; drop the other, or change ipFamilyPolicy",fieldPath=".ipFamilies"
 type Service struct {
 	core.ServiceMeta `json:",inline"`
 

@@ -81,6 +81,8 @@ type GarageClusterStatus struct {
 	ReplicationFactor int `json:"replicationFactor,omitempty"`
 	// The database engine that holds the metadata. Absent before the first layout.
 	DatabaseEngine string `json:"databaseEngine,omitempty"`
+	// The image that the nodes last ran, but for those that name their own. It stays while the spec names none.
+	Image string `json:"image,omitempty"`
 	// The claims that the nodes use and that lack the cluster's label, such as those named by existingClaim.
 	// +listType=set
 	ExistingClaims []string `json:"existingClaims,omitempty"`

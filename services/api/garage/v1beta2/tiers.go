@@ -136,6 +136,7 @@ type DisruptionBudget struct {
 
 // NodeLocalPool runs one storage node on the disks of each selected Kubernetes Node.
 // +kubebuilder:validation:XValidation:rule="has(self.data) != (has(self.dataPaths) && size(self.dataPaths) > 0)",message="a pool keeps its blocks in one place; set either data or dataPaths"
+// +kubebuilder:validation:XValidation:rule="self.metadata.hostPath == oldSelf.metadata.hostPath",message="the members' identities are in that directory; keep it, or add a new pool and then drop this one",fieldPath=".metadata.hostPath"
 type NodeLocalPool struct {
 	// The pool's name, which is part of the names of its DaemonSet and GarageNodes.
 	// +required
@@ -164,6 +165,7 @@ type NodeLocalPool struct {
 type HostPath struct {
 	// The directory's path on the Node.
 	// +required
+	// +kubebuilder:validation:MaxLength=4096
 	HostPath string `json:"hostPath"`
 	// Directory needs a file .garage-volume-id in it, so that a missing disk stops the Pod.
 	// +kubebuilder:default=Directory

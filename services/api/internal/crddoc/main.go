@@ -40,6 +40,7 @@ var borrowed = map[string][]string{
 	"Toleration":                {"effect", "tolerationSeconds"},
 	"TopologySpreadConstraint":  {"maxSkew", "topologyKey"},
 	"PersistentVolumeClaimSpec": {"dataSourceRef", "volumeName"},
+	"TypedObjectReference":      {"apiGroup", "kind"},
 }
 
 // references names Kubernetes' own references, each by all of its fields.
