@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/pitcrew/pitcrew/services/api/garage/version"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/install/takeover"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
@@ -41,14 +42,15 @@ func (r *reconciler) Flags(flags *pflag.FlagSet) {
 	r.operatorNamespaces.Flags(flags)
 	flags.StringVar(&r.clusterDomain, "cluster-domain", "cluster.local", "DNS suffix of the cluster's Services")
 	flags.StringVar(&r.garageImage, "garage-image", "",
-		"Garage image of clusters that name none; by default dxflrs/garage:v2.3.0")
+		"Garage image of clusters that name none; without it, each keeps its image, and a new one gets Garage "+
+			version.Default.String())
 	flags.BoolVar(&r.kubelet, "kubelet", true,
 		"whether this Kubernetes can run Pods; if not, a cluster that needs them says so")
 }
 
 func (r *reconciler) Validate() error {
 	if strings.ContainsFunc(r.garageImage, unicode.IsSpace) {
-		return fmt.Errorf("--garage-image is %q; write it like dxflrs/garage:v2.3.0", r.garageImage)
+		return fmt.Errorf("--garage-image is %q; write it like dxflrs/garage:v2.6.0", r.garageImage)
 	}
 	return errors.Join(service.CheckClusterDomain(r.clusterDomain), r.operatorNamespaces.Validate())
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -15,6 +16,7 @@ import (
 	"sigs.k8s.io/randfill"
 
 	"github.com/pitcrew/pitcrew/services/api/convert"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
@@ -35,6 +37,9 @@ func filled[T any](t *testing.T, seed int64, full bool, apiVersion, kind string,
 		func(b *bool, c randfill.Continue) { *b = full || c.Bool() },
 		func(q *resource.Quantity, c randfill.Continue) {
 			*q = *resource.NewQuantity(c.Int63n(1<<40), resource.BinarySI)
+		},
+		func(p *core.PodPart, c randfill.Continue) {
+			p.Raw = fmt.Appendf(nil, `{"name":"x","unknownToTheSchema":[{"n":%d}]}`, c.Int31())
 		},
 		func(v *intstr.IntOrString, c randfill.Continue) { *v = intstr.FromInt32(c.Int31()) },
 		func(m *metav1.TypeMeta, _ randfill.Continue) {

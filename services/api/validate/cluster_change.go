@@ -29,11 +29,14 @@ func ClusterChange(old, next *v1beta2.GarageCluster) field.ErrorList {
 	}
 	f.identityChanges(old, next)
 	f.engineChange(old, next)
+	f.clusterVersionChange(old, next)
 	f.policyChanges(old, next)
 	f.volumeChanges(old, next)
+	f.dataSourceChanges(old, next)
 	f.poolChanges(old, next)
+	f.siteRoleChange(old, next)
 	f.capacityRemoval(old, next)
-	f.frozenFields(old, next)
+	f.frozenFields(old, withoutPromotion(old, next))
 	return f.list()
 }
 
@@ -111,6 +114,8 @@ func (f *faults) volumeChanges(old, next *v1beta2.GarageCluster) {
 		return
 	}
 	at, before, after := spec.Child("gateway", "metadata"), gatewayVolume(was), gatewayVolume(now)
+	ignoreClassChange(&before.ClaimOptions, &after.ClaimOptions)
+	before.DataSourceRef = after.DataSourceRef // It has a rule of its own.
 	if old.Shape() != v1beta2.ShapeEdge {
 		f.volumeGrowth(at, before, after)
 	} else if !same(before, after) {
@@ -131,12 +136,15 @@ func (f *faults) volumeGrowth(at *field.Path, was, now *v1beta2.Volume) {
 	before, after := was.DeepCopy(), optional.OrZero(now).DeepCopy()
 	ignoreGrowth(&before.VolumeSource, &after.VolumeSource)
 	for i := range min(len(before.Paths), len(after.Paths)) {
-		after.Paths[i].Capacity = grown(before.Paths[i].Capacity, after.Paths[i].Capacity)
-		ignoreGrowth(optional.OrZero(before.Paths[i].Volume), optional.OrZero(after.Paths[i].Volume))
+		from, to := &before.Paths[i], &after.Paths[i]
+		to.Capacity = grown(from.Capacity, to.Capacity)
+		from.Volume, to.Volume = optional.OrZero(from.Volume), optional.OrZero(to.Volume)
+		ignoreGrowth(from.Volume, to.Volume)
 	}
 	for _, name := range changedFields(*before, *after) {
 		f.forbidden(at.Child(name),
-			"the volumes of a group with replicas can only grow in size; keep the field, or move the data to new nodes")
+			"the volumes of a group with replicas can only grow, or get another attributes class; keep the field, "+
+				"or move the data to new nodes")
 	}
 }
 
@@ -144,7 +152,9 @@ func (f *faults) volumeGrowth(at *field.Path, was, now *v1beta2.Volume) {
 func ignoreGrowth(before, after *v1beta2.VolumeSource) {
 	before.Type, after.Type = cmp.Or(before.Type, core.VolumeClaim), cmp.Or(after.Type, core.VolumeClaim)
 	after.Size = grown(before.Size, after.Size)
-	if after.VolumeClaimTemplateSpec == nil { // An unsupported field may always be removed.
+	ignoreClassChange(&before.ClaimOptions, &after.ClaimOptions)
+	before.DataSourceRef = after.DataSourceRef // It has a rule of its own.
+	if after.VolumeClaimTemplateSpec == nil {  // An unsupported field may always be removed.
 		before.VolumeClaimTemplateSpec = nil
 	}
 }

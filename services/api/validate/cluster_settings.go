@@ -21,6 +21,7 @@ func (f *faults) settings(c *v1beta2.GarageCluster) {
 	f.network(spec.Child("network"), optional.OrZero(c.Spec.Network))
 	f.publicEndpoint(spec.Child("publicEndpoint"), c.Spec.PublicEndpoint)
 	f.stores(optional.OrZero(c.Spec.Database), optional.OrZero(c.Spec.Blocks))
+	f.publicURLs(optional.OrZero(c.Spec.S3API), optional.OrZero(c.Spec.K2VAPI))
 	f.consul(spec.Child("discovery", "consul"), optional.OrZero(optional.OrZero(c.Spec.Discovery).Consul))
 	f.secretRef(spec.Child("admin", "adminTokenSecretRef"), optional.OrZero(c.Spec.Admin).AdminTokenSecretRef)
 	f.secretRef(spec.Child("admin", "metricsTokenSecretRef"), optional.OrZero(c.Spec.Admin).MetricsTokenSecretRef)
@@ -28,6 +29,15 @@ func (f *faults) settings(c *v1beta2.GarageCluster) {
 	if len(setFields(*optional.OrZero(optional.OrZero(c.Spec.Security).TLS))) > 0 {
 		f.forbidden(spec.Child("security", "tls"),
 			"Garage does not serve TLS, and encrypts RPC by itself; remove the field, and end TLS at an ingress")
+	}
+}
+
+func (f *faults) publicURLs(s3 *v1beta2.S3API, k2v *v1beta2.K2VAPI) {
+	f.endpoint(spec.Child("s3Api", "publicEndpoint"), s3.PublicEndpoint)
+	f.endpoint(spec.Child("k2vApi", "publicEndpoint"), k2v.PublicEndpoint)
+	if pathStyle := s3.PublicEndpointPathStyle; pathStyle != nil && !*pathStyle && s3.RootDomain == "" {
+		f.required(spec.Child("s3Api", "rootDomain"),
+			"publicEndpointPathStyle is false, and Garage then does not start without a root domain; set one")
 	}
 }
 

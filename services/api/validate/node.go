@@ -32,6 +32,7 @@ func Node(n *v1beta1.GarageNode) field.ErrorList {
 	}
 	f.tags(spec.Child("tags"), n.Spec.Tags, ownTags(n)...)
 	f.pod(spec, n.Spec.PodSettings, n.Spec.Environment)
+	f = append(f, nodeExtraParts(n)...)
 	f.zoneFrom(spec.Child("zoneFrom"), n.Spec.ZoneFrom)
 	f.publicEndpoint(spec.Child("publicEndpoint"), n.Spec.PublicEndpoint)
 
@@ -53,6 +54,7 @@ func Node(n *v1beta1.GarageNode) field.ErrorList {
 func NodeWarnings(n *v1beta1.GarageNode) []string {
 	var w warnings
 	w.noEffectAnnotations(n.Annotations)
+	w.unsupportedImage(n.Spec.Image)
 	if n.Spec.Gateway && n.Spec.Capacity != nil {
 		w.add(spec.Child("capacity"), "it has no effect, as a gateway holds no data; remove it")
 	}
@@ -153,6 +155,7 @@ func (f *faults) managedNode(n *v1beta1.GarageNode) {
 	claims := sets.New[string]()
 	for _, volume := range nodeVolumes(n) {
 		f.nodeVolume(volume, claims)
+		f.dataSource(volume.at, volume.ClaimOptions, n.Namespace)
 		if volume.listed && volume.Path != "" {
 			mounts = append(mounts, directory{volume.at.Child("path"), volume.Path})
 		}

@@ -19,12 +19,15 @@ import (
 func NodeChange(old, next *v1beta1.GarageNode, cluster *v1beta2.GarageCluster) field.ErrorList {
 	f := append(introduced(Node, old, next), introduced(nodeWorkloadName, old, next)...)
 	f = append(f, introduced(nodeSnapshotsDir, old, next)...)
+	inPod := func(n *v1beta1.GarageNode) field.ErrorList { return nodeExtrasInPod(n, cluster) }
+	f = append(f, introduced(inPod, old, next)...)
 	f.cycleRequest(old, next)
 	f.lostSource(old, next)
 	if old == nil {
 		return f.list()
 	}
 	f.nodeVolumeChanges(old, next)
+	f.nodeVersionChange(old, next, cluster)
 	if operation := nodeOperation(old, cluster); operation != "" && owningCluster(old) == nil {
 		// A generated node follows its cluster, which has a freeze of its own and must be able to undo a bad rollout.
 		allowed := []string{"maintenance"}
@@ -45,6 +48,7 @@ func NodeChange(old, next *v1beta1.GarageNode, cluster *v1beta2.GarageCluster) f
 var podFields = []string{
 	"resources", "tolerations", "affinity", "topologySpreadConstraints", "podAnnotations", "podLabels",
 	"priorityClassName", "securityContext", "containerSecurityContext", "env", "envFrom", "nodeSelector",
+	"initContainers", "extraContainers", "extraVolumes",
 }
 
 var nodeRolloutFields = slices.Concat(podFields,
@@ -80,9 +84,11 @@ func (f *faults) nodeVolumeChanges(old, next *v1beta1.GarageNode) {
 		before.Type, after.Type = cmp.Or(before.Type, core.VolumeClaim), cmp.Or(after.Type, core.VolumeClaim)
 		if before.ExistingClaim == "" {
 			after.Size = grown(before.Size, after.Size)
+			ignoreClassChange(&before.ClaimOptions, &after.ClaimOptions)
 		}
 		for _, name := range changedFields(before, after) {
-			f.forbidden(volume.at.Child(name), "a volume can only grow, and only if its claim was generated; %s", remedy)
+			f.forbidden(volume.at.Child(name),
+				"a volume can only grow or get another attributes class, and only if its claim was generated; %s", remedy)
 		}
 	}
 }

@@ -19,6 +19,9 @@ const minCapacity = 1024
 func (f *faults) claimOptions(at *field.Path, volumeType core.VolumeType, options core.ClaimOptions) {
 	f.metadata(at, options.Labels, options.Annotations)
 	f.selector(at.Child("selector"), options.Selector)
+	if class := options.VolumeAttributesClassName; class != nil {
+		f.name(at.Child("volumeAttributesClassName"), *class)
+	}
 	if volumeType == core.VolumeEmptyDir {
 		f.noClaimOptions(at, options, "an EmptyDir has no claim")
 	}

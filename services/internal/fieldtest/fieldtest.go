@@ -51,7 +51,7 @@ var (
 
 	AdapterClusterFields = []string{
 		"spec.workers", "spec.remoteClusters", "spec.layoutManagement.autoApply",
-		"spec.layoutManagement.redundancyVerification",
+		"spec.layoutManagement.redundancyVerification", "spec.layoutManagement.siteRole",
 		"spec.replication.zoneRedundancyMode", "spec.replication.zoneRedundancyMinZones",
 		"spec.connectTo.adminApiEndpoint", "spec.connectTo.adminTokenSecretRef", "spec.connectTo.s3Endpoint",
 	}

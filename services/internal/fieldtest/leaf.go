@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
 )
 
 // leaf is a field that has no fields of ours below it.
@@ -28,7 +30,7 @@ func leaves(t reflect.Type, at leaf) []leaf {
 	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
 		t = t.Elem()
 	}
-	if t.Kind() != reflect.Struct || !strings.Contains(t.PkgPath(), "/pitcrew/") {
+	if t.Kind() != reflect.Struct || !strings.Contains(t.PkgPath(), "/pitcrew/") || t == reflect.TypeFor[core.PodPart]() {
 		return []leaf{at}
 	}
 	var all []leaf
@@ -71,7 +73,7 @@ func inside(v reflect.Value) reflect.Value {
 // words are tried in turn in a string field. After the first come those that have a meaning in some enumeration.
 var words = []string{
 	"0.0.0.0:77", "", "EmptyDir", "Manual", "NodePort", "LoadBalancer", "Delete", "Drain", "Disabled",
-	"AssumeConsistent", "NodeLocalPool", "GarageAdminToken",
+	"AssumeConsistent", "NodeLocalPool", "GarageAdminToken", "Follower",
 }
 
 // alterations sets a field to several values in turn, and yields after each.

@@ -20,7 +20,7 @@ func TestEveryFieldTakesEffectOrIsCalledOut(t *testing.T) {
 		Bases: []*v1beta2.GarageCluster{base},
 		Outcome: func(c *v1beta2.GarageCluster) any {
 			survey := nodemodel.Survey{Sight: nodemodel.Sight{Cluster: c}}
-			return []any{wantedVariables(c), survey.ZoneRedundancy(), nodemodel.RepairsOnTopologyChange(c)}
+			return []any{wantedVariables(c), survey.ZoneRedundancy(), survey.Follows(), nodemodel.RepairsOnTopologyChange(c)}
 		},
 		Only:   fieldtest.AdapterClusterFields,
 		Faults: validate.Cluster, Warnings: validate.ClusterWarnings,

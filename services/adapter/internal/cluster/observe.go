@@ -134,8 +134,9 @@ func pickLead(ctx context.Context, seen snapshot, sight *nodemodel.Sight) (*gara
 			return nil, err
 		}
 		if upstream != nil {
-			sight.Upstream = &nodemodel.Upstream{Host: hostOf(upstream)}
-			return upstream, nil
+			follows, err := seen.resolver.LeadsToFollower(ctx, sight.Cluster)
+			sight.Upstream = &nodemodel.Upstream{Host: hostOf(upstream), Follows: follows}
+			return upstream, err
 		}
 	}
 	if lead := nodemodel.Lead(sight.Members); lead != nil {

@@ -199,6 +199,11 @@ func (o operator) serve(ctx context.Context, annotation, value string) error {
 	if o.Cluster.Shape() == v1beta2.ShapeHandle && annotation != core.AnnotationSkipDeadNodes {
 		op.invalid = errors.New("a management handle does not operate its Garage; use the garage command there")
 	}
+	warning := reason.OperationFailed
+	if o.Follows() && (annotation == core.AnnotationRevertLayout || annotation == core.AnnotationSkipDeadNodes) {
+		op.invalid = errors.New("a Follower does not change the layout; put the annotation on the Writer")
+		warning = reason.LayoutWriteBlocked
+	}
 	spend := func() error {
 		if now, asked := o.Cluster.Annotations[annotation]; !asked || now != value {
 			return fmt.Errorf("the annotation %s changed while it was being served", annotation)
@@ -232,7 +237,7 @@ func (o operator) serve(ctx context.Context, annotation, value string) error {
 	message := op.kind + " succeeded"
 	if outcome != nil {
 		message = op.kind + " failed: " + outcome.Error()
-		o.env.Warn(ctx, o.live, reason.OperationFailed, message)
+		o.env.Warn(ctx, o.live, warning, message)
 	}
 	o.env.Record(ctx, o.live, service.Activity{Action: "OperationRun", Cause: service.CauseRequested, Message: message})
 	if once {

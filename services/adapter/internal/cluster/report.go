@@ -69,6 +69,10 @@ func (r *report) describe(c *v1beta2.GarageCluster, outcome error) {
 	setOutcome(&s.Conditions, c.Generation, topology.ConditionLayoutReady, obstacle, why, message)
 	problem.Record(&s.Problems, topology.ConditionLayoutReady, outcome)
 
+	s.BuildInfo = cmp.Or(reportedBuild(r.Members), s.BuildInfo)
+	r.describeSiteRole(s)
+	setOutcome(&s.Conditions, c.Generation, core.ConditionOperatorAdminTokenReady, r.tokenObstacle(),
+		reason.Verified, "every Ready Pod accepts the admin token that it was started with")
 	if r.Observed() {
 		r.describeCluster(s)
 		r.describeWork(s)
@@ -118,14 +122,6 @@ func (r *report) describeCluster(s *v1beta2.GarageClusterStatus) {
 		s.ClusterID = cmp.Or(s.ClusterID, s.Nodes[0].NodeID)
 		if r.Layout.Role(s.GarageID) == nil {
 			s.GarageID = s.Nodes[0].NodeID
-		}
-	}
-	if answering := r.Answering(); len(answering) > 0 {
-		info := answering[0].Info
-		s.BuildInfo = &v1beta2.BuildInfo{
-			Version:     info.GarageVersion,
-			RustVersion: info.RustVersion,
-			Features:    info.GarageFeatures,
 		}
 	}
 

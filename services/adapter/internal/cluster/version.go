@@ -5,9 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/version"
-
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/api/garage/version"
+	"github.com/pitcrew/pitcrew/services/internal/model/layout"
+	nodemodel "github.com/pitcrew/pitcrew/services/internal/model/node"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
 
@@ -17,26 +18,25 @@ const ConditionSettingsIgnored = "SettingsIgnored"
 // ignoredSettings names the fields that a build of Garage starts with and does nothing about. Its age cannot be
 // judged if it reports a git hash as its version, nor its features if it reports none.
 func ignoredSettings(cluster *v1beta2.GarageCluster, build v1beta2.BuildInfo) string {
-	spec := cluster.Spec
-	blocks, discovery := optional.OrZero(spec.Blocks), optional.OrZero(spec.Discovery)
-	have, unversioned := version.ParseGeneric(strings.TrimPrefix(build.Version, "cargo:"))
 	var ignored []string
+	have, known := version.Reported(build.Version)
+	for _, setting := range cluster.VersionedSettings() {
+		if known && !have.Has(setting.Feature) {
+			ignored = append(ignored, fmt.Sprintf("%s needs Garage %s", setting.Path, setting.Feature.Since()))
+		}
+	}
+
+	spec, discovery := cluster.Spec, optional.OrZero(cluster.Spec.Discovery)
 	for _, setting := range []struct {
-		field, since, feature string
-		set                   bool
+		field, feature string
+		set            bool
 	}{
-		{field: "spec.blocks.maxConcurrentReads", since: "2.1.0", set: blocks.MaxConcurrentReads != nil},
-		{field: "spec.blocks.maxConcurrentWritesPerRequest", since: "2.2.0", set: blocks.MaxConcurrentWritesPerRequest != nil},
-		{field: "spec.admin.traceSink", feature: "telemetry-otlp", set: optional.OrZero(spec.Admin).TraceSink != ""},
-		{field: "spec.discovery.consul", feature: "consul-discovery", set: optional.OrZero(discovery.Consul).Enabled},
-		{field: "spec.discovery.kubernetes", feature: "kubernetes-discovery", set: optional.OrZero(discovery.Kubernetes).Enabled},
-		{field: "spec.k2vApi", feature: "k2v", set: spec.K2VAPI != nil},
+		{"spec.admin.traceSink", "telemetry-otlp", optional.OrZero(spec.Admin).TraceSink != ""},
+		{"spec.discovery.consul", "consul-discovery", optional.OrZero(discovery.Consul).Enabled},
+		{"spec.discovery.kubernetes", "kubernetes-discovery", optional.OrZero(discovery.Kubernetes).Enabled},
+		{"spec.k2vApi", "k2v", spec.K2VAPI != nil},
 	} {
-		switch {
-		case !setting.set:
-		case setting.since != "" && unversioned == nil && have.LessThan(version.MustParseGeneric(setting.since)):
-			ignored = append(ignored, fmt.Sprintf("%s needs Garage %s", setting.field, setting.since))
-		case setting.feature != "" && len(build.Features) > 0 && !slices.Contains(build.Features, setting.feature):
+		if setting.set && len(build.Features) > 0 && !slices.Contains(build.Features, setting.feature) {
 			ignored = append(ignored, fmt.Sprintf("%s needs a build with %s", setting.field, setting.feature))
 		}
 	}
@@ -45,4 +45,20 @@ func ignoredSettings(cluster *v1beta2.GarageCluster, build v1beta2.BuildInfo) st
 	}
 	return fmt.Sprintf("%s, and %s is running; change the image, or remove the setting", strings.Join(ignored, ", "),
 		build.Version)
+}
+
+// reportedBuild returns the build that stands for the cluster, or nil if no Pod answers. One that we do not support
+// goes first, since buckets and keys wait on its account.
+func reportedBuild(members []*nodemodel.Member) *v1beta2.BuildInfo {
+	var chosen *layout.NodeInfo
+	for _, m := range members {
+		have, known := version.Reported(m.Info.GarageVersion)
+		if chosen == nil && m.Answers() || known && !have.Supported() {
+			chosen = &m.Info
+		}
+	}
+	if chosen == nil {
+		return nil
+	}
+	return &v1beta2.BuildInfo{Version: chosen.GarageVersion, RustVersion: chosen.RustVersion, Features: chosen.GarageFeatures}
 }

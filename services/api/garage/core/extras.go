@@ -34,6 +34,20 @@ func (e PodExtras) IsEmpty() bool {
 	return len(e.InitContainers)+len(e.ExtraContainers)+len(e.ExtraVolumes) == 0
 }
 
+// ReplacedBy returns the lists of a Pod whose tier has e, and whose node has own.
+func (e PodExtras) ReplacedBy(own PodExtras) PodExtras {
+	if own.InitContainers != nil {
+		e.InitContainers = own.InitContainers
+	}
+	if own.ExtraContainers != nil {
+		e.ExtraContainers = own.ExtraContainers
+	}
+	if own.ExtraVolumes != nil {
+		e.ExtraVolumes = own.ExtraVolumes
+	}
+	return e
+}
+
 // PodPart is a container or a volume. The schema knows only its name, and validation checks the rest.
 // +kubebuilder:pruning:PreserveUnknownFields
 type PodPart struct {

@@ -37,7 +37,8 @@ func Cluster(w Write) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	verdict := wordedFor(w.APIVersion, now, Verdict{validate.ClusterChange(was, now), validate.ClusterWarnings(now)})
+	warnings := append(validate.ClusterWarnings(now), validate.ClusterChangeWarnings(was, now)...)
+	verdict := wordedFor(w.APIVersion, now, Verdict{validate.ClusterChange(was, now), warnings})
 	verdict.Faults = append(verdict.Faults, strayFields(was, now)...)
 	if w.APIVersion == convert.V1beta2 {
 		verdict.Faults = append(verdict.Faults, oversizedView(w.Next)...)

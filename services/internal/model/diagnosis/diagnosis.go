@@ -44,7 +44,7 @@ type Clues struct {
 var Lasting = []string{
 	reason.PodRefused, reason.ClaimNotFound, reason.ClaimUnbound, reason.PodUnschedulable, reason.VolumeNotMounted,
 	reason.PodCannotStart, reason.ImagePullFailed, reason.PodMisconfigured, reason.OutOfMemory,
-	reason.DataVolumeLost, reason.VolumeNotWritable, reason.GarageCrashing,
+	reason.DataVolumeLost, reason.VolumeNotWritable, reason.GarageCrashing, reason.ContainerFailing,
 }
 
 // Diagnose says why the subject is not running Garage, or returns nil if it is.
@@ -69,14 +69,40 @@ func Diagnose(s Subject, clues Clues) *fault.Fault {
 	switch {
 	case Crash(pod) != nil:
 		return crashed(s, clues.Exits[pod.UID])
+	case failingNeighbour(pod) != nil:
+		return failingNeighbour(pod)
 	case topology.Running(pod):
 		return nil
 	}
 	return unprepared(pod, clues)
 }
 
+// failingNeighbour names a container other than Garage that has exited, and that the kubelet starts again.
+func failingNeighbour(pod *corev1.Pod) *fault.Fault {
+	for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		if container.Name != topology.Container && !container.Ready && container.LastTerminationState.Terminated != nil {
+			return fault.Waiting(reason.ContainerFailing,
+				fmt.Sprintf("container %s of Pod %s keeps exiting", container.Name, pod.Name),
+				fmt.Sprintf("see kubectl logs %s --container %s --previous", pod.Name, container.Name))
+		}
+	}
+	return nil
+}
+
 func starting(pod *corev1.Pod) *fault.Fault {
 	return fault.Waiting(reason.PodStarting, fmt.Sprintf("Pod %s is starting", pod.Name), "")
+}
+
+// initializing names the init container that a starting Pod waits for, if there is one.
+func initializing(pod *corev1.Pod) *fault.Fault {
+	for _, container := range pod.Status.InitContainerStatuses {
+		if container.State.Running != nil && condition(pod, corev1.PodInitialized).Status != corev1.ConditionTrue &&
+			!container.Ready {
+			return fault.Waiting(reason.PodStarting,
+				fmt.Sprintf("Pod %s waits for its init container %s", pod.Name, container.Name), "")
+		}
+	}
+	return starting(pod)
 }
 
 func uncreated(s Subject, clues Clues) *fault.Fault {
@@ -152,7 +178,7 @@ func unstartable(pod *corev1.Pod, container corev1.ContainerStatus, clues Clues)
 // unprepared says why a scheduled Pod has not come as far as its containers.
 func unprepared(pod *corev1.Pod, clues Clues) *fault.Fault {
 	if condition(pod, corev1.PodReadyToStartContainers).Status == corev1.ConditionTrue {
-		return starting(pod)
+		return initializing(pod)
 	}
 	// The sandbox is made after the volumes are mounted, so its failure is the later news.
 	if failure := clues.recurring(pod.UID, "FailedCreatePodSandBox", "NetworkNotReady"); failure != "" {

@@ -271,7 +271,8 @@ func (s *Survey) judgeTopology(record *v1beta2.Redundancy) bool {
 
 // RepairsOnTopologyChange reports whether the spec asks for every node to be repaired when partitions move.
 func RepairsOnTopologyChange(cluster *v1beta2.GarageCluster) bool {
-	return optional.OrZero(optional.OrZero(cluster.Spec.LayoutManagement).RedundancyVerification).OnTopologyChange
+	asked := optional.OrZero(optional.OrZero(cluster.Spec.LayoutManagement).RedundancyVerification).OnTopologyChange
+	return asked && !cluster.Follows()
 }
 
 // requestProof has every node repaired. One that has lost its tables is refilled, if the others have what it had.

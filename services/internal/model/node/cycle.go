@@ -145,6 +145,13 @@ func SuccessorOf(node *v1beta1.GarageNode) *v1beta1.GarageNode {
 		Finalizers: []string{core.FinalizerNode},
 	}}
 	successor.Spec.NodeID = ""
+	// A successor starts empty. Filled from a backup, it would have the identity of the node that it replaces.
+	if storage := successor.Spec.Storage; storage != nil {
+		optional.OrZero(storage.Metadata).DataSourceRef, optional.OrZero(storage.Data).DataSourceRef = nil, nil
+		for i := range storage.DataPaths {
+			storage.DataPaths[i].DataSourceRef = nil
+		}
+	}
 	if i := slices.Index(successor.Spec.Tags, node.Name+"-0"); i >= 0 {
 		successor.Spec.Tags[i] = successor.Name + "-0"
 	}

@@ -12,6 +12,12 @@ import (
 
 func (r *Remote) owns(role *layout.Role) bool { return role.Zone == r.Spec.Zone }
 
+// writesFor reports whether this site is the declared Writer, and a role is in the zone of one of the others.
+func (s *Survey) writesFor(role *layout.Role) bool {
+	return s.Cluster.SiteRole() == v1beta2.SiteWriter &&
+		slices.ContainsFunc(s.Remotes, func(r *Remote) bool { return r.owns(role) })
+}
+
 // behindRemote says so if another site has a newer layout, on which ours must build.
 func (s *Survey) behindRemote() *fault.Fault {
 	for _, r := range s.Remotes {
@@ -28,8 +34,12 @@ func (s *Survey) behindRemote() *fault.Fault {
 }
 
 // firstSite reports whether this site makes the layout changes that belong to no one site. Nothing locks across
-// sites, so that falls to the one whose zone sorts first. A site that does not answer counts only if asked to.
+// sites, so that falls to the declared Writer, or else to the site whose zone sorts first. A site that does not answer
+// counts only if asked to.
 func (s *Survey) firstSite(countSilent bool) bool {
+	if role := s.Cluster.SiteRole(); role != "" {
+		return role == v1beta2.SiteWriter
+	}
 	return !slices.ContainsFunc(s.Remotes,
 		func(r *Remote) bool { return (r.Err == nil || countSilent) && r.Spec.Zone < s.Cluster.Zone() })
 }

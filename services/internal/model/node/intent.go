@@ -17,8 +17,11 @@ import (
 // joinWindow is how long new nodes wait for those made with them, so that all join in one layout version.
 const joinWindow = 30 * time.Second
 
-// nextChange returns the next layout change.
+// nextChange returns the next layout change that is ours to make.
 func (s *Survey) nextChange() layout.Change {
+	if s.Follows() {
+		return layout.Change{}
+	}
 	members := s.imports()
 	for _, m := range s.Members {
 		if m.ID != "" {
@@ -129,7 +132,8 @@ func (s *Survey) roleConflict(m *Member) *fault.Fault {
 		return fault.Waiting(reason.RoleConflict,
 			fmt.Sprintf("%s is declared a gateway, and its node %.16s stores data", m.Name, m.ID),
 			"declare it a storage node, and drain that")
-	case m.Node.Spec.External != nil && owner != "" && "cluster:"+owner != s.clusterTag():
+	// A Writer takes over the roles that its Followers gave themselves before they were that.
+	case m.Node.Spec.External != nil && owner != "" && "cluster:"+owner != s.clusterTag() && !s.writesFor(role):
 		return fault.Waiting(reason.RoleConflict,
 			fmt.Sprintf("the role of %s is tagged as that of cluster %q", m.Name, owner),
 			"declare the node in one cluster only, or remove the tag with `garage layout assign`")

@@ -39,6 +39,10 @@ type Proofs struct {
 // A pass makes at most one layout version, and takes each proof at most one step on.
 func Plan(s *Survey, done []Taken) Decision {
 	decision := Decision{Proofs: Proofs{Redundancy: s.Redundancy, Drain: s.Cluster.Status.StorageDrain}}
+	if unsupported := s.unsupportedGarage(); unsupported != nil {
+		decision.Outcome = unsupported
+		return decision
+	}
 	if !s.Observed() {
 		decision.Outcome = s.Failure
 		return decision
@@ -107,6 +111,12 @@ func (s *Survey) membershipSteps(done []Taken) ([]Step, error) {
 		if dials := s.dials(); len(dials) > 0 {
 			return []Step{Connect{dials}}, nil
 		}
+	}
+	if s.Follows() {
+		if awaited := s.rolesAwaited(); awaited != nil {
+			return nil, awaited
+		}
+		return nil, nil
 	}
 	if _, skipped := lastTaken[SkipDeadNodes](done); !skipped && s.maySkipDeadNodes() {
 		return []Step{SkipDeadNodes{s.Layout.Version}}, nil

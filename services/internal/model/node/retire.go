@@ -76,8 +76,10 @@ func MayStay(cluster *v1beta2.GarageCluster, node *v1beta1.GarageNode) bool {
 	return topology.Retiring(node) && node.Status.CyclePhase == "" && !committed
 }
 
+// mayStop keeps a Follower's node running until its role is gone, since the Writer's own proof needs it.
 func mayStop(cluster *v1beta2.GarageCluster, node *v1beta1.GarageNode) bool {
-	return topology.Drained(node) && !topology.InDrain(cluster, node)
+	awaitsWriter := cluster.Follows() && node.Status.InLayout
+	return topology.Drained(node) && !topology.InDrain(cluster, node) && !awaitsWriter
 }
 
 // Stopping reports whether a node's workload is to go, rather than be kept running for its drain.

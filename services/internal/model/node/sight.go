@@ -88,6 +88,8 @@ type Upstream struct {
 	Host string
 	// Err says why an edge's Pods may not join it.
 	Err error
+	// Follows means that the GarageCluster which runs it is a Follower.
+	Follows bool
 }
 
 // RefusedChange is Garage's answer to the change that Attempt names.

@@ -69,7 +69,7 @@ func (s *Survey) Answering() []*Member {
 
 // MayAct reports whether Garage may be written to. Suspension never holds up a deletion.
 func (s *Survey) MayAct() bool {
-	if !s.Observed() {
+	if !s.Observed() || s.unsupportedGarage() != nil {
 		return false
 	}
 	if s.deleting() {

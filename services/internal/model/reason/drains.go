@@ -42,7 +42,8 @@ var (
 		"A node went down during a drain.", "Bring it back, or acknowledge it as lost.")
 	BlockErrors = drains.add("BlockErrors",
 		"A node cannot fetch some blocks.", "Bring back the node that has them, or annotate `purge-blocks`.")
-	Provisioning = drains.add(v1beta1.CycleProvisioning, "A cycled node's replacement is being made.", "")
+	Provisioning = drains.add(v1beta1.CycleProvisioning,
+		"A cycled node's replacement is being made, or the Secret with a Pod's admin token is.", "")
 	Syncing      = drains.add(v1beta1.CycleSyncing, "A cycled node's replacement is joining the layout.", "")
 	CycleRefused = drains.add("CycleRefused",
 		"The node cannot be cycled.", "Add a node yourself, and drain this one.")

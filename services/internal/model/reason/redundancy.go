@@ -7,11 +7,12 @@ var redundancy = &Section{
 
 // The reasons of the section "Redundancy".
 var (
-	Verified      = redundancy.add("Verified", "Every storage node is proven to hold its data.", "")
+	Verified = redundancy.add("Verified",
+		"Every storage node is proven to hold its data, or every Ready Pod accepts its admin token.", "")
 	VerifiedLocal = redundancy.add("VerifiedLocal", "Every storage node of this site is proven to hold its data.", "")
 	Verifying     = redundancy.add("Verifying", "A node is fetching data, or is being proven.", "")
 	NotVerified   = redundancy.add("NotVerified",
-		"The nodes are older than the record, and no proof has been asked for.",
+		"The nodes are older than the record, and no proof has been asked for. Of a token: a Pod has not accepted it.",
 		"Give the annotation `verify-redundancy` a new value.")
 	Partial = redundancy.add("Partial",
 		"A storage node is down or broken, so its copies do not count.", "Bring it back, or replace it.")

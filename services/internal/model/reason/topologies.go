@@ -27,6 +27,25 @@ var (
 		"The Node or a directory is another pool's, a directory in use has been left out, or there are 255 "+
 			"members.",
 		"Change a selector or a path.")
+	PoolRequestHeld = topologies.add("PoolRequestHeld",
+		"A pool's member may not go out of service, or get a new identity, yet.", "See the message.")
+	Stopping     = topologies.add("Stopping", "A pool's member is going out of service.", "Leave its disks alone.")
+	OutOfService = topologies.add("OutOfService",
+		"A pool's member is stopped, and keeps its role.", "Remove the annotation to start it again.")
+	WriterSite     = topologies.add("WriterSite", "This site changes the layout.", "")
+	FollowerSite   = topologies.add("FollowerSite", "This site leaves the layout to the Writer.", "")
+	NothingPending = topologies.add("NothingPending", "This site needs nothing from the Writer.", "")
+
+	NodesWithoutRole = topologies.add("NodesWithoutRole",
+		"A Follower's node has no role.", "Declare it at the Writer as an external GarageNode.")
+	PendingRoleRemoval = topologies.add("PendingRoleRemoval",
+		"A Follower's node is to go, and still has its role.", "Drain and delete its GarageNode at the Writer.")
+	PendingTombstones = topologies.add("PendingTombstones",
+		"A Follower's gateway is gone, and still has its role.", "Remove the role at the Writer.")
+	ReplicationChange = topologies.add("ReplicationChange",
+		"A Follower states another zone redundancy than the layout has.", "Set it at the Writer.")
+	LayoutWriteBlocked = topologies.add("LayoutWriteBlocked",
+		"An Event: an annotation asked a Follower to change the layout.", "Put it on the Writer.")
 	AddressPending = topologies.add("AddressPending",
 		"A load balancer has no address.", "Check that the cluster provides load balancers.")
 	NoPublicAddress = topologies.add("NoPublicAddress",

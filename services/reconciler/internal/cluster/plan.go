@@ -32,6 +32,10 @@ type facts struct {
 	nodeTroubles map[string]error
 	// cycles and resets say, by node name, what the cycle of a node or its way to a new identity waits for.
 	cycles, resets map[string]*fault.Fault
+	// classes has one entry for each claim that is to have a volume attributes class.
+	classes []classState
+	// outOfService names the pool's member that is stopped at the user's wish, if there is one.
+	outOfService string
 	// Each of these is nil while its subject is in order.
 	scaleDown, drain, rollout, pools, endpoint, monitor *fault.Fault
 }
@@ -72,14 +76,16 @@ func newPlanner(s snapshot, taken []result, now time.Time) *planner {
 	p.snapshot, p.nodeTroubles = s, map[string]error{}
 	p.rendering = render.Cluster{
 		GarageCluster: s.cluster, DefaultImage: s.DefaultImage, Addresses: s.cluster.Status.PublicAddresses,
-		Defaults: s.defaults(),
+		Defaults: s.defaults(), Images: s.images(),
 	}
 	p.units = p.describeUnits()
 	for _, result := range taken {
 		p.taken[result.String()] = result.err
-		if result.err != nil && result.node != "" {
+		switch {
+		case result.err == nil || result.harmless:
+		case result.node != "":
 			p.nodeTroubles[result.node] = result.err
-		} else if result.err != nil {
+		default:
 			p.obstacles = append(p.obstacles, result.err)
 		}
 	}
@@ -100,9 +106,10 @@ func (p *planner) stages() []stage {
 	return []stage{
 		p.guardNodes, p.claimDrain, p.releaseNodes, p.keepRPCSecret,
 		p.admit, p.steerTraffic, p.settleRPCSecret, p.settleCredentials,
-		p.fillSlots, p.guardEngine, p.fillPools, p.cycleNodes, p.retireNodes,
+		p.fillSlots, p.guardEngine, p.guardVersion,
+		p.stopForService, p.replaceIdentity, p.fillPools, p.cycleNodes, p.retireNodes,
 		p.ensureServices, p.publishAddresses, p.ensureBudgets, p.ensureMonitor,
-		p.ensureEdge, p.ensureWorkloads, p.resetNodes, p.rollOut, p.growClaims, p.prune,
+		p.ensureEdge, p.ensureWorkloads, p.resetNodes, p.rollOut, p.growClaims, p.classifyClaims, p.prune,
 	}
 }
 
@@ -120,6 +127,9 @@ func (p *planner) awaits(steps []step) bool {
 func (p *planner) admit() ([]step, error) {
 	name := p.cluster.Name
 	if err := fault.Invalid(validate.Cluster(p.cluster)); err != nil {
+		return nil, err
+	}
+	if err := fault.Invalid(validate.PodExtras(p.cluster, p.nodes)); err != nil {
 		return nil, err
 	}
 	switch {

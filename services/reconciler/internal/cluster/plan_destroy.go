@@ -36,6 +36,9 @@ func (p *planner) destroy() ([]step, error) {
 			"other sites share this one's layout, and spec.deletionPolicy is not set",
 			"set it to Drain to move the data to them first, or to Destroy")
 	}
+	if err := p.awaitWriter(); err != nil {
+		return nil, err
+	}
 	steps, err := p.awaitEdgeRoles()
 	if err != nil {
 		return nil, err
@@ -48,6 +51,17 @@ func (p *planner) destroy() ([]step, error) {
 		return append(steps, closing...), err
 	}
 	return slices.Concat(steps, closing, finish), nil
+}
+
+// awaitWriter keeps a Follower's Pods running for as long as the Writer counts on them.
+func (p *planner) awaitWriter() error {
+	for _, u := range p.units {
+		if p.cluster.Follows() && u.Node.Status.InLayout && topology.Running(u.Pod) {
+			return fault.Waiting(reason.PendingRoleRemoval, "the layout still has a role for "+u.Node.Name,
+				"remove it at the Writer or, if that is gone, set spec.layoutManagement.siteRole to Writer").After(recheck)
+		}
+	}
+	return nil
 }
 
 func (p *planner) awaitEdgeRoles() ([]step, error) {

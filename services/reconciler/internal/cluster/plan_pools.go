@@ -163,6 +163,9 @@ func (p *planner) enlist(pool v1beta2.NodeLocalPool, host *corev1.Node, members 
 	if member != nil && nodemodel.Stopping(p.cluster, member) || member == nil && topology.DrainsSite(p.cluster) {
 		return nil, false
 	}
+	if member != nil && member.Name == p.outOfService {
+		return nil, false
+	}
 	claim, key, activation := p.claimOf(pool), p.hostClaimKey(pool.Name), p.activation(pool.Name)
 	if conflict := p.obstacleToJoining(claim, host, members); member == nil && conflict != "" {
 		p.reportConflict(pool.Name, host.Name, conflict, "change one of them")

@@ -88,8 +88,10 @@ func edited[T any](have *T, parts func(*T) workload, want *corev1.PodTemplateSpe
 func comparablePart(template *corev1.PodTemplateSpec) *corev1.PodTemplateSpec {
 	template = template.DeepCopy()
 	prepareToApply(&template.Spec)
-	for i := range template.Spec.Containers {
-		template.Spec.Containers[i].StartupProbe, template.Spec.Containers[i].ReadinessProbe = nil, nil
+	for _, containers := range [][]corev1.Container{template.Spec.InitContainers, template.Spec.Containers} {
+		for i := range containers {
+			containers[i].StartupProbe, containers[i].ReadinessProbe, containers[i].LivenessProbe = nil, nil, nil
+		}
 	}
 	return template
 }
@@ -110,7 +112,7 @@ func prepareToApply(spec *corev1.PodSpec) {
 // hasDuplicates reports whether a template lists a variable or a pull Secret twice, as one that was not written by an
 // apply may. It cannot be applied as it is, so its workload is patched until the template is replaced.
 func hasDuplicates(spec *corev1.PodSpec) bool {
-	for _, container := range spec.Containers {
+	for _, container := range slices.Concat(spec.InitContainers, spec.Containers) {
 		names := sets.New[string]()
 		for _, variable := range container.Env {
 			names.Insert(variable.Name)

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
@@ -32,22 +33,44 @@ func (p *planner) ensureServices() ([]step, error) {
 	for _, exposure := range p.exposures() {
 		wanted = append(wanted, exposure.Service)
 	}
-	return ensureExactly(p.snapshot, kube.Service, p.services, wanted), nil
+	ready := p.rendering.ReadyService(wanted[0])
+	others := p.services.where(func(service *corev1.Service) bool { return service.Name != ready.Name })
+	steps := ensureExactly(p.snapshot, kube.Service, others, wanted, keepSecondFamily)
+	return append(steps, p.ensureReadyService(ready)...), nil
+}
+
+// ensureReadyService lets a Service of the user's keep that name, since nothing of ours needs this one.
+func (p *planner) ensureReadyService(want *corev1.Service) []step {
+	if have := p.services.get(want.Name); have != nil && p.controls(have) && have.Labels[core.LabelCluster] != "" {
+		return aside(edit(kube.Service, have, "hide it from ServiceMonitors", func(service *corev1.Service) {
+			delete(service.Labels, core.LabelCluster)
+		}))
+	}
+	return aside(ensure(kube.Service, p.services, want, "all", keepSecondFamily))
+}
+
+// keepSecondFamily keeps the IP family that Kubernetes adds to a dual-stack Service that states only its first.
+func keepSecondFamily(to, from *corev1.Service) {
+	stated, have := to.Spec.IPFamilies, from.Spec.IPFamilies
+	dual := ptr.Deref(to.Spec.IPFamilyPolicy, corev1.IPFamilyPolicySingleStack) != corev1.IPFamilyPolicySingleStack
+	if dual && len(stated) == 1 && len(have) == 2 && stated[0] == have[0] {
+		to.Spec.IPFamilies = have
+	}
 }
 
 func (p *planner) ensureBudgets() ([]step, error) {
-	return ensureExactly(p.snapshot, kube.DisruptionBudget, p.budgets, p.rendering.Budgets()), nil
+	return ensureExactly(p.snapshot, kube.DisruptionBudget, p.budgets, p.rendering.Budgets(), nil), nil
 }
 
 // ensureExactly makes the wanted objects of a kind, and deletes our others. It deletes first, since an old Service may
 // hold a node port that a new one is to get.
-func ensureExactly[T any](s snapshot, kind kube.Resource[T], have named[T], wanted []*T) []step {
+func ensureExactly[T any](s snapshot, kind kube.Resource[T], have named[T], wanted []*T, keep func(to, from *T)) []step {
 	steps := discard(s, kind, have, func(object *T) bool {
 		name := metaOf(object).GetName()
 		return !slices.ContainsFunc(wanted, func(want *T) bool { return metaOf(want).GetName() == name })
 	})
 	for _, want := range wanted {
-		steps = append(steps, bestEffort(ensure(kind, have, want, "all", nil))...)
+		steps = append(steps, bestEffort(ensure(kind, have, want, "all", keep))...)
 	}
 	return steps
 }

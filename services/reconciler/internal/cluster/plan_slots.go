@@ -133,16 +133,22 @@ func followSpec(spec *v1beta1.GarageNodeSpec, want v1beta1.GarageNodeSpec) {
 		spec.Tags = want.Tags
 	}
 	have, wanted := optional.OrZero(spec.Storage), optional.OrZero(want.Storage)
-	grow(have.Metadata, wanted.Metadata)
-	grow(have.Data, wanted.Data)
+	followVolume(have.Metadata, wanted.Metadata)
+	followVolume(have.Data, wanted.Data)
 	for i := range min(len(have.DataPaths), len(wanted.DataPaths)) {
-		grow(&have.DataPaths[i], &wanted.DataPaths[i])
+		followVolume(&have.DataPaths[i], &wanted.DataPaths[i])
 	}
 }
 
-func grow(have, want *v1beta1.NodeVolume) {
-	size := optional.OrZero(want).Size
-	if have != nil && have.ExistingClaim == "" && have.Size != nil && size != nil && have.Size.Cmp(*size) < 0 {
-		have.Size = size
+// followVolume makes the changes that a generated claim allows: it may grow, and get another attributes class.
+func followVolume(have, want *v1beta1.NodeVolume) {
+	if have == nil || want == nil || have.ExistingClaim != "" {
+		return
+	}
+	if have.Size != nil && want.Size != nil && have.Size.Cmp(*want.Size) < 0 {
+		have.Size = want.Size
+	}
+	if have.Type != core.VolumeEmptyDir {
+		have.VolumeAttributesClassName = cmp.Or(want.VolumeAttributesClassName, have.VolumeAttributesClassName)
 	}
 }

@@ -9,7 +9,6 @@ import (
 	nodemodel "github.com/pitcrew/pitcrew/services/internal/model/node"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
-	"github.com/pitcrew/pitcrew/services/reconciler/internal/render"
 )
 
 // ensureWorkloads gives every node what makes its Pod. It changes no node's template: the rollout does that, in turn.
@@ -63,20 +62,4 @@ func (p *planner) ensureStatefulSet(want *appsv1.StatefulSet, mayChangeTemplate 
 		to.Spec.RevisionHistoryLimit = from.Spec.RevisionHistoryLimit
 	}
 	return ensureWorkload(kube.StatefulSet, p.statefulSets, want, statefulSetParts, mayChangeTemplate, keep)
-}
-
-func (p *planner) growClaims() (steps []step, _ error) {
-	for _, node := range p.nodes {
-		if p.wanted[node.Name] == nil || paused(node) {
-			continue
-		}
-		for _, volume := range render.Volumes(node) {
-			claim := p.claims.get(volume.Claim)
-			bound := claim != nil && claim.Status.Phase == corev1.ClaimBound
-			if bound && volume.Generated() && claim.Spec.Resources.Requests.Storage().Cmp(*volume.Size) < 0 {
-				steps = append(steps, onBehalfOf(node.Name, do(claimGrowth{claim.Name, *volume.Size}))...)
-			}
-		}
-	}
-	return steps, nil
 }

@@ -91,9 +91,13 @@ func (f *facts) describe(s *v1beta2.GarageClusterStatus, outcome error) {
 	if joined && s.ReplicationFactor == 0 {
 		s.ReplicationFactor = f.rendering.Factor
 	}
+	f.describeExtras(s)
+	f.describeVersion(s)
 	// A pass that stopped short has found out nothing about the parts.
 	if outcome == nil {
 		f.setConditions(s)
+		f.describeClaims(s)
+		setWhile(&s.Conditions, f.cluster.Generation, core.ConditionStaticCredentialsRotationPending, f.pendingToken())
 	}
 	verdict := f.verdict(s, outcome)
 	switch {

@@ -68,6 +68,9 @@ func (f *facts) describeNode(node *v1beta1.GarageNode, clusterOutcome error) {
 			s.ManagedPVCs = append(s.ManagedPVCs, v1beta1.ManagedPVC{Name: claim.Name, UID: string(claim.UID)})
 		}
 	}
+	if clusterOutcome == nil {
+		f.describeClaimsOf(node)
+	}
 	var suspended *fault.Fault
 	if node.Suspended() || f.cluster.Suspended() {
 		suspended = fault.Waiting(reason.Suspended, "spec.maintenance.suspended is true on the node or its cluster", "")
@@ -99,6 +102,8 @@ func (f *facts) nodeOutcome(node *v1beta1.GarageNode, clusterOutcome error) erro
 	switch {
 	case f.nodeTroubles[node.Name] != nil:
 		return f.nodeTroubles[node.Name]
+	case node.Name == f.outOfService:
+		return f.serviceState(node)
 	case nodemodel.Stopping(f.cluster, node):
 		return fault.Waiting(reason.Deleting, fmt.Sprintf("waiting for the Pod and the role of %s to go", node.Name), "")
 	case topology.Leaving(f.cluster, node) && prepared.Status == metav1.ConditionFalse:

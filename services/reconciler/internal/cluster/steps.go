@@ -23,6 +23,8 @@ type step struct {
 	optional bool
 	// node, if it is set, is the GarageNode that such a failure is reported on.
 	node string
+	// harmless means that such a failure keeps nothing from being Ready.
+	harmless bool
 }
 
 // change is one write. It is safe to repeat. Its String names it, and differs between any two changes of a pass.
@@ -105,6 +107,14 @@ func bestEffort(steps []step) []step { return onBehalfOf("", steps) }
 func onBehalfOf(node string, steps []step) []step {
 	for i := range steps {
 		steps[i].optional, steps[i].node = true, node
+	}
+	return steps
+}
+
+// aside marks steps whose failure harms nothing that Ready stands for.
+func aside(steps []step) []step {
+	for i := range steps {
+		steps[i].optional, steps[i].harmless = true, true
 	}
 	return steps
 }

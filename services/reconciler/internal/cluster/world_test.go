@@ -20,6 +20,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
 
 // world stands in for the API server and the StatefulSet controller, so that a test can follow a plan to its end.
@@ -27,6 +28,13 @@ type world struct {
 	snapshot
 	// refused names the steps that fail.
 	refused map[string]error
+	// reported holds the conditions that the last pass would have written.
+	reported []metav1.Condition
+}
+
+// reasonOf returns the reason of a reported condition, or "" if it is absent.
+func (w *world) reasonOf(kind string) string {
+	return optional.OrZero(meta.FindStatusCondition(w.reported, kind)).Reason
 }
 
 func newWorld(replicas int32) *world {
@@ -43,6 +51,12 @@ func newWorld(replicas int32) *world {
 // runningWorld returns a cluster of three nodes that needs nothing more.
 func runningWorld(t *testing.T) *world {
 	w := newWorld(3)
+	w.run(t)
+	return w
+}
+
+// run takes a new cluster to where it needs nothing more.
+func (w *world) run(t *testing.T) {
 	w.pass(t)
 	w.cluster.Status.LayoutVersion, w.cluster.Status.Health = 1, &v1beta2.Health{Healthy: true, Available: true}
 	w.cluster.Status.Conditions = []metav1.Condition{{Type: topology.ConditionLayoutReady, Status: metav1.ConditionTrue}}
@@ -50,7 +64,6 @@ func runningWorld(t *testing.T) *world {
 		w.start(node)
 	}
 	w.pass(t)
-	return w
 }
 
 // start gives a node its claims and a Pod that has joined.
@@ -90,7 +103,8 @@ func (w *world) pass(t *testing.T) (names []string, why string) {
 		if len(steps) == 0 {
 			status := w.cluster.Status.DeepCopy()
 			facts.describe(status, outcome)
-			return names, meta.FindStatusCondition(status.Conditions, core.ConditionReady).Reason
+			w.reported = status.Conditions
+			return names, w.reasonOf(core.ConditionReady)
 		}
 		for _, step := range steps {
 			if slices.ContainsFunc(taken, func(r result) bool { return r.String() == step.String() }) {

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/version"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
@@ -139,11 +140,24 @@ func (c Cluster) toml(node nodeSettings) string {
 			AddHostToMetrics: web.AddHostToMetrics,
 		}
 	}
+	c.addPublicEndpoints(&file)
 	text, err := toml.Marshal(file)
 	if err != nil {
 		panic(err) // garageTOML has no type that TOML lacks.
 	}
 	return string(text)
+}
+
+// addPublicEndpoints leaves them out for a Garage that would ignore them, so that setting them restarts no Pod in vain.
+func (c Cluster) addPublicEndpoints(file *garageTOML) {
+	if have, known := version.OfImage(c.Image()); known && !have.Has(version.PublicEndpoints) {
+		return
+	}
+	s3 := optional.OrZero(c.Spec.S3API)
+	file.S3API.PublicEndpoint, file.S3API.PublicEndpointPathStyle = s3.PublicEndpoint, s3.PublicEndpointPathStyle
+	if file.K2VAPI != nil {
+		file.K2VAPI.PublicEndpoint = c.Spec.K2VAPI.PublicEndpoint
+	}
 }
 
 func (c Cluster) adminTOML() adminTOML {

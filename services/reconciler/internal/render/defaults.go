@@ -28,7 +28,7 @@ const garageUser = 65532
 
 // DefaultsOf returns the generation of defaults that a cluster has. The user's choice comes first, then the record on
 // its workloads, then that on its claims, which outlive the cluster. Whatever exists without a record has none, and so
-// has a cluster that starts on an existingClaim, whose files may be root's.
+// has a cluster that starts on an existingClaim or from a dataSourceRef, whose files may be root's.
 func DefaultsOf(
 	cluster *v1beta2.GarageCluster, nodes []*v1beta1.GarageNode, workloads, claims []metav1.Object,
 ) int {
@@ -47,7 +47,7 @@ func DefaultsOf(
 		}
 	}
 	for _, node := range nodes {
-		if slices.ContainsFunc(Volumes(node), func(v Volume) bool { return v.ExistingClaim != "" }) {
+		if slices.ContainsFunc(Volumes(node), func(v Volume) bool { return v.ExistingClaim != "" || v.DataSourceRef != nil }) {
 			return noDefaults
 		}
 	}
@@ -111,7 +111,8 @@ func (c Cluster) restrict(p *pod) {
 	container := optional.OrZero(p.ContainerSecurityContext)
 	wantsRoot := container.RunAsUser != nil && *container.RunAsUser == 0 ||
 		container.RunAsNonRoot != nil && !*container.RunAsNonRoot || *optional.OrZero(container.Privileged)
-	if p.SecurityContext == nil && !wantsRoot {
+	defaulted := p.SecurityContext == nil && !wantsRoot
+	if defaulted {
 		p.SecurityContext = c.nonRoot()
 	}
 	// Root needs its capabilities to write to a directory that is another user's.
@@ -120,6 +121,19 @@ func (c Cluster) restrict(p *pod) {
 			AllowPrivilegeEscalation: new(false), Capabilities: &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
 		})
 	}
+	if defaulted && len(p.InitContainers)+len(p.ExtraContainers) > 0 {
+		p.giveUserToGarageAlone()
+	}
+}
+
+// giveUserToGarageAlone moves the Pod's user to the Garage container, so that the others run as their images say.
+func (p *pod) giveUserToGarageAlone() {
+	whole, garage := p.SecurityContext, p.ContainerSecurityContext.DeepCopy()
+	garage.RunAsNonRoot = cmp.Or(garage.RunAsNonRoot, whole.RunAsNonRoot)
+	garage.RunAsUser = cmp.Or(garage.RunAsUser, whole.RunAsUser)
+	garage.RunAsGroup = cmp.Or(garage.RunAsGroup, whole.RunAsGroup)
+	whole.RunAsNonRoot, whole.RunAsUser, whole.RunAsGroup = nil, nil, nil
+	p.ContainerSecurityContext = garage
 }
 
 func (c Cluster) nonRoot() *corev1.PodSecurityContext {

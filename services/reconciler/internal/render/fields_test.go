@@ -21,8 +21,11 @@ func TestEveryFieldTakesEffectOrIsCalledOut(t *testing.T) {
 	withoutCA := full.DeepCopy() // The Secret would hide caCert.
 	withoutCA.Spec.Discovery.Consul.CACertSecretRef = nil
 
+	recent := full.DeepCopy()
+	recent.Status.Image = ""
+
 	fieldtest.Kind[v1beta2.GarageCluster]{
-		Bases:   []*v1beta2.GarageCluster{plain, full, edge, withoutCA},
+		Bases:   []*v1beta2.GarageCluster{plain, full, edge, withoutCA, recent},
 		Outcome: func(c *v1beta2.GarageCluster) any { return rendered(c) },
 		Except:  slices.Concat(fieldtest.AdapterClusterFields, fieldtest.PlannerClusterFields),
 		Faults:  validate.Cluster, Warnings: validate.ClusterWarnings,

@@ -81,6 +81,9 @@ func (c Cluster) slotStorage() *v1beta1.NodeStorage {
 				Selector:         cmp.Or(source.Selector, data.Selector),
 				Labels:           merged(data.Labels, source.Labels),
 				Annotations:      merged(data.Annotations, source.Annotations),
+
+				VolumeAttributesClassName: source.VolumeAttributesClassName,
+				DataSourceRef:             source.DataSourceRef,
 			}
 		}
 		volume := nodeVolume(source, defaultSize)

@@ -15,15 +15,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
 
-const (
-	garageTag = "v2.3.0"
-	// DefaultImage is what runs when neither the spec nor the reconciler's settings name an image.
-	DefaultImage = "dxflrs/garage:" + garageTag +
-		"@sha256:866bd13ed2038ba7e7190e840482bc27234c4afaf77be8cfa439ae088c1e4690"
-
-	// stopDelay is how many seconds Garage keeps running after its Pod's deletion, while Services stop routing to it.
-	stopDelay = 2
-)
+// stopDelay is how many seconds Garage keeps running after its Pod's deletion, while Services stop routing to it.
+const stopDelay = 2
 
 // pod is what differs between the Pods of nodes, edges and pools.
 type pod struct {
@@ -45,17 +38,10 @@ type pod struct {
 // basePod holds the settings that the cluster gives to all its Pods.
 func (c Cluster) basePod() pod {
 	return pod{
-		image:      cmp.Or(image(c.Spec.Image, c.Spec.ImageRepository), c.DefaultImage, DefaultImage),
+		image:      c.Image(),
 		pullPolicy: cmp.Or(c.Spec.ImagePullPolicy, corev1.PullIfNotPresent), pullSecrets: c.Spec.ImagePullSecrets,
 		serviceAccount: c.Spec.ServiceAccountName, logging: *optional.OrZero(c.Spec.Logging),
 	}
-}
-
-func image(whole, repository string) string {
-	if whole == "" && repository != "" {
-		return repository + ":" + garageTag
-	}
-	return whole
 }
 
 func (c Cluster) storagePod() pod {
@@ -95,6 +81,7 @@ func (p *pod) mount(mount corev1.VolumeMount, source corev1.VolumeSource) {
 // overlay replaces the Pod's settings field by field, except that labels, annotations and env merge.
 func (p *pod) overlay(own core.PodSettings, env core.Environment) {
 	p.PodSettings = core.PodSettings{
+		PodExtras:                 p.ReplacedBy(own.PodExtras),
 		Resources:                 cmp.Or(own.Resources, p.Resources),
 		Tolerations:               override(own.Tolerations, p.Tolerations),
 		Affinity:                  cmp.Or(own.Affinity, p.Affinity),
@@ -146,6 +133,7 @@ func (c Cluster) template(p pod) corev1.PodTemplateSpec {
 			PriorityClassName:         p.PriorityClassName, SecurityContext: p.SecurityContext,
 		},
 	}
+	addExtras(&template.Spec, p.PodExtras)
 	revision := Digest(template)
 	template.Annotations = merged(template.Annotations, map[string]string{
 		AnnotationRevision: revision, core.AnnotationPodSpecHash: revision, core.AnnotationConfigHash: p.config.digest,

@@ -96,7 +96,7 @@ func (c Cluster) exposure(
 	ports := c.servicePorts()[:1]
 	if endpoint.Type != core.EndpointNodePort {
 		return Exposure{
-			For: name, Service: service(meta, optional.OrZero(endpoint.LoadBalancer).ServiceMeta,
+			For: name, Service: c.service(meta, optional.OrZero(endpoint.LoadBalancer).ServiceMeta,
 				corev1.ServiceTypeLoadBalancer, selector, ports),
 		}
 	}
@@ -107,7 +107,7 @@ func (c Cluster) exposure(
 	if len(spec.ExternalAddresses) > 0 {
 		exposure.host = spec.ExternalAddresses[ordinal%len(spec.ExternalAddresses)]
 	}
-	exposure.Service = service(meta, spec.ServiceMeta, corev1.ServiceTypeNodePort, selector, ports)
+	exposure.Service = c.service(meta, spec.ServiceMeta, corev1.ServiceTypeNodePort, selector, ports)
 	return exposure
 }
 

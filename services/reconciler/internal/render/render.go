@@ -27,8 +27,9 @@ type Cluster struct {
 	// Factor and Consistency are the spec's, or for an edge that states none, those of the cluster that it serves.
 	Factor      int
 	Consistency string
-	// DefaultImage is used when the spec names none. Empty means the built-in one.
+	// DefaultImage is the reconciler's setting, which is used when the spec names no image. It may be empty.
 	DefaultImage string
+	Images       Images
 	// Defaults is the generation of defaults that the cluster has. See [DefaultsOf].
 	Defaults int
 	// RPCSecret is the Secret whose key rpc-secret the Pods mount.

@@ -42,7 +42,7 @@ func read(t *testing.T, name string) (*v1beta2.GarageCluster, []*v1beta1.GarageN
 func given(cluster *v1beta2.GarageCluster) Cluster {
 	c := Cluster{
 		GarageCluster: cluster, Factor: cluster.ReplicationFactor(), Consistency: cluster.ConsistencyMode(),
-		RPCSecret: "rpc",
+		RPCSecret: "rpc", Images: Images{Shared: cluster.Status.Image},
 	}
 	c.Defaults, _ = strconv.Atoi(cluster.Annotations[core.AnnotationDefaults])
 	c.Credentials = Credentials{RPCSecret: []byte("rpc"), Values: map[string][]byte{}}

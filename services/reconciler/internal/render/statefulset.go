@@ -48,7 +48,7 @@ func (c Cluster) nodePod(node *v1beta1.GarageNode) pod {
 	if spec.NodeSelector != nil {
 		p.nodeSelector = spec.NodeSelector
 	}
-	p.image = cmp.Or(image(spec.Image, spec.ImageRepository), p.image)
+	p.image = c.NodeImage(node)
 	p.pullPolicy = cmp.Or(spec.ImagePullPolicy, p.pullPolicy)
 	p.pullSecrets = override(spec.ImagePullSecrets, p.pullSecrets)
 	p.serviceAccount = cmp.Or(spec.ServiceAccountName, p.serviceAccount)

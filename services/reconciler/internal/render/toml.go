@@ -68,10 +68,14 @@ type s3TOML struct {
 	BindAddr   string `toml:"api_bind_addr"`
 	Region     string `toml:"s3_region"`
 	RootDomain string `toml:"root_domain,omitempty"`
+
+	PublicEndpoint          string `toml:"public_endpoint,omitempty"`
+	PublicEndpointPathStyle *bool  `toml:"public_endpoint_path_style"`
 }
 
 type k2vTOML struct {
-	BindAddr string `toml:"api_bind_addr"`
+	BindAddr       string `toml:"api_bind_addr"`
+	PublicEndpoint string `toml:"public_endpoint,omitempty"`
 }
 
 type webTOML struct {

@@ -97,7 +97,16 @@ func (p *pod) attach(v Volume, annotations map[string]string) []corev1.Persisten
 		},
 		Spec: corev1.PersistentVolumeClaimSpec{
 			AccessModes: modes, StorageClassName: v.StorageClassName, Selector: v.Selector,
+			VolumeAttributesClassName: v.VolumeAttributesClassName, DataSourceRef: localSource(v.DataSourceRef),
 			Resources: corev1.VolumeResourceRequirements{Requests: corev1.ResourceList{corev1.ResourceStorage: *v.Size}},
 		},
 	}}
+}
+
+// localSource leaves out the namespace, which is the claim's own. Stating it would need a feature gate.
+func localSource(source *corev1.TypedObjectReference) *corev1.TypedObjectReference {
+	if source == nil {
+		return nil
+	}
+	return &corev1.TypedObjectReference{APIGroup: source.APIGroup, Kind: source.Kind, Name: source.Name}
 }
