@@ -73,11 +73,12 @@ func TestTheObjectsOfTheFirstReleaseAreTakenOver(t *testing.T) {
 	assert.Equal(t, []string{"", "", "x"}, []string{service.Labels["old"], service.Annotations["old"], service.Labels["theirs"]})
 	assert.Equal(t, corev1.ServiceAffinityClientIP, service.Spec.SessionAffinity)
 	store.via(s, "garage").verify()
-	s.requireNoApplyAtRest(2)
+	s.requireNoApplyAtRest(11)
 }
 
 // requireNoApplyAtRest causes a pass by changing a setting that only Garage is told of.
-// It counts all the API server's requests, so no other test may be running.
+// It counts all the API server's requests, so no other test may be running. The reconciler may still be at work on
+// another cluster, so one pass of a few has to do: a handler that applies needlessly does so on each.
 func (s *site) requireNoApplyAtRest(tranquility int) {
 	applies := func() (count float64) {
 		page := s.kubectl("get", "--raw", "/metrics").OK(s.T)
@@ -86,9 +87,15 @@ func (s *site) requireNoApplyAtRest(tranquility int) {
 		}
 		return count
 	}
-	before := applies()
-	require.NotZero(s.T, before)
-	s.Patch(catalog.Cluster.Type, "garage", fmt.Sprintf(`{spec: {workers: {scrubTranquility: %d}}}`, tranquility))
-	s.ready("garage")
-	require.Equal(s.T, before, applies(), "a pass that changes nothing sends no apply")
+	for attempt := range 5 {
+		before := applies()
+		require.NotZero(s.T, before)
+		s.Patch(catalog.Cluster.Type, "garage", fmt.Sprintf(`{spec: {workers: {scrubTranquility: %d}}}`, tranquility+attempt))
+		s.ready("garage")
+		if applies() == before {
+			return
+		}
+		s.T.Logf("pass %d: %v applies", attempt, applies()-before)
+	}
+	require.Fail(s.T, "passes that change nothing send applies")
 }

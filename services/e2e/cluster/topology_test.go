@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
@@ -174,8 +175,10 @@ spec:
 		}
 		c.Errorf("the kubelet has not missed the marker")
 	})
-	assert.Contains(t, rig.Because(s.Space, catalog.Node, "garage-node-local-fast-"+second, "PodStarting"),
-		".garage-volume-id")
+	// Its reason becomes VolumeNotMounted once the reconciler has seen the Event.
+	rig.Condition(s.Space, catalog.Node, "garage-node-local-fast-"+second, "Ready", func(c metav1.Condition) bool {
+		return c.Status == metav1.ConditionFalse && strings.Contains(c.Message, ".garage-volume-id")
+	})
 	disks(second, true)
 	rig.Ready(s.Space, catalog.Node, "garage-node-local-fast-"+second)
 	assert.EqualValues(t, 2, s.ready("garage").Status.StorageReadyReplicas)
