@@ -32,6 +32,7 @@ type adapter struct {
 	operatorNamespaces takeover.Namespaces
 	clusterDomain      string
 	driftInterval      time.Duration
+	operatorMetrics    bool
 }
 
 func (a *adapter) Flags(flags *pflag.FlagSet) {
@@ -39,6 +40,8 @@ func (a *adapter) Flags(flags *pflag.FlagSet) {
 	flags.StringVar(&a.clusterDomain, "cluster-domain", "cluster.local", "DNS suffix of the cluster's Services")
 	flags.DurationVar(&a.driftInterval, "drift-interval", 8*time.Second,
 		"how often to ask each Garage whether someone else has changed it")
+	flags.BoolVar(&a.operatorMetrics, "garage-operator-metrics", false,
+		"also serve the garage_operator_bucket_* metrics, for alerts that were written for garage-operator")
 }
 
 func (a *adapter) Validate() error {
@@ -52,9 +55,12 @@ func (a *adapter) Run(ctx context.Context, env *service.Env) error {
 	env.Require(a.operatorNamespaces.Gate(env))
 	v := env.NewView(catalog.StreamOf)
 	connections := connection.NewRegistry(env.Kube, a.clusterDomain)
-	defer connections.HTTP.CloseIdleConnections()
+	defer connections.Close()
 	changes := connections.Follow(v)
 	inv := inventory.New(env, v, connections, changes)
+	if a.operatorMetrics {
+		inv.ServeGarageOperatorMetrics()
+	}
 	loops := append(cluster.Loops(env, v, connections),
 		bucketLoop(inv, changes),
 		keyLoop(inv, changes),

@@ -14,15 +14,15 @@ import (
 
 // Export writes manifests that adopt what a Garage holds, for the namespace of the named GarageCluster. It only reads.
 func Export(ctx context.Context, adminURL, token, cluster string, out io.Writer) error {
-	return exportUndeclared(ctx, export.Declared{}, adminURL, token, cluster, out)
+	config := garage.Config{Endpoint: adminURL, Token: token, HTTP: connection.NewHTTP()}
+	return exportUndeclared(ctx, export.Declared{}, config, cluster, out)
 }
 
 func exportUndeclared(
-	ctx context.Context, declared export.Declared, adminURL, token, cluster string, out io.Writer,
+	ctx context.Context, declared export.Declared, config garage.Config, cluster string, out io.Writer,
 ) error {
-	http := connection.NewHTTP()
-	defer http.CloseIdleConnections()
-	found, err := export.Read(ctx, garage.New(garage.Config{Endpoint: adminURL, Token: token, HTTP: http}), declared)
+	defer config.HTTP.CloseIdleConnections()
+	found, err := export.Read(ctx, garage.New(config).Needing(garage.ExportCalls), declared)
 	if err != nil {
 		return err
 	}
@@ -39,7 +39,8 @@ func ExportCluster(ctx context.Context, client *kube.Client, ref kube.Ref, clust
 		return fmt.Errorf("GarageCluster %s does not exist; name another with --cluster and -n, or pass --garage-admin",
 			ref)
 	}
-	target, err := connection.NewRegistry(client, clusterDomain).Resolve(ctx, cluster.Object)
+	connections := connection.NewRegistry(client, clusterDomain)
+	target, err := connections.Resolve(ctx, cluster.Object)
 	if err != nil {
 		return err
 	}
@@ -47,5 +48,6 @@ func ExportCluster(ctx context.Context, client *kube.Client, ref kube.Ref, clust
 	if err != nil {
 		return err
 	}
-	return exportUndeclared(ctx, declared, target.AdminURL, target.Token, ref.Name, out)
+	config := garage.Config{Endpoint: target.AdminURL, Token: target.Token, HTTP: connections.HTTPFor(target)}
+	return exportUndeclared(ctx, declared, config, ref.Name, out)
 }

@@ -17,7 +17,7 @@ const singleNodeCapacity = 1 << 40
 func Prepare(ctx context.Context, adminURL, token string, firstLayout bool) (nodeIDs []string, err error) {
 	http := connection.NewHTTP()
 	defer http.CloseIdleConnections()
-	client := garage.New(garage.Config{Endpoint: adminURL, Token: token, HTTP: http})
+	client := garage.New(garage.Config{Endpoint: adminURL, Token: token, HTTP: http}).Needing(garage.BucketCalls)
 	status, err := client.Status(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("cannot use the Garage at %s: %w", adminURL, connection.Explain(err))

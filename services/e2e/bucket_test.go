@@ -273,6 +273,7 @@ func TestLifecycleAndCORSAreSetAndReadBack(t *testing.T) {
 		response, err := http.DefaultClient.Do(request)
 		require.NoError(t, err)
 		defer response.Body.Close()
+		assert.Empty(t, response.Header.Get("Access-Control-Max-Age"), "admission warns that Garage never sends it")
 		return response.Header.Get("Access-Control-Allow-Origin")
 	}
 	assert.Equal(t, "https://example.com", preflight())

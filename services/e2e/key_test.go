@@ -196,7 +196,7 @@ func TestImportedKey(t *testing.T) {
 	rig.Because(n.Space, catalog.Key, "app", "SecretNotFound")
 	n.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: source}, ` +
 		`stringData: {id: AKIAEXAMPLE, secret-access-key: not-hex-at-all}}`)
-	assert.NotContains(t, rig.Because(n.Space, catalog.Key, "app", "GarageRefused"), "not-hex-at-all")
+	assert.NotContains(t, rig.Because(n.Space, catalog.Key, "app", "ImportKeyRejected"), "not-hex-at-all")
 	n.Apply(`{apiVersion: v1, kind: Secret, metadata: {name: source}, stringData: {id: "%s\n", secret-access-key: %s}}`,
 		id, secret)
 	assert.Equal(t, id, n.keyID("app"))

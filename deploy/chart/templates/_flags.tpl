@@ -45,6 +45,9 @@ args:
   {{- end }}
   {{- else if eq $name "adapter" }}
   - --cluster-domain={{ $values.clusterDomain }}
+  {{- if $values.monitoring.garageOperatorMetrics }}
+  - --garage-operator-metrics
+  {{- end }}
   {{- else if eq $name "converter" }}
   - --webhook-listen=:9443
   {{- if $values.certManager.enabled }}

@@ -18,6 +18,9 @@
 
 {{- $jobs := list (dict "name" "install" "on" "pre-install,pre-upgrade" "weight" "1" "args" $install) }}
 {{- $jobs = append $jobs (dict "name" "uninstall" "on" "post-delete" "weight" "0" "args" (list "uninstall")) }}
+{{- if not (regexMatch "^([0-9]+[smhd])+$" .Values.upgradeCheck.timeout) }}
+{{- fail "upgradeCheck.timeout is not a duration; write it like 30s, 3m, 12h or 1d" }}
+{{- end }}
 {{- if .Values.upgradeCheck.enabled }}
 {{- $jobs = append $jobs (dict "name" "upgrade-check" "on" "pre-upgrade" "weight" "0" "args" (list "upgrade" "check" "--wait" (printf "--timeout=%s" .Values.upgradeCheck.timeout))) }}
 {{- end }}

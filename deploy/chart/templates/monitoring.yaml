@@ -11,6 +11,10 @@ spec:
     matchLabels: {app.kubernetes.io/name: pitcrew}
   podMetricsEndpoints:
     - port: metrics
+      {{- if .Values.monitoring.garageOperatorMetrics }}
+      # Those metrics have a label `namespace`, which Prometheus would otherwise replace with the Pod's.
+      honorLabels: true
+      {{- end }}
 {{- end }}
 {{- if .Values.monitoring.prometheusRule }}
 ---

@@ -79,7 +79,7 @@ func TestKey(t *testing.T) {
 
 		`importKey: {accessKeyId: GK1, secretAccessKey: s}`:   "",
 		`importKey: {accessKeyId: GK1}`:                       "importKey",
-		`importKey: {accessKeyId: AKIA, secretAccessKey: s}`:  "importKey.accessKeyId",
+		`importKey: {accessKeyId: AKIA, secretAccessKey: s}`:  "",
 		`importKey: {secretRef: {name: s}, accessKeyId: GK1}`: "importKey.secretRef",
 		`importKey: {secretRef: {name: s, namespace: home}}`:  "",
 		`importKey: {secretRef: {name: s, namespace: other}}`: "importKey.secretRef.namespace",
@@ -103,7 +103,7 @@ func TestNoMessageRepeatsACredential(t *testing.T) {
 	cluster := build[v1beta2.GarageCluster](t, handle,
 		`spec: {connectTo: {adminApiEndpoint: "http://u:MARKER@h", s3Endpoint: "h?MARKER"}}`)
 	faults := append(validate.Key(key), validate.Cluster(cluster)...)
-	require.Len(t, faults, 4)
+	require.Len(t, faults, 3)
 	assert.NotContains(t, fmt.Sprint(faults, validate.KeyWarnings(key)), "MARKER")
 }
 

@@ -60,6 +60,7 @@ func (w *warnings) noEffectAnnotations(have map[string]string) {
 func Annotations() []string {
 	judged := []string{
 		core.AnnotationCycle, core.AnnotationAcknowledgeLostSource, core.AnnotationBucketScope, core.AnnotationDefaults,
+		core.AnnotationCleanupMPU, core.AnnotationCleanupMPUOlderThan, core.AnnotationAcknowledgeLostBucket,
 	}
 	for _, name := range slices.Concat(sortedKeys(unsupported), sortedKeys(noEffect)) {
 		judged = append(judged, core.Group+"/"+name)

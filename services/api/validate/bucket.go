@@ -3,8 +3,10 @@ package validate
 import (
 	"net/netip"
 	"regexp"
+	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"k8s.io/utils/ptr"
@@ -27,29 +29,58 @@ func Bucket(b *v1beta1.GarageBucket) field.ErrorList {
 	return f.list()
 }
 
-// BucketChange lists the faults of a write. The schema keeps clusterRef and bucketId from changing.
+// BucketChange lists the faults of a write. The schema keeps clusterRef from changing, and bucketId from naming
+// another bucket.
 func BucketChange(old, next *v1beta1.GarageBucket) field.ErrorList {
-	return field.ErrorList(introduced(Bucket, old, next))
+	f := slices.Concat(
+		introduced(Bucket, old, next), introduced(BucketUnworkable, old, next), introduced(bucketRequests, old, next))
+	if old != nil {
+		f.bucketIDRemoval(old, next)
+	}
+	return f.list()
 }
 
-// BucketWarnings lists the fields of a bucket that have no effect.
+// conditionAdopted is how a status goes on saying that its bucket was adopted, once spec.bucketId is gone.
+const conditionAdopted = "Adopted"
+
+// bucketIDRemoval keeps a guest from passing off a bucket that it adopted as one that it made.
+func (f *faults) bucketIDRemoval(old, next *v1beta1.GarageBucket) {
+	removed := old.Spec.BucketID != "" && next.Spec.BucketID == "" && old.Status.BucketID != ""
+	isGuest := elsewhere(old.Spec.ClusterRef.Namespace, old.Namespace)
+	if removed && isGuest && !meta.IsStatusConditionTrue(old.Status.Conditions, conditionAdopted) {
+		f.forbidden(spec.Child("bucketId"),
+			"the status does not record the adoption yet; keep the field until the condition %s is True", conditionAdopted)
+	}
+}
+
+// BucketWarnings lists the fields of a bucket that have no effect, or not the one that they suggest.
 func BucketWarnings(b *v1beta1.GarageBucket) []string {
 	var w warnings
-	if q := optional.OrZero(b.Spec.Quotas); q.WarnAtPercent != nil && q.MaxSize == nil && q.MaxObjects == nil {
-		w.add(spec.Child("quotas", "warnAtPercent"), "it has no effect without a quota; set maxSize or maxObjects")
-	}
+	w.requestFlags(b.Annotations)
+	w.quotas(spec.Child("quotas"), optional.OrZero(b.Spec.Quotas))
 	if site := optional.OrZero(b.Spec.Website); !site.Enabled && site.ErrorDocument != "" {
 		w.add(spec.Child("website", "errorDocument"), "it has no effect while the website is off; set enabled to true")
 	}
+	for i, rule := range optional.OrZero(b.Spec.Lifecycle).Rules {
+		w.lifecycleFilter(spec.Child("lifecycle", "rules").Index(i).Child("filter"), rule)
+	}
 	for i, rule := range optional.OrZero(b.Spec.CORS).Rules {
-		for j, origin := range rule.AllowedOrigins {
-			if origin != "*" && (strings.Contains(origin, "*") || strings.HasSuffix(origin, "/")) {
-				w.add(spec.Child("cors", "rules").Index(i).Child("allowedOrigins").Index(j),
-					"Garage compares origins whole, so %q may match nothing; list each as scheme://host, or use *", origin)
-			}
-		}
+		w.corsRule(spec.Child("cors", "rules").Index(i), rule)
 	}
 	return w
+}
+
+func (w *warnings) quotas(at *field.Path, quotas *v1beta1.Quotas) {
+	if quotas.WarnAtPercent != nil && quotas.MaxSize == nil && quotas.MaxObjects == nil {
+		w.add(at.Child("warnAtPercent"), "it has no effect without a quota; set maxSize or maxObjects")
+	}
+	const zero = "0 is a limit, so the bucket can store nothing; remove the field for no limit"
+	if quotas.MaxSize != nil && quotas.MaxSize.IsZero() {
+		w.add(at.Child("maxSize"), zero)
+	}
+	if quotas.MaxObjects != nil && *quotas.MaxObjects == 0 {
+		w.add(at.Child("maxObjects"), zero)
+	}
 }
 
 func (f *faults) bucketID(at *field.Path, id string) {

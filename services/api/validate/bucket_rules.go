@@ -22,6 +22,9 @@ const (
 	maxRuleID         = 255
 )
 
+// maxCORSBytes bounds a bucket's CORS rules as Garage holds them, which is once for each origin.
+const maxCORSBytes = 1 << 20
+
 func (f *faults) lifecycle(at *field.Path, rules []v1beta1.LifecycleRule) {
 	if len(rules) > maxLifecycleRules {
 		f.invalid(at, len(rules), "a bucket has at most %d lifecycle rules; merge some", maxLifecycleRules)
@@ -96,6 +99,25 @@ func (f *faults) cors(at *field.Path, rules []v1beta1.CORSRule) {
 		f.headerNames(at.Index(i).Child("allowedHeaders"), rule.AllowedHeaders)
 		f.headerNames(at.Index(i).Child("exposeHeaders"), rule.ExposeHeaders)
 	}
+	if corsBytes(rules) > maxCORSBytes {
+		f.invalid(at, field.OmitValueType{},
+			"Garage holds a rule once for each of its origins, which would take over 1 MiB; list fewer, or use *")
+	}
+}
+
+// corsBytes estimates the size of the rules in Garage.
+func corsBytes(rules []v1beta1.CORSRule) (total int) {
+	const markup = 32 // The XML around one entry.
+	for _, rule := range rules {
+		perOrigin := len(rule.ID) + 3*markup
+		for _, entry := range slices.Concat(rule.AllowedMethods, rule.AllowedHeaders, rule.ExposeHeaders) {
+			perOrigin += len(entry) + markup
+		}
+		for _, origin := range rule.AllowedOrigins {
+			total += len(origin) + perOrigin
+		}
+	}
+	return total
 }
 
 func (f *faults) corsOrigins(at *field.Path, origins []string) {

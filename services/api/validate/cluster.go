@@ -71,6 +71,7 @@ func (f *faults) connectTo(at *field.Path, c *v1beta2.GarageCluster) {
 	f.endpoint(at.Child("s3Endpoint"), to.S3Endpoint)
 	f.secretRef(at.Child("adminTokenSecretRef"), to.AdminTokenSecretRef)
 	f.secretRef(at.Child("rpcSecretRef"), to.RPCSecretRef)
+	f.secretRef(at.Child("caCertSecretRef"), to.CACertSecretRef)
 	switch handle := c.Shape() == v1beta2.ShapeHandle; {
 	case to.ClusterRef != nil:
 		f.localClusterRef(at.Child("clusterRef"), *to.ClusterRef, c.Namespace)

@@ -55,7 +55,7 @@ func (f *faults) identityChanges(old, next *v1beta2.GarageCluster) {
 			"Garage does not start when this differs from its stored layout; keep %d, or %s and copy the data", factor,
 			remedy)
 	}
-	if len(Cluster(old)) == 0 && target(old) != target(next) {
+	if len(Cluster(old)) == 0 && target(old) != target(next) && !correctsEndpoint(old, next) {
 		f.forbidden(spec.Child("connectTo"),
 			"buckets, keys and roles live in the Garage that it named; keep the target, or %s", remedy)
 	}

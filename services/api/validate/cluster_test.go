@@ -174,7 +174,7 @@ func TestClusterKeepsItsIdentity(t *testing.T) {
 	})
 	checkChanges(t, validate.ClusterChange, []string{handle}, map[string]string{
 		`connectTo: {rpcSecretRef: {name: s, key: k}, s3Endpoint: "http://s3", adminTokenSecretRef: {name: new}}`: "",
-		`connectTo: {adminApiEndpoint: "http://other"}`:                                                           "connectTo",
+		`connectTo: {adminApiEndpoint: "http://other"}`:                                                           "",
 	})
 }
 

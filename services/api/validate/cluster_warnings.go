@@ -17,6 +17,7 @@ func ClusterWarnings(c *v1beta2.GarageCluster) []string {
 	if optional.OrZero(c.Spec.LayoutManagement).MinNodesHealthy != 0 {
 		w.add(spec.Child("layoutManagement", "minNodesHealthy"), "it has no effect; remove it")
 	}
+	w.unusedCA(c)
 	if c.Shape() == v1beta2.ShapeHandle {
 		w.handle(c)
 		return w

@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"regexp"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -36,7 +35,7 @@ func Key(k *v1beta1.GarageKey) field.ErrorList {
 
 // KeyChange lists the faults of a write. The schema keeps clusterRef and importKey from changing.
 func KeyChange(old, next *v1beta1.GarageKey) field.ErrorList {
-	return field.ErrorList(introduced(Key, old, next))
+	return field.ErrorList(append(introduced(Key, old, next), introduced(swappedPair, old, next)...))
 }
 
 // KeyWarnings lists the fields of a key that have no effect, or carry a risk.
@@ -46,12 +45,17 @@ func KeyWarnings(k *v1beta1.GarageKey) []string {
 		w.add(spec.Child("importKey", "secretAccessKey"),
 			"anyone who can read this object can read the secret; prefer importKey.secretRef")
 	}
+	w.importedPair(spec.Child("importKey"), optional.OrZero(k.Spec.ImportKey))
 	granted := k.Spec.BucketPermissions
 	namesOneBucket := len(granted) == 1 && granted[0].BucketID == "" && k.Spec.AllBuckets == nil
 	if *k.Template().IncludeBucketName && !namesOneBucket {
 		w.add(spec.Child("secretTemplate", "includeBucketName"),
 			"it has no effect unless the key has one entry in bucketPermissions, by bucketRef or globalAlias, "+
 				"and no allBuckets")
+	}
+	if *k.Template().IncludeWebsiteURL && (!namesOneBucket || granted[0].BucketRef == nil) {
+		w.add(spec.Child("secretTemplate", "includeWebsiteUrl"),
+			"it has no effect unless the key has one entry in bucketPermissions, by bucketRef, and no allBuckets")
 	}
 	return w
 }
@@ -83,8 +87,7 @@ func (f *faults) bucketPermissions(at *field.Path, k *v1beta1.GarageKey) {
 	}
 }
 
-var accessKeyID = regexp.MustCompile(`^GK[a-zA-Z0-9]+$`)
-
+// importKey leaves the form of the pair to Garage, whose versions differ in what they take.
 func (f *faults) importKey(at *field.Path, k *v1beta1.GarageKey) {
 	from := k.Spec.ImportKey
 	switch {
@@ -92,10 +95,6 @@ func (f *faults) importKey(at *field.Path, k *v1beta1.GarageKey) {
 		f.importSecret(at, k)
 	case from.AccessKeyID == "" || from.SecretAccessKey == "":
 		f.required(at, "there is no whole key pair to import; set secretRef, or both accessKeyId and secretAccessKey")
-	case !accessKeyID.MatchString(from.AccessKeyID):
-		// The value stays out: someone who swapped the two fields has put the secret here.
-		f.invalid(at.Child("accessKeyId"), field.OmitValueType{},
-			"Garage's key IDs are GK followed by letters and digits; copy it from `garage key info`")
 	case from.AccessKeyIDKey != "" || from.SecretAccessKeyKey != "":
 		f.forbidden(at, "accessKeyIdKey and secretAccessKeyKey name entries of secretRef, which is not set; remove them")
 	}
@@ -108,9 +107,6 @@ func (f *faults) adoptedKey(at *field.Path, k *v1beta1.GarageKey) {
 	case k.Cluster().Namespace != k.Namespace:
 		f.forbidden(at, "it would hand another namespace any key's secret; put the key in its cluster's namespace, "+
 			"or use importKey")
-	case !accessKeyID.MatchString(k.Spec.KeyID):
-		f.invalid(at, field.OmitValueType{},
-			"Garage's key IDs are GK followed by letters and digits; copy it from `garage key list`")
 	case k.Status.AccessKeyID != "" && k.Status.AccessKeyID != k.Spec.KeyID:
 		f.forbidden(at, "this object already holds another key; remove the field, or make a new GarageKey")
 	}
@@ -152,6 +148,7 @@ func (f *faults) secretTemplate(at *field.Path, t v1beta1.SecretTemplate) {
 		{"schemeKey", t.SchemeKey, *t.IncludeEndpoint},
 		{"regionKey", t.RegionKey, *t.IncludeRegion},
 		{"bucketNameKey", t.BucketNameKey, *t.IncludeBucketName},
+		{"websiteUrlKey", t.WebsiteURLKey, *t.IncludeWebsiteURL},
 		{"credentialsFileKey", t.CredentialsFileKey, *t.IncludeCredentialsFile},
 	} {
 		if entry.written {

@@ -79,6 +79,7 @@ func rootCommand() *cobra.Command {
 	addGroup(root, "Ask a gateway:", queryCommands()...)
 	addGroup(root, "Services:", serviceCommands()...)
 	root.AddCommand(versionCommand(), referenceCommand())
+	acceptDays(root)
 	return root
 }
 

@@ -54,6 +54,7 @@ var (
 		"spec.layoutManagement.redundancyVerification",
 		"spec.replication.zoneRedundancyMode", "spec.replication.zoneRedundancyMinZones",
 		"spec.connectTo.adminApiEndpoint", "spec.connectTo.adminTokenSecretRef", "spec.connectTo.s3Endpoint",
+		"spec.connectTo.caCertSecretRef",
 	}
 	AdapterNodeFields = []string{
 		"spec.nodeId", "spec.zone", "spec.zoneFrom", "spec.capacity", "spec.tags", "spec.external",

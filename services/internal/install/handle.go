@@ -80,7 +80,7 @@ func (h Handle) apply(ctx context.Context, client *kube.Client) error {
 		return err
 	}
 	if have != nil {
-		if err := h.deleteIfMoved(ctx, client, have); err != nil {
+		if err := h.sameGarage(have.Object); err != nil {
 			return err
 		}
 	}
@@ -131,20 +131,4 @@ func madeBy[T any](ctx context.Context, client *kube.Client, kind kube.Resource[
 	return fmt.Errorf(
 		"%s %s is someone else's, and would be replaced; leave out --garage-admin, and apply a handle of your own",
 		kind.Kind, ref)
-}
-
-// deleteIfMoved deletes a handle whose address has changed, since that field is immutable. Deleting a handle touches
-// nothing in Garage. It refuses if the address is another Garage's, where all the handle's buckets would look lost.
-func (h Handle) deleteIfMoved(ctx context.Context, client *kube.Client, have *kube.Live[v1beta2.GarageCluster]) error {
-	if err := h.sameGarage(have.Object); err != nil {
-		return err
-	}
-	if have.Object.Spec.ConnectTo.AdminAPIEndpoint == h.AdminURL {
-		return nil
-	}
-	err := have.Delete(ctx)
-	for err == nil && have != nil && service.Sleep(ctx, 50*time.Millisecond) {
-		have, err = catalog.Cluster.Get(ctx, client, h.Ref)
-	}
-	return err
 }

@@ -79,6 +79,7 @@ func (h *handler) apply(ctx context.Context, live *liveBucket, s snapshot, next 
 func recordFirst(ctx context.Context, live *liveBucket, s snapshot, edit func(*v1beta1.GarageBucketStatus)) error {
 	return live.PatchStatus(ctx, func(b *v1beta1.GarageBucket) {
 		b.Status.BucketID = s.have.ID
+		describeAdoption(&b.Status, b)
 		edit(&b.Status)
 	})
 }

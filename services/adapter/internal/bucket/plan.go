@@ -12,6 +12,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/model/access"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
@@ -40,7 +41,7 @@ func planBucket(s snapshot, past done, _ time.Time) ([]step, error) {
 		steps = append(steps, planRules(s, past, set)...)
 	}
 	steps = slices.Concat(steps, reservedRightsSteps(s), requestSteps(s, past))
-	return steps, cmp.Or(refusal, unmetOffer(s))
+	return steps, cmp.Or(refusal, badCleanupRequest(b), unmetOffer(s))
 }
 
 func isCluster(owner metav1.OwnerReference) bool { return owner.Kind == core.KindCluster }
@@ -124,11 +125,8 @@ func requestSteps(s snapshot, past done) []step {
 	annotations := s.bucket.Annotations
 	var steps []step
 	var served []string
-	if annotations[core.AnnotationCleanupMPU] == "true" {
-		age, err := time.ParseDuration(annotations[core.AnnotationCleanupMPUOlderThan])
-		if err != nil || age < 0 {
-			age = 24 * time.Hour
-		}
+	age, badAge := validate.CleanupAge(s.bucket)
+	if annotations[core.AnnotationCleanupMPU] == "true" && len(badAge) == 0 {
 		steps = append(steps, abortUploads{age})
 		served = append(served, core.AnnotationCleanupMPU, core.AnnotationCleanupMPUOlderThan)
 	}
@@ -144,6 +142,15 @@ func requestSteps(s snapshot, past done) []step {
 		return nil
 	}
 	return append(steps, removeAnnotations{served})
+}
+
+// badCleanupRequest returns why a request to abort uploads is not served. The annotations stay until they are corrected.
+func badCleanupRequest(b *v1beta1.GarageBucket) error {
+	if b.Annotations[core.AnnotationCleanupMPU] != "true" {
+		return nil
+	}
+	_, badAge := validate.CleanupAge(b)
+	return fault.Invalid(badAge)
 }
 
 // unmetOffer returns what the bucket is waiting for, or nil once every key has at least the rights that the spec gives it.

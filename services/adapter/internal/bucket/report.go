@@ -19,32 +19,45 @@ const (
 	usageEvery = 30 * time.Second
 	// rulesRetry is how soon rules are tried again when S3 does not answer.
 	rulesRetry = 10 * time.Second
+	// preflightRetry is how soon CORS rules are tried again that a browser would not get past.
+	preflightRetry = 30 * time.Second
 )
 
 // report writes the status, and makes Events of what a person should know.
 func (h *handler) report(ctx context.Context, live *liveBucket, result pass, outcome error) error {
-	b, before := live.Object, live.Object.Status.Conditions
-	next := describe(b, result, outcome)
-	next.InterruptedCreate = nil
-	if next.BucketID == "" {
-		next.InterruptedCreate, _ = h.creates.interrupted(b)
-	}
-	if have := result.Snapshot.have; have != nil && h.usageIsDue(live, next, have) {
-		describeUsage(next, have)
-	}
-	if err := live.MergeStatus(ctx, func(b *v1beta1.GarageBucket) { b.Status = *next }); err != nil {
+	before := live.Object.Status.Conditions
+	// Each try starts from the stored status, so that what the reconciler has written of the route stays as it is.
+	err := live.MergeStatus(ctx, func(b *v1beta1.GarageBucket) { b.Status = *h.nextStatus(live, result, outcome) })
+	if err != nil {
 		return err
 	}
 
+	next := live.Object.Status
 	h.WarnIfStuck(ctx, live, before, next.Conditions, next.Phase)
 	h.Env.WarnOnChange(ctx, live, before, next.Conditions, core.ConditionQuotaNearlyFull, metav1.ConditionTrue)
+	h.Env.WarnOnChange(ctx, live, before, next.Conditions, conditionWebsiteNotServed, metav1.ConditionTrue)
 	for _, set := range ruleSets {
 		h.Env.WarnOnChange(ctx, live, before, next.Conditions, set.condition, metav1.ConditionFalse)
 		if fault.Is(rulesFailure(result.Snapshot, result.Done, set), reason.S3Unavailable) {
 			h.BucketQueue.After(live.Ref(), rulesRetry)
 		}
 	}
+	if result.Snapshot.rules.preflight != nil {
+		h.BucketQueue.After(live.Ref(), preflightRetry)
+	}
 	return nil
+}
+
+func (h *handler) nextStatus(live *liveBucket, result pass, outcome error) *v1beta1.GarageBucketStatus {
+	next := describe(live.Object, result, outcome)
+	next.InterruptedCreate = nil
+	if next.BucketID == "" {
+		next.InterruptedCreate, _ = h.creates.interrupted(live.Object)
+	}
+	if have := result.Snapshot.have; have != nil && h.usageIsDue(live, next, have) {
+		describeUsage(next, have)
+	}
+	return next
 }
 
 // usageIsDue lets usage ride along with any other change, and otherwise spaces it out.

@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/s3"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
@@ -42,6 +43,8 @@ func describe(b *v1beta1.GarageBucket, result pass, outcome error) *v1beta1.Gara
 	for _, set := range ruleSets {
 		describeRules(s, b, set, result, outcome)
 	}
+	describeDeletion(s, b, outcome)
+	defer describeAdoption(s, b)
 	// An earlier release may have stored more than the bounds allow, and the object must fit the feed again.
 	defer bound(s)
 	// The id is recorded only once the former marks are off, since they are not looked for afterwards.
@@ -50,7 +53,8 @@ func describe(b *v1beta1.GarageBucket, result pass, outcome error) *v1beta1.Gara
 	}
 	s.BucketID, s.CreatedAt = found.have.ID, new(metav1.NewTime(found.have.Created.Truncate(time.Second)))
 	describeNames(s, b, found.have)
-	describeWebsite(s, found.have, found.conn.WebRootDomain)
+	describeWebsite(s, found.have, found.conn.Web)
+	describeUnservedWebsite(s, b, found.conn.Web)
 	describeKeys(s, found)
 	if found.keys.names != nil {
 		describeManaged(s, b, found)
@@ -98,8 +102,11 @@ func describeRules(s *v1beta1.GarageBucketStatus, b *v1beta1.GarageBucket, set *
 	case failure != nil:
 		status.Set(&s.Conditions, b.Generation, set.condition, false, fault.Of(failure).Reason, failure.Error())
 	case read && set.declared(b.Spec) && have == set.want(b.Spec):
-		status.Set(&s.Conditions, b.Generation, set.condition, true, reason.Applied,
-			"Garage holds the rules as they are written")
+		why, message := reason.Applied, set.applied
+		if flaw := flawOfHeldRules(result.Snapshot, set); flaw != nil {
+			why, message = fault.Of(flaw).Reason, flaw.Error()
+		}
+		status.Set(&s.Conditions, b.Generation, set.condition, why == reason.Applied, why, message)
 		set.record(s, true)
 		if set == lifecycleRules {
 			s.LifecycleRules = nil
@@ -114,6 +121,15 @@ func describeRules(s *v1beta1.GarageBucketStatus, b *v1beta1.GarageBucket, set *
 	}
 }
 
+// flawOfHeldRules says why rules that Garage holds would not do what the spec says, or returns nil.
+func flawOfHeldRules(s snapshot, set *ruleSet) error {
+	unworkable := plan.Unworkable(s.bucket, "spec."+set.name)
+	if set == corsRules {
+		return cmp.Or(unworkable, s.rules.preflight)
+	}
+	return unworkable
+}
+
 func describeNames(s *v1beta1.GarageBucketStatus, b *v1beta1.GarageBucket, have *garage.Bucket) {
 	has := func(alias string) bool { return slices.Contains(have.GlobalAliases, alias) }
 	want := b.GlobalAlias()
@@ -125,7 +141,7 @@ func describeNames(s *v1beta1.GarageBucketStatus, b *v1beta1.GarageBucket, have 
 	}
 	if has(want) && !has(s.ManagedGlobalAlias) {
 		s.ManagedGlobalAlias = "" // An adopted bucket may have come with its name.
-		if b.Spec.BucketID == "" || s.PendingGlobalAlias == want {
+		if !isAdoption(b) || s.PendingGlobalAlias == want {
 			s.ManagedGlobalAlias = want
 		}
 	}
@@ -135,7 +151,7 @@ func describeNames(s *v1beta1.GarageBucketStatus, b *v1beta1.GarageBucket, have 
 	}
 }
 
-func describeWebsite(s *v1beta1.GarageBucketStatus, have *garage.Bucket, rootDomain string) {
+func describeWebsite(s *v1beta1.GarageBucketStatus, have *garage.Bucket, web connection.Web) {
 	s.WebsiteEnabled, s.WebsiteConfig, s.WebsiteURL = have.WebsiteAccess, nil, ""
 	site := have.WebsiteConfig
 	if !have.WebsiteAccess || site == nil {
@@ -146,8 +162,8 @@ func describeWebsite(s *v1beta1.GarageBucketStatus, have *garage.Bucket, rootDom
 		IndexDocument: status.Clip(site.IndexDocument, status.LongestMessage),
 		ErrorDocument: status.Clip(site.ErrorDocument, status.LongestMessage),
 	}
-	if rootDomain != "" && s.GlobalAlias != "" {
-		s.WebsiteURL = "http://" + s.GlobalAlias + "." + strings.TrimPrefix(rootDomain, ".")
+	if web.RootDomain != "" && s.GlobalAlias != "" {
+		s.WebsiteURL = web.Scheme + "://" + s.GlobalAlias + "." + strings.TrimPrefix(web.RootDomain, ".")
 	}
 }
 
@@ -178,7 +194,7 @@ func describeManaged(s *v1beta1.GarageBucketStatus, b *v1beta1.GarageBucket, fou
 		return !slices.Contains(found.localAliases, alias) || slices.Contains(wanted, alias)
 	})
 	for _, alias := range wanted {
-		if b.Spec.BucketID == "" || slices.ContainsFunc(s.ManagedLocalAliases, records(alias)) {
+		if !isAdoption(b) || slices.ContainsFunc(s.ManagedLocalAliases, records(alias)) {
 			managed = append(managed, found.keys.aliasStatus(alias))
 		}
 	}

@@ -26,6 +26,8 @@ type ruleSet struct {
 	name      string
 	condition string
 	action    string
+	// applied is the condition's message when all is well.
+	applied string
 	// needs is the rights that S3 asks for.
 	needs v1beta1.Access
 
@@ -40,12 +42,14 @@ type ruleSet struct {
 var (
 	lifecycleRules = withCalls(ruleSet{
 		name: "lifecycle", condition: core.ConditionLifecycleConfigured, action: "LifecycleChanged",
+		applied:  "Garage holds the rules as they are written",
 		needs:    v1beta1.Access{Read: true, Write: true},
 		declared: func(spec v1beta1.GarageBucketSpec) bool { return spec.Lifecycle != nil },
 	}, s3.Lifecycle, func(spec v1beta1.GarageBucketSpec) []s3.LifecycleRule { return s3.LifecycleRules(spec.Lifecycle) })
 
 	corsRules = withCalls(ruleSet{
 		name: "cors", condition: core.ConditionCORSConfigured, action: "CORSChanged",
+		applied:  "Garage holds the rules, and answers preflight requests as they say",
 		needs:    v1beta1.Access{Owner: true},
 		declared: func(spec v1beta1.GarageBucketSpec) bool { return spec.CORS != nil },
 	}, s3.CORS, func(spec v1beta1.GarageBucketSpec) []s3.CORSRule { return s3.CORSRules(spec.CORS) })
@@ -93,6 +97,8 @@ type rules struct {
 	// A set is in neither while the reserved key lacks the rights for it.
 	have     map[*ruleSet]string
 	failures map[*ruleSet]error
+	// preflight is why a browser would not be let in, although Garage holds the CORS rules.
+	preflight error
 }
 
 func (o *observer) readRules(ctx context.Context, s snapshot) (rules, error) {
@@ -104,7 +110,8 @@ func (o *observer) readRules(ctx context.Context, s snapshot) (rules, error) {
 		if s.conn.S3.Direct == "" {
 			found.failures[set] = fault.Waiting(reason.S3Unavailable,
 				"these rules are set through S3, and the adapter has found no endpoint that answers",
-				fmt.Sprintf("set spec.connectTo.s3Endpoint on GarageCluster %s", s.bucket.Cluster()))
+				fmt.Sprintf("set spec.connectTo.s3Endpoint on GarageCluster %s, and caCertSecretRef if it has a private CA",
+					s.bucket.Cluster()))
 			continue
 		}
 		client, err := o.s3Client(ctx, s.conn)
@@ -115,18 +122,50 @@ func (o *observer) readRules(ctx context.Context, s snapshot) (rules, error) {
 		if access.Without(set.needs, rightsOf(s.have, client.AccessKeyID)).Any() {
 			continue
 		}
-		text, err := set.get(ctx, client, s.have.ID)
-		// A right that was just given may take a moment to reach the node that serves S3.
-		for tries := 0; errors.Is(err, s3.ErrDenied) && tries < 5 && service.Sleep(ctx, 100*time.Millisecond); tries++ {
+		var text string
+		err = patiently(ctx, s3.ErrDenied, func() (err error) {
 			text, err = set.get(ctx, client, s.have.ID)
-		}
+			return err
+		})
 		if err != nil {
 			found.failures[set] = s3Failure(err)
-		} else {
-			found.have[set] = text
+			continue
+		}
+		found.have[set] = text
+		if set == corsRules && text != "" && text == set.want(s.bucket.Spec) {
+			found.preflight = tryAsBrowser(ctx, client, s)
 		}
 	}
 	return found, ctx.Err()
+}
+
+// patiently repeats a call for half a second while it fails in one way.
+// A right or a rule that was just set may take a moment to reach the node that serves S3.
+func patiently(ctx context.Context, tooEarly error, call func() error) error {
+	err := call()
+	for tries := 0; errors.Is(err, tooEarly) && tries < 5 && service.Sleep(ctx, 100*time.Millisecond); tries++ {
+		err = call()
+	}
+	return err
+}
+
+// tryAsBrowser returns why a browser would not get past its preflight request, or nil.
+func tryAsBrowser(ctx context.Context, client s3.Client, s snapshot) error {
+	if len(s.have.GlobalAliases) == 0 {
+		return fault.Waiting(reason.PreflightRefused,
+			"Garage applies CORS rules to a preflight request only under a global alias, and the bucket has none", "")
+	}
+	err := patiently(ctx, s3.ErrPreflightRefused, func() error {
+		return client.Preflight(ctx, slices.Min(s.have.GlobalAliases), s3.CORSRules(s.bucket.Spec.CORS))
+	})
+	switch {
+	case errors.Is(err, s3.ErrPreflightRefused):
+		return fault.Waiting(reason.PreflightRefused, err.Error(),
+			"list origins whole, since Garage 2.2 knows no patterns, and let no proxy answer or add CORS headers")
+	case err != nil:
+		return s3Failure(err)
+	}
+	return nil
 }
 
 // s3Client returns a client that signs with the reserved key, which it makes if Garage has none.
@@ -136,7 +175,7 @@ func (h *handler) s3Client(ctx context.Context, conn *connection.Connection) (s3
 		return s3.Client{}, err
 	}
 	return s3.Client{
-		HTTP: h.Connections.HTTP, Endpoint: conn.S3.Direct, Region: conn.S3.Region,
+		HTTP: h.Connections.HTTPFor(conn.Target), Endpoint: conn.S3.Direct, Region: conn.S3.Region,
 		AccessKeyID: key.AccessKeyID, Secret: key.SecretAccessKey,
 	}, nil
 }

@@ -46,8 +46,25 @@ func (r *Registry) guardedClient(t Target, b *breaker) *garage.Client {
 
 func (r *Registry) newClient(t Target, timeout time.Duration, admit garage.Admit) *garage.Client {
 	return garage.New(garage.Config{
-		Endpoint: t.AdminURL, Token: t.Token, MetricsToken: t.MetricsToken, HTTP: r.HTTP, Timeout: timeout, Admit: admit,
-	})
+		Endpoint: t.AdminURL, Token: t.Token, MetricsToken: t.MetricsToken,
+		HTTP: r.HTTPFor(t), Timeout: timeout, Admit: admit,
+	}).Needing(garage.BucketCalls)
+}
+
+// MissingScopes returns the calls for buckets and keys that the connection's token may not make.
+// scoped is false for a token from Garage's file, and for a Garage before 2.1, which does not tell a token's scope.
+func (r *Registry) MissingScopes(
+	ctx context.Context, namespace string, conn *Connection,
+) (missing []string, scoped bool, err error) {
+	client := r.client(namespace, conn.Target, probeTimeout)
+	if !client.HasScope() {
+		return nil, false, nil
+	}
+	missing, err = client.MissingFromScope(ctx, garage.BucketCalls)
+	if errors.Is(err, garage.ErrTooOld) || errors.Is(err, garage.ErrDenied) {
+		return nil, false, nil
+	}
+	return missing, true, err
 }
 
 // address returns the host and port of the Admin API, or nothing if its URL is malformed.

@@ -1,6 +1,7 @@
 package connection
 
 import (
+	"crypto/tls"
 	"errors"
 	"time"
 
@@ -31,11 +32,15 @@ var unavailable = failure{
 var failures = []failure{
 	{
 		kind: garage.ErrDenied, reason: reason.TokenRefused, nodeReason: reason.AdminDenied, retry: 30 * time.Second,
-		remedy: "the admin token is wrong, has expired or lacks that call in its scope; correct its Secret",
+		remedy: "the admin token is wrong, has expired or lacks that call in its scope; correct its Secret or its scope",
 	},
 	{
 		kind: garage.ErrTooOld, reason: reason.GarageTooOld, nodeReason: reason.GarageTooOld, retry: 30 * time.Second,
 		remedy: "upgrade Garage to 2.0 or later", transient: true,
+	},
+	{
+		kind: garage.ErrTooNew, reason: reason.GarageTooNew, nodeReason: reason.GarageTooNew, retry: time.Minute,
+		remedy: remedyTooNew,
 	},
 	{
 		kind: garage.ErrBadReply, reason: reason.NotGarage, nodeReason: reason.GarageUnreachable, retry: 10 * time.Second,
@@ -48,7 +53,16 @@ var failures = []failure{
 	unavailable,
 }
 
+// untrusted is the kind of ErrUnreachable in which the endpoint's certificate is at fault.
+var untrusted = failure{
+	reason: reason.CertificateUntrusted, nodeReason: reason.CertificateUntrusted, retry: 10 * time.Second, transient: true,
+	remedy: "correct the certificate or the endpoint, or name a private CA in spec.connectTo.caCertSecretRef",
+}
+
 func failureOf(err error) (failure, bool) {
+	if _, unverified := errors.AsType[*tls.CertificateVerificationError](err); unverified {
+		return untrusted, true
+	}
 	for _, f := range failures {
 		if errors.Is(err, f.kind) {
 			return f, true

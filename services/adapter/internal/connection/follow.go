@@ -33,6 +33,8 @@ type clusterFacts struct {
 	Follows string
 	Secrets []string
 	Phase   core.Phase
+	// TooNew says that a managed cluster's status has a version of Garage that we leave alone.
+	TooNew bool
 	// Unfinished is an operation that garage-operator left half done. We do not call Garage until it is finished.
 	Unfinished string
 	// AcknowledgedMissing lets the objects go on that wait because Garage has none of their buckets.
@@ -52,7 +54,7 @@ func factsOf(c *v1beta2.GarageCluster) clusterFacts {
 		refs = append(refs, c.Spec.Admin.MetricsTokenSecretRef)
 	}
 	if to := c.Spec.ConnectTo; to != nil {
-		refs = append(refs, to.AdminTokenSecretRef)
+		refs = append(refs, to.AdminTokenSecretRef, to.CACertSecretRef)
 		if to.ClusterRef != nil {
 			facts.Follows = to.ClusterRef.Name
 		}
@@ -63,7 +65,7 @@ func factsOf(c *v1beta2.GarageCluster) clusterFacts {
 		}
 	}
 	if c.Shape() != v1beta2.ShapeHandle { // A handle's phase only repeats what its probe found.
-		facts.Phase = c.Status.Phase
+		facts.Phase, facts.TooNew = c.Status.Phase, CheckVersion(recordedVersion(c)) != nil
 	}
 	return facts
 }

@@ -1,6 +1,8 @@
 package connection
 
 import (
+	"crypto/tls"
+	"crypto/x509"
 	"net/http"
 	"strings"
 
@@ -11,8 +13,12 @@ import (
 )
 
 // NewHTTP returns a client for Garage that traces and counts its calls.
-func NewHTTP() *http.Client {
+func NewHTTP() *http.Client { return newHTTP(nil) }
+
+// newHTTP trusts the given authorities, or the system's if they are nil.
+func newHTTP(authorities *x509.CertPool) *http.Client {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.TLSClientConfig = &tls.Config{RootCAs: authorities}
 	transport.Protocols = new(http.Protocols)
 	transport.Protocols.SetHTTP1(true) // With HTTP/2, a connection that hangs would hold up the calls of every lane.
 	transport.MaxIdleConnsPerHost = callsInFlight

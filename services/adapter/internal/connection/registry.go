@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/utils/lru"
+
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/lock"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
@@ -26,7 +28,7 @@ const (
 	probeTimeout = 8 * time.Second
 	// RetryEvery is how often a Garage that does not answer is tried.
 	RetryEvery = time.Second
-	// The list of nodes is read when health changes, and this often besides.
+	// The list of nodes is read when health changes or a call has failed, and this often besides.
 	statusEvery = 10 * time.Minute
 )
 
@@ -54,14 +56,15 @@ func (s *Connection) SameGarage(other *Connection) bool {
 type Registry struct {
 	// ClusterDomain is the DNS suffix of Services.
 	ClusterDomain string
-	// HTTP carries all calls to Garage.
+	// HTTP carries all calls to Garage that need no private CA. See [Registry.HTTPFor].
 	HTTP *http.Client
 
-	kube    *kube.Client
-	lanes   lanes
-	locks   lock.Table
-	mu      sync.Mutex
-	entries map[kube.Ref]*entry
+	trusting *lru.Cache
+	kube     *kube.Client
+	lanes    lanes
+	locks    lock.Table
+	mu       sync.Mutex
+	entries  map[kube.Ref]*entry
 }
 
 type entry struct {
@@ -75,7 +78,10 @@ type entry struct {
 
 // NewRegistry returns an empty registry.
 func NewRegistry(client *kube.Client, clusterDomain string) *Registry {
-	return &Registry{ClusterDomain: clusterDomain, HTTP: NewHTTP(), kube: client, entries: map[kube.Ref]*entry{}}
+	return &Registry{
+		ClusterDomain: clusterDomain, HTTP: NewHTTP(),
+		trusting: newTrustingClients(), kube: client, entries: map[kube.Ref]*entry{},
+	}
 }
 
 // Open returns what the last probe found. It probes only if that has been invalidated, so a Garage that is down or
@@ -155,7 +161,10 @@ func (r *Registry) probe(ctx context.Context, cluster kube.Ref, force bool) (*Co
 		return last, err
 	}
 
-	conn, err := r.connect(ctx, cluster, last)
+	r.mu.Lock()
+	undisturbed := s.current && s.err == nil
+	r.mu.Unlock()
+	conn, err := r.connect(ctx, cluster, last, undisturbed)
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if conn != nil {
@@ -171,7 +180,9 @@ func (r *Registry) probe(ctx context.Context, cluster kube.Ref, force bool) (*Co
 	return conn, err
 }
 
-func (r *Registry) connect(ctx context.Context, ref kube.Ref, last *Connection) (*Connection, error) {
+// connect probes a cluster. undisturbed says that nothing has failed or changed since the last probe, so that its list
+// of nodes, with their versions, may still be true.
+func (r *Registry) connect(ctx context.Context, ref kube.Ref, last *Connection, undisturbed bool) (*Connection, error) {
 	cluster, err := r.readCluster(ctx, ref)
 	if err != nil {
 		return nil, err
@@ -189,7 +200,7 @@ func (r *Registry) connect(ctx context.Context, ref kube.Ref, last *Connection) 
 		return nil, Explain(err)
 	}
 	unchanged := last != nil && last.Target == conn.Target
-	if unchanged && *last.Health == *conn.Health && time.Since(last.statusAt) < statusEvery {
+	if unchanged && undisturbed && *last.Health == *conn.Health && time.Since(last.statusAt) < statusEvery {
 		conn.Status, conn.statusAt = last.Status, last.statusAt
 	} else {
 		conn.Status, err = client.Status(ctx)
@@ -198,10 +209,16 @@ func (r *Registry) connect(ctx context.Context, ref kube.Ref, last *Connection) 
 		}
 		conn.statusAt = time.Now()
 	}
+	if err := conn.checkSameGarage(conn.Status); err != nil {
+		return nil, err
+	}
 	if unchanged && last.S3.Direct != "" {
 		conn.S3 = last.S3
 	} else {
 		conn.S3 = r.findS3(ctx, conn.Target, cluster.Shape() != v1beta2.ShapeHandle)
+	}
+	if err := checkVersions(conn.Status); err != nil {
+		return conn, err
 	}
 	if conn.Health.Status == layout.Unavailable {
 		return conn, fault.Waiting(reason.GarageUnavailable, "Garage has no layout or no quorum", "see `garage status`").

@@ -51,7 +51,11 @@ func (r *Resolver) Pod(ctx context.Context, pod *corev1.Pod) (*garage.Client, er
 	if err != nil {
 		return nil, err
 	}
-	return r.registry.client(r.namespace, t, r.timeout), nil
+	return r.client(t), nil
+}
+
+func (r *Resolver) client(t Target) *garage.Client {
+	return r.registry.client(r.namespace, t, r.timeout).Needing(garage.NodeCalls)
 }
 
 // podTarget reads the tokens that a Pod mounts.
@@ -81,7 +85,7 @@ func (r *Resolver) Remote(
 	ctx context.Context, cluster *v1beta2.GarageCluster, remote v1beta2.RemoteConnection,
 ) (*garage.Client, error) {
 	token, err := r.secret(ctx, adminTokenRef(cluster, remote.AdminTokenSecretRef))
-	return r.registry.client(r.namespace, Target{AdminURL: remote.AdminAPIEndpoint, Token: token}, r.timeout), err
+	return r.client(Target{AdminURL: remote.AdminAPIEndpoint, Token: token}).Needing(garage.SiteCalls), err
 }
 
 // Upstream returns a client for the Garage that a cluster connects to, or nil if it names only peers.
@@ -92,11 +96,7 @@ func (r *Resolver) Upstream(ctx context.Context, cluster *v1beta2.GarageCluster)
 func (r *Resolver) upstream(ctx context.Context, cluster *v1beta2.GarageCluster, via []string) (*garage.Client, error) {
 	to := optional.OrZero(cluster.Spec.ConnectTo)
 	if to.AdminAPIEndpoint != "" && (to.AdminTokenSecretRef != nil || cluster.AdminTokenRef() != nil) {
-		token, err := r.secret(ctx, adminTokenRef(cluster, to.AdminTokenSecretRef))
-		if err != nil {
-			return nil, err
-		}
-		return r.registry.client(r.namespace, Target{AdminURL: to.AdminAPIEndpoint, Token: token}, r.timeout), nil
+		return r.endpoint(ctx, cluster)
 	}
 	if to.ClusterRef == nil {
 		return nil, nil
@@ -111,6 +111,37 @@ func (r *Resolver) upstream(ctx context.Context, cluster *v1beta2.GarageCluster,
 		}
 	}
 	return r.joinedPod(ctx, next)
+}
+
+// endpoint returns a client for a cluster's connectTo.adminApiEndpoint, unless the Garage there is to be left alone.
+func (r *Resolver) endpoint(ctx context.Context, cluster *v1beta2.GarageCluster) (*garage.Client, error) {
+	to := cluster.Spec.ConnectTo
+	if cluster.Shape() == v1beta2.ShapeHandle { // An edge's status has the version of its own Pods.
+		if err := CheckVersion(recordedVersion(cluster)); err != nil {
+			return nil, err
+		}
+	}
+	token, err := r.secret(ctx, adminTokenRef(cluster, to.AdminTokenSecretRef))
+	if err != nil {
+		return nil, err
+	}
+	certs, err := r.caCerts(ctx, to.CACertSecretRef)
+	if err != nil {
+		return nil, err
+	}
+	t := Target{AdminURL: to.AdminAPIEndpoint, Token: token, CACerts: certs, FormerNodes: formerNodes(cluster)}
+	client := r.client(t)
+	if t.FormerNodes == "" {
+		return client, nil
+	}
+	status, err := client.Status(ctx)
+	if err != nil {
+		return nil, ExplainForNodes(err)
+	}
+	if err := t.checkSameGarage(status); err != nil {
+		return nil, err
+	}
+	return client, nil
 }
 
 // joinedPod returns a client for a Pod that the cluster's status shows as connected.

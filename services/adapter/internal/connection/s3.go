@@ -24,7 +24,7 @@ func (r *Registry) findS3(ctx context.Context, t Target, managed bool) S3 {
 		return S3{Public: t.StatedS3, Direct: t.NearbyS3, Region: t.StatedRegion}
 	}
 	for _, endpoint := range []string{t.StatedS3, t.NearbyS3} {
-		if region := r.regionAt(ctx, endpoint); region != "" {
+		if region := regionAt(ctx, r.HTTPFor(t), endpoint); region != "" {
 			return S3{Public: cmp.Or(t.StatedS3, endpoint), Direct: endpoint, Region: region}
 		}
 	}
@@ -32,7 +32,7 @@ func (r *Registry) findS3(ctx context.Context, t Target, managed bool) S3 {
 }
 
 // regionAt makes an anonymous request, which Garage refuses with an error that names its region.
-func (r *Registry) regionAt(ctx context.Context, endpoint string) string {
+func regionAt(ctx context.Context, client *http.Client, endpoint string) string {
 	if endpoint == "" {
 		return ""
 	}
@@ -42,7 +42,7 @@ func (r *Registry) regionAt(ctx context.Context, endpoint string) string {
 	if err != nil {
 		return ""
 	}
-	response, err := r.HTTP.Do(request)
+	response, err := client.Do(request)
 	if err != nil {
 		return ""
 	}

@@ -32,8 +32,27 @@ type Target struct {
 	StatedS3, NearbyS3 string
 	// StatedRegion is empty for a handle that does not say.
 	StatedRegion string
-	// WebRootDomain is empty if it is not known, or websites are off.
-	WebRootDomain string
+	Web          Web
+	// CACerts is the PEM of the authorities to trust besides the system's.
+	CACerts string
+	// FormerNodes is set while a handle's endpoint has changed, and is yet to be shown to lead to the same Garage.
+	FormerNodes string
+}
+
+// Web is how a Garage serves websites.
+type Web struct {
+	// Off says that the cluster's spec turns websites off.
+	Off bool
+	// RootDomain is empty if it is not known, or websites are off.
+	RootDomain string
+	Scheme     string
+}
+
+func webOf(c *v1beta2.GarageCluster, rootDomain string) Web {
+	if !c.WebEnabled() {
+		return Web{Off: true}
+	}
+	return Web{RootDomain: rootDomain, Scheme: cmp.Or(optional.OrZero(c.Spec.WebAPI).Scheme, "http")}
 }
 
 // Resolve reads what it takes to reach a cluster's Garage, following connectTo.clusterRef.
@@ -48,6 +67,9 @@ func (r *Resolver) target(ctx context.Context, cluster *v1beta2.GarageCluster, v
 		return Target{}, fault.Waiting(reason.ClusterNotReady, cause, "start it again and let it finish")
 	}
 	if cluster.Shape() != v1beta2.ShapeHandle {
+		if err := CheckVersion(recordedVersion(cluster)); err != nil {
+			return Target{}, err
+		}
 		return r.managed(ctx, cluster)
 	}
 	if err := fault.Invalid(validate.Cluster(cluster)); err != nil {
@@ -60,6 +82,11 @@ func (r *Resolver) target(ctx context.Context, cluster *v1beta2.GarageCluster, v
 	if stated := cluster.Spec.ConnectTo.S3Endpoint; stated != "" {
 		t.StatedS3 = strings.TrimRight(stated, "/")
 	}
+	ownCerts, err := r.caCerts(ctx, cluster.Spec.ConnectTo.CACertSecretRef)
+	if err != nil {
+		return t, err
+	}
+	t.CACerts += ownCerts // A handle that names another trusts that one's CA too.
 	if ref := cluster.RPCSecretRef(); ref != nil {
 		t.RPCSecret, err = r.secret(ctx, ref)
 	}
@@ -84,9 +111,8 @@ func (r *Resolver) behindHandle(ctx context.Context, handle *v1beta2.GarageClust
 		NearbyS3:     urlOf(admin.Scheme, admin.Hostname(), handle.S3Port()),
 		StatedRegion: optional.OrZero(spec.S3API).Region,
 		MetricsToken: r.metricsToken(ctx, handle),
-	}
-	if spec.WebAPI != nil && handle.WebEnabled() {
-		t.WebRootDomain = spec.WebAPI.RootDomain
+		Web:          webOf(handle, optional.OrZero(spec.WebAPI).RootDomain),
+		FormerNodes:  formerNodes(handle),
 	}
 	t.Token, err = r.secret(ctx, adminTokenRef(handle, spec.ConnectTo.AdminTokenSecretRef))
 	return t, err
@@ -100,9 +126,7 @@ func (r *Resolver) managed(ctx context.Context, cluster *v1beta2.GarageCluster) 
 		return t, err
 	}
 	t.StatedS3, t.StatedRegion = urlOf("http", service, cluster.S3Port()), cluster.Region()
-	if cluster.WebEnabled() {
-		t.WebRootDomain = cluster.WebRootDomain()
-	}
+	t.Web = webOf(cluster, cluster.WebRootDomain())
 	// The reconciler's copy is what the nodes use, even if the user's Secret has changed since.
 	for _, ref := range []*corev1.SecretKeySelector{
 		selector(cluster.Name+topology.CopiedRPCSecret, v1beta2.DefaultRPCSecretKey),

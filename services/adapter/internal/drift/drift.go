@@ -5,6 +5,7 @@
 package drift
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -52,13 +53,15 @@ type state struct {
 	// spentUntil is when the budget will have paid for the sweeps so far.
 	spentUntil time.Time
 	report     report
+	// conditionAbsent says that the cluster is known not to have the condition about the counters.
+	conditionAbsent bool
 }
 
 // clusterState is the part of a cluster's state that appears in the status and Secrets of its buckets and keys.
 type clusterState struct {
-	down          bool
-	s3            connection.S3
-	webRootDomain string
+	down bool
+	s3   connection.S3
+	web  connection.Web
 }
 
 // Loop returns the loop that watches over each cluster's buckets and keys, once per tick.
@@ -89,7 +92,7 @@ func (s *sweeper) handle(ctx context.Context, cluster kube.Ref) error {
 		return err
 	}
 
-	st.clusterState = clusterState{s3: found.S3, webRootDomain: found.WebRootDomain}
+	st.clusterState = clusterState{s3: found.S3, web: found.Web}
 	if was.down {
 		s.EnqueueUnready(ctx, cluster)
 	}
@@ -97,18 +100,24 @@ func (s *sweeper) handle(ctx context.Context, cluster kube.Ref) error {
 	if known && was != st.clusterState {
 		s.requeueAll(cluster, nil)
 	}
+	var unreported error
 	if time.Since(st.lastTick) >= s.tick*9/10 {
 		st.lastTick = time.Now()
-		s.checkCounters(ctx, cluster, st, found.Garage)
+		counters := found.Garage.ChangeCounters(ctx, s.tick*8/10)
+		s.followCounters(cluster, st, found.Garage, counters)
+		unreported = s.reportCounters(ctx, cluster, st, counters)
 	}
 	s.queue.After(cluster, time.Until(st.lastTick.Add(s.tick)))
-	return s.publish(ctx, cluster, &st.report, found.Garage)
+	return cmp.Or(s.publish(ctx, cluster, &st.report, found.Garage), unreported)
 }
 
-func (s *sweeper) checkCounters(ctx context.Context, cluster kube.Ref, st *state, g *cache.Cache) {
-	counters := g.ChangeCounters(ctx, s.tick*8/10)
+func (s *sweeper) followCounters(cluster kube.Ref, st *state, g *cache.Cache, counters cache.ChangeCounters) {
 	if st.garage != g {
 		st.garage, st.counters = g, counters
+	}
+	if counters.Restarts != st.counters.Restarts {
+		st.counters.Restarts = counters.Restarts
+		s.Connections.Invalidate(cluster) // Its version is read again before anything more is changed.
 	}
 	now := time.Now()
 	if counters.ForeignWrites != st.counters.ForeignWrites && st.spentUntil.Before(now.Add(spendAhead)) {

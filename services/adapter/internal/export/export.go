@@ -20,6 +20,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 )
 
 // Contents are a Garage's buckets and keys that no object holds.
@@ -166,11 +167,20 @@ func namesBesides(taken []string) names {
 
 var unfit = regexp.MustCompile(`[^a-z0-9]+`)
 
+// fit makes text into a part of an object's name, of at most that many characters. It may be empty.
+func fit(text string, length int) string {
+	text = unfit.ReplaceAllString(strings.ToLower(text), "-")
+	return strings.Trim(text[:min(len(text), length)], "-")
+}
+
+// choose returns a name that is not taken: the wish, or else that with the id, or else that with a digest of the id.
+// An imported key's id may have any form, so two can give the same text.
 func (n names) choose(wish, id string) string {
-	name := unfit.ReplaceAllString(strings.ToLower(wish), "-")
-	name = strings.Trim(name[:min(len(name), 63)], "-")
-	if name == "" || n[name] {
-		name = strings.TrimLeft(fmt.Sprintf("%.36s-%.26s", name, strings.ToLower(id)), "-")
+	name := fit(wish, 63)
+	for _, suffix := range []string{fit(id, 26), topology.Digest(id, 26)} {
+		if name == "" || n[name] {
+			name = strings.Trim(fit(wish, 36)+"-"+suffix, "-")
+		}
 	}
 	n[name] = true
 	return name

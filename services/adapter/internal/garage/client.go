@@ -50,6 +50,8 @@ type Admit func(ctx context.Context, call string) (done func(unanswered error), 
 type Client struct {
 	config Config
 	http   http.Client
+	// needs is set by [Client.Needing].
+	needs []string
 }
 
 // New returns a client without contacting Garage. A malformed endpoint fails each call with ErrUnreachable.
@@ -109,10 +111,15 @@ func decode[T any](ctx context.Context, c *Client, r request) (T, error) {
 	var reply, zero T
 	data, err := c.send(ctx, r)
 	if err != nil {
-		return zero, err
+		return zero, c.explainDenial(ctx, err)
+	}
+	err = json.Unmarshal(data, &reply)
+	if isFromGarage3(err) {
+		const message = "the reply has the form of Garage 3, which Pitcrew does not support"
+		return zero, &Error{Call: r.call, Status: http.StatusOK, Message: message, kind: ErrTooNew}
 	}
 	_, wantsNull := any(reply).(none)
-	ok := json.Unmarshal(data, &reply) == nil && wantsNull == (string(bytes.TrimSpace(data)) == "null")
+	ok := err == nil && wantsNull == (string(bytes.TrimSpace(data)) == "null")
 	if shape, can := any(reply).(checked); ok && can {
 		ok = shape.WellFormed()
 	}
@@ -120,6 +127,12 @@ func decode[T any](ctx context.Context, c *Client, r request) (T, error) {
 		return zero, notGarage(r.call)
 	}
 	return reply, nil
+}
+
+// isFromGarage3 knows that version by the one change in its replies that is public, for builds that report no version.
+func isFromGarage3(decoding error) bool {
+	mismatch, found := errors.AsType[*json.UnmarshalTypeError](decoding)
+	return found && mismatch.Field == "websiteAccess" && mismatch.Value == "object"
 }
 
 func (c *Client) send(ctx context.Context, r request) ([]byte, error) {

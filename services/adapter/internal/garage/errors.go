@@ -2,6 +2,7 @@ package garage
 
 import (
 	"context"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -43,6 +44,10 @@ var (
 	ErrUnreachable = errors.New("unreachable")
 	// ErrTooOld means that this Garage does not have the call. The /v2 API came with Garage 2.0.
 	ErrTooOld = errors.New("the call needs a newer Garage")
+	// ErrTooNew means that the reply has the form of a later major version.
+	ErrTooNew = errors.New("the reply is from a newer Garage")
+	// ErrCountersAbsent means that /metrics does not have the write counters, although it should.
+	ErrCountersAbsent = errors.New("no write counters")
 	// ErrBadReply means that something other than Garage's Admin API answered.
 	ErrBadReply = errors.New("not a reply from Garage")
 )
@@ -170,6 +175,7 @@ func unreachable(call, host string, err error) *Error {
 		lookup  *net.DNSError
 		socket  *net.OpError
 		request *url.Error
+		invalid x509.CertificateInvalidError
 	)
 	why := err.Error()
 	switch {
@@ -177,6 +183,8 @@ func unreachable(call, host string, err error) *Error {
 		why = "the name does not resolve"
 	case errors.Is(err, context.DeadlineExceeded):
 		why = "no answer in time"
+	case errors.As(err, &invalid) && invalid.Reason == x509.Expired: // Go's own words hold the present time.
+		why = "its certificate has expired, or is not valid yet"
 	case errors.As(err, &socket):
 		why = socket.Err.Error()
 	case errors.As(err, &request):

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"net/http"
+	"regexp"
 	"strconv"
 	"strings"
 )
@@ -18,16 +19,44 @@ type WriteCounters struct {
 }
 
 // WriteCounters reads /metrics, which costs Garage a fifteenth of an authenticated call unless it needs a token.
-// It returns ErrDenied if Garage wants a metrics token and Config.MetricsToken is not it.
+// It returns ErrDenied if Garage wants a metrics token and Config.MetricsToken is not it, and ErrCountersAbsent if the
+// page would not show a write.
 func (c *Client) WriteCounters(ctx context.Context) (WriteCounters, error) {
 	samples, err := c.metrics(ctx)
-	writes := func(table string) uint64 {
-		return uint64(samples[`table_internal_update_counter{table_name="`+table+`"}`])
+	if err != nil {
+		return WriteCounters{}, err
 	}
-	return WriteCounters{
+	writes := func(table string) uint64 {
+		return uint64(samples[writesSeries+`{table_name="`+table+`"}`])
+	}
+	counters := WriteCounters{
 		Buckets: writes("bucket_v2"), Aliases: writes("bucket_alias"), Keys: writes("key"),
 		Usage: writes("bucket_object_counter") + writes("version"),
-	}, err
+	}
+	if counters.Buckets+counters.Aliases+counters.Keys == 0 && !isUnwritten(samples) {
+		return WriteCounters{}, &Error{
+			Call: "Metrics", Status: http.StatusOK, Message: "the page lacks " + writesSeries, kind: ErrCountersAbsent,
+		}
+	}
+	return counters, nil
+}
+
+const writesSeries = "table_internal_update_counter"
+
+// writeSign matches, under any prefix or suffix, the series that exist only once a bucket or key has been written.
+var writeSign = regexp.MustCompile(`(put_request|internal_update)\w*\{.*"(bucket_v2|bucket_alias|key)"`)
+
+// isUnwritten reports whether a page lacks the counters only because the node has written nothing since it started.
+// Such a page has the tables' gauges under the names that we know, and no other sign of a write.
+func isUnwritten(samples map[string]float64) bool {
+	hasGauges := false
+	for series, value := range samples {
+		if value > 0 && writeSign.MatchString(series) {
+			return false
+		}
+		hasGauges = hasGauges || strings.HasPrefix(series, "table_")
+	}
+	return hasGauges
 }
 
 // ReplicationFactor returns the answering node's factor, which only /metrics tells.
@@ -46,8 +75,6 @@ func (c *Client) metrics(ctx context.Context) (map[string]float64, error) {
 		return nil, err
 	}
 	samples := parseMetrics(string(page))
-	// A counter is absent until its first write.
-	// Without this check, any page at all would say that nothing has changed.
 	if samples[factorSeries] == 0 {
 		return nil, &Error{Call: call, Status: http.StatusOK, Message: "the page is not Garage's", kind: ErrBadReply}
 	}

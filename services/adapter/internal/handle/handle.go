@@ -37,28 +37,48 @@ type handler struct {
 func Loop(env *service.Env, connections *connection.Registry, changes *connection.Changes) work.Loop {
 	h := handler{env, connections, work.NewQueue("Handle")}
 	changes.OnChange(h.queue.Add)
-	pass := reconcile.Handler[v1beta2.GarageCluster, *connection.Connection]{
+	pass := reconcile.Handler[v1beta2.GarageCluster, findings]{
 		Client:   env.Kube,
 		Resource: catalog.Cluster,
 		Skip:     func(c *v1beta2.GarageCluster) bool { return c.Shape() != v1beta2.ShapeHandle },
-		Converge: func(ctx context.Context, live *liveCluster) (*connection.Connection, error) {
-			return h.connections.Probe(ctx, live.Ref())
-		},
-		Report: h.report,
+		Converge: h.probe,
+		Report:   h.report,
 	}
 	return connection.ClusterLoop(h.queue, pass.Handle)
 }
 
-func (h handler) report(ctx context.Context, live *liveCluster, found *connection.Connection, outcome error) error {
+// findings is what a probe has found.
+type findings struct {
+	// conn is nil if Garage did not answer, or is not the handle's.
+	conn *connection.Connection
+	// scope is nil if Garage was not asked about the token, or did not answer.
+	scope *tokenScope
+}
+
+func (h handler) probe(ctx context.Context, live *liveCluster) (findings, error) {
+	conn, err := h.connections.Probe(ctx, live.Ref())
+	found := findings{conn: conn}
+	if err == nil {
+		found.scope = h.readScope(ctx, live.Ref().Namespace, conn)
+	}
+	return found, err
+}
+
+func (h handler) report(ctx context.Context, live *liveCluster, found findings, outcome error) error {
 	if fault.Is(outcome, reason.ReconcileFailed) || ctx.Err() != nil {
 		return nil // Trouble with Kubernetes, or a shutdown, says nothing about Garage.
 	}
 	before := live.Object.Status.Conditions
-	if err := live.MergeStatus(ctx, func(c *v1beta2.GarageCluster) { describe(c, found, outcome) }); err != nil {
+	err := live.MergeStatus(ctx, func(c *v1beta2.GarageCluster) {
+		describe(c, found.conn, outcome)
+		describeScope(c, found.scope, outcome)
+	})
+	if err != nil {
 		return err
 	}
 	after := live.Object.Status.Conditions
 	h.env.WarnOnChange(ctx, live, before, after, core.ConditionManagementHandleReady, metav1.ConditionFalse)
+	h.env.WarnOnChange(ctx, live, before, after, conditionTokenScopeComplete, metav1.ConditionFalse)
 	if outcome == nil {
 		h.queue.After(live.Ref(), probeEvery)
 	}
@@ -86,10 +106,12 @@ func describe(c *v1beta2.GarageCluster, found *connection.Connection, outcome er
 		s.GarageID = found.Status.Nodes[0].ID
 	}
 	s.Nodes = nil
+	var version string
 	for _, n := range found.Status.Nodes {
 		s.Nodes = append(s.Nodes, nodeStatus(n))
-		if n.GarageVersion != "" {
-			s.BuildInfo = &v1beta2.BuildInfo{Version: n.GarageVersion}
+		if n.GarageVersion != "" && connection.CheckVersion(version) == nil { // One that is too new must show.
+			version = n.GarageVersion
+			s.BuildInfo = &v1beta2.BuildInfo{Version: version}
 		}
 	}
 }

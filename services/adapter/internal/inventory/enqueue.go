@@ -26,6 +26,9 @@ func (inv *Inventory) bucketChanged(ctx context.Context, c view.Change[Bucket]) 
 	if c.Edited() || was.Requests != is.Requests || was.undone(is.Common) || omitted(c) {
 		inv.BucketQueue.Add(ctx, c.Ref)
 	}
+	if was.WebsiteURL != is.WebsiteURL {
+		enqueue(ctx, inv.KeyQueue.Add, inv.keysNaming.Get(c.Ref), nil)
+	}
 	offersChanged := !slices.Equal(was.Access.Offers, is.Access.Offers)
 	settledMatters := was.Settled != is.Settled && (len(is.Access.Offers) > 0 || !was.Settled)
 	if !c.Edited() && !offersChanged && !settledMatters && was.ID == is.ID && was.Handled == is.Handled {

@@ -40,6 +40,8 @@ type Bucket struct {
 	InterruptedAlias string
 	// Requests joins the values of the annotations that ask for an action.
 	Requests string
+	// WebsiteURL is what a key's Secret may repeat.
+	WebsiteURL string
 	Gauges
 }
 
@@ -47,6 +49,8 @@ type Bucket struct {
 type Gauges struct {
 	HasQuota, NearlyFull, Lost bool
 	QuotaPercent               int32
+	// Usage is nil until the status has it.
+	Usage *v1beta1.QuotaUsage
 }
 
 // Key is the facts about a GarageKey.
@@ -72,9 +76,11 @@ func BucketFacts(b *v1beta1.GarageBucket) Bucket {
 		Created:          optional.OrZero(s.CreatedAt).UTC(),
 		ManagedKeys:      s.ManagedKeyGrants,
 		InterruptedAlias: optional.OrZero(s.InterruptedCreate).GlobalAlias,
-		Requests: b.Annotations[core.AnnotationCleanupMPU] + "," +
+		WebsiteURL:       s.WebsiteURL,
+		Requests: b.Annotations[core.AnnotationCleanupMPU] + "," + cleanupAgeOf(b) + "," +
 			b.Annotations[core.AnnotationAcknowledgeLostBucket],
 		Gauges: Gauges{
+			Usage:      s.QuotaUsage.DeepCopy(),
 			HasQuota:   b.Spec.Quotas != nil,
 			Lost:       meta.IsStatusConditionTrue(s.Conditions, core.ConditionBucketLost),
 			NearlyFull: meta.IsStatusConditionTrue(s.Conditions, core.ConditionQuotaNearlyFull),
@@ -88,6 +94,14 @@ func BucketFacts(b *v1beta1.GarageBucket) Bucket {
 		facts.AliasKeys = append(facts.AliasKeys, kube.Ref{Namespace: b.Namespace, Name: alias.KeyRef})
 	}
 	return facts
+}
+
+// cleanupAgeOf tells an empty annotation, which is a fault, from an absent one.
+func cleanupAgeOf(b *v1beta1.GarageBucket) string {
+	if text, stated := b.Annotations[core.AnnotationCleanupMPUOlderThan]; stated {
+		return "older than " + text
+	}
+	return ""
 }
 
 // KeyFacts returns the facts about a key.

@@ -62,6 +62,7 @@ type Inventory struct {
 	filled   bool
 	// leadingSince is when this replica last began to lead.
 	leadingSince atomic.Pointer[time.Time]
+	leading      atomic.Bool
 }
 
 // New adds the inventory's tables to a view.
@@ -119,6 +120,8 @@ func (inv *Inventory) addIndexes() {
 // When the term ends, it forgets what only a leader can keep up to date.
 func (inv *Inventory) Lead(term context.Context) {
 	inv.leadingSince.Store(new(time.Now()))
+	inv.leading.Store(true)
+	defer inv.leading.Store(false)
 	backoff := wait.Backoff{Duration: 100 * time.Millisecond, Factor: 2, Cap: 10 * time.Second, Steps: math.MaxInt}
 	for inv.view.Wait(term) == nil {
 		err := inv.Ledger.Load(term)

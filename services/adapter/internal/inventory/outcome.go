@@ -21,7 +21,7 @@ import (
 // needsAttention lists the waiting reasons that a person must resolve. The others end when another object arrives.
 var needsAttention = map[string]bool{
 	reason.Conflict: true, reason.OtherGarage: true, reason.ReferenceNotPermitted: true, reason.TokenRefused: true,
-	reason.BucketScopeDenied: true, reason.AllBucketsMissing: true,
+	reason.BucketScopeDenied: true, reason.AllBucketsMissing: true, reason.ImportKeyRejected: true,
 }
 
 // Phase returns the phase for an outcome.

@@ -102,9 +102,8 @@ func (h *handler) importKey(ctx context.Context, live *liveKey, s snapshot, pair
 
 	h.Release(core.KindKey, live.Ref())
 	switch {
-	case errors.Is(err, garage.ErrInvalid): // Garage's own words may repeat what it was sent.
-		return fault.Terminal(reason.GarageRefused, "ImportKey: Garage refused the pair in spec.importKey",
-			"Garage 2.2 wants an ID of GK and 24 hex digits, and a secret of 64 hex digits")
+	case errors.Is(err, garage.ErrInvalid):
+		return importRejected(err, pair, s.conn.Status)
 	case err != nil:
 		return err
 	case have == nil:

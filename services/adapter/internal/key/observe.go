@@ -235,14 +235,15 @@ func (o *observer) observeHeldKey(ctx context.Context, s *snapshot) error {
 	return o.readSecretContent(ctx, s)
 }
 
-// readSecretContent finds the name of the key's one bucket too, if the template asks for it and the key may know it.
+// readSecretContent finds the name and website of the key's one bucket too, if the template asks for them and the key
+// may know them.
 func (o *observer) readSecretContent(ctx context.Context, s *snapshot) error {
 	s.secretContent = plan.Connection{Endpoint: s.conn.S3.Public, Region: s.conn.S3.Region}
-	key := access.KeyOf(s.key)
-	if !*s.key.Template().IncludeBucketName || len(key.Requests) != 1 || key.AllBuckets != nil {
+	key, template := access.KeyOf(s.key), s.key.Template()
+	request, hasOne := onlyRequest(key)
+	if !hasOne || !*template.IncludeBucketName && !*template.IncludeWebsiteURL {
 		return nil
 	}
-	request := key.Requests[0]
 	s.secretContent.Bucket = request.Alias
 	if request.Bucket.Name == "" {
 		return nil
@@ -253,10 +254,18 @@ func (o *observer) readSecretContent(ctx context.Context, s *snapshot) error {
 	}
 	bucket, err := catalog.Bucket.Get(ctx, o.Env.Kube, request.Bucket)
 	if bucket != nil {
-		s.secretContent.Bucket = bucket.Object.GlobalAlias()
+		s.secretContent.Bucket, s.secretContent.WebsiteURL = bucket.Object.GlobalAlias(), bucket.Object.Status.WebsiteURL
 	}
 	if inventory.Unreadable(err) {
 		return nil
 	}
 	return err
+}
+
+// onlyRequest returns the request of a key that asks for one bucket and no other.
+func onlyRequest(key access.Key) (request access.Request, hasOne bool) {
+	if len(key.Requests) != 1 || key.AllBuckets != nil {
+		return request, false
+	}
+	return key.Requests[0], true
 }

@@ -67,8 +67,9 @@ func planPair(s snapshot, past done) ([]step, error) {
 	if k.Spec.KeyID != "" {
 		have := s.sources.inGarage[k.Spec.KeyID]
 		if have == nil {
-			cause := fmt.Sprintf("spec.keyId is %s, and Garage has no such key", k.Spec.KeyID)
-			return nil, fault.Waiting(reason.KeyNotFound, cause, "correct it; an adopted key is never created")
+			// The value stays out, since it may be a secret that was pasted into the wrong field.
+			return nil, fault.Waiting(reason.KeyNotFound, "Garage has no key with the ID in spec.keyId",
+				"correct it; an adopted key is never created")
 		}
 		return stepsToHold(s, past, pairOf(have))
 	}
@@ -119,6 +120,8 @@ func stepsToHold(s snapshot, past done, pair plan.Pair) ([]step, error) {
 			access.RemedyHeld)
 	case have != nil:
 		return append(finalizerSteps(s.key), takeKey{pair.ID}), nil
+	case len(pair.ID) > maxIDLength:
+		return nil, errIDTooLong
 	}
 	// The Secret comes first, so that no crash can lose a secret that Garage has.
 	return slices.Concat(finalizerSteps(s.key), secretSteps(s, pair, service.CauseDeclared), []step{importKey{pair}}), nil

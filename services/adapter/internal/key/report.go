@@ -85,11 +85,16 @@ func describe(k *v1beta1.GarageKey, result pass, outcome error, now time.Time) {
 func describeSecret(k *v1beta1.GarageKey, content plan.Connection) {
 	k.Status.SecretRef = &corev1.SecretReference{Namespace: k.Namespace, Name: k.Template().Name}
 	why, message := reason.Complete, "the Secret holds all that its template asks for"
-	missing := plan.MissingFromSecret(k, content)
-	if missing != "" {
+	request, _ := onlyRequest(access.KeyOf(k))
+	switch missing := plan.MissingFromSecret(k, content); {
+	case missing != "":
 		why, message = reason.EndpointUnknown, missing
+	case *k.Template().IncludeWebsiteURL && request.Bucket.Name != "" && content.WebsiteURL == "":
+		why = reason.WebsiteURLUnknown
+		message = fmt.Sprintf("the Secret has no website URL, since GarageBucket %s gives none; "+
+			"turn its website on and, on a handle, state spec.webApi.rootDomain", request.Bucket)
 	}
-	status.Set(&k.Status.Conditions, k.Generation, core.ConditionSecretComplete, missing == "", why, message)
+	status.Set(&k.Status.Conditions, k.Generation, core.ConditionSecretComplete, why == reason.Complete, why, message)
 }
 
 // describeBuckets lists what the key can reach in Garage.

@@ -33,12 +33,12 @@ type BucketStep struct {
 // Bucket returns the next steps that bring a bucket to its spec, and none when they agree.
 // wantLocal is the spec's local aliases whose keys exist, and haveLocal is all that the bucket has.
 func Bucket(b *v1beta1.GarageBucket, have *garage.Bucket, wantLocal, haveLocal []garage.LocalAlias) []BucketStep {
-	return slices.Concat(settingsSteps(b.Spec, have), globalAliasSteps(b, have),
+	return slices.Concat(settingsSteps(b, have), globalAliasSteps(b, have),
 		localAliasSteps(b.Status.ManagedLocalAliases, wantLocal, haveLocal))
 }
 
-func settingsSteps(spec v1beta1.GarageBucketSpec, have *garage.Bucket) []BucketStep {
-	step := BucketStep{Action: SettingsChanged}
+func settingsSteps(b *v1beta1.GarageBucket, have *garage.Bucket) []BucketStep {
+	spec, step := b.Spec, BucketStep{Action: SettingsChanged}
 	var before, after []string
 	if want := quotasOf(spec.Quotas); quotasText(want) != quotasText(have.Quotas) {
 		step.Update.Quotas = &want
@@ -48,6 +48,9 @@ func settingsSteps(spec v1beta1.GarageBucketSpec, have *garage.Bucket) []BucketS
 	if spec.Website.IsEnabled() {
 		want = garage.WebsiteAccess{
 			Enabled: true, IndexDocument: spec.Website.Index(), ErrorDocument: spec.Website.ErrorDocument,
+		}
+		if Unworkable(b, "spec.website.errorDocument") != nil { // It would stop Garage, for every tenant.
+			want.ErrorDocument = ""
 		}
 	}
 	if have.WebsiteAccess && have.WebsiteConfig != nil {
@@ -120,7 +123,7 @@ func globalAliasSteps(b *v1beta1.GarageBucket, have *garage.Bucket) (steps []Buc
 // RecordRename records in s that the spec's alias is about to be added. The bucket may have an alias from a create or a
 // rename that was interrupted before it wrote the status. That alias is first recorded as ours, so that it is removed.
 func RecordRename(s *v1beta1.GarageBucketStatus, b *v1beta1.GarageBucket, have *garage.Bucket) {
-	madeForIt := b.Spec.BucketID == "" && !have.Created.Before(b.CreationTimestamp.Time)
+	madeForIt := access.BucketOf(b).Adopts == "" && !have.Created.Before(b.CreationTimestamp.Time)
 	switch names := have.GlobalAliases; {
 	case slices.Contains(names, s.PendingGlobalAlias) && !slices.Contains(names, s.ManagedGlobalAlias):
 		s.ManagedGlobalAlias = s.PendingGlobalAlias

@@ -15,6 +15,7 @@ func TestEveryFieldTakesEffectOrIsCalledOut(t *testing.T) {
 	fieldtest.Kind[v1beta1.GarageBucket]{
 		Bases: []*v1beta1.GarageBucket{{Spec: v1beta1.GarageBucketSpec{
 			Quotas: &v1beta1.Quotas{}, Website: &v1beta1.Website{Enabled: true},
+			CORS: &v1beta1.CORS{Rules: []v1beta1.CORSRule{{AllowedOrigins: []string{"https://example.com"}}}},
 		}}},
 		Outcome: func(b *v1beta1.GarageBucket) any {
 			_, usage := NearlyFull(b.Spec.Quotas, &garage.Bucket{})
@@ -39,10 +40,12 @@ func TestEveryFieldTakesEffectOrIsCalledOut(t *testing.T) {
 
 	fieldtest.Kind[v1beta1.GarageKey]{
 		Bases: []*v1beta1.GarageKey{{Spec: v1beta1.GarageKeySpec{
-			SecretTemplate: &v1beta1.SecretTemplate{IncludeBucketName: new(true), IncludeCredentialsFile: new(true)},
+			SecretTemplate: &v1beta1.SecretTemplate{
+				IncludeBucketName: new(true), IncludeWebsiteURL: new(true), IncludeCredentialsFile: new(true),
+			},
 		}}},
 		Outcome: func(k *v1beta1.GarageKey) any {
-			connection := Connection{Endpoint: "http://s3", Region: "garage", Bucket: "photos"}
+			connection := Connection{Endpoint: "http://s3", Region: "garage", Bucket: "photos", WebsiteURL: "http://web"}
 			return []any{
 				Key(k, &garage.Key{Expiration: new(time.Unix(0, 0))}), Secret(k, Pair{"id", "secret"}, connection),
 			}

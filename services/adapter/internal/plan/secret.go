@@ -16,7 +16,7 @@ import (
 )
 
 // Connection is what a key's Secret holds besides the credentials. An empty field is left out of the Secret.
-type Connection struct{ Endpoint, Region, Bucket string }
+type Connection struct{ Endpoint, Region, Bucket, WebsiteURL string }
 
 // Secret returns a key's whole Secret.
 func Secret(k *v1beta1.GarageKey, pair Pair, c Connection) *corev1.Secret {
@@ -39,6 +39,7 @@ func Secret(k *v1beta1.GarageKey, pair Pair, c Connection) *corev1.Secret {
 	}
 	put(*t.IncludeRegion, t.RegionKey, c.Region)
 	put(*t.IncludeBucketName, t.BucketNameKey, c.Bucket)
+	put(*t.IncludeWebsiteURL, t.WebsiteURLKey, c.WebsiteURL)
 	put(*t.IncludeCredentialsFile, t.CredentialsFileKey,
 		fmt.Sprintf("[%s]\naws_access_key_id=%s\naws_secret_access_key=%s\n", t.CredentialsFileProfile,
 			pair.ID, pair.Secret))

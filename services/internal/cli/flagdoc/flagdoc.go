@@ -17,6 +17,7 @@ const referenceHead = `# Configuration
 Every flag below is also a variable, which the flag overrides: ` + "`--nats-url` is `PITCREW_NATS_URL`" + `. The chart sets most of them
 from [its values](../deploy/chart/values.yaml), and passes on any other in a service's ` + "`args`" + `. A wrong flag, value or credential
 stops a service at once, with a message that names it. [Monitoring](monitoring.md) has the ` + "`OTEL_`" + ` variables.
+A duration is written like 100ms, 30s, 15m, 12h, 7d or 1d12h.
 `
 
 // Write lists the flags of the services and of the other commands. A flag that the services share is listed once.

@@ -38,6 +38,7 @@ func (g GarageSettings) TOML() (string, error) {
 		MetadataDir string `toml:"metadata_dir"`
 		DataDir     string `toml:"data_dir"`
 		Engine      string `toml:"db_engine"`
+		Fsync       bool   `toml:"metadata_fsync"`
 		Snapshots   string `toml:"metadata_auto_snapshot_interval"`
 		Factor      int    `toml:"replication_factor"`
 		RPCBind     string `toml:"rpc_bind_addr"`
@@ -47,8 +48,9 @@ func (g GarageSettings) TOML() (string, error) {
 		Web         s3Web  `toml:"s3_web"`
 		Admin       admin  `toml:"admin"`
 	}{
-		// There is no second copy to repair from, and SQLite bears a power cut better than LMDB.
-		MetadataDir: g.Data + "/metadata", DataDir: g.Data + "/data", Engine: "sqlite", Snapshots: "6h", Factor: 1,
+		// There is no second copy to repair from, so the metadata must bear a power cut. SQLite does, if it syncs.
+		MetadataDir: g.Data + "/metadata", DataDir: g.Data + "/data", Engine: "sqlite", Fsync: true,
+		Snapshots: "6h", Factor: 1,
 		RPCBind: g.RPC, RPCPublic: g.RPC, SecretFile: g.Credentials + "/rpc-secret",
 		S3: s3API{g.S3, Region}, Web: s3Web{g.Web, WebRootDomain},
 		Admin: admin{g.Admin, g.Credentials + "/admin-token", g.Credentials + "/metrics-token"},

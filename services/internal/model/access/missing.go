@@ -68,5 +68,8 @@ func (r Recognition) Refusal() *fault.Fault {
 	remedy := fmt.Sprintf("undo that and the data is back; if this Garage really is new, annotate the GarageCluster "+
 		"with %s=%s to have its buckets made again, empty", AnnotationAcknowledgeMissingBuckets,
 		newest.UTC().Format(time.RFC3339))
+	if malformed != nil && r.Acknowledged != "" {
+		remedy += fmt.Sprintf(" (its present value, %.40q, is not a time)", r.Acknowledged)
+	}
 	return fault.Waiting(reason.AllBucketsMissing, cause, remedy)
 }

@@ -100,7 +100,7 @@ func (s BucketState) needsMark(b Bucket, stored StoredBucket) bool {
 	for _, other := range s.World.Buckets {
 		contested = contested || other.Name != b.Name && other.ID == b.ID && !other.OtherGarage
 	}
-	return b.Adopts == "" || len(stored.Marks) > 0 || s.Deleting || contested
+	return b.Adopts == "" || b.IDRemoved || len(stored.Marks) > 0 || s.Deleting || contested
 }
 
 // find plans for an object that claims nothing yet.

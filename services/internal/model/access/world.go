@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
@@ -35,8 +36,11 @@ type Bucket struct {
 	Name, Cluster Name
 	// Alias is the global alias that the spec asks for.
 	Alias string
-	// Adopts is spec.bucketId, in lower case.
+	// Adopts is spec.bucketId, in lower case. It stays set if that field is taken out after the adoption,
+	// or else a guest could pass the bucket off as one that it made, and keep it without the scope Cluster.
 	Adopts string
+	// IDRemoved says that spec.bucketId has been taken out, so that only a mark would find the bucket again.
+	IDRemoved bool
 	// Offers is spec.keyPermissions.
 	Offers []Offer
 
@@ -58,6 +62,9 @@ type Offer struct {
 	Access v1beta1.Access
 }
 
+// ConditionAdopted is True on a GarageBucket that took the bucket in its status through spec.bucketId.
+const ConditionAdopted = "Adopted"
+
 // BucketOf returns what the rules need to know of a GarageBucket.
 func BucketOf(b *v1beta1.GarageBucket) Bucket {
 	bucket := Bucket{
@@ -66,6 +73,9 @@ func BucketOf(b *v1beta1.GarageBucket) Bucket {
 		Alias:   b.GlobalAlias(),
 		Adopts:  strings.ToLower(b.Spec.BucketID),
 		ID:      b.Status.BucketID,
+	}
+	if bucket.Adopts == "" && bucket.ID != "" && meta.IsStatusConditionTrue(b.Status.Conditions, ConditionAdopted) {
+		bucket.Adopts, bucket.IDRemoved = bucket.ID, true
 	}
 	for _, permission := range b.Spec.KeyPermissions {
 		bucket.Offers = append(bucket.Offers, Offer{Key: permission.KeyRef.From(b.Namespace), Access: permission.Access})

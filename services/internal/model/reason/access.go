@@ -15,7 +15,7 @@ var (
 	ActiveReferences     = access.add("ActiveReferences", "Some object relies on the grant.", "")
 	NoReferences         = access.add("NoReferences", "No object relies on the grant.", "")
 	Applying             = access.add(fault.ReasonApplying, "Rules, or many rights, are being set.", "")
-	Applied              = access.add("Applied", "Garage holds the CORS or lifecycle rules.", "")
+	Applied              = access.add("Applied", "Garage holds the lifecycle rules, or answers as the CORS rules say.", "")
 	Complete             = access.add("Complete", "The key's Secret holds all that its template asks for.", "")
 	WithinQuota          = access.add("WithinQuota", "The bucket's usage is below `warnAtPercent`.", "")
 	QuotaNearlyFull      = access.add("QuotaNearlyFull",

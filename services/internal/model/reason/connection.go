@@ -24,7 +24,7 @@ var (
 		"Garage has no layout or no quorum.", "See `garage status`.")
 	TokenRefused = connection.add("TokenRefused",
 		"The admin token is wrong, has expired, or lacks a call in its scope.",
-		"Correct its Secret. The message names the call.")
+		"Correct its Secret. The message names every call that the scope lacks.")
 	AdminDenied = connection.add("AdminDenied",
 		"Garage refuses the admin token while Pitcrew manages its nodes.", "Correct the token or its scope.")
 )

@@ -17,6 +17,10 @@ type ChangeCounters struct {
 	Usage uint64
 	// Unreadable is true if Garage's counters cannot be read. The other fields then stay as they are.
 	Unreadable bool
+	// Failure says why. It is nil until two reads in a row have failed, since a counter's first write can race a read.
+	Failure error
+	// Restarts moves when Garage may have restarted, perhaps into another version.
+	Restarts int
 }
 
 // writeTracker tells others' writes from ours.
@@ -63,10 +67,16 @@ func (m *Cache) ChangeCounters(ctx context.Context, maxAge time.Duration) Change
 	if errors.Is(err, garage.ErrUnreachable) {
 		return w.counters
 	}
-	w.counters.Unreadable = err != nil
-	if w.counters.Unreadable {
+	if err != nil {
+		if w.counters.Unreadable {
+			w.counters.Failure = err
+		} else if w.last != nil {
+			w.counters.Restarts++
+		}
+		w.counters.Unreadable = true
 		return w.counters
 	}
+	w.counters.Unreadable, w.counters.Failure = false, nil
 	if w.account(counters, idle && started == w.started) {
 		w.counters.ForeignWrites++
 		m.InvalidateLists()
@@ -81,7 +91,10 @@ func (w *writeTracker) account(now garage.WriteCounters, quiet bool) (foreign bo
 	if w.last != nil {
 		moved := rows(now) - rows(*w.last)
 		w.credit -= moved
-		foreign = moved < 0 || w.credit < 0 // The counters go back to zero when Garage restarts.
+		foreign = moved < 0 || w.credit < 0
+		if moved < 0 { // The counters go back to zero when Garage restarts.
+			w.counters.Restarts++
+		}
 	}
 	if quiet || foreign {
 		w.credit = 0

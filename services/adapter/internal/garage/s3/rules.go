@@ -75,26 +75,3 @@ func filterOf(spec *v1beta1.LifecycleFilter) *filter {
 	}
 	return &filter{And: f}
 }
-
-// CORSRule is a CORS rule.
-type CORSRule struct {
-	ID            string `xml:"ID,omitempty"`
-	MaxAgeSeconds *int32 `xml:",omitempty"`
-	AllowedOrigin []string
-	AllowedMethod []string
-	AllowedHeader []string
-	ExposeHeader  []string
-}
-
-// CORSRules returns a spec's rules.
-func CORSRules(spec *v1beta1.CORS) (rules []CORSRule) {
-	if spec == nil {
-		return nil
-	}
-	for _, r := range spec.Rules {
-		rules = append(rules, CORSRule{
-			r.ID, r.MaxAgeSeconds, r.AllowedOrigins, r.AllowedMethods, r.AllowedHeaders, r.ExposeHeaders,
-		})
-	}
-	return rules
-}
