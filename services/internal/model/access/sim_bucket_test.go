@@ -54,7 +54,7 @@ func (s *simulation) bucketRound(p *pass, object *bucketObject) {
 		s.memory.claims[p.Name] = claim{object, plan.BucketID, object.Spec.BucketID}
 	case access.Forget:
 		p.then("forget "+plan.BucketID, func() {
-			object.Status.BucketID = ""
+			object.Status.BucketID, object.Status.Conditions, object.removedID = "", nil, ""
 			delete(s.memory.claims, p.Name)
 		})
 	case access.AddMark:

@@ -148,7 +148,8 @@ func (s *simulation) checkSettledBucket(object *bucketObject) {
 		s.violate("%s is never deleted", object.name())
 	case !allowed || object.deleting:
 	case held != nil:
-		if object.Spec.BucketID == "" && len(held.markedFor) == 0 {
+		mustBeMarked := object.Spec.BucketID == "" && (object.removedID == "" || s.hasTitle(object, held))
+		if mustBeMarked && len(held.markedFor) == 0 {
 			s.violate("%s leaves its bucket %s without a mark", object.name(), held.id)
 		}
 		if rival := s.rivalOf(object, held); rival != nil && s.hasTitle(object, held) && len(held.markedFor) == 0 {

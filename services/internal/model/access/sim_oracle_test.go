@@ -51,11 +51,12 @@ func (s *simulation) hasTitle(object *bucketObject, bucket *garageBucket) bool {
 	if len(bucket.markedFor) > 0 {
 		return bucket.belongsTo(object.Namespace)
 	}
-	if object.Spec.BucketID == "" {
+	adopts := cmp.Or(object.Spec.BucketID, object.removedID)
+	if adopts == "" {
 		return bucket.madeFor == object.UID
 	}
 	_, wholeCluster := s.mayUseCluster(core.KindBucket, object.Namespace)
-	return wholeCluster && object.Spec.BucketID == bucket.id
+	return wholeCluster && adopts == bucket.id
 }
 
 // holders returns the objects that could own a bucket. There are several only while claims compete,

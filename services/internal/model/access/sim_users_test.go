@@ -84,6 +84,10 @@ func (s *simulation) applyBucket(t *rapid.T, name access.Name) {
 		b.Spec.BucketID = s.anyBucketID(t)
 	case b.Status.BucketID == "" || oneIn(t, 8):
 		b.Spec.BucketID = b.Status.BucketID
+	case b.Spec.BucketID == b.Status.BucketID && !b.isFake() && oneIn(t, 2):
+		// The adapter writes this condition along with the id.
+		b.Status.Conditions = []metav1.Condition{{Type: access.ConditionAdopted, Status: metav1.ConditionTrue}}
+		b.removedID, b.Spec.BucketID = b.Spec.BucketID, ""
 	}
 	b.Generation++
 	b.Spec.DeletionPolicy = anyDeletionPolicy(t)

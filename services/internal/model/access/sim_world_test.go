@@ -63,6 +63,8 @@ type bucketObject struct {
 	conflict bool
 	// hadConflict says that the object has been refused at some time.
 	hadConflict bool
+	// removedID is the spec.bucketId that was taken out while the status had it.
+	removedID string
 }
 
 // keyObject is a GarageKey. Tenants write only its spec and its finalizer.
