@@ -61,6 +61,7 @@ func Annotations() []string {
 	judged := []string{
 		core.AnnotationCycle, core.AnnotationAcknowledgeLostSource, core.AnnotationBucketScope, core.AnnotationDefaults,
 		core.AnnotationOutOfService, core.AnnotationOutOfServiceUnverified, core.AnnotationReplaceIdentity,
+		core.AnnotationCleanupMPU, core.AnnotationCleanupMPUOlderThan, core.AnnotationAcknowledgeLostBucket,
 	}
 	for _, name := range slices.Concat(sortedKeys(unsupported), sortedKeys(noEffect)) {
 		judged = append(judged, core.Group+"/"+name)
