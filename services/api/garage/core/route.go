@@ -51,3 +51,11 @@ type ParentReference struct {
 	// +kubebuilder:validation:Maximum=65535
 	Port int32 `json:"port,omitempty"`
 }
+
+// Condition types about routes. They are good when True, and none of them affects Ready.
+const (
+	ConditionWebsiteExposed = "WebsiteExposed"
+	ConditionS3Exposed      = "S3Exposed"
+	ConditionWebUIExposed   = "WebUIExposed"
+	ConditionWebUIAvailable = "WebUIAvailable"
+)

@@ -23,7 +23,9 @@ type Section struct {
 }
 
 // Sections is the whole table.
-var Sections = []*Section{general, connection, access, nodes, redundancy, drains, topologies, upgrades, reservations}
+var Sections = []*Section{
+	general, connection, access, nodes, redundancy, drains, topologies, routes, upgrades, reservations,
+}
 
 // Lookup returns the entry of a reason, or the zero value for a reason that is not ours.
 func Lookup(name string) Entry {
