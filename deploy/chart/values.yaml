@@ -18,6 +18,15 @@ clusterDomain: cluster.local
 # The image of a GarageCluster that names none.
 garageImage: ""
 
+# Ingresses and HTTPRoutes for websites, S3 and Garage's web UI. See docs/routes.md.
+routes:
+  ingress: false
+  gatewayAPI: false
+  # The namespace that may publish each host name, as in {"*.example.com": storage}. Routes need it.
+  hostnames: {}
+  # Keys of further annotations that any namespace may put on a route.
+  annotations: []
+
 log:
   level: info
   format: json

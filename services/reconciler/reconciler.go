@@ -20,6 +20,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/grant"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/handle"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/metrics"
+	"github.com/pitcrew/pitcrew/services/reconciler/internal/route"
 	"github.com/pitcrew/pitcrew/services/reconciler/internal/token"
 )
 
@@ -35,10 +36,12 @@ type reconciler struct {
 	clusterDomain      string
 	garageImage        string
 	kubelet            bool
+	routes             route.Flags
 }
 
 func (r *reconciler) Flags(flags *pflag.FlagSet) {
 	r.operatorNamespaces.Flags(flags)
+	r.routes.Declare(flags)
 	flags.StringVar(&r.clusterDomain, "cluster-domain", "cluster.local", "DNS suffix of the cluster's Services")
 	flags.StringVar(&r.garageImage, "garage-image", "",
 		"Garage image of clusters that name none; by default dxflrs/garage:v2.3.0")
@@ -50,7 +53,8 @@ func (r *reconciler) Validate() error {
 	if strings.ContainsFunc(r.garageImage, unicode.IsSpace) {
 		return fmt.Errorf("--garage-image is %q; write it like dxflrs/garage:v2.3.0", r.garageImage)
 	}
-	return errors.Join(service.CheckClusterDomain(r.clusterDomain), r.operatorNamespaces.Validate())
+	_, err := r.routes.Settings(r.clusterDomain)
+	return errors.Join(err, service.CheckClusterDomain(r.clusterDomain), r.operatorNamespaces.Validate())
 }
 
 func (r *reconciler) Run(ctx context.Context, env *service.Env) error {
@@ -65,5 +69,9 @@ func (r *reconciler) Run(ctx context.Context, env *service.Env) error {
 		token.Loop(env, v, r.clusterDomain),
 		grant.Loop(env, v),
 	}
-	return env.Act(ctx, v, loops)
+	routes, err := r.routes.Settings(r.clusterDomain)
+	if err != nil {
+		return err
+	}
+	return env.Act(ctx, v, append(loops, route.Loops(env, v, routes)...))
 }

@@ -2,6 +2,7 @@
 #   cluster: on cluster-scoped resources
 #   watched: in every namespace that Pitcrew serves
 #   own:     in Pitcrew's own namespace
+#   ingress, gatewayAPI: added to watched, if the chart's value of that name under routes is set
 watcher:
   cluster:
     - {apiGroups: [pitcrew.dev], resources: [storagereports], verbs: [get, list, create]}
@@ -18,6 +19,10 @@ watcher:
     - {apiGroups: [""], resources: [secrets, configmaps, pods, services, persistentvolumeclaims], verbs: [list, watch]}
     - {apiGroups: [apps], resources: [statefulsets, daemonsets], verbs: [list, watch]}
     - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [list, watch]}
+  ingress:
+    - {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [list, watch]}
+  gatewayAPI:
+    - {apiGroups: [gateway.networking.k8s.io], resources: [httproutes], verbs: [list, watch]}
   own:
     - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, create, patch, delete]}
 
@@ -46,6 +51,16 @@ reconciler:
     - {apiGroups: [""], resources: [events], verbs: [create, list]}
     # Only the log says why Garage exited in a Pod whose template asks for no termination message.
     - {apiGroups: [""], resources: [pods/log], verbs: [get]}
+    # A bucket is told that routes are off, too.
+    - {apiGroups: [garage.rajsingh.info], resources: [garagebuckets], verbs: [get]}
+    - {apiGroups: [garage.rajsingh.info], resources: [garagebuckets/status], verbs: [patch]}
+    - {apiGroups: [garage.rajsingh.info], resources: [garagereferencegrants], verbs: [list]}
+  ingress:
+    - {apiGroups: [networking.k8s.io], resources: [ingresses], verbs: [get, create, patch, delete]}
+    - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list]}
+  gatewayAPI:
+    - {apiGroups: [gateway.networking.k8s.io], resources: [httproutes], verbs: [get, list, create, patch, delete]}
+    - {apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [list]}
   own:
     - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list, create, patch, delete]}
 

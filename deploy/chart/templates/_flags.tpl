@@ -43,6 +43,7 @@ args:
   {{- with $values.garageImage }}
   - {{ printf "--garage-image=%s" . | quote }}
   {{- end }}
+  {{- include "pitcrew.routeFlags" ($values.routes | default dict) }}
   {{- else if eq $name "adapter" }}
   - --cluster-domain={{ $values.clusterDomain }}
   {{- else if eq $name "converter" }}
@@ -77,5 +78,26 @@ secrets:
   {{- with $values.gateway.tlsSecret }}
   tls: {secretName: {{ quote . }}}
   {{- end }}
+  {{- end }}
+{{- end }}
+
+{{- /* The reconciler's flags about routes, given the value `routes`. */ -}}
+{{- define "pitcrew.routeFlags" }}
+  {{- if and (or .ingress .gatewayAPI) (not .hostnames) }}
+  {{- fail "routes are enabled, but no namespace may publish a name; set routes.hostnames, such as to {\"*.example.com\": storage}, or to {\"*\": \"*\"} if you trust every namespace" }}
+  {{- else if and (or .hostnames .annotations) (not (or .ingress .gatewayAPI)) }}
+  {{- fail "routes.hostnames and routes.annotations have no effect by themselves; also set routes.ingress or routes.gatewayAPI" }}
+  {{- end }}
+  {{- if .ingress }}
+  - --enable-ingress
+  {{- end }}
+  {{- if .gatewayAPI }}
+  - --enable-gateway-api
+  {{- end }}
+  {{- range $pattern, $namespace := .hostnames }}
+  - {{ printf "--route-hostnames=%s=%s" $pattern $namespace | quote }}
+  {{- end }}
+  {{- range .annotations }}
+  - {{ printf "--route-annotations=%s" . | quote }}
   {{- end }}
 {{- end }}

@@ -36,6 +36,8 @@ metadata:
 {{- with index . 3 }}{{ $_ := set $role "annotations" . }}{{ end }}
 {{- with get ($root.Files.Get "files/rbac.yaml" | fromYaml) $name }}
 {{- $watched := .watched | default list }}
+{{- if and ($root.Values.routes).ingress .ingress }}{{ $watched = concat $watched .ingress }}{{ end }}
+{{- if and ($root.Values.routes).gatewayAPI .gatewayAPI }}{{ $watched = concat $watched .gatewayAPI }}{{ end }}
 {{- include "pitcrew.role" (merge (dict "rules" (concat .cluster (ternary $watched list (empty $root.Values.watchNamespaces)))) $role) }}
 {{- with .own }}{{ include "pitcrew.role" (merge (dict "rules" . "namespace" $root.Release.Namespace) $role) }}{{ end }}
 {{- range $namespace := ternary list $root.Values.watchNamespaces (empty $watched) }}

@@ -22,6 +22,7 @@ func Bucket(b *v1beta1.GarageBucket) field.ErrorList {
 	f.localAliases(spec.Child("localAliases"), b.Spec.LocalAliases)
 	f.keyPermissions(spec.Child("keyPermissions"), b)
 	f.quotas(spec.Child("quotas"), optional.OrZero(b.Spec.Quotas))
+	f.websiteExposure(b)
 	f.lifecycle(spec.Child("lifecycle", "rules"), optional.OrZero(b.Spec.Lifecycle).Rules)
 	f.cors(spec.Child("cors", "rules"), optional.OrZero(b.Spec.CORS).Rules)
 	return f.list()

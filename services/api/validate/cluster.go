@@ -24,6 +24,7 @@ func Cluster(c *v1beta2.GarageCluster) field.ErrorList {
 	f.unsupportedAnnotations(c.Annotations)
 	f.defaultsAnnotation(c.Annotations)
 	f.shape(c)
+	f.clusterRoutes(c)
 	f.storageTier(spec.Child("storage"), c)
 	f.gatewayTier(spec.Child("gateway"), c)
 	f.pools(spec.Child("storage", "nodeLocalPools"), c)

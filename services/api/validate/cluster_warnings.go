@@ -21,6 +21,7 @@ func ClusterWarnings(c *v1beta2.GarageCluster) []string {
 		w.handle(c)
 		return w
 	}
+	w.clusterRoutes(c)
 	w.durability(c)
 	w.addresses(c)
 	w.budget(spec.Child("storage", "podDisruptionBudget"), optional.OrZero(c.Spec.Storage).PodDisruptionBudget)

@@ -171,7 +171,8 @@ func (w *warnings) clusterRoutes(c *v1beta2.GarageCluster) {
 		return
 	}
 	if v, known := version.OfImage(c.Spec.Image); known && !v.Has(version.WebUI) {
-		w.add(webUI, "Garage has a web interface from 2.6.0 on, so this publishes only the Admin API; change spec.image")
+		w.add(webUI, "Garage %s has no web interface, so this publishes only the Admin API; run %s or later",
+			v, version.WebUI.Since())
 	}
 	if !admin.MetricsRequireToken && admin.MetricsTokenSecretRef == nil {
 		w.add(webUI, "it also publishes /metrics to anyone; set spec.admin.metricsRequireToken")

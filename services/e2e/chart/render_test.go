@@ -33,6 +33,7 @@ var variants = map[string]string{
   image: {repository: example.test/pitcrew, tag: "1"}, imagePullSecrets: [pull], watchNamespaces: [default, pitcrew-system], garageImage: "garage:2", replicas: 3,
   env: [{name: OTEL_EXPORTER_OTLP_ENDPOINT, value: "http://all:4318"}],
   pods: {labels: {team: data}, annotations: {note: "{{ x }}"}, nodeSelector: {pool: system}, tolerations: [{operator: Exists}], priorityClassName: system-cluster-critical},
+  routes: {ingress: true, gatewayAPI: true, hostnames: {"*.example.com": default}, annotations: [example.com/note]},
   adapter: {replicas: 1, args: [--drift-interval=1m], env: [{name: OTEL_EXPORTER_OTLP_ENDPOINT, value: "http://own:4318"}]},
   compute: {serviceAccountAnnotations: {iam.gke.io/gcp-service-account: a@b}}, gateway: {tokenSecret: mine, tlsSecret: gateway-tls},
   certManager: {enabled: true}, nats: {servers: 3, tlsSecret: nats-tls, persistence: {enabled: true, storageClass: fast}},
@@ -182,6 +183,22 @@ func TestValuesReachTheirObjects(t *testing.T) {
 	assert.Subset(t, ourPods(t, own)["pitcrew-watcher"].Containers[0].Args,
 		[]string{"--nats-url=nats://a:4222,nats://b:4222", "--stream-replicas=3"})
 	assert.NotContains(t, strings.Join(ourPods(t, own)["pitcrew-install"].Containers[0].Args, " "), "pitcrew-nats")
+}
+
+func TestEachKindOfRouteBringsItsFlagAndItsRights(t *testing.T) {
+	for values, want := range map[string][]string{
+		`{}`: nil,
+		`{routes: {ingress: true, hostnames: {"*": a}}}`:    {"--enable-ingress", "--route-hostnames=*=a", `"ingresses"`},
+		`{routes: {gatewayAPI: true, hostnames: {"*": a}}}`: {"--enable-gateway-api", "--route-hostnames=*=a", `"httproutes"`},
+	} {
+		rendered := template(t, values).OK(t)
+		for _, text := range []string{
+			"--enable-ingress", "--enable-gateway-api", "--route-hostnames=*=a", `"ingresses"`, `"httproutes"`,
+		} {
+			assert.Equal(t, slices.Contains(want, text), strings.Contains(rendered, text), "%s with %s", text, values)
+		}
+	}
+	assert.Contains(t, template(t, `{routes: {ingress: true}}`).Stderr, "set routes.hostnames")
 }
 
 func TestTheInstallerMayWriteEveryCRDAndNoOther(t *testing.T) {

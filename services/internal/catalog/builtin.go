@@ -23,6 +23,8 @@ var builtIn = []Descriptor{
 	{Type: kube.Service.Type, Selector: core.LabelCluster, Keep: withMetadata("spec", "status")},
 	{Type: kube.DisruptionBudget.Type, Selector: core.LabelCluster, MetadataOnly: true, Keep: withMetadata()},
 	{Type: kube.ConfigMap.Type, Selector: core.LabelCluster, MetadataOnly: true, Keep: withMetadata()},
+	routeDescriptor(Ingress.Type),
+	routeDescriptor(HTTPRoute.Type),
 }
 
 // withMetadata adds the metadata that is kept of the objects that Pitcrew makes.

@@ -60,6 +60,12 @@ var (
 	}
 )
 
+// The fields that the test of the reconciler's routes checks.
+var (
+	RouteClusterFields = []string{"spec.s3Api.exposure", "spec.admin.webUI"}
+	RouteBucketFields  = []string{"spec.websiteExposure"}
+)
+
 // Check fails the test for each field that is ignored.
 func (k Kind[T]) Check(t *testing.T) {
 	t.Helper()

@@ -23,6 +23,9 @@ type rights struct {
 	Cluster []rbacv1.PolicyRule `json:"cluster"`
 	Watched []rbacv1.PolicyRule `json:"watched"`
 	Own     []rbacv1.PolicyRule `json:"own"`
+	// The chart adds these to Watched only for a kind of route that is turned on.
+	Ingress    []rbacv1.PolicyRule `json:"ingress"`
+	GatewayAPI []rbacv1.PolicyRule `json:"gatewayAPI"`
 }
 
 func grantLocalUsers(ctx context.Context, client *kube.Client, namespace string) error {
@@ -40,7 +43,8 @@ func grantLocalUsers(ctx context.Context, client *kube.Client, namespace string)
 		role := func(kind string) rbacv1.RoleRef {
 			return rbacv1.RoleRef{APIGroup: rbacv1.GroupName, Kind: kind, Name: global.Name}
 		}
-		clusterRole := &rbacv1.ClusterRole{ObjectMeta: global, Rules: slices.Concat(r.Cluster, r.Watched)}
+		rules := slices.Concat(r.Cluster, r.Watched, r.Ingress, r.GatewayAPI)
+		clusterRole := &rbacv1.ClusterRole{ObjectMeta: global, Rules: rules}
 		if _, err := kube.ClusterRole.Apply(ctx, client, clusterRole); err != nil {
 			return err
 		}

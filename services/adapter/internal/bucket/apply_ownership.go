@@ -119,6 +119,7 @@ func (h *handler) forgetBucket(ctx context.Context, live *liveBucket, id string)
 		s := &b.Status
 		*s = v1beta1.GarageBucketStatus{
 			ObservedGeneration: s.ObservedGeneration, Conditions: s.Conditions, Phase: core.PhasePending,
+			WebsiteExposure: s.WebsiteExposure,
 		}
 		status.Set(&s.Conditions, b.Generation, core.ConditionBucketLost, true, reason.BucketVanished, message)
 		problem.Conclude(&s.Conditions, &s.Problems, b.Generation, fault.Waiting(reason.BucketVanished, message, ""), "", "")

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/api/equality"
+	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
@@ -32,7 +33,7 @@ func (h *handler) report(ctx context.Context, live *liveBucket, result pass, out
 	if have := result.Snapshot.have; have != nil && h.usageIsDue(live, next, have) {
 		describeUsage(next, have)
 	}
-	if err := live.MergeStatus(ctx, func(b *v1beta1.GarageBucket) { b.Status = *next }); err != nil {
+	if err := live.MergeStatus(ctx, func(b *v1beta1.GarageBucket) { b.Status = keepRoute(next, b.Status) }); err != nil {
 		return err
 	}
 
@@ -45,6 +46,18 @@ func (h *handler) report(ctx context.Context, live *liveBucket, result pass, out
 		}
 	}
 	return nil
+}
+
+// keepRoute returns next with the parts that the reconciler writes, which may be newer in have.
+func keepRoute(next *v1beta1.GarageBucketStatus, have v1beta1.GarageBucketStatus) v1beta1.GarageBucketStatus {
+	merged := *next.DeepCopy()
+	merged.WebsiteExposure = have.WebsiteExposure
+	if exposed := meta.FindStatusCondition(have.Conditions, core.ConditionWebsiteExposed); exposed != nil {
+		meta.SetStatusCondition(&merged.Conditions, *exposed)
+	} else {
+		meta.RemoveStatusCondition(&merged.Conditions, core.ConditionWebsiteExposed)
+	}
+	return merged
 }
 
 // usageIsDue lets usage ride along with any other change, and otherwise spaces it out.

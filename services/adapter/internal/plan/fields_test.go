@@ -23,6 +23,7 @@ func TestEveryFieldTakesEffectOrIsCalledOut(t *testing.T) {
 				s3.Text(s3.Lifecycle, s3.LifecycleRules(b.Spec.Lifecycle)), s3.Text(s3.CORS, s3.CORSRules(b.Spec.CORS)),
 			}
 		},
+		Except: fieldtest.RouteBucketFields,
 		Faults: validate.Bucket, Warnings: validate.BucketWarnings,
 		CalledOut: []string{"spec.clusterRef.kubeConfigSecretRef"},
 		ReadBy: map[string][]string{

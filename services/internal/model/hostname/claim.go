@@ -125,6 +125,8 @@ type Claim struct {
 	// borrows is the name that a website may have from its cluster's namespace, and lender is that cluster.
 	borrows string
 	lender  Cluster
+	// namedBy is the namespace whose root domain made the name, if the spec lists none.
+	namedBy string
 }
 
 // Claim returns the cluster's claim for S3 or for the web UI.
@@ -143,7 +145,7 @@ func (s Site) Claim(cluster Cluster) Claim {
 	}
 	canonical := Canonical(s.Alias, cluster.WebRoot)
 	if len(claim.Names) == 0 {
-		claim.Names = []string{canonical}
+		claim.Names, claim.namedBy = []string{canonical}, cluster.Namespace
 	}
 	if !s.OwnBackend {
 		claim.borrows, claim.lender = canonical, cluster

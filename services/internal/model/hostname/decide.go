@@ -40,13 +40,17 @@ func (p Policy) Decide(claim Claim, world World) Verdict {
 	for _, name := range claim.Names {
 		var refusal *Refusal
 		switch {
-		case p.Gives(claim.Namespace, name):
+		case p.entitles(claim, name):
 			refusal = p.takenBy(others, claim, name, func(other Claim) bool { return other.outranks(claim) })
 		case name == claim.borrows && p.Gives(claim.lender.Namespace, name):
 			refusal = reservedBy(world.Clusters, claim.lender, name)
 			if refusal == nil {
 				refusal = p.takenBy(others, claim, name, func(Claim) bool { return true })
 			}
+		case p.Gives(claim.Namespace, name):
+			refusal = &Refusal{Fault: fault.Waiting(reason.HostnameNotAllowed,
+				fmt.Sprintf("the host name %s is this namespace's, but another namespace's root domain chose it", name),
+				"if you want it, list it in spec.websiteExposure.hostnames")}
 		default:
 			refusal = &Refusal{Fault: fault.Waiting(reason.HostnameNotAllowed,
 				fmt.Sprintf("the host name %s has not been given to namespace %q", name, claim.Namespace),
@@ -59,6 +63,12 @@ func (p Policy) Decide(claim Claim, world World) Verdict {
 		}
 	}
 	return verdict
+}
+
+// entitles reports whether a name is the claim's in its own right.
+// By changing its root domain, a cluster could otherwise steer a guest's website onto another of the guest's names.
+func (p Policy) entitles(claim Claim, name string) bool {
+	return p.Gives(claim.Namespace, name) && (claim.namedBy == "" || p.Gives(claim.namedBy, name))
 }
 
 func (w World) claims() []Claim {
@@ -77,7 +87,7 @@ func (w World) claims() []Claim {
 // takenBy finds a claim that has a better right to a name. Asking for a name that is not one's own blocks nobody.
 func (p Policy) takenBy(others []Claim, claim Claim, name string, wins func(Claim) bool) *Refusal {
 	for _, other := range others {
-		contests := func(theirs string) bool { return overlap(theirs, name) && p.Gives(other.Namespace, theirs) }
+		contests := func(theirs string) bool { return overlap(theirs, name) && p.entitles(other, theirs) }
 		if !slices.ContainsFunc(other.Names, contests) || !wins(other) {
 			continue
 		}

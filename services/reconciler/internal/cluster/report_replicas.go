@@ -10,6 +10,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
 
 // countReplicas counts a node as ready while it works, even if its Pod is outdated.
@@ -69,6 +70,8 @@ func (f *facts) describeEndpoints(s *v1beta2.GarageClusterStatus) {
 	s.Endpoints = &v1beta2.Endpoints{
 		S3: at(f.cluster.Name, f.cluster.S3Port()), Admin: admin, Metrics: admin,
 		RPC: at(f.cluster.Name+"-headless", f.cluster.RPCPort()),
+		// Package route writes this one.
+		WebUI: optional.OrZero(s.Endpoints).WebUI,
 	}
 	if f.cluster.WebEnabled() {
 		s.Endpoints.Web = at(f.cluster.Name, f.cluster.WebPort())

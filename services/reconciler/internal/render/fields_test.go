@@ -24,7 +24,7 @@ func TestEveryFieldTakesEffectOrIsCalledOut(t *testing.T) {
 	fieldtest.Kind[v1beta2.GarageCluster]{
 		Bases:   []*v1beta2.GarageCluster{plain, full, edge, withoutCA},
 		Outcome: func(c *v1beta2.GarageCluster) any { return rendered(c) },
-		Except:  slices.Concat(fieldtest.AdapterClusterFields, fieldtest.PlannerClusterFields),
+		Except:  slices.Concat(fieldtest.AdapterClusterFields, fieldtest.PlannerClusterFields, fieldtest.RouteClusterFields),
 		Faults:  validate.Cluster, Warnings: validate.ClusterWarnings,
 		CalledOut: []string{
 			"spec.layoutManagement.minNodesHealthy", "spec.security.tls", "spec.publicEndpoint.externalIP",

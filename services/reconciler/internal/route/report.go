@@ -28,7 +28,10 @@ func (h *handler) reportBucket(ctx context.Context, live *liveBucket, result pas
 	if err != nil {
 		return ignoreGone(err)
 	}
-	h.env.WarnOnChange(ctx, live, before, live.Object.Status.Conditions, core.ConditionWebsiteExposed, metav1.ConditionFalse)
+	if !fault.Is(outcome, reason.WaitingForAlias) { // Every new website passes through that.
+		after := live.Object.Status.Conditions
+		h.env.WarnOnChange(ctx, live, before, after, core.ConditionWebsiteExposed, metav1.ConditionFalse)
+	}
 	if s.route != nil {
 		h.queues[hostname.Website].After(live.Ref(), resync)
 	}

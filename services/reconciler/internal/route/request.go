@@ -86,17 +86,23 @@ func clusterRequest(use hostname.Use, c *v1beta2.GarageCluster) request {
 
 // websiteRequest returns what a bucket asks for. The cluster is nil if it does not exist.
 func websiteRequest(b *v1beta1.GarageBucket, c *v1beta2.GarageCluster, grants access.Grants) request {
-	r, site := newRequest(hostname.Website, catalog.Bucket.Type, b), hostname.SiteOf(b)
+	r := newRequest(hostname.Website, catalog.Bucket.Type, b)
 	// The route of a bucket that is being deleted goes at once, because anyone may take the alias afterwards.
-	if !site.Exposed {
+	if !hostname.SiteOf(b).Exposed {
 		return r
 	}
-	exposure := b.Spec.WebsiteExposure
-	r.route, r.obstacle = &exposure.Route, websiteObstacle(b, c, grants)
-	if r.obstacle != nil {
+	if obstacle := websiteObstacle(b, c, grants); obstacle != nil {
+		r.route, r.obstacle = &b.Spec.WebsiteExposure.Route, obstacle
 		return r
 	}
-	cluster := hostname.ClusterOf(c)
+	return siteRequest(b, c)
+}
+
+// siteRequest returns the request of a website that has no obstacle.
+func siteRequest(b *v1beta1.GarageBucket, c *v1beta2.GarageCluster) request {
+	exposure, site, cluster := b.Spec.WebsiteExposure, hostname.SiteOf(b), hostname.ClusterOf(c)
+	r := newRequest(hostname.Website, catalog.Bucket.Type, b)
+	r.route = &exposure.Route
 	r.claim, r.alias, r.rootDomain = site.Claim(cluster), site.Alias, cluster.WebRoot
 	r.backend = backend{Ref: clientService(c), portName: "web", port: c.WebPort()}
 	if ref := exposure.BackendRef; ref != nil {
