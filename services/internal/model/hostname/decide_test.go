@@ -1,7 +1,9 @@
 package hostname
 
 import (
+	"flag"
 	"fmt"
+	"log"
 	"slices"
 	"strings"
 	"testing"
@@ -15,6 +17,16 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 )
+
+// TestMain seeds rapid. Its flags still override these values.
+func TestMain(m *testing.M) {
+	for name, value := range map[string]string{"rapid.checks": "500", "rapid.seed": "1", "rapid.nofailfile": "true"} {
+		if err := flag.Set(name, value); err != nil {
+			log.Fatal(err)
+		}
+	}
+	m.Run()
+}
 
 // cluster and site describe an object called NAMESPACE/NAME. All are of one age, unless a test changes that.
 func cluster(t *testing.T, name, spec string) Cluster {
