@@ -20,7 +20,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
 
-var endpointSlices = kube.Namespaced[discoveryv1.EndpointSlice](discoveryv1.GroupName, "v1", "EndpointSlice", "endpointslices")
+var endpointSlices = kube.Namespaced[discoveryv1.EndpointSlice](
+	discoveryv1.GroupName, "v1", "EndpointSlice", "endpointslices")
 
 // snapshot is what a pass has read about one route.
 type snapshot struct {

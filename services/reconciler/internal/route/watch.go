@@ -34,7 +34,8 @@ func clusterFactsOf(c *v1beta2.GarageCluster) clusterFacts {
 		ReadyReplicas: c.Status.ReadyReplicas,
 		Unavailable:   unavailable(c),
 		Build:         reportedBuild(c),
-		Reported:      present(c.Status.Conditions, core.ConditionS3Exposed, core.ConditionWebUIExposed, core.ConditionWebUIAvailable),
+		Reported: present(c.Status.Conditions,
+			core.ConditionS3Exposed, core.ConditionWebUIExposed, core.ConditionWebUIAvailable),
 	}
 }
 
