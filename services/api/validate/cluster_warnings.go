@@ -25,6 +25,7 @@ func ClusterWarnings(c *v1beta2.GarageCluster) []string {
 	w.clusterVersion(c)
 	w.follower(c)
 	w.claims(c)
+	w.clusterRoutes(c)
 	w.durability(c)
 	w.addresses(c)
 	w.budget(spec.Child("storage", "podDisruptionBudget"), optional.OrZero(c.Spec.Storage).PodDisruptionBudget)
