@@ -138,6 +138,8 @@ installer:
     - {apiGroups: [internal.apiserver.k8s.io], resources: [storageversions], verbs: [list]}
     - {apiGroups: [garage.rajsingh.info], resources: [garageclusters, garagenodes, garagebuckets, garagekeys, garageadmintokens, garagereferencegrants], verbs: [list]}
     - {apiGroups: [google.kubeform.com], resources: [computereservations], verbs: [list]}
+    # With garageImage, it reads which image each cluster runs that is being taken over.
+    - {apiGroups: [apps], resources: [statefulsets, daemonsets], verbs: [list]}
   own:
     - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get]}
     - {apiGroups: [""], resources: [secrets], verbs: [create]}

@@ -13,6 +13,7 @@
 {{- end }}
 {{- end }}
 {{- if not .Values.gateway.tokenSecret }}{{ $install = append $install "--random-secret=pitcrew-gateway-token/token" }}{{ end }}
+{{- with .Values.garageImage }}{{ $install = append $install (printf "--garage-image=%s" .) }}{{ end }}
 {{- if .Values.compute.enabled }}{{ $install = append $install "--compute" }}{{ end }}
 {{- if .Values.certManager.enabled }}{{ $install = append $install (printf "--webhook-ca-from=%s/pitcrew-converter" .Release.Namespace) }}{{ end }}
 

@@ -26,6 +26,9 @@ func installCommand() *cobra.Command {
 		"also install the ComputeReservation CRD; leave it off where Kubeform is installed")
 	cmd.Flags().StringSliceVar(&options.RandomSecrets, "random-secret", nil,
 		"Secret in --namespace, as name/key, to make with a random value unless it exists")
+	cmd.Flags().StringVar(&options.GarageImage, "garage-image", "",
+		"the reconciler's --garage-image; refused if it would change the version of a cluster that is being taken over")
+	options.Note = func(note string) { fmt.Fprintln(cmd.OutOrStdout(), note) }
 	cmd.MarkFlagsMutuallyExclusive("webhook-service", "webhook-url")
 	return administer(cmd, "The CRDs are installed.", func(ctx context.Context, client *kube.Client) error {
 		if *webhookService != "" {

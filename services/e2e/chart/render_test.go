@@ -147,6 +147,7 @@ func TestValuesReachTheirObjects(t *testing.T) {
 	assert.Contains(t, args("adapter"), "--drift-interval=1m")
 	assert.Equal(t, []corev1.EnvVar{{Name: "OTEL_EXPORTER_OTLP_ENDPOINT", Value: "http://own:4318"}},
 		pods["pitcrew-adapter"].Containers[0].Env[1:])
+	assert.Contains(t, args("install"), "--garage-image=garage:2")
 	assert.NotContains(t, args("install"), "--random-secret=pitcrew-gateway-token/token")
 	assert.NotContains(t, all[metav1.PartialObjectMetadata](t, r, "PodDisruptionBudget"), "pitcrew-adapter",
 		"a budget on one replica protects nothing")

@@ -3,6 +3,7 @@ package install
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -33,10 +34,14 @@ type Options struct {
 	Compute bool
 	// RandomSecrets names Secrets in Namespace, each as name/key, that get a random value if they are missing.
 	RandomSecrets []string
+	// GarageImage is the reconciler's --garage-image, if it will have one. It is only checked.
+	GarageImage string
+	// Note, if set, is told of what the installation drops without harm.
+	Note func(string)
 }
 
 // Run installs the CRDs and their guards and registers the webhooks, and returns once the CRDs are served.
-// If a CRD cannot safely replace the one that is there, it changes nothing.
+// It changes nothing if a CRD cannot safely replace the one that is there, or if a takeover would change Garage's version.
 func Run(ctx context.Context, client *kube.Client, options Options) error {
 	secrets, err := randomSecrets(options.Namespace, options.RandomSecrets)
 	if err != nil {
@@ -45,9 +50,18 @@ func Run(ctx context.Context, client *kube.Client, options Options) error {
 	if err := options.keepRegistration(ctx, client); err != nil {
 		return err
 	}
-	changes, err := planCRDs(ctx, client, options)
+	changes, findings, err := planCRDs(ctx, client, options)
 	if err != nil {
 		return err
+	}
+	findings.refuse(checkDefaultImage(ctx, client, options.GarageImage))
+	if err := errors.Join(findings.Refusals...); err != nil {
+		return fmt.Errorf("nothing was installed: %w", err)
+	}
+	for _, note := range findings.Notes {
+		if options.Note != nil {
+			options.Note(note)
+		}
 	}
 	if err := ensureNamespace(ctx, client, options.Namespace); err != nil {
 		return err

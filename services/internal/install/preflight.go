@@ -3,7 +3,6 @@ package install
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"path"
 	"slices"
@@ -32,26 +31,51 @@ type crdChange struct {
 	have *kube.Live[definition]
 }
 
-// planCRDs returns the CRDs to apply, or every reason why that would break something.
-func planCRDs(ctx context.Context, client *kube.Client, options Options) ([]crdChange, error) {
+// Findings is what the checks say of replacing the CRDs that are there.
+type Findings struct {
+	// Refusals are the reasons why that would break something.
+	Refusals []error
+	// Notes say what would go, and does no harm by going.
+	Notes []string
+}
+
+func (f *Findings) refuse(reasons ...error) {
+	for _, reason := range reasons {
+		if reason != nil {
+			f.Refusals = append(f.Refusals, reason)
+		}
+	}
+}
+
+// Check returns what [Run] would find wrong with the CRDs, given a converter in the namespace. It changes nothing.
+func Check(ctx context.Context, client *kube.Client, namespace string) (Findings, error) {
+	converter := registration.Address{Service: kube.Ref{Namespace: namespace, Name: ChartConverter}}
+	_, findings, err := planCRDs(ctx, client, Options{Namespace: namespace, Converter: converter})
+	return findings, err
+}
+
+// planCRDs returns the CRDs to apply, and every reason why that would break something.
+func planCRDs(ctx context.Context, client *kube.Client, options Options) ([]crdChange, Findings, error) {
+	var (
+		changes  []crdChange
+		findings Findings
+	)
 	all, err := crds.All()
 	if err != nil {
-		return nil, err
+		return nil, findings, err
 	}
-	var changes []crdChange
-	var refusals []error
 	for _, want := range all {
 		have, err := kube.CRD.Get(ctx, client, kube.RefOf(want))
 		if err != nil {
-			return nil, err
+			return nil, findings, err
 		}
-		if want.Name == catalog.Reservation.CRDName() && (have == nil || isKubeforms(have.Object)) {
+		if want.Name == catalog.Reservation.CRDName() && (have == nil || IsKubeforms(have.Object)) {
 			if !options.Compute {
 				continue
 			}
 			if have != nil {
-				return nil, fmt.Errorf("CRD %s belongs to Kubeform; leave out --compute, or remove Kubeform first",
-					want.Name)
+				return nil, findings, fmt.Errorf(
+					"CRD %s belongs to Kubeform; leave out --compute, or remove Kubeform first", want.Name)
 			}
 		}
 		if _, converted := registration.Converted[want.Name]; converted && !options.Converter.IsZero() {
@@ -60,18 +84,16 @@ func planCRDs(ctx context.Context, client *kube.Client, options Options) ([]crdC
 		}
 		changes = append(changes, crdChange{want, have})
 		if have != nil {
-			refusals = append(refusals,
+			findings.refuse(
 				checkStoredVersions(have.Object, want),
 				checkConversion(have.Object, want),
 				checkFieldManagers(ctx, client, have.Object, want),
 				checkReplicas(ctx, client, options.Namespace, want))
 			keepNewerSchema(have.Object, want)
+			findings.checkStoredFields(ctx, client, have.Object, want)
 		}
 	}
-	if err := errors.Join(refusals...); err != nil {
-		return nil, fmt.Errorf("nothing was installed: %w", err)
-	}
-	return changes, nil
+	return changes, findings, nil
 }
 
 // keepNewerSchema keeps what a later release installed, since the API server would drop the fields that ours lacks.
@@ -86,8 +108,8 @@ func keepNewerSchema(have, want *definition) {
 	}
 }
 
-// isKubeforms reports whether a ComputeReservation CRD is Kubeform's own, which has no status.location.
-func isKubeforms(crd *definition) bool {
+// IsKubeforms reports whether a ComputeReservation CRD is Kubeform's own, which has no status.location.
+func IsKubeforms(crd *definition) bool {
 	schema := ptr.Deref(crd.Spec.Versions[0].Schema, apiextensionsv1.CustomResourceValidation{}).OpenAPIV3Schema
 	return schema == nil || schema.Properties["status"].Properties["location"].Type == ""
 }
@@ -130,19 +152,16 @@ func checkConversion(have, want *definition) error {
 
 // checkFieldManagers refuses to drop a version that is in an object's managedFields, which would break server-side apply.
 func checkFieldManagers(ctx context.Context, client *kube.Client, have, want *definition) error {
-	dropped, listed := sets.New[string](), kube.Type{Group: have.Spec.Group, Plural: have.Spec.Names.Plural}
+	dropped := sets.New[string]()
 	for _, version := range have.Spec.Versions {
 		if versionOf(want, version.Name) == nil {
 			dropped.Insert(have.Spec.Group + "/" + version.Name)
-		}
-		if version.Served && (version.Storage || listed.Version == "") {
-			listed.Version = version.Name
 		}
 	}
 	if len(dropped) == 0 {
 		return nil
 	}
-	for page, err := range listed.Pages(ctx, client, kube.Query{MetadataOnly: true}) {
+	for page, err := range ListedType(have).Pages(ctx, client, kube.Query{MetadataOnly: true}) {
 		if err != nil {
 			return err
 		}

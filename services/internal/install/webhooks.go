@@ -21,6 +21,9 @@ import (
 // injectCAFrom makes cert-manager keep the caBundle of the object that has it.
 const injectCAFrom = "cert-manager.io/inject-ca-from"
 
+// ChartConverter is the name of the converter's Service in the chart.
+const ChartConverter = "pitcrew-converter"
+
 // keepRegistration fills in the converter's address from an earlier run, if none is given.
 func (o *Options) keepRegistration(ctx context.Context, client *kube.Client) error {
 	if o.Converter.URL != "" && !isPlainHTTPS(o.Converter.URL) {
@@ -42,6 +45,7 @@ func (o *Options) keepRegistration(ctx context.Context, client *kube.Client) err
 	}
 	return err
 }
+
 func isPlainHTTPS(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && u.Scheme == "https" && u.Host != "" && u.User == nil && u.RawQuery == "" && u.Fragment == ""

@@ -116,18 +116,20 @@ func dropWebhooks[T any, P interface {
 	return err
 }
 
+// garageKinds returns the kinds that both garage-operator and Pitcrew serve.
+func garageKinds() []kube.Type {
+	return slices.DeleteFunc(slices.Clone(catalog.Own), func(t kube.Type) bool { return t.Group != core.Group })
+}
+
 func (p *plan) checkCRDs(ctx context.Context) error {
 	release := ""
-	for _, kind := range catalog.Public {
-		if kind.Group != core.Group {
-			continue
-		}
+	for _, kind := range garageKinds() {
 		live, err := kube.CRD.Get(ctx, p.client, kube.Ref{Name: kind.CRDName()})
 		if err != nil {
 			return err
 		}
 		if live == nil {
-			return fmt.Errorf("the CRD of %s is not installed, so there is no garage-operator 0.7 to take over; "+
+			return fmt.Errorf("the CRD of %s is not installed, so there is no garage-operator to take over; "+
 				"run `pitcrew install`", kind.Kind)
 		}
 		annotations := live.Object.Annotations

@@ -14,6 +14,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/install/managers"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
@@ -29,8 +30,8 @@ func (p *plan) checkClusters(ctx context.Context) error {
 	clusters, err := catalog.Cluster.List(ctx, p.client, "", "")
 	for _, live := range clusters {
 		c, name := live.Object, "GarageCluster "+live.Ref().String()
-		if meta.FindStatusCondition(c.Status.Conditions, topology.ConditionLayoutReady) != nil {
-			continue // Pitcrew manages it already.
+		if managers.Adopted(c) {
+			continue
 		}
 		if operation := inFlight(c); operation != "" {
 			p.block("%s is in the middle of %s; %s", name, operation, letItFinish)
@@ -89,8 +90,8 @@ func (p *plan) checkNodes(ctx context.Context) error {
 	nodes, err := catalog.Node.List(ctx, p.client, "", "")
 	for _, live := range nodes {
 		node, name := live.Object, "GarageNode "+live.Ref().String()
-		if meta.FindStatusCondition(node.Status.Conditions, core.ConditionJoined) != nil {
-			continue // Pitcrew manages it already.
+		if managers.Adopted(node) {
+			continue
 		}
 		if node.Status.CyclePhase != "" {
 			p.block("%s is in the middle of a cycle; %s", name, letItFinish)
