@@ -145,7 +145,7 @@ func operatorIsInstalled(t *testing.T, w world) {
 			uids[kind] = uid
 		})
 	}
-	w.patch("gc/old", "status: {later: x, lifecycleStatus: {}, "+
+	w.patch("gc/old", "status: {later: x, layoutVersion: 1, lifecycleStatus: {}, "+
 		conditionsTrue("Ready", "LegacySTSMigrated", "StorageRolloutReady")+"}", "--subresource=status")
 	w.patch("gn/old-storage-0", "status: {clusterAdminEndpoint: 'http://old', zone: default}", "--subresource=status")
 }

@@ -5,9 +5,12 @@ import (
 	"fmt"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/api/garage/version"
+	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
@@ -28,13 +31,25 @@ func (c *Cluster) OnDefault() []Workload {
 	return slices.DeleteFunc(slices.Clone(c.Workloads), func(w Workload) bool { return c.NamedImage(w.Node) != "" })
 }
 
+// sharing is [Cluster.OnDefault] without the nodes that name a repository, each of which keeps a version of its own.
+func (c *Cluster) sharing() []Workload {
+	return slices.DeleteFunc(c.OnDefault(), func(w Workload) bool { return namesRepository(w.Node) })
+}
+
+func namesRepository(node *v1beta1.GarageNode) bool {
+	return node != nil && node.Spec.ImageRepository != ""
+}
+
 // ChangedByDefault says how a reconciler with that --garage-image would change the cluster's version, or returns "".
 func (c *Cluster) ChangedByDefault(image string) string {
-	for _, w := range c.OnDefault() {
-		if image != "" && !sameVersion(w.Image(), image) {
+	if image == "" || c.Spec.ImageRepository != "" {
+		return ""
+	}
+	for _, w := range c.sharing() {
+		if !sameVersion(w.Image(), image) {
 			return fmt.Sprintf("%s names no image and runs %s, which the default image %s would replace; "+
-				"leave out --garage-image (the chart's garageImage), or set spec.image of %s to %[2]s",
-				c.name(), w.Image(), image, c.SpecOf(w.Node))
+				"leave out --garage-image (the chart's garageImage), or set its spec.image to %[2]s",
+				c.name(), w.Image(), image)
 		}
 	}
 	return ""
@@ -55,22 +70,30 @@ func (c *Cluster) Unsettled() (problems []string) {
 		}
 	}
 
-	onDefault := c.OnDefault()
-	differs := func(w Workload) bool { return !sameVersion(w.Image(), onDefault[0].Image()) }
-	if i := slices.IndexFunc(onDefault, differs); i >= 0 {
+	sharing := c.sharing()
+	differs := func(w Workload) bool { return !sameVersion(w.Image(), sharing[0].Image()) }
+	if i := slices.IndexFunc(sharing, differs); i >= 0 {
 		add(" names no image, and %s has %s while %s has %s; %s",
-			onDefault[0], onDefault[0].Image(), onDefault[i], onDefault[i].Image(), finishRollout)
+			sharing[0], sharing[0].Image(), sharing[i], sharing[i].Image(), finishRollout)
 	}
-	if len(onDefault) > 0 || !c.hasRun() {
-		return problems
+	if len(sharing) > 0 && c.Status.LayoutVersion == 0 && !slices.ContainsFunc(c.ownPods(), topology.Running) {
+		add(" names no image, and with no layout and no running Pod it would be taken for a new cluster; "+
+			"set its spec.image to %s", sharing[0].Image())
 	}
-	if node, stopped := c.stoppedOnDefault(); stopped {
+	if node, stopped := c.stoppedOnDefault(); stopped && c.hasRun() {
 		reported := cmp.Or(optional.OrZero(c.Status.BuildInfo).Version, "none")
 		add(" has run before, and neither its spec nor a workload says which version wrote its data; "+
 			"set spec.image of %s to the image that it ran (the last version that it reported: %s)",
 			c.SpecOf(node), reported)
 	}
 	return problems
+}
+
+func (c *Cluster) ownPods() (pods []*corev1.Pod) {
+	for _, w := range c.Workloads {
+		pods = append(pods, c.PodsOf(w)...)
+	}
+	return pods
 }
 
 func (c *Cluster) hasRun() bool {
@@ -83,7 +106,8 @@ func (c *Cluster) stoppedOnDefault() (node *v1beta1.GarageNode, found bool) {
 	for _, node := range c.Nodes {
 		hasWorkload := slices.ContainsFunc(c.Workloads, func(w Workload) bool { return w.Node == node })
 		needsOne := node.Spec.External == nil && node.Backing() == v1beta1.BackingStatefulSet
-		if needsOne && !hasWorkload && c.NamedImage(node) == "" {
+		takesShared := !namesRepository(node) && len(c.sharing()) > 0
+		if needsOne && !hasWorkload && !takesShared && c.NamedImage(node) == "" {
 			return node, true
 		}
 	}
@@ -94,7 +118,7 @@ func (c *Cluster) name() string { return "GarageCluster " + kube.RefOf(c).String
 
 // SpecOf names the object in whose spec the image of a node, or with nil of the cluster, is to be set.
 func (c *Cluster) SpecOf(node *v1beta1.GarageNode) string {
-	if node != nil && node.Spec.ImageRepository != "" {
+	if namesRepository(node) {
 		return "GarageNode " + node.Name
 	}
 	return "the cluster"

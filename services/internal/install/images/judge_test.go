@@ -21,7 +21,7 @@ const (
 // twoNodes returns a cluster that names no image, and whose nodes a and b run the older one.
 func twoNodes() *Cluster {
 	c := &Cluster{GarageCluster: &v1beta2.GarageCluster{}, HasClaims: true}
-	c.Spec.Storage = &v1beta2.StorageTier{}
+	c.Spec.Storage, c.Status.LayoutVersion = &v1beta2.StorageTier{}, 1
 	for _, name := range []string{"a", "b"} {
 		spec := corev1.PodSpec{Containers: []corev1.Container{{Name: "sidecar", Image: "x:v9.0.0"}, {Name: "garage", Image: older}}}
 		node := &v1beta1.GarageNode{ObjectMeta: metav1.ObjectMeta{Name: name}}
@@ -53,6 +53,11 @@ func TestWhatWouldChangeTheVersion(t *testing.T) {
 		"a default that tells no version":    {func(*Cluster) {}, "dxflrs/garage:latest", "would replace"},
 		"a default, with no Pod running":     {func(c *Cluster) { c.Pods = nil }, newer, "would replace"},
 		"no default, if the spec names one":  {edit: func(c *Cluster) { c.Spec.Image = older }, flag: newer},
+		"nor if it names a repository":       {edit: func(c *Cluster) { c.Spec.ImageRepository = "dxflrs/garage" }, flag: newer},
+		"a stopped cluster with no layout": {
+			edit: func(c *Cluster) { c.Pods, c.Status.LayoutVersion = nil, 0 }, says: "set its spec.image to " + older,
+		},
+		"not a stopped node that takes its siblings' image": {edit: func(c *Cluster) { c.Workloads = c.Workloads[:1] }},
 		"a spec that is not rolled out": {
 			edit: func(c *Cluster) { c.Spec.Image = newer }, says: "is to run " + newer + ", and StatefulSet a still has",
 		},
@@ -68,7 +73,7 @@ func TestWhatWouldChangeTheVersion(t *testing.T) {
 		"not a node that names its own image": {edit: func(c *Cluster) { runB(c, newer); c.Nodes[1].Spec.Image = newer }},
 		"data with no workload":               {edit: stop, says: "set spec.image of the cluster"},
 		"not data whose spec names the image": {edit: func(c *Cluster) { stop(c); c.Spec.Image = older }},
-		"not a cluster that has never run":    {edit: func(c *Cluster) { stop(c); c.HasClaims = false }},
+		"not a cluster that has never run":    {edit: func(c *Cluster) { stop(c); c.HasClaims, c.Status.LayoutVersion = false, 0 }},
 		"not a handle":                        {edit: func(c *Cluster) { stop(c); c.Spec.Storage = nil }},
 		"a stopped node that names only a repository": {
 			edit: func(c *Cluster) {
