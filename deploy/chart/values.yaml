@@ -132,5 +132,5 @@ monitoring:
   dashboard: false
   # Added to all three, for your Prometheus's selectors.
   labels: {}
-  # Also serves the garage_operator_bucket_* metrics, for alerts that were written for garage-operator.
+  # Also serves the garage_operator_* metrics, for alerts that were written for garage-operator.
   garageOperatorMetrics: false

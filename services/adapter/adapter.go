@@ -41,7 +41,7 @@ func (a *adapter) Flags(flags *pflag.FlagSet) {
 	flags.DurationVar(&a.driftInterval, "drift-interval", 8*time.Second,
 		"how often to ask each Garage whether someone else has changed it")
 	flags.BoolVar(&a.operatorMetrics, "garage-operator-metrics", false,
-		"also serve the garage_operator_bucket_* metrics, for alerts that were written for garage-operator")
+		"also serve the garage_operator_* metrics, for alerts that were written for garage-operator")
 }
 
 func (a *adapter) Validate() error {
@@ -58,10 +58,12 @@ func (a *adapter) Run(ctx context.Context, env *service.Env) error {
 	defer connections.Close()
 	changes := connections.Follow(v)
 	inv := inventory.New(env, v, connections, changes)
+	var layoutMetrics cluster.OperatorMetrics
 	if a.operatorMetrics {
 		inv.ServeGarageOperatorMetrics()
+		layoutMetrics = cluster.ServeOperatorMetrics(v, inv.Leading)
 	}
-	loops := append(cluster.Loops(env, v, connections),
+	loops := append(cluster.Loops(env, v, connections, layoutMetrics),
 		bucketLoop(inv, changes),
 		keyLoop(inv, changes),
 		drift.Loop(inv, changes, a.driftInterval),

@@ -65,6 +65,10 @@ func TestOnlyTheWriterChangesTheLayout(t *testing.T) {
 		assert.Contains(c, optional.OrZero(cluster.Status.LastOperation).Error, "a Follower does not change the layout")
 	})
 
+	_, page := rig.Fetch(t, follower.world.HealthURL("adapter")+"/metrics")
+	assert.EqualValues(t, 1, rig.Sum(page, "garage_operator_layout_site_role", follower.Name, `role="Follower"`))
+	assert.Positive(t, rig.Sum(page, "garage_operator_layout_write_blocked_total", follower.Name, `operation="SkipDeadNodes"`))
+
 	follower.step("a node that is scaled away runs until the Writer has removed its role")
 	writer.ready("garage")
 	pods := follower.podUIDs("garage")

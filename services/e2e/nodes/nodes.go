@@ -127,7 +127,7 @@ func flagsForKubelets(program string, flags []string) []string {
 	case "reconciler":
 		return append(flags, "--kubelet=true", "--cluster-domain="+Domain, "--garage-image="+GarageImage)
 	case "adapter":
-		return append(flags, "--cluster-domain="+Domain)
+		return append(flags, "--cluster-domain="+Domain, "--garage-operator-metrics")
 	}
 	return flags
 }

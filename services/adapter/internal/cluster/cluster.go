@@ -44,6 +44,7 @@ type handler struct {
 	env         *service.Env
 	queue       *work.Queue
 	connections *connection.Registry
+	metrics     OperatorMetrics
 
 	mu       sync.Mutex
 	memories map[kube.Ref]*memory
@@ -86,7 +87,7 @@ func (h *handler) finish(ctx context.Context, live *liveCluster, p pass, outcome
 	nextPoll := h.recall(live).nextPoll(situation(seen.Survey, decision.Proofs, outcome), seen.Now)
 	// After the report, which would overwrite their results.
 	if seen.MayAct() {
-		requests := operator{env: h.env, live: live, snapshot: seen, memory: h.recall(live)}
+		requests := operator{env: h.env, live: live, snapshot: seen, memory: h.recall(live), metrics: h.metrics}
 		if err := errors.Join(requests.setWorkers(ctx), requests.runOperations(ctx)); err != nil {
 			h.queue.After(live.Ref(), nextPoll) // A drain must not wait for an operation that keeps failing.
 			return err

@@ -36,11 +36,12 @@ type (
 
 // Loops returns the loop over clusters, which a change to a node or a Pod also queues, and the loop over Pods
 // that are stopping.
-func Loops(env *service.Env, v *view.View, connections *connection.Registry) []work.Loop {
+func Loops(env *service.Env, v *view.View, connections *connection.Registry, metrics OperatorMetrics) []work.Loop {
 	h := &handler{
 		env:         env,
 		queue:       work.NewQueue(core.KindCluster),
 		connections: connections,
+		metrics:     metrics,
 		memories:    map[kube.Ref]*memory{},
 	}
 	view.Of(v, catalog.Cluster, func(c *v1beta2.GarageCluster) clusterFacts {

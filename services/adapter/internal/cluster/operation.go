@@ -22,9 +22,10 @@ import (
 // operator serves what the user asks of a running Garage, beside its nodes and its layout.
 type operator struct {
 	snapshot
-	env    *service.Env
-	live   *liveCluster
-	memory *memory
+	env     *service.Env
+	live    *liveCluster
+	memory  *memory
+	metrics OperatorMetrics
 }
 
 // operation is what one annotation asks for.
@@ -203,6 +204,7 @@ func (o operator) serve(ctx context.Context, annotation, value string) error {
 	if o.Follows() && (annotation == core.AnnotationRevertLayout || annotation == core.AnnotationSkipDeadNodes) {
 		op.invalid = errors.New("a Follower does not change the layout; put the annotation on the Writer")
 		warning = reason.LayoutWriteBlocked
+		o.metrics.countBlocked(ctx, o.live.Ref(), op.kind)
 	}
 	spend := func() error {
 		if now, asked := o.Cluster.Annotations[annotation]; !asked || now != value {

@@ -139,6 +139,9 @@ func (inv *Inventory) Lead(term context.Context) {
 	inv.refusals.Clear()
 }
 
+// Leading reports whether this replica is the one that acts.
+func (inv *Inventory) Leading() bool { return inv.leading.Load() }
+
 // LeadingSince returns when this replica last began to lead.
 func (inv *Inventory) LeadingSince() time.Time { return ptr.Deref(inv.leadingSince.Load(), time.Now()) }
 

@@ -124,6 +124,11 @@ func TestDiagnose(t *testing.T) {
 			pod: waiting("CreateContainerConfigError"), want: "PodMisconfigured: Pod p cannot start: said",
 		},
 
+		"a sidecar that keeps exiting": {
+			pod: `spec: {nodeName: host}, status: {containerStatuses: [{name: exporter, ` +
+				`state: {waiting: {reason: CrashLoopBackOff}}, lastState: {terminated: {exitCode: 1}}}]}`,
+			want: "ContainerFailing: container exporter of Pod p keeps exiting",
+		},
 		"no memory": {pod: ended(`reason: OOMKilled`), want: "OutOfMemory"},
 		"no program": {
 			pod: ended(`reason: StartError, message: no such file`), want: "PodMisconfigured: Pod p cannot start: no such file",
