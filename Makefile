@@ -66,7 +66,7 @@ test-slow: ## Run, one package at a time, the tests that are long or cannot shar
 test-dist: ## Build Pitcrew as `go install` and `make dist` do, and run what they give.
 	$(SUITE) dist $(E2E_FLAGS) $(ARGS)
 
-test-tools: ## Try the services with Chromium, grpcurl, curl, Prometheus and Traefik.
+test-tools: ## Try the services with Chromium, grpcurl, curl, Prometheus, Traefik and S3 clients.
 	$(SETUP) clients
 	$(SUITE) tools $(E2E_FLAGS) $(ARGS)
 

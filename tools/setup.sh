@@ -83,10 +83,10 @@ for group; do
       require docker-compose docker dockerd ip unshare
       ;;
     clients)
-      from_conda prometheus=2.34.0 grpcurl traefik=3.7.1
+      from_conda prometheus=2.34.0 grpcurl traefik=3.7.1 restic=0.18.1 rclone=1.73.3 awscli=2
       from_debian chromium curl
       promtool_from_debian
-      require prometheus promtool grpcurl traefik chromium curl
+      require prometheus promtool grpcurl traefik restic rclone aws chromium curl
       ;;
     linters)
       from_conda buf=1.66.0 golangci-lint=2.12.2

@@ -1714,8 +1714,9 @@ spec:
                     - message: a route is of one kind; set either ingress or gateway
                       rule: has(self.ingress) != has(self.gateway)
                   publicEndpoint:
-                    description: The URL that Garage 2.5 and later put into the client
-                      settings that they generate. Key Secrets do not use it.
+                    description: The URL of S3 from outside. Key Secrets can use it,
+                      and Garage 2.5 and later put it into the settings that they
+                      generate.
                     type: string
                   publicEndpointPathStyle:
                     description: Whether those settings name buckets in the path.
@@ -6757,8 +6758,9 @@ spec:
                     - message: a route is of one kind; set either ingress or gateway
                       rule: has(self.ingress) != has(self.gateway)
                   publicEndpoint:
-                    description: The URL that Garage 2.5 and later put into the client
-                      settings that they generate. Key Secrets do not use it.
+                    description: The URL of S3 from outside. Key Secrets can use it,
+                      and Garage 2.5 and later put it into the settings that they
+                      generate.
                     type: string
                   publicEndpointPathStyle:
                     description: Whether those settings name buckets in the path.

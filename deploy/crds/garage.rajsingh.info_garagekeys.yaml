@@ -215,6 +215,21 @@ spec:
                     description: Make buckets through S3.
                     type: boolean
                 type: object
+              rotation:
+                description: Rotation says when a key gets a new pair. On a key that
+                  is imported from a Secret, it has the key follow that Secret.
+                properties:
+                  every:
+                    description: The age at which a pair is replaced, such as 30d.
+                      At least 1h. Without it, the key is rotated only on request.
+                    maxLength: 32
+                    type: string
+                  overlap:
+                    description: How long the replaced pair goes on working, such
+                      as 2h. Defaults to 24h.
+                    maxLength: 32
+                    type: string
+                type: object
               secretTemplate:
                 description: SecretTemplate shapes a key's Secret. Each field that
                   ends in Key names a data key.
@@ -256,8 +271,8 @@ spec:
                     description: The data key of that URL's host and port.
                     type: string
                   includeBucketName:
-                    description: Write the bucket's name, if the key names exactly
-                      one bucket.
+                    description: Write the bucket's name, if the key has exactly one
+                      bucket.
                     type: boolean
                   includeCredentialsFile:
                     description: Write an AWS shared credentials file.
@@ -281,6 +296,17 @@ spec:
                   name:
                     description: Defaults to the object's name.
                     type: string
+                  preset:
+                    description: Adds the entries that a program expects.
+                    enum:
+                    - aws
+                    - restic
+                    - rclone
+                    - thanos
+                    - velero
+                    - longhorn
+                    - loki
+                    type: string
                   regionKey:
                     default: region
                     description: The data key of the region.
@@ -293,10 +319,21 @@ spec:
                     default: secret-access-key
                     description: The data key of the secret.
                     type: string
+                  templates:
+                    additionalProperties:
+                      type: string
+                    description: More entries, each a Go template over the key's values,
+                      such as {{ .AccessKeyID }}. They win over the preset's.
+                    maxProperties: 64
+                    type: object
                   type:
                     default: Opaque
                     description: The Secret's type.
                     type: string
+                  usePublicEndpoint:
+                    description: Give the cluster's public address as the endpoint,
+                      in place of the one inside Kubernetes.
+                    type: boolean
                   websiteUrlKey:
                     default: website-url
                     description: The data key of the website's URL.
@@ -507,6 +544,68 @@ spec:
                 x-kubernetes-list-map-keys:
                 - condition
                 x-kubernetes-list-type: map
+              rotation:
+                description: RotationStatus is where a key's rotation stands.
+                properties:
+                  lastRotatedAt:
+                    description: When the Secret got its present pair by a rotation.
+                    format: date-time
+                    type: string
+                  next:
+                    description: NextPair is a pair that Garage has, and that goes
+                      into the Secret once it has all that the present one has.
+                    properties:
+                      accessKeyId:
+                        description: Its ID in Garage.
+                        type: string
+                      request:
+                        description: The value of the annotation pitcrew.dev/rotate
+                          that it serves.
+                        type: string
+                    required:
+                    - accessKeyId
+                    type: object
+                  nextRotationAt:
+                    description: When the schedule rotates the key next. Absent without
+                      spec.rotation.every.
+                    format: date-time
+                    type: string
+                  overlapEndsAt:
+                    description: When the last of the replaced pairs stops working.
+                      Absent if there is none.
+                    format: date-time
+                    type: string
+                  plannedAccessKeyId:
+                    description: The ID of a random pair that is about to be made.
+                    type: string
+                  request:
+                    description: The value of the annotation pitcrew.dev/rotate that
+                      was last served.
+                    type: string
+                  retiring:
+                    description: The replaced pairs that Garage still has, oldest
+                      first.
+                    items:
+                      description: RetiringPair is a pair that has been replaced,
+                        and that has the same rights as the present one until it expires.
+                      properties:
+                        accessKeyId:
+                          description: Its ID in Garage.
+                          type: string
+                        expiresAt:
+                          description: When Garage stops accepting it.
+                          format: date-time
+                          type: string
+                      required:
+                      - accessKeyId
+                      - expiresAt
+                      type: object
+                    type: array
+                  revokeRequest:
+                    description: The value of the annotation pitcrew.dev/revoke-older-pairs
+                      that was last served.
+                    type: string
+                type: object
               secretRef:
                 description: The Secret that holds the key pair. Absent until it is
                   written.

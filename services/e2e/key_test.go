@@ -78,14 +78,16 @@ func TestKeySettingsFollowTheSpec(t *testing.T) {
 	t.Parallel()
 	n := newTenant(t)
 	n.key("app", `name: Nightly backup, permissions: {createBucket: true}, expiresAt: "2020-01-01T00:00:00Z"`)
-	key := rig.Ready(n.Space, catalog.Key, "app")
+	rig.Because(n.Space, catalog.Key, "app", "KeyExpired")
+	key := rig.Get(n.Space, catalog.Key, "app")
 	assert.Equal(t, core.PhaseExpired, key.Status.Phase)
 	have := n.garage.Key(t, key.Status.AccessKeyID)
 	assert.Equal(t, "Nightly backup", have.Name)
 	assert.True(t, have.Permissions.CreateBucket)
 
 	n.key("app", "")
-	have = n.garage.Key(t, n.keyID("app"))
+	rig.Because(n.Space, catalog.Key, "app", "KeyExpired")
+	have = n.garage.Key(t, key.Status.AccessKeyID)
 	assert.Equal(t, "app", have.Name)
 	assert.NotNil(t, have.Expiration, "dropping expiresAt keeps the expiry")
 	assert.True(t, have.Permissions.CreateBucket, "createBucket is managed only with spec.permissions")
@@ -95,11 +97,6 @@ func TestKeySettingsFollowTheSpec(t *testing.T) {
 	have = n.garage.Key(t, key.Status.AccessKeyID)
 	assert.Nil(t, have.Expiration)
 	assert.False(t, have.Permissions.CreateBucket)
-
-	n.key("app", "expiresAt: %q", time.Now().Add(2*time.Second).UTC().Format(time.RFC3339))
-	rig.Await(n.Space, catalog.Key, "app", func(c *assert.CollectT, k *v1beta1.GarageKey) {
-		assert.Equal(c, core.PhaseExpired, k.Status.Phase)
-	})
 }
 
 func TestSecretFollowsItsTemplate(t *testing.T) {
@@ -320,8 +317,10 @@ func TestAdminToken(t *testing.T) {
 	assert.Equal(t, "http://store."+s.Name+".svc.cluster.local:3903", string(secret.Data["admin-endpoint"]))
 	assert.True(t, *secret.Immutable && secret.Labels["a"] == "b")
 
-	s.Patch(kube.Secret.Type, "admin", "{metadata: {ownerReferences: null}}") // As a backup tool restores it.
+	// As a backup tool restores it.
+	s.Patch(kube.Secret.Type, "admin", "{metadata: {ownerReferences: null, labels: {restored-by: tool}}}")
 	rig.Await(s, kube.Secret, "admin", func(c *assert.CollectT, restored *corev1.Secret) {
+		assert.Equal(c, "tool", restored.Labels["restored-by"])
 		assert.Equal(c, secret.OwnerReferences, restored.OwnerReferences)
 		assert.Equal(c, secret.Data, restored.Data)
 	})

@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -90,8 +91,10 @@ func TestToolsPrometheusHasDataForEveryAlertAndPanel(t *testing.T) {
 	p := startPrometheus(t, n.w)
 	n.bucket("lost", "")
 	n.bucket("full", "quotas: {maxSize: 100}")
-	n.key("app", "bucketPermissions: [{bucketRef: {name: full}, write: true}]")
+	n.key("app", "bucketPermissions: [{bucketRef: {name: full}, write: true}], expiresAt: %q",
+		time.Now().Add(time.Hour).UTC().Format(time.RFC3339))
 	n.keyID("app")
+	p.expectSeries(t, fmt.Sprintf(`ALERTS{alertname="PitcrewKeyExpiring", key_namespace=%q, key="app"}`, n.Name), "")
 	require.NoError(t, n.S3("app").Put("full", "big", strings.Repeat("x", 95)))
 	n.garage.Call(t, "DeleteBucket?id="+n.bucketID("lost"), "{}", nil)
 	for alert, bucket := range map[string]string{"PitcrewBucketLost": "lost", "PitcrewBucketNearlyFull": "full"} {

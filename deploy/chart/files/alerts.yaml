@@ -62,13 +62,19 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Bucket {{ $labels.bucket_namespace }}/{{ $labels.bucket }} is near its quota.
-          description: At the quota Garage answers writes with 403. Raise it, or delete objects.
+          description: At the quota Garage answers writes with 403. Raise it, or delete objects that you can do without.
       - alert: PitcrewBucketLost
         expr: max by (bucket_namespace, bucket) (pitcrew_bucket_lost) > 0
         labels: {severity: critical}
         annotations:
           summary: Bucket {{ $labels.bucket_namespace }}/{{ $labels.bucket }} vanished from Garage, and was made again empty.
           description: Restore its data, then annotate it with pitcrew.dev/acknowledge-lost-bucket=true.
+      - alert: PitcrewKeyExpiring
+        expr: max by (key_namespace, key) (pitcrew_key_expiry_timestamp_seconds) - time() < 604800
+        labels: {severity: warning}
+        annotations:
+          summary: Key {{ $labels.key_namespace }}/{{ $labels.key }} expires within a week, or has expired.
+          description: From then on Garage answers its requests with 403. Set a later spec.expiresAt, or spec.neverExpires.
   # These come from the clusters' statuses, so they are only as fresh as the adapter is well.
   - name: garage
     rules:

@@ -447,7 +447,13 @@ type Key struct {
 	// The rights that its spec asks for on named buckets.
 	BucketPermissions []*BucketPermission `protobuf:"bytes,10,rep,name=bucket_permissions,json=bucketPermissions,proto3" json:"bucket_permissions,omitempty"`
 	// The rights that Garage reports for it, whoever gave them.
-	Buckets       []*BucketAccess `protobuf:"bytes,11,rep,name=buckets,proto3" json:"buckets,omitempty"`
+	Buckets []*BucketAccess `protobuf:"bytes,11,rep,name=buckets,proto3" json:"buckets,omitempty"`
+	// When its Secret last got a new pair by a rotation; absent if never.
+	LastRotateTime *timestamppb.Timestamp `protobuf:"bytes,12,opt,name=last_rotate_time,json=lastRotateTime,proto3" json:"last_rotate_time,omitempty"`
+	// When its schedule rotates it next; absent if it has none.
+	NextRotateTime *timestamppb.Timestamp `protobuf:"bytes,13,opt,name=next_rotate_time,json=nextRotateTime,proto3" json:"next_rotate_time,omitempty"`
+	// The pairs that it has replaced, and that have the same rights until they expire.
+	RetiringPairs []*RetiringPair `protobuf:"bytes,14,rep,name=retiring_pairs,json=retiringPairs,proto3" json:"retiring_pairs,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -559,6 +565,82 @@ func (x *Key) GetBuckets() []*BucketAccess {
 	return nil
 }
 
+func (x *Key) GetLastRotateTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.LastRotateTime
+	}
+	return nil
+}
+
+func (x *Key) GetNextRotateTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.NextRotateTime
+	}
+	return nil
+}
+
+func (x *Key) GetRetiringPairs() []*RetiringPair {
+	if x != nil {
+		return x.RetiringPairs
+	}
+	return nil
+}
+
+// RetiringPair is a key's former pair, during the overlap of a rotation.
+type RetiringPair struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Garage's id.
+	AccessKeyId string `protobuf:"bytes,1,opt,name=access_key_id,json=accessKeyId,proto3" json:"access_key_id,omitempty"`
+	// When Garage stops accepting it.
+	ExpireTime    *timestamppb.Timestamp `protobuf:"bytes,2,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RetiringPair) Reset() {
+	*x = RetiringPair{}
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RetiringPair) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RetiringPair) ProtoMessage() {}
+
+func (x *RetiringPair) ProtoReflect() protoreflect.Message {
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RetiringPair.ProtoReflect.Descriptor instead.
+func (*RetiringPair) Descriptor() ([]byte, []int) {
+	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *RetiringPair) GetAccessKeyId() string {
+	if x != nil {
+		return x.AccessKeyId
+	}
+	return ""
+}
+
+func (x *RetiringPair) GetExpireTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpireTime
+	}
+	return nil
+}
+
 // BucketPermission is one entry of a key's spec.bucketPermissions.
 type BucketPermission struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -578,7 +660,7 @@ type BucketPermission struct {
 
 func (x *BucketPermission) Reset() {
 	*x = BucketPermission{}
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[6]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -590,7 +672,7 @@ func (x *BucketPermission) String() string {
 func (*BucketPermission) ProtoMessage() {}
 
 func (x *BucketPermission) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[6]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -603,7 +685,7 @@ func (x *BucketPermission) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BucketPermission.ProtoReflect.Descriptor instead.
 func (*BucketPermission) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{6}
+	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *BucketPermission) GetTarget() isBucketPermission_Target {
@@ -687,7 +769,7 @@ type BucketAccess struct {
 
 func (x *BucketAccess) Reset() {
 	*x = BucketAccess{}
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[7]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -699,7 +781,7 @@ func (x *BucketAccess) String() string {
 func (*BucketAccess) ProtoMessage() {}
 
 func (x *BucketAccess) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[7]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -712,7 +794,7 @@ func (x *BucketAccess) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use BucketAccess.ProtoReflect.Descriptor instead.
 func (*BucketAccess) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{7}
+	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *BucketAccess) GetBucketId() string {
@@ -769,7 +851,7 @@ type Cluster struct {
 
 func (x *Cluster) Reset() {
 	*x = Cluster{}
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[8]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[9]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -781,7 +863,7 @@ func (x *Cluster) String() string {
 func (*Cluster) ProtoMessage() {}
 
 func (x *Cluster) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[8]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[9]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -794,7 +876,7 @@ func (x *Cluster) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cluster.ProtoReflect.Descriptor instead.
 func (*Cluster) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{8}
+	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{9}
 }
 
 func (x *Cluster) GetMetadata() *Metadata {
@@ -902,7 +984,7 @@ type ClusterNode struct {
 
 func (x *ClusterNode) Reset() {
 	*x = ClusterNode{}
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[9]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[10]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -914,7 +996,7 @@ func (x *ClusterNode) String() string {
 func (*ClusterNode) ProtoMessage() {}
 
 func (x *ClusterNode) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[9]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[10]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -927,7 +1009,7 @@ func (x *ClusterNode) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ClusterNode.ProtoReflect.Descriptor instead.
 func (*ClusterNode) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{9}
+	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{10}
 }
 
 func (x *ClusterNode) GetNodeId() string {
@@ -1001,7 +1083,7 @@ type Node struct {
 
 func (x *Node) Reset() {
 	*x = Node{}
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[10]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[11]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1013,7 +1095,7 @@ func (x *Node) String() string {
 func (*Node) ProtoMessage() {}
 
 func (x *Node) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[10]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[11]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1026,7 +1108,7 @@ func (x *Node) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Node.ProtoReflect.Descriptor instead.
 func (*Node) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{10}
+	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{11}
 }
 
 func (x *Node) GetMetadata() *Metadata {
@@ -1116,7 +1198,7 @@ type AdminToken struct {
 
 func (x *AdminToken) Reset() {
 	*x = AdminToken{}
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[11]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[12]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1128,7 +1210,7 @@ func (x *AdminToken) String() string {
 func (*AdminToken) ProtoMessage() {}
 
 func (x *AdminToken) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[11]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[12]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1141,7 +1223,7 @@ func (x *AdminToken) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AdminToken.ProtoReflect.Descriptor instead.
 func (*AdminToken) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{11}
+	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{12}
 }
 
 func (x *AdminToken) GetMetadata() *Metadata {
@@ -1193,7 +1275,7 @@ type ReferenceGrant struct {
 
 func (x *ReferenceGrant) Reset() {
 	*x = ReferenceGrant{}
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[12]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[13]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1205,7 +1287,7 @@ func (x *ReferenceGrant) String() string {
 func (*ReferenceGrant) ProtoMessage() {}
 
 func (x *ReferenceGrant) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[12]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[13]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1218,7 +1300,7 @@ func (x *ReferenceGrant) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ReferenceGrant.ProtoReflect.Descriptor instead.
 func (*ReferenceGrant) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{12}
+	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{13}
 }
 
 func (x *ReferenceGrant) GetMetadata() *Metadata {
@@ -1276,7 +1358,7 @@ type GrantedCluster struct {
 
 func (x *GrantedCluster) Reset() {
 	*x = GrantedCluster{}
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[13]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[14]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1288,7 +1370,7 @@ func (x *GrantedCluster) String() string {
 func (*GrantedCluster) ProtoMessage() {}
 
 func (x *GrantedCluster) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[13]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[14]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1301,7 +1383,7 @@ func (x *GrantedCluster) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GrantedCluster.ProtoReflect.Descriptor instead.
 func (*GrantedCluster) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{13}
+	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{14}
 }
 
 func (x *GrantedCluster) GetName() string {
@@ -1336,7 +1418,7 @@ type GrantSource struct {
 
 func (x *GrantSource) Reset() {
 	*x = GrantSource{}
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[14]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[15]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1348,7 +1430,7 @@ func (x *GrantSource) String() string {
 func (*GrantSource) ProtoMessage() {}
 
 func (x *GrantSource) ProtoReflect() protoreflect.Message {
-	mi := &file_pitcrew_v1_garage_proto_msgTypes[14]
+	mi := &file_pitcrew_v1_garage_proto_msgTypes[15]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1361,7 +1443,7 @@ func (x *GrantSource) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GrantSource.ProtoReflect.Descriptor instead.
 func (*GrantSource) Descriptor() ([]byte, []int) {
-	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{14}
+	return file_pitcrew_v1_garage_proto_rawDescGZIP(), []int{15}
 }
 
 func (x *GrantSource) GetKind() string {
@@ -1455,7 +1537,7 @@ const file_pitcrew_v1_garage_proto_rawDesc = "" +
 	"\tKeyAccess\x12\"\n" +
 	"\raccess_key_id\x18\x01 \x01(\tR\vaccessKeyId\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12*\n" +
-	"\x06rights\x18\x03 \x01(\v2\x12.pitcrew.v1.RightsR\x06rights\"\xa5\x04\n" +
+	"\x06rights\x18\x03 \x01(\v2\x12.pitcrew.v1.RightsR\x06rights\"\xf2\x05\n" +
 	"\x03Key\x120\n" +
 	"\bmetadata\x18\x01 \x01(\v2\x14.pitcrew.v1.MetadataR\bmetadata\x12'\n" +
 	"\x05state\x18\x02 \x01(\v2\x11.pitcrew.v1.StateR\x05state\x12/\n" +
@@ -1470,7 +1552,14 @@ const file_pitcrew_v1_garage_proto_rawDesc = "" +
 	"allBuckets\x12K\n" +
 	"\x12bucket_permissions\x18\n" +
 	" \x03(\v2\x1c.pitcrew.v1.BucketPermissionR\x11bucketPermissions\x122\n" +
-	"\abuckets\x18\v \x03(\v2\x18.pitcrew.v1.BucketAccessR\abuckets\"\xbd\x01\n" +
+	"\abuckets\x18\v \x03(\v2\x18.pitcrew.v1.BucketAccessR\abuckets\x12D\n" +
+	"\x10last_rotate_time\x18\f \x01(\v2\x1a.google.protobuf.TimestampR\x0elastRotateTime\x12D\n" +
+	"\x10next_rotate_time\x18\r \x01(\v2\x1a.google.protobuf.TimestampR\x0enextRotateTime\x12?\n" +
+	"\x0eretiring_pairs\x18\x0e \x03(\v2\x18.pitcrew.v1.RetiringPairR\rretiringPairs\"o\n" +
+	"\fRetiringPair\x12\"\n" +
+	"\raccess_key_id\x18\x01 \x01(\tR\vaccessKeyId\x12;\n" +
+	"\vexpire_time\x18\x02 \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"expireTime\"\xbd\x01\n" +
 	"\x10BucketPermission\x12/\n" +
 	"\x06bucket\x18\x01 \x01(\v2\x15.pitcrew.v1.ReferenceH\x00R\x06bucket\x12\x1d\n" +
 	"\tbucket_id\x18\x02 \x01(\tH\x00R\bbucketId\x12#\n" +
@@ -1554,7 +1643,7 @@ func file_pitcrew_v1_garage_proto_rawDescGZIP() []byte {
 	return file_pitcrew_v1_garage_proto_rawDescData
 }
 
-var file_pitcrew_v1_garage_proto_msgTypes = make([]protoimpl.MessageInfo, 15)
+var file_pitcrew_v1_garage_proto_msgTypes = make([]protoimpl.MessageInfo, 16)
 var file_pitcrew_v1_garage_proto_goTypes = []any{
 	(*Rights)(nil),                // 0: pitcrew.v1.Rights
 	(*Bucket)(nil),                // 1: pitcrew.v1.Bucket
@@ -1562,63 +1651,68 @@ var file_pitcrew_v1_garage_proto_goTypes = []any{
 	(*KeyPermission)(nil),         // 3: pitcrew.v1.KeyPermission
 	(*KeyAccess)(nil),             // 4: pitcrew.v1.KeyAccess
 	(*Key)(nil),                   // 5: pitcrew.v1.Key
-	(*BucketPermission)(nil),      // 6: pitcrew.v1.BucketPermission
-	(*BucketAccess)(nil),          // 7: pitcrew.v1.BucketAccess
-	(*Cluster)(nil),               // 8: pitcrew.v1.Cluster
-	(*ClusterNode)(nil),           // 9: pitcrew.v1.ClusterNode
-	(*Node)(nil),                  // 10: pitcrew.v1.Node
-	(*AdminToken)(nil),            // 11: pitcrew.v1.AdminToken
-	(*ReferenceGrant)(nil),        // 12: pitcrew.v1.ReferenceGrant
-	(*GrantedCluster)(nil),        // 13: pitcrew.v1.GrantedCluster
-	(*GrantSource)(nil),           // 14: pitcrew.v1.GrantSource
-	(*Metadata)(nil),              // 15: pitcrew.v1.Metadata
-	(*State)(nil),                 // 16: pitcrew.v1.State
-	(*Reference)(nil),             // 17: pitcrew.v1.Reference
-	(*timestamppb.Timestamp)(nil), // 18: google.protobuf.Timestamp
+	(*RetiringPair)(nil),          // 6: pitcrew.v1.RetiringPair
+	(*BucketPermission)(nil),      // 7: pitcrew.v1.BucketPermission
+	(*BucketAccess)(nil),          // 8: pitcrew.v1.BucketAccess
+	(*Cluster)(nil),               // 9: pitcrew.v1.Cluster
+	(*ClusterNode)(nil),           // 10: pitcrew.v1.ClusterNode
+	(*Node)(nil),                  // 11: pitcrew.v1.Node
+	(*AdminToken)(nil),            // 12: pitcrew.v1.AdminToken
+	(*ReferenceGrant)(nil),        // 13: pitcrew.v1.ReferenceGrant
+	(*GrantedCluster)(nil),        // 14: pitcrew.v1.GrantedCluster
+	(*GrantSource)(nil),           // 15: pitcrew.v1.GrantSource
+	(*Metadata)(nil),              // 16: pitcrew.v1.Metadata
+	(*State)(nil),                 // 17: pitcrew.v1.State
+	(*Reference)(nil),             // 18: pitcrew.v1.Reference
+	(*timestamppb.Timestamp)(nil), // 19: google.protobuf.Timestamp
 }
 var file_pitcrew_v1_garage_proto_depIdxs = []int32{
-	15, // 0: pitcrew.v1.Bucket.metadata:type_name -> pitcrew.v1.Metadata
-	16, // 1: pitcrew.v1.Bucket.state:type_name -> pitcrew.v1.State
-	17, // 2: pitcrew.v1.Bucket.cluster:type_name -> pitcrew.v1.Reference
+	16, // 0: pitcrew.v1.Bucket.metadata:type_name -> pitcrew.v1.Metadata
+	17, // 1: pitcrew.v1.Bucket.state:type_name -> pitcrew.v1.State
+	18, // 2: pitcrew.v1.Bucket.cluster:type_name -> pitcrew.v1.Reference
 	2,  // 3: pitcrew.v1.Bucket.usage:type_name -> pitcrew.v1.Usage
 	3,  // 4: pitcrew.v1.Bucket.key_permissions:type_name -> pitcrew.v1.KeyPermission
 	4,  // 5: pitcrew.v1.Bucket.keys:type_name -> pitcrew.v1.KeyAccess
-	17, // 6: pitcrew.v1.KeyPermission.key:type_name -> pitcrew.v1.Reference
+	18, // 6: pitcrew.v1.KeyPermission.key:type_name -> pitcrew.v1.Reference
 	0,  // 7: pitcrew.v1.KeyPermission.rights:type_name -> pitcrew.v1.Rights
 	0,  // 8: pitcrew.v1.KeyAccess.rights:type_name -> pitcrew.v1.Rights
-	15, // 9: pitcrew.v1.Key.metadata:type_name -> pitcrew.v1.Metadata
-	16, // 10: pitcrew.v1.Key.state:type_name -> pitcrew.v1.State
-	17, // 11: pitcrew.v1.Key.cluster:type_name -> pitcrew.v1.Reference
-	17, // 12: pitcrew.v1.Key.secret:type_name -> pitcrew.v1.Reference
-	18, // 13: pitcrew.v1.Key.expire_time:type_name -> google.protobuf.Timestamp
+	16, // 9: pitcrew.v1.Key.metadata:type_name -> pitcrew.v1.Metadata
+	17, // 10: pitcrew.v1.Key.state:type_name -> pitcrew.v1.State
+	18, // 11: pitcrew.v1.Key.cluster:type_name -> pitcrew.v1.Reference
+	18, // 12: pitcrew.v1.Key.secret:type_name -> pitcrew.v1.Reference
+	19, // 13: pitcrew.v1.Key.expire_time:type_name -> google.protobuf.Timestamp
 	0,  // 14: pitcrew.v1.Key.all_buckets:type_name -> pitcrew.v1.Rights
-	6,  // 15: pitcrew.v1.Key.bucket_permissions:type_name -> pitcrew.v1.BucketPermission
-	7,  // 16: pitcrew.v1.Key.buckets:type_name -> pitcrew.v1.BucketAccess
-	17, // 17: pitcrew.v1.BucketPermission.bucket:type_name -> pitcrew.v1.Reference
-	0,  // 18: pitcrew.v1.BucketPermission.rights:type_name -> pitcrew.v1.Rights
-	0,  // 19: pitcrew.v1.BucketAccess.rights:type_name -> pitcrew.v1.Rights
-	15, // 20: pitcrew.v1.Cluster.metadata:type_name -> pitcrew.v1.Metadata
-	16, // 21: pitcrew.v1.Cluster.state:type_name -> pitcrew.v1.State
-	17, // 22: pitcrew.v1.Cluster.connects_to:type_name -> pitcrew.v1.Reference
-	9,  // 23: pitcrew.v1.Cluster.nodes:type_name -> pitcrew.v1.ClusterNode
-	15, // 24: pitcrew.v1.Node.metadata:type_name -> pitcrew.v1.Metadata
-	16, // 25: pitcrew.v1.Node.state:type_name -> pitcrew.v1.State
-	17, // 26: pitcrew.v1.Node.cluster:type_name -> pitcrew.v1.Reference
-	15, // 27: pitcrew.v1.AdminToken.metadata:type_name -> pitcrew.v1.Metadata
-	16, // 28: pitcrew.v1.AdminToken.state:type_name -> pitcrew.v1.State
-	17, // 29: pitcrew.v1.AdminToken.cluster:type_name -> pitcrew.v1.Reference
-	17, // 30: pitcrew.v1.AdminToken.secret:type_name -> pitcrew.v1.Reference
-	15, // 31: pitcrew.v1.ReferenceGrant.metadata:type_name -> pitcrew.v1.Metadata
-	16, // 32: pitcrew.v1.ReferenceGrant.state:type_name -> pitcrew.v1.State
-	14, // 33: pitcrew.v1.ReferenceGrant.from:type_name -> pitcrew.v1.GrantSource
-	17, // 34: pitcrew.v1.ReferenceGrant.to:type_name -> pitcrew.v1.Reference
-	17, // 35: pitcrew.v1.ReferenceGrant.in_use_by:type_name -> pitcrew.v1.Reference
-	13, // 36: pitcrew.v1.ReferenceGrant.clusters:type_name -> pitcrew.v1.GrantedCluster
-	37, // [37:37] is the sub-list for method output_type
-	37, // [37:37] is the sub-list for method input_type
-	37, // [37:37] is the sub-list for extension type_name
-	37, // [37:37] is the sub-list for extension extendee
-	0,  // [0:37] is the sub-list for field type_name
+	7,  // 15: pitcrew.v1.Key.bucket_permissions:type_name -> pitcrew.v1.BucketPermission
+	8,  // 16: pitcrew.v1.Key.buckets:type_name -> pitcrew.v1.BucketAccess
+	19, // 17: pitcrew.v1.Key.last_rotate_time:type_name -> google.protobuf.Timestamp
+	19, // 18: pitcrew.v1.Key.next_rotate_time:type_name -> google.protobuf.Timestamp
+	6,  // 19: pitcrew.v1.Key.retiring_pairs:type_name -> pitcrew.v1.RetiringPair
+	19, // 20: pitcrew.v1.RetiringPair.expire_time:type_name -> google.protobuf.Timestamp
+	18, // 21: pitcrew.v1.BucketPermission.bucket:type_name -> pitcrew.v1.Reference
+	0,  // 22: pitcrew.v1.BucketPermission.rights:type_name -> pitcrew.v1.Rights
+	0,  // 23: pitcrew.v1.BucketAccess.rights:type_name -> pitcrew.v1.Rights
+	16, // 24: pitcrew.v1.Cluster.metadata:type_name -> pitcrew.v1.Metadata
+	17, // 25: pitcrew.v1.Cluster.state:type_name -> pitcrew.v1.State
+	18, // 26: pitcrew.v1.Cluster.connects_to:type_name -> pitcrew.v1.Reference
+	10, // 27: pitcrew.v1.Cluster.nodes:type_name -> pitcrew.v1.ClusterNode
+	16, // 28: pitcrew.v1.Node.metadata:type_name -> pitcrew.v1.Metadata
+	17, // 29: pitcrew.v1.Node.state:type_name -> pitcrew.v1.State
+	18, // 30: pitcrew.v1.Node.cluster:type_name -> pitcrew.v1.Reference
+	16, // 31: pitcrew.v1.AdminToken.metadata:type_name -> pitcrew.v1.Metadata
+	17, // 32: pitcrew.v1.AdminToken.state:type_name -> pitcrew.v1.State
+	18, // 33: pitcrew.v1.AdminToken.cluster:type_name -> pitcrew.v1.Reference
+	18, // 34: pitcrew.v1.AdminToken.secret:type_name -> pitcrew.v1.Reference
+	16, // 35: pitcrew.v1.ReferenceGrant.metadata:type_name -> pitcrew.v1.Metadata
+	17, // 36: pitcrew.v1.ReferenceGrant.state:type_name -> pitcrew.v1.State
+	15, // 37: pitcrew.v1.ReferenceGrant.from:type_name -> pitcrew.v1.GrantSource
+	18, // 38: pitcrew.v1.ReferenceGrant.to:type_name -> pitcrew.v1.Reference
+	18, // 39: pitcrew.v1.ReferenceGrant.in_use_by:type_name -> pitcrew.v1.Reference
+	14, // 40: pitcrew.v1.ReferenceGrant.clusters:type_name -> pitcrew.v1.GrantedCluster
+	41, // [41:41] is the sub-list for method output_type
+	41, // [41:41] is the sub-list for method input_type
+	41, // [41:41] is the sub-list for extension type_name
+	41, // [41:41] is the sub-list for extension extendee
+	0,  // [0:41] is the sub-list for field type_name
 }
 
 func init() { file_pitcrew_v1_garage_proto_init() }
@@ -1628,12 +1722,12 @@ func file_pitcrew_v1_garage_proto_init() {
 	}
 	file_pitcrew_v1_common_proto_init()
 	file_pitcrew_v1_garage_proto_msgTypes[2].OneofWrappers = []any{}
-	file_pitcrew_v1_garage_proto_msgTypes[6].OneofWrappers = []any{
+	file_pitcrew_v1_garage_proto_msgTypes[7].OneofWrappers = []any{
 		(*BucketPermission_Bucket)(nil),
 		(*BucketPermission_BucketId)(nil),
 		(*BucketPermission_GlobalAlias)(nil),
 	}
-	file_pitcrew_v1_garage_proto_msgTypes[14].OneofWrappers = []any{
+	file_pitcrew_v1_garage_proto_msgTypes[15].OneofWrappers = []any{
 		(*GrantSource_Namespace)(nil),
 		(*GrantSource_NamespaceSelector)(nil),
 	}
@@ -1643,7 +1737,7 @@ func file_pitcrew_v1_garage_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_pitcrew_v1_garage_proto_rawDesc), len(file_pitcrew_v1_garage_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   15,
+			NumMessages:   16,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

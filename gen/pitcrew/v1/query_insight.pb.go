@@ -672,10 +672,14 @@ type Access struct {
 	Key *Reference `protobuf:"bytes,4,opt,name=key,proto3" json:"key,omitempty"`
 	// The key's id in Garage.
 	AccessKeyId string `protobuf:"bytes,5,opt,name=access_key_id,json=accessKeyId,proto3" json:"access_key_id,omitempty"`
-	// The rights in effect, as Garage last reported them.
+	// The rights in effect, as Garage last reported them. A pair that has expired has none.
 	Rights *Rights `protobuf:"bytes,6,opt,name=rights,proto3" json:"rights,omitempty"`
 	// What asks for rights. A right that none of them names was given outside Pitcrew.
-	Declarations  []*Declaration `protobuf:"bytes,7,rep,name=declarations,proto3" json:"declarations,omitempty"`
+	Declarations []*Declaration `protobuf:"bytes,7,rep,name=declarations,proto3" json:"declarations,omitempty"`
+	// When Garage stops, or has stopped, accepting this pair; absent if never, or if no resource holds the key.
+	ExpireTime *timestamppb.Timestamp `protobuf:"bytes,8,opt,name=expire_time,json=expireTime,proto3" json:"expire_time,omitempty"`
+	// The pair has been replaced by a rotation. Another entry is about the key's present pair.
+	Retiring      bool `protobuf:"varint,9,opt,name=retiring,proto3" json:"retiring,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -757,6 +761,20 @@ func (x *Access) GetDeclarations() []*Declaration {
 		return x.Declarations
 	}
 	return nil
+}
+
+func (x *Access) GetExpireTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.ExpireTime
+	}
+	return nil
+}
+
+func (x *Access) GetRetiring() bool {
+	if x != nil {
+		return x.Retiring
+	}
+	return false
 }
 
 // Declaration is one place in a spec that asks for rights.
@@ -1565,7 +1583,7 @@ const file_pitcrew_v1_query_insight_proto_rawDesc = "" +
 	"\n" +
 	"total_size\x18\x03 \x01(\x05R\ttotalSize\x123\n" +
 	"\tfreshness\x18\x04 \x01(\v2\x15.pitcrew.v1.FreshnessR\tfreshness\x123\n" +
-	"\bunpaired\x18\x05 \x03(\v2\x17.pitcrew.v1.DeclarationR\bunpaired\"\xad\x02\n" +
+	"\bunpaired\x18\x05 \x03(\v2\x17.pitcrew.v1.DeclarationR\bunpaired\"\x86\x03\n" +
 	"\x06Access\x12-\n" +
 	"\x06bucket\x18\x01 \x01(\v2\x15.pitcrew.v1.ReferenceR\x06bucket\x12\x1b\n" +
 	"\tbucket_id\x18\x02 \x01(\tR\bbucketId\x12!\n" +
@@ -1573,7 +1591,10 @@ const file_pitcrew_v1_query_insight_proto_rawDesc = "" +
 	"\x03key\x18\x04 \x01(\v2\x15.pitcrew.v1.ReferenceR\x03key\x12\"\n" +
 	"\raccess_key_id\x18\x05 \x01(\tR\vaccessKeyId\x12*\n" +
 	"\x06rights\x18\x06 \x01(\v2\x12.pitcrew.v1.RightsR\x06rights\x12;\n" +
-	"\fdeclarations\x18\a \x03(\v2\x17.pitcrew.v1.DeclarationR\fdeclarations\"\xfd\x01\n" +
+	"\fdeclarations\x18\a \x03(\v2\x17.pitcrew.v1.DeclarationR\fdeclarations\x12;\n" +
+	"\vexpire_time\x18\b \x01(\v2\x1a.google.protobuf.TimestampR\n" +
+	"expireTime\x12\x1a\n" +
+	"\bretiring\x18\t \x01(\bR\bretiring\"\xfd\x01\n" +
 	"\vDeclaration\x12-\n" +
 	"\x06object\x18\x01 \x01(\v2\x15.pitcrew.v1.ReferenceR\x06object\x12\x14\n" +
 	"\x05field\x18\x02 \x01(\tR\x05field\x12*\n" +
@@ -1704,28 +1725,29 @@ var file_pitcrew_v1_query_insight_proto_depIdxs = []int32{
 	24, // 14: pitcrew.v1.Access.key:type_name -> pitcrew.v1.Reference
 	25, // 15: pitcrew.v1.Access.rights:type_name -> pitcrew.v1.Rights
 	9,  // 16: pitcrew.v1.Access.declarations:type_name -> pitcrew.v1.Declaration
-	24, // 17: pitcrew.v1.Declaration.object:type_name -> pitcrew.v1.Reference
-	25, // 18: pitcrew.v1.Declaration.rights:type_name -> pitcrew.v1.Rights
-	24, // 19: pitcrew.v1.Declaration.grants:type_name -> pitcrew.v1.Reference
-	10, // 20: pitcrew.v1.Declaration.refusal:type_name -> pitcrew.v1.Refusal
-	13, // 21: pitcrew.v1.ExplainResponse.steps:type_name -> pitcrew.v1.ExplainStep
-	21, // 22: pitcrew.v1.ExplainResponse.freshness:type_name -> pitcrew.v1.Freshness
-	9,  // 23: pitcrew.v1.ExplainResponse.declarations:type_name -> pitcrew.v1.Declaration
-	24, // 24: pitcrew.v1.ExplainStep.object:type_name -> pitcrew.v1.Reference
-	16, // 25: pitcrew.v1.GetInventoryResponse.clusters:type_name -> pitcrew.v1.ClusterInventory
-	17, // 26: pitcrew.v1.GetInventoryResponse.totals:type_name -> pitcrew.v1.Totals
-	21, // 27: pitcrew.v1.GetInventoryResponse.freshness:type_name -> pitcrew.v1.Freshness
-	24, // 28: pitcrew.v1.ClusterInventory.cluster:type_name -> pitcrew.v1.Reference
-	17, // 29: pitcrew.v1.ClusterInventory.totals:type_name -> pitcrew.v1.Totals
-	26, // 30: pitcrew.v1.ClusterInventory.fullest:type_name -> pitcrew.v1.Bucket
-	27, // 31: pitcrew.v1.ClusterInventory.undeclared:type_name -> pitcrew.v1.Undeclared
-	28, // 32: pitcrew.v1.GetUpgradeReadinessResponse.readiness:type_name -> pitcrew.v1.UpgradeReadiness
-	21, // 33: pitcrew.v1.GetUpgradeReadinessResponse.freshness:type_name -> pitcrew.v1.Freshness
-	34, // [34:34] is the sub-list for method output_type
-	34, // [34:34] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	22, // 17: pitcrew.v1.Access.expire_time:type_name -> google.protobuf.Timestamp
+	24, // 18: pitcrew.v1.Declaration.object:type_name -> pitcrew.v1.Reference
+	25, // 19: pitcrew.v1.Declaration.rights:type_name -> pitcrew.v1.Rights
+	24, // 20: pitcrew.v1.Declaration.grants:type_name -> pitcrew.v1.Reference
+	10, // 21: pitcrew.v1.Declaration.refusal:type_name -> pitcrew.v1.Refusal
+	13, // 22: pitcrew.v1.ExplainResponse.steps:type_name -> pitcrew.v1.ExplainStep
+	21, // 23: pitcrew.v1.ExplainResponse.freshness:type_name -> pitcrew.v1.Freshness
+	9,  // 24: pitcrew.v1.ExplainResponse.declarations:type_name -> pitcrew.v1.Declaration
+	24, // 25: pitcrew.v1.ExplainStep.object:type_name -> pitcrew.v1.Reference
+	16, // 26: pitcrew.v1.GetInventoryResponse.clusters:type_name -> pitcrew.v1.ClusterInventory
+	17, // 27: pitcrew.v1.GetInventoryResponse.totals:type_name -> pitcrew.v1.Totals
+	21, // 28: pitcrew.v1.GetInventoryResponse.freshness:type_name -> pitcrew.v1.Freshness
+	24, // 29: pitcrew.v1.ClusterInventory.cluster:type_name -> pitcrew.v1.Reference
+	17, // 30: pitcrew.v1.ClusterInventory.totals:type_name -> pitcrew.v1.Totals
+	26, // 31: pitcrew.v1.ClusterInventory.fullest:type_name -> pitcrew.v1.Bucket
+	27, // 32: pitcrew.v1.ClusterInventory.undeclared:type_name -> pitcrew.v1.Undeclared
+	28, // 33: pitcrew.v1.GetUpgradeReadinessResponse.readiness:type_name -> pitcrew.v1.UpgradeReadiness
+	21, // 34: pitcrew.v1.GetUpgradeReadinessResponse.freshness:type_name -> pitcrew.v1.Freshness
+	35, // [35:35] is the sub-list for method output_type
+	35, // [35:35] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_pitcrew_v1_query_insight_proto_init() }

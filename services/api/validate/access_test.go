@@ -92,8 +92,9 @@ func TestKey(t *testing.T) {
 		`secretTemplate: {type: kubernetes.io/service-account-token}`: "secretTemplate.type",
 	})
 	checkWarnings(t, validate.KeyWarnings, inCluster, map[string]string{
-		`importKey: {secretAccessKey: s}`:           "importKey.secretAccessKey",
-		`secretTemplate: {includeBucketName: true}`: "secretTemplate.includeBucketName",
+		`importKey: {secretAccessKey: s}`:                                                              "importKey.secretAccessKey",
+		`secretTemplate: {includeBucketName: true}`:                                                    "",
+		`secretTemplate: {includeBucketName: true}, bucketPermissions: [{bucketId: a}, {bucketId: b}]`: "secretTemplate.includeBucketName",
 	})
 }
 

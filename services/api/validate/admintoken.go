@@ -61,8 +61,8 @@ func AdminTokenDeletion(t *v1beta1.GarageAdminToken, cluster *v1beta2.GarageClus
 	}
 	if ref := cluster.AdminTokenRef(); ref != nil && ref.Name == t.Template().Name {
 		f.forbidden(spec.Child("clusterRef"),
-			"GarageCluster %q still uses Secret %q; point its spec.admin.adminTokenSecretRef elsewhere, "+
-				"or delete it first", cluster.Name, ref.Name)
+			"GarageCluster %q still uses Secret %q; point its spec.admin.adminTokenSecretRef elsewhere first",
+			cluster.Name, ref.Name)
 	}
 	return f.list()
 }

@@ -60,6 +60,7 @@ func (w *warnings) noEffectAnnotations(have map[string]string) {
 func Annotations() []string {
 	judged := []string{
 		core.AnnotationCycle, core.AnnotationAcknowledgeLostSource, core.AnnotationBucketScope, core.AnnotationDefaults,
+		core.AnnotationRotate, core.AnnotationRevokeOlderPairs,
 		core.AnnotationOutOfService, core.AnnotationOutOfServiceUnverified, core.AnnotationReplaceIdentity,
 		core.AnnotationCleanupMPU, core.AnnotationCleanupMPUOlderThan, core.AnnotationAcknowledgeLostBucket,
 	}

@@ -28,6 +28,7 @@ func Key(k *v1beta1.GarageKey) field.ErrorList {
 	if k.Spec.KeyID != "" {
 		f.adoptedKey(spec.Child("keyId"), k)
 	}
+	f.rotation(k)
 	f.bucketPermissions(spec.Child("bucketPermissions"), k)
 	f.secretTemplate(spec.Child("secretTemplate"), k.Template())
 	return f.list()
@@ -47,11 +48,11 @@ func KeyWarnings(k *v1beta1.GarageKey) []string {
 	}
 	w.importedPair(spec.Child("importKey"), optional.OrZero(k.Spec.ImportKey))
 	granted := k.Spec.BucketPermissions
-	namesOneBucket := len(granted) == 1 && granted[0].BucketID == "" && k.Spec.AllBuckets == nil
-	if *k.Template().IncludeBucketName && !namesOneBucket {
+	w.secretShape(spec.Child("secretTemplate"), k.Template())
+	namesOneBucket := len(granted) == 1 && k.Spec.AllBuckets == nil
+	if *k.Template().IncludeBucketName && (len(granted) > 1 || k.Spec.AllBuckets != nil) {
 		w.add(spec.Child("secretTemplate", "includeBucketName"),
-			"it has no effect unless the key has one entry in bucketPermissions, by bucketRef or globalAlias, "+
-				"and no allBuckets")
+			"it has no effect on a key with several buckets; use templates, which can list .Buckets")
 	}
 	if *k.Template().IncludeWebsiteURL && (!namesOneBucket || granted[0].BucketRef == nil) {
 		w.add(spec.Child("secretTemplate", "includeWebsiteUrl"),
@@ -158,6 +159,7 @@ func (f *faults) secretTemplate(at *field.Path, t v1beta1.SecretTemplate) {
 	for _, key := range sortedKeys(t.AdditionalData) {
 		f.dataKey(seen, at.Child("additionalData").Key(key), key)
 	}
+	f.templates(at.Child("templates"), t, seen)
 }
 
 func (f *faults) dataKey(seen sets.Set[string], at *field.Path, key string) {

@@ -62,8 +62,8 @@ func (w *warnings) clusterVersion(c *v1beta2.GarageCluster) {
 	}
 	for _, setting := range c.VersionedSettings() {
 		if !have.Has(setting.Feature) {
-			w.add(field.NewPath(setting.Path), "it has no effect before Garage %s, and the image is of %s; change the image",
-				setting.Feature.Since(), have)
+			w.add(field.NewPath(setting.Path), "it has no effect on Garage %s, which the image holds; that takes %s or later",
+				have, setting.Feature.Since())
 		}
 	}
 }

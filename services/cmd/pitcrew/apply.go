@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"time"
 
@@ -75,6 +76,23 @@ func credentialsCommand() *cobra.Command {
 			_, err = io.WriteString(cmd.OutOrStdout(), script)
 		}
 		return err
+	})
+}
+
+func rotateCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "rotate KEY", Short: "Give a key a new pair, and wait until its Secret holds it", Args: cobra.ExactArgs(1),
+	}
+	var rotation apply.Rotation
+	cmd.Flags().BoolVar(&rotation.RevokeNow, "revoke-now", false,
+		"for a leak: also wait until Garage refuses every older pair, whoever still uses it")
+	cmd.Flags().DurationVar(&rotation.Patience, "wait", time.Minute, "how long to wait for the outcome; 0 does not wait")
+	return withKubernetes(cmd, func(ctx context.Context, client *kube.Client, namespace string, args []string) error {
+		if rotation.RevokeNow && rotation.Patience <= 0 {
+			return misuse(cmd, errors.New("--revoke-now must wait, to know that the older pairs are refused"))
+		}
+		rotation.Key = kube.Ref{Namespace: namespace, Name: args[0]}
+		return rotation.Run(ctx, client, cmd.OutOrStdout())
 	})
 }
 

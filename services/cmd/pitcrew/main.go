@@ -72,6 +72,7 @@ func rootCommand() *cobra.Command {
 		batchCommand("apply", "Apply manifests, and wait until they are Ready", false),
 		batchCommand("delete", "Delete what manifests describe, and wait until it is gone", true),
 		credentialsCommand(),
+		rotateCommand(),
 		exportCommand(),
 		validateCommand(),
 		convertCommand(),

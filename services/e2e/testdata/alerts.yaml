@@ -92,3 +92,18 @@ tests:
             exp_annotations:
               summary: The drain of ns/g has not moved for an hour.
               description: The cluster's Ready condition says what it waits for.
+
+  - name: a key alerts from a week before its expiry
+    interval: 1m
+    input_series:
+      - {series: 'pitcrew_key_expiry_timestamp_seconds{key_namespace="ns", key="soon"}', values: 605100x10}
+      - {series: 'pitcrew_key_expiry_timestamp_seconds{key_namespace="ns", key="later"}', values: 700000x10}
+    alert_rule_test:
+      - {alertname: PitcrewKeyExpiring, eval_time: 4m}
+      - alertname: PitcrewKeyExpiring
+        eval_time: 6m
+        exp_alerts:
+          - exp_labels: {severity: warning, key_namespace: ns, key: soon}
+            exp_annotations:
+              summary: Key ns/soon expires within a week, or has expired.
+              description: From then on Garage answers its requests with 403. Set a later spec.expiresAt, or spec.neverExpires.

@@ -17,11 +17,13 @@ var Key = kube.Namespaced[v1beta1.GarageKey](
 	core.Group, "v1beta1", core.KindKey, "garagekeys")
 
 var keyDescriptor = Descriptor{
-	Type:          Key.Type,
-	ShortNames:    []string{"gk"},
-	Installed:     true,
-	InStatus:      true,
-	Hidden:        []string{"spec.importKey.secretAccessKey", "spec.secretTemplate.additionalData"},
+	Type:       Key.Type,
+	ShortNames: []string{"gk"},
+	Installed:  true,
+	InStatus:   true,
+	Hidden: []string{
+		"spec.importKey.secretAccessKey", "spec.secretTemplate.additionalData", "spec.secretTemplate.templates",
+	},
 	ValidateWrite: judge.Writes(convert.V1beta1, validate.KeyChange, validate.KeyWarnings),
 	Summarize:     fromJSON(summarizeKey),
 	Columns: []Column{
@@ -58,6 +60,12 @@ func summarizeKey(k *v1beta1.GarageKey) *pitcrewv1.Summary {
 		Buckets: each(s.Buckets, func(b v1beta1.KeyBucketStatus) *pitcrewv1.BucketAccess {
 			return &pitcrewv1.BucketAccess{BucketId: b.BucketID, GlobalAlias: b.GlobalAlias, Rights: rights(b.Access)}
 		}),
+	}
+	if rotation := s.Rotation; rotation != nil {
+		key.LastRotateTime, key.NextRotateTime = timestamp(rotation.LastRotatedAt), timestamp(rotation.NextRotationAt)
+		key.RetiringPairs = each(rotation.Retiring, func(pair v1beta1.RetiringPair) *pitcrewv1.RetiringPair {
+			return &pitcrewv1.RetiringPair{AccessKeyId: pair.AccessKeyID, ExpireTime: timestamp(&pair.ExpiresAt)}
+		})
 	}
 	if k.Spec.AllBuckets != nil {
 		key.AllBuckets = rights(*k.Spec.AllBuckets)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
@@ -39,12 +40,23 @@ func (c *Client) Access(ctx context.Context, t Target) error {
 	for _, a := range whole.GetAccess() {
 		bucket := cmp.Or(nameOf(a.GetBucket()), a.GetGlobalAlias(), a.GetBucketId())
 		key := cmp.Or(nameOf(a.GetKey()), a.GetAccessKeyId())
-		rows = append(rows, []string{bucket, key, rights(a.GetRights()), declarationsOf(a)})
+		rows = append(rows, []string{bucket, key + standingOf(a, time.Now()), rights(a.GetRights()), declarationsOf(a)})
 	}
 	for _, d := range whole.GetUnpaired() {
 		rows = append(rows, []string{"-", nameOf(ref), rights(nil), describeDeclaration(d)})
 	}
 	return c.out.table(rows)
+}
+
+// standingOf tells a pair that has expired or has been replaced from a key's present one.
+func standingOf(a *pb.Access, now time.Time) string {
+	switch end := a.GetExpireTime(); {
+	case end != nil && !now.Before(end.AsTime()):
+		return " (expired)"
+	case a.GetRetiring():
+		return fmt.Sprintf(" (former pair %s, until %s)", a.GetAccessKeyId(), end.AsTime().Format(time.RFC3339))
+	}
+	return ""
 }
 
 func declarationsOf(a *pb.Access) string {

@@ -96,6 +96,12 @@ func (o *observer) readAliasKeys(ctx context.Context, world *inventory.Observer,
 		}
 		if refusal == nil {
 			want(garage.LocalAlias{AccessKeyID: facts.ID, Alias: entry.Alias}, key.Object.DisplayName())
+			// The key's handler copies the alias to the other pairs of a rotation, whose clients need it too.
+			for _, id := range facts.OtherIDs {
+				if copied := (garage.LocalAlias{AccessKeyID: id, Alias: entry.Alias}); slices.Contains(s.localAliases, copied) {
+					want(copied, key.Object.DisplayName())
+				}
+			}
 			continue
 		}
 		keys.waiting = cmp.Or(keys.waiting, refusal)

@@ -58,7 +58,7 @@ func planDeletionOffline(s snapshot) ([]step, error) {
 
 func notEmpty(b *v1beta1.GarageBucket) *fault.Fault {
 	return fault.Waiting(reason.BucketNotEmpty, nameAndID(b)+" still holds objects",
-		"empty it, or set spec.deletionPolicy to Retain")
+		"set spec.deletionPolicy to Retain to keep them; or empty it, which loses them for good")
 }
 
 func nameAndID(b *v1beta1.GarageBucket) string {

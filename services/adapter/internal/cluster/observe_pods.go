@@ -67,7 +67,7 @@ func clientsOf(
 		switch {
 		case connection.SecretMissing(err):
 			m.Silence = fault.Waiting(reason.SecretNotFound, fault.Of(err).Cause,
-				"restore it, or delete the Pods that mount it, one at a time")
+				"restore it; or delete the Pods that mount it, one at a time, which loses any EmptyDir volume")
 		case err != nil:
 			return nil, err
 		default:

@@ -20,7 +20,8 @@ func (r *report) tokenObstacle() *fault.Fault {
 		case connection.SecretMissing(m.Silence):
 			return fault.Waiting(reason.Provisioning, "the Secret with the admin token of "+m.Name+" is missing", "")
 		case errors.Is(m.Silence, garage.ErrDenied):
-			return fault.Waiting(reason.NotVerified, m.Name+" refuses the admin token in its own Secret", "delete its Pod")
+			return fault.Waiting(reason.NotVerified, m.Name+" refuses the admin token in its own Secret",
+				"delete its Pod, which loses any EmptyDir volume")
 		case topology.Serving(m.Pod):
 			return fault.Waiting(reason.NotVerified, m.Name+" does not answer", "")
 		}

@@ -6,13 +6,20 @@ import (
 	"encoding/xml"
 	"io"
 	"net/http"
+	"slices"
+	"strings"
 	"time"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
 
 // S3 is where a Garage serves S3. Any field may be empty, if it is neither stated nor found.
 type S3 struct {
 	// Public is the endpoint that applications are given.
 	Public string
+	// External is the endpoint for clients outside Kubernetes.
+	External string
 	// Direct is an endpoint that answered the adapter.
 	Direct string
 	Region string
@@ -21,14 +28,29 @@ type S3 struct {
 // findS3 returns the S3 endpoints. It uses only an endpoint that the spec states or that has answered as Garage's S3.
 func (r *Registry) findS3(ctx context.Context, t Target, managed bool) S3 {
 	if managed {
-		return S3{Public: t.StatedS3, Direct: t.NearbyS3, Region: t.StatedRegion}
+		return S3{Public: t.StatedS3, External: t.ExternalS3, Direct: t.NearbyS3, Region: t.StatedRegion}
 	}
 	for _, endpoint := range []string{t.StatedS3, t.NearbyS3} {
 		if region := regionAt(ctx, r.HTTPFor(t), endpoint); region != "" {
-			return S3{Public: cmp.Or(t.StatedS3, endpoint), Direct: endpoint, Region: region}
+			return S3{Public: cmp.Or(t.StatedS3, endpoint), External: t.ExternalS3, Direct: endpoint, Region: region}
 		}
 	}
-	return S3{Public: t.StatedS3, Region: t.StatedRegion}
+	return S3{Public: t.StatedS3, External: t.ExternalS3, Region: t.StatedRegion}
+}
+
+// externalS3 returns the public address that a cluster's spec gives, or "". That of an HTTPRoute cannot be told,
+// since its Gateway chooses the scheme and the port.
+func externalS3(c *v1beta2.GarageCluster) string {
+	api := optional.OrZero(c.Spec.S3API)
+	exposure := optional.OrZero(api.Exposure)
+	plain := slices.IndexFunc(exposure.Hostnames, func(name string) bool { return !strings.HasPrefix(name, "*") })
+	switch {
+	case api.PublicEndpoint != "" || exposure.Ingress == nil || plain < 0:
+		return strings.TrimRight(api.PublicEndpoint, "/")
+	case exposure.Ingress.TLSSecretName != "":
+		return "https://" + exposure.Hostnames[plain]
+	}
+	return "http://" + exposure.Hostnames[plain]
 }
 
 // regionAt makes an anonymous request, which Garage refuses with an error that names its region.

@@ -30,6 +30,8 @@ type Target struct {
 	// StatedS3 is the S3 endpoint for applications, if we run it or the spec names it.
 	// NearbyS3 is S3's port on the Admin host, which may or may not serve it.
 	StatedS3, NearbyS3 string
+	// ExternalS3 is the S3 endpoint for clients outside Kubernetes, if the spec gives one.
+	ExternalS3 string
 	// StatedRegion is empty for a handle that does not say.
 	StatedRegion string
 	Web          Web
@@ -79,6 +81,7 @@ func (r *Resolver) target(ctx context.Context, cluster *v1beta2.GarageCluster, v
 	if err != nil {
 		return t, err
 	}
+	t.ExternalS3 = cmp.Or(externalS3(cluster), t.ExternalS3)
 	if stated := cluster.Spec.ConnectTo.S3Endpoint; stated != "" {
 		t.StatedS3 = strings.TrimRight(stated, "/")
 	}
@@ -126,6 +129,7 @@ func (r *Resolver) managed(ctx context.Context, cluster *v1beta2.GarageCluster) 
 		return t, err
 	}
 	t.StatedS3, t.StatedRegion = urlOf("http", service, cluster.S3Port()), cluster.Region()
+	t.ExternalS3 = externalS3(cluster)
 	t.Web = webOf(cluster, cluster.WebRootDomain())
 	// The reconciler's copy is what the nodes use, even if the user's Secret has changed since.
 	for _, ref := range []*corev1.SecretKeySelector{

@@ -35,7 +35,9 @@ func ReadDeclared(ctx context.Context, client *kube.Client, namespace string) (D
 	keys, err := visible(ctx, client, catalog.Key, namespace)
 	for _, live := range keys {
 		k := live.Object
-		d.ids[k.Status.AccessKeyID] = true
+		for _, id := range append(k.Status.Rotation.OtherAccessKeyIDs(), k.Status.AccessKeyID) {
+			d.ids[id] = true
+		}
 		if k.Namespace == namespace {
 			d.ids[k.Spec.KeyID], d.keyNames = true, append(d.keyNames, k.Name)
 		}

@@ -63,7 +63,7 @@ func (inv *Inventory) keyChanged(ctx context.Context, c view.Change[Key]) {
 	settleClaim(inv, core.KindKey, c, is.ID)
 	inv.track(ctx, core.KindKey, c.Ref, c.Edited(), c.New != nil, is.Common)
 	switch {
-	case c.Edited() && was.ID != "":
+	case (c.Edited() || was.Requests != is.Requests) && was.ID != "":
 		inv.KeyQueue.AddUrgent(ctx, c.Ref)
 	case c.Edited() || was.undone(is.Common) || omitted(c):
 		inv.KeyQueue.Add(ctx, c.Ref)
@@ -73,6 +73,9 @@ func (inv *Inventory) keyChanged(ctx context.Context, c view.Change[Key]) {
 	}
 	if record, found := inv.Ledger.Get(optional.OrZero(c.Old).UID); found {
 		inv.CheckOrphan(ctx, record)
+	}
+	if c.New == nil {
+		inv.WatchSources(c.Ref, nil)
 	}
 	if was.ID != "" && c.New == nil {
 		inv.EnqueueWaitingKeys(ctx)
@@ -92,6 +95,9 @@ func (inv *Inventory) secretChanged(ctx context.Context, c view.Change[struct{}]
 	enqueue(ctx, inv.KeyQueue.Add, inv.keysReading.Get(c.Ref), func(k Key) bool {
 		return c.Old != nil || k.Handled || len(k.Secrets) > 1
 	})
+	for _, key := range inv.sources.readers(c.Ref) {
+		inv.KeyQueue.Add(ctx, key)
+	}
 }
 
 // grantChanged queues the objects that may refer into the grant's namespace.

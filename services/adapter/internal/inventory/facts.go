@@ -63,6 +63,12 @@ type Key struct {
 	Secrets []kube.Ref
 	// BringsCredentials means that the spec names the key id, or imports the key.
 	BringsCredentials bool
+	// OtherIDs are the ids of the pairs that it has beside ID during a rotation.
+	OtherIDs []string
+	// Requests joins the values of the annotations that ask for an action.
+	Requests string
+	// ExpiresAt is the zero time for a key that never expires.
+	ExpiresAt time.Time
 }
 
 const everyBucket = "*"
@@ -112,6 +118,9 @@ func KeyFacts(k *v1beta1.GarageKey) Key {
 		Names:             slices.Clone(s.ManagedBucketGrants),
 		Secrets:           []kube.Ref{{Namespace: k.Namespace, Name: k.Template().Name}},
 		BringsCredentials: k.Spec.KeyID != "" || k.Spec.ImportKey != nil,
+		OtherIDs:          s.Rotation.OtherAccessKeyIDs(),
+		Requests:          k.Annotations[core.AnnotationRotate] + "," + k.Annotations[core.AnnotationRevokeOlderPairs],
+		ExpiresAt:         optional.OrZero(s.ExpiresAt).UTC(),
 	}
 	facts.Cluster, facts.ID = k.Cluster(), s.AccessKeyID
 	if k.Spec.AllBuckets != nil {

@@ -55,6 +55,7 @@ type Inventory struct {
 	keysReading    *view.Index[kube.Ref, Key]
 
 	claims  claims
+	sources templateSources
 	metrics metrics
 	// refusals maps a cluster to its last refusal, while its Garage has none of our buckets.
 	refusals sync.Map
@@ -79,6 +80,7 @@ func New(env *service.Env, v *view.View, connections *connection.Registry, chang
 		grants:      view.Of(v, catalog.Grant, access.GrantOf),
 		namespaces:  view.Of(v, kube.Namespace, namespaceFacts),
 		claims:      claims{byObject: map[object]Claim{}},
+		sources:     templateSources{names: map[string]map[string][]string{}},
 	}
 	work.Join(inv.BucketQueue, inv.KeyQueue)
 	inv.Buckets.Fillable()
@@ -110,7 +112,7 @@ func (inv *Inventory) addIndexes() {
 
 	type key = *view.Entry[Key]
 	inv.KeysIn = view.IndexBy(inv.Keys, func(k key) []kube.Ref { return []kube.Ref{k.Facts.Cluster} })
-	inv.keysWith = view.IndexBy(inv.Keys, func(k key) []string { return []string{k.Facts.ID} })
+	inv.keysWith = view.IndexBy(inv.Keys, func(k key) []string { return append([]string{k.Facts.ID}, k.Facts.OtherIDs...) })
 	inv.keysNaming = view.IndexBy(inv.Keys, func(k key) []kube.Ref { return k.Facts.Buckets })
 	inv.keysAsking = view.IndexBy(inv.Keys, func(k key) []string { return k.Facts.Names })
 	inv.keysReading = view.IndexBy(inv.Keys, func(k key) []kube.Ref { return k.Facts.Secrets })

@@ -33,6 +33,7 @@ func (inv *Inventory) registerMetrics() {
 	used := gauge("pitcrew.bucket.quota_used_ratio", "Share of its fullest quota that a bucket uses.")
 	nearlyFull := gauge("pitcrew.bucket.quota_nearly_full", "1 for each bucket whose QuotaNearlyFull condition is True.")
 	lost := gauge("pitcrew.bucket.lost", "1 for each bucket that vanished from Garage, until that is acknowledged.")
+	expiry := gauge("pitcrew.key.expiry_timestamp_seconds", "When Garage stops accepting each key that expires, in Unix time.")
 	unready := gauge("pitcrew.objects.not_ready", "Buckets and keys that are not Ready.")
 	telemetry.Must(meter.RegisterCallback(func(_ context.Context, o metric.Observer) error {
 		waiting := map[string]float64{"GarageBucket": 0, "GarageKey": 0}
@@ -53,6 +54,10 @@ func (inv *Inventory) registerMetrics() {
 			}
 		}
 		for _, k := range inv.Keys.All() {
+			if at := k.Facts.ExpiresAt; !at.IsZero() {
+				o.ObserveFloat64(expiry, float64(at.Unix()),
+					metric.WithAttributes(attribute.String("key_namespace", k.Namespace), attribute.String("key", k.Name)))
+			}
 			if !k.Facts.Settled {
 				waiting["GarageKey"]++
 			}
@@ -61,7 +66,7 @@ func (inv *Inventory) registerMetrics() {
 			o.ObserveFloat64(unready, count, metric.WithAttributes(attribute.String("kind", kind)))
 		}
 		return nil
-	}, used, nearlyFull, lost, unready))
+	}, used, nearlyFull, lost, expiry, unready))
 }
 
 // track does the bookkeeping for any change to a bucket or key.

@@ -33,7 +33,8 @@ func (h *handler) apply(ctx context.Context, live *liveKey, s snapshot, next ste
 		return h.importKey(ctx, live, s, next.pair)
 	case generatePair:
 		pair := plan.Pair{ID: "GK" + cache.RandomHex(12), Secret: cache.RandomHex(32)}
-		return h.writeSecret(ctx, live, s, writeSecret{want: plan.Secret(s.key, pair, s.secretContent)})
+		want, _ := plan.Secret(s.key, pair, s.secretContent) // A later round reports a template that fails.
+		return h.writeSecret(ctx, live, s, writeSecret{want: want})
 	case replaceNonce:
 		return annotate(ctx, live, core.AnnotationKeyReplacementNonce, string(uuid.NewUUID()))
 
@@ -56,6 +57,19 @@ func (h *handler) apply(ctx context.Context, live *liveKey, s snapshot, next ste
 		status := s.key.Status
 		given := access.Given{All: status.ClusterWide}.Plus(access.Given{Buckets: status.ManagedBucketGrants})
 		return h.putRecord(ctx, recordOf(s.key, s.key.Cluster(), status.AccessKeyID, given))
+
+	case makeNextPair:
+		return h.makeNextPair(ctx, live, s, next)
+	case changePair:
+		return h.changePair(ctx, live, s, next.PairStep)
+	case recordRotation:
+		return h.recordRotation(ctx, live, next)
+	case expirePair:
+		return h.expirePair(ctx, live, s, next)
+	case deletePair:
+		about := subjectOf(live, s)
+		about.key = next.key
+		return h.deletePair(ctx, about)
 
 	case deleteKey:
 		return h.deleteKey(ctx, live, s)
@@ -89,28 +103,35 @@ func (h *handler) importKey(ctx context.Context, live *liveKey, s snapshot, pair
 	if err := h.claim(s, pair.ID); err != nil {
 		return err
 	}
-	action := "KeyCreated"
-	have, err := s.conn.Garage.ImportKey(ctx, pair.ID, pair.Secret, plan.KeyName(s.key))
-	if errors.Is(err, garage.ErrKeyIDSpent) { // The id exists, or once did.
-		action = "KeyAdopted"
+	switch _, existed, err := ensurePair(ctx, s, pair, plan.KeyName(s.key)); {
+	case err != nil:
+		h.Release(core.KindKey, live.Ref())
+		return err
+	case existed:
+		h.reportTaken(ctx, live, "KeyAdopted", pair.ID)
+	default:
+		h.reportTaken(ctx, live, "KeyCreated", pair.ID)
+	}
+	return nil
+}
+
+// ensurePair returns the key that has this very pair, and makes it if Garage has none of that id.
+func ensurePair(ctx context.Context, s snapshot, pair plan.Pair, name string) (have *garage.Key, existed bool, err error) {
+	have, err = s.conn.Garage.ImportKey(ctx, pair.ID, pair.Secret, name)
+	if existed = errors.Is(err, garage.ErrKeyIDSpent); existed { // The id exists, or once did.
 		have, err = s.conn.Garage.Key(ctx, pair.ID)
 	}
-	if err == nil && have != nil && pairOf(have) == pair {
-		h.reportTaken(ctx, live, action, pair.ID)
-		return nil
-	}
-
-	h.Release(core.KindKey, live.Ref())
 	switch {
 	case errors.Is(err, garage.ErrInvalid):
-		return importRejected(err, pair, s.conn.Status)
+		err = importRejected(err, pair, s.conn.Status)
 	case err != nil:
-		return err
 	case have == nil:
-		return fault.Terminal(reason.KeyIDSpent, "a key of that ID was deleted from Garage, which never takes an ID again",
-			"make a new GarageKey with another pair")
+		err = fault.Terminal(reason.KeyIDSpent, "a key of that ID was deleted from Garage, which never takes an ID again",
+			"import another pair")
+	case pairOf(have) != pair:
+		err = errOtherSecret
 	}
-	return errOtherSecret
+	return have, existed, err
 }
 
 func (h *handler) reportTaken(ctx context.Context, live *liveKey, action, id string) {

@@ -38,9 +38,14 @@ func (subject) Type() kube.Type       { return catalog.Key.Type }
 func (s subject) Meta() metav1.Object { return s.meta }
 
 func recordOf(object metav1.Object, cluster kube.Ref, keyID string, given access.Given) ledger.Record {
+	var others []string
+	if k, isKey := object.(*v1beta1.GarageKey); isKey {
+		others = k.Status.Rotation.OtherAccessKeyIDs()
+	}
 	return ledger.Record{
 		UID: object.GetUID(), Namespace: object.GetNamespace(), Name: object.GetName(), AccessKeyID: keyID,
-		ClusterNamespace: cluster.Namespace, ClusterName: cluster.Name,
+		OtherAccessKeyIDs: others,
+		ClusterNamespace:  cluster.Namespace, ClusterName: cluster.Name,
 		Buckets: given.Buckets, AllBuckets: given.All,
 	}
 }
@@ -61,9 +66,7 @@ func (h *handler) changeRights(ctx context.Context, about subject, change change
 	case access.Revoke:
 		return h.revoke(ctx, about, next, change.cause)
 	case access.RevokeCreateBucket:
-		update := garage.KeyUpdate{Deny: &garage.KeyPermissions{CreateBucket: true}}
-		step := plan.KeyStep{Update: update, Before: "createBucket true", After: "createBucket false"}
-		return h.updateKey(ctx, about, updateKey{step, service.CauseDeclared})
+		return h.updateKey(ctx, about, updateKey{plan.CreateBucket(false), service.CauseDeclared})
 	case access.Allow:
 		return h.allow(ctx, about, next, change.cause)
 	case access.RecordInStatus:

@@ -3,6 +3,11 @@ package key
 import (
 	"context"
 	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -43,21 +48,52 @@ func (h *handler) writeSecret(ctx context.Context, live *liveKey, s snapshot, wr
 		return fault.Terminal(reason.SecretRefused, err.Error(), "correct spec.secretTemplate")
 	case apierrors.HasStatusCause(err, corev1.NamespaceTerminatingCause):
 		return fault.Waiting(reason.SecretRefused, "the namespace is being deleted", "")
-	case err == nil && write.cause == service.CauseDrift:
+	case err == nil:
+		h.reportWrite(ctx, live, s, write)
+	}
+	return err
+}
+
+// reportWrite tells of whatever a write has taken from the Secret's users. It names entries, and never their values.
+func (h *handler) reportWrite(ctx context.Context, live *liveKey, s snapshot, write writeSecret) {
+	if write.cause == service.CauseDrift {
 		h.Record(ctx, live, service.Activity{
 			Action: "SecretRewritten", Cause: write.cause, Message: "wrote Secret " + write.want.Name,
 			Before: write.found, After: "as declared",
 		})
 	}
-	return err
+	if s.secret == nil {
+		return
+	}
+	if !write.rotates && s.key.Status.ObservedGeneration == s.key.Generation {
+		h.rewrites.note(s.key.UID, time.Now())
+	}
+	var removed []string
+	for _, entry := range slices.Sorted(maps.Keys(s.secret.Data)) {
+		if _, stays := write.want.Data[entry]; !stays && !s.written.HasData(entry) {
+			removed = append(removed, entry)
+		}
+	}
+	if len(removed) > 0 {
+		h.Env.Warn(ctx, live, reason.SecretEntryRemoved, fmt.Sprintf("removed the entries %s from Secret %s, which holds "+
+			"only what spec.secretTemplate says; declare them there", strings.Join(removed, ", "), s.secret.Name))
+	}
+	// A rotation and the replacement of a lost key have Events of their own.
+	idKey := s.key.Template().AccessKeyIDKey
+	was, is := storedPair(s).ID, string(write.want.Data[idKey])
+	if was != "" && was != is && was != s.key.Status.AccessKeyID && !write.rotates {
+		h.Env.Warn(ctx, live, reason.SecretPairChanged,
+			fmt.Sprintf("Secret %s held another pair, and now holds this key's; restart whatever read it", s.secret.Name))
+	}
 }
 
 func (h *handler) replaceSecret(ctx context.Context, have *liveSecret, want *corev1.Secret) error {
+	written := h.Env.Kube.Written(have.Object)
 	patchable := have.Object.Type == want.Type && (sameData(have.Object, want) || !ptr.Deref(have.Object.Immutable, false))
 	if patchable {
 		return have.Patch(ctx, func(s *corev1.Secret) {
-			s.Data, s.Labels, s.Annotations, s.OwnerReferences =
-				want.Data, want.Labels, want.Annotations, want.OwnerReferences
+			s.Data = want.Data
+			written.SetMetadata(&s.ObjectMeta, &want.ObjectMeta)
 		})
 	}
 	if err := kube.Secret.DryRun(ctx, h.Env.Kube, want); apierrors.IsInvalid(err) {
@@ -70,8 +106,16 @@ func (h *handler) replaceSecret(ctx context.Context, have *liveSecret, want *cor
 	return err
 }
 
+// snapshotImport first deletes the snapshot of a former pair, which cannot be edited.
 func (h *handler) snapshotImport(ctx context.Context, live *liveKey, pair plan.Pair) error {
-	_, err := kube.Secret.Create(ctx, h.Env.Kube, plan.Snapshot(live.Object, pair))
+	want := plan.Snapshot(live.Object, pair)
+	former, err := kube.Secret.Get(ctx, h.Env.Kube, kube.RefOf(want))
+	if former != nil && metav1.IsControlledBy(former.Object, live.Object) && !sameData(former.Object, want) {
+		err = former.Delete(ctx)
+	}
+	if err == nil {
+		_, err = kube.Secret.Create(ctx, h.Env.Kube, want)
+	}
 	if err != nil && !apierrors.IsAlreadyExists(err) {
 		return err
 	}
@@ -81,7 +125,8 @@ func (h *handler) snapshotImport(ctx context.Context, live *liveKey, pair plan.P
 func (h *handler) releaseSecret(ctx context.Context, s snapshot) error {
 	return h.withSecret(ctx, s.secret, func(secret *liveSecret) error {
 		return secret.Patch(ctx, func(released *corev1.Secret) {
-			released.OwnerReferences = nil
+			released.OwnerReferences = slices.DeleteFunc(released.OwnerReferences,
+				func(owner metav1.OwnerReference) bool { return owner.UID == s.key.UID })
 			metav1.SetMetaDataAnnotation(&released.ObjectMeta, core.AnnotationRetainedFrom, s.key.Name)
 		})
 	})

@@ -27,6 +27,7 @@ type (
 type handler struct {
 	*inventory.Inventory
 	uncertain uncertainRights
+	rewrites  rewrites
 }
 
 // Loop returns the loop over GarageKeys, and over the keys that have outlived theirs.

@@ -2,7 +2,9 @@ package key
 
 import (
 	"context"
+	"errors"
 	"slices"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 
@@ -16,7 +18,6 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
-	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/model/access"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
@@ -42,13 +43,18 @@ type snapshot struct {
 	// secret is the Secret that the template names, and formerSecret the one that the status names, if that differs.
 	secret, formerSecret *corev1.Secret
 	// secretContent is what the Secret can tell besides the pair.
-	secretContent plan.Connection
+	secretContent plan.Content
+	// written is what we have written of the Secret. rewritePause is how long putting it right again must wait.
+	written      kube.Written
+	rewritePause time.Duration
 
 	// have is the object's key in Garage. It is nil until the object holds one.
 	have *garage.Key
 	// sources is read only while have is nil, and rights only once it is not.
 	sources pairSources
 	rights  rights
+	// rotation has only the other pairs and the lineage while have is nil.
+	rotation rotation
 	// successor is another GarageKey that holds or asks for the key of an object that is being deleted.
 	successor *kube.Ref
 }
@@ -71,6 +77,10 @@ type observer struct {
 	*handler
 	// refreshed says that the pass has already dropped from the cache what it must read afresh.
 	refreshed bool
+	// relisted says the same of Garage's listings.
+	relisted bool
+	// foundNoKey says that an earlier round found the object without a key.
+	foundNoKey bool
 }
 
 func (o *observer) observe(ctx context.Context, live *liveKey) (snapshot, error) {
@@ -99,12 +109,15 @@ func (o *observer) observe(ctx context.Context, live *liveKey) (snapshot, error)
 	if err := o.connect(ctx, &s); err != nil || s.conn == nil {
 		return s, err
 	}
-	if err := o.readOwnKey(ctx, &s, ownIDs); err != nil {
+	refresh := !o.refreshed
+	o.refreshed = true
+	if err := errors.Join(o.readOwnKey(ctx, &s, ownIDs, refresh), o.readOtherPairs(ctx, &s, refresh)); err != nil {
 		return s, err
 	}
 	if s.have != nil {
 		return s, o.observeHeldKey(ctx, &s)
 	}
+	o.foundNoKey = true
 	if err := o.recognize(ctx, &s, len(ownIDs) > 0); err != nil || s.unreachable != nil || s.abandoned != "" {
 		return s, err
 	}
@@ -125,11 +138,11 @@ func (o *observer) observe(ctx context.Context, live *liveKey) (snapshot, error)
 // ownIDs returns the ids that are on record as this object's, newest first. No tenant can forge any of these records.
 func (o *observer) ownIDs(s snapshot) []string {
 	k := s.key
-	ids := []string{
-		o.Claimed(core.KindKey, kube.RefOf(k), k.UID, k.Spec.KeyID),
-		optional.OrZero(s.record).AccessKeyID,
-		k.Status.AccessKeyID,
+	recorded := optional.OrZero(s.record).AccessKeyID
+	if isRetiring(k, recorded) { // The status is the first to learn of a rotation.
+		recorded = ""
 	}
+	ids := []string{o.Claimed(core.KindKey, kube.RefOf(k), k.UID, k.Spec.KeyID), recorded, k.Status.AccessKeyID}
 	return slices.Compact(slices.DeleteFunc(ids, func(id string) bool { return id == "" || mark.IsKey(id) }))
 }
 
@@ -171,6 +184,9 @@ func (o *observer) readSecrets(ctx context.Context, s *snapshot) error {
 	var err error
 	name := s.key.Template().Name
 	s.secret, err = o.readSecret(ctx, s.key.Namespace, name)
+	if s.secret != nil {
+		s.written, s.rewritePause = o.Env.Kube.Written(s.secret), o.rewrites.pause(s.key.UID, time.Now())
+	}
 	if former := s.key.Status.SecretRef; err == nil && former != nil && former.Name != name {
 		s.formerSecret, err = o.readSecret(ctx, s.key.Namespace, former.Name)
 	}
@@ -185,12 +201,10 @@ func (h *handler) readSecret(ctx context.Context, namespace, name string) (*core
 	return live.Object, nil
 }
 
-func (o *observer) readOwnKey(ctx context.Context, s *snapshot, ids []string) error {
-	refresh := !o.refreshed
-	o.refreshed = true
+func (o *observer) readOwnKey(ctx context.Context, s *snapshot, ids []string, refresh bool) error {
 	edited := s.key.Status.AccessKeyID != "" && s.key.Status.ObservedGeneration != s.key.Generation
 	for _, id := range ids {
-		if refresh && (edited || len(o.uncertain.of(id)) > 0) {
+		if refresh && (edited || mayRotate(s.key, time.Now()) || len(o.uncertain.of(id)) > 0) {
 			s.conn.Garage.InvalidateKey(id)
 		}
 		have, err := s.conn.Garage.Key(ctx, id)
@@ -232,40 +246,8 @@ func (o *observer) observeHeldKey(ctx context.Context, s *snapshot) error {
 	if s.rights.plan.Answer.Barred != nil {
 		s.barred = s.rights.plan.Answer.Barred
 	}
-	return o.readSecretContent(ctx, s)
-}
-
-// readSecretContent finds the name and website of the key's one bucket too, if the template asks for them and the key
-// may know them.
-func (o *observer) readSecretContent(ctx context.Context, s *snapshot) error {
-	s.secretContent = plan.Connection{Endpoint: s.conn.S3.Public, Region: s.conn.S3.Region}
-	key, template := access.KeyOf(s.key), s.key.Template()
-	request, hasOne := onlyRequest(key)
-	if !hasOne || !*template.IncludeBucketName && !*template.IncludeWebsiteURL {
-		return nil
-	}
-	s.secretContent.Bucket = request.Alias
-	if request.Bucket.Name == "" {
-		return nil
-	}
-	grants, err := grant.Read(ctx, o.Env.Kube, key.References()...)
-	if err != nil || !grants.MayName(key, request.Bucket) {
+	if err := o.observeRotation(ctx, s); err != nil {
 		return err
 	}
-	bucket, err := catalog.Bucket.Get(ctx, o.Env.Kube, request.Bucket)
-	if bucket != nil {
-		s.secretContent.Bucket, s.secretContent.WebsiteURL = bucket.Object.GlobalAlias(), bucket.Object.Status.WebsiteURL
-	}
-	if inventory.Unreadable(err) {
-		return nil
-	}
-	return err
-}
-
-// onlyRequest returns the request of a key that asks for one bucket and no other.
-func onlyRequest(key access.Key) (request access.Request, hasOne bool) {
-	if len(key.Requests) != 1 || key.AllBuckets != nil {
-		return request, false
-	}
-	return key.Requests[0], true
+	return o.readSecretContent(ctx, s)
 }

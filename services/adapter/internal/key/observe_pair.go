@@ -23,7 +23,13 @@ import (
 
 // readSources reads what it takes to choose a pair for an object that has no key.
 func (o *observer) readSources(ctx context.Context, s *snapshot) error {
-	s.sources = pairSources{rpcSecret: s.conn.RPCSecret, inGarage: map[string]*garage.Key{}, heldBy: map[string]kube.Ref{}}
+	s.sources = newPairSources(s.conn.RPCSecret)
+	if s.rotation.lineage != nil && s.key.Status.AccessKeyID != "" { // Another site may have just replaced the pair.
+		o.refreshLists(s)
+	}
+	if err := o.readKin(ctx, s); err != nil {
+		return err
+	}
 	if s.key.Spec.ImportKey != nil {
 		s.sources.imported, s.sources.importFault = o.readImportedPair(ctx, s.key)
 		if fault.Is(s.sources.importFault, reason.ReconcileFailed) {
@@ -35,23 +41,34 @@ func (o *observer) readSources(ctx context.Context, s *snapshot) error {
 		read = s.conn.Garage.Key // It may be newer than the listing.
 	}
 	for _, candidate := range candidates(*s) {
-		have, err := read(ctx, candidate.ID)
-		if err != nil {
+		if err := o.readCandidate(ctx, s, candidate.ID, read); err != nil {
 			return err
-		}
-		s.sources.inGarage[candidate.ID] = have
-		for _, claim := range o.Claimants(core.KindKey, candidate.ID) {
-			s.sources.claimants = append(s.sources.claimants, claim.Ref)
-		}
-		holder, err := o.otherHolder(ctx, s.conn, s.key.UID, s.key.Cluster(), candidate.ID)
-		if err != nil {
-			return err
-		}
-		if holder != nil {
-			s.sources.heldBy[candidate.ID] = *holder
 		}
 	}
 	return nil
+}
+
+func newPairSources(rpcSecret string) pairSources {
+	return pairSources{rpcSecret: rpcSecret, inGarage: map[string]*garage.Key{}, heldBy: map[string]kube.Ref{}}
+}
+
+// readCandidate notes whether Garage has a key with that id, and who holds it.
+func (o *observer) readCandidate(
+	ctx context.Context, s *snapshot, id string, read func(context.Context, string) (*garage.Key, error),
+) error {
+	have, err := read(ctx, id)
+	if err != nil {
+		return err
+	}
+	s.sources.inGarage[id] = have
+	for _, claim := range o.Claimants(core.KindKey, id) {
+		s.sources.claimants = append(s.sources.claimants, claim.Ref)
+	}
+	holder, err := o.otherHolder(ctx, s.conn, s.key.UID, s.key.Cluster(), id)
+	if holder != nil {
+		s.sources.heldBy[id] = *holder
+	}
+	return err
 }
 
 // otherHolder returns another GarageKey that holds an id in the same Garage, or nil.
@@ -101,6 +118,12 @@ func (h *handler) readImportedPair(ctx context.Context, k *v1beta1.GarageKey) (p
 	if snapshot != nil && metav1.IsControlledBy(snapshot, k) {
 		return pairIn(snapshot, v1beta1.DefaultAccessKeyIDKey, v1beta1.DefaultSecretAccessKeyKey), nil
 	}
+	return h.readSourcePair(ctx, k)
+}
+
+// readSourcePair returns the pair that is in the source Secret of an import now.
+func (h *handler) readSourcePair(ctx context.Context, k *v1beta1.GarageKey) (plan.Pair, error) {
+	from := k.Spec.ImportKey
 	ref := kube.Ref{Namespace: k.Namespace, Name: from.SecretRef.Name}
 	source, err := h.readSecret(ctx, ref.Namespace, ref.Name)
 	if err != nil {

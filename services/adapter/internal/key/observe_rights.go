@@ -14,7 +14,6 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/ledger"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
-	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/model/access"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
@@ -37,10 +36,7 @@ func (h *handler) observeRights(
 ) (rights, error) {
 	found := rights{state: state}
 	found.state.Uncertain = h.uncertain.of(have.AccessKeyID)
-	found.state.Stored = access.StoredKey{Rights: map[string]v1beta1.Access{}, CreateBucket: have.Permissions.CreateBucket}
-	for _, bucket := range have.Buckets {
-		found.state.Stored.Rights[bucket.ID] = v1beta1.Access(bucket.Permissions)
-	}
+	found.state.Stored = storedKey(have)
 	observer := h.Observe(state.Key.Cluster, conn)
 	if err := h.readRecords(ctx, observer, have.AccessKeyID, uid, &found); err != nil {
 		return found, err
@@ -92,7 +88,7 @@ func revokesOnUnknownBucket(found rights) bool {
 func (h *handler) readRecords(
 	ctx context.Context, observer *inventory.Observer, keyID string, uid types.UID, found *rights,
 ) error {
-	for _, record := range h.Ledger.Select(func(r ledger.Record) bool { return r.AccessKeyID == keyID }) {
+	for _, record := range h.Ledger.Select(func(r ledger.Record) bool { return r.AccessKeyID == keyID || r.UID == uid }) {
 		same, err := observer.SameGarage(ctx, record.Cluster())
 		if err != nil {
 			return err

@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/ledger"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
@@ -50,6 +51,13 @@ func (h *handler) restrictOrphan(ctx context.Context, record ledger.Record) erro
 	if err != nil {
 		return err
 	}
+	about := subject{
+		meta:    &metav1.ObjectMeta{Namespace: record.Namespace, Name: record.Name, UID: record.UID},
+		cluster: record.Cluster(), garage: conn.Garage,
+	}
+	if err := h.deleteOtherPairs(ctx, conn, record, about); err != nil {
+		return err
+	}
 	id := record.AccessKeyID
 	if len(h.uncertain.of(id)) > 0 {
 		conn.Garage.InvalidateKey(id)
@@ -80,16 +88,31 @@ func (h *handler) restrictOrphan(ctx context.Context, record ledger.Record) erro
 	if err != nil {
 		return err
 	}
-	about := subject{
-		meta:    &metav1.ObjectMeta{Namespace: record.Namespace, Name: record.Name, UID: record.UID},
-		cluster: record.Cluster(), garage: conn.Garage, key: have,
-	}
+	about.key = have
 	for i, next := range found.plan.Steps() {
 		if i == reconcile.StepsPerPass {
 			h.KeyQueue.AddUrgent(ctx, inventory.OrphanName(record))
 			break
 		}
 		if err := h.changeRights(ctx, about, changeRights{next, service.CauseDeleted}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// deleteOtherPairs ends a rotation that a key's object has left unfinished, since nothing would keep the pairs equal.
+// It leaves a pair that another object has taken.
+func (h *handler) deleteOtherPairs(ctx context.Context, conn *connection.Connection, record ledger.Record, about subject) error {
+	for _, id := range record.OtherAccessKeyIDs {
+		holder, err := h.otherHolder(ctx, conn, record.UID, record.Cluster(), id)
+		if err != nil {
+			return err
+		}
+		if about.key, err = conn.Garage.Key(ctx, id); err == nil && about.key != nil && holder == nil {
+			err = h.deletePair(ctx, about)
+		}
+		if err != nil {
 			return err
 		}
 	}

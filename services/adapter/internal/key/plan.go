@@ -12,6 +12,8 @@ import (
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/model/access"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
@@ -22,38 +24,68 @@ var errEarly = errors.New("a bucket has not had its first pass")
 
 // planKey returns the next steps for an object that is not being deleted.
 // Revocations come first and alone, so that nothing else that is wrong can hold them up.
-func planKey(s snapshot, past done, _ time.Time) ([]step, error) {
+func planKey(s snapshot, past done, now time.Time) ([]step, error) {
 	refusal := cmp.Or(s.invalid, s.barred)
-	switch {
+	switch stranded := strandedSteps(s, now); {
 	case s.unreachable != nil:
 		return seedSteps(s), s.unreachable
-	case s.have == nil && refusal != nil:
-		return nil, refusal
+	case s.have == nil && (refusal != nil || len(stranded) > 0):
+		return stranded, refusal
 	case s.have == nil:
 		return planPair(s, past)
 	}
 
 	cause := causeOf(s.key, past)
-	steps := recordedRightsSteps(s, cause)
-	if len(s.rights.plan.Revocations) > 0 || refusal != nil {
+	if steps := upkeepSteps(s, past, cause, now); len(steps) > 0 || refusal != nil {
 		return steps, refusal
 	}
-	steps = append(steps, finalizerSteps(s.key)...)
-	if update := plan.Key(s.key, s.have); update != nil {
+	// Before the key's settings are put right, since another site may have given this pair the expiry of its overlap.
+	if steps, _ := planNextPair(s, past, now); len(steps) > 0 {
+		return append(finalizerSteps(s.key), steps...), nil
+	}
+	steps := slices.Concat(recordedRightsSteps(s, cause), finalizerSteps(s.key))
+	if update := plan.Key(s.key, s.have); update != nil && nextPair(s) == nil {
 		steps = append(steps, updateKey{*update, cause})
 	}
 	secretWrites, secretFault := planSecrets(s, past, cause)
 	steps = slices.Concat(steps, secretWrites, rightsSteps(s, s.rights.plan.Allows, cause))
+	if len(steps) == 0 {
+		steps = copySteps(s, past, now)
+	}
+	if len(steps) == 0 {
+		steps, _ = planSwitch(s, past, now) // The condition RotationBlocked tells of an obstacle.
+	}
 
 	switch refused := s.rights.plan.Answer.Refused(); {
+	case s.rights.early && s.key.Status.AccessKeyID == "" && (secretFault == nil || fault.Is(secretFault, reason.TemplateFailed)):
+		return steps, errEarly
+	case len(refused) > 0 && fault.Is(secretFault, reason.TemplateFailed): // The template may only lack that bucket.
+		return steps, refused[0].Refusal
 	case secretFault != nil:
 		return steps, secretFault
-	case s.rights.early && s.key.Status.AccessKeyID == "":
-		return steps, errEarly
-	case len(refused) > 0:
+	case len(refused) > 0 && !expired(s.have, now):
 		return steps, refused[0].Refusal
 	}
-	return steps, nil
+	return steps, expiryFault(s.have, now)
+}
+
+// upkeepSteps returns the first steps that a held key needs even if it is invalid, or barred from its cluster.
+func upkeepSteps(s snapshot, past done, cause string, now time.Time) []step {
+	all := [][]step{
+		rightsSteps(s, s.rights.plan.Revocations, cause),
+		restrictionSteps(s, past),
+		ledgerSteps(s),
+		retirementSteps(s, past, now),
+	}
+	if cmp.Or(s.invalid, s.barred) != nil {
+		all = append(all, recordedRightsSteps(s, cause))
+	}
+	for _, steps := range all {
+		if len(steps) > 0 {
+			return steps
+		}
+	}
+	return nil
 }
 
 // recordedRightsSteps returns the revocations or, once there are none, what must be on record before anything is given.
@@ -124,22 +156,24 @@ func causeOf(k *v1beta1.GarageKey, past done) string {
 
 // planDeletion returns the next steps for an object that is being deleted. It may go after a final step,
 // or if there is no step and no error.
-func planDeletion(s snapshot, past done, _ time.Time) ([]step, error) {
+func planDeletion(s snapshot, past done, now time.Time) ([]step, error) {
 	retain := s.key.Spec.DeletionPolicy == v1beta1.DeletionRetain
-	switch {
+	switch closing := closingSteps(s, past, now); {
 	case s.unreachable != nil && !retain:
 		return seedSteps(s), s.unreachable
 	case s.unreachable != nil || s.abandoned != "" && retain: // The ledger sees to its rights once Garage is back.
 		return slices.Concat(seedSteps(s), releaseSteps(s), []step{leaveKey{}}), nil
 	case s.abandoned != "":
 		return append(seedSteps(s), leaveKey{s.abandoned}), nil
+	case len(closing) > 0:
+		return closing, nil
 	case s.have == nil:
 		return planUnrecordedDeletion(s, past, retain), nil
 	case !retain && s.successor == nil:
 		return []step{deleteKey{}}, nil
 	}
 
-	if steps := recordedRightsSteps(s, service.CauseDeleted); len(steps) > 0 {
+	if steps := append(ledgerSteps(s), recordedRightsSteps(s, service.CauseDeleted)...); len(steps) > 0 {
 		return steps, nil
 	}
 	if !retain {
@@ -147,7 +181,7 @@ func planDeletion(s snapshot, past done, _ time.Time) ([]step, error) {
 	}
 	// Deletion in the foreground takes the Secret first.
 	if s.secret == nil && s.key.Status.SecretRef != nil && !took[writeSecret](past) {
-		want := plan.Secret(s.key, pairOf(s.have), s.secretContent)
+		want, _ := plan.Secret(s.key, pairOf(s.have), s.secretContent) // Whatever a template lacks, the pair must stay.
 		return []step{writeSecret{want: want, found: "absent", cause: service.CauseDeleted}}, nil
 	}
 	return append(releaseSteps(s), leaveKey{}), nil

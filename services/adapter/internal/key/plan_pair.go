@@ -13,6 +13,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/mark"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/model/access"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
@@ -29,20 +30,22 @@ type candidate struct {
 
 // candidates returns the pairs to try, in order. For spec.keyId, the secret is whatever Garage has.
 //
-// Without an import, they are the pair that an earlier attempt or object left in the Secret, the one that
-// garage-operator once derived from spec.name, and the one that every site derives from the object's name.
+// Without an import, they are the pairs that rotations have derived, the one that an earlier attempt or object left in
+// the Secret, the one that garage-operator once derived from spec.name, and the one derived from the object's name.
 func candidates(s snapshot) []candidate {
 	k := s.key
 	var all []candidate
 	switch {
 	case k.DeletionTimestamp != nil:
 		all = []candidate{{storedPair(s), true}}
+	case nextPair(s) != nil:
+		all = []candidate{{pairOf(nextPair(s)), true}}
 	case k.Spec.KeyID != "":
 		all = []candidate{{plan.Pair{ID: k.Spec.KeyID}, true}}
 	case k.Spec.ImportKey != nil:
 		all = []candidate{{Pair: s.sources.imported}}
 	default:
-		all = []candidate{{Pair: storedPair(s)}}
+		all = append(lineageCandidates(s), candidate{Pair: storedPair(s)})
 		if k.DisplayName() != k.Name && k.Status.AccessKeyID == "" {
 			older, _ := plan.Derive(s.sources.rpcSecret, k.Namespace, k.DisplayName(), "")
 			all = append(all, candidate{older, true})
@@ -50,12 +53,17 @@ func candidates(s snapshot) []candidate {
 		derived, _ := derivedPair(s)
 		all = append(all, candidate{Pair: derived})
 	}
-	return slices.DeleteFunc(all, func(c candidate) bool { return c.ID == "" })
+	return slices.DeleteFunc(all, func(c candidate) bool { return c.ID == "" || isRetiring(k, c.ID) })
 }
 
+func isRetiring(k *v1beta1.GarageKey, id string) bool {
+	return slices.ContainsFunc(recordOfRotation(k).Retiring, func(pair v1beta1.RetiringPair) bool { return pair.AccessKeyID == id })
+}
+
+func nonceOf(k *v1beta1.GarageKey) string { return k.Annotations[core.AnnotationKeyReplacementNonce] }
+
 func derivedPair(s snapshot) (plan.Pair, bool) {
-	nonce := s.key.Annotations[core.AnnotationKeyReplacementNonce]
-	return plan.Derive(s.sources.rpcSecret, s.key.Namespace, s.key.Name, nonce)
+	return plan.Derive(s.sources.rpcSecret, s.key.Namespace, s.key.Name, nonceOf(s.key))
 }
 
 // planPair returns the steps that give a key to an object that has none.
@@ -63,6 +71,10 @@ func planPair(s snapshot, past done) ([]step, error) {
 	k := s.key
 	if err := secretRefusal(s, past); err != nil {
 		return nil, err
+	}
+	// The main pair has gone during a rotation, as when another site has finished it with no overlap.
+	if next := nextPair(s); next != nil {
+		return stepsToHold(s, past, pairOf(next))
 	}
 	if k.Spec.KeyID != "" {
 		have := s.sources.inGarage[k.Spec.KeyID]
@@ -76,6 +88,9 @@ func planPair(s snapshot, past done) ([]step, error) {
 	if k.Spec.ImportKey != nil {
 		if s.sources.importFault != nil {
 			return nil, s.sources.importFault
+		}
+		if isRetiring(k, s.sources.imported.ID) {
+			return nil, errReplacedPair
 		}
 		return stepsToHold(s, past, s.sources.imported)
 	}
@@ -102,33 +117,44 @@ func planPair(s snapshot, past done) ([]step, error) {
 	return append(finalizerSteps(k), generatePair{}), nil
 }
 
-// stepsToHold makes a pair the object's own. A key that exists is taken only by someone who knows its secret.
-// The messages leave the id out: someone who swapped the two fields has put the secret there.
+// stepsToHold makes a pair the object's own.
 func stepsToHold(s snapshot, past done, pair plan.Pair) ([]step, error) {
+	tried, _ := reconcile.Find(past, func(earlier importKey) bool { return earlier.pair == pair })
+	if err := cmp.Or(tried.Refusal, whyNotOurs(s, pair)); err != nil {
+		return nil, err
+	}
+	steps := append(finalizerSteps(s.key), planFirstRecord(s, pair.ID)...)
+	if s.sources.inGarage[pair.ID] != nil {
+		return append(steps, takeKey{pair.ID}), nil
+	}
+	// The Secret comes first, so that no crash can lose a secret that Garage has. Its other entries can follow.
+	s.rewritePause = 0
+	writes, _ := secretSteps(s, past, pair, service.CauseDeclared)
+	return slices.Concat(steps, writes, []step{importKey{pair}}), nil
+}
+
+// whyNotOurs says why an object may not have a pair, or returns nil. A key that exists is taken only by someone who knows
+// its secret. The messages leave the id out: someone who swapped the two fields has put the secret there.
+func whyNotOurs(s snapshot, pair plan.Pair) error {
 	have := s.sources.inGarage[pair.ID]
 	holder, held := s.sources.heldBy[pair.ID]
-	tried, _ := reconcile.Find(past, func(earlier importKey) bool { return earlier.pair == pair })
 	switch {
 	case mark.IsKey(pair.ID):
-		return nil, fault.Terminal(reason.Conflict, "that key ID is reserved for Pitcrew's own key", "use another key")
-	case tried.Refusal != nil:
-		return nil, tried.Refusal
+		return fault.Terminal(reason.Conflict, "that key ID is reserved for Pitcrew's own key", "use another key")
 	case have != nil && pairOf(have) != pair:
-		return nil, errOtherSecret
+		return errOtherSecret
 	case held:
-		return nil, fault.Waiting(reason.Conflict, fmt.Sprintf("GarageKey %s already holds that key", holder),
-			access.RemedyHeld)
-	case have != nil:
-		return append(finalizerSteps(s.key), takeKey{pair.ID}), nil
-	case len(pair.ID) > maxIDLength:
-		return nil, errIDTooLong
+		return fault.Waiting(reason.Conflict, fmt.Sprintf("GarageKey %s already holds that key", holder), access.RemedyHeld)
+	case have == nil && len(pair.ID) > maxIDLength:
+		return errIDTooLong
 	}
-	// The Secret comes first, so that no crash can lose a secret that Garage has.
-	return slices.Concat(finalizerSteps(s.key), secretSteps(s, pair, service.CauseDeclared), []step{importKey{pair}}), nil
+	return nil
 }
 
 var errOtherSecret = fault.Waiting(reason.Conflict, "Garage has a key of that ID with another secret",
 	"import its own secret, or another key")
+
+var errReplacedPair = fault.Waiting(reason.Conflict, "the source holds a pair that this key has replaced", "put a new pair there")
 
 func pairOf(key *garage.Key) plan.Pair {
 	return plan.Pair{ID: key.AccessKeyID, Secret: key.SecretAccessKey}

@@ -7,6 +7,7 @@ import (
 	"maps"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
@@ -19,18 +20,15 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
 )
 
-// planSecrets returns the steps that bring all of a held key's Secrets up to date, or why its Secret cannot be written.
+// planSecrets returns the steps that bring all of a held key's Secrets up to date, and why its Secret is not as it should be.
 func planSecrets(s snapshot, past done, cause string) ([]step, error) {
-	if err := secretRefusal(s, past); err != nil {
+	if err := secretRefusal(s, past); err != nil || secretHoldsNext(s) {
 		return nil, err
 	}
 	k, pair := s.key, pairOf(s.have)
-	var steps []step
-	// Another tool may change the Secret as it is written. Writing the same again in this pass would not help.
-	if _, written := reconcile.Find(past, func(w writeSecret) bool {
-		return sameData(w.want, plan.Secret(k, pair, s.secretContent))
-	}); !written {
-		steps = secretSteps(s, pair, cause)
+	steps, obstacle := secretSteps(s, past, pair, cause)
+	if obstacle != nil {
+		return steps, obstacle
 	}
 	if s.formerSecret != nil && s.formerSecret.DeletionTimestamp == nil && metav1.IsControlledBy(s.formerSecret, k) {
 		steps = append(steps, deleteFormerSecret{})
@@ -47,7 +45,7 @@ func planSecrets(s snapshot, past done, cause string) ([]step, error) {
 func secretRefusal(s snapshot, past done) error {
 	if s.secret != nil && !madeFor(s.key, s.secret) {
 		cause := fmt.Sprintf("Secret %s exists and does not belong to this key", kube.RefOf(s.secret))
-		return fault.Waiting(reason.Conflict, cause, "delete it, or set spec.secretTemplate.name")
+		return fault.Waiting(reason.Conflict, cause, "choose another name with spec.secretTemplate.name")
 	}
 	written, _ := reconcile.Find[writeSecret](past, nil)
 	generated, _ := reconcile.Find[generatePair](past, nil)
@@ -66,16 +64,49 @@ func madeFor(k *v1beta1.GarageKey, secret *corev1.Secret) bool {
 
 func ownsSecret(s snapshot) bool { return s.secret != nil && metav1.IsControlledBy(s.secret, s.key) }
 
-func secretSteps(s snapshot, pair plan.Pair, cause string) []step {
-	have, want := s.secret, plan.Secret(s.key, pair, s.secretContent)
-	switch {
-	case have == nil:
-		return []step{writeSecret{want: want, found: "absent", cause: cause}}
-	case ownsSecret(s) && have.Type == want.Type && sameData(have, want) &&
-		maps.Equal(have.Labels, want.Labels) && maps.Equal(have.Annotations, want.Annotations):
-		return nil
+// secretSteps returns the write that the Secret needs, and why that does not make it whole.
+// A template that fails leaves the last good Secret in place, unless that lacks the pair.
+func secretSteps(s snapshot, past done, pair plan.Pair, cause string) ([]step, error) {
+	want, failure := plan.Secret(s.key, pair, s.secretContent)
+	write := writeSecret{want: want, found: "different", cause: cause}
+	if s.secret == nil {
+		write.found = "absent"
 	}
-	return []step{writeSecret{want: want, found: "different", cause: cause}}
+	var steps []step
+	switch {
+	case failure != nil && storedPair(s) == pair, isAsWanted(s, want):
+	case wrote(past, want): // Another tool has changed it as it was written. Writing the same again would not help.
+	case s.rewritePause > 0 && ownsSecret(s) && s.key.Status.ObservedGeneration == s.key.Generation:
+		return nil, contested(s)
+	default:
+		steps = []step{write}
+	}
+	if failure != nil {
+		return steps, failure
+	}
+	return steps, nil
+}
+
+func wrote(past done, want *corev1.Secret) bool {
+	_, written := reconcile.Find(past, func(w writeSecret) bool { return sameData(w.want, want) })
+	return written
+}
+
+// isAsWanted passes over the labels, annotations and owners that others have added.
+func isAsWanted(s snapshot, want *corev1.Secret) bool {
+	if s.secret == nil || s.secret.Type != want.Type || !sameData(s.secret, want) {
+		return false
+	}
+	metadata := s.secret.ObjectMeta.DeepCopy()
+	s.written.SetMetadata(metadata, &want.ObjectMeta)
+	return equality.Semantic.DeepEqual(metadata, &s.secret.ObjectMeta)
+}
+
+func contested(s snapshot) error {
+	cause := fmt.Sprintf("Secret %s keeps changing, so it is put right only once a minute", s.secret.Name)
+	return fault.Waiting(reason.SecretContested, cause,
+		"stop the tool that edits it, which `kubectl get secret --show-managed-fields -o yaml` names; "+
+			"put entries of your own in spec.secretTemplate").After(s.rewritePause)
 }
 
 func sameData(a, b *corev1.Secret) bool { return maps.EqualFunc(a.Data, b.Data, bytes.Equal) }

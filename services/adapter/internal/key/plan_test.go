@@ -30,6 +30,8 @@ var (
 	offline = fault.Waiting(reason.ClusterNotReady, "no answer", "")
 )
 
+var planTime = time.Date(2026, time.March, 1, 12, 0, 0, 0, time.UTC)
+
 // settled returns the snapshot of a guest's key that needs nothing.
 func settled() snapshot {
 	k := &v1beta1.GarageKey{
@@ -37,9 +39,10 @@ func settled() snapshot {
 		Spec:       v1beta1.GarageKeySpec{ClusterRef: core.ClusterReference{Namespace: "storage", Name: "garage"}},
 		Status:     v1beta1.GarageKeyStatus{AccessKeyID: ownPair.ID},
 	}
+	secret, _ := plan.Secret(k, ownPair, plan.Content{})
 	return snapshot{
 		key:    k,
-		secret: plan.Secret(k, ownPair, plan.Connection{}),
+		secret: secret,
 		have:   &garage.Key{AccessKeyID: ownPair.ID, SecretAccessKey: ownPair.Secret, Name: "app"},
 	}
 }
@@ -68,7 +71,7 @@ func checkPlans(t *testing.T, planner func(snapshot, done, time.Time) ([]step, e
 		t.Run(name, func(t *testing.T) {
 			s := settled()
 			tc.arrange(&s)
-			steps, outcome := planner(s, tc.past, time.Time{})
+			steps, outcome := planner(s, tc.past, planTime)
 			var names []string
 			for _, next := range steps {
 				name := reflect.TypeOf(next).Name()

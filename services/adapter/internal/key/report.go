@@ -24,11 +24,15 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/model/problem"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
 // maxListed bounds the buckets that a status lists, so that it fits in an object.
 const maxListed = 500
+
+// blockedRecheck is how often a rotation is tried again whose obstacle may end without an event.
+const blockedRecheck = 5 * time.Minute
 
 // report writes the status, and makes Events of what a person should know.
 func (h *handler) report(ctx context.Context, live *liveKey, result pass, outcome error) error {
@@ -50,8 +54,17 @@ func (h *handler) report(ctx context.Context, live *liveKey, result pass, outcom
 		c.Reason == reason.BucketScopeDenied {
 		h.Env.WarnOnChange(ctx, live, before, s.Conditions, c.Type, metav1.ConditionFalse)
 	}
-	if s.ExpiresAt != nil && s.Phase == core.PhaseReady {
-		h.KeyQueue.After(live.Ref(), time.Until(s.ExpiresAt.Time)+time.Second)
+	for _, kind := range []string{core.ConditionExpiring, core.ConditionRotationBlocked} {
+		h.Env.WarnOnChange(ctx, live, before, s.Conditions, kind, metav1.ConditionTrue)
+	}
+	// A time that has only just passed may have come after the plan was made.
+	for _, at := range appointments(s) {
+		if wait := time.Until(optional.OrZero(at).Time) + time.Second; at != nil && wait > 0 {
+			h.KeyQueue.After(live.Ref(), wait)
+		}
+	}
+	if meta.IsStatusConditionTrue(s.Conditions, core.ConditionRotationBlocked) && live.Object.Spec.Rotation != nil {
+		h.KeyQueue.After(live.Ref(), blockedRecheck)
 	}
 	return nil
 }
@@ -62,39 +75,46 @@ func describe(k *v1beta1.GarageKey, result pass, outcome error, now time.Time) {
 	problem.Conclude(&s.Conditions, &s.Problems, k.Generation, outcome,
 		reason.KeyReady, "the key and its Secret are as the spec says")
 	have := found.have
-	if have == nil {
+	if have == nil || isRetiring(k, have.AccessKeyID) { // The pass may have ended just after it switched pairs.
 		return
 	}
 	s.KeyID, s.AccessKeyID = have.AccessKeyID, have.AccessKeyID
 	s.CreatedAt, s.ExpiresAt = seconds(have.Created), seconds(have.Expiration)
 	s.Permissions = &v1beta1.KeyPermissions{CreateBucket: have.Permissions.CreateBucket}
-	if s.Phase == core.PhaseReady && have.Expiration != nil && have.Expiration.Before(now) {
+	if fault.Is(outcome, reason.KeyExpired) {
 		s.Phase = core.PhaseExpired
 	}
+	describeTimes(k, found, now)
 	describeBuckets(s, have)
 	// Until the pass has finished, the status must go on saying what may have been given, and name the former Secret.
 	if !result.Finished || k.DeletionTimestamp != nil {
 		return
 	}
 	describeRights(k, found)
-	if found.invalid == nil && found.barred == nil && secretRefusal(found, result.Done) == nil {
-		describeSecret(k, found.secretContent)
+	setWhile(k, core.ConditionRotationBlocked, rotationObstacle(found, result.Done, now))
+	if found.invalid == nil && found.barred == nil {
+		describeSecret(k, found, result.Done)
 	}
 }
 
-func describeSecret(k *v1beta1.GarageKey, content plan.Connection) {
-	k.Status.SecretRef = &corev1.SecretReference{Namespace: k.Namespace, Name: k.Template().Name}
-	why, message := reason.Complete, "the Secret holds all that its template asks for"
-	request, _ := onlyRequest(access.KeyOf(k))
-	switch missing := plan.MissingFromSecret(k, content); {
-	case missing != "":
-		why, message = reason.EndpointUnknown, missing
-	case *k.Template().IncludeWebsiteURL && request.Bucket.Name != "" && content.WebsiteURL == "":
-		why = reason.WebsiteURLUnknown
-		message = fmt.Sprintf("the Secret has no website URL, since GarageBucket %s gives none; "+
-			"turn its website on and, on a handle, state spec.webApi.rootDomain", request.Bucket)
+// describeSecret says whether the Secret holds all that its template asks for.
+func describeSecret(k *v1beta1.GarageKey, found snapshot, past done) {
+	lack := secretRefusal(found, past)
+	if lack == nil {
+		_, lack = secretSteps(found, past, pairOf(found.have), "")
 	}
-	status.Set(&k.Status.Conditions, k.Generation, core.ConditionSecretComplete, why == reason.Complete, why, message)
+	// Until the Secret under a new name is whole, the former one stays, and the status must go on naming it.
+	if lack == nil || k.Status.SecretRef == nil && ownsSecret(found) {
+		k.Status.SecretRef = &corev1.SecretReference{Namespace: k.Namespace, Name: k.Template().Name}
+	}
+	if missing := plan.MissingFromSecret(k, found.secretContent); lack == nil && missing != nil {
+		lack = missing
+	}
+	why, message := reason.Complete, "the Secret holds all that its template asks for"
+	if lack != nil {
+		why, message = fault.Of(lack).Reason, lack.Error()
+	}
+	status.Set(&k.Status.Conditions, k.Generation, core.ConditionSecretComplete, lack == nil, why, message)
 }
 
 // describeBuckets lists what the key can reach in Garage.

@@ -1,11 +1,16 @@
 package key
 
 import (
+	"time"
+
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/internal/model/access"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
 // step is one thing that a pass does: one of the types below. Each may be repeated.
@@ -26,6 +31,8 @@ type (
 	writeSecret struct {
 		want         *corev1.Secret
 		found, cause string
+		// rotates says that the write brings the next pair.
+		rotates bool
 	}
 	deleteFormerSecret struct{}
 	// snapshotImport keeps an imported pair, so that its source is needed only once.
@@ -46,6 +53,26 @@ type (
 	// seedRecord copies to the ledger what the status says was given, when Garage cannot be asked.
 	seedRecord struct{}
 
+	// makeNextPair gives the key the pair that is to replace its main one. The zero pair stands for a random one.
+	// exists says that someone else has made it. request is the value of the annotation that it serves.
+	makeNextPair struct {
+		pair           plan.Pair
+		exists         bool
+		request, cause string
+	}
+	changePair struct{ access.PairStep }
+	// recordRotation writes status.rotation and, if it is given, the id of a new main pair.
+	recordRotation struct {
+		record *v1beta1.RotationStatus
+		mainID string
+		news   service.Activity
+	}
+	expirePair struct {
+		key *garage.Key
+		at  time.Time
+	}
+	deletePair struct{ key *garage.Key }
+
 	deleteKey struct{}
 	// leaveKey reports a key that stays in Garage. why is empty if spec.deletionPolicy asks for that.
 	leaveKey struct{ why string }
@@ -64,6 +91,11 @@ func (updateKey) isStep()          {}
 func (changeRights) isStep()       {}
 func (inheritRecords) isStep()     {}
 func (seedRecord) isStep()         {}
+func (makeNextPair) isStep()       {}
+func (changePair) isStep()         {}
+func (recordRotation) isStep()     {}
+func (expirePair) isStep()         {}
+func (deletePair) isStep()         {}
 func (deleteKey) isStep()          {}
 func (leaveKey) isStep()           {}
 

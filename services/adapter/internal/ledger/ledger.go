@@ -35,6 +35,8 @@ type Record struct {
 	Namespace   string    `json:"namespace"`
 	Name        string    `json:"name"`
 	AccessKeyID string    `json:"accessKeyId"`
+	// OtherAccessKeyIDs holds the ids of the pairs that have the same rights during a rotation.
+	OtherAccessKeyIDs []string `json:"otherAccessKeyIds,omitempty"`
 
 	ClusterNamespace string `json:"clusterNamespace"`
 	ClusterName      string `json:"clusterName"`
@@ -90,7 +92,8 @@ func (l *Ledger) Load(ctx context.Context) error {
 	for _, live := range stored {
 		var record Record
 		if err := json.Unmarshal([]byte(live.Object.Data[dataKey]), &record); err != nil {
-			return fmt.Errorf("ConfigMap %s is damaged (%w); restore it, or delete it", live.Ref(), err)
+			return fmt.Errorf("ConfigMap %s is damaged (%w); restore it; or delete it, "+
+				"after which a key in it that has no GarageKey keeps its rights for good", live.Ref(), err)
 		}
 		records[record.UID] = record
 	}

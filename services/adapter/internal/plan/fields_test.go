@@ -46,10 +46,10 @@ func TestEveryFieldTakesEffectOrIsCalledOut(t *testing.T) {
 			},
 		}}},
 		Outcome: func(k *v1beta1.GarageKey) any {
-			connection := Connection{Endpoint: "http://s3", Region: "garage", Bucket: "photos", WebsiteURL: "http://web"}
-			return []any{
-				Key(k, &garage.Key{Expiration: new(time.Unix(0, 0))}), Secret(k, Pair{"id", "secret"}, connection),
-			}
+			secret, _ := Secret(k, Pair{"id", "secret"}, Content{
+				Endpoint: "http://s3", PublicEndpoint: "https://s3", Region: "garage", Bucket: "photos", WebsiteURL: "http://web",
+			})
+			return []any{Key(k, &garage.Key{Expiration: new(time.Unix(0, 0))}), secret}
 		},
 		Faults: validate.Key, Warnings: validate.KeyWarnings,
 		CalledOut: []string{"spec.clusterRef.kubeConfigSecretRef"},
@@ -58,10 +58,13 @@ func TestEveryFieldTakesEffectOrIsCalledOut(t *testing.T) {
 				"internal/model/access:KeyOf", "api/garage/v1beta1:Cluster", "api/garage/core:From",
 			},
 			"spec.deletionPolicy":                {"adapter/internal/key:planDeletion"},
+			"spec.secretTemplate.preset":         {"api/keytemplate:Of"},
+			"spec.rotation.every":                {"adapter/internal/key:nextRotation", "api/garage/v1beta1:RotationInterval"},
+			"spec.rotation.overlap":              {"adapter/internal/key:switchStep", "api/garage/v1beta1:RotationOverlap"},
 			"spec.keyId":                         {"adapter/internal/key:planPair"},
 			"spec.importKey":                     {"adapter/internal/key:readImportedPair"},
-			"spec.importKey.accessKeyIdKey":      {"adapter/internal/key:readImportedPair", "api/garage/v1beta1:DataKeys"},
-			"spec.importKey.secretAccessKeyKey":  {"adapter/internal/key:readImportedPair", "api/garage/v1beta1:DataKeys"},
+			"spec.importKey.accessKeyIdKey":      {"adapter/internal/key:readSourcePair", "api/garage/v1beta1:DataKeys"},
+			"spec.importKey.secretAccessKeyKey":  {"adapter/internal/key:readSourcePair", "api/garage/v1beta1:DataKeys"},
 			"spec.allBuckets":                    {"internal/model/access:KeyOf", "internal/model/access:Union"},
 			"spec.bucketPermissions":             {"internal/model/access:KeyOf", "internal/model/access:Union"},
 			"spec.bucketPermissions.bucketId":    {"internal/model/access:KeyOf"},

@@ -68,17 +68,24 @@ func Key(k *v1beta1.GarageKey, have *garage.Key) *KeyStep {
 	}
 	if p := k.Spec.Permissions; p != nil && have.Permissions.CreateBucket != p.CreateBucket {
 		record("createBucket", have.Permissions.CreateBucket, p.CreateBucket)
-		flag := &garage.KeyPermissions{CreateBucket: true}
-		if p.CreateBucket {
-			update.Allow = flag
-		} else {
-			update.Deny = flag
-		}
+		change := CreateBucket(p.CreateBucket).Update
+		update.Allow, update.Deny = change.Allow, change.Deny
 	}
 	if before == nil {
 		return nil
 	}
 	return &KeyStep{update, strings.Join(before, "; "), strings.Join(after, "; ")}
+}
+
+// CreateBucket returns the update that gives or takes the right to create buckets.
+func CreateBucket(allowed bool) KeyStep {
+	step := KeyStep{Before: fmt.Sprint("createBucket ", !allowed), After: fmt.Sprint("createBucket ", allowed)}
+	if flag := (&garage.KeyPermissions{CreateBucket: true}); allowed {
+		step.Update.Allow = flag
+	} else {
+		step.Update.Deny = flag
+	}
+	return step
 }
 
 func expiryText(at *time.Time) string {

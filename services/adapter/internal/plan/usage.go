@@ -45,5 +45,5 @@ func NearlyFull(spec *v1beta1.Quotas, have *garage.Bucket) (full bool, message s
 		return false, fmt.Sprintf("the bucket holds less than %d%% of its quota", threshold)
 	}
 	return true, fmt.Sprintf("the bucket holds %d%% or more of spec.quotas.%s, "+
-		"past which S3 refuses writes with 403; raise the quota or delete objects", threshold, field)
+		"past which S3 refuses writes with 403; raise the quota, or delete objects that you can do without", threshold, field)
 }

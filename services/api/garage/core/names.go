@@ -104,6 +104,17 @@ const (
 	AnnotationRetainedFrom = "pitcrew.dev/retained-from"
 )
 
+// Pitcrew's own annotations on a GarageKey. Each new value is one request, so they may stay in a manifest.
+const (
+	// AnnotationRotate gives the key a new pair.
+	AnnotationRotate = "pitcrew.dev/rotate"
+	// AnnotationRevokeOlderPairs ends the overlap of every replaced pair, after any rotation that has been asked for.
+	AnnotationRevokeOlderPairs = "pitcrew.dev/revoke-older-pairs"
+)
+
+// LabelTemplateSource, set to "true" on a Secret, lets the templates of the GarageKeys in its namespace read it.
+const LabelTemplateSource = "pitcrew.dev/template-source"
+
 // Pitcrew's own annotations by which users overrule a guard of their data. Each names what it is about, so one that
 // is left behind does not overrule the guard a second time.
 const (

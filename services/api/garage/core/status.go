@@ -85,6 +85,10 @@ const (
 	ConditionQuotaNearlyFull     = "QuotaNearlyFull"
 	ConditionBucketLost          = "BucketLost"
 	ConditionSecretComplete      = "SecretComplete"
+	// ConditionExpiring is present on a key in the last week before it expires.
+	ConditionExpiring = "Expiring"
+	// ConditionRotationBlocked is present on a key that is due for a new pair, and cannot get it.
+	ConditionRotationBlocked = "RotationBlocked"
 	// ConditionPermissionsConfigured is True on a key whose own declarations all give their rights.
 	ConditionPermissionsConfigured = "PermissionsConfigured"
 	// ConditionJoined is True on a node whose Pod, status.observedPodUid, has the node's id, is connected and has its role.

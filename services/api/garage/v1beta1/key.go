@@ -62,6 +62,7 @@ type GarageKeySpec struct {
 	// Access to every bucket in Garage, including those with no GarageBucket.
 	AllBuckets  *Access         `json:"allBuckets,omitempty"`
 	Permissions *KeyPermissions `json:"permissions,omitempty"`
+	Rotation    *Rotation       `json:"rotation,omitempty"`
 	// When Garage stops accepting the key.
 	ExpiresAt *metav1.Time `json:"expiresAt,omitempty"`
 	// Adopts the existing key with this ID, and reads its secret from Garage. Only for a key in its cluster's namespace.
@@ -159,7 +160,7 @@ type SecretTemplate struct {
 	// The data key of the region.
 	// +kubebuilder:default=region
 	RegionKey string `json:"regionKey,omitempty"`
-	// Write the bucket's name, if the key names exactly one bucket.
+	// Write the bucket's name, if the key has exactly one bucket.
 	IncludeBucketName *bool `json:"includeBucketName,omitempty"`
 	// The data key of the bucket's name.
 	// +kubebuilder:default=bucket
@@ -181,6 +182,14 @@ type SecretTemplate struct {
 	CredentialsFileProfile string `json:"credentialsFileProfile,omitempty"`
 	// More entries, written as they are.
 	AdditionalData map[string]string `json:"additionalData,omitempty"`
+	// More entries, each a Go template over the key's values, such as {{ .AccessKeyID }}. They win over the preset's.
+	// +kubebuilder:validation:MaxProperties=64
+	Templates map[string]string `json:"templates,omitempty"`
+	// Adds the entries that a program expects.
+	// +kubebuilder:validation:Enum=aws;restic;rclone;thanos;velero;longhorn;loki
+	Preset string `json:"preset,omitempty"`
+	// Give the cluster's public address as the endpoint, in place of the one inside Kubernetes.
+	UsePublicEndpoint bool `json:"usePublicEndpoint,omitempty"`
 }
 
 // BucketPermission gives the key access to one bucket.
@@ -227,6 +236,7 @@ type GarageKeyStatus struct {
 	// The Secret that holds the key pair. Absent until it is written.
 	SecretRef   *corev1.SecretReference `json:"secretRef,omitempty"`
 	Permissions *KeyPermissions         `json:"permissions,omitempty"`
+	Rotation    *RotationStatus         `json:"rotation,omitempty"`
 	// The buckets that Garage lets the key use, whoever allowed it; at most 500.
 	Buckets []KeyBucketStatus `json:"buckets,omitempty"`
 	// The rights that this key and the GarageBuckets declare, merged for each bucket; at most 500.

@@ -79,7 +79,7 @@ type S3API struct {
 	Region string `json:"region"`
 	// The suffix for virtual-hosted bucket names.
 	RootDomain string `json:"rootDomain,omitempty"`
-	// The URL that Garage 2.5 and later put into the client settings that they generate. Key Secrets do not use it.
+	// The URL of S3 from outside. Key Secrets can use it, and Garage 2.5 and later put it into the settings that they generate.
 	PublicEndpoint string `json:"publicEndpoint,omitempty"`
 	// Whether those settings name buckets in the path. The value false needs rootDomain.
 	PublicEndpointPathStyle *bool       `json:"publicEndpointPathStyle,omitempty"`

@@ -90,7 +90,7 @@ func notOwned(r *kubeform.ComputeReservation) *fault.Fault {
 	if r.Status.State != nil {
 		return fault.Waiting(reason.NotOwned,
 			fmt.Sprintf("reservation %q was deleted, and someone else has made another of that name", r.Spec.Name),
-			"to take that one over, delete this object and create it again with spec.adopt")
+			"to take that one over, delete this object, which leaves it alone, and create the object again with spec.adopt")
 	}
 	return fault.Waiting(reason.NotOwned,
 		fmt.Sprintf("reservation %q exists, and this object did not create it", r.Spec.Name),

@@ -86,7 +86,7 @@ func record(progress *pitcrewapi.Migration, page pageResult) {
 	case page.next != "":
 	case progress.Failure != "":
 		progress.Phase, progress.Message = pitcrewapi.MigrationFailed,
-			progress.Failure+"; repair or delete it, and the migration goes on by itself"
+			progress.Failure+"; repair it, and the migration goes on by itself"
 	case progress.Dirty || progress.Pass < minPasses:
 		startPass(progress, progress.Pass+1)
 	default:

@@ -5,7 +5,11 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
@@ -39,6 +43,7 @@ func (s *Service) ListAccess(
 			m.addDeclarations(key, reports.Keys[name], survey)
 		}
 	}
+	m.expire(time.Now())
 	other := func(only, have *pb.Reference) bool { return only != nil && referent(only) != referent(have) }
 	maps.DeleteFunc(m.pairs, func(_ string, a *pb.Access) bool {
 		return other(r.Msg.GetBucket(), a.GetBucket()) || other(r.Msg.GetKey(), a.GetKey())
@@ -73,6 +78,27 @@ type matrix struct {
 // keyIn names an access key within a cluster or a bucket. Key ids repeat between Garages, but bucket ids do not.
 type keyIn struct{ scope, accessKeyID string }
 
+// credential is one access key in Garage. key is nil if no GarageKey holds it.
+type credential struct {
+	key      *pb.Key
+	id       string
+	expires  *timestamppb.Timestamp
+	retiring bool
+}
+
+// credentialsOf returns a key's present access key, and those that it has replaced.
+func credentialsOf(key *pb.Key) []credential {
+	held := []credential{{key: key, id: key.GetAccessKeyId(), expires: key.GetExpireTime()}}
+	for _, former := range key.GetRetiringPairs() {
+		expires := former.GetExpireTime()
+		if own := key.GetExpireTime(); own != nil && own.AsTime().Before(expires.AsTime()) {
+			expires = own
+		}
+		held = append(held, credential{key: key, id: former.GetAccessKeyId(), expires: expires, retiring: true})
+	}
+	return held
+}
+
 // newMatrix returns the pairs in which Garage reports rights.
 func newMatrix(buckets map[kube.Ref]*pb.Bucket, keys map[kube.Ref]*pb.Key) matrix {
 	m := matrix{pairs: map[string]*pb.Access{}, buckets: buckets, byID: map[string]*pb.Bucket{}}
@@ -83,24 +109,27 @@ func newMatrix(buckets map[kube.Ref]*pb.Bucket, keys map[kube.Ref]*pb.Key) matri
 			m.byID[id] = bucket
 		}
 	}
-	inBucket, inCluster := map[keyIn]*pb.Key{}, map[keyIn]*pb.Key{}
+	inBucket, inCluster := map[keyIn]bool{}, map[keyIn]credential{}
 	for _, key := range keys {
-		inCluster[keyIn{referent(key.GetCluster()).String(), key.GetAccessKeyId()}] = key
-		for _, reached := range key.GetBuckets() {
-			id := reached.GetBucketId()
-			inBucket[keyIn{id, key.GetAccessKeyId()}] = key
-			if m.byID[id] == nil {
-				m.byID[id] = &pb.Bucket{BucketId: id, GlobalAlias: reached.GetGlobalAlias()}
+		// The adapter keeps the rights of a key's pairs equal.
+		for _, held := range credentialsOf(key) {
+			inCluster[keyIn{referent(key.GetCluster()).String(), held.id}] = held
+			for _, reached := range key.GetBuckets() {
+				id := reached.GetBucketId()
+				inBucket[keyIn{id, held.id}] = true
+				if m.byID[id] == nil {
+					m.byID[id] = &pb.Bucket{BucketId: id, GlobalAlias: reached.GetGlobalAlias()}
+				}
+				m.pair(m.byID[id], held).Rights = reached.GetRights()
 			}
-			m.pair(m.byID[id], key).Rights = reached.GetRights()
 		}
 	}
 	for _, bucket := range buckets {
 		for _, allowed := range bucket.GetKeys() {
 			// The key's own list of buckets may have been cut short, or the key may have no GarageKey.
-			if id := allowed.GetAccessKeyId(); inBucket[keyIn{bucket.GetBucketId(), id}] == nil {
-				key := cmp.Or(inCluster[keyIn{referent(bucket.GetCluster()).String(), id}], &pb.Key{AccessKeyId: id})
-				m.pair(bucket, key).Rights = allowed.GetRights()
+			if id := allowed.GetAccessKeyId(); !inBucket[keyIn{bucket.GetBucketId(), id}] {
+				held := cmp.Or(inCluster[keyIn{referent(bucket.GetCluster()).String(), id}], credential{id: id})
+				m.pair(bucket, held).Rights = allowed.GetRights()
 			}
 		}
 	}
@@ -122,21 +151,32 @@ func (m matrix) addDeclarations(key *pb.Key, reported access.ReportedKey, survey
 			unpaired = append(unpaired, declaration(d))
 			continue
 		}
-		pair := m.pair(cmp.Or(named, m.byID[d.BucketID], &pb.Bucket{BucketId: d.BucketID}), key)
-		pair.Declarations = append(pair.Declarations, declaration(d))
+		for _, held := range credentialsOf(key) {
+			pair := m.pair(cmp.Or(named, m.byID[d.BucketID], &pb.Bucket{BucketId: d.BucketID}), held)
+			pair.Declarations = append(pair.Declarations, declaration(d))
+		}
 	}
 	return unpaired
 }
 
-func (m matrix) pair(bucket *pb.Bucket, key *pb.Key) *pb.Access {
-	bucketRef, keyRef := referenceTo(bucket.GetMetadata()), referenceTo(key.GetMetadata())
+// expire takes the rights from the pairs that Garage refuses, although it still lists them.
+func (m matrix) expire(now time.Time) {
+	for _, pair := range m.pairs {
+		if end := pair.GetExpireTime(); end != nil && !now.Before(end.AsTime()) {
+			pair.Rights = &pb.Rights{}
+		}
+	}
+}
+
+func (m matrix) pair(bucket *pb.Bucket, held credential) *pb.Access {
+	bucketRef, keyRef := referenceTo(bucket.GetMetadata()), referenceTo(held.key.GetMetadata())
 	name := strings.Join([]string{
-		sortKey(referent(bucketRef)), bucket.GetBucketId(), sortKey(referent(keyRef)), key.GetAccessKeyId(),
+		sortKey(referent(bucketRef)), bucket.GetBucketId(), sortKey(referent(keyRef)), strconv.FormatBool(held.retiring), held.id,
 	}, "\x00")
 	if m.pairs[name] == nil {
 		m.pairs[name] = &pb.Access{
 			Bucket: bucketRef, BucketId: bucket.GetBucketId(), GlobalAlias: bucket.GetGlobalAlias(), Key: keyRef,
-			AccessKeyId: key.GetAccessKeyId(), Rights: &pb.Rights{},
+			AccessKeyId: held.id, Rights: &pb.Rights{}, ExpireTime: held.expires, Retiring: held.retiring,
 		}
 	}
 	return m.pairs[name]

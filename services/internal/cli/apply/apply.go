@@ -1,5 +1,5 @@
-// Package apply stands in for kubectl where it is not installed. It applies and deletes manifests, and reads a key's
-// Secret.
+// Package apply holds the commands that go to Kubernetes itself. They apply and delete manifests where kubectl is not
+// installed, read a key's Secret, and ask for a key's rotation.
 package apply
 
 import (

@@ -93,5 +93,6 @@ func blockWorkOf(workers []layout.Worker) blockWork {
 // blockErrors says that a node cannot fetch some blocks.
 func blockErrors(node string) *fault.Fault {
 	return fault.Waiting(reason.BlockErrors, node+" cannot fetch some blocks",
-		"see status.blockErrorDetails; bring back the node that has them, or give them up with the purge-blocks annotation")
+		"see status.blockErrorDetails; bring back the node that has them; "+
+			"or use the purge-blocks annotation, which deletes every object that needs them")
 }

@@ -92,8 +92,8 @@ func cycleRefusal(cluster *v1beta2.GarageCluster, u Unit, successor *v1beta1.Gar
 	case successor != nil && successor.Annotations[annotationSucceeds] != string(u.Node.UID):
 		return fmt.Sprintf("its replacement's name, %s, is taken", successor.Name)
 	case successor == nil && u.LeftoverClaim != "":
-		return fmt.Sprintf("its replacement would reuse the claim %s, left by an earlier cycle, unless you delete that",
-			u.LeftoverClaim)
+		return fmt.Sprintf("its replacement would reuse the claim %s, left by an earlier cycle, "+
+			"unless you delete that, and lose what a drained node left on it", u.LeftoverClaim)
 	}
 	return ""
 }

@@ -26,7 +26,7 @@ func (s *Survey) judgeIdentities() {
 		if holder := holders[m.ID]; holder != nil && holder != m {
 			m.Refusal = fault.Waiting(reason.DuplicateIdentity,
 				fmt.Sprintf("%s has the id %.16s, which is that of %s", m.Name, m.ID, holder.Name),
-				"give it a metadata volume of its own, or delete it")
+				"give it a metadata volume of its own; or delete it, which can lose what only its volumes hold")
 			m.ID, m.Replaces = m.Node.Status.NodeID, ""
 		} else if m.ID != "" {
 			holders[m.ID] = m

@@ -42,6 +42,7 @@ func resetObstacle(cluster *v1beta2.GarageCluster, units []Unit, u Unit) *fault.
 		cause := fmt.Sprintf("Garage does not start on %s, because its data volume is empty or is another one", node.Name)
 		return fault.Waiting(reason.DataVolumeLost, cause, "bring the volume back; "+otherwise)
 	}
+	const refill = "or, to give up this copy of the metadata and refill the node from the others, "
 	acknowledge := fmt.Sprintf("annotate GarageNode %s with %s=%s",
 		node.Name, core.AnnotationAcknowledgeLostSource, node.Status.NodeID)
 	switch {
@@ -50,13 +51,12 @@ func resetObstacle(cluster *v1beta2.GarageCluster, units []Unit, u Unit) *fault.
 	case node.PinnedID() != "":
 		return lost("or add a node, and give this one up, since spec.nodeId rules out a new identity")
 	case node.Status.NodeID == "":
-		return lost("or, to refill the node from the others, empty its metadata volume too, delete its Pod, " +
+		return lost(refill + "empty its metadata volume too, delete its Pod, " +
 			"and give the acknowledgement that is then asked for")
 	case u.MetadataClaim == nil || claimIsNew(u):
-		return lost("or, to refill the node from the others, empty its metadata volume too, delete its Pod, and " +
-			acknowledge)
+		return lost(refill + "empty its metadata volume too, delete its Pod, and " + acknowledge)
 	case !topology.Lost(node):
-		return lost("or, to delete its metadata claim and refill the node from the others, " + acknowledge)
+		return lost(refill + acknowledge + ", which deletes its metadata claim")
 	case node.Suspended():
 		return lost("or unset spec.maintenance.suspended, so that the acknowledgement takes effect")
 	}

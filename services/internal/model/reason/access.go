@@ -20,7 +20,8 @@ var (
 	Complete        = access.add("Complete", "The key's Secret holds all that its template asks for.", "")
 	WithinQuota     = access.add("WithinQuota", "The bucket's usage is below `warnAtPercent`.", "")
 	QuotaNearlyFull = access.add("QuotaNearlyFull",
-		"Usage has reached `warnAtPercent`. Garage answers 403 at the quota.", "Raise the quota, or delete objects.")
+		"Usage has reached `warnAtPercent`. Garage answers 403 at the quota.",
+		"Raise the quota, or delete objects that you can do without.")
 	GarageRefused = access.add("GarageRefused",
 		"Garage refuses a value.", "Correct the field that is named.")
 	SecretRefused = access.add("SecretRefused",
@@ -47,7 +48,8 @@ var (
 	KeyIDSpent = access.add("KeyIDSpent",
 		"The key's id was deleted in Garage, which never takes an id again.", "Import another pair.")
 	BucketNotEmpty = access.add("BucketNotEmpty",
-		"A bucket that is being deleted still holds objects.", "Empty it, or set `deletionPolicy: Retain`.")
+		"A bucket that is being deleted still holds objects.",
+		"Set `deletionPolicy: Retain` to keep them. Or empty the bucket, which loses them for good.")
 	BucketVanished = access.add("BucketVanished",
 		"The bucket was deleted in Garage.", "Restore its data, and acknowledge the loss as the message says.")
 	AllBucketsMissing = access.add("AllBucketsMissing",
@@ -72,5 +74,25 @@ var (
 		"Give the token to whatever used the old one.")
 	LeftInGarage = access.add("LeftInGarage",
 		"An Event: an object was deleted, but its bucket or key could not be.",
-		"Delete it with `garage`, or apply the object again.")
+		"Apply the object again. Or delete it with `garage`, which loses a bucket's objects and locks out a key's users.")
+	KeyRotated = access.add("KeyRotated",
+		"An Event: the key's Secret holds a new pair, and the former one works until its overlap ends.", "")
+	KeyExpiresSoon = access.add("KeyExpiresSoon",
+		"The key expires within a week.", "Set a later `expiresAt`, or `neverExpires`.")
+	KeyExpired = access.add("KeyExpired",
+		"The key has expired, and Garage refuses it.", "Set a later `expiresAt`, or `neverExpires`.")
+	ImportSourceChanged = access.add("ImportSourceChanged",
+		"The Secret that a key was imported from holds another pair.", "Set `rotation: {}` to follow it.")
+	TemplateFailed = access.add("TemplateFailed",
+		"A template gives no value. The last good Secret stays.", "Correct the template, or supply what it reads.")
+	BucketNameUnknown = access.add("BucketNameUnknown",
+		"The Secret lacks the bucket's name, because the key has no bucket or several.",
+		"Give it one bucket, or use a template with `.Buckets`.")
+	SecretContested = access.add("SecretContested",
+		"Another tool keeps changing the key's Secret, so it is put right only once a minute.",
+		"Stop that tool, and declare its entries in `secretTemplate`.")
+	SecretEntryRemoved = access.add("SecretEntryRemoved",
+		"An Event: an entry that someone had added to the key's Secret was removed.", "Declare it in `secretTemplate`.")
+	SecretPairChanged = access.add("SecretPairChanged",
+		"An Event: the key's Secret held another pair, and was put right.", "Restart whatever read it in between.")
 )

@@ -42,7 +42,8 @@ var (
 	DatabaseEngineChanged = nodes.add("DatabaseEngineChanged",
 		"`database.engine` is not the engine that holds the metadata.", "Set it back.")
 	NameTaken = nodes.add("NameTaken",
-		"An object that the cluster needs exists, and is not Pitcrew's.", "Delete it, or rename the cluster.")
+		"An object that the cluster needs exists, and is not Pitcrew's.",
+		"Rename the cluster. Deleting that object would break whatever uses it, and lose what it holds.")
 	TakeoverBlocked = nodes.add("TakeoverBlocked",
 		"garage-operator left a factor change or a claim handoff unfinished.", "Start it again and let it finish.")
 	LegacyStatefulSet = nodes.add("LegacyStatefulSet",
@@ -110,7 +111,7 @@ var (
 		"The node stores data and is declared a gateway, or is another cluster's.", "Correct the GarageNode.")
 	UnclaimedRole = nodes.add("UnclaimedRole",
 		"A storage node is down and has no GarageNode, perhaps because its cluster was deleted during a drain.",
-		"Declare a node on its volumes, or `garage layout remove` it.")
+		"Declare a node on its volumes. Or `garage layout remove` it, which gives up what only it has.")
 	NoMonitorCRD = nodes.add("NoMonitorCRD",
 		"The ServiceMonitor CRD is not installed.", "Install prometheus-operator.")
 	SettingIgnored = nodes.add("SettingIgnored",

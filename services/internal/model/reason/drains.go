@@ -41,14 +41,16 @@ var (
 	DrainNodeDown = drains.add("DrainNodeDown",
 		"A node went down during a drain.", "Bring it back, or acknowledge it as lost.")
 	BlockErrors = drains.add("BlockErrors",
-		"A node cannot fetch some blocks.", "Bring back the node that has them, or annotate `purge-blocks`.")
+		"A node cannot fetch some blocks.",
+		"Bring back the node that has them. Or annotate `purge-blocks`, which deletes every object that needs them.")
 	Provisioning = drains.add(v1beta1.CycleProvisioning,
 		"A cycled node's replacement is being made, or the Secret with a Pod's admin token is.", "")
 	Syncing      = drains.add(v1beta1.CycleSyncing, "A cycled node's replacement is joining the layout.", "")
 	CycleRefused = drains.add("CycleRefused",
 		"The node cannot be cycled.", "Add a node yourself, and drain this one.")
 	ClaimsRetained = drains.add("ClaimsRetained",
-		"An Event: claims were kept against the policy.", "Delete them when you are sure.")
+		"An Event: claims were kept against the policy.",
+		"Delete them only if you can do without their data, of which they may hold the last copy.")
 	OperationFailed = drains.add("OperationFailed",
 		"An operation annotation failed (an Event), or an operation at Google did.",
 		"See `status.lastOperation.error`, or the message.")

@@ -112,7 +112,8 @@ func explainRefusal(err error) error {
 }
 
 // ErrNewerFormat says that a later release wrote the stream.
-var ErrNewerFormat = errors.New("a later release of Pitcrew wrote it; upgrade, or delete the stream to have it rebuilt")
+var ErrNewerFormat = errors.New(
+	"a later release of Pitcrew wrote it; upgrade, or delete the stream to have it rebuilt, which loses its history")
 
 func ensureStream(ctx context.Context, js jetstream.JetStream, config jetstream.StreamConfig) error {
 	config.Metadata = map[string]string{feed.MetadataFormat: format, feed.MetadataIncarnation: newIncarnation()}

@@ -65,6 +65,15 @@ func (e *Env) Record(ctx context.Context, object Object, a Activity) {
 // Warn makes a Kubernetes Event of something that a person should know. It is a write, so call it
 // when something happens and not on every pass. A failure is only logged.
 func (e *Env) Warn(ctx context.Context, object Object, reason, message string) {
+	e.makeEvent(ctx, object, corev1.EventTypeWarning, reason, message)
+}
+
+// Inform is [Env.Warn] for something that was meant to happen.
+func (e *Env) Inform(ctx context.Context, object Object, reason, message string) {
+	e.makeEvent(ctx, object, corev1.EventTypeNormal, reason, message)
+}
+
+func (e *Env) makeEvent(ctx context.Context, object Object, eventType, reason, message string) {
 	meta, now := object.Meta(), metav1.Now()
 	event := &corev1.Event{
 		ObjectMeta: metav1.ObjectMeta{
@@ -74,7 +83,7 @@ func (e *Env) Warn(ctx context.Context, object Object, reason, message string) {
 			APIVersion: object.Type().APIVersion(), Kind: object.Type().Kind, Namespace: meta.GetNamespace(),
 			Name: meta.GetName(), UID: meta.GetUID(),
 		},
-		Type: corev1.EventTypeWarning, Reason: reason, Message: status.Clip(message, 1024),
+		Type: eventType, Reason: reason, Message: status.Clip(message, 1024),
 		Source: corev1.EventSource{Component: "pitcrew-" + e.Name}, FirstTimestamp: now, LastTimestamp: now, Count: 1,
 	}
 	// A namespace that is being deleted takes no more Events.

@@ -50,7 +50,8 @@ func (p *planner) settleRPCSecret() ([]step, error) {
 	case pinned != "":
 		return nil, fault.Waiting(reason.RPCSecretLost,
 			fmt.Sprintf("Secret %s is gone, and a new one would cut restarted Pods off from the others", name),
-			fmt.Sprintf("restore it; or remove the annotation %s and delete all Pods at once",
+			fmt.Sprintf("restore it; or remove the annotation %s and delete all Pods at once, "+
+				"which interrupts S3 and loses any EmptyDir volume",
 				core.AnnotationRPCIdentitySHA256))
 	default:
 		return do(secretGeneration{p.rendering.Meta(name), rpcKey}), secretNotFound("the RPC secret", own)

@@ -208,7 +208,8 @@ func ownedAlike(have, want metav1.Object) bool {
 
 func nameTaken(kind, name string) *fault.Fault {
 	cause := fmt.Sprintf("%s %s exists and belongs to something else", kind, name)
-	return fault.Waiting(reason.NameTaken, cause, "delete it, or give ours another name").After(recheck)
+	return fault.Waiting(reason.NameTaken, cause,
+		"give ours another name; deleting that one would break whatever uses it, and lose what it holds").After(recheck)
 }
 
 // setKey sets a key in a map that may be nil, or deletes it if the value is empty.

@@ -43,6 +43,7 @@ func TestEveryFieldTakesEffectOrIsCalledOut(t *testing.T) {
 			"spec.connectTo.rpcSecretRef": {
 				"reconciler/internal/cluster:rpcSource", "api/garage/v1beta2:RPCSecretRef",
 			},
+			"spec.webApi.scheme":             {"adapter/internal/connection:webOf"},
 			"spec.connectTo.clusterRef.name": {"reconciler/internal/cluster:targetName"},
 			// Validation refuses every namespace but the cluster's own, so nothing else needs to read it.
 			"spec.connectTo.clusterRef.namespace":  {"api/validate:connectTo", "api/validate:localClusterRef"},

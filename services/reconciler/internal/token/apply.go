@@ -7,7 +7,6 @@ import (
 	"fmt"
 
 	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -22,12 +21,7 @@ func (h handler) apply(ctx context.Context, token *liveToken, s snapshot, next s
 		return err // If it has changed, the next round plans again.
 	}
 	want := render(s, s.value())
-	return secret.Patch(ctx, func(have *corev1.Secret) {
-		have.Labels, have.Annotations = want.Labels, want.Annotations
-		if metav1.GetControllerOf(have) == nil {
-			have.OwnerReferences = want.OwnerReferences
-		}
-	})
+	return secret.Patch(ctx, func(have *corev1.Secret) { s.written.SetMetadata(&have.ObjectMeta, &want.ObjectMeta) })
 }
 
 func (h handler) create(ctx context.Context, token *liveToken, s snapshot) error {

@@ -17,6 +17,8 @@ type snapshot struct {
 	cluster       *v1beta2.GarageCluster
 	secret        *corev1.Secret
 	clusterDomain string
+	// written is what we have written of the Secret.
+	written kube.Written
 }
 
 func (h handler) observe(ctx context.Context, token *liveToken) (snapshot, error) {
@@ -28,7 +30,7 @@ func (h handler) observe(ctx context.Context, token *liveToken) (snapshot, error
 	s.cluster = cluster.Object
 	secret, err := kube.Secret.Get(ctx, h.env.Kube, s.secretName())
 	if secret != nil {
-		s.secret = secret.Object
+		s.secret, s.written = secret.Object, h.env.Kube.Written(secret.Object)
 	}
 	return s, err
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
@@ -28,7 +29,7 @@ const (
 	updateMetadata step = "update the Secret's metadata"
 )
 
-func plan(s snapshot, _ reconcile.Done[step], _ time.Time) ([]step, error) {
+func plan(s snapshot, past reconcile.Done[step], _ time.Time) ([]step, error) {
 	t, template := s.token, s.token.Template()
 	if s.cluster == nil {
 		cause := fmt.Sprintf("GarageCluster %s does not exist", t.Cluster())
@@ -51,10 +52,13 @@ func plan(s snapshot, _ reconcile.Done[step], _ time.Time) ([]step, error) {
 	if !owned && !restored {
 		return nil, fault.Waiting(reason.Conflict,
 			fmt.Sprintf("Secret %s exists and does not belong to this token", s.secretName()),
-			"delete it, or name another Secret here and in the cluster")
+			"name another Secret here and in the cluster; or, to keep using that one, do without this object")
 	}
-	want := render(s, s.value())
-	if restored || !maps.Equal(want.Labels, s.secret.Labels) || !maps.Equal(want.Annotations, s.secret.Annotations) {
+	metadata := s.secret.ObjectMeta.DeepCopy()
+	s.written.SetMetadata(metadata, &render(s, s.value()).ObjectMeta)
+	// If another tool has changed it back within this pass, its change brings the next pass.
+	_, tried := reconcile.Find(past, func(earlier step) bool { return earlier == updateMetadata })
+	if !tried && !equality.Semantic.DeepEqual(metadata, &s.secret.ObjectMeta) {
 		return []step{updateMetadata}, nil
 	}
 	return nil, nil

@@ -55,8 +55,11 @@ export const keys = (view) => [el("h2", "Keys"), view.paged(view.of("GarageKey")
 ]), "No keys."))];
 
 const bucketLabel = (pair) => (pair.bucket ? nameOf(pair.bucket) : pair.globalAlias ?? pair.bucketId.slice(0, 16));
-const keyLabel = (pair) => (pair.key ? nameOf(pair.key) : pair.accessKeyId);
+const formerPair = (pair) => (pair.retiring ? ` (former pair ${pair.accessKeyId})` : "");
+const keyLabel = (pair) => (pair.key ? nameOf(pair.key) + formerPair(pair) : pair.accessKeyId);
 const labelled = (ref, label) => (ref ? link(ref) : el("span.faint", label));
+const keyCell = (pair) => el("span", labelled(pair.key, keyLabel(pair)), formerPair(pair));
+const expired = (pair) => (new Date(pair.expireTime) <= new Date() ? "expired" : "");
 
 function why(pair) {
   return pair.declarations?.map((d) => `${nameOf(d.object)} ${d.field}` +
@@ -69,12 +72,12 @@ export async function access(view) {
   const pairs = fetched.filter((pair) => view.matches(bucketLabel(pair)) || view.matches(keyLabel(pair)));
   const allRows = groups(pairs, bucketLabel), allColumns = groups(allRows.slice(0, mostRows).flatMap(([, some]) => some), keyLabel);
   const columns = allColumns.slice(0, mostColumns);
-  const cell = (pair) => pair && Object.assign(el(`span.badge.${rights(pair.rights) ? "good" : "warn"}`, rights(pair.rights) || "declared only"), { title: why(pair) });
+  const cell = (pair) => pair && Object.assign(el(`span.badge.${rights(pair.rights) ? "good" : "warn"}`, rights(pair.rights) || expired(pair) || "declared only"), { title: why(pair) });
   return [
     el("h2", "Which keys reach which buckets"),
     fetched.length >= mostItems && el("p.faint", `Only the first ${number(mostItems)} pairs are searched. A bucket's or key's own page has the rest.`),
     (allRows.length > mostRows || allColumns.length > mostColumns) && el("p.faint", `The first of ${number(pairs.length)} pairs. Filter by name to see others.`),
-    el("div.matrix", table(["Bucket", ...columns.map(([label, [first]]) => labelled(first.key, label))], allRows.slice(0, mostRows).map(([label, some]) => [
+    el("div.matrix", table(["Bucket", ...columns.map(([, [first]]) => keyCell(first))], allRows.slice(0, mostRows).map(([label, some]) => [
       labelled(some[0].bucket, label), ...columns.map(([key]) => cell(some.find((pair) => keyLabel(pair) === key))),
     ]), "No key has rights on any bucket.")),
   ];
@@ -117,7 +120,7 @@ export async function object(view, kind, namespace, name) {
       el("p", explained.cause), explained.remedy && el("b", explained.remedy))],
     current?.usage && [el("h2", "Usage"), bucketTable([current])],
     reach?.length > 0 && [el("h2", "Access"), view.paged(reach, (some) => table(["Bucket", "Key", "Rights", "Because of"], some.map((pair) => [
-      labelled(pair.bucket, bucketLabel(pair)), labelled(pair.key, keyLabel(pair)), rights(pair.rights) || "none", why(pair)])))],
+      labelled(pair.bucket, bucketLabel(pair)), keyCell(pair), rights(pair.rights) || expired(pair) || "none", why(pair)])))],
     current && [el("h2", "Conditions"), table(["Type", "Status", "Reason", "Message"], (current.state?.conditions ?? []).map((c) => [c.type, c.status, c.reason, c.message]))],
     el("h2", "Timeline"),
     history instanceof Error ? el("p.card.bad", history.message) : view.paged(history, (some) => table(["When", "What", "Who", "Details"], some.map(historyRow))),

@@ -24,8 +24,8 @@ export function bytes(count) {
 export const number = (count) => Number(count ?? 0).toLocaleString();
 
 export function badge(state = {}) {
-  if (state.ready) return state.phase === "Expired" ? el("span.badge.warn", "Expired") : el("span.badge.good", "Ready");
-  return Object.assign(el(`span.badge.${state.phase === "Failed" ? "bad" : "warn"}`, state.reason ?? "Unknown"), { title: state.message ?? "" });
+  if (state.ready) return el("span.badge.good", "Ready");
+  return Object.assign(el(`span.badge.${["Failed", "Expired"].includes(state.phase) ? "bad" : "warn"}`, state.reason ?? "Unknown"), { title: state.message ?? "" });
 }
 
 // fullness is the share used of a bucket's fullest quota, or -1 if it has none.

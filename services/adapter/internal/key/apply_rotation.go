@@ -1,0 +1,167 @@
+package key
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+)
+
+// makeNextPair records a pair only once Garage has it with that very secret, since the record says that it is the key's.
+// A derived or imported pair can be worked out again after a crash. A random one has its id recorded first.
+func (h *handler) makeNextPair(ctx context.Context, live *liveKey, s snapshot, next makeNextPair) error {
+	pair := next.pair
+	if pair == (plan.Pair{}) {
+		pair = plan.SelfProving(cache.RandomHex(32))
+		if err := editRotation(ctx, live, func(r *v1beta1.RotationStatus) { r.PlannedAccessKeyID = pair.ID }); err != nil {
+			return err
+		}
+	}
+	made, _, err := ensurePair(ctx, s, pair, s.have.Name)
+	if err != nil {
+		return err
+	}
+	// The expiry of a pair that another site has replaced is that of its overlap, which the new one must not get.
+	if s.have.Expiration != nil && !next.exists {
+		if _, err := s.conn.Garage.UpdateKey(ctx, made, garage.KeyUpdate{Expiration: s.have.Expiration}); err != nil {
+			return err
+		}
+	}
+	err = editRotation(ctx, live, func(r *v1beta1.RotationStatus) {
+		r.PlannedAccessKeyID, r.Next = "", &v1beta1.NextPair{AccessKeyID: pair.ID, Request: next.request}
+	})
+	if err == nil {
+		h.Record(ctx, live, service.Activity{
+			Action: "RotationStarted", Cause: next.cause, Before: s.have.AccessKeyID, After: pair.ID,
+			Message: fmt.Sprintf("key %s is to take the place of key %s", pair.ID, s.have.AccessKeyID),
+		})
+	}
+	return err
+}
+
+func editRotation(ctx context.Context, live *liveKey, edit func(*v1beta1.RotationStatus)) error {
+	return live.PatchStatus(ctx, func(k *v1beta1.GarageKey) {
+		k.Status.Rotation = optional.OrZero(k.Status.Rotation)
+		edit(k.Status.Rotation)
+	})
+}
+
+func (h *handler) recordRotation(ctx context.Context, live *liveKey, change recordRotation) error {
+	err := live.PatchStatus(ctx, func(k *v1beta1.GarageKey) {
+		k.Status.Rotation = change.record
+		if change.mainID != "" {
+			k.Status.KeyID, k.Status.AccessKeyID = change.mainID, change.mainID
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if change.mainID != "" {
+		h.Release(core.KindKey, live.Ref())
+		h.Env.Inform(ctx, live, change.news.Action, change.news.Message)
+	}
+	if change.news.Action != "" {
+		h.Record(ctx, live, change.news)
+	}
+	return nil
+}
+
+// changePair takes one of the steps that keep a key's pairs equal.
+func (h *handler) changePair(ctx context.Context, live *liveKey, s snapshot, change access.PairStep) error {
+	about := func(id string) subject {
+		pair := subjectOf(live, s)
+		if other := s.rotation.others[id]; other != nil {
+			pair.key = other
+		}
+		return pair
+	}
+	var err error
+	switch change := change.(type) {
+	case access.SetRights:
+		err = h.setRights(ctx, about(change.KeyID), change)
+	case access.SetAlias:
+		err = h.setAlias(ctx, about(change.KeyID), change)
+	case access.SetCreateBucket:
+		err = h.updateKey(ctx, about(change.KeyID), updateKey{plan.CreateBucket(change.Allowed), service.CauseDeclared})
+	}
+	// The bucket, the pair or the alias has gone, which the next look must show.
+	if errors.Is(err, garage.ErrNotFound) || errors.Is(err, garage.ErrAliasAbsent) {
+		s.conn.Garage.InvalidateLists()
+		for _, id := range append(s.key.Status.Rotation.OtherAccessKeyIDs(), s.have.AccessKeyID) {
+			s.conn.Garage.InvalidateKey(id)
+		}
+		return nil
+	}
+	return err
+}
+
+func (h *handler) setRights(ctx context.Context, about subject, change access.SetRights) error {
+	changed, allow := access.Without(change.Want, change.Have), true
+	if !changed.Any() {
+		changed, allow = access.Without(change.Have, change.Want), false
+	}
+	err := about.garage.SetRights(ctx, change.BucketID, change.KeyID, garage.Permissions(changed), allow)
+	if err == nil {
+		h.reportRights(ctx, about, change.BucketID, change.Have, change.Want, service.CauseDeclared)
+	}
+	return err
+}
+
+func (h *handler) setAlias(ctx context.Context, about subject, change access.SetAlias) error {
+	alias := garage.LocalAlias{AccessKeyID: change.KeyID, Alias: change.Alias}
+	err := about.garage.SetLocalAlias(ctx, change.BucketID, alias, change.Present)
+	if errors.Is(err, garage.ErrInvalid) || errors.Is(err, garage.ErrAliasTaken) || errors.Is(err, garage.ErrLastAlias) {
+		return fault.Waiting(reason.GarageRefused,
+			fmt.Sprintf("Garage refuses to change the local alias %q of key %s: %v", change.Alias, change.KeyID, err),
+			"give bucket "+change.BucketID+" another name with `garage bucket alias`")
+	}
+	if err != nil {
+		return err
+	}
+	h.EnqueueHolders(ctx, change.BucketID)
+	action := plan.LocalAliasAdded
+	if !change.Present {
+		action = plan.LocalAliasRemoved
+	}
+	h.Record(ctx, about, service.Activity{
+		Action: action, Cause: service.CauseDeclared,
+		Message: fmt.Sprintf("changed the name %s of bucket %s for key %s", change.Alias, change.BucketID, change.KeyID),
+	})
+	return nil
+}
+
+func (h *handler) expirePair(ctx context.Context, live *liveKey, s snapshot, expiry expirePair) error {
+	if _, err := s.conn.Garage.UpdateKey(ctx, expiry.key, garage.KeyUpdate{Expiration: &expiry.at}); err != nil {
+		return err
+	}
+	at := expiry.at.UTC().Format(time.RFC3339)
+	h.Record(ctx, live, service.Activity{
+		Action: "KeyExpirySet", Cause: service.CauseDeclared, After: at,
+		Message: fmt.Sprintf("Garage refuses the replaced key %s from %s on", expiry.key.AccessKeyID, at),
+	})
+	return nil
+}
+
+// deletePair deletes the pair of a subject that is not its key's main one.
+func (h *handler) deletePair(ctx context.Context, about subject) error {
+	id := about.key.AccessKeyID
+	if err := about.garage.DeleteKey(ctx, about.key); err != nil {
+		return err
+	}
+	h.refreshBuckets(ctx, about)
+	h.Record(ctx, about, service.Activity{
+		Action: "KeyRetired", Cause: service.CauseDeclared, Message: "deleted the replaced key " + id, Before: id,
+	})
+	return nil
+}

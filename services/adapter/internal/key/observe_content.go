@@ -1,0 +1,114 @@
+package key
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/keytemplate"
+	"github.com/pitcrew/pitcrew/services/internal/admission/grant"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+)
+
+// readSecretContent finds what the key's Secret is to hold besides the pair.
+func (o *observer) readSecretContent(ctx context.Context, s *snapshot) error {
+	s3, template := s.conn.S3, s.key.Template()
+	s.secretContent = plan.Content{Endpoint: s3.Public, PublicEndpoint: s3.External, Region: s3.Region}
+	texts := keytemplate.Of(template)
+	if len(texts) == 0 && !*template.IncludeBucketName && !*template.IncludeWebsiteURL {
+		return nil
+	}
+	content := &s.secretContent
+	content.Buckets = bucketNames(*s)
+	if err := o.readOnlyBucket(ctx, s); err != nil {
+		return err
+	}
+	if key := access.KeyOf(s.key); len(content.Buckets) == 1 && len(key.Requests) <= 1 && key.AllBuckets == nil {
+		content.Bucket = cmp.Or(content.Bucket, content.Buckets[0])
+	}
+	set, invalid := keytemplate.Parse(texts)
+	if invalid != nil {
+		return nil //nolint:nilerr // Validation reports it, and nothing is rendered.
+	}
+	return o.readTemplateSources(ctx, s, set.Sources())
+}
+
+// bucketNames returns the names in S3 of the buckets on which the key is given rights, sorted.
+func bucketNames(s snapshot) (names []string) {
+	if s.have == nil {
+		return nil
+	}
+	local := map[string]string{}
+	for _, bucket := range s.have.Buckets {
+		local[bucket.ID] = first(bucket.LocalAliases)
+	}
+	for id := range s.rights.plan.Answer.Granted() {
+		if name := cmp.Or(first(s.rights.state.World.Stored[id].Aliases), local[id]); name != "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// readOnlyBucket finds the name and the website of the one bucket that a key asks for, if the key may know them.
+// It needs no rights in Garage, so that the Secret is whole from its first write.
+func (o *observer) readOnlyBucket(ctx context.Context, s *snapshot) error {
+	key := access.KeyOf(s.key)
+	if len(key.Requests) != 1 || key.AllBuckets != nil {
+		return nil
+	}
+	request := key.Requests[0]
+	s.secretContent.Bucket = request.Alias
+	if request.Bucket.Name == "" {
+		return nil
+	}
+	grants, err := grant.Read(ctx, o.Env.Kube, key.References()...)
+	if err != nil || !grants.MayName(key, request.Bucket) {
+		return err
+	}
+	bucket, err := catalog.Bucket.Get(ctx, o.Env.Kube, request.Bucket)
+	if bucket != nil {
+		s.secretContent.Bucket, s.secretContent.WebsiteURL = bucket.Object.GlobalAlias(), bucket.Object.Status.WebsiteURL
+	}
+	if inventory.Unreadable(err) {
+		return nil
+	}
+	return err
+}
+
+// readTemplateSources takes values only from Secrets that have opted in. Otherwise whoever may make a key could read all.
+func (o *observer) readTemplateSources(ctx context.Context, s *snapshot, sources []keytemplate.Source) error {
+	if s.invalid != nil {
+		return nil
+	}
+	var names []string
+	for _, source := range sources {
+		names = append(names, source.Secret)
+	}
+	o.WatchSources(kube.RefOf(s.key), names)
+
+	s.secretContent.Sources = map[keytemplate.Source]string{}
+	read := map[string]map[string][]byte{}
+	for _, source := range sources {
+		if _, done := read[source.Secret]; !done {
+			secret, err := o.readSecret(ctx, s.key.Namespace, source.Secret)
+			if err != nil {
+				return err
+			}
+			read[source.Secret] = nil
+			if secret != nil && secret.Labels[core.LabelTemplateSource] == "true" {
+				read[source.Secret] = secret.Data
+			}
+		}
+		if value, found := read[source.Secret][source.Key]; found {
+			s.secretContent.Sources[source] = string(value)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,179 @@
+package key
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/api/equality"
+
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/internal/model/access"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+)
+
+// A retiring pair gets its expiry in Garage at once, so that it ends on time whether or not Pitcrew runs.
+// Until then it has what the main pair has. Afterwards it is deleted, and then forgotten.
+
+// restrictionSteps take from the key's other pairs what they may no longer have. Nothing may hold them up.
+func restrictionSteps(s snapshot, past done) (steps []step) {
+	for _, id := range s.key.Status.Rotation.OtherAccessKeyIDs() {
+		steps = append(steps, changeSteps(past, s.rotation.alignments[id].Revocations)...)
+	}
+	for _, pair := range recordOfRotation(s.key).Retiring {
+		end := pair.ExpiresAt.Time
+		if s.have.Expiration != nil && s.have.Expiration.Before(end) {
+			end = *s.have.Expiration
+		}
+		steps = append(steps, expirySteps(s, pair.AccessKeyID, end)...)
+	}
+	return steps
+}
+
+// expirySteps only ever bring an expiry forward.
+func expirySteps(s snapshot, id string, end time.Time) []step {
+	if key := s.rotation.others[id]; key != nil && !expired(key, end) {
+		return []step{expirePair{key, end}}
+	}
+	return nil
+}
+
+// strandedSteps stop the other pairs of a key that has lost its main one, since nothing says what they may have.
+// They are not deleted, so that the pair that comes next can still get the buckets that they alone have a name for.
+func strandedSteps(s snapshot, now time.Time) (steps []step) {
+	for _, id := range s.key.Status.Rotation.OtherAccessKeyIDs() {
+		// The next pair is about to be taken as the main one, if the key may have any.
+		if isRetiring(s.key, id) || cmp.Or(s.invalid, s.barred) != nil {
+			steps = append(steps, expirySteps(s, id, now.Truncate(time.Second))...)
+		}
+	}
+	return steps
+}
+
+// changeSteps leaves out what Garage has refused in this pass.
+func changeSteps(past done, changes []access.PairStep) (steps []step) {
+	for _, change := range changes {
+		if tried, _ := reconcile.Find(past, func(earlier changePair) bool { return earlier.PairStep == change }); tried.Refusal == nil {
+			steps = append(steps, changePair{change})
+		}
+	}
+	return steps
+}
+
+// refusedChange returns Garage's refusal of an alias for the pair with that id in this pass, or nil.
+func refusedChange(past done, id string) error {
+	for _, taken := range past {
+		change, _ := taken.Step.(changePair)
+		if alias, isAlias := change.PairStep.(access.SetAlias); isAlias && alias.KeyID == id && taken.Refusal != nil {
+			return taken.Refusal
+		}
+	}
+	return nil
+}
+
+// copySteps give the pairs that still work what the main one has.
+func copySteps(s snapshot, past done, now time.Time) (steps []step) {
+	for _, id := range s.key.Status.Rotation.OtherAccessKeyIDs() {
+		if other := s.rotation.others[id]; other != nil && (other == nextPair(s) || !expired(other, now)) {
+			steps = append(steps, changeSteps(past, s.rotation.alignments[id].Copies)...)
+		}
+	}
+	return steps
+}
+
+// retirementSteps bring the record of the other pairs up to date, and delete those whose time has come.
+func retirementSteps(s snapshot, past done, now time.Time) []step {
+	record, news := settledRecord(s, past, now)
+	if !equality.Semantic.DeepEqual(record, recordOfRotation(s.key)) {
+		return []step{recordRotation{record: record, news: news}}
+	}
+	// One pair at a time, since two may have made buckets of the same name.
+	for _, id := range s.key.Status.Rotation.OtherAccessKeyIDs() {
+		if rescues := changeSteps(past, s.rotation.alignments[id].Rescues); len(rescues) > 0 {
+			return rescues
+		}
+	}
+	var steps []step
+	for _, pair := range record.Retiring {
+		if !now.Before(pair.ExpiresAt.Time) && len(s.rotation.alignments[pair.AccessKeyID].Rescues) == 0 {
+			steps = append(steps, deletePair{s.rotation.others[pair.AccessKeyID]})
+		}
+	}
+	return steps
+}
+
+// settledRecord returns status.rotation as it should be, with what there is to tell of the change.
+func settledRecord(s snapshot, past done, now time.Time) (record *v1beta1.RotationStatus, news service.Activity) {
+	record = recordOfRotation(s.key)
+	gone := func(id string) bool { return s.rotation.others[id] == nil || id == s.have.AccessKeyID }
+	record.Retiring = slices.DeleteFunc(record.Retiring, func(pair v1beta1.RetiringPair) bool { return gone(pair.AccessKeyID) })
+	if record.Next != nil && gone(record.Next.AccessKeyID) {
+		record.Next = nil
+	}
+	if took[takeKey](past) || took[importKey](past) {
+		record.Retiring = append(record.Retiring, leftovers(s, now)...)
+	}
+	if request := s.key.Annotations[core.AnnotationRotate]; request != "" && requestServed(s) {
+		record.Request = request
+	}
+
+	revokeRequest := s.key.Annotations[core.AnnotationRevokeOlderPairs]
+	rotating := record.Next != nil || !requestServed(s) || s.key.Spec.Rotation != nil && s.rotation.offered.ID != ""
+	if revokeRequest != "" && revokeRequest != record.RevokeRequest && !rotating {
+		record.RevokeRequest = revokeRequest
+		endOverlaps(record.Retiring, now)
+		news = service.Activity{Action: "OverlapEnded", Cause: service.CauseRequested, Message: "every older pair is to go now"}
+	}
+	return record, news
+}
+
+// leftovers returns the older pairs of a key that has just been found, which a lost status or a restored Garage has left
+// off the record. One with no expiry has come back from a backup, and goes at once.
+func leftovers(s snapshot, now time.Time) (pairs []v1beta1.RetiringPair) {
+	lineage := s.rotation.lineage
+	for _, key := range slices.Backward(s.rotation.kin) {
+		if lineage.Generation(key.AccessKeyID) < lineage.Generation(s.have.AccessKeyID) {
+			pairs = append(pairs, v1beta1.RetiringPair{AccessKeyID: key.AccessKeyID, ExpiresAt: *seconds(cmp.Or(key.Expiration, &now))})
+		}
+	}
+	return pairs
+}
+
+func endOverlaps(pairs []v1beta1.RetiringPair, now time.Time) {
+	for i := range pairs {
+		if pairs[i].ExpiresAt.After(now) {
+			pairs[i].ExpiresAt = *seconds(&now)
+		}
+	}
+}
+
+// closingSteps leave an object that is being deleted with the one pair that its Secret holds.
+func closingSteps(s snapshot, past done, now time.Time) (steps []step) {
+	if s.have != nil && secretHoldsNext(s) {
+		return []step{switchStep(s, now)}
+	}
+	for _, id := range s.key.Status.Rotation.OtherAccessKeyIDs() {
+		if rescues := changeSteps(past, s.rotation.alignments[id].Rescues); len(rescues) > 0 {
+			return rescues
+		}
+		if other := s.rotation.others[id]; other != nil && id != optional.OrZero(s.have).AccessKeyID {
+			steps = append(steps, deletePair{other})
+		}
+	}
+	return steps
+}
+
+// ledgerSteps keep the ledger's list of a key's pairs whole, so that none of them can outlive its grant unseen.
+func ledgerSteps(s snapshot) []step {
+	if s.record == nil {
+		return nil
+	}
+	want := recordOf(s.key, s.key.Cluster(), s.have.AccessKeyID, s.record.Given())
+	if want.AccessKeyID == s.record.AccessKeyID && slices.Equal(want.OtherAccessKeyIDs, s.record.OtherAccessKeyIDs) {
+		return nil
+	}
+	return []step{changeRights{KeyStep: access.RecordInLedger{Given: s.record.Given()}}}
+}
