@@ -558,6 +558,10 @@ spec:
                       accessKeyId:
                         description: Its ID in Garage.
                         type: string
+                      existed:
+                        description: 'Garage had it already: another site has made
+                          it, or it is imported.'
+                        type: boolean
                       request:
                         description: The value of the annotation pitcrew.dev/rotate
                           that it serves.
@@ -576,7 +580,7 @@ spec:
                     format: date-time
                     type: string
                   plannedAccessKeyId:
-                    description: The ID of a random pair that is about to be made.
+                    description: The ID of a pair that is about to be made.
                     type: string
                   request:
                     description: The value of the annotation pitcrew.dev/rotate that

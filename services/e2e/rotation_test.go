@@ -263,7 +263,10 @@ func TestNoPairOutlivesItsGrantOrItsKey(t *testing.T) {
 		for _, id := range pairs {
 			host.expectRights(photos, id, readOnly)
 		}
-		if abandoned {
+		if abandoned { // Another object waits to take the former pair, with its rights and with no record of them.
+			guest.key("heir", "neverExpires: true, importKey: {accessKeyId: %s, secretAccessKey: %s}",
+				pairs[0], host.garage.Key(t, pairs[0]).SecretAccessKey)
+			rig.Because(guest.Space, catalog.Key, "heir", "Conflict")
 			guest.abandonKey("app")
 		}
 		host.Remove(catalog.Grant.Type, guest.Name)

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"text/template"
 
@@ -18,7 +19,7 @@ type run struct {
 	work int
 }
 
-// functions also replaces each of the language's own functions that makes text, so that all are counted.
+// functions also replaces each of the language's own functions that makes or compares text, so that all are counted.
 func (r *run) functions() template.FuncMap {
 	return template.FuncMap{
 		"secret": r.secret,
@@ -33,6 +34,13 @@ func (r *run) functions() template.FuncMap {
 		"trim":       r.counted(strings.TrimSpace),
 		"lower":      r.counted(strings.ToLower),
 		"upper":      r.counted(strings.ToUpper),
+
+		"eq": r.equal,
+		"ne": func(a, b any) (bool, error) { same, err := r.equal(a, b); return !same, err },
+		"lt": func(a, b int) bool { return a < b },
+		"le": func(a, b int) bool { return a <= b },
+		"gt": func(a, b int) bool { return a > b },
+		"ge": func(a, b int) bool { return a >= b },
 
 		"print":    r.counted(func(text string) string { return text }),
 		"println":  r.counted(func(text string) string { return text + "\n" }),
@@ -56,6 +64,9 @@ const mostGrowth = 6
 // textOf prints the arguments of a function.
 func (r *run) textOf(args []any) (texts []string, err error) {
 	for _, arg := range args {
+		if _, whole := arg.(dot); whole { // Some of printf's verbs would print all that it points to.
+			return nil, refusal("a function cannot take the dot itself; name a value, such as .Region")
+		}
 		text := fmt.Sprint(arg)
 		if err := r.spend(1 + len(text)*mostGrowth); err != nil {
 			return nil, err
@@ -70,6 +81,12 @@ func (r *run) counted(change func(string) string) func(...any) (string, error) {
 		texts, err := r.textOf(args)
 		return change(strings.Join(texts, "")), err
 	}
+}
+
+// equal reports whether a value is printed as one of the others is.
+func (r *run) equal(value any, others ...any) (bool, error) {
+	texts, err := r.textOf(append([]any{value}, others...))
+	return err == nil && slices.Contains(texts[1:], texts[0]), err
 }
 
 // quote writes a string of JSON, which YAML and TOML read too.

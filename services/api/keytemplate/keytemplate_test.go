@@ -67,6 +67,8 @@ func TestATemplateThatWouldCostTooMuchIsRefused(t *testing.T) {
 		`{{ printf "%999999d" 1 }}`:                                         "no width",
 		`{{ printf (print "%[1]s" "%[1]s") "a" }}`:                          "no width",
 		`{{ range .Buckets }}{{ if eq . . . . . . . . }}{{ end }}{{ end }}`: "too many buckets",
+		`{{ $x := printf "%t" . }}`:                                         "the dot itself",
+		`{{ $x := print .Buckets }}{{ eq $x $x $x }}`:                       "too much text",
 		`{{ join (printf "%s" .Buckets) .Buckets }}`:                        "too much text",
 		`{{ .Buckets }}`:                           "more than 65536 bytes",
 		`{{ secret .Region "k" }}`:                 "two quoted names",

@@ -33,7 +33,7 @@ func (h *handler) apply(ctx context.Context, live *liveKey, s snapshot, next ste
 		return h.importKey(ctx, live, s, next.pair)
 	case generatePair:
 		pair := plan.Pair{ID: "GK" + cache.RandomHex(12), Secret: cache.RandomHex(32)}
-		want, _ := plan.Secret(s.key, pair, s.secretContent) // A later round reports a template that fails.
+		want, _ := wantedSecret(s, pair) // A later round reports a template that fails.
 		return h.writeSecret(ctx, live, s, writeSecret{want: want})
 	case replaceNonce:
 		return annotate(ctx, live, core.AnnotationKeyReplacementNonce, string(uuid.NewUUID()))
@@ -48,11 +48,13 @@ func (h *handler) apply(ctx context.Context, live *liveKey, s snapshot, next ste
 		return h.releaseSecret(ctx, s)
 
 	case updateKey:
-		return h.updateKey(ctx, subjectOf(live, s), next)
+		about := subjectOf(live, s)
+		about.key = cmp.Or(next.pair, s.have)
+		return h.updateKey(ctx, about, next)
 	case changeRights:
 		return h.changeRights(ctx, subjectOf(live, s), next)
 	case inheritRecords:
-		return h.inheritRecords(ctx, subjectOf(live, s), s.rights)
+		return h.inheritRecords(ctx, s.conn, subjectOf(live, s), s.rights)
 	case seedRecord:
 		status := s.key.Status
 		given := access.Given{All: status.ClusterWide}.Plus(access.Given{Buckets: status.ManagedBucketGrants})

@@ -7,6 +7,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage/cache"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/ledger"
@@ -66,7 +67,7 @@ func (h *handler) changeRights(ctx context.Context, about subject, change change
 	case access.Revoke:
 		return h.revoke(ctx, about, next, change.cause)
 	case access.RevokeCreateBucket:
-		return h.updateKey(ctx, about, updateKey{plan.CreateBucket(false), service.CauseDeclared})
+		return h.updateKey(ctx, about, updateKey{KeyStep: plan.CreateBucket(false), cause: service.CauseDeclared})
 	case access.Allow:
 		return h.allow(ctx, about, next, change.cause)
 	case access.RecordInStatus:
@@ -137,12 +138,16 @@ func (h *handler) reportRights(
 func rightsText(a v1beta1.Access) string { return format.Rights(a.Read, a.Write, a.Owner) }
 
 // inheritRecords writes the object's own record before it drops the others, so that no crash loses what they say.
-func (h *handler) inheritRecords(ctx context.Context, about subject, found rights) error {
+func (h *handler) inheritRecords(ctx context.Context, conn *connection.Connection, about subject, found rights) error {
 	if err := h.putRecord(ctx,
 		recordOf(about.meta, about.cluster, about.key.AccessKeyID, *found.state.InLedger)); err != nil {
 		return err
 	}
 	for _, earlier := range found.inherited {
+		record, _ := h.Ledger.Get(earlier)
+		if err := h.deleteOtherPairs(ctx, conn, record, about); err != nil {
+			return err
+		}
 		if err := h.Ledger.Drop(ctx, earlier); err != nil {
 			return err
 		}

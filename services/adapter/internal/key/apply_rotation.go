@@ -19,11 +19,13 @@ import (
 )
 
 // makeNextPair records a pair only once Garage has it with that very secret, since the record says that it is the key's.
-// A derived or imported pair can be worked out again after a crash. A random one has its id recorded first.
+// Its id is noted first, so that after a crash it is known for one that we have made.
 func (h *handler) makeNextPair(ctx context.Context, live *liveKey, s snapshot, next makeNextPair) error {
 	pair := next.pair
 	if pair == (plan.Pair{}) {
 		pair = plan.SelfProving(cache.RandomHex(32))
+	}
+	if !next.exists && s.key.Spec.ImportKey == nil { // Someone who swapped an import's two fields has put the secret in its id.
 		if err := editRotation(ctx, live, func(r *v1beta1.RotationStatus) { r.PlannedAccessKeyID = pair.ID }); err != nil {
 			return err
 		}
@@ -39,7 +41,7 @@ func (h *handler) makeNextPair(ctx context.Context, live *liveKey, s snapshot, n
 		}
 	}
 	err = editRotation(ctx, live, func(r *v1beta1.RotationStatus) {
-		r.PlannedAccessKeyID, r.Next = "", &v1beta1.NextPair{AccessKeyID: pair.ID, Request: next.request}
+		r.PlannedAccessKeyID, r.Next = "", &v1beta1.NextPair{AccessKeyID: pair.ID, Request: next.request, Existed: next.exists}
 	})
 	if err == nil {
 		h.Record(ctx, live, service.Activity{
@@ -93,7 +95,7 @@ func (h *handler) changePair(ctx context.Context, live *liveKey, s snapshot, cha
 	case access.SetAlias:
 		err = h.setAlias(ctx, about(change.KeyID), change)
 	case access.SetCreateBucket:
-		err = h.updateKey(ctx, about(change.KeyID), updateKey{plan.CreateBucket(change.Allowed), service.CauseDeclared})
+		err = h.updateKey(ctx, about(change.KeyID), updateKey{KeyStep: plan.CreateBucket(change.Allowed), cause: service.CauseDeclared})
 	}
 	// The bucket, the pair or the alias has gone, which the next look must show.
 	if errors.Is(err, garage.ErrNotFound) || errors.Is(err, garage.ErrAliasAbsent) {

@@ -62,11 +62,11 @@ func (h *handler) reportWrite(ctx context.Context, live *liveKey, s snapshot, wr
 			Before: write.found, After: "as declared",
 		})
 	}
+	if !write.rotates && isRewrite(s) {
+		h.rewrites.note(s.key.UID, time.Now())
+	}
 	if s.secret == nil {
 		return
-	}
-	if !write.rotates && s.key.Status.ObservedGeneration == s.key.Generation {
-		h.rewrites.note(s.key.UID, time.Now())
 	}
 	var removed []string
 	for _, entry := range slices.Sorted(maps.Keys(s.secret.Data)) {

@@ -79,8 +79,6 @@ type observer struct {
 	refreshed bool
 	// relisted says the same of Garage's listings.
 	relisted bool
-	// foundNoKey says that an earlier round found the object without a key.
-	foundNoKey bool
 }
 
 func (o *observer) observe(ctx context.Context, live *liveKey) (snapshot, error) {
@@ -117,7 +115,6 @@ func (o *observer) observe(ctx context.Context, live *liveKey) (snapshot, error)
 	if s.have != nil {
 		return s, o.observeHeldKey(ctx, &s)
 	}
-	o.foundNoKey = true
 	if err := o.recognize(ctx, &s, len(ownIDs) > 0); err != nil || s.unreachable != nil || s.abandoned != "" {
 		return s, err
 	}
@@ -185,8 +182,9 @@ func (o *observer) readSecrets(ctx context.Context, s *snapshot) error {
 	name := s.key.Template().Name
 	s.secret, err = o.readSecret(ctx, s.key.Namespace, name)
 	if s.secret != nil {
-		s.written, s.rewritePause = o.Env.Kube.Written(s.secret), o.rewrites.pause(s.key.UID, time.Now())
+		s.written = o.Env.Kube.Written(s.secret)
 	}
+	s.rewritePause = o.rewrites.pause(s.key.UID, time.Now())
 	if former := s.key.Status.SecretRef; err == nil && former != nil && former.Name != name {
 		s.formerSecret, err = o.readSecret(ctx, s.key.Namespace, former.Name)
 	}

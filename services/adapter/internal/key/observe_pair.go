@@ -11,6 +11,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/ledger"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
@@ -65,10 +66,25 @@ func (o *observer) readCandidate(
 		s.sources.claimants = append(s.sources.claimants, claim.Ref)
 	}
 	holder, err := o.otherHolder(ctx, s.conn, s.key.UID, s.key.Cluster(), id)
+	if holder == nil && err == nil {
+		holder, err = o.formerHolder(ctx, s, id)
+	}
 	if holder != nil {
 		s.sources.heldBy[id] = *holder
 	}
 	return err
+}
+
+// formerHolder returns the GarageKey whose record lists an id beside its main one, or nil. Even if that object has gone,
+// nobody may take such a pair: its rights would then count as given by hand, and outlive their grant.
+func (o *observer) formerHolder(ctx context.Context, s *snapshot, id string) (*kube.Ref, error) {
+	lists := func(r ledger.Record) bool { return r.UID != s.key.UID && slices.Contains(r.OtherAccessKeyIDs, id) }
+	for _, record := range o.Ledger.Select(lists) {
+		if same, err := o.Observe(s.key.Cluster(), s.conn).SameGarage(ctx, record.Cluster()); same || err != nil {
+			return new(record.Key()), err
+		}
+	}
+	return nil, nil
 }
 
 // otherHolder returns another GarageKey that holds an id in the same Garage, or nil.

@@ -85,10 +85,12 @@ func (o *observer) observeRotation(ctx context.Context, s *snapshot) error {
 	// A site that rotates the key gives the old pair an expiry, which is the sign to look for the new one.
 	newExpiry := s.have.Expiration != nil && !seconds(s.have.Expiration).Equal(s.key.Status.ExpiresAt)
 	due := rotationCause(*s, time.Now()) != ""
-	if newExpiry || due {
+	revokeRequest := s.key.Annotations[core.AnnotationRevokeOlderPairs]
+	revoking := revokeRequest != "" && revokeRequest != recordOfRotation(s.key).RevokeRequest
+	if newExpiry || due || revoking {
 		o.refreshLists(s)
 	}
-	if s.have.Expiration == nil && !due && !o.foundNoKey {
+	if s.have.Expiration == nil && !due && s.rotation.lineage.Generation(s.have.AccessKeyID) == 0 {
 		return nil
 	}
 	return o.readKin(ctx, s)
@@ -162,8 +164,8 @@ func (o *observer) alignPairs(ctx context.Context, s *snapshot) error {
 	if len(s.rotation.others) == 0 {
 		return nil
 	}
-	next := optional.OrZero(optional.OrZero(s.key.Status.Rotation).Next).AccessKeyID
-	if next != "" || mayRescue(s.have, s.rotation.others) {
+	next := optional.OrZero(optional.OrZero(s.key.Status.Rotation).Next)
+	if next.AccessKeyID != "" || mayRescue(s.have, s.rotation.others) {
 		o.refreshLists(s)
 	}
 	isOurs := func(alias garage.LocalAlias) bool {
@@ -180,7 +182,7 @@ func (o *observer) alignPairs(ctx context.Context, s *snapshot) error {
 		if other != nil {
 			s.rotation.alignments[id] = s.rights.state.Align(access.Pairs{
 				Main: describePair(s.have, listed), Other: describePair(other, listed),
-				Nameless: o.namelessBuckets(other, listed), Incoming: id == next,
+				Nameless: o.namelessBuckets(other, listed), Incoming: id == next.AccessKeyID && next.Existed,
 			})
 		}
 	}

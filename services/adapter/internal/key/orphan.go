@@ -9,6 +9,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/connection"
+	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/inventory"
 	"github.com/pitcrew/pitcrew/services/adapter/internal/ledger"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
@@ -109,10 +110,42 @@ func (h *handler) deleteOtherPairs(ctx context.Context, conn *connection.Connect
 		if err != nil {
 			return err
 		}
-		if about.key, err = conn.Garage.Key(ctx, id); err == nil && about.key != nil && holder == nil {
-			err = h.deletePair(ctx, about)
+		conn.Garage.InvalidateKey(id)
+		if about.key, err = conn.Garage.Key(ctx, id); err != nil {
+			return err
 		}
-		if err != nil {
+		if about.key == nil || holder != nil {
+			continue
+		}
+		if err := h.rescueBuckets(ctx, about, record.AccessKeyID); err != nil {
+			return err
+		}
+		if err := h.deletePair(ctx, about); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// rescueBuckets gives a key's main pair the buckets to which only the subject's pair has a name.
+// A change that Garage refuses does not keep that pair alive.
+func (h *handler) rescueBuckets(ctx context.Context, about subject, mainID string) error {
+	main, err := about.garage.Key(ctx, mainID)
+	if main == nil {
+		return err
+	}
+	rescues := access.KeyState{}.Align(access.Pairs{
+		Main: describePair(main, nil), Other: describePair(about.key, nil), Nameless: h.namelessBuckets(about.key, nil),
+	}).Rescues
+	about.key = main
+	for _, rescue := range rescues {
+		switch rescue := rescue.(type) {
+		case access.SetRights:
+			err = h.setRights(ctx, about, rescue)
+		case access.SetAlias:
+			err = h.setAlias(ctx, about, rescue)
+		}
+		if err != nil && !errors.Is(err, garage.ErrNotFound) && !fault.Is(err, reason.GarageRefused) {
 			return err
 		}
 	}

@@ -44,9 +44,7 @@ func planKey(s snapshot, past done, now time.Time) ([]step, error) {
 		return append(finalizerSteps(s.key), steps...), nil
 	}
 	steps := slices.Concat(recordedRightsSteps(s, cause), finalizerSteps(s.key))
-	if update := plan.Key(s.key, s.have); update != nil && nextPair(s) == nil {
-		steps = append(steps, updateKey{*update, cause})
-	}
+	steps = append(steps, settingsSteps(s, cause)...)
 	secretWrites, secretFault := planSecrets(s, past, cause)
 	steps = slices.Concat(steps, secretWrites, rightsSteps(s, s.rights.plan.Allows, cause))
 	if len(steps) == 0 {
@@ -67,6 +65,21 @@ func planKey(s snapshot, past done, now time.Time) ([]step, error) {
 		return steps, refused[0].Refusal
 	}
 	return steps, expiryFault(s.have, now)
+}
+
+// settingsSteps give the spec's name, expiry and right to create buckets to the main pair, and to the next one.
+func settingsSteps(s snapshot, cause string) (steps []step) {
+	ofMain := s.key
+	if next := nextPair(s); next != nil {
+		if update := plan.Key(s.key, next); update != nil {
+			steps = append(steps, updateKey{*update, service.CauseDeclared, next})
+		}
+		ofMain = keepingOverlap(s)
+	}
+	if update := plan.Key(ofMain, s.have); update != nil {
+		steps = append(steps, updateKey{KeyStep: *update, cause: cause})
+	}
+	return steps
 }
 
 // upkeepSteps returns the first steps that a held key needs even if it is invalid, or barred from its cluster.

@@ -113,9 +113,7 @@ func settledRecord(s snapshot, past done, now time.Time) (record *v1beta1.Rotati
 	if record.Next != nil && gone(record.Next.AccessKeyID) {
 		record.Next = nil
 	}
-	if took[takeKey](past) || took[importKey](past) {
-		record.Retiring = append(record.Retiring, leftovers(s, now)...)
-	}
+	record.Retiring = append(record.Retiring, leftovers(s, past, now)...)
 	if request := s.key.Annotations[core.AnnotationRotate]; request != "" && requestServed(s) {
 		record.Request = request
 	}
@@ -130,13 +128,18 @@ func settledRecord(s snapshot, past done, now time.Time) (record *v1beta1.Rotati
 	return record, news
 }
 
-// leftovers returns the older pairs of a key that has just been found, which a lost status or a restored Garage has left
-// off the record. One with no expiry has come back from a backup, and goes at once.
-func leftovers(s snapshot, now time.Time) (pairs []v1beta1.RetiringPair) {
-	lineage := s.rotation.lineage
+// leftovers returns the older pairs that are not on record, as after a lost status, or when another site has made them.
+//
+// One with no expiry may still be another site's main pair, and so gets an overlap. But if the key has only just been
+// found, it has come back from a backup, and goes at once.
+func leftovers(s snapshot, past done, now time.Time) (pairs []v1beta1.RetiringPair) {
+	lineage, end := s.rotation.lineage, now
+	if overlap, _ := s.key.RotationOverlap(); !took[takeKey](past) && !took[importKey](past) {
+		end = now.Add(overlap)
+	}
 	for _, key := range slices.Backward(s.rotation.kin) {
 		if lineage.Generation(key.AccessKeyID) < lineage.Generation(s.have.AccessKeyID) {
-			pairs = append(pairs, v1beta1.RetiringPair{AccessKeyID: key.AccessKeyID, ExpiresAt: *seconds(cmp.Or(key.Expiration, &now))})
+			pairs = append(pairs, v1beta1.RetiringPair{AccessKeyID: key.AccessKeyID, ExpiresAt: *seconds(cmp.Or(key.Expiration, &end))})
 		}
 	}
 	return pairs

@@ -66,14 +66,17 @@ func expired(key *garage.Key, now time.Time) bool {
 func planNextPair(s snapshot, past done, now time.Time) ([]step, error) {
 	r, record := s.rotation, recordOfRotation(s.key)
 	cause, request := rotationCause(s, now), s.key.Annotations[core.AnnotationRotate]
-	generation := r.lineage.Generation(s.have.AccessKeyID)
+	succeeded := len(r.kin) > 0 && r.lineage.Generation(r.kin[0].AccessKeyID) > r.lineage.Generation(s.have.AccessKeyID)
 	switch {
 	case record.Next != nil:
 		return nil, nil
-	case len(r.kin) > 0 && r.lineage.Generation(r.kin[0].AccessKeyID) > generation:
+	case succeeded && r.kin[0].AccessKeyID == record.PlannedAccessKeyID && cause != "":
+		return []step{makeNextPair{pair: pairOf(r.kin[0]), request: request, cause: cause}}, nil
+	// Another site has made it. Until the main pair has an expiry, that site has not switched.
+	case succeeded && (s.have.Expiration != nil || cause != ""):
 		return []step{makeNextPair{pair: pairOf(r.kin[0]), exists: true, request: record.Request, cause: service.CauseDeclared}}, nil
 	case r.offered != plan.Pair{} && s.key.Spec.Rotation != nil:
-		return planOfferedPair(s, past)
+		return planOfferedPair(s, past, now)
 	case cause == "":
 		return nil, nil
 	case r.lineage != nil:
@@ -96,7 +99,7 @@ func planDerivedPair(s snapshot, past done, cause string) ([]step, error) {
 	}
 }
 
-func planOfferedPair(s snapshot, past done) ([]step, error) {
+func planOfferedPair(s snapshot, past done, now time.Time) ([]step, error) {
 	offered := s.rotation.offered
 	if isRetiring(s.key, offered.ID) {
 		return nil, errReplacedPair
@@ -104,8 +107,11 @@ func planOfferedPair(s snapshot, past done) ([]step, error) {
 	if err := whyNotOurs(s, offered); err != nil {
 		return nil, err
 	}
-	exists := s.sources.inGarage[offered.ID] != nil
-	return unlessRefused(past, makeNextPair{pair: offered, exists: exists, cause: service.CauseDeclared})
+	have := s.sources.inGarage[offered.ID]
+	if have != nil && expired(have, now) {
+		return nil, fault.Waiting(reason.KeyExpired, "the source holds a pair that has expired", "put a new pair there")
+	}
+	return unlessRefused(past, makeNextPair{pair: offered, exists: have != nil, cause: service.CauseDeclared})
 }
 
 func unlessRefused(past done, next makeNextPair) ([]step, error) {
@@ -118,6 +124,19 @@ func unlessRefused(past done, next makeNextPair) ([]step, error) {
 // nextPair returns the pair that is to become the main one, or nil.
 func nextPair(s snapshot) *garage.Key {
 	return s.rotation.others[optional.OrZero(recordOfRotation(s.key).Next).AccessKeyID]
+}
+
+// keepingOverlap returns the key without a setting that would undo the expiry which another site has given the main pair.
+func keepingOverlap(s snapshot) *v1beta1.GarageKey {
+	k, end := s.key.DeepCopy(), s.have.Expiration
+	if s.rotation.lineage == nil || !k.Status.Rotation.Next.Existed || end == nil {
+		return k
+	}
+	k.Spec.NeverExpires = false
+	if at := k.Spec.ExpiresAt; at != nil && at.After(*end) {
+		k.Spec.ExpiresAt = nil
+	}
+	return k
 }
 
 // secretHoldsNext reports whether clients may be using the next pair already.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/adapter/internal/garage"
@@ -20,6 +21,7 @@ import (
 var (
 	otherPair   = plan.Pair{ID: "GKother", Secret: "another secret"}
 	aliasChange = access.SetAlias{KeyID: otherPair.ID, BucketID: "photos", Alias: "mine", Present: true}
+	lineage     = plan.LineageOf(strings.Repeat("ab", 32), "team", "app")
 	oneChange   = []access.PairStep{aliasChange}
 )
 
@@ -28,7 +30,7 @@ func annotated(s *snapshot, name string) {
 }
 
 func withOtherPair(s *snapshot, record v1beta1.RotationStatus, differs access.Alignment) *garage.Key {
-	other := &garage.Key{AccessKeyID: otherPair.ID, SecretAccessKey: otherPair.Secret}
+	other := &garage.Key{AccessKeyID: otherPair.ID, SecretAccessKey: otherPair.Secret, Name: "app"}
 	s.key.Status.Rotation = &record
 	s.rotation.others = map[string]*garage.Key{otherPair.ID: other}
 	s.rotation.alignments = map[string]access.Alignment{otherPair.ID: differs}
@@ -96,6 +98,24 @@ func TestPlanRotation(t *testing.T) {
 			withNextPair(s, access.Alignment{})
 			s.key.Spec.SecretTemplate = &v1beta1.SecretTemplate{Templates: map[string]string{"A": "{{ .Bucket }}"}}
 		}, reason: reason.TemplateFailed},
+		"a rotation that waits holds up no change of settings": {arrange: func(s *snapshot) {
+			withNextPair(s, access.Alignment{Copies: oneChange})
+			s.key.Spec.ExpiresAt = new(metav1.NewTime(planTime.Add(time.Hour)))
+		}, past: refusedAlias, steps: "updateKey updateKey"},
+		"the expiry that another site has given the main pair stays": {arrange: func(s *snapshot) {
+			withNextPair(s, access.Alignment{})
+			s.rotation.lineage, s.key.Status.Rotation.Next.Existed = lineage, true
+			s.key.Spec.NeverExpires, s.have.Expiration = true, new(planTime.Add(time.Hour))
+		}, steps: "writeSecret"},
+		"a pair that another site has not switched to is not followed": {arrange: func(s *snapshot) {
+			s.rotation.lineage, s.rotation.kin = lineage, []*garage.Key{{AccessKeyID: lineage.Next("", "", 0).ID}}
+		}},
+		"an import's source is not followed to a pair that has expired": {arrange: func(s *snapshot) {
+			s.key.Spec.Rotation, s.rotation.offered = &v1beta1.Rotation{}, otherPair
+			s.sources.inGarage = map[string]*garage.Key{
+				otherPair.ID: {AccessKeyID: otherPair.ID, SecretAccessKey: otherPair.Secret, Expiration: &planTime},
+			}
+		}},
 		"revoking waits for the rotation that was asked for with it": {arrange: func(s *snapshot) {
 			withNextPair(s, access.Alignment{})
 			annotated(s, core.AnnotationRevokeOlderPairs)
@@ -146,6 +166,37 @@ func TestOneRetiringPairTooManyEndsTheOldest(t *testing.T) {
 	assert.Equal(t, planTime, retiring[0].ExpiresAt.Time)
 	assert.Equal(t, planTime.Add(time.Hour), retiring[1].ExpiresAt.Time)
 	assert.Equal(t, planTime.Add(v1beta1.DefaultOverlap), retiring[len(retiring)-1].ExpiresAt.Time)
+}
+
+func TestRevokingCoversAPairThatThisSiteNeverHad(t *testing.T) {
+	s := settled()
+	skipped := lineage.Next("", "", 0).ID
+	s.have.AccessKeyID = lineage.Next(skipped, "", 0).ID
+	s.rotation.lineage, s.rotation.kin = lineage, []*garage.Key{{AccessKeyID: skipped}}
+	endOfOverlap := func() time.Time {
+		record, _ := settledRecord(s, nil, planTime)
+		return record.Retiring[0].ExpiresAt.Time
+	}
+	assert.Equal(t, planTime.Add(v1beta1.DefaultOverlap), endOfOverlap())
+	annotated(&s, core.AnnotationRevokeOlderPairs)
+	assert.Equal(t, planTime, endOfOverlap())
+}
+
+func TestAnEntryWhoseTemplateFailsOutlastsANewPair(t *testing.T) {
+	s := settled()
+	s.key.Spec.SecretTemplate = &v1beta1.SecretTemplate{Templates: map[string]string{"PASSWORD": `{{ secret "gone" "k" }}`}}
+	s.secret.Data["PASSWORD"] = []byte("the last copy")
+	want, failure := wantedSecret(s, otherPair)
+	assert.NotNil(t, failure)
+	assert.Equal(t, "the last copy", string(want.Data["PASSWORD"]))
+}
+
+func TestASecretThatKeepsBeingDeletedIsNotWrittenAtOnce(t *testing.T) {
+	s := settled()
+	s.secret, s.rewritePause, s.key.Status.SecretRef = nil, time.Second, &corev1.SecretReference{Name: "app"}
+	steps, outcome := planKey(s, nil, planTime)
+	assert.Empty(t, steps)
+	assert.True(t, fault.Is(outcome, reason.SecretContested), outcome)
 }
 
 func TestRewritesAreSlowedOnlyInAFight(t *testing.T) {

@@ -13,10 +13,12 @@ import (
 	"github.com/pitcrew/pitcrew/services/adapter/internal/plan"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
+	"github.com/pitcrew/pitcrew/services/api/keytemplate"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/reconcile"
 )
 
@@ -67,7 +69,7 @@ func ownsSecret(s snapshot) bool { return s.secret != nil && metav1.IsControlled
 // secretSteps returns the write that the Secret needs, and why that does not make it whole.
 // A template that fails leaves the last good Secret in place, unless that lacks the pair.
 func secretSteps(s snapshot, past done, pair plan.Pair, cause string) ([]step, error) {
-	want, failure := plan.Secret(s.key, pair, s.secretContent)
+	want, failure := wantedSecret(s, pair)
 	write := writeSecret{want: want, found: "different", cause: cause}
 	if s.secret == nil {
 		write.found = "absent"
@@ -76,7 +78,7 @@ func secretSteps(s snapshot, past done, pair plan.Pair, cause string) ([]step, e
 	switch {
 	case failure != nil && storedPair(s) == pair, isAsWanted(s, want):
 	case wrote(past, want): // Another tool has changed it as it was written. Writing the same again would not help.
-	case s.rewritePause > 0 && ownsSecret(s) && s.key.Status.ObservedGeneration == s.key.Generation:
+	case s.rewritePause > 0 && isRewrite(s):
 		return nil, contested(s)
 	default:
 		steps = []step{write}
@@ -85,6 +87,23 @@ func secretSteps(s snapshot, past done, pair plan.Pair, cause string) ([]step, e
 		return steps, failure
 	}
 	return steps, nil
+}
+
+// wantedSecret keeps each entry whose template fails as it is, since it may be the last copy of a password.
+func wantedSecret(s snapshot, pair plan.Pair) (*corev1.Secret, *fault.Fault) {
+	want, failure := plan.Secret(s.key, pair, s.secretContent)
+	for entry := range keytemplate.Of(s.key.Template()) {
+		_, rendered := want.Data[entry]
+		if value, had := optional.OrZero(s.secret).Data[entry]; had && !rendered {
+			want.Data[entry] = value
+		}
+	}
+	return want, failure
+}
+
+// isRewrite reports whether the Secret has been written for this spec before.
+func isRewrite(s snapshot) bool {
+	return s.key.Status.SecretRef != nil && s.key.Status.ObservedGeneration == s.key.Generation
 }
 
 func wrote(past done, want *corev1.Secret) bool {
@@ -103,7 +122,7 @@ func isAsWanted(s snapshot, want *corev1.Secret) bool {
 }
 
 func contested(s snapshot) error {
-	cause := fmt.Sprintf("Secret %s keeps changing, so it is put right only once a minute", s.secret.Name)
+	cause := fmt.Sprintf("Secret %s keeps changing, so it is put right only once a minute", s.key.Template().Name)
 	return fault.Waiting(reason.SecretContested, cause,
 		"stop the tool that edits it, which `kubectl get secret --show-managed-fields -o yaml` names; "+
 			"put entries of your own in spec.secretTemplate").After(s.rewritePause)

@@ -40,9 +40,11 @@ type (
 	// releaseSecret lets the Secret of a retained key outlive the object.
 	releaseSecret struct{}
 
+	// updateKey changes the settings of a pair, which is the main one unless another is given.
 	updateKey struct {
 		plan.KeyStep
 		cause string
+		pair  *garage.Key
 	}
 	changeRights struct {
 		access.KeyStep

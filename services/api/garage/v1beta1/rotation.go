@@ -58,7 +58,7 @@ type RotationStatus struct {
 	Request string `json:"request,omitempty"`
 	// The value of the annotation pitcrew.dev/revoke-older-pairs that was last served.
 	RevokeRequest string `json:"revokeRequest,omitempty"`
-	// The ID of a random pair that is about to be made.
+	// The ID of a pair that is about to be made.
 	PlannedAccessKeyID string    `json:"plannedAccessKeyId,omitempty"`
 	Next               *NextPair `json:"next,omitempty"`
 }
@@ -80,6 +80,8 @@ type NextPair struct {
 	AccessKeyID string `json:"accessKeyId"`
 	// The value of the annotation pitcrew.dev/rotate that it serves.
 	Request string `json:"request,omitempty"`
+	// Garage had it already: another site has made it, or it is imported.
+	Existed bool `json:"existed,omitempty"`
 }
 
 // OtherAccessKeyIDs returns the IDs of the pairs that a key has besides status.accessKeyId. A nil status has none.

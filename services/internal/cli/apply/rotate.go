@@ -127,7 +127,7 @@ func (r request) unserved(key *v1beta1.GarageKey) error {
 func (r request) outcome(key *v1beta1.GarageKey) string {
 	text := fmt.Sprintf("Secret %s holds key %s.\n", key.Template().Name, key.Status.AccessKeyID)
 	if r.rotate == "" {
-		text += "That pair is imported, and has not been replaced. If it has leaked, put a new one in its source and run this again.\n"
+		text += "That pair is imported. If it is the one that has leaked, put a new one in its source and run this again.\n"
 	}
 	retiring := optional.OrZero(key.Status.Rotation).Retiring
 	for _, pair := range retiring {

@@ -62,7 +62,7 @@ type Pairs struct {
 	Main, Other Pair
 	// Nameless holds the ids of the buckets that have neither a global alias nor a GarageBucket.
 	Nameless sets.Set[string]
-	// Incoming says that the other pair is to become the main one. It may be an imported pair with a past,
+	// Incoming says that the other pair is to become the main one, and is not of our making. It may have a past,
 	// so it loses only the rights that Pitcrew has given.
 	Incoming bool
 }
