@@ -109,7 +109,7 @@ func (k routeStory) websites() {
 	publish(n, "blog", `ingress: {annotations: {traefik.ingress.kubernetes.io/router.tls: "true"}}`)
 	k.answers("https://blog.web.localhost", "this is blog")
 	k.hasNoRoute("blog.web.localhost")
-	publish(n, "blog", viaIngress)
+	publish(n, "blog", "ingress: {ingressClassName: traefik}")
 	k.answers("http://blog.web.localhost", "this is blog")
 	n.Patch(catalog.Ingress.Type, "blog-website", "{spec: {rules: [{host: edited.localhost}]}}")
 	rig.Await(n.Space, catalog.Ingress, "blog-website", func(c *assert.CollectT, ingress *networkingv1.Ingress) {
