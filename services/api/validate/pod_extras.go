@@ -3,6 +3,7 @@ package validate
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"regexp"
 	"slices"
@@ -32,6 +33,13 @@ var (
 // The Origin of each fault is a reason of the condition PodExtrasValid.
 func PodExtras(c *v1beta2.GarageCluster, nodes []*v1beta1.GarageNode) field.ErrorList {
 	var f faults
+	c = c.DeepCopy() // The claims of nodes that were written by hand count among those that exist.
+	for _, n := range nodes {
+		c.Status.ExistingClaims = append(c.Status.ExistingClaims, "metadata-"+n.Name+"-0", "data-"+n.Name+"-0")
+		for i := range optional.OrZero(n.Spec.Storage).DataPaths {
+			c.Status.ExistingClaims = append(c.Status.ExistingClaims, fmt.Sprintf("data-%d-%s-0", i, n.Name))
+		}
+	}
 	f.clusterExtras(c)
 	for _, n := range nodes {
 		for _, fault := range slices.Concat(nodeExtraParts(n), nodeExtrasInPod(n, c)) {
@@ -204,7 +212,7 @@ func (f *faults) extrasInPod(at *field.Path, extras core.PodExtras, c *v1beta2.G
 	}
 }
 
-var generatedClaim = regexp.MustCompile(`^(?:metadata|data|data-\d+)-(.+)-(?:storage|gateway)-\d+(?:-.+)?$`)
+var generatedClaim = regexp.MustCompile(`^(?:metadata|data-\d+|data)-(.+)-(?:storage|gateway)-\d+(?:-.+)?$`)
 
 // isClaimOf reports whether a claim is, or would be, that of one of the cluster's nodes.
 func isClaimOf(c *v1beta2.GarageCluster, claim string) bool {

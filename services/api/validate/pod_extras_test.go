@@ -48,6 +48,7 @@ func TestEachFaultInAnExtraContainerOrVolumeHasItsReason(t *testing.T) {
 		sidecar: "UnknownVolume",
 		container(`volumeMounts: [{name: metadata, mountPath: /m}]`): "OperatorVolumeMount",
 		claim(`metadata-subject-storage-0-0`):                        "ManagedClaimReuse",
+		claim(`data-0-subject-storage-0-0`):                          "ManagedClaimReuse",
 		container(`comand: [hunter2]`):                               "DecodeError",
 		container(`Command: [hunter2]`):                              "DecodeError",
 		container(`command: hunter2`):                                "DecodeError",

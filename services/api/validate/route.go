@@ -170,7 +170,7 @@ func (w *warnings) clusterRoutes(c *v1beta2.GarageCluster) {
 	if admin.WebUI == nil {
 		return
 	}
-	if v, known := version.OfImage(c.Spec.Image); known && !v.Has(version.WebUI) {
+	if v, known := version.OfImage(cmp.Or(c.Spec.Image, c.Status.Image)); known && !v.Has(version.WebUI) {
 		w.add(webUI, "Garage %s has no web interface, so this publishes only the Admin API; run %s or later",
 			v, version.WebUI.Since())
 	}

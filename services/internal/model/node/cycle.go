@@ -137,6 +137,15 @@ func successorName(node *v1beta1.GarageNode) string {
 	return topology.DNSLabel(node.Name+"-cycle", validate.LongestStatefulSetName)
 }
 
+// StartEmpty keeps a node that is to be made from being filled from a backup, which would give it another's identity.
+func StartEmpty(node *v1beta1.GarageNode) {
+	storage := optional.OrZero(node.Spec.Storage)
+	optional.OrZero(storage.Metadata).DataSourceRef, optional.OrZero(storage.Data).DataSourceRef = nil, nil
+	for i := range storage.DataPaths {
+		storage.DataPaths[i].DataSourceRef = nil
+	}
+}
+
 // SuccessorOf returns the GarageNode that would replace a node in a cycle.
 func SuccessorOf(node *v1beta1.GarageNode) *v1beta1.GarageNode {
 	successor := &v1beta1.GarageNode{Spec: *node.Spec.DeepCopy(), ObjectMeta: metav1.ObjectMeta{
@@ -145,13 +154,7 @@ func SuccessorOf(node *v1beta1.GarageNode) *v1beta1.GarageNode {
 		Finalizers: []string{core.FinalizerNode},
 	}}
 	successor.Spec.NodeID = ""
-	// A successor starts empty. Filled from a backup, it would have the identity of the node that it replaces.
-	if storage := successor.Spec.Storage; storage != nil {
-		optional.OrZero(storage.Metadata).DataSourceRef, optional.OrZero(storage.Data).DataSourceRef = nil, nil
-		for i := range storage.DataPaths {
-			storage.DataPaths[i].DataSourceRef = nil
-		}
-	}
+	StartEmpty(successor)
 	if i := slices.Index(successor.Spec.Tags, node.Name+"-0"); i >= 0 {
 		successor.Spec.Tags[i] = successor.Name + "-0"
 	}

@@ -22,6 +22,7 @@ func TestAMemberGoesOutOfServiceOnlyIfTheOthersHoldEverything(t *testing.T) {
 		may     bool
 	}{
 		"a proven cluster":                {func(*fleet) {}, true},
+		"the only copy":                   {func(w *fleet) { w.Spec.Replication.Factor = 1 }, false},
 		"one that is not":                 {unproven, false},
 		"a proof about an earlier Pod":    {func(w *fleet) { w.units[0].Pod.UID = "new" }, false},
 		"another node is down":            {func(w *fleet) { w.units[1].Pod = nil }, false},

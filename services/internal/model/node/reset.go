@@ -9,6 +9,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
 )
 
 // ResetActions gives a new identity to each node that has lost its data volume and kept its metadata, once the user
@@ -50,6 +51,8 @@ func resetObstacle(cluster *v1beta2.GarageCluster, units []Unit, u Unit) *fault.
 		return lost("at replication factor 1 no other node has its data, so only a backup can replace it")
 	case node.PinnedID() != "":
 		return lost("or add a node, and give this one up, since spec.nodeId rules out a new identity")
+	case optional.OrZero(u.MetadataClaim).Spec.DataSourceRef != nil:
+		return lost("or add a node, and give this one up, since a new metadata claim would be filled from the backup again")
 	case node.Status.NodeID == "":
 		return lost(refill + "empty its metadata volume too, delete its Pod, " +
 			"and give the acknowledgement that is then asked for")

@@ -40,6 +40,9 @@ func TestResetActions(t *testing.T) {
 			func(w *fleet) { w.units[0].MetadataClaim.CreationTimestamp.Time = seen.Add(time.Minute) },
 			nil, "empty its metadata volume",
 		},
+		"not a claim that would be restored again": {
+			func(w *fleet) { w.units[0].MetadataClaim.Spec.DataSourceRef = &corev1.TypedObjectReference{} }, nil, "backup again",
+		},
 		"not a volume of the user's":     {func(w *fleet) { w.units[0].MetadataClaim = nil }, nil, "empty its metadata volume"},
 		"not the only copy":              {func(w *fleet) { w.Spec.Replication.Factor = 1 }, nil, "backup"},
 		"not while another node refills": {func(w *fleet) { w.refill(1) }, nil, core.AnnotationAcceptDataLoss},

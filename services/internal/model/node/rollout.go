@@ -10,6 +10,7 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/api/garage/version"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
@@ -110,8 +111,13 @@ func rolloutClaim(cluster *v1beta2.GarageCluster, units []Unit) (*v1beta2.Storag
 			fmt.Sprintf("Pod %s is outdated, and replacing it would empty its EmptyDir volumes", outdated[0].Pod.Name),
 			fmt.Sprintf("replace the node with the annotation %s=true, or revert the change", core.AnnotationCycle))
 	}
-	next := safe[max(0, slices.IndexFunc(safe, Unit.down))]
-	if !next.down() {
+	// A node of another major version is cut off from those of ours, and keeps the adapter from judging any.
+	useless := func(u Unit) bool {
+		running, known := version.Reported(u.Node.Status.Version)
+		return u.down() || known && !running.Supported()
+	}
+	next := safe[max(0, slices.IndexFunc(safe, useless))]
+	if !useless(next) {
 		if waiting := rolloutObstacle(cluster, units); waiting != "" {
 			return nil, fault.Waiting(reason.RollingOut,
 				fmt.Sprintf("%d Pods are outdated; before the next is replaced, %s", len(outdated), waiting), "")

@@ -26,6 +26,9 @@ func TestRolloutClaim(t *testing.T) {
 		"the highest goes first":                       {func(*fleet) {}, "c-storage-2", reason.RollingOut},
 		"Connected about the old Pod releases nothing": {turn, "c-storage-2", reason.RollingOut},
 		"the next goes once the new Pod is seen":       {identified, "c-storage-1", reason.RollingOut},
+		"a node of Garage 3 goes back, although it keeps the layout from being judged": {
+			func(w *fleet) { w.Status.Conditions, w.nodes[0].Status.Version = nil, "v3.0.0" }, "c-storage-0", reason.RollingOut,
+		},
 		"but not while Garage is degraded": {
 			func(w *fleet) { identified(w); w.Status.Health.Healthy = false }, "", reason.RollingOut,
 		},

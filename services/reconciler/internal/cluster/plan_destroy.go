@@ -58,7 +58,8 @@ func (p *planner) awaitWriter() error {
 	for _, u := range p.units {
 		if p.cluster.Follows() && u.Node.Status.InLayout && topology.Running(u.Pod) {
 			return fault.Waiting(reason.PendingRoleRemoval, "the layout still has a role for "+u.Node.Name,
-				"remove it at the Writer or, if that is gone, set spec.layoutManagement.siteRole to Writer").After(recheck)
+				"drain it at the Writer; unless spec.deletionPolicy is Drain, its Pod stops as that drain begins, "+
+					"which loses what only it holds; if the Writer is gone, set spec.layoutManagement.siteRole to Writer").After(recheck)
 		}
 	}
 	return nil

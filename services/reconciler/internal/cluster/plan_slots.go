@@ -63,7 +63,11 @@ func (p *planner) fillTier(tier string, policy v1beta2.LayoutPolicy, replicas in
 	for ordinal := range replicas {
 		switch slot, nodes := topology.SlotName(p.cluster.Name, tier, ordinal), filled[ordinal]; {
 		case len(nodes) == 0 && !topology.DrainsSite(p.cluster):
-			steps = append(steps, bestEffort(p.ensureNode(p.rendering.SlotNode(tier, ordinal, p.lastInSlot(slot))))...)
+			node := p.rendering.SlotNode(tier, ordinal, p.lastInSlot(slot))
+			if p.cluster.Status.LayoutVersion > 0 { // Only a new cluster is restored.
+				nodemodel.StartEmpty(node)
+			}
+			steps = append(steps, bestEffort(p.ensureNode(node))...)
 		case len(nodes) == 1 && nodes[0].Name != slot && nodes[0].DeletionTimestamp == nil:
 			steps = append(steps, bestEffort(markSlot(p.unit(nodes[0].Name), slot))...)
 		}

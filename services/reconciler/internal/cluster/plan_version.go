@@ -34,17 +34,46 @@ func (p *planner) guardVersion() ([]step, error) {
 			return steps, fault.Waiting(reason.VersionChangeHeld, "no Pod is replaced, because "+cause, remedy)
 		}
 	}
-	for _, node := range p.nodes {
-		if hold := p.holdForVersionOf(node); hold != nil {
+	for _, u := range p.units {
+		if hold := p.holdForVersionOf(u); hold != nil {
 			return steps, hold
 		}
+	}
+	if hold := p.holdForVersionOfEdge(); hold != nil {
+		return steps, hold
 	}
 	return steps, nil
 }
 
-// holdForVersionOf judges a node's image by the version that the node itself has reported.
-func (p *planner) holdForVersionOf(node *v1beta1.GarageNode) *fault.Fault {
+// servedVersion returns the version in the image of a Pod that works, and so has opened its metadata with it.
+func servedVersion(pod *corev1.Pod) (version.Version, bool) {
+	if pod == nil || !topology.Serving(pod) {
+		return version.Version{}, false
+	}
+	return version.OfImage(garageImage(&pod.Spec))
+}
+
+func (p *planner) holdForVersionOfEdge() *fault.Fault {
+	set, image := p.edgeStatefulSet(), p.rendering.Image()
+	if set == nil || image == garageImage(&set.Spec.Template.Spec) {
+		return nil
+	}
+	for _, pod := range topology.EdgePods(p.cluster.Name, p.pods) {
+		have, known := servedVersion(pod)
+		if cause, remedy := validate.VersionChange(have, image, p.cluster.Annotations); known && cause != "" {
+			return fault.Waiting(reason.VersionChangeHeld, "Pod "+pod.Name+" is not replaced, because "+cause, remedy)
+		}
+	}
+	return nil
+}
+
+// holdForVersionOf judges a node's image by the version that the node has reported, or else by its Pod's image.
+func (p *planner) holdForVersionOf(u nodemodel.Unit) *fault.Fault {
+	node := u.Node
 	have, known := version.Reported(node.Status.Version)
+	if !known {
+		have, known = servedVersion(u.Pod)
+	}
 	if !known || node.Spec.External != nil {
 		return nil
 	}
@@ -78,6 +107,13 @@ func (s snapshot) images() render.Images {
 		uses[image]++
 		for _, node := range s.membersOf(poolOf(set)) {
 			images.OfNode[node.Name] = image
+		}
+	}
+	if len(uses) == 0 { // A node that names only a repository takes its version from the shared image.
+		for _, node := range s.nodes {
+			if image := images.OfNode[node.Name]; image != "" && node.Spec.Image == "" {
+				uses[image]++
+			}
 		}
 	}
 	hasRun := s.cluster.Status.LayoutVersion > 0 || slices.ContainsFunc(s.pods, topology.Running)

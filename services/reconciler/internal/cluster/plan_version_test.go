@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
@@ -58,6 +59,16 @@ func TestRemovingAnImageThatNeverRanTakesItBack(t *testing.T) {
 	assert.Equal(t, "garage:v2.4.1", w.imageOf("c-storage-2"))
 }
 
+func TestOnlyTheFirstNodesOfAClusterAreRestored(t *testing.T) {
+	w := newWorld(3)
+	w.cluster.Spec.Storage.Metadata.DataSourceRef = &corev1.TypedObjectReference{APIGroup: new("backup"), Kind: "Restore", Name: "m"}
+	w.run(t)
+	w.cluster.Spec.Storage.Replicas++
+	w.pass(t)
+	assert.NotNil(t, w.nodes.get("c-storage-2").Spec.Storage.Metadata.DataSourceRef)
+	assert.Nil(t, w.nodes.get("c-storage-3").Spec.Storage.Metadata.DataSourceRef)
+}
+
 func TestAnUnsafeVersionReachesNoTemplate(t *testing.T) {
 	accept := func(w *world, accepted string) {
 		w.cluster.Annotations = map[string]string{core.AnnotationAcceptGarageVersion: accepted}
@@ -71,6 +82,9 @@ func TestAnUnsafeVersionReachesNoTemplate(t *testing.T) {
 		"also by the flag":    {func(w *world) { w.DefaultImage = "garage:v2.3.0" }, reason.VersionChangeHeld},
 		"the next major":      {func(w *world) { w.cluster.Spec.Image = "garage:v3.0.0" }, reason.VersionChangeHeld},
 		"one that is granted": {func(w *world) { w.cluster.Spec.Image = "garage:v2.3.0"; accept(w, "2.3.0") }, reason.RollingOut},
+		"below the image of a node that reports no version": {
+			func(w *world) { w.nodes[2].Spec.Image = "garage:v2.2.0" }, reason.VersionChangeHeld,
+		},
 		"below what one node has reported": {func(w *world) {
 			w.cluster.Spec.Image, w.nodes[0].Status.Version = "garage:v2.5.0", "v2.6.0"
 		}, reason.VersionChangeHeld},
@@ -78,7 +92,7 @@ func TestAnUnsafeVersionReachesNoTemplate(t *testing.T) {
 			w.cluster.Spec.Image, w.nodes[0].Status.Version = "garage:latest", "v3.0.0"
 		}, reason.UnsupportedGarageVersion},
 		"but for the way back": {func(w *world) {
-			w.cluster.Spec.Image, w.nodes[0].Status.Version = "garage:v2.6.0", "v3.0.0"
+			w.cluster.Spec.Image, w.nodes[2].Status.Version = "garage:v2.6.0", "v3.0.0"
 			accept(w, "2.6.0")
 		}, reason.RollingOut},
 	} {

@@ -46,6 +46,9 @@ func DefaultsOf(
 			return slices.Max(recorded)
 		}
 	}
+	if optional.OrZero(optional.OrZero(cluster.Spec.Gateway).Metadata).DataSourceRef != nil { // An edge has no nodes.
+		return noDefaults
+	}
 	for _, node := range nodes {
 		if slices.ContainsFunc(Volumes(node), func(v Volume) bool { return v.ExistingClaim != "" || v.DataSourceRef != nil }) {
 			return noDefaults
