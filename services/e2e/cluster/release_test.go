@@ -42,8 +42,9 @@ func TestTheObjectsOfTheFirstReleaseAreTakenOver(t *testing.T) {
 	s.Patch(kube.Service.Type, "garage", `{metadata: {labels: {theirs: x}}, spec: {sessionAffinity: ClientIP}}`)
 	const made = "statefulsets,services,configmaps,pdb"
 	unchanged := func() string {
-		return s.kubectl("get", "statefulsets,services,pods", "-o", "custom-columns=:.metadata.uid,:.metadata.generation,"+
-			":.spec.template,:.spec.clusterIP,:.spec.ports").OK(t)
+		const added = "--field-selector=metadata.name!=garage-ready,metadata.name!=edge-ready"
+		return s.kubectl("get", "statefulsets,services,pods", added, "-o",
+			"custom-columns=:.metadata.uid,:.metadata.generation,:.spec.template,:.spec.clusterIP,:.spec.ports").OK(t)
 	}
 	require.Contains(t, s.kubectl("get", made, "-o", "yaml").OK(t), "pitcrew.dev/labels")
 	store, before, pods := s.fill("garage", 3), unchanged(), s.podUIDs("garage")
