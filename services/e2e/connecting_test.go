@@ -69,12 +69,13 @@ func TestAPrivateCAIsTrustedOnlyWhereItIsNamed(t *testing.T) {
 	rig.Because(other, catalog.Cluster, "garage", "CertificateUntrusted")
 	other.Remove(catalog.Cluster.Type, "garage")
 
-	// Only an edge reads the layout.
+	// Only an edge reads the layout. With no kubelet it has no Pod, so it takes a request to make it call Garage.
 	require.Zero(t, n.proxy.Count("GetClusterLayout"))
-	n.Apply(`{kind: GarageCluster, metadata: {name: edge}, spec: {gateway: {replicas: 1}, replication: {factor: 1},
-      connectTo: {adminApiEndpoint: %q, caCertSecretRef: {name: ca, key: ca.crt},
+	n.Apply(`{kind: GarageCluster, metadata: {name: edge, annotations: {%q: "true"}},
+      spec: {gateway: {replicas: 1}, replication: {factor: 1}, connectTo: {adminApiEndpoint: %q,
+        caCertSecretRef: {name: ca, key: ca.crt},
         adminTokenSecretRef: {name: garage-credentials, key: admin-token},
-        rpcSecretRef: {name: garage-credentials, key: rpc-secret}}}}`, n.handle.AdminURL)
+        rpcSecretRef: {name: garage-credentials, key: rpc-secret}}}}`, core.AnnotationTriggerSnapshot, n.handle.AdminURL)
 	rig.Eventually(t, func(c *assert.CollectT) { assert.Positive(c, n.proxy.Count("GetClusterLayout")) })
 	n.Remove(catalog.Cluster.Type, "edge")
 }
@@ -107,7 +108,8 @@ func TestAnEndpointMayBeCorrectedButNotLeadElsewhere(t *testing.T) {
 		stranger.Handle().NodeIDs[0], stranger.PortBase+int(stack.PortGarageRPC))
 	rig.Condition(n.Space, catalog.Bucket, "photos", "Ready", saying("another Garage"))
 	rig.Condition(n.Space, catalog.Key, "app", "Ready", saying("another Garage"))
-	rig.Condition(n.Space, catalog.Node, "far", core.ConditionJoined, saying("another Garage"))
+	rig.Condition(n.Space, catalog.Node, "far", core.ConditionJoined, is(metav1.ConditionFalse))
+	assert.Zero(t, elsewhere.Count("GetClusterLayout"), "the pass over the handle's nodes stops at the check")
 	assert.Empty(t, elsewhere.Writes())
 	n.Patch(catalog.Node.Type, "far", `{metadata: {finalizers: null}}`)
 	n.Remove(catalog.Node.Type, "far")
