@@ -58,7 +58,7 @@ func ownTraces(object metav1.Object) []string {
 }
 
 // canChangeManagers reports whether the API server would accept other managedFields. If managers have written
-// different versions, it converts the object for each, and keeps the old record when that fails for want of a converter.
+// different versions, it converts the object for each. When that fails, it keeps the old record or drops all of it.
 func canChangeManagers(object metav1.Object) bool {
 	versions := sets.New[string]()
 	for _, entry := range object.GetManagedFields() {

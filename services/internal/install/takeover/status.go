@@ -56,7 +56,7 @@ var sharedFields = map[string][]string{
 		"observedGeneration", "permissions", "phase", "secretRef",
 	},
 	core.KindAdminToken: {"observedGeneration", "phase", "secretRef", "tokenDigest", "tokenId"},
-	core.KindGrant:      {"inUseBy"},
+	core.KindGrant:      {"inUseBy", "observedGeneration"}, // The second is the schema's default, and would come back.
 }
 
 // operatorsFields are in Pitcrew's CRDs, and Pitcrew never sets them. Those that the CRDs lack go by themselves.
@@ -112,7 +112,7 @@ func operatorsStatus(o *statusObject) (stale staleStatus) {
 func pitcrewsStatus(o *statusObject) (stale staleStatus) {
 	for _, field := range slices.Sorted(maps.Keys(o.Status)) {
 		shared := field == "conditions" || slices.Contains(sharedFields[o.Kind], field)
-		if !shared && managers.OfField(o, "status", field).Pitcrew {
+		if !shared && !managers.OfField(o, "status", field).OnlyOthers() {
 			stale.fields = append(stale.fields, field)
 		}
 	}
