@@ -127,7 +127,7 @@ const (
 
 // versions changes with any write to a CRD or to one of the Garage resources.
 func (w world) versions() string {
-	return w.kubectl("", "get", "-A", "crds,"+garageResources, "-o", "jsonpath={..resourceVersion}")
+	return w.kubectl("", "get", "-A", "crds,"+garageResources, "-o", "jsonpath={.items[*].metadata.resourceVersion}")
 }
 
 func operatorIsInstalled(t *testing.T, w world) {
@@ -287,7 +287,8 @@ func revertIsRefused(t *testing.T, w world) {
 }
 
 func revertLeavesNothing(t *testing.T, w world) {
-	const identities = "jsonpath={..status.bucketId} {..status.accessKeyId} {..status.managedBucketGrants} {..finalizers}"
+	const identities = "jsonpath={range .items[*]}{.metadata.finalizers} " +
+		"{.status.bucketId} {.status.accessKeyId} {.status.managedBucketGrants}{end}"
 	before, ids := w.versions(), w.inSpace("get", garageResources, "-o", identities)
 	edge := rig.Get(w.Space, kube.StatefulSet, "edge-gateway")
 	plan := w.Pitcrew(t, "", "takeover", "--revert").OK(t)
