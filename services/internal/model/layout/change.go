@@ -96,7 +96,7 @@ func Same(a, b *Role) bool {
 		return a == b
 	}
 	return a.Zone == b.Zone && a.Stores() == b.Stores() && (!a.Stores() || *a.Capacity == *b.Capacity) &&
-		sets.New(a.Tags...).Equal(sets.New(b.Tags...))
+		(slices.Equal(a.Tags, b.Tags) || sets.New(a.Tags...).Equal(sets.New(b.Tags...)))
 }
 
 // Staged returns the changes that are staged in a layout.

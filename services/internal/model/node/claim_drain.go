@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
@@ -21,7 +20,7 @@ import (
 // DrainActions claims, widens or releases the cluster's drain. The fault says why one that is asked for cannot start.
 func DrainActions(cluster *v1beta2.GarageCluster, units []Unit, now time.Time) ([]Action, *fault.Fault) {
 	claim, blocker := drainClaim(cluster, units, now)
-	if equality.Semantic.DeepEqual(claim, cluster.Status.StorageDrain) {
+	if same(claim, cluster.Status.StorageDrain) {
 		return nil, blocker
 	}
 	return []Action{ClaimDrain{claim}}, blocker

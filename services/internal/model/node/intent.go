@@ -95,7 +95,7 @@ func (s *Survey) intentFor(m *Member) layout.Intent {
 		}
 		return layout.Leave
 	case m.Refusal != nil,
-		m.Declared && len(validate.Node(node)) > 0,
+		m.Declared && !s.Validated && len(validate.Node(node)) > 0,
 		node.Status.Drained != nil,
 		topology.InDrain(s.Cluster, node):
 		return layout.Hold

@@ -3,8 +3,6 @@ package node
 import (
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/equality"
-
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
@@ -84,7 +82,7 @@ func lastTaken[Kind Step](done []Taken) (Taken, bool) {
 
 // records returns the steps that write down what the survey has found. Nothing is done to Garage before them.
 func (s *Survey) records() (steps []Step) {
-	if !equality.Semantic.DeepEqual(s.Redundancy, s.Cluster.Status.Redundancy) {
+	if !sameRedundancy(s.Redundancy, s.Cluster.Status.Redundancy) {
 		steps = append(steps, RecordCopies{s.Redundancy})
 	}
 	for _, m := range s.Members {
@@ -137,8 +135,8 @@ func (s *Survey) proofSteps(unwritten error) (steps []Step, proofs Proofs) {
 		steps = append(steps, SyncTables{copies.sync})
 	}
 	repair, retry := slices.Concat(drain.Repair, copies.repair), slices.Concat(drain.Retry, copies.retry)
-	changed := !equality.Semantic.DeepEqual(proofs.Redundancy, s.Cluster.Status.Redundancy) ||
-		!equality.Semantic.DeepEqual(proofs.Drain, s.Cluster.Status.StorageDrain)
+	changed := !sameRedundancy(proofs.Redundancy, s.Cluster.Status.Redundancy) ||
+		!same(proofs.Drain, s.Cluster.Status.StorageDrain)
 	if changed || len(repair)+len(retry) > 0 {
 		steps = append(steps, RecordProofs{proofs})
 	}

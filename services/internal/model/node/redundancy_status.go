@@ -6,7 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
@@ -124,7 +123,7 @@ func (s *Survey) describeWorkers(record *v1beta2.Redundancy) {
 		record.Nodes, record.ProgressObservedAt = nil, nil
 		return
 	}
-	moved := !equality.Semantic.DeepEqual(record, s.Redundancy)
+	moved := !sameRedundancy(record, s.Redundancy)
 	if !moved && s.Now.Sub(optional.OrZero(record.ProgressObservedAt).Time) < progressPause {
 		return
 	}

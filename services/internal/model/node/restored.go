@@ -33,12 +33,12 @@ func (s *Survey) unheard() *Member {
 // retagCanWait reports whether a member's role lacks only the cluster's new UID, while a storage node is down.
 // That version could not settle, and Pods get no requests until it has.
 func (s *Survey) retagCanWait(m *Member) bool {
-	have, want := s.Layout.Role(m.ID), s.WantedRole(m)
+	have := s.Layout.Role(m.ID)
 	if have == nil || slices.Contains(have.Tags, s.uidTag()) {
 		return false
 	}
 	namesUID := func(tag string) bool { return strings.HasPrefix(tag, topology.TagClusterUID) }
-	retagged := *have
+	retagged, want := *have, s.WantedRole(m)
 	retagged.Tags = append(slices.DeleteFunc(slices.Clone(have.Tags), namesUID), s.uidTag())
 	storageDown := func(role layout.Role) bool { return role.Stores() && !s.Status.Node(role.ID).IsUp }
 	return layout.Same(&retagged, &want) && slices.ContainsFunc(s.Layout.Roles, storageDown)

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/pitcrew/pitcrew/services/internal/model/layout"
 	"github.com/pitcrew/pitcrew/services/internal/model/topology"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/optional"
@@ -13,12 +11,12 @@ import (
 
 // WantedRole returns the role that a member's spec asks for.
 func (s *Survey) WantedRole(m *Member) layout.Role {
-	tags := sets.New(m.Node.Spec.Tags...)
-	tags.Insert(s.clusterTag(), s.uidTag(), topology.TagTier+topology.Tier(m.Node))
+	tags := slices.Concat(m.Node.Spec.Tags, []string{s.clusterTag(), s.uidTag(), topology.TagTier + topology.Tier(m.Node)})
 	if address := s.Cluster.Status.PublicAddresses[m.Name]; address != "" {
-		tags.Insert(topology.TagRPCAddress + address)
+		tags = append(tags, topology.TagRPCAddress+address)
 	}
-	role := layout.Role{ID: m.ID, Zone: m.Zone, Tags: sets.List(tags)}
+	slices.Sort(tags)
+	role := layout.Role{ID: m.ID, Zone: m.Zone, Tags: slices.Compact(tags)}
 	if !m.Node.Spec.Gateway {
 		role.Capacity = new(optional.OrZero(m.Node.Spec.Capacity).Value())
 	}

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
@@ -28,7 +27,7 @@ func RolloutActions(cluster *v1beta2.GarageCluster, units []Unit) (actions []Act
 	if again {
 		claim.RecoveryRequest = request
 	}
-	if !equality.Semantic.DeepEqual(claim, cluster.Status.StorageRollout) {
+	if !same(claim, cluster.Status.StorageRollout) {
 		actions = append(actions, ClaimRollout{claim})
 	}
 	for _, u := range units {

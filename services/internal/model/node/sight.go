@@ -21,6 +21,8 @@ type Sight struct {
 	Cluster *v1beta2.GarageCluster
 	Members []*Member
 	Remotes []*Remote
+	// Validated means that the cluster and its nodes are known to be valid, so that they need not be validated again.
+	Validated bool
 
 	// Failure says why no node could be asked about the whole cluster. If it is set, the fields below are empty.
 	Failure error

@@ -5,8 +5,12 @@ import (
 	"maps"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation/field"
+
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
+	"github.com/pitcrew/pitcrew/services/api/validate"
 	"github.com/pitcrew/pitcrew/services/internal/model/layout"
 	"github.com/pitcrew/pitcrew/services/internal/model/node"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
@@ -69,6 +73,7 @@ func (s *simulation) beginAdapterPass() *adapterPass {
 func (s *simulation) look(p *adapterPass) {
 	sight := node.Sight{Now: timeOf(s.now).Time, Cluster: p.cluster, Refused: s.adapter.refused}
 	sight.Members = node.Members(p.cluster, s.nodes(), s.pods())
+	sight.Validated = s.validated(sight)
 	s.askPods(sight)
 	if lead := node.Lead(sight.Members); lead == nil {
 		sight.Failure = fault.Waiting(reason.NoNodeAnswers, "no Pod answers", "")
@@ -81,6 +86,33 @@ func (s *simulation) look(p *adapterPass) {
 	p.survey, p.truth = node.Judge(sight), s.truth()
 	s.flaw.distortSurvey(p.survey)
 	p.planned = node.Plan(p.survey, p.done)
+}
+
+// edition is what validation reads of an object. No node's spec is ever edited.
+type edition struct {
+	generation  int64
+	annotations map[string]string
+}
+
+// validated reports whether the cluster and its nodes are valid. It validates each again only after an edit.
+func (s *simulation) validated(sight node.Sight) bool {
+	passes := func(object *metav1.ObjectMeta, check func() field.ErrorList) bool {
+		last, known := s.valid[object.UID]
+		if known && last.generation == object.Generation && maps.Equal(last.annotations, object.Annotations) {
+			return true
+		}
+		if len(check()) > 0 {
+			return false
+		}
+		s.valid[object.UID] = edition{object.Generation, object.Annotations}
+		return true
+	}
+	for _, m := range sight.Members {
+		if !passes(&m.Node.ObjectMeta, func() field.ErrorList { return validate.Node(m.Node) }) {
+			return false
+		}
+	}
+	return passes(&sight.Cluster.ObjectMeta, func() field.ErrorList { return validate.Cluster(sight.Cluster) })
 }
 
 func (s *simulation) askPods(sight node.Sight) {

@@ -96,12 +96,12 @@ func (s *simulation) replicas() int { return int(s.cluster.AutoStorageReplicas()
 // fillSlots gives each ordinal a node, and calls off the retirement of one that is wanted again.
 func (s *simulation) fillSlots() {
 	for ordinal := range s.replicas() {
-		if !slices.ContainsFunc(s.machines, func(m *machine) bool { return slotOf(m.node) == ordinal }) {
+		if !slices.ContainsFunc(s.machines, func(m *machine) bool { return m.slot == ordinal }) {
 			s.createNode(s.slotNode(ordinal))
 		}
 	}
 	for _, m := range s.machines {
-		wanted := slotOf(m.node) < s.replicas() && m.node.DeletionTimestamp == nil
+		wanted := m.slot < s.replicas() && m.node.DeletionTimestamp == nil
 		if wanted && node.MayStay(s.cluster, m.node) && !node.Abandoned(m.node, s.nodes()...) {
 			s.note("the reconciler lets %s stay", m.name)
 			s.writeNode(m.node, compareAndSwap, func(n *v1beta1.GarageNode) {
@@ -130,7 +130,7 @@ func (s *simulation) createNode(n *v1beta1.GarageNode) {
 		claims = volumes{s.emptyMetadata(), &dataVolume{}}
 	}
 	delete(s.retained, n.Name)
-	s.machines = append(s.machines, &machine{name: n.Name, node: n, volumes: claims})
+	s.machines = append(s.machines, &machine{name: n.Name, slot: slotOf(n), node: n, volumes: claims})
 	slices.SortFunc(s.machines, func(a, b *machine) int { return strings.Compare(a.name, b.name) })
 	s.note("the reconciler creates %s", n.Name)
 	s.changes++
@@ -141,7 +141,7 @@ func (s *simulation) units(want podTemplate) []node.Unit {
 	for _, m := range s.machines {
 		u := node.Unit{
 			Node: m.node, Pod: m.pod, HasVolumes: true, Revision: want.image + want.engine + want.token,
-			Surplus:  slotOf(m.node) >= s.replicas() && !node.Abandoned(m.node, nodes...),
+			Surplus:  m.slot >= s.replicas() && !node.Abandoned(m.node, nodes...),
 			DataLost: m.showsLostData(),
 		}
 		if m.template != nil {

@@ -36,6 +36,8 @@ type simulation struct {
 
 	adapter    adapter
 	reconciler reconciler
+	// valid holds the last edition of each object that has passed validation.
+	valid map[types.UID]edition
 
 	// stored holds the objects that Garage has acknowledged.
 	stored objectSet
@@ -68,6 +70,7 @@ type podTemplate struct{ image, engine, token string }
 // machine is a GarageNode with its StatefulSet, Pod, volumes and Garage.
 type machine struct {
 	name string
+	slot int
 	node *v1beta1.GarageNode
 	// template is nil while there is no StatefulSet.
 	template *podTemplate
@@ -107,7 +110,7 @@ func newSimulation(with setting) *simulation {
 	if with.deletesClaims {
 		storage.PVCRetentionPolicy = &v1beta2.PVCRetentionPolicy{WhenScaled: "Delete", WhenDeleted: "Delete"}
 	}
-	s := &simulation{token: "token-0", retained: map[string]volumes{}}
+	s := &simulation{token: "token-0", retained: map[string]volumes{}, valid: map[types.UID]edition{}}
 	s.cluster = &v1beta2.GarageCluster{
 		ObjectMeta: metav1.ObjectMeta{Namespace: "home", Name: "garage", UID: "cluster", Generation: 1},
 		Spec:       v1beta2.GarageClusterSpec{Storage: storage, Replication: &v1beta2.Replication{Factor: with.factor}},

@@ -76,7 +76,8 @@ func (s *Survey) MayAct() bool {
 		return true
 	}
 	nodeGoing := slices.ContainsFunc(s.Nodes, func(n *v1beta1.GarageNode) bool { return n.DeletionTimestamp != nil })
-	return len(validate.Cluster(s.Cluster)) == 0 && (nodeGoing || !s.Cluster.Suspended())
+	valid := s.Validated || len(validate.Cluster(s.Cluster)) == 0
+	return valid && (nodeGoing || !s.Cluster.Suspended())
 }
 
 // IsLongDown reports whether a node has been down for longer than a restart takes.
