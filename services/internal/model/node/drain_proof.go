@@ -196,8 +196,7 @@ func (p *Progress) verifyNode(id string, observed Observation) {
 
 	proof, stage := p.proofOf(id).afterRepair(work, observed.Now)
 	// The queue is ordered by time, so what has kept a verified node's workers busy since is newer than the repair.
-	// Under writes so heavy that the workers never rest, the drained node's own offloading ends the wait.
-	if stage == fetching && (slices.Contains(next.VerifiedNodeIDs, id) || observed.SourcesEmpty) {
+	if stage == fetching && slices.Contains(next.VerifiedNodeIDs, id) {
 		proof, stage = p.proofOf(id), fetched
 	}
 	p.store(id, proof)
@@ -216,7 +215,11 @@ func (p *Progress) verifyNode(id string, observed Observation) {
 		p.Retry = append(p.Retry, id)
 		p.await(blockErrors(fmt.Sprintf("node %.16s", id)))
 	case fetching:
-		p.await(fault.Waiting(reason.CopyingBlocks, "waiting for the remaining nodes to fetch their blocks", ""))
+		// Under writes so heavy that the workers never rest, the drained node's own offloading ends the wait.
+		// That does not verify this node, which may lack blocks that the drained one never had.
+		if !observed.SourcesEmpty {
+			p.await(fault.Waiting(reason.CopyingBlocks, "waiting for the remaining nodes to fetch their blocks", ""))
+		}
 	case fetched:
 		next.VerifiedNodeIDs = distinct(append(next.VerifiedNodeIDs, id)...)
 	}

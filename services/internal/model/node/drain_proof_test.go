@@ -132,6 +132,7 @@ func TestADrainIsProved(t *testing.T) {
 			s.look(reason.CopyingBlocks)
 			s.SourcesEmpty = true
 			s.look("")
+			assert.Equal(s.t, []string{"a"}, s.drain.VerifiedNodeIDs, "b may still lack blocks from elsewhere")
 		},
 		"not with a block that failed, even if the node is empty": func(s *scene) {
 			s.repaired().resync("a").PersistentErrors = 148
