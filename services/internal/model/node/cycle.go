@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -27,7 +28,10 @@ func CycleActions(cluster *v1beta2.GarageCluster, units []Unit) (actions []Actio
 	states = map[string]*fault.Fault{}
 	for _, u := range units {
 		node := u.Node
-		cycling := node.Annotations[core.AnnotationCycle] == "true" || node.Status.CyclePhase != ""
+		// The successor is made before the phase is written, so it may be all that shows a cycle which was called off.
+		leftOver := func(other Unit) bool { return Abandoned(other.Node, node) && other.Node.Name == successorName(node) }
+		cycling := node.Annotations[core.AnnotationCycle] == "true" || node.Status.CyclePhase != "" ||
+			slices.ContainsFunc(units, leftOver)
 		if !cycling || node.Suspended() || node.DeletionTimestamp != nil {
 			continue
 		}
@@ -58,8 +62,7 @@ func replacesAnother(node *v1beta1.GarageNode, units []Unit) bool {
 
 // cycleCancelled reports whether a node's cycle has been called off, which it can be until the node starts to go.
 func cycleCancelled(node *v1beta1.GarageNode) bool {
-	phase := node.Status.CyclePhase
-	return phase != "" && phase != v1beta1.CycleDraining && node.Annotations[core.AnnotationCycle] != "true"
+	return node.Status.CyclePhase != v1beta1.CycleDraining && node.Annotations[core.AnnotationCycle] != "true"
 }
 
 // Abandoned reports whether a node was made to replace one of the others, in a cycle that has been called off.
@@ -76,7 +79,7 @@ func cancelCycle(node, successor *v1beta1.GarageNode) ([]Action, *fault.Fault) {
 		return []Action{SetCyclePhase{Node: node.Name}}, nil
 	}
 	cause := fmt.Sprintf("the cycle is cancelled, and %s is being retired", successor.Name)
-	return retireOnce(successor), fault.Waiting(node.Status.CyclePhase, cause, "")
+	return retireOnce(successor), fault.Waiting(cmp.Or(node.Status.CyclePhase, v1beta1.CycleProvisioning), cause, "")
 }
 
 func cycleRefusal(cluster *v1beta2.GarageCluster, u Unit, successor *v1beta1.GarageNode) string {

@@ -48,6 +48,10 @@ func TestCycleActions(t *testing.T) {
 			func(w *fleet) { begun(w); clear(w.nodes[0].Annotations) },
 			[]Action{RetireNode{successor}}, v1beta1.CycleProvisioning,
 		},
+		"even one that was made before any phase was written": {
+			func(w *fleet) { begun(w); clear(w.nodes[0].Annotations); w.nodes[0].Status.CyclePhase = "" },
+			[]Action{RetireNode{successor}}, v1beta1.CycleProvisioning,
+		},
 		"and ends when that has gone": {
 			func(w *fleet) { begun(w); clear(w.nodes[0].Annotations); w.units = w.units[:2] },
 			[]Action{SetCyclePhase{Node: old}}, "",
