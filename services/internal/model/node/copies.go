@@ -223,9 +223,12 @@ func (s *Survey) away(m *Member, held *v1beta2.Copy) bool {
 func (s *Survey) partitioned() bool {
 	hidden := 0
 	for _, role := range s.Layout.Roles {
+		if !role.Stores() || s.Status.Node(role.ID).IsUp {
+			continue
+		}
 		m := s.Member(role.ID)
 		stopped := m != nil && (m.Process() == "" || m.Sees != nil && m.Info.NodeID != role.ID)
-		if role.Stores() && !s.Status.Node(role.ID).IsUp && !stopped {
+		if !stopped {
 			hidden++
 		}
 	}

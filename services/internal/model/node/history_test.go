@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log"
 	"regexp"
+	"runtime/debug"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -18,6 +19,8 @@ func TestMain(m *testing.M) {
 			log.Fatal(err)
 		}
 	}
+	// A history keeps little and allocates much.
+	debug.SetGCPercent(400)
 	m.Run()
 }
 

@@ -187,7 +187,7 @@ func (g *garage) skipDeadNodes(through *machine, allowMissingData bool) {
 // status is a node's answer to GetClusterStatus.
 func (g *garage) status(m *machine) *layout.Status {
 	known := m.metadata.layout
-	status := &layout.Status{LayoutVersion: known.Version}
+	status := &layout.Status{LayoutVersion: known.Version, Nodes: make([]layout.Node, 0, len(g.machines))}
 	add := func(id string, draining bool) {
 		if status.Node(id).ID == "" {
 			status.Nodes = append(status.Nodes,
@@ -197,7 +197,7 @@ func (g *garage) status(m *machine) *layout.Status {
 	for _, role := range known.Roles {
 		add(role.ID, false)
 	}
-	for _, old := range g.active {
+	for _, old := range g.active[:len(g.active)-1] {
 		for _, role := range old.Roles {
 			if known == g.current() && role.Stores() {
 				add(role.ID, true)

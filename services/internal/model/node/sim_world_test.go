@@ -150,14 +150,16 @@ func (s *simulation) machine(name string) *machine {
 	return nil
 }
 
-func (s *simulation) nodes() (nodes []*v1beta1.GarageNode) {
+func (s *simulation) nodes() []*v1beta1.GarageNode {
+	nodes := make([]*v1beta1.GarageNode, 0, len(s.machines))
 	for _, m := range s.machines {
 		nodes = append(nodes, m.node)
 	}
 	return nodes
 }
 
-func (s *simulation) pods() (pods []*corev1.Pod) {
+func (s *simulation) pods() []*corev1.Pod {
+	pods := make([]*corev1.Pod, 0, len(s.machines))
 	for _, m := range s.machines {
 		if m.pod != nil {
 			pods = append(pods, m.pod)
