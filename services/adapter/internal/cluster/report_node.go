@@ -80,7 +80,7 @@ func (r *report) describeNode(s *v1beta1.GarageNodeStatus, m *nodemodel.Member) 
 	if !r.Observed() {
 		return
 	}
-	s.InLayout = r.Layout.Role(m.ID) != nil || r.Layout.Role(m.Replaces) != nil
+	s.InLayout = r.InLayout(m)
 	s.LayoutVersion = r.Layout.Version
 	role := optional.OrZero(r.Layout.Role(m.ID))
 	s.Zone, s.Tags, s.Partitions = cmp.Or(role.Zone, m.Zone), role.Tags, role.StoredPartitions

@@ -7,6 +7,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/pitcrew/pitcrew/services/api/garage/core"
+	"github.com/pitcrew/pitcrew/services/api/garage/v1beta1"
 	"github.com/pitcrew/pitcrew/services/api/garage/v1beta2"
 	"github.com/pitcrew/pitcrew/services/internal/model/layout"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
@@ -113,4 +115,70 @@ func TestARefusedNodeWithNoRoleDoesNotHideWhatHoldsUpTheLayout(t *testing.T) {
 	w.start("c", "stranger")
 	w.pass()
 	assert.ErrorContains(t, w.decision.Outcome, "allow-missing-data=true")
+}
+
+func TestANodeThatKnowsNoLayoutTakesAwayNeitherARoleNorEvidence(t *testing.T) {
+	w := newTrio(t)
+	node := w.member("a").Node
+	node.Annotations[core.AnnotationDrain], node.Status.Drained = "true", &v1beta1.DrainEvidence{NodeID: "a"}
+	w.Cluster.Status.LayoutVersion = 2
+	s := Judge(w.Sight)
+	assert.NotNil(t, s.Evidence(s.Member("a")), "version 1 is from before the drain")
+
+	w.Layout = &layout.Layout{}
+	s = Judge(w.Sight)
+	assert.True(t, s.InLayout(s.Member("a")))
+}
+
+// loseDrainSource makes c a node that died while it was handing over its data, at factor 2. The others are a and b.
+func (w *trio) loseDrainSource() {
+	w.Cluster.Spec.Replication.Factor = 2
+	w.Layout.Role("c").Capacity = nil
+	w.Cluster.Status.StorageDrain = &v1beta2.StorageDrain{
+		LayoutVersion: 1, RoleRemovalNodeIDs: []string{"c"}, RemovedStorageNodeIDs: []string{"c"},
+	}
+	w.stop("c")
+}
+
+func TestANodeThatDiesInItsDrain(t *testing.T) {
+	giveUp := func(w *trio) { w.member("c").Node.Annotations[core.AnnotationAcknowledgeLostSource] = "c" }
+	for name, play := range map[string]func(*trio){
+		"is given up if the others have everything": func(w *trio) {
+			giveUp(w)
+			w.pass()
+			assert.Nil(w.t, w.Layout.Role("c"))
+		},
+		"keeps its role while another is being refilled, unless the loss is accepted": func(w *trio) {
+			w.Cluster.Status.Redundancy.Copies[0].Needs = v1beta2.NeedsRefill
+			giveUp(w)
+			w.pass()
+			assert.NotNil(w.t, w.Layout.Role("c"))
+			assert.Equal(w.t, reason.LastCopyAtRisk, reasonOf(w.decision.Proofs.DrainWaits))
+
+			w.member("c").Node.Annotations[core.AnnotationAcceptDataLoss] = "c"
+			w.pass()
+			assert.Nil(w.t, w.Layout.Role("c"))
+		},
+		"does not wait for a refill if a third copy is left": func(w *trio) {
+			w.Cluster.Spec.Replication.Factor = 3
+			w.Cluster.Status.Redundancy.Copies[0].Needs = v1beta2.NeedsRefill
+			giveUp(w)
+			assert.Nil(w.t, Judge(w.Sight).drainBlocker())
+		},
+		"counts as missing once its role has gone, whatever the drain's record says": func(w *trio) {
+			w.Layout.Roles = w.Layout.Roles[:2]
+			w.loseDisk("a")
+			assert.ErrorContains(w.t, Judge(w.Sight).RefusedMember(), "has been given up")
+		},
+		"holds the giving up of another disk": func(w *trio) {
+			w.loseDisk("a")
+			assert.ErrorContains(w.t, Judge(w.Sight).RefusedMember(), "may hold the last copy")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newTrio(t)
+			w.loseDrainSource()
+			play(w)
+		})
+	}
 }

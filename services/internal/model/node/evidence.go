@@ -12,12 +12,12 @@ import (
 )
 
 // drainBlocker asks again, of what Garage says now, whether a drain that has not yet changed the layout may start.
+// Once it has, only the giving up of one of its nodes can be held.
 func (s *Survey) drainBlocker() *fault.Fault {
+	targets := filter(s.Nodes, func(n *v1beta1.GarageNode) bool { return topology.InDrain(s.Cluster, n) })
 	if s.Cluster.Status.StorageDrain.LayoutVersion > 0 {
-		return nil
+		return s.lossBlocker(targets)
 	}
-	targets := slices.DeleteFunc(slices.Clone(s.Nodes),
-		func(n *v1beta1.GarageNode) bool { return !topology.InDrain(s.Cluster, n) })
 	if len(targets) == 0 ||
 		slices.ContainsFunc(targets, func(n *v1beta1.GarageNode) bool { return !topology.Leaving(s.Cluster, n) }) {
 		return fault.Waiting(reason.DrainQueued, "the drain is being withdrawn", "")
@@ -25,8 +25,27 @@ func (s *Survey) drainBlocker() *fault.Fault {
 	return s.blockerOf(targets)
 }
 
+// lossBlocker returns why a target that is acknowledged as lost must keep its role, or nil.
+func (s *Survey) lossBlocker(targets []*v1beta1.GarageNode) (blocker *fault.Fault) {
+	for _, node := range filter(targets, topology.Lost) {
+		if id := node.Status.NodeID; s.Layout.Role(id) != nil && !s.Status.Node(id).IsUp {
+			blocker = cmp.Or(blocker, topology.RemovalBlocker(s.present(), s.Nodes, node, id))
+		}
+	}
+	return blocker
+}
+
 func (s *Survey) blockerOf(targets []*v1beta1.GarageNode) *fault.Fault {
 	return topology.DrainBlocker(s.present(), s.Nodes, targets)
+}
+
+// InLayout reports whether a member has a role, under its present or its former identity.
+// An outdated layout says nothing of that, so the last answer then stands.
+func (s *Survey) InLayout(m *Member) bool {
+	if !s.Observed() || s.layoutIsOutdated() {
+		return m.Node.Status.InLayout
+	}
+	return s.Layout.Role(m.ID) != nil || s.Layout.Role(m.Replaces) != nil
 }
 
 // Evidence returns what is proved about a member's data, which is nothing once it is no longer leaving.
@@ -36,7 +55,7 @@ func (s *Survey) Evidence(m *Member) *v1beta1.DrainEvidence {
 	switch {
 	case !inDrain && !topology.Leaving(s.Cluster, node):
 		return nil
-	case !s.Observed():
+	case !s.Observed() || s.layoutIsOutdated():
 		return node.Status.Drained
 	case s.Layout.Role(m.ID).Stores():
 		return nil
@@ -57,12 +76,8 @@ func (s *Survey) Evidence(m *Member) *v1beta1.DrainEvidence {
 func (s *Survey) Preparation(m *Member, evidence *v1beta1.DrainEvidence, drainWaits *fault.Fault) *fault.Fault {
 	node := m.Node
 	proved := evidence != nil || node.Spec.Gateway || node.Status.NodeID == ""
-	hasRole := node.Status.InLayout
-	if s.Observed() {
-		hasRole = s.Layout.Role(m.ID) != nil
-	}
 	switch {
-	case proved && (topology.Retiring(node) || !hasRole):
+	case proved && (topology.Retiring(node) || !s.InLayout(m)):
 		return nil
 	case !s.Observed():
 		return fault.Waiting(reason.NoNodeAnswers, "waiting for Garage to answer", "")

@@ -77,11 +77,12 @@ func (s *simulation) truth() (t truth) {
 			t.cutOff = append(t.cutOff, m)
 		}
 	}
+	var lacking objectSet
 	for _, role := range s.current().Roles {
 		i := slices.IndexFunc(s.machines, func(m *machine) bool { return m.id() == role.ID })
 		if i < 0 {
 			if role.Stores() {
-				t.incomplete = role.ID[:4]
+				t.incomplete, lacking = role.ID[:4], s.stored
 			}
 			continue
 		}
@@ -93,9 +94,14 @@ func (s *simulation) truth() (t truth) {
 			t.incomplete = m.name
 		}
 		m.owed &= lacks
+		lacking |= lacks
 		if m.owed != 0 {
 			t.unfilled = m.name
 		}
+	}
+	// A lost disk may have been drained, and not replaced. Once the others have made up for it, its node owes nothing.
+	for _, m := range s.machines {
+		m.owed &= lacking
 	}
 	return t
 }

@@ -84,7 +84,7 @@ func describeNode(n *v1beta1.GarageNode, survey *node.Survey, m *node.Member, pr
 		status.Connected, status.LastSeen = connected, &metav1.Time{Time: survey.Now}
 	}
 	if survey.Observed() {
-		status.InLayout = survey.Layout.Role(m.ID) != nil || survey.Layout.Role(m.Replaces) != nil
+		status.InLayout = survey.InLayout(m)
 		status.LayoutVersion = survey.Layout.Version
 	}
 	if survey.Observed() && m.Answers() {

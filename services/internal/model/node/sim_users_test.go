@@ -307,7 +307,7 @@ func (s *simulation) giveWay() {
 		s.skipDeadNodes(s.machines[i], true)
 	}
 	for _, m := range s.machines {
-		committed := topology.InDrain(s.cluster, m.node) && s.cluster.Status.StorageDrain.LayoutVersion > 0
+		committed := topology.InDrain(s.cluster, m.node) && s.current().Role(m.node.Status.NodeID) == nil
 		switch {
 		case m.hostDown && s.givenUp(m) && !committed && m.node.Status.Drained == nil:
 			s.withdraw(m)

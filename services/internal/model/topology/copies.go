@@ -72,7 +72,8 @@ func RemovalBlocker(
 		return nil
 	}
 	// A target that is empty itself may go beside another empty one, or neither could ever be replaced.
-	besideEmpty := !emptied(NeedOf(cluster, id)) && doubts[0].Kind == Emptied
+	// So may one whose drain has begun, since the other's refill waits for that drain.
+	besideEmpty := !emptied(NeedOf(cluster, id)) && !handsOver(cluster, id) && doubts[0].Kind == Emptied
 	doubts = append(doubts, Doubt{id, Emptied})
 	unsafeLoss := (LostID(target) == id || lacksTables) && !NothingIsLost(cluster, doubts)
 	if !besideEmpty && !unsafeLoss {
@@ -121,11 +122,20 @@ func Doubts(cluster *v1beta2.GarageCluster) []Doubt {
 		}
 	}
 	for _, role := range cluster.Status.Nodes {
-		if role.Capacity != nil && !role.Connected && NeedOf(cluster, role.NodeID) == "" {
+		stores := role.Capacity != nil || handsOver(cluster, role.NodeID)
+		if stores && !role.Connected && NeedOf(cluster, role.NodeID) == "" {
 			down = append(down, Doubt{role.NodeID, Down})
 		}
 	}
 	return slices.Concat(empty, down, behind)
+}
+
+// handsOver reports whether a node is in a drain that has begun. It may hold data that the others have yet to fetch,
+// although its role stores nothing.
+func handsOver(cluster *v1beta2.GarageCluster, id string) bool {
+	drain := cluster.Status.StorageDrain
+	return drain != nil && drain.LayoutVersion > 0 && drain.CompletedAt == nil &&
+		slices.Contains(drain.RemovedStorageNodeIDs, id)
 }
 
 // NothingIsLost reports whether every write that Garage has acknowledged is on some node that is neither emptied nor down.
@@ -144,10 +154,13 @@ func NothingIsLost(cluster *v1beta2.GarageCluster, doubts []Doubt) bool {
 }
 
 // withGivenUp adds the lost nodes of the drain in flight, whose copies are missing until it has made them again.
+// One whose role has gone is lost, even if the reconciler has yet to say so in the drain's record.
 func withGivenUp(cluster *v1beta2.GarageCluster, doubts []Doubt) []Doubt {
 	drain := optional.OrZero(cluster.Status.StorageDrain)
-	for _, id := range drain.UnavailableSourceNodeIDs {
-		if drain.CompletedAt == nil && !slices.ContainsFunc(doubts, func(d Doubt) bool { return d.ID == id }) {
+	for _, id := range slices.Concat(drain.UnavailableSourceNodeIDs, drain.RemovedStorageNodeIDs) {
+		hasRole := slices.ContainsFunc(cluster.Status.Nodes, func(n v1beta2.NodeStatus) bool { return n.NodeID == id })
+		lost := slices.Contains(drain.UnavailableSourceNodeIDs, id) || handsOver(cluster, id) && !hasRole
+		if lost && drain.CompletedAt == nil && !slices.ContainsFunc(doubts, func(d Doubt) bool { return d.ID == id }) {
 			doubts = append(slices.Clip(doubts), Doubt{id, GivenUp})
 		}
 	}
