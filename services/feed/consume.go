@@ -64,16 +64,19 @@ func Consume(ctx context.Context, nc *nats.Conn, cfg ConsumeConfig, handle Handl
 			return err
 		}
 		defer end()
-		for at, checked := extent.Horizon, time.Now(); ; {
+		skipped := skips{position: positionOf(consumer.CachedInfo())}
+		for at := extent.Horizon; ; {
 			msg, event, _, err := r.next(ctx)
 			if err != nil {
 				return err
 			}
-			if time.Since(checked) > horizonCheck { // While a handler is slow, deletions ahead of it may be purged.
-				if _, now, err := r.stream.open(ctx, js); err != nil || now.Horizon > at {
+			skipped.advance(event.Cursor.Sequence)
+			if time.Since(skipped.checked) > horizonCheck { // While a handler is slow, what is ahead of it may be removed.
+				_, now, err := r.stream.open(ctx, js)
+				if err != nil || now.Horizon > at {
 					return errors.Join(cmp.Or(err, errStreamMoved), msg.Nak())
 				}
-				checked = time.Now()
+				event.Trimmed = skipped.settle(now)
 			}
 			at = max(at, event.Cursor.Sequence)
 			event.Gap = event.Type == Changed && len(cfg.Verbs) == 0 && seen.note(event.Change)
@@ -83,6 +86,11 @@ func Consume(ctx context.Context, nc *nats.Conn, cfg ConsumeConfig, handle Handl
 			r.lastMessage = time.Now()
 		}
 	})
+}
+
+// positionOf returns the sequence after which a consumer goes on.
+func positionOf(info *jetstream.ConsumerInfo) uint64 {
+	return max(info.AckFloor.Stream, max(info.Config.OptStartSeq, 1)-1)
 }
 
 // position returns the durable consumer. It calls reset before it makes a new one, so that a crash in between cannot

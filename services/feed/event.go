@@ -45,6 +45,9 @@ type Event struct {
 	// whole state. After a restart, or where several processes share a durable name, compare Change.PreviousId
 	// yourself.
 	Gap bool
+	// Trimmed says that changes which this reader had not received may have been trimmed to make room in the stream.
+	// Each object's latest change still arrives. It may be set on any type of event, up to one checkpoint after the loss.
+	Trimmed bool
 	// Reason says why there was a Reset.
 	Reason string
 }
@@ -93,13 +96,17 @@ type Extent struct {
 	Horizon uint64
 	// Last is the sequence of the newest message.
 	Last uint64
+	// TrimHorizon is the sequence up to which changes may have been trimmed, if a later one had replaced them.
+	TrimHorizon uint64
 }
 
 // ExtentOf reads the extent from a stream's description.
 func ExtentOf(info *jetstream.StreamInfo) Extent {
+	metadata := info.Config.Metadata
+	trimHorizon, _ := strconv.ParseUint(metadata[MetadataTrimHorizon], 10, 64) // It is absent until the first trim.
 	return Extent{
-		Incarnation: info.Config.Metadata[MetadataIncarnation], Horizon: horizonIn(info.Config.Metadata),
-		Last: info.State.LastSeq,
+		Incarnation: metadata[MetadataIncarnation], Horizon: horizonIn(metadata), Last: info.State.LastSeq,
+		TrimHorizon: trimHorizon,
 	}
 }
 

@@ -3,14 +3,10 @@ package feed
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
-
-	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 )
 
 // CheckpointInterval is how often the watcher repeats each kind's checkpoint.
@@ -23,6 +19,8 @@ type FollowConfig struct {
 	After Cursor
 	// Tombstones adds to each snapshot the deletions that the stream still holds.
 	Tombstones bool
+	// Prefetch is the most messages that are held in memory ahead of the handler; 256 by default.
+	Prefetch int
 	// OnError, if set, is called with each failure that Follow is about to retry.
 	OnError func(error)
 }
@@ -34,14 +32,19 @@ type FollowConfig struct {
 // It returns when ctx ends, nc is closed, or handle returns an error, which it passes on.
 func Follow(ctx context.Context, nc *nats.Conn, cfg FollowConfig, handle Handler) error {
 	f := &follower{cfg: cfg, handle: handle, cursor: cfg.After, seen: lastSeen{}}
+	f.skipped.position = cfg.After.Sequence
 	return retry(ctx, nc, cfg.OnError, func(js jetstream.JetStream) error { return f.run(ctx, js) })
 }
 
 type follower struct {
-	cfg    FollowConfig
-	handle Handler
-	cursor Cursor
-	seen   lastSeen
+	cfg     FollowConfig
+	handle  Handler
+	cursor  Cursor
+	seen    lastSeen
+	skipped skips
+	// reader is nil between two runs, and end ends it.
+	reader *reader
+	end    func()
 }
 
 func (f *follower) run(ctx context.Context, js jetstream.JetStream) error {
@@ -49,52 +52,67 @@ func (f *follower) run(ctx context.Context, js jetstream.JetStream) error {
 	if err != nil {
 		return err
 	}
-	config := jetstream.OrderedConsumerConfig{
-		FilterSubjects: f.cfg.subjects(nil), InactiveThreshold: time.Minute, MaxResetAttempts: 1,
-	}
-	reason := extent.resetReason(f.cursor)
-	if reason == "" {
-		config.DeliverPolicy, config.OptStartSeq = jetstream.DeliverByStartSequencePolicy, f.cursor.Sequence+1
+	defer f.stopReading()
+	trimmed := false
+	if reason := extent.resetReason(f.cursor); reason == "" {
+		trimmed, err = f.catchUp(ctx, js, stream, extent)
 	} else {
-		config.DeliverPolicy = jetstream.DeliverLastPerSubjectPolicy
-		if err := f.emit(ctx, Event{Type: Reset, Reason: reason}); err != nil {
-			return err
-		}
-		f.cursor = Cursor{} // If the snapshot is interrupted, the next attempt must start with a Reset again.
-	}
-	consumer, err := stream.OrderedConsumer(ctx, config)
-	if err != nil {
-		return err
-	}
-	pending := consumer.CachedInfo().NumPending
-	r, end, err := f.cfg.stream().read(ctx, js, consumer, extent.Incarnation, 256)
-	if err != nil {
-		return err
-	}
-	defer end()
-
-	if reason == "" {
-		err = f.catchUp(ctx, r, extent, pending)
-	} else {
-		err = f.snapshot(ctx, r, extent, pending)
+		err = f.startOver(ctx, js, stream, extent, reason)
 	}
 	if err != nil {
 		return err
 	}
-	if err := f.emit(ctx, Event{Type: Synced, Cursor: f.cursor}); err != nil {
+	if err := f.emit(ctx, Event{Type: Synced, Cursor: f.cursor, Trimmed: trimmed}); err != nil {
 		return err
 	}
 	for {
-		if _, err := f.deliverNext(ctx, r); err != nil {
+		if _, err := f.deliverNext(ctx); err != nil {
 			return err
 		}
 	}
 }
 
-func (f *follower) deliverNext(ctx context.Context, r *reader) (pending uint64, err error) {
-	msg, event, pending, err := r.next(ctx)
+// readFrom replaces the reader with one that starts at a sequence, or for 0 with the last message of each subject.
+// It returns how many messages that reader has before it.
+func (f *follower) readFrom(
+	ctx context.Context, js jetstream.JetStream, stream jetstream.Stream, sequence uint64,
+) (pending uint64, err error) {
+	f.stopReading()
+	config := jetstream.OrderedConsumerConfig{
+		FilterSubjects: f.cfg.subjects(nil), InactiveThreshold: time.Minute, MaxResetAttempts: 1,
+		DeliverPolicy: jetstream.DeliverLastPerSubjectPolicy,
+	}
+	if sequence > 0 {
+		config.DeliverPolicy, config.OptStartSeq = jetstream.DeliverByStartSequencePolicy, sequence
+	}
+	consumer, err := stream.OrderedConsumer(ctx, config)
 	if err != nil {
 		return 0, err
+	}
+	pending = consumer.CachedInfo().NumPending
+	incarnation, prefetch := ExtentOf(stream.CachedInfo()).Incarnation, cmp.Or(max(f.cfg.Prefetch, 0), 256)
+	f.reader, f.end, err = f.cfg.stream().read(ctx, js, consumer, incarnation, prefetch)
+	return pending, err
+}
+
+func (f *follower) stopReading() {
+	if f.reader != nil {
+		f.end()
+		f.reader = nil
+	}
+}
+
+func (f *follower) deliverNext(ctx context.Context) (pending uint64, err error) {
+	msg, event, pending, err := f.reader.next(ctx)
+	if err != nil {
+		return 0, err
+	}
+	f.skipped.advance(event.Cursor.Sequence)
+	if event.Type != 0 && f.skipped.due() {
+		event.Trimmed, err = f.checkSkipped(ctx)
+		if err != nil {
+			return 0, err
+		}
 	}
 	f.cursor = event.Cursor
 	if event.Type == 0 {
@@ -104,50 +122,68 @@ func (f *follower) deliverNext(ctx context.Context, r *reader) (pending uint64, 
 	return pending, f.emit(traced(ctx, msg.Headers()), event)
 }
 
-// catchUp delivers what was published while the reader was away.
-func (f *follower) catchUp(ctx context.Context, r *reader, start Extent, pending uint64) (err error) {
-	from := f.cursor
-	for pending > 0 && f.cursor.Sequence < start.Last {
-		pending, err = f.deliverNext(ctx, r)
-		if err != nil {
-			return err
-		}
+// checkSkipped reports whether a message that was skipped may have been trimmed.
+// If it may have been a purged deletion, checkSkipped fails, and makes the next attempt start with a Reset.
+func (f *follower) checkSkipped(ctx context.Context) (trimmed bool, err error) {
+	_, now, err := f.cfg.stream().open(ctx, f.reader.js)
+	if err != nil {
+		return false, err
 	}
-	_, now, err := r.stream.open(ctx, r.js)
-	if err == nil && now.resetReason(from) != "" {
-		f.cursor, err = from, errStreamMoved // The stream was purged past the cursor while we were reading.
+	if f.skipped.reach(now.Horizon) {
+		f.cursor.Sequence = f.skipped.first - 1
+		return false, errStreamMoved
 	}
-	return err
+	return f.skipped.settle(now), nil
 }
 
-// snapshot reads the last message of every subject. An object has one subject per verb, so
-// nothing can be delivered until the newest of them is known.
-func (f *follower) snapshot(ctx context.Context, r *reader, start Extent, pending uint64) error {
-	// A message that arrived just before the consumer was made may have replaced an older one on its subject.
-	// So the snapshot reads up to the stream's present end, and not just to start.Last.
-	_, made, err := r.stream.open(ctx, r.js)
+// catchUp delivers what was published while the reader was away.
+func (f *follower) catchUp(
+	ctx context.Context, js jetstream.JetStream, stream jetstream.Stream, start Extent,
+) (trimmed bool, err error) {
+	from := f.cursor
+	pending, err := f.readFrom(ctx, js, stream, from.Sequence+1)
 	if err != nil {
+		return false, err
+	}
+	for pending > 0 && f.cursor.Sequence < start.Last {
+		pending, err = f.deliverNext(ctx)
+		if err != nil {
+			return false, err
+		}
+	}
+	_, now, err := f.cfg.stream().open(ctx, js)
+	if err != nil {
+		return false, err
+	}
+	if now.resetReason(from) != "" { // The stream was purged past the cursor while we were reading.
+		f.cursor = from
+		return false, errStreamMoved
+	}
+	return f.skipped.settle(now), nil
+}
+
+// startOver delivers a Reset and a snapshot.
+func (f *follower) startOver(
+	ctx context.Context, js jetstream.JetStream, stream jetstream.Stream, start Extent, reason string,
+) error {
+	if err := f.emit(ctx, Event{Type: Reset, Reason: reason}); err != nil {
 		return err
 	}
-	objects, checkpoints := map[objectName]Event{}, map[string]Event{}
-	var last uint64
-	for pending > 0 && last < made.Last {
-		_, event, more, err := r.next(ctx)
+	f.cursor = Cursor{} // If the snapshot is interrupted, the next attempt must start with a Reset again.
+	latest := newSnapshot(f.cfg.Tombstones)
+	read := func(from uint64) (Extent, error) {
+		pending, err := f.readFrom(ctx, js, stream, from)
 		if err != nil {
-			return err
+			return Extent{}, err
 		}
-		pending, last = more, event.Cursor.Sequence
-		switch {
-		case event.Type == Checkpointed:
-			checkpoints[event.Checkpoint.GetKind()] = event
-		case event.Change.GetVerb() == pitcrewv1.Verb_VERB_DELETED && !f.cfg.Tombstones:
-			delete(objects, nameOf(event.Change))
-		case event.Type == Changed:
-			event.Type = Snapshot
-			objects[nameOf(event.Change)] = event
-		}
+		return latest.read(ctx, f.reader, pending)
 	}
-	_, now, err := r.stream.open(ctx, r.js)
+	now, err := read(0)
+	// NATS takes each trimmed message off the first reader's count, even one that it was not going to deliver.
+	// That count may therefore reach zero early, and a plain reader must say what is left.
+	if err == nil && now.TrimHorizon > 0 && latest.last > 0 && latest.last < now.Last {
+		now, err = read(latest.last + 1)
+	}
 	if err != nil {
 		return err
 	}
@@ -156,10 +192,7 @@ func (f *follower) snapshot(ctx context.Context, r *reader, start Extent, pendin
 	}
 
 	clear(f.seen)
-	bySequence := func(a, b Event) int { return cmp.Compare(a.Cursor.Sequence, b.Cursor.Sequence) }
-	events := slices.SortedFunc(maps.Values(objects), bySequence)
-	events = append(events, slices.SortedFunc(maps.Values(checkpoints), bySequence)...)
-	for _, event := range events {
+	for _, event := range latest.events() {
 		if event.Type == Snapshot {
 			f.seen.note(event.Change)
 		}
@@ -167,7 +200,8 @@ func (f *follower) snapshot(ctx context.Context, r *reader, start Extent, pendin
 			return err
 		}
 	}
-	f.cursor = Cursor{start.Incarnation, max(last, start.Last)}
+	f.cursor = Cursor{start.Incarnation, max(latest.last, start.Last)}
+	f.skipped = skips{position: f.cursor.Sequence}
 	return nil
 }
 

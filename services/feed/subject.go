@@ -36,6 +36,7 @@ const (
 	HeaderIncarnation   = "Pitcrew-Incarnation"
 	MetadataIncarnation = "pitcrew.dev/incarnation"
 	MetadataHorizon     = "pitcrew.dev/purge-horizon"
+	MetadataTrimHorizon = "pitcrew.dev/trim-horizon"
 	MetadataFormat      = "pitcrew.dev/format"
 )
 

@@ -27,6 +27,8 @@ import (
 
 const (
 	largestRequest = 64 << 10
+	// requestTimeout is how long a request's headers and body may take to arrive. The reply may take any time.
+	requestTimeout = 10 * time.Second
 	// compressFrom is the size from which replies are compressed. A shorter one is sent faster than it is compressed.
 	compressFrom = 128 << 10
 )
@@ -78,7 +80,8 @@ func (g *gateway) Run(ctx context.Context, env *service.Env) error {
 	group, ctx := errgroup.WithContext(ctx)
 	server := &http.Server{
 		Handler: handler, TLSConfig: access.TLS, Protocols: new(http.Protocols),
-		MaxHeaderBytes: largestRequest, IdleTimeout: 2 * time.Minute,
+		MaxHeaderBytes: largestRequest, ReadTimeout: requestTimeout, IdleTimeout: 2 * time.Minute,
+		ConnContext: guard.ConnContext,
 		BaseContext: func(net.Listener) context.Context { return ctx }, // This ends the watches with the service.
 		ErrorLog:    slog.NewLogLogger(env.Log.Handler(), slog.LevelDebug),
 	}

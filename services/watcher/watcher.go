@@ -87,11 +87,13 @@ func (w *watcher) Run(ctx context.Context, env *service.Env) error {
 
 // publish runs one session after another.
 func (w *watcher) publish(ctx context.Context, env *service.Env, mayAct work.Permit) error {
-	session := track.Session{
+	session := track.NewSession(track.Config{
 		JetStream: env.JetStream, Kube: env.Kube, Log: env.Log, Namespaces: w.namespaces, Retention: w.retention,
-		Limits:  bus.StreamLimits{Replicas: w.replicas, MaxBytes: w.maxBytes.Value()},
-		Started: func() { w.problem.Store(nil) },
-	}
+		Namespace: env.Namespace,
+		Limits:    bus.StreamLimits{Replicas: w.replicas, MaxBytes: w.maxBytes.Value()},
+		Started:   func() { w.problem.Store(nil) },
+	})
+	defer session.Close(ctx)
 	backoff := wait.Backoff{Duration: 50 * time.Millisecond, Factor: 2, Cap: 5 * time.Second, Steps: math.MaxInt}
 	nextDelay := backoff.DelayWithReset(clock.RealClock{}, 15*time.Second)
 	for mayAct(ctx) == nil {

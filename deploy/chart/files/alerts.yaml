@@ -30,6 +30,21 @@ groups:
         annotations:
           summary: Changes take more than 5 s to reach Pitcrew's {{ $labels.service }}.
           description: Check the load on NATS and the service, and that the nodes' clocks agree.
+      - alert: PitcrewStreamNearlyFull
+        # History is trimmed above 0.75, so only state keeps a stream above this.
+        expr: max by (stream) (pitcrew_stream_used_ratio) > 0.8
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: Stream {{ $labels.stream }} is {{ $value | humanizePercentage }} full, with no history left to trim.
+          description: Once it is full, no change takes effect. Raise nats.streamSize, or delete objects.
+      - alert: PitcrewObjectsOmitted
+        expr: max by (stream) (pitcrew_stream_objects_omitted) > 0
+        for: 30m
+        labels: {severity: warning}
+        annotations:
+          summary: Stream {{ $labels.stream }} has left out {{ $value }} objects, for which it has no room.
+          description: They still take effect, but subscribers and queries lack them. The watcher's log names the namespace.
       - alert: PitcrewQueueBacklog
         expr: max by (service, kind) (pitcrew_queue_depth) > 100
         for: 30m

@@ -33,13 +33,13 @@ reconciler:
     - {apiGroups: [garage.rajsingh.info], resources: [garagenodes/status], verbs: [patch]}
     - {apiGroups: [""], resources: [configmaps, services], verbs: [get, list, create, patch, delete]}
     - {apiGroups: [""], resources: [secrets], verbs: [list]}
-    - {apiGroups: [""], resources: [pods], verbs: [list, patch, delete]}
+    - {apiGroups: [""], resources: [pods], verbs: [get, list, patch, delete]}
     - {apiGroups: [""], resources: [persistentvolumeclaims], verbs: [get, list, patch, delete]}
     - {apiGroups: [apps], resources: [statefulsets, daemonsets], verbs: [get, list, create, patch, delete]}
     - {apiGroups: [policy], resources: [poddisruptionbudgets], verbs: [get, list, create, patch, delete]}
     - {apiGroups: [monitoring.coreos.com], resources: [servicemonitors], verbs: [get, list, create, patch, delete]}
     - {apiGroups: [garage.rajsingh.info], resources: [garageclusters, garageadmintokens], verbs: [get, patch]}
-    - {apiGroups: [garage.rajsingh.info], resources: [garagereferencegrants], verbs: [get]}
+    - {apiGroups: [garage.rajsingh.info], resources: [garagereferencegrants, garagebuckets, garagekeys], verbs: [get]}
     - {apiGroups: [garage.rajsingh.info], resources: [garageclusters/status, garageadmintokens/status, garagereferencegrants/status], verbs: [patch]}
     - {apiGroups: [garage.rajsingh.info], resources: [garageclusters/finalizers, garageadmintokens/finalizers], verbs: [update]}
     - {apiGroups: [""], resources: [secrets], verbs: [get, create, patch, delete]}
@@ -62,7 +62,7 @@ adapter:
     - {apiGroups: [""], resources: [pods], verbs: [get, list]}
     - {apiGroups: [garage.rajsingh.info], resources: [garagebuckets, garagekeys], verbs: [get, patch]}
     - {apiGroups: [garage.rajsingh.info], resources: [garageclusters], verbs: [get]}
-    - {apiGroups: [garage.rajsingh.info], resources: [garagereferencegrants], verbs: [list]}
+    - {apiGroups: [garage.rajsingh.info], resources: [garagereferencegrants], verbs: [get, list]}
     - {apiGroups: [garage.rajsingh.info], resources: [garageclusters/status, garagebuckets/status, garagekeys/status], verbs: [patch]}
     - {apiGroups: [""], resources: [secrets], verbs: [get, create, patch, delete]}
     - {apiGroups: [""], resources: [events], verbs: [create]}
@@ -90,7 +90,7 @@ converter:
         - upgradeconditions.pitcrew.dev
         - computereservations.google.kubeform.com
     # A migration waits while the API servers, whose Leases are in kube-system, disagree.
-    - {apiGroups: [internal.apiserver.k8s.io], resources: [storageversions], verbs: [list]}
+    - {apiGroups: [internal.apiserver.k8s.io], resources: [storageversions], verbs: [get, list]}
     - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list]}
     # Admission and migration concern every object of a CRD, in a served namespace or not.
     - {apiGroups: [garage.rajsingh.info], resources: [garageclusters, garagenodes, garagebuckets, garagekeys, garageadmintokens, garagereferencegrants], verbs: [get, list, patch]}

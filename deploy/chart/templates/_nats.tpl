@@ -17,6 +17,10 @@ jetstream {
   store_dir: "/data"
   # The streams' own limits bound the disk. A server whose limit is below theirs refuses even to lower them.
   max_file_store: 1024TB
+  {{- if gt (int .Values.nats.servers) 1 }}
+  # The watcher cannot tell that a whole cluster has restarted, so its servers must lose nothing in a power cut.
+  sync_interval: always
+  {{- end }}
 }
 {{- if .Values.nats.tlsSecret }}
 tls { {{ $tls }} }

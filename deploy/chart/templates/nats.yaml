@@ -88,7 +88,8 @@ spec:
           # A rollout goes on only once this server has caught up on every stream. After that, one stream's election must not unready it.
           startupProbe: { {{- include "pitcrew.natsProbe" "" }}, periodSeconds: 2, failureThreshold: 450}
           readinessProbe: { {{- include "pitcrew.natsProbe" "?js-server-only=true" }}, periodSeconds: 5, failureThreshold: 3}
-          livenessProbe: { {{- include "pitcrew.natsProbe" "?js-enabled-only=true" }}, periodSeconds: 20, failureThreshold: 3}
+          # After a failed write, as on a full disk, a server takes no part in that stream until it restarts. Only the whole check shows that.
+          livenessProbe: { {{- include "pitcrew.natsProbe" "" }}, periodSeconds: 20, failureThreshold: 6}
           resources: {{ toJson $nats.resources }}
           {{- include "pitcrew.container" $ | nindent 10 }}
           volumeMounts:

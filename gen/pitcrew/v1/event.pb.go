@@ -176,7 +176,7 @@ type Change struct {
 	Summary *Summary `protobuf:"bytes,14,opt,name=summary,proto3" json:"summary,omitempty"`
 	// The object as JSON, without secrets or managedFields. Never write it back to Kubernetes.
 	ObjectJson []byte `protobuf:"bytes,15,opt,name=object_json,json=objectJson,proto3" json:"object_json,omitempty"`
-	// The object was too large for one message, so object_json is empty.
+	// The object was too large for one message, or for its namespace's share of the stream, so object_json is empty.
 	ObjectOmitted bool `protobuf:"varint,16,opt,name=object_omitted,json=objectOmitted,proto3" json:"object_omitted,omitempty"`
 	// Found by comparing a list with the stream, so it may stand for several changes.
 	Resync bool `protobuf:"varint,17,opt,name=resync,proto3" json:"resync,omitempty"`

@@ -184,7 +184,9 @@ type WatchResponse struct {
 	// Why there was a RESET.
 	Reason string `protobuf:"bytes,5,opt,name=reason,proto3" json:"reason,omitempty"`
 	// Set for SYNCED and HEARTBEAT.
-	Freshness     *Freshness `protobuf:"bytes,6,opt,name=freshness,proto3" json:"freshness,omitempty"`
+	Freshness *Freshness `protobuf:"bytes,6,opt,name=freshness,proto3" json:"freshness,omitempty"`
+	// Changes that this call had not sent yet may have been trimmed from the stream. Each object's latest change still arrives.
+	Trimmed       bool `protobuf:"varint,7,opt,name=trimmed,proto3" json:"trimmed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -259,6 +261,13 @@ func (x *WatchResponse) GetFreshness() *Freshness {
 		return x.Freshness
 	}
 	return nil
+}
+
+func (x *WatchResponse) GetTrimmed() bool {
+	if x != nil {
+		return x.Trimmed
+	}
+	return false
 }
 
 // GetHistoryRequest names an object, which need not exist any more.
@@ -1529,14 +1538,15 @@ const file_pitcrew_v1_query_insight_proto_rawDesc = "" +
 	"\tnamespace\x18\x02 \x01(\tR\tnamespace\x12\x12\n" +
 	"\x04name\x18\x03 \x01(\tR\x04name\x12\x16\n" +
 	"\x06cursor\x18\x04 \x01(\tR\x06cursor\x12'\n" +
-	"\x0finclude_objects\x18\x05 \x01(\bR\x0eincludeObjects\"\xe2\x01\n" +
+	"\x0finclude_objects\x18\x05 \x01(\bR\x0eincludeObjects\"\xfc\x01\n" +
 	"\rWatchResponse\x12.\n" +
 	"\x04type\x18\x01 \x01(\x0e2\x1a.pitcrew.v1.WatchEventTypeR\x04type\x12*\n" +
 	"\x06change\x18\x02 \x01(\v2\x12.pitcrew.v1.ChangeR\x06change\x12\x16\n" +
 	"\x06cursor\x18\x03 \x01(\tR\x06cursor\x12\x10\n" +
 	"\x03gap\x18\x04 \x01(\bR\x03gap\x12\x16\n" +
 	"\x06reason\x18\x05 \x01(\tR\x06reason\x123\n" +
-	"\tfreshness\x18\x06 \x01(\v2\x15.pitcrew.v1.FreshnessR\tfreshness\"\x95\x01\n" +
+	"\tfreshness\x18\x06 \x01(\v2\x15.pitcrew.v1.FreshnessR\tfreshness\x12\x18\n" +
+	"\atrimmed\x18\a \x01(\bR\atrimmed\"\x95\x01\n" +
 	"\x11GetHistoryRequest\x12\x12\n" +
 	"\x04kind\x18\x01 \x01(\tR\x04kind\x12\x1c\n" +
 	"\tnamespace\x18\x02 \x01(\tR\tnamespace\x12\x12\n" +

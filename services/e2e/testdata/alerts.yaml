@@ -92,3 +92,17 @@ tests:
             exp_annotations:
               summary: The drain of ns/g has not moved for an hour.
               description: The cluster's Ready condition says what it waits for.
+
+  - name: a stream that stays nearly full alerts, and one that is trimmed does not
+    interval: 1m
+    input_series:
+      - {series: 'pitcrew_stream_used_ratio{stream="PITCREW_INTERNAL"}', values: 0.9x15}
+      - {series: 'pitcrew_stream_used_ratio{stream="PITCREW_CHANGES"}', values: 0.74x4 0.86 0.63 0.75x8}
+    alert_rule_test:
+      - alertname: PitcrewStreamNearlyFull
+        eval_time: 12m
+        exp_alerts:
+          - exp_labels: {severity: critical, stream: PITCREW_INTERNAL}
+            exp_annotations:
+              summary: Stream PITCREW_INTERNAL is 90% full, with no history left to trim.
+              description: Once it is full, no change takes effect. Raise nats.streamSize, or delete objects.

@@ -80,8 +80,6 @@ func New(env *service.Env, v *view.View, connections *connection.Registry, chang
 		claims:      claims{byObject: map[object]Claim{}},
 	}
 	work.Join(inv.BucketQueue, inv.KeyQueue)
-	inv.Buckets.Fillable()
-	inv.Keys.Fillable()
 	inv.addIndexes()
 
 	inv.Buckets.OnChange(inv.bucketChanged)

@@ -81,7 +81,6 @@ func (c *copier) handle(ctx context.Context, event feed.Event) error {
 	if event.Type == feed.Reset {
 		return c.reset(ctx, stream)
 	}
-	extent := feed.ExtentOf(stream.CachedInfo())
 	last, err := c.newest(ctx, stream)
 	if err != nil {
 		return err
@@ -90,7 +89,7 @@ func (c *copier) handle(ctx context.Context, event feed.Event) error {
 	if copied.Incarnation == event.Cursor.Incarnation && copied.Sequence >= event.Cursor.Sequence {
 		return nil
 	}
-	msg, err := c.message(ctx, event, extent)
+	msg, err := c.message(ctx, event, stream.CachedInfo())
 	if err != nil {
 		return err
 	}
@@ -134,13 +133,16 @@ func (c *copier) newest(ctx context.Context, stream jetstream.Stream) (*jetstrea
 	return stream.GetLastMsgForSubject(ctx, everySubject)
 }
 
-func (c *copier) message(ctx context.Context, event feed.Event, extent feed.Extent) (*nats.Msg, error) {
+func (c *copier) message(ctx context.Context, event feed.Event, info *jetstream.StreamInfo) (*nats.Msg, error) {
+	extent := feed.ExtentOf(info)
 	if event.Type == feed.Checkpointed {
 		checkpoint := proto.CloneOf(event.Checkpoint)
 		checkpoint.Incarnation, checkpoint.PurgeHorizon = extent.Incarnation, extent.Horizon
 		return bus.Message(ctx, feed.Legacy.CheckpointSubject(core.KindCluster), extent.Incarnation, checkpoint)
 	}
 	const headerRoom = 1024
-	change := asLegacy(event.Change, int(c.maxBytes())-headerRoom)
+	// No object may take the stream's last bytes. The copy would stop there, for every namespace.
+	free := info.Config.MaxBytes/16*15 - int64(info.State.Bytes)
+	change := asLegacy(event.Change, int(min(c.maxBytes(), free))-headerRoom)
 	return bus.Message(ctx, feed.Legacy.ChangeSubject(change), extent.Incarnation, change)
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/pitcrew/pitcrew/services/feed"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/model/reason"
-	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
@@ -64,12 +63,8 @@ func (s *Service) lookup(r *pb.Reference) *entry {
 // stateOf returns nil for an object that does not exist.
 func (s *Service) stateOf(r *pb.Reference) *pb.State {
 	found := s.lookup(r)
-	switch {
-	case found == nil:
+	if found == nil {
 		return nil
-	case found.Facts.change.GetSummary() == nil:
-		f := fault.Terminal(reason.TooLarge, "the object is too large for the feed", "read it with kubectl")
-		return &pb.State{Reason: f.Reason, Message: f.Error(), Cause: f.Cause, Remedy: f.Remedy}
 	}
 	return found.Facts.state
 }

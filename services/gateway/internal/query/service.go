@@ -29,6 +29,10 @@ type Service struct {
 	access  *surveyor
 	watches limit
 	reads   limit
+
+	// What the watches hold in memory is bounded by these three, however many there are.
+	backlog             *backlog
+	sendBytes, catchUps *budget
 }
 
 // New adds the service's tables to a view.
@@ -36,7 +40,9 @@ func New(v *view.View, js jetstream.JetStream, maxWatches int) *Service {
 	s := &Service{
 		view: v, js: js, tables: map[kube.Type]table{}, upgrade: upgrade.Watch(v), watches: make(limit, maxWatches),
 		reads: make(limit, streamReads), access: newSurveyor(v),
+		backlog: newBacklog(), sendBytes: newBudget(sendBudget), catchUps: newBudget(catchUpsAtOnce),
 	}
+	v.OnEvent(s.backlog.add)
 	for _, t := range catalog.Public {
 		s.tables[t] = newTable(v, t)
 	}

@@ -1,11 +1,19 @@
 package query
 
 import (
+	"encoding/json"
+
+	"google.golang.org/protobuf/proto"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/apimachinery/pkg/types"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
+	"github.com/pitcrew/pitcrew/services/internal/catalog"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/fault"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/view"
 )
@@ -35,10 +43,31 @@ const (
 
 func newTable(v *view.View, t kube.Type) table {
 	objects := view.OfChanges(v, t, func(change *pb.Change) item {
+		if change.GetSummary() == nil {
+			change = withStandInSummary(change)
+		}
 		common := feed.Common(change.GetSummary())
 		return item{change, common.GetMetadata().GetLabels(), common.GetState()}
 	})
 	return table{objects, view.IndexBy(objects, termsOf)}
+}
+
+// withStandInSummary gives a change that the feed had no room for a summary that names the object,
+// so that no list looks as if the object did not exist.
+func withStandInSummary(change *pb.Change) *pb.Change {
+	// Names always encode, and always decode as metadata.
+	objectJSON, _ := json.Marshal(metav1.PartialObjectMetadata{ObjectMeta: metav1.ObjectMeta{
+		Namespace: change.GetNamespace(), Name: change.GetName(), UID: types.UID(change.GetUid()),
+		ResourceVersion: change.GetResourceVersion(), Generation: change.GetGeneration(),
+	}})
+	change = proto.CloneOf(change)
+	change.Summary, _ = catalog.Describe(change.GetKind()).Summarize(objectJSON)
+	if state := feed.Common(change.GetSummary()).GetState(); state != nil {
+		f := fault.Terminal(reason.TooLarge, "the object is too large for the feed", "read it with kubectl")
+		state.Ready, state.Reason, state.Message = false, f.Reason, f.Error()
+		state.Cause, state.Remedy = f.Cause, f.Remedy
+	}
+	return change
 }
 
 func termsOf(e *entry) []term {
@@ -72,7 +101,7 @@ func (t table) find(f filter) []*entry {
 }
 
 func (f filter) passes(e *entry) bool {
-	return (f.namespace == "" || e.Namespace == f.namespace) && e.Facts.change.GetSummary() != nil &&
+	return (f.namespace == "" || e.Namespace == f.namespace) &&
 		(f.readiness == pb.Readiness_READINESS_UNSPECIFIED || e.Facts.readiness() == f.readiness) &&
 		f.selector.Matches(labels.Set(e.Facts.labels))
 }

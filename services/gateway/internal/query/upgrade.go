@@ -3,25 +3,38 @@ package query
 import (
 	"context"
 	"errors"
+	"fmt"
+	"strings"
 
 	"connectrpc.com/connect"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/model/readiness"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
 // GetUpgradeReadiness implements the RPC.
 func (s *Service) GetUpgradeReadiness(
 	context.Context, requestOf[pb.GetUpgradeReadinessRequest],
 ) (responseOf[pb.GetUpgradeReadinessResponse], error) {
-	freshness, err := s.freshness(catalog.Cluster.Type, catalog.Node.Type, catalog.StorageVersion.Type,
-		catalog.StorageReport.Type, catalog.UpgradeCondition.Type, catalog.OperatorCondition.Type)
+	judged := []kube.Type{
+		catalog.Cluster.Type, catalog.Node.Type, catalog.StorageVersion.Type, catalog.StorageReport.Type,
+		catalog.UpgradeCondition.Type,
+	}
+	freshness, err := s.freshness(append(judged, catalog.OperatorCondition.Type)...)
 	if err != nil {
 		return nil, err
 	}
 	if freshness.GetStale() { // Users act on "safe", so it never rests on stale data.
 		return nil, connect.NewError(connect.CodeUnavailable, errors.New(freshness.GetMessage()))
+	}
+	for _, t := range judged {
+		if unseen := s.tables[t].Select(func(e *entry) bool { return e.Omitted }); len(unseen) > 0 {
+			return nil, connect.NewError(connect.CodeUnavailable, fmt.Errorf(
+				"the feed has left out %s %s; run `pitcrew upgrade check`, which reads it from Kubernetes",
+				t.Kind, strings.TrimPrefix(unseen[0].String(), "/")))
+		}
 	}
 	return reply(&pb.GetUpgradeReadinessResponse{
 		Readiness: readiness.Decide(s.upgrade.Facts()), Freshness: freshness,

@@ -9,37 +9,44 @@ import (
 	"time"
 
 	"connectrpc.com/connect"
-	"google.golang.org/protobuf/reflect/protoreflect"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
+	"github.com/pitcrew/pitcrew/services/gateway/internal/guard"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
-	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 )
 
-const (
-	// A client is cut off once it has been watchBacklog events behind for watchPatience.
-	watchBacklog  = 256
-	watchPatience = 5 * time.Second
-	// CursorTrailer tells a client that was cut off where to resume.
-	CursorTrailer = "Pitcrew-Cursor"
-)
+// CursorTrailer tells a client that was cut off where to resume.
+const CursorTrailer = "Pitcrew-Cursor"
 
-var (
-	errSlow      = errors.New("the client is not keeping up; resume from the last cursor")
-	errStartOver = errors.New("the feed has started over")
-)
+// retryPause is how long a watch waits before it looks again at a feed that it could not use.
+const retryPause = 250 * time.Millisecond
 
-// watch is one Watch call. Its snapshots come from the tables, and its changes from a consumer of its own.
+var errSlow = errors.New("the client is not keeping up; resume from the last cursor")
+
+// watch is one Watch call. Its snapshots come from the tables, and its changes from the shared backlog.
+// While it is behind the backlog, it reads them from NATS.
 type watch struct {
 	*Service
 	request *pb.WatchRequest
 	types   []kube.Type
-	cursor  feed.Cursor
-	events  chan *pb.WatchResponse
-	// trouble is why the call's own consumer has stopped delivering, if it has.
-	trouble atomic.Pointer[error]
+	stream  *connect.ServerStream[pb.WatchResponse]
+
+	// cursor is how far the client has come. It is zero during a snapshot, which cannot be resumed.
+	cursor feed.Cursor
+	// owesSynced is true while a client that has resumed is still to be told that it has caught up.
+	owesSynced bool
+	// trimmed is true while the client is still to be told of trimmed changes.
+	trimmed   bool
+	sent      sentChanges
+	heartbeat *time.Ticker
+	// trouble is why the watch cannot read from NATS, if it cannot.
+	trouble error
+
+	sending, reading claim
+	// snapshotAt is the cursor of the snapshot that is being sent, if one is.
+	snapshotAt atomic.Pointer[feed.Cursor]
 }
 
 // Watch implements the RPC.
@@ -55,38 +62,20 @@ func (s *Service) Watch(
 		return err
 	}
 	defer leave()
+	w.stream, w.heartbeat = stream, time.NewTicker(feed.CheckpointInterval)
+	defer w.heartbeat.Stop()
+	guard.DropStalledWhen(ctx, w.inTheWay)
 
-	ctx, cancel := context.WithCancel(ctx)
-	ended := make(chan error, 1)
-	go func() {
-		ended <- w.produce(ctx)
-		close(ended)
-	}()
-	defer func() {
-		cancel()
-		<-ended
-	}()
-	heartbeat := time.NewTicker(feed.CheckpointInterval)
-	defer heartbeat.Stop()
-	for sent := r.Msg.GetCursor(); ; {
-		var event *pb.WatchResponse
-		select {
-		case err := <-ended:
-			return cutOff(err, sent)
-		case event = <-w.events:
-		case <-heartbeat.C:
-			event = &pb.WatchResponse{
-				Type: pb.WatchEventType_WATCH_EVENT_TYPE_HEARTBEAT, Cursor: sent, Freshness: w.currentFreshness(),
-			}
-		}
-		// A checkpoint only moves the cursor, which keeps a quiet watch ahead of the purge horizon.
-		if event.GetType() != pb.WatchEventType_WATCH_EVENT_TYPE_UNSPECIFIED {
-			if err := stream.Send(event); err != nil {
-				return err
-			}
-		}
-		sent = event.GetCursor()
+	if w.cursor == (feed.Cursor{}) {
+		err = w.snapshot(ctx, "first read")
+	} else {
+		w.owesSynced = true
+		err = w.catchUp(ctx)
 	}
+	for err == nil {
+		err = w.step(ctx)
+	}
+	return cutOff(err, w.cursor.String())
 }
 
 func cutOff(cause error, cursor string) error {
@@ -100,7 +89,10 @@ func cutOff(cause error, cursor string) error {
 }
 
 func (s *Service) newWatch(request *pb.WatchRequest) (w *watch, err error) {
-	w = &watch{Service: s, request: request, events: make(chan *pb.WatchResponse, watchBacklog)}
+	w = &watch{
+		Service: s, request: request, sent: sentChanges{},
+		sending: claim{budget: s.sendBytes}, reading: claim{budget: s.catchUps},
+	}
 	for _, name := range request.GetKinds() {
 		t, err := catalog.Named(name)
 		if err != nil {
@@ -124,132 +116,65 @@ func (s *Service) newWatch(request *pb.WatchRequest) (w *watch, err error) {
 	return w, err
 }
 
+// inTheWay reports whether the watch holds memory that it must give up if its client has stopped reading.
+// A snapshot keeps states in memory that the tables have since replaced.
+func (w *watch) inTheWay() bool {
+	snapshotAt := w.snapshotAt.Load()
+	return w.sending.inTheWay() || w.reading.inTheWay() || snapshotAt != nil && w.backlog.turnedOver(*snapshotAt)
+}
+
+// step sends the next change from the backlog, or waits until there may be one.
+func (w *watch) step(ctx context.Context) error {
+	next := w.backlog.after(w.cursor, w.wants)
+	if next.outOfReach {
+		return w.catchUp(ctx)
+	}
+	w.trimmed = w.trimmed || next.trimmed
+	if next.change == nil {
+		w.cursor = next.cursor // This keeps a quiet watch ahead of the purge horizon.
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-w.heartbeat.C:
+			return w.sendHeartbeat(ctx)
+		case <-next.moved:
+			return nil
+		}
+	}
+	turnedOver, err := w.sendChange(ctx, next.change, next.cursor)
+	if err == nil && turnedOver {
+		return errSlow
+	}
+	return err
+}
+
+func (w *watch) wants(change *pb.Change) bool {
+	return w.names(kube.Ref{Namespace: change.GetNamespace(), Name: change.GetName()}) &&
+		slices.ContainsFunc(w.types, func(t kube.Type) bool { return t.Kind == change.GetKind() })
+}
+
+func (w *watch) names(ref kube.Ref) bool {
+	namespace, name := w.request.GetNamespace(), w.request.GetName()
+	return (namespace == "" || ref.Namespace == namespace) && (name == "" || ref.Name == name)
+}
+
+// pause waits a moment, and keeps the heartbeats going.
+func (w *watch) pause(ctx context.Context) error {
+	select {
+	case <-ctx.Done():
+		return ctx.Err()
+	case <-time.After(retryPause):
+		return w.sendHeartbeatIfDue(ctx)
+	}
+}
+
 func (w *watch) currentFreshness() *pb.Freshness {
 	freshness, err := w.freshness(w.types...)
 	if err != nil {
 		return &pb.Freshness{Stale: true, Message: err.Error()}
 	}
-	if trouble := w.trouble.Load(); trouble != nil && !freshness.GetStale() {
-		freshness.Stale, freshness.Message = true, "this watch cannot read the feed: "+(*trouble).Error()
+	if w.trouble != nil && !freshness.GetStale() {
+		freshness.Stale, freshness.Message = true, "this watch cannot read the feed: "+w.trouble.Error()
 	}
 	return freshness
-}
-
-func (w *watch) produce(ctx context.Context) error {
-	filter := feed.Filter{Namespace: w.request.GetNamespace(), Name: w.request.GetName()}
-	for _, t := range w.types {
-		filter.Kinds = append(filter.Kinds, t.Kind)
-	}
-	reason, resumed := "first read", w.cursor != feed.Cursor{}
-	for ; ; resumed = false {
-		if !resumed {
-			if err := w.snapshot(ctx, reason); err != nil {
-				return err
-			}
-		}
-		synced := !resumed
-		config := feed.FollowConfig{Filter: filter, After: w.cursor, OnError: func(err error) { w.trouble.Store(&err) }}
-		err := feed.Follow(ctx, w.js.Conn(), config, func(ctx context.Context, e feed.Event) error {
-			w.trouble.Store(nil)
-			event := &pb.WatchResponse{Cursor: e.Cursor.String()}
-			switch {
-			case e.Type == feed.Reset:
-				reason = e.Reason
-				return errStartOver
-			case e.Type == feed.Changed:
-				event.Type = pb.WatchEventType_WATCH_EVENT_TYPE_CHANGE
-				event.Change, event.Gap = w.trimmed(e.Change), e.Gap
-			case e.Type == feed.Synced && !synced:
-				synced = true
-				event.Type, event.Freshness = pb.WatchEventType_WATCH_EVENT_TYPE_SYNCED, w.currentFreshness()
-			}
-			w.cursor = e.Cursor
-			return w.emit(ctx, event)
-		})
-		if !errors.Is(err, errStartOver) {
-			return err
-		}
-	}
-}
-
-// snapshot sends the tables as they are at one cursor.
-// After the stream has been rebuilt, it waits until the tables have been filled from the new stream.
-func (w *watch) snapshot(ctx context.Context, reason string) error {
-	var (
-		objects   []*entry
-		freshness *pb.Freshness
-		cursor    feed.Cursor
-	)
-	for {
-		var err error
-		w.view.Consistently(func() {
-			objects, cursor = nil, w.view.Freshness(w.types[0].Kind).Cursor
-			freshness, err = w.freshness(w.types...)
-			for _, t := range w.types {
-				objects = append(objects, w.tables[t].Select(w.matches)...)
-			}
-		})
-		if err == nil && w.usable(ctx, cursor) {
-			break
-		}
-		if !service.Sleep(ctx, 250*time.Millisecond) {
-			return ctx.Err()
-		}
-	}
-	if err := w.emit(ctx, &pb.WatchResponse{Type: pb.WatchEventType_WATCH_EVENT_TYPE_RESET, Reason: reason}); err != nil {
-		return err
-	}
-	for _, e := range objects {
-		event := &pb.WatchResponse{Type: pb.WatchEventType_WATCH_EVENT_TYPE_SNAPSHOT, Change: w.trimmed(e.Facts.change)}
-		if err := w.emit(ctx, event); err != nil {
-			return err
-		}
-	}
-	w.cursor = cursor
-	return w.emit(ctx, &pb.WatchResponse{
-		Type: pb.WatchEventType_WATCH_EVENT_TYPE_SYNCED, Cursor: cursor.String(), Freshness: freshness,
-	})
-}
-
-// usable reports whether a snapshot at a cursor is worth sending. The first always is, even while NATS is down.
-func (w *watch) usable(ctx context.Context, cursor feed.Cursor) bool {
-	if w.cursor == (feed.Cursor{}) {
-		return true
-	}
-	stream, err := w.js.Stream(ctx, feed.Changes.Name)
-	return err == nil && feed.ExtentOf(stream.CachedInfo()).Incarnation == cursor.Incarnation && cursor != w.cursor
-}
-
-func (w *watch) matches(e *entry) bool {
-	namespace, name := w.request.GetNamespace(), w.request.GetName()
-	return (namespace == "" || e.Namespace == namespace) && (name == "" || e.Name == name)
-}
-
-func (w *watch) emit(ctx context.Context, event *pb.WatchResponse) error {
-	select {
-	case w.events <- event:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(watchPatience):
-		return errSlow
-	}
-}
-
-func (w *watch) trimmed(change *pb.Change) *pb.Change {
-	if w.request.GetIncludeObjects() {
-		return change
-	}
-	return withoutObject(change)
-}
-
-// withoutObject returns a shallow copy, since the tables share their changes.
-func withoutObject(change *pb.Change) *pb.Change {
-	light := new(pb.Change)
-	change.ProtoReflect().Range(func(field protoreflect.FieldDescriptor, value protoreflect.Value) bool {
-		light.ProtoReflect().Set(field, value)
-		return true
-	})
-	light.ObjectJson = nil
-	return light
 }

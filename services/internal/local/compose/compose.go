@@ -31,7 +31,9 @@ const (
 
 // natsServer binds monitoring to loopback, for the health check alone.
 // The monitoring port asks for no password, and shows the names of the services' consumers.
+// The streams' own limits bound the disk. By default NATS refuses them unless all that they may hold is free at once.
 const natsServer = `http: "127.0.0.1:8222"
+jetstream {max_file_store: 1024TB}
 include "accounts.conf"
 `
 

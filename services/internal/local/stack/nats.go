@@ -21,6 +21,9 @@ func (s *Stack) StartNATS(ctx context.Context) (*NATS, error) {
 	}
 	options.Host, options.Port, options.NoSigs = "127.0.0.1", s.PortBase+int(PortNATS), true
 	options.JetStream, options.StoreDir = true, s.Path("data", "nats")
+	// The streams' own limits bound the disk. By default NATS takes its limit from the space that is free now,
+	// and then refuses even the streams that it already holds.
+	options.JetStreamMaxStore = 1 << 50
 	embedded, err := server.NewServer(options)
 	if err != nil {
 		return nil, fmt.Errorf("configure NATS: %w", err)

@@ -20,6 +20,8 @@ type Config struct {
 	PortBase        int
 	WebhookHost     string
 	Garage          ExistingGarage
+	// StreamSize is the watcher's flag. Empty means as much as fits the disk.
+	StreamSize string
 }
 
 // Flags declares the flags that fill c.
@@ -30,6 +32,8 @@ func (c *Config) Flags(flags *pflag.FlagSet) {
 		"use this cluster in place of the local API server and Garage, for development")
 	flags.StringVar(&c.WebhookHost, "webhook-host", "",
 		"with --kubeconfig, this host as the API server reaches it; by default our address on the route to it")
+	flags.StringVar(&c.StreamSize, "stream-size", "",
+		"most that the change stream may hold, such as 256Mi; by default 1Gi, or less if the disk is short of room")
 	c.Garage.Flags(flags)
 }
 
@@ -108,6 +112,9 @@ func (r *run) serviceFlags(definition service.Definition) []string {
 	}
 	if r.Kubeconfig != "" && definition.Name == "reconciler" {
 		flags = append(flags, "--kubelet=true")
+	}
+	if definition.Name == "watcher" {
+		flags = append(flags, "--stream-size="+r.StreamSize)
 	}
 	if definition.Name == "converter" {
 		flags = append(flags, "--webhook-listen="+r.webhookListen)

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 	"golang.org/x/sync/errgroup"
 	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/apimachinery/pkg/api/resource"
 
 	"github.com/pitcrew/pitcrew/services/adapter"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
@@ -87,6 +88,9 @@ func (r *run) start(ctx context.Context, services []service.Definition) error {
 	if err := r.stack.CheckPorts(r.ports()...); err != nil {
 		return err
 	}
+	if err := r.fitStreams(); err != nil {
+		return err
+	}
 	var err error
 	r.stack.Programs, err = programs.Finder{Progress: r.say}.Find(ctx, r.programs()...)
 	if err != nil {
@@ -148,6 +152,22 @@ func (r *run) say(step string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	fmt.Fprintf(r.out, "%5.1fs  %s\n", time.Since(r.started).Seconds(), step)
+}
+
+// fitStreams chooses the streams' size, unless the user has.
+func (r *run) fitStreams() error {
+	if r.StreamSize != "" {
+		return nil
+	}
+	size, err := r.stack.StreamSize()
+	if err != nil {
+		return err
+	}
+	r.StreamSize = resource.NewQuantity(size, resource.BinarySI).String()
+	if size < stack.UsualStreamSize {
+		r.say("The disk is short of room, so --stream-size is " + r.StreamSize)
+	}
+	return nil
 }
 
 func (r *run) startNATS(ctx context.Context) error {

@@ -26,5 +26,6 @@ var (
 		"The gateway cannot read the stored object, which does not fit its schema.",
 		"Correct the field that is named.")
 	TooLarge = general.add("TooLarge",
-		"Not even the object's summary fits in a NATS message.", "Read the object with kubectl.")
+		"Not even the object's summary fits in a NATS message, or in its namespace's share of the feed.",
+		"Read the object with kubectl.")
 )

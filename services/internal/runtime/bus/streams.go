@@ -47,36 +47,37 @@ type StreamLimits struct {
 	MaxBytes int64
 }
 
-// EnsureStreams makes the streams that are missing and brings the settings of the rest up to date.
-func EnsureStreams(ctx context.Context, js jetstream.JetStream, limits StreamLimits) error {
-	quarter := limits.MaxBytes / 4
-	for _, config := range []jetstream.StreamConfig{
-		// A full stream of state refuses new messages. Evicting old ones would make quiet objects vanish.
-		{
-			Name: feed.Changes.Name, Subjects: feed.Changes.Subjects(), MaxMsgsPerSubject: 100,
-			MaxBytes: limits.MaxBytes, Discard: jetstream.DiscardNew,
-		},
-		{
-			Name: feed.Legacy.Name, Subjects: feed.Legacy.Subjects(), MaxMsgsPerSubject: 100, MaxBytes: quarter,
-			Discard: jetstream.DiscardNew,
-		},
-		{
-			Name: Internal.Name, Subjects: Internal.Subjects(), MaxMsgsPerSubject: 1, MaxBytes: quarter,
-			Discard: jetstream.DiscardNew,
-		},
-		{
-			Name: feed.ActivityStream, Subjects: []string{feed.ActivitySubjects}, MaxAge: 30 * 24 * time.Hour,
-			MaxBytes: quarter,
-		},
-		{
-			Name: ReportStream, Subjects: []string{ReportSubjects}, MaxMsgsPerSubject: 1, MaxAge: 7 * 24 * time.Hour,
-			MaxBytes: quarter,
-		},
-	} {
-		config.Replicas = limits.Replicas
+// Of returns the most that the stream of this name may hold.
+func (l StreamLimits) Of(name string) int64 {
+	if name == feed.Changes.Name {
+		return l.MaxBytes
+	}
+	return l.MaxBytes / 4
+}
+
+func streamConfigs(limits StreamLimits) []jetstream.StreamConfig {
+	configs := []jetstream.StreamConfig{
+		// NATS must not evict from a stream of state, which would make quiet objects vanish. The watcher trims those.
+		{Name: feed.Changes.Name, Subjects: feed.Changes.Subjects(), MaxMsgsPerSubject: 100, Discard: jetstream.DiscardNew},
+		{Name: feed.Legacy.Name, Subjects: feed.Legacy.Subjects(), MaxMsgsPerSubject: 100, Discard: jetstream.DiscardNew},
+		{Name: Internal.Name, Subjects: Internal.Subjects(), MaxMsgsPerSubject: 1, Discard: jetstream.DiscardNew},
+		{Name: feed.ActivityStream, Subjects: []string{feed.ActivitySubjects}, MaxAge: 30 * 24 * time.Hour},
+		{Name: ReportStream, Subjects: []string{ReportSubjects}, MaxMsgsPerSubject: 1, MaxAge: 7 * 24 * time.Hour},
+	}
+	for i := range configs {
+		config := &configs[i]
+		config.Replicas, config.MaxBytes = limits.Replicas, limits.Of(config.Name)
 		if strings.HasPrefix(config.Subjects[0], publicRoot) {
 			config.RePublish = &jetstream.RePublish{Source: publicRoot + ">", Destination: liveRoot + ">"}
 		}
+	}
+	return configs
+}
+
+// EnsureStreams makes the streams that are missing or have lost their files, and brings the settings of the rest up to
+// date. A stream of state keeps its limit while it holds too much for a lower one: trim it, and call again.
+func EnsureStreams(ctx context.Context, js jetstream.JetStream, limits StreamLimits) error {
+	for _, config := range streamConfigs(limits) {
 		if err := ensureStream(ctx, js, config); err != nil {
 			return fmt.Errorf("set up stream %s: %w", config.Name, explainRefusal(err))
 		}
@@ -92,6 +93,7 @@ const (
 	codeNoSuitablePeers jetstream.ErrorCode = 10005
 	codeStorageExceeded jetstream.ErrorCode = 10047
 	codeNotClustered    jetstream.ErrorCode = 10074
+	codeStreamError     jetstream.ErrorCode = 10051
 )
 
 // explainRefusal names the flag behind a refusal.
@@ -115,26 +117,57 @@ func explainRefusal(err error) error {
 var ErrNewerFormat = errors.New("a later release of Pitcrew wrote it; upgrade, or delete the stream to have it rebuilt")
 
 func ensureStream(ctx context.Context, js jetstream.JetStream, config jetstream.StreamConfig) error {
-	config.Metadata = map[string]string{feed.MetadataFormat: format, feed.MetadataIncarnation: newIncarnation()}
 	stream, err := js.Stream(ctx, config.Name)
 	if errors.Is(err, jetstream.ErrStreamNotFound) {
-		_, err = js.CreateStream(ctx, config)
-		return err
+		return createStream(ctx, js, config)
 	}
 	if err != nil {
 		return err
 	}
-	maps.Copy(config.Metadata, stream.CachedInfo().Config.Metadata)
+	err = updateStream(ctx, js, config, stream.CachedInfo())
+	if !filesAreGone(err) || stream.CachedInfo().Config.Replicas > 1 {
+		return err
+	}
+	if err := js.DeleteStream(ctx, config.Name); err != nil {
+		return err
+	}
+	return createStream(ctx, js, config)
+}
+
+func createStream(ctx context.Context, js jetstream.JetStream, config jetstream.StreamConfig) error {
+	config.Metadata = newMetadata()
+	_, err := js.CreateStream(ctx, config)
+	return err
+}
+
+func updateStream(
+	ctx context.Context, js jetstream.JetStream, config jetstream.StreamConfig, have *jetstream.StreamInfo,
+) error {
+	config.Metadata = newMetadata()
+	maps.Copy(config.Metadata, have.Config.Metadata)
 	if config.Metadata[feed.MetadataFormat] != format {
 		return ErrNewerFormat
 	}
-	_, err = js.UpdateStream(ctx, config)
+	// NATS meets a lower limit by evicting the oldest messages, whatever the discard policy.
+	if config.Discard == jetstream.DiscardNew && int64(have.State.Bytes) > config.MaxBytes/8*7 {
+		config.MaxBytes = max(config.MaxBytes, have.Config.MaxBytes)
+	}
+	_, err := js.UpdateStream(ctx, config)
 	return err
+}
+
+func newMetadata() map[string]string {
+	return map[string]string{feed.MetadataFormat: format, feed.MetadataIncarnation: newIncarnation()}
 }
 
 // SetHorizon announces that deletions up to a sequence are about to be purged.
 func SetHorizon(ctx context.Context, js jetstream.JetStream, s feed.Stream, sequence uint64) error {
 	return setMetadata(ctx, js, s, feed.MetadataHorizon, strconv.FormatUint(sequence, 10))
+}
+
+// SetTrimHorizon announces that history up to a sequence is about to be trimmed.
+func SetTrimHorizon(ctx context.Context, js jetstream.JetStream, s feed.Stream, sequence uint64) error {
+	return setMetadata(ctx, js, s, feed.MetadataTrimHorizon, strconv.FormatUint(sequence, 10))
 }
 
 // RenewIncarnation tells every reader of a stream to start over.

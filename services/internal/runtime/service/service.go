@@ -168,7 +168,11 @@ func (i *Instance) connectKubernetes(ctx context.Context, env *Env) error {
 
 // NewView returns an empty view for the service. streamOf says which stream carries a kind.
 func (e *Env) NewView(streamOf func(kube.Type) feed.Stream) *view.View {
-	return view.New(e.NATS, e.Name, e.Log, streamOf)
+	v := view.New(e.NATS, e.Name, e.Log, streamOf)
+	if e.Kube != nil {
+		v.ReadOmittedWith(view.LiveReader(e.Kube))
+	}
+	return v
 }
 
 // Check adds a test of readiness. A service is not ready until it has one.

@@ -12,6 +12,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	kjson "k8s.io/apimachinery/pkg/util/json"
+	"k8s.io/apimachinery/pkg/util/resourceversion"
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
@@ -24,7 +25,7 @@ type Entry[F any] struct {
 	Generation int64
 	// Facts is the zero value if the object could not be decoded.
 	Facts F
-	// Omitted says that the object was too large for the feed. See [Table.Fill].
+	// Omitted says that the feed has left the object out. See [View.ReadOmittedWith].
 	Omitted bool
 
 	resourceVersion string
@@ -51,12 +52,15 @@ func (c Change[F]) Differs() bool { return c.Edited() || !reflect.DeepEqual(c.Ol
 
 // Table holds the facts F about every object of one kind. It is safe for concurrent use.
 type Table[F any] struct {
-	project  func(*pitcrewv1.Change) F
-	hooks    []func(context.Context, Change[F])
-	indexes  []func(Change[F])
+	project func(*pitcrewv1.Change) F
+	hooks   []func(context.Context, Change[F])
+	indexes []func(Change[F])
+	// fillable means that the view reads the objects that the feed has left out.
 	fillable bool
 	// writing orders the changes from the stream and those from Fill.
 	writing sync.Mutex
+	// readAt holds the resource version of the last live read of each omitted entry.
+	readAt map[kube.Ref]string
 
 	mu      sync.RWMutex
 	entries map[kube.Ref]*Entry[F]
@@ -69,12 +73,14 @@ func Of[T, F any](v *View, resource kube.Resource[T], project func(*T) F) *Table
 	if facts := reflect.TypeFor[F](); facts == reflect.TypeFor[T]() || facts == reflect.TypeFor[*T]() {
 		panic(fmt.Sprintf("a view may not keep whole %s objects; project the facts that you need", resource.Kind))
 	}
-	return OfChanges(v, resource.Type, func(change *pitcrewv1.Change) (facts F) {
+	added := OfChanges(v, resource.Type, func(change *pitcrewv1.Change) (facts F) {
 		if object := new(T); kjson.Unmarshal(change.GetObjectJson(), object) == nil {
 			facts = project(object)
 		}
 		return facts
 	})
+	added.fillable = v.omitted != nil
+	return added
 }
 
 // Names adds a table that keeps only which objects exist, and tells its hooks of every change to them.
@@ -84,7 +90,7 @@ func Names(v *View, t kube.Type) *Table[struct{}] {
 
 // OfChanges adds a table that keeps what project picks from each object's latest change.
 func OfChanges[F any](v *View, t kube.Type, project func(*pitcrewv1.Change) F) *Table[F] {
-	added := &Table[F]{project: project, entries: map[kube.Ref]*Entry[F]{}}
+	added := &Table[F]{project: project, entries: map[kube.Ref]*Entry[F]{}, readAt: map[kube.Ref]string{}}
 	v.add(t, added)
 	return added
 }
@@ -133,20 +139,21 @@ func CompareRefs(a, b kube.Ref) int {
 	return cmp.Compare(a.Name, b.Name)
 }
 
-func (t *Table[F]) apply(ctx context.Context, change *pitcrewv1.Change) {
+func (t *Table[F]) apply(ctx context.Context, change *pitcrewv1.Change) (needsRead bool) {
 	ref := kube.Ref{Namespace: change.GetNamespace(), Name: change.GetName()}
 	t.writing.Lock()
 	defer t.writing.Unlock()
 	delete(t.stale, ref)
+	delete(t.readAt, ref)
 	if change.GetVerb() == pitcrewv1.Verb_VERB_DELETED {
 		t.put(ctx, ref, nil)
-		return
+		return false
 	}
 	uid := types.UID(change.GetUid())
 	old := t.Get(ref)
 	sameObject := old != nil && old.UID == uid
-	if sameObject && old.resourceVersion == change.GetResourceVersion() {
-		return
+	if sameObject && old.resourceVersion == change.GetResourceVersion() && old.Omitted == change.GetObjectOmitted() {
+		return false
 	}
 	entry := &Entry[F]{
 		Ref: ref, UID: uid, Generation: change.GetGeneration(), Facts: t.project(change),
@@ -156,23 +163,41 @@ func (t *Table[F]) apply(ctx context.Context, change *pitcrewv1.Change) {
 		entry.Facts = old.Facts
 	}
 	t.put(ctx, ref, entry)
+	return entry.Omitted && t.fillable
 }
 
-// Fillable makes an omitted entry keep its last facts, until the table's owner calls [Table.Fill].
-// In any other table such an entry has no facts.
-func (t *Table[F]) Fillable() { t.fillable = true }
-
 // Fill gives an omitted entry the facts from a live read of its object, and tells the hooks if they are news.
+// The view does that by itself, in the background. A handler that has just read the object need not wait for it.
 func (t *Table[F]) Fill(ctx context.Context, object metav1.Object, facts F) {
 	t.writing.Lock()
 	defer t.writing.Unlock()
 	old := t.Get(kube.RefOf(object))
-	if old == nil || !old.Omitted || old.UID != object.GetUID() || reflect.DeepEqual(old.Facts, facts) {
+	if old == nil || !old.Omitted || old.UID != object.GetUID() {
+		return
+	}
+	version := object.GetResourceVersion()
+	if isOlder(version, old.resourceVersion) || isOlder(version, t.readAt[old.Ref]) {
+		return
+	}
+	t.readAt[old.Ref] = version
+	if reflect.DeepEqual(old.Facts, facts) {
 		return
 	}
 	filled := *old
 	filled.Facts = facts
 	t.put(ctx, old.Ref, &filled)
+}
+
+func (t *Table[F]) fillFromJSON(ctx context.Context, object metav1.Object, objectJSON []byte) {
+	if t.fillable {
+		t.Fill(ctx, object, t.project(&pitcrewv1.Change{ObjectJson: objectJSON}))
+	}
+}
+
+// isOlder is false if either argument is not a resource version.
+func isOlder(version, than string) bool {
+	order, err := resourceversion.CompareResourceVersion(version, than)
+	return err == nil && order < 0
 }
 
 func (t *Table[F]) put(ctx context.Context, ref kube.Ref, entry *Entry[F]) {
@@ -204,6 +229,7 @@ func (t *Table[F]) dropStale(ctx context.Context) {
 	t.writing.Lock()
 	defer t.writing.Unlock()
 	for ref := range t.stale {
+		delete(t.readAt, ref)
 		t.put(ctx, ref, nil)
 	}
 	t.stale = nil

@@ -6,6 +6,7 @@ package view
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"maps"
@@ -17,6 +18,7 @@ import (
 	"go.opentelemetry.io/otel/attribute"
 	"go.opentelemetry.io/otel/metric"
 	"golang.org/x/sync/errgroup"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
@@ -35,6 +37,9 @@ type View struct {
 	log      *slog.Logger
 	lag      metric.Float64Histogram
 	kinds    map[string]*kind
+	// omitted is nil for a view that does not read the objects that the feed has left out.
+	omitted *omittedObjects
+	hooks   []func(feed.Stream, feed.Event)
 
 	// applying is shared by the streams' readers while each handles an event.
 	applying sync.RWMutex
@@ -46,17 +51,22 @@ type View struct {
 
 // kind is what the view knows of one kind's feed.
 type kind struct {
-	stream feed.Stream
-	tables []table
-	synced bool
+	resource kube.Type
+	stream   feed.Stream
+	tables   []table
+	synced   bool
 	// complete says that the tables have held every object at some time since the last reset.
 	complete     bool
 	checkpoint   *pitcrewv1.Checkpoint
 	checkpointAt time.Time
+	// completeAt is when complete became true.
+	completeAt time.Time
 }
 
 type table interface {
-	apply(context.Context, *pitcrewv1.Change)
+	// apply reports whether the table needs a live read of the object, which fillFromJSON is then given.
+	apply(context.Context, *pitcrewv1.Change) (needsRead bool)
+	fillFromJSON(context.Context, metav1.Object, []byte)
 	// markStale marks every entry. dropStale removes the marked entries that no change has named since.
 	markStale()
 	dropStale(context.Context)
@@ -75,13 +85,20 @@ func New(nc *nats.Conn, service string, log *slog.Logger, streamOf func(kube.Typ
 
 func (v *View) add(t kube.Type, added table) {
 	if v.kinds[t.Kind] == nil {
-		v.kinds[t.Kind] = &kind{stream: v.streamOf(t)}
+		v.kinds[t.Kind] = &kind{resource: t, stream: v.streamOf(t)}
 	}
 	v.kinds[t.Kind].tables = append(v.kinds[t.Kind].tables, added)
 }
 
+// OnEvent adds a hook that sees each event after the tables have, and before [View.Consistently] can run again.
+// It must not block.
+func (v *View) OnEvent(hook func(feed.Stream, feed.Event)) { v.hooks = append(v.hooks, hook) }
+
 // Run feeds the tables until ctx ends.
 func (v *View) Run(ctx context.Context) error {
+	if v.omitted != nil {
+		defer v.omitted.reading.Wait()
+	}
 	names := map[feed.Stream][]string{}
 	for name, k := range v.kinds {
 		names[k.stream] = append(names[k.stream], name)
@@ -122,7 +139,10 @@ func (v *View) handle(ctx context.Context, stream feed.Stream, kinds []string, e
 	case feed.Snapshot, feed.Changed:
 		if k := v.kinds[event.Change.GetKind()]; k != nil {
 			for _, t := range k.tables {
-				t.apply(ctx, event.Change)
+				if t.apply(ctx, event.Change) {
+					ref := kube.Ref{Namespace: event.Change.GetNamespace(), Name: event.Change.GetName()}
+					v.omitted.add(ctx, objectToRead{k, ref})
+				}
 			}
 		}
 	case feed.Checkpointed:
@@ -135,6 +155,9 @@ func (v *View) handle(ctx context.Context, stream feed.Stream, kinds []string, e
 	v.mu.Lock()
 	v.cursors[stream] = event.Cursor
 	v.mu.Unlock()
+	for _, hook := range v.hooks {
+		hook(stream, event)
+	}
 }
 
 func (v *View) applyCheckpoint(ctx context.Context, k *kind, checkpoint *pitcrewv1.Checkpoint) {
@@ -144,6 +167,9 @@ func (v *View) applyCheckpoint(ctx context.Context, k *kind, checkpoint *pitcrew
 		}
 	}
 	v.update(func() {
+		if !k.complete {
+			k.completeAt = time.Now()
+		}
 		k.checkpoint, k.checkpointAt, k.complete = checkpoint, checkpoint.GetTime().AsTime(), k.complete ||
 			feed.Vouches(checkpoint)
 		if k.synced { // The checkpoint has just been sent, whatever the watcher's clock says.
@@ -239,6 +265,9 @@ func (v *View) ready() (<-chan struct{}, error) {
 	for _, name := range slices.Sorted(maps.Keys(v.kinds)) {
 		if err := v.kinds[name].problem(name); err != nil {
 			return v.progress, err
+		}
+		if time.Since(v.kinds[name].completeAt) < readPatience && v.omitted.pending() {
+			return v.progress, errors.New("the objects that the feed left out are being read from Kubernetes")
 		}
 	}
 	return nil, nil

@@ -80,8 +80,9 @@ func TestAViewCannotKeepWholeObjects(t *testing.T) {
 }
 
 func TestAnObjectThatIsTooLargeForTheFeedKeepsItsFactsUntilTheyAreFilledIn(t *testing.T) {
-	table := Of(newView(), kube.Secret, func(s *corev1.Secret) corev1.SecretType { return s.Type })
-	table.Fillable()
+	v := newView()
+	v.ReadOmittedWith(nil)
+	table := Of(v, kube.Secret, func(s *corev1.Secret) corev1.SecretType { return s.Type })
 	byType := IndexBy(table, func(e *Entry[corev1.SecretType]) []corev1.SecretType { return []corev1.SecretType{e.Facts} })
 	live := &metav1.ObjectMeta{Name: "a", UID: "1"}
 

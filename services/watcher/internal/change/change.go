@@ -153,15 +153,16 @@ func undecodableSummary(descriptor catalog.Descriptor, public map[string]any, ca
 	return summary
 }
 
-// Fit drops the bulkiest parts of a change until it is at most limit bytes.
-func Fit(c *pitcrewv1.Change, limit int) {
-	if proto.Size(c) > limit {
+// Fit drops a change's object if the change is larger than withObject bytes.
+// If it is then still larger than withSummary bytes, Fit drops the next bulkiest parts.
+func Fit(c *pitcrewv1.Change, withObject, withSummary int) {
+	if proto.Size(c) > withObject {
 		c.ObjectJson, c.ObjectOmitted = nil, true
 	}
-	if proto.Size(c) > limit {
+	if proto.Size(c) > withSummary {
 		c.Summary = nil
 	}
-	if proto.Size(c) > limit {
+	if proto.Size(c) > withSummary {
 		c.ChangedPaths = nil
 	}
 }

@@ -24,11 +24,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/watcher/internal/change"
 )
 
-const (
-	publishTimeout = 5 * time.Second
-	// headerRoom is the number of bytes that each message leaves free for NATS headers.
-	headerRoom = 4096
-)
+const publishTimeout = 5 * time.Second
 
 // busError is a failed publish. What the stream holds is then unknown, so the session ends.
 type busError struct{ error }
@@ -51,7 +47,8 @@ type ledger struct {
 
 type record struct {
 	change.Last
-	sequence uint64
+	sequence  uint64
+	footprint footprint
 	// ahead is true if the change was published after the checkpoint that its watch resumed from.
 	ahead bool
 }
@@ -76,6 +73,7 @@ func (s *scope) resumable() string {
 
 // observe publishes what is new in one state of an object.
 func (l *ledger) observe(ctx context.Context, o change.Object, deleted, resync bool) error {
+	l.stream.awaitRoom(ctx)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	last := l.objects[o.Ref]
@@ -97,7 +95,7 @@ func (l *ledger) observe(ctx context.Context, o change.Object, deleted, resync b
 	}
 	c, next := change.Seen(l.descriptor, last.Last, o)
 	if c == nil {
-		l.objects[o.Ref] = record{Last: next, sequence: last.sequence}
+		l.objects[o.Ref] = record{Last: next, sequence: last.sequence, footprint: last.footprint}
 		return nil
 	}
 	c.Resync = resync
@@ -168,14 +166,20 @@ func (l *ledger) publish(ctx context.Context, ref kube.Ref, c *pitcrewv1.Change,
 			attribute.String("change", c.GetId())))
 	defer span.End()
 	c.Time = timestamppb.Now()
-	change.Fit(c, int(l.stream.js.Conn().MaxPayload())-headerRoom)
+	l.fit(ref, c)
 	subjects := l.stream.ObjectSubjects(c.GetKind(), ref.Namespace, ref.Name)
 	follows := jetstream.WithExpectLastSequenceForSubject(l.objects[ref].sequence, subjects)
 	sequence, err := l.send(ctx, l.stream.ChangeSubject(c), c, follows)
 	if err == nil {
-		l.objects[ref] = record{Last: next, sequence: sequence}
+		l.remember(ref, record{Last: next, sequence: sequence, footprint: l.stream.footprintOf(c)})
 	}
 	return err
+}
+
+// remember notes an object's latest change, and what it takes of the namespace's share.
+func (l *ledger) remember(ref kube.Ref, latest record) {
+	l.stream.replace(l.objects[ref].footprint, latest.footprint)
+	l.objects[ref] = latest
 }
 
 func (l *ledger) send(
@@ -197,6 +201,7 @@ func (l *ledger) send(
 		return 0, busError{fmt.Errorf("%s has gone back to an earlier state", l.stream.Name)}
 	}
 	l.stream.acknowledge(ack.Sequence)
+	l.stream.count(messageSize(subject, payload))
 	return ack.Sequence, nil
 }
 

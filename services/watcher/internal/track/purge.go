@@ -19,6 +19,8 @@ import (
 // messages before its tombstone, so that no snapshot can hold the object without the tombstone. It also moves the
 // horizon past the tombstone, so that a reader who misses it can tell. The second round removes the tombstone.
 func (s *stream) purge(ctx context.Context, retention time.Duration) error {
+	s.maintenance.Lock()
+	defer s.maintenance.Unlock()
 	handle, err := s.js.Stream(ctx, s.Name)
 	if err != nil {
 		return err
@@ -30,7 +32,7 @@ func (s *stream) purge(ctx context.Context, retention time.Duration) error {
 		if errors.Is(err, jetstream.ErrMsgNotFound) {
 			break
 		}
-		if err == nil && tombstone.Sequence > announced && time.Since(tombstone.Time) < retention {
+		if err == nil && time.Since(tombstone.Time) < retention {
 			break
 		}
 		if err == nil {
@@ -68,6 +70,7 @@ func (s *stream) forget(
 		defer l.mu.Unlock()
 		ref := kube.Ref{Namespace: c.GetNamespace(), Name: c.GetName()}
 		if l.objects[ref].sequence == tombstone.Sequence {
+			s.replace(l.objects[ref].footprint, footprint{})
 			delete(l.objects, ref)
 		}
 	}

@@ -2,69 +2,105 @@ package track
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"go.opentelemetry.io/otel/metric"
 	"golang.org/x/sync/errgroup"
+	coordinationv1 "k8s.io/api/coordination/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/pitcrew/pitcrew/services/feed"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/bus"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 )
 
-// Session is one unbroken stretch of publishing. It starts from what the streams hold,
-// so any trouble with the bus is handled by starting another session.
-type Session struct {
+const (
+	// storeCheck is how often NATS is asked whether it can still write its files.
+	storeCheck = 10 * time.Second
+	// closeTimeout bounds the last write to Kubernetes, for which a stopping watcher waits.
+	closeTimeout = 2 * time.Second
+)
+
+// Config is what a term of leadership publishes with.
+type Config struct {
 	JetStream jetstream.JetStream
 	Kube      *kube.Client
 	Log       *slog.Logger
 	Limits    bus.StreamLimits
+	// Namespace is Pitcrew's own, where the streams' position is recorded.
+	Namespace string
 	// Namespaces limits the watches; empty means all.
 	Namespaces []string
 	// Retention is how long a deleted object's history stays on the public streams.
 	Retention time.Duration
 	// Started is called once the streams have been read.
 	Started func()
-
-	// earlier holds each stream as the session before left it.
-	earlier map[feed.Stream]*stream
 }
+
+// Session is one unbroken stretch of publishing. It starts from what the streams hold,
+// so any trouble with the bus is handled by running it again.
+type Session struct {
+	Config
+
+	term    string
+	server  string
+	lease   *kube.Live[coordinationv1.Lease]
+	metrics metric.Registration
+	trimmed metric.Int64Counter
+	// streams holds the streams of the latest run that found them sound.
+	streams atomic.Pointer[[]*stream]
+}
+
+// NewSession returns the session for one term of leadership. The caller must close it.
+func NewSession(config Config) *Session {
+	s := &Session{Config: config, term: rand.Text()}
+	s.metrics = s.registerMetrics()
+	return s
+}
+
+// Close records where the streams end, so that the next watcher can trust them even if NATS restarts in between.
+// It does so even if ctx has ended.
+func (s *Session) Close(ctx context.Context) {
+	_ = s.metrics.Unregister() // The SDK's Unregister never fails.
+	if s.latestStreams() == nil {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
+	defer cancel()
+	known, err := s.readPosition(ctx)
+	if err == nil && known.Term == s.term {
+		err = s.writePosition(ctx, known)
+	}
+	if err != nil {
+		s.Log.Warn("the streams will be rebuilt if nats restarts before the next watcher starts", "err", err)
+	}
+}
+
+func (s *Session) latestStreams() []*stream { return ptr.Deref(s.streams.Load(), nil) }
 
 // Run publishes until ctx ends or the bus fails.
 func (s *Session) Run(ctx context.Context) error {
 	reconnects := s.JetStream.Conn().Stats().Reconnects
-	if err := bus.EnsureStreams(ctx, s.JetStream, s.Limits); err != nil {
-		return err
-	}
-	source, err := s.source(ctx)
+	streams, err := s.open(ctx)
 	if err != nil {
 		return err
 	}
-	public, err := s.load(ctx, feed.Changes, source)
-	if err != nil {
-		return err
-	}
-	internal, err := s.load(ctx, bus.Internal, source)
-	if err != nil {
-		return err
-	}
-	// The first purge comes before anything is published, since a purge is what makes room in a full stream.
-	purge := func(ctx context.Context) error {
-		legacy := &stream{Stream: feed.Legacy, js: s.JetStream}
-		publicErr := public.purge(ctx, s.Retention)
-		legacyErr := legacy.purge(ctx, s.Retention)
-		internalErr := internal.purge(ctx, min(s.Retention, time.Hour))
-		return errors.Join(publicErr, legacyErr, internalErr)
-	}
-	if err := purge(ctx); err != nil {
+	if err := s.prepareRoom(ctx, streams); err != nil {
 		return err
 	}
 	s.Started()
 
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return every(ctx, min(time.Hour, s.Retention/4), purge) })
+	group.Go(func() error { return every(ctx, min(time.Hour, s.Retention/4), streams.purge) })
+	group.Go(func() error { return every(ctx, storeCheck, streams.checkStore) })
+	if s.server == "" {
+		group.Go(func() error { return every(ctx, feed.CheckpointInterval, s.refreshPosition) })
+	}
 	group.Go(func() error { // NATS may have come back empty, and a quiet system would not notice until the next heartbeat.
 		return every(ctx, 200*time.Millisecond, func(context.Context) error {
 			if s.JetStream.Conn().Stats().Reconnects != reconnects {
@@ -73,10 +109,11 @@ func (s *Session) Run(ctx context.Context) error {
 			return nil
 		})
 	})
-	for _, w := range s.watchers(public, internal) {
+	for _, w := range s.watchers(streams.public, streams.internal) {
 		group.Go(func() error { return w.run(ctx) })
 	}
-	for _, st := range []*stream{public, internal} {
+	for _, st := range streams.all() {
+		group.Go(func() error { return st.keepRoom(ctx) })
 		for _, l := range st.ledgers {
 			group.Go(func() error { return every(ctx, feed.CheckpointInterval, l.checkpoint) })
 			group.Go(func() error { return l.dropUnwatched(ctx, l.unwatched) })

@@ -5,26 +5,72 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
+	"sync"
 	"sync/atomic"
 
 	"github.com/nats-io/nats.go/jetstream"
+	"go.opentelemetry.io/otel/metric"
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/feed"
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/watcher/internal/change"
+	"github.com/pitcrew/pitcrew/services/watcher/internal/room"
 )
 
 // stream is one stream as a session found it.
 type stream struct {
 	feed.Stream
 	js          jetstream.JetStream
+	log         *slog.Logger
 	incarnation string
 	horizon     atomic.Uint64
 	// acknowledged is a sequence that the stream is known to have reached.
 	acknowledged atomic.Uint64
-	ledgers      map[string]*ledger
+	// ledgers is nil for the legacy stream, which the converter writes. seen is how far that stream has come.
+	ledgers map[string]*ledger
+	seen    atomic.Pointer[mark]
+
+	// maintenance is held by whoever removes messages, or rewrites the stream's metadata.
+	maintenance sync.Mutex
+	limit       int64
+	// used is about how many bytes the stream holds. Once that is more than trimAt, grown asks for a trim.
+	used, trimAt atomic.Int64
+	grown        chan struct{}
+	trimmed      metric.Int64Counter
+
+	shares *room.Shares
+	// omitted counts the objects that were left out. reducible is the size of the latest changes that are not bare.
+	omitted, reducible atomic.Int64
+	// pastShare holds the namespaces about which a warning has been logged.
+	pastShare sync.Map
+}
+
+func (s *Session) newStream(of feed.Stream) *stream {
+	limit := s.Limits.Of(of.Name)
+	st := &stream{
+		Stream: of, js: s.JetStream, log: s.Log.With("stream", of.Name), limit: limit, grown: make(chan struct{}, 1),
+		trimmed: s.trimmed, shares: room.NewShares(limit),
+	}
+	st.trimAt.Store(room.TrimAbove(limit))
+	return st
+}
+
+// mark returns how far the stream is known to have come.
+func (s *stream) mark() mark {
+	if seen := s.seen.Load(); seen != nil {
+		return *seen
+	}
+	return mark{Incarnation: s.incarnation, Sequence: s.acknowledged.Load()}
+}
+
+// noteExtent records how far a stream has come that we do not write. Within one incarnation the mark never goes back.
+func (s *stream) noteExtent(now feed.Extent) {
+	if was := s.mark(); was.Incarnation != now.Incarnation || was.Sequence < now.Last {
+		s.seen.Store(&mark{Incarnation: now.Incarnation, Sequence: now.Last})
+	}
 }
 
 // acknowledge raises acknowledged to a sequence. The ledgers of all kinds call it concurrently.
@@ -38,7 +84,8 @@ var errLoaded = errors.New("loaded")
 
 // load reads a stream's snapshot into one ledger per kind.
 func (s *Session) load(parent context.Context, of feed.Stream, source string) (*stream, error) {
-	st := &stream{Stream: of, js: s.JetStream, ledgers: map[string]*ledger{}}
+	st := s.newStream(of)
+	st.ledgers = map[string]*ledger{}
 	for _, descriptor := range catalog.Watched {
 		if catalog.StreamOf(descriptor.Type) == of {
 			st.ledgers[descriptor.Kind] = s.newLedger(descriptor, st, source)
@@ -52,7 +99,9 @@ func (s *Session) load(parent context.Context, of feed.Stream, source string) (*
 	err := feed.Follow(ctx, s.JetStream.Conn(), config, func(_ context.Context, event feed.Event) error {
 		if l := st.ledgers[event.Change.GetKind()]; l != nil {
 			ref := kube.Ref{Namespace: event.Change.GetNamespace(), Name: event.Change.GetName()}
-			l.objects[ref] = record{Last: change.LastOf(event.Change), sequence: event.Cursor.Sequence}
+			l.remember(ref, record{
+				Last: change.LastOf(event.Change), sequence: event.Cursor.Sequence, footprint: st.footprintOf(event.Change),
+			})
 		}
 		if l := st.ledgers[event.Checkpoint.GetKind()]; l != nil {
 			checkpointed = true
@@ -70,24 +119,28 @@ func (s *Session) load(parent context.Context, of feed.Stream, source string) (*
 	st.incarnation = end.Incarnation
 	st.acknowledged.Store(end.Sequence)
 	if !checkpointed && end.Sequence > 0 {
-		return nil, s.startOver(ctx, of, "checkpoints")
+		return nil, s.startOver(ctx, of, "has lost its checkpoints")
 	}
-	if was := s.earlier[of]; was != nil && was.incarnation == st.incarnation && was.acknowledged.Load() > end.Sequence {
-		return nil, s.startOver(ctx, of, "latest messages")
-	}
-	if s.earlier == nil {
-		s.earlier = map[feed.Stream]*stream{}
-	}
-	s.earlier[of] = st
 	return st, nil
 }
 
-// startOver deletes a stream that was purged or put back to an earlier state, so that the next session rebuilds it.
-// Such a stream may have lost deletions, and may use sequences again that readers have passed.
+// loadLegacy looks at the legacy stream, which the watcher only keeps in order.
+func (s *Session) loadLegacy(ctx context.Context) (*stream, error) {
+	handle, err := s.JetStream.Stream(ctx, feed.Legacy.Name)
+	if err != nil {
+		return nil, fmt.Errorf("read %s: %w", feed.Legacy.Name, err)
+	}
+	st := s.newStream(feed.Legacy)
+	st.noteExtent(feed.ExtentOf(handle.CachedInfo()))
+	return st, nil
+}
+
+// startOver deletes a stream that cannot be gone on with, so that the next session rebuilds it. A stream that was
+// purged or put back to an earlier state may have lost deletions, and may use sequences again that readers have passed.
 // The rebuilt stream has a new incarnation, which tells the readers to start over too.
-func (s *Session) startOver(ctx context.Context, of feed.Stream, lost string) error {
+func (s *Session) startOver(ctx context.Context, of feed.Stream, cause string) error {
 	err := s.JetStream.DeleteStream(ctx, of.Name)
-	return errors.Join(fmt.Errorf("%s has lost its %s and is being rebuilt", of.Name, lost), err)
+	return errors.Join(fmt.Errorf("%s is being rebuilt: it %s", of.Name, cause), err)
 }
 
 func (s *Session) newLedger(descriptor catalog.Descriptor, st *stream, source string) *ledger {

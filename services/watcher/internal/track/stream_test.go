@@ -13,7 +13,8 @@ import (
 
 func TestNoCheckpointOffersAPositionBehindWhatIsPublished(t *testing.T) {
 	resumed := func() *ledger {
-		l := (&Session{Namespaces: []string{"busy", "quiet"}}).newLedger(catalog.Descriptor{}, nil, "here")
+		l := (&Session{Config: Config{Namespaces: []string{"busy", "quiet"}}}).
+			newLedger(catalog.Descriptor{}, nil, "here")
 		l.objects[kube.Ref{Namespace: "quiet", Name: "a"}] = record{Last: change.Last{ResourceVersion: "9"}, sequence: 1}
 		l.objects[kube.Ref{Namespace: "busy", Name: "a"}] = record{Last: change.Last{ResourceVersion: "11"}, sequence: 3}
 		l.objects[kube.Ref{Namespace: "busy", Name: "b"}] = record{Last: change.Last{ResourceVersion: "100"}, sequence: 4}
