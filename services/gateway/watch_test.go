@@ -128,7 +128,7 @@ const (
 
 func TestStalledWatchesGiveWayAndCanResume(t *testing.T) {
 	t.Parallel()
-	const count, edits = 30, 12 // Together they want more than the budget, and the edits are more than the backlog.
+	const count, edits = 20, 12 // Together they want more than the budget, and the edits are more than the backlog.
 	s := serve(t, fmt.Sprint("--max-streams=", count+1))
 	reading := s.watch("HTTP/1.1", "")
 	start := s.until(reading, synced)[1].GetCursor()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
@@ -12,10 +13,14 @@ import (
 )
 
 const (
-	// stalledAfter is how long one write may wait for a caller that does not read.
-	stalledAfter = time.Minute
-	// stallCheck is how long a write waits before it counts as stalled, and how often it is looked at from then on.
-	stallCheck = 250 * time.Millisecond
+	// A write is looked at every stallCheck while it waits. Waiting is counted in looks, and not by the clock,
+	// so that a gateway which is short of processor time does not blame its callers.
+	stallCheck = 100 * time.Millisecond
+	// stalledAfter looks make a write stalled, and after hopelessAfter it fails in any case.
+	stalledAfter  = 5
+	hopelessAfter = int(time.Minute / stallCheck)
+	// writeSize is the most that one write holds, so that a caller who reads slowly is seen to read.
+	writeSize = 32 << 10
 )
 
 type (
@@ -59,16 +64,24 @@ type watchedWriter struct {
 
 	mu       sync.Mutex
 	inTheWay func() bool
-	timer    *time.Timer
-	// since is when the present write began. It is zero between writes.
-	since   time.Time
-	dropped bool
+	// timer is nil between writes. looks counts how often the present write has been found waiting.
+	timer *time.Timer
+	looks int
+	// droppedAt is the look at which the write was made to fail, or 0.
+	droppedAt int
 }
 
-func (w *watchedWriter) Write(data []byte) (int, error) {
-	w.begin()
-	defer w.end()
-	return w.ResponseWriter.Write(data)
+func (w *watchedWriter) Write(data []byte) (written int, err error) {
+	for piece := range slices.Chunk(data, writeSize) {
+		w.begin()
+		n, err := w.ResponseWriter.Write(piece)
+		w.end()
+		written += n
+		if err != nil {
+			return written, err
+		}
+	}
+	return written, nil
 }
 
 func (w *watchedWriter) Flush() {
@@ -82,30 +95,31 @@ func (w *watchedWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 func (w *watchedWriter) begin() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	w.since, w.timer = time.Now(), time.AfterFunc(stallCheck, w.check)
+	w.looks, w.timer = 0, time.AfterFunc(stallCheck, w.check)
 }
 
 func (w *watchedWriter) end() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.timer.Stop()
-	w.since = time.Time{}
+	w.timer = nil
 }
 
 // check ends a stalled write. Setting a deadline and closing fail only if the connection has closed already.
 func (w *watchedWriter) check() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	stalled := time.Since(w.since)
+	if w.timer == nil {
+		return
+	}
+	w.looks++
 	switch {
-	case w.since.IsZero() || stalled < stallCheck: // The timer is that of an earlier write.
+	case w.droppedAt == 0 && (w.looks >= hopelessAfter || w.looks >= stalledAfter && w.inTheWay != nil && w.inTheWay()):
+		w.droppedAt = w.looks
+		_ = w.controller.SetWriteDeadline(time.Now().Add(-time.Second))
+	case w.droppedAt > 0 && w.looks >= w.droppedAt+stalledAfter && w.conn != nil:
+		_ = w.conn.Close() // On HTTP/2 a stream cannot end while its whole connection is stalled.
 		return
-	case w.dropped && w.conn != nil: // On HTTP/2 a stream cannot end while the whole connection is stalled.
-		_ = w.conn.Close()
-		return
-	case stalled > stalledAfter || w.inTheWay != nil && w.inTheWay():
-		w.dropped = true
-		_ = w.controller.SetWriteDeadline(w.since)
 	}
 	w.timer.Reset(stallCheck)
 }

@@ -13,7 +13,7 @@ import (
 
 const (
 	// sendBudget bounds the memory of the events that are being written to clients, for all watches together.
-	sendBudget = 48 << 20
+	sendBudget = 28 << 20
 	// sendCost is how many times its size an event takes while it is written: as itself, as JSON, and in buffers.
 	sendCost = 4
 	// An event up to smallEvent is sent outside the budget, so that it never waits behind large ones.
