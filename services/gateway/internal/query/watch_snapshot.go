@@ -27,7 +27,8 @@ func (w *watch) snapshot(ctx context.Context, reason string) error {
 		return err
 	}
 	for _, e := range objects {
-		event := &pb.WatchResponse{Type: pb.WatchEventType_WATCH_EVENT_TYPE_SNAPSHOT, Change: w.asRequested(e.Facts.change)}
+		change := w.asRequested(e.Facts.change)
+		event := &pb.WatchResponse{Type: pb.WatchEventType_WATCH_EVENT_TYPE_SNAPSHOT, Change: change}
 		if _, err := w.send(ctx, event); err != nil {
 			return err
 		}

@@ -38,7 +38,8 @@ func DropUnwritable(ctx context.Context, js jetstream.JetStream) error {
 		// A purge is the one request that NATS answers with the stream's write error.
 		err = stream.Purge(ctx, jetstream.WithPurgeSubject(unusedSubject))
 		if refusal, refused := errors.AsType[*jetstream.APIError](err); refused && refusal.ErrorCode == codeStreamError {
-			cause := fmt.Errorf("NATS can no longer write %s (%w), so it is being rebuilt; check NATS' disk", config.Name, err)
+			cause := fmt.Errorf("NATS can no longer write %s (%w), so it is being rebuilt; check NATS' disk",
+				config.Name, err)
 			dropped = append(dropped, cause, js.DeleteStream(ctx, config.Name))
 		}
 	}
