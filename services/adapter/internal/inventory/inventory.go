@@ -83,8 +83,6 @@ func New(env *service.Env, v *view.View, connections *connection.Registry, chang
 		sources:     templateSources{names: map[string]map[string][]string{}},
 	}
 	work.Join(inv.BucketQueue, inv.KeyQueue)
-	inv.Buckets.Fillable()
-	inv.Keys.Fillable()
 	inv.addIndexes()
 
 	inv.Buckets.OnChange(inv.bucketChanged)
