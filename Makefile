@@ -30,7 +30,7 @@ E2E_FLAGS := -vet=off -count=1 -timeout 25m
 
 PROGRAMS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/pitcrew-tests
 SETUP = PROGRAMS='$(PROGRAMS)' tools/setup.sh
-SETUP_GROUPS := offline kubelets compose clients linters
+SETUP_GROUPS := offline kubelets compose clients linters typescript receivers
 PROGRAMS_PATH := $(subst : ,:,$(SETUP_GROUPS:%=$(PROGRAMS)/%/bin:))
 $(TEST_TARGETS) test-race bench generate lint pins: export PATH := $(PROGRAMS_PATH)$(PATH)
 # The compiler, the linters and kube-apiserver need less processor time when they collect garbage less often.
@@ -66,8 +66,8 @@ test-slow: ## Run, one package at a time, the tests that are long or cannot shar
 test-dist: ## Build Pitcrew as `go install` and `make dist` do, and run what they give.
 	$(SUITE) dist $(E2E_FLAGS) $(ARGS)
 
-test-tools: ## Try the services with Chromium, grpcurl, curl and Prometheus.
-	$(SETUP) clients
+test-tools: ## Try the services with Chromium, grpcurl, curl, Prometheus, ntfy and the TypeScript examples.
+	$(SETUP) clients typescript receivers
 	$(SUITE) tools $(E2E_FLAGS) $(ARGS)
 
 test-chaos: ## Break things while users work: every fault once, or the seeds in SEEDS, such as 1-20.
@@ -108,8 +108,9 @@ generate: bin/tools ## Rewrite every generated file.
 	PATH="$(CURDIR)/bin/tools:$$PATH" go generate ./...
 	services/api/generate.sh
 
-lint: ## Check the protobuf API, and vet and lint all Go code.
-	$(SETUP) linters
+lint: ## Check the protobuf API, check the examples' types, and vet and lint all Go code.
+	$(SETUP) linters typescript
+	npm --prefix examples/typescript run check
 	buf lint
 	buf breaking --against proto/released.binpb
 	go vet -tags browser,chaos,cluster,compose,corpus,dist,google,slow $(PACKAGES)

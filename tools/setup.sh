@@ -52,6 +52,24 @@ promtool_from_debian() {
   rm -rf "$download"
 }
 
+# prepare_examples installs the TypeScript examples' packages and generates their client, unless both are up to date.
+prepare_examples() {
+  local dir=examples/typescript sources
+  sources=$(cat "$dir/package-lock.json" "$dir/buf.gen.yaml" proto/pitcrew/v1/*.proto | cksum)
+  mkdir -p "$PROGRAMS"
+  (
+    flock 9 # The linters and a suite may ask at the same time.
+    if [[ -d $dir/node_modules && -e $dir/gen/.sources && $(<"$dir/gen/.sources") == "$sources" ]]; then
+      exit
+    fi
+    echo "Preparing $dir"
+    PATH=$PROGRAMS/$group/bin:$PATH
+    npm --prefix "$dir" --loglevel error ci
+    npm --prefix "$dir" --loglevel error run generate
+    echo "$sources" >"$dir/gen/.sources"
+  ) 9>"$PROGRAMS/.npm.lock"
+}
+
 # require ends the script if one of the programs is missing.
 require() {
   local program missing=()
@@ -92,8 +110,17 @@ for group; do
       from_conda buf=1.66.0 golangci-lint=2.12.2
       require buf golangci-lint
       ;;
+    typescript)
+      from_conda nodejs=24.16.0
+      require node npm
+      prepare_examples
+      ;;
+    receivers)
+      from_conda ntfy=2.21.0
+      require ntfy
+      ;;
     *)
-      echo "There is no group \"$group\"; use offline, kubelets, compose, clients or linters." >&2
+      echo "There is no group \"$group\"; use offline, kubelets, compose, clients, linters, typescript or receivers." >&2
       exit 2
       ;;
   esac

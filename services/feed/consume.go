@@ -50,6 +50,9 @@ func Consume(ctx context.Context, nc *nats.Conn, cfg ConsumeConfig, handle Handl
 		return fmt.Errorf("the durable name %.80q is not valid; use 1 to 128 letters, digits, hyphens and underscores",
 			cfg.Durable)
 	}
+	if err := cfg.Validate(); err != nil {
+		return err
+	}
 	seen := lastSeen{}
 	return retry(ctx, nc, cfg.OnError, func(js jetstream.JetStream) error {
 		consumer, extent, err := cfg.position(ctx, js, func(reason string) error {

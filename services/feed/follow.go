@@ -33,6 +33,9 @@ type FollowConfig struct {
 //
 // It returns when ctx ends, nc is closed, or handle returns an error, which it passes on.
 func Follow(ctx context.Context, nc *nats.Conn, cfg FollowConfig, handle Handler) error {
+	if err := cfg.Validate(); err != nil {
+		return err
+	}
 	f := &follower{cfg: cfg, handle: handle, cursor: cfg.After, seen: lastSeen{}}
 	return retry(ctx, nc, cfg.OnError, func(js jetstream.JetStream) error { return f.run(ctx, js) })
 }

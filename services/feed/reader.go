@@ -94,9 +94,7 @@ func (r *reader) next(ctx context.Context) (jetstream.Msg, Event, uint64, error)
 		case r.js.Conn().Stats().Reconnects != r.reconnects || r.js.Conn().IsReconnecting():
 			return nil, Event{}, 0, errors.New("the connection to NATS was lost")
 		case time.Since(r.lastMessage) > 4*CheckpointInterval:
-			return nil, Event{}, 0,
-				errors.New("no checkpoint has arrived; check that the watcher runs, " +
-					"and that the filter spells its kinds like GarageBucket")
+			return nil, Event{}, 0, errors.New("no checkpoint has arrived; check that the watcher runs")
 		case errors.Is(err, nats.ErrTimeout):
 			if _, extent, err := r.stream.open(ctx, r.js); err != nil || extent.Incarnation != r.incarnation {
 				return nil, Event{}, 0, cmp.Or(err, errStreamMoved)

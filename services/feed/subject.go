@@ -116,7 +116,7 @@ func escapeOrAny(name string) string {
 type Filter struct {
 	// Stream defaults to [Changes].
 	Stream Stream
-	// Kinds are Kubernetes kinds, such as "GarageBucket", in any case.
+	// Kinds are Kubernetes kinds, such as "GarageBucket", in any case. One that does not exist is refused.
 	Kinds []string
 	// Namespace and Name match exactly when set.
 	Namespace, Name string

@@ -19,12 +19,9 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/runtime/telemetry"
 )
 
-const (
-	durable = "pitcrew-legacy"
-	// headerSource holds the cursor of the message from which a legacy message was made. So the newest message
-	// says how far the copy has come, which keeps a redelivery from being published twice.
-	headerSource = "Pitcrew-Source"
-)
+// headerSource holds the cursor of the message from which a legacy message was made. So the newest message
+// says how far the copy has come, which keeps a redelivery from being published twice.
+const headerSource = "Pitcrew-Source"
 
 var (
 	errEmptied   = errors.New("the legacy stream was emptied")
@@ -35,9 +32,17 @@ var (
 func Run(ctx context.Context, env *service.Env) {
 	var said string
 	for ctx.Err() == nil {
+		durable, err := durableName(ctx, env)
+		if err != nil {
+			if service.Sleep(ctx, time.Second) && err.Error() != said {
+				said = err.Error()
+				env.Log.Warn("legacy feed has not started, and will try again", "err", err)
+			}
+			continue
+		}
 		consuming, restart := context.WithCancelCause(ctx)
 		c := &copier{js: env.JetStream, maxBytes: env.NATS.MaxPayload}
-		err := feed.Consume(consuming, env.NATS, feed.ConsumeConfig{
+		err = feed.Consume(consuming, env.NATS, feed.ConsumeConfig{
 			Durable: durable, Filter: feed.Filter{Kinds: []string{core.KindCluster}},
 			OnError: func(err error) {
 				if errors.Is(err, errEmptied) {

@@ -130,6 +130,9 @@ func (s *Stack) ServiceFlags(name string) []string {
 	if name == "gateway" {
 		return append(flags, "--listen="+s.Address(PortGateway))
 	}
+	if name == "notifier" {
+		return flags
+	}
 	// The directory's lock makes the replica's name unique. Keeping the name gets the Lease back at once after a crash.
 	flags = append(flags, "--kubeconfig="+s.KubeconfigPath(name), "--replica=local-"+name+"-"+s.Secret("replica")[:8])
 	if name == "reconciler" {

@@ -3,6 +3,7 @@ package up
 import (
 	"bytes"
 	"fmt"
+	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,8 +18,14 @@ type Endpoints struct{ Kubeconfig, NATS, Gateway, S3, GarageAdmin, GarageToken s
 
 // Script returns the endpoints as a file for `source`.
 func (e Endpoints) Script() string {
+	var login *url.Userinfo // Some clients ignore the credentials in a URL.
+	if parsed, err := url.Parse(e.NATS); err == nil {
+		login = parsed.User
+	}
+	password, _ := login.Password()
 	return shell.Exports([]shell.Variable{
 		{Name: "KUBECONFIG", Value: e.Kubeconfig}, {Name: "NATS_URL", Value: e.NATS},
+		{Name: "NATS_USER", Value: login.Username()}, {Name: "NATS_PASSWORD", Value: password},
 		{Name: "PITCREW_URL", Value: e.Gateway},
 		{Name: "S3_ENDPOINT", Value: e.S3}, {Name: "GARAGE_ADMIN_URL", Value: e.GarageAdmin},
 		{Name: "GARAGE_ADMIN_TOKEN", Value: e.GarageToken},
