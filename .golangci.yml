@@ -10,18 +10,19 @@ linters:
         # Imports run one way; CONTRIBUTING.md draws the layers. Each rule adds to those before it.
         # A test may import package local, to start real servers.
         below-the-commands:
-          files: ["!$test", "**/services/adapter/**", "**/services/compute/**", "**/services/converter/**", "**/services/gateway/**", "**/services/reconciler/**", "**/services/watcher/**", "**/services/internal/admission/**", "**/services/internal/install/**", "**/services/internal/upgrade/**", "**/services/internal/catalog/**", "**/services/internal/model/**", "**/services/internal/runtime/**"]
+          files: ["!$test", "**/services/adapter/**", "**/services/compute/**", "**/services/converter/**", "**/services/gateway/**", "**/services/notifier/**", "**/services/reconciler/**", "**/services/watcher/**", "**/services/internal/admission/**", "**/services/internal/install/**", "**/services/internal/upgrade/**", "**/services/internal/catalog/**", "**/services/internal/model/**", "**/services/internal/runtime/**"]
           deny:
             - {pkg: github.com/pitcrew/pitcrew/services/internal/cli}
             - {pkg: github.com/pitcrew/pitcrew/services/internal/local}
         # Services cooperate through resources, and never import one another.
         no-service:
-          files: ["**/services/adapter/**", "**/services/compute/**", "**/services/converter/**", "**/services/gateway/**", "**/services/reconciler/**", "**/services/watcher/**", "**/services/internal/admission/**", "**/services/internal/install/**", "**/services/internal/upgrade/**", "**/services/internal/catalog/**", "**/services/internal/model/**", "**/services/internal/runtime/**"]
+          files: ["**/services/adapter/**", "**/services/compute/**", "**/services/converter/**", "**/services/gateway/**", "**/services/notifier/**", "**/services/reconciler/**", "**/services/watcher/**", "**/services/internal/admission/**", "**/services/internal/install/**", "**/services/internal/upgrade/**", "**/services/internal/catalog/**", "**/services/internal/model/**", "**/services/internal/runtime/**"]
           deny:
             - {pkg: github.com/pitcrew/pitcrew/services/adapter$}
             - {pkg: github.com/pitcrew/pitcrew/services/compute$}
             - {pkg: github.com/pitcrew/pitcrew/services/converter$}
             - {pkg: github.com/pitcrew/pitcrew/services/gateway$}
+            - {pkg: github.com/pitcrew/pitcrew/services/notifier$}
             - {pkg: github.com/pitcrew/pitcrew/services/reconciler$}
             - {pkg: github.com/pitcrew/pitcrew/services/watcher$}
         # The catalog and the model know nothing of webhooks, installs or upgrades.

@@ -15,19 +15,21 @@ x-health: &health
   retries: 30
   start_period: 60s
 
+x-environment: &environment
+  PITCREW_HEALTH_LISTEN: :8080
+  PITCREW_KUBECONFIG: /credentials/kubeconfig
+  PITCREW_NATS_URL: nats://nats:4222
+  PITCREW_NATS_PASSWORD_FILE: /credentials/nats-password
+  OTEL_EXPORTER_OTLP_ENDPOINT: ${PITCREW_TRACES:+http://jaeger:4318}
+  OTEL_METRICS_EXPORTER: none
+
 x-service: &service
   <<: *pitcrew
   restart: unless-stopped
   healthcheck:
     <<: *health
     test: [CMD, /probe, http://127.0.0.1:8080/readyz]
-  environment:
-    PITCREW_HEALTH_LISTEN: :8080
-    PITCREW_KUBECONFIG: /credentials/kubeconfig
-    PITCREW_NATS_URL: nats://nats:4222
-    PITCREW_NATS_PASSWORD_FILE: /credentials/nats-password
-    OTEL_EXPORTER_OTLP_ENDPOINT: ${PITCREW_TRACES:+http://jaeger:4318}
-    OTEL_METRICS_EXPORTER: none
+  environment: *environment
   depends_on:
     nats: {condition: service_healthy}
     install: {condition: service_completed_successfully}
@@ -68,12 +70,15 @@ services:
       - converter-credentials:/credentials/converter
       - compute-credentials:/credentials/compute
       - gateway-credentials:/credentials/gateway
+      - notifier-credentials:/credentials/notifier
 
   # The makers' images have no shell, so their health checks run a probe from a volume.
   nats:
     image: nats:2.15.3-scratch
     command: [--config, /credentials/server.conf, --jetstream, --store_dir, /data]
     restart: unless-stopped
+    # NATS reads its users at start. Raise this when a release changes them, so that `up` makes the container anew.
+    labels: {dev.pitcrew.accounts: "2"}
     ports: ["127.0.0.1:${PITCREW_NATS_PORT:-7401}:4222"]
     volumes: [probe:/tools:ro, nats-credentials:/credentials:ro, nats:/data]
     healthcheck: {<<: *health, test: [CMD, /tools/probe, http://127.0.0.1:8222/healthz]}
@@ -211,6 +216,21 @@ services:
     ports: ["127.0.0.1:${PITCREW_GATEWAY_PORT:-7400}:7400"]
     volumes: [gateway-credentials:/credentials:ro]
 
+  # It has a container only if one of the two variables is set. docs/notifications.md describes them.
+  notifier:
+    <<: *service
+    scale: 0${PITCREW_NOTIFY_URL:+1}${PITCREW_NOTIFY_CONFIG:+1}
+    command: [notifier, --nats-user=notifier]
+    environment:
+      <<: *environment
+      PITCREW_NOTIFY_URL: ${PITCREW_NOTIFY_URL:-}
+      PITCREW_NOTIFY_FORMAT: ${PITCREW_NOTIFY_FORMAT:-}
+      PITCREW_NOTIFY_CONFIG: ${PITCREW_NOTIFY_CONFIG:+/notifier.yaml}
+    extra_hosts: [host.docker.internal:host-gateway]
+    volumes:
+      - notifier-credentials:/credentials:ro
+      - {type: bind, source: "${PITCREW_NOTIFY_CONFIG:-/dev/null}", target: /notifier.yaml, read_only: true}
+
   # The command line: docker compose run --rm -T pitcrew apply -f - < bucket.yaml
   pitcrew:
     <<: *administrator
@@ -242,3 +262,4 @@ volumes:
   converter-credentials:
   compute-credentials:
   gateway-credentials:
+  notifier-credentials:

@@ -65,6 +65,12 @@ gateway:
   tokenSecret: ""
   # A Secret with tls.crt and tls.key. By default it serves plain HTTP.
   tlsSecret: ""
+notifier:
+  # A Secret of yours with the key notifier.yaml, which docs/notifications.md describes. With none, no notifier runs.
+  configSecret: ""
+  # 0 or 1, since a second replica would send every message again.
+  replicas: 1
+  resources: {requests: {cpu: 10m, memory: 64Mi}}
 
 # Has cert-manager issue the webhooks' certificate. By default the converter issues its own.
 certManager:

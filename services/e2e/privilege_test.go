@@ -92,6 +92,10 @@ func TestASubscriberCanOnlyRead(t *testing.T) {
 		"$JS.API.CONSUMER.CREATE.PITCREW_INTERNAL.mine", "$JS.API.STREAM.MSG.GET.PITCREW_INTERNAL",
 		"$JS.API.STREAM.INFO.PITCREW_INTERNAL",
 		"$JS.API.CONSUMER.CREATE.PITCREW_REPORTS.mine",
+
+		"$JS.API.CONSUMER.CREATE.PITCREW_INTERNAL", "$JS.API.CONSUMER.DURABLE.CREATE.PITCREW_INTERNAL.mine",
+		"$JS.API.CONSUMER.DURABLE.CREATE.PITCREW_CHANGES.pitcrew-legacy",
+		"$JS.API.CONSUMER.CREATE.PITCREW_NOTICES", "$JS.API.STREAM.MSG.GET.PITCREW_NOTIFIER", "pitcrew.notifier.v1.notice.a",
 	)
 	u.cannotSubscribe("pitcrew.internal.>", "$JS.EVENT.>", ">")
 
@@ -103,6 +107,30 @@ func TestASubscriberCanOnlyRead(t *testing.T) {
 		Name: "mine", DeliverSubject: "$JS.API.STREAM.PURGE.PITCREW_ACTIVITY", HeadersOnly: true,
 	}))
 	assert.Nil(t, u.createConsumer(own, feed.Changes.Name, jetstream.ConsumerConfig{Name: "mine"}))
+
+	t.Log("the same holds on the subject that names no consumer")
+	const unnamed = "PITCREW_CHANGES"
+	assert.NotNil(t, u.createConsumer(unnamed, bus.Internal.Name, jetstream.ConsumerConfig{}))
+	assert.NotNil(t, u.createConsumer(unnamed, feed.Changes.Name, jetstream.ConsumerConfig{Durable: "pitcrew-legacy"}))
+	assert.NotNil(t, u.createConsumer(unnamed, feed.Changes.Name, jetstream.ConsumerConfig{
+		DeliverSubject: "$JS.API.STREAM.PURGE.PITCREW_ACTIVITY", HeadersOnly: true,
+	}))
+	assert.Nil(t, u.createConsumer(unnamed, feed.Changes.Name, jetstream.ConsumerConfig{}))
+}
+
+// A subscriber can change any consumer whose name it knows, by giving that name in a request's body.
+func TestASubscriberCannotNameTheConvertersConsumer(t *testing.T) {
+	t.Parallel()
+	w := rig.Shared(t)
+	js, err := jetstream.New(w.Connect(t, stack.Admin))
+	require.NoError(t, err)
+	secret := w.Kubectl(t, "", "get", "-n", "pitcrew-system", "lease/pitcrew-converter", "-o", "jsonpath={.metadata.uid}").OK(t)
+	rig.Eventually(t, func(c *assert.CollectT) {
+		_, err := js.Consumer(t.Context(), feed.Changes.Name, "pitcrew-legacy-"+secret)
+		assert.NoError(c, err)
+	})
+	_, err = js.Consumer(t.Context(), feed.Changes.Name, "pitcrew-legacy")
+	assert.ErrorIs(t, err, jetstream.ErrConsumerNotFound)
 }
 
 // NATS itself publishes replies and push deliveries, and checks no permission then.
@@ -160,7 +188,7 @@ func TestASubscriberCannotHaveNATSPublishForIt(t *testing.T) {
 func TestAServiceHasOnlyItsOwnRights(t *testing.T) {
 	t.Parallel()
 	w := rig.Shared(t)
-	for _, service := range []string{"reconciler", "adapter", "converter", "compute", "gateway"} {
+	for _, service := range []string{"reconciler", "adapter", "converter", "compute", "gateway", "notifier"} {
 		u := connectAs(t, service)
 		u.cannotPublish("pitcrew.v1.change.garagebucket.a.b.deleted", "pitcrew.internal.v1.checkpoint.pod",
 			"$JS.API.STREAM.PURGE.PITCREW_CHANGES")
@@ -168,11 +196,13 @@ func TestAServiceHasOnlyItsOwnRights(t *testing.T) {
 	}
 	connectAs(t, "gateway").cannotPublish("$JS.API.CONSUMER.CREATE.PITCREW_INTERNAL.mine",
 		"$JS.API.STREAM.MSG.GET.PITCREW_INTERNAL")
+	connectAs(t, "notifier").cannotPublish("$JS.API.CONSUMER.CREATE.PITCREW_INTERNAL.mine",
+		"$JS.API.STREAM.MSG.GET.PITCREW_INTERNAL", "$JS.API.STREAM.UPDATE.PITCREW_CHANGES", "pitcrew.v1.activity.a.b.c")
 
 	for request, answer := range map[string]string{
 		"adapter get secrets": "yes", "adapter list secrets": "no", "adapter delete pods": "no",
 		"watcher patch garagebuckets.garage.rajsingh.info": "no", "converter get secrets": "no",
-		"compute list secrets": "no", "gateway get secrets": "no",
+		"compute list secrets": "no", "gateway get secrets": "no", "notifier get secrets": "no",
 	} {
 		service, action, _ := strings.Cut(request, " ")
 		result := w.Kubectl(t, "",

@@ -22,7 +22,7 @@ import (
 func expectStop(t *testing.T, w *rig.World, service, says string, settings ...string) {
 	t.Helper()
 	own := map[string][]string{"gateway": {"--listen=127.0.0.1:0"}, "converter": {"--webhook-listen=127.0.0.1:0"}}[service]
-	if service != "gateway" {
+	if service != "gateway" && service != "notifier" {
 		own = append(own, "--replica=wrong")
 	}
 	cmd := rig.Command(t, slices.Concat([]string{service}, w.ServiceFlags(service), own)...)
@@ -64,11 +64,12 @@ func TestAWrongValueStopsAServiceWhileItsDependenciesAreDown(t *testing.T) {
 			"--migration-rate=0", "--webhook-listen=nonsense", "--webhook-cert-dir=/no/such/dir",
 			"--webhook-path-file=/dev/null",
 		},
-		"compute": {"--google-poll=0s"},
-		"gateway": {"--max-streams=0", "--token-file=/dev/null"},
+		"compute":  {"--google-poll=0s"},
+		"gateway":  {"--max-streams=0", "--token-file=/dev/null"},
+		"notifier": {"--notify-url=", "--notify-url=nonsense", "--notify-config=/no/such/file", "--notify-config=/dev/null"},
 	} {
 		down := []string{"--nats-url=nats://" + nowhere}
-		if service != "gateway" {
+		if service != "gateway" && service != "notifier" {
 			down = append(down, "--kubeconfig="+writeFile(t, w.Kubeconfig("https://"+nowhere, service)))
 		}
 		for _, setting := range settings {

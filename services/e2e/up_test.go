@@ -98,6 +98,9 @@ func TestUp(t *testing.T) {
 		fmt.Sprintf("port %d is taken", l.base))
 	_, err = nats.Connect(l.address(stack.PortNATS))
 	assert.ErrorIs(t, err, nats.ErrAuthorization)
+	nc, err := nats.Connect(l.address(stack.PortNATS), nats.UserInfo(shell.Var("NATS_USER"), shell.Var("NATS_PASSWORD")))
+	require.NoError(t, err)
+	nc.Close()
 	stranger := http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{InsecureSkipVerify: true}}}
 	for _, url := range []string{
 		"https://" + l.address(stack.PortKubernetes) + "/version", "https://" + l.address(stack.PortEtcd) + "/version",
@@ -178,9 +181,13 @@ func TestUpWithAnExistingGarageAndADyingChild(t *testing.T) {
 	assert.Contains(t, rig.Run(t, l.command(flags...), "").Stderr, "the admin token is wrong")
 
 	require.NoError(t, os.WriteFile(token, []byte("\ufeff"+garage.GarageAdminToken()+"\r\n"), 0o600))
-	up, shell := l.start(l.command(flags...))
+	assert.Contains(t, rig.Run(t, l.command("--notify-url=nonsense"), "").Stderr, "--notify-url is not a URL")
+	hook := newWebhook(t)
+	up, shell := l.start(l.command(append(flags, "--notify-url="+hook.URL)...))
 	shell.Quickstart()
 	assert.Len(t, garage.Buckets(t), 1)
+	shell.Kubectl("patch", "garagebucket/photos", "--type=merge", "-p", `{"spec": {"quotas": {"maxSize": 5}}}`).OK(t)
+	hook.expect("quota-nearly-full", "GarageBucket/default/photos")
 	running := children(t, up.PID())
 	assert.NotContains(t, running, "garage")
 	require.Contains(t, running, "kube-controller-manager")

@@ -1,4 +1,4 @@
-# Each service's rights in Kubernetes. The gateway has none.
+# Each service's rights in Kubernetes. The gateway and the notifier have none.
 #   cluster: on cluster-scoped resources
 #   watched: in every namespace that Pitcrew serves
 #   own:     in Pitcrew's own namespace

@@ -24,7 +24,7 @@ args:
   {{- if $ca }}
   - --nats-ca-file=/secrets/nats-ca/ca.crt
   {{- end }}
-  {{- if ne $name "gateway" }}
+  {{- if not (has $name (list "gateway" "notifier")) }}
   - --namespace={{ $root.Release.Namespace }}
   - --replica=$(POD_NAME)
   {{- end }}
@@ -50,6 +50,8 @@ args:
   {{- if $values.certManager.enabled }}
   - --webhook-cert-dir=/secrets/tls
   {{- end }}
+  {{- else if eq $name "notifier" }}
+  - --notify-config=/secrets/config/notifier.yaml
   {{- else if eq $name "gateway" }}
   - --listen=:7400
   - --token-file=/secrets/token/token
@@ -72,6 +74,8 @@ secrets:
   {{- end }}
   {{- if and (eq $name "converter") $values.certManager.enabled }}
   tls: {secretName: pitcrew-converter-certificate}
+  {{- else if eq $name "notifier" }}
+  config: {secretName: {{ quote $values.notifier.configSecret }}}
   {{- else if eq $name "gateway" }}
   token: {secretName: {{ $values.gateway.tokenSecret | default "pitcrew-gateway-token" | quote }}}
   {{- with $values.gateway.tlsSecret }}

@@ -1,7 +1,7 @@
 {{- /* A cluster has one installation of Pitcrew, so names are fixed. A helper's argument is (list $ COMPONENT). */ -}}
 
 {{- define "pitcrew.services" -}}
-watcher reconciler adapter converter gateway{{ if .Values.compute.enabled }} compute{{ end }}
+watcher reconciler adapter converter gateway{{ if .Values.compute.enabled }} compute{{ end }}{{ if (.Values.notifier).configSecret }} notifier{{ end }}
 {{- end }}
 
 {{- define "pitcrew.image" -}}

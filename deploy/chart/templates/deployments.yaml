@@ -19,7 +19,7 @@ spec:
     metadata: {{- include "pitcrew.podMetadata" $it | nindent 6 }}
     spec:
       serviceAccountName: pitcrew-{{ $name }}
-      automountServiceAccountToken: {{ ne $name "gateway" }}
+      automountServiceAccountToken: {{ not (has $name (list "gateway" "notifier")) }}
       {{- include "pitcrew.podSpec" $it | nindent 6 }}
       {{- include "pitcrew.spread" $it | nindent 6 }}
       containers:

@@ -18,6 +18,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/gateway"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/version"
+	"github.com/pitcrew/pitcrew/services/notifier"
 	"github.com/pitcrew/pitcrew/services/reconciler"
 	"github.com/pitcrew/pitcrew/services/watcher"
 )
@@ -29,6 +30,7 @@ var services = []service.Definition{
 	converter.Service,
 	compute.Service,
 	gateway.Service,
+	notifier.Service,
 }
 
 func main() {

@@ -17,12 +17,17 @@ import (
 
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/telemetry"
+	"github.com/pitcrew/pitcrew/services/notifier"
 )
 
 func serviceCommands() []*cobra.Command {
 	var commands []*cobra.Command
 	for _, definition := range services {
-		commands = append(commands, serviceCommand(definition))
+		cmd := serviceCommand(definition)
+		if definition.Name == notifier.Service.Name {
+			cmd.AddCommand(notifierCheckCommand())
+		}
+		commands = append(commands, cmd)
 	}
 	return commands
 }

@@ -35,6 +35,7 @@ var variants = map[string]string{
   pods: {labels: {team: data}, annotations: {note: "{{ x }}"}, nodeSelector: {pool: system}, tolerations: [{operator: Exists}], priorityClassName: system-cluster-critical},
   adapter: {replicas: 1, args: [--drift-interval=1m], env: [{name: OTEL_EXPORTER_OTLP_ENDPOINT, value: "http://own:4318"}]},
   compute: {serviceAccountAnnotations: {iam.gke.io/gcp-service-account: a@b}}, gateway: {tokenSecret: mine, tlsSecret: gateway-tls},
+  notifier: {configSecret: my-receivers},
   certManager: {enabled: true}, nats: {servers: 3, tlsSecret: nats-tls, persistence: {enabled: true, storageClass: fast}},
   networkPolicy: {enabled: true, gatewayFrom: [{namespaceSelector: {}}], metricsFrom: [{podSelector: {matchLabels: {app: prometheus}}}]},
   monitoring: {podMonitor: true, prometheusRule: true, dashboard: true, labels: {release: prometheus}}}`,
@@ -175,6 +176,7 @@ func TestValuesReachTheirObjects(t *testing.T) {
 	assert.Equal(t, map[string][]int{
 		"pitcrew-watcher": {8080}, "pitcrew-reconciler": {8080}, "pitcrew-adapter": {8080}, "pitcrew-compute": {8080},
 		"pitcrew-converter": {8080, 9443}, "pitcrew-gateway": {7400, 8080}, "pitcrew-nats": {4222, 6222},
+		"pitcrew-notifier": {8080},
 	}, open)
 
 	own := render(t, variants["your NATS by password"])
@@ -182,6 +184,18 @@ func TestValuesReachTheirObjects(t *testing.T) {
 	assert.Subset(t, ourPods(t, own)["pitcrew-watcher"].Containers[0].Args,
 		[]string{"--nats-url=nats://a:4222,nats://b:4222", "--stream-replicas=3"})
 	assert.NotContains(t, strings.Join(ourPods(t, own)["pitcrew-install"].Containers[0].Args, " "), "pitcrew-nats")
+}
+
+func TestTheNotifierRunsOnlyWhenItIsConfigured(t *testing.T) {
+	assert.NotContains(t, ourPods(t, render(t, "{}")), "pitcrew-notifier")
+
+	r := render(t, "{notifier: {configSecret: my-receivers}}")
+	notifier := all[appsv1.Deployment](t, r, "Deployment")["pitcrew-notifier"].Spec
+	assert.EqualValues(t, 1, *notifier.Replicas)
+	assert.False(t, *notifier.Template.Spec.AutomountServiceAccountToken)
+	assert.Equal(t, "my-receivers", notifier.Template.Spec.Volumes[0].Secret.SecretName)
+	assert.NotContains(t, all[rbacv1.ClusterRole](t, r, "ClusterRole"), "pitcrew-notifier")
+	assert.Contains(t, ourPods(t, r)["pitcrew-install"].Containers[0].Args, "--random-secret=pitcrew-nats-notifier/password")
 }
 
 func TestTheInstallerMayWriteEveryCRDAndNoOther(t *testing.T) {
@@ -213,6 +227,7 @@ func TestAWrongValueIsRefusedByName(t *testing.T) {
 		`{replica: 3}`:                                      "replica",
 		`{nats: {servers: 2}}`:                              "nats/servers",
 		`{nats: {streamSize: 1Mi}}`:                         "nats.streamSize",
+		`{notifier: {replicas: 2}}`:                         "notifier/replicas",
 		`{watchNamespaces: ["a,b"]}`:                        "watchNamespaces",
 		`{adapter: {args: [drift]}}`:                        "adapter/args",
 		`{nats: {external: {url: "nats://me:pw@a:4222"}}}`:  "nats/external/url",

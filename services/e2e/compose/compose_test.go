@@ -83,8 +83,16 @@ func TestCompose(t *testing.T) {
 			"jsonpath={.items[*].metadata.uid} {.items[*].metadata.generation} {.items[*].data}").OK(t)
 	}
 	before := unchanging()
+	assert.NotContains(t, e.compose("ps", "--all", "--services"), "notifier")
 	e.compose("down")
+	// The notifier starts once it is configured. Its route matches nothing, so it sends nothing.
+	config := e.dir + "/notifier.yaml"
+	require.NoError(t, os.WriteFile(config,
+		[]byte(`receivers: [{name: a, url: "http://127.0.0.1:8080", routes: [{namespaces: [nobody]}]}]`), 0o644))
+	e.env = append(e.env, "PITCREW_NOTIFY_CONFIG="+config)
 	e.compose("up", "--wait")
+	assert.Equal(t, "healthy\n",
+		e.docker("", "inspect", "--format", "{{.State.Health.Status}}", "pitcrew-notifier-1").OK(t))
 	assert.Equal(t, before, unchanging())
 	text, err := s3.Get("photos", "hello.txt")
 	require.NoError(t, err)

@@ -32,12 +32,13 @@ func Write(out io.Writer, services, others []*cobra.Command) {
 	}
 	fmt.Fprint(out, referenceHead)
 	writeFlags(out, "Every service", "", services[0], func(flag *pflag.Flag) bool { return servicesWithout(flag) == 0 })
-	writeFlags(out, "Every service but the gateway", "", services[0], func(flag *pflag.Flag) bool {
-		return servicesWithout(flag) == 1
+	const feedOnly = 2 // The gateway and the notifier never call Kubernetes.
+	writeFlags(out, "Every service that calls Kubernetes", "", services[0], func(flag *pflag.Flag) bool {
+		return servicesWithout(flag) == feedOnly
 	})
 	for _, cmd := range services {
 		writeFlags(out, "`pitcrew "+cmd.Name()+"`", cmd.Short, cmd,
-			func(flag *pflag.Flag) bool { return servicesWithout(flag) > 1 })
+			func(flag *pflag.Flag) bool { return servicesWithout(flag) > feedOnly })
 	}
 	for _, cmd := range others {
 		writeFlags(out, "`pitcrew "+cmd.CommandPath()+"`", cmd.Short, cmd, func(*pflag.Flag) bool { return true })

@@ -12,6 +12,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/local/programs"
 	"github.com/pitcrew/pitcrew/services/internal/local/stack"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/notifier"
 )
 
 // Config is the settings of `pitcrew up`.
@@ -20,6 +21,7 @@ type Config struct {
 	PortBase        int
 	WebhookHost     string
 	Garage          ExistingGarage
+	Notify          notifier.Settings
 }
 
 // Flags declares the flags that fill c.
@@ -31,6 +33,7 @@ func (c *Config) Flags(flags *pflag.FlagSet) {
 	flags.StringVar(&c.WebhookHost, "webhook-host", "",
 		"with --kubeconfig, this host as the API server reaches it; by default our address on the route to it")
 	c.Garage.Flags(flags)
+	c.Notify.Flags(flags)
 }
 
 // ExistingGarage names a Garage that someone else runs.
@@ -108,6 +111,9 @@ func (r *run) serviceFlags(definition service.Definition) []string {
 	}
 	if r.Kubeconfig != "" && definition.Name == "reconciler" {
 		flags = append(flags, "--kubelet=true")
+	}
+	if definition.Name == notifier.Service.Name {
+		flags = append(flags, r.Notify.Args()...)
 	}
 	if definition.Name == "converter" {
 		flags = append(flags, "--webhook-listen="+r.webhookListen)

@@ -57,6 +57,10 @@ func Run(parent context.Context, cfg Config, services []service.Definition, out 
 	if err != nil {
 		return err
 	}
+	services, err = cfg.chooseServices(services)
+	if err != nil {
+		return err
+	}
 	if err := checkEnvFile(filepath.Join(cfg.Dir, "env")); err != nil {
 		return err
 	}

@@ -1,0 +1,70 @@
+//go:build browser
+
+package e2e
+
+import (
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/pitcrew/pitcrew/services/e2e/rig"
+	"github.com/pitcrew/pitcrew/services/internal/local/stack"
+)
+
+func TestToolsNtfy(t *testing.T) {
+	n := newTenant(t)
+	_, keyID := n.pair()
+	address := (&stack.Stack{PortBase: rig.PortBase(t)}).Address(stack.PortSpare)
+	server, err := stack.StartChild("ntfy", filepath.Join(t.TempDir(), "log"),
+		exec.Command("ntfy", "serve", "--config", writeFile(t, "{}"), "--listen-http", address))
+	require.NoError(t, err)
+	defer server.Stop()
+	topic := "http://" + address + "/my-topic"
+
+	type message struct {
+		Title, Message string
+		Priority       int
+		ContentType    string `json:"content_type"`
+	}
+	expect := func(start string) (found message) {
+		t.Helper()
+		rig.Eventually(t, func(c *assert.CollectT) {
+			code, page := rig.Fetch(c, topic+"/json?poll=1")
+			require.Equal(c, http.StatusOK, code, page)
+			for line := range strings.Lines(page) {
+				found = message{}
+				require.NoError(c, json.Unmarshal([]byte(line), &found))
+				if strings.HasPrefix(found.Title+found.Message, start) {
+					return
+				}
+			}
+			assert.Fail(c, "no message starts with "+start, page)
+		})
+		return found
+	}
+
+	rig.Eventually(t, func(c *assert.CollectT) { rig.Fetch(c, "http://"+address+"/v1/health") })
+	n.w.Pitcrew(t, "", "notifier", "check", "--send", "--notify-format=ntfy", "--notify-url="+topic).OK(t)
+	assert.Equal(t, message{"Pitcrew notifier can reach you", "This is a test. Nothing is wrong.", 3, ""}, expect("Pitcrew"))
+
+	startNotifier(t, n.w, fmt.Sprintf(`{gather: 0s, receivers: [{name: phone, format: ntfy, url: %q, `+
+		`routes: [{namespaces: [%s]}]}]}`, topic, n.Name))
+	const markup = "**bold** <b>grüß</b> {{.x}} [a](b)"
+	n.garage.Call(t, "UpdateKey?id="+keyID, fmt.Sprintf(`{"name": %q}`, markup), nil)
+	repaired := expect("GarageKey " + n.Name + "/app had drifted")
+	assert.Contains(t, repaired.Message, markup)
+	assert.Empty(t, repaired.ContentType, "it is not Markdown")
+
+	require.NoError(t, n.S3("app").Put("photos", "a", "12345"))
+	n.bucket("photos", "quotas: {maxSize: 5}")
+	assert.Equal(t, 4, expect("GarageBucket "+n.Name+"/photos is nearly at its quota").Priority)
+	n.bucket("photos", "")
+	assert.Equal(t, 3, expect("GarageBucket "+n.Name+"/photos is no longer near its quota").Priority)
+}
