@@ -152,7 +152,8 @@ var (
 
 // withoutValues rewrites the YAML library's errors, which quote the file and name Go's types.
 func withoutValues(err error) error {
-	lines := []string{strings.TrimPrefix(err.Error(), "yaml: ")}
+	const remedy = "; write plain YAML, indented with ordinary spaces, and put any unusual value in quotes"
+	lines := []string{strings.TrimPrefix(err.Error(), "yaml: ") + remedy}
 	if mismatch, ok := errors.AsType[*yaml.TypeError](err); ok {
 		lines = mismatch.Errors
 	}

@@ -79,6 +79,7 @@ func TestAMistakeIsNamedAndNoSecretIsRepeated(t *testing.T) {
 	for text, says := range map[string]string{
 		"":                                       "receivers has 0 entries",
 		strings.Repeat("#", largestFile+1):       "larger than 1 MiB",
+		"receivers:\n\t- name: a":                "indented with ordinary spaces",
 		"HUSH://host":                            "line 1: found text where the field receivers belongs",
 		"receivers: [HUSH]":                      "found text where a receiver's fields belong",
 		"receivers: [{url:https://host/HUSH}]":   "a field's name is not valid; the fields here are name, url,",
