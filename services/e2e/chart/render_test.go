@@ -36,6 +36,7 @@ var variants = map[string]string{
   routes: {ingress: true, gatewayAPI: true, hostnames: {"*.example.com": default}, annotations: [example.com/note]},
   adapter: {replicas: 1, args: [--drift-interval=1m], env: [{name: OTEL_EXPORTER_OTLP_ENDPOINT, value: "http://own:4318"}]},
   compute: {serviceAccountAnnotations: {iam.gke.io/gcp-service-account: a@b}}, gateway: {tokenSecret: mine, tlsSecret: gateway-tls},
+  notifier: {configSecret: my-receivers},
   certManager: {enabled: true}, nats: {servers: 3, tlsSecret: nats-tls, persistence: {enabled: true, storageClass: fast}},
   networkPolicy: {enabled: true, gatewayFrom: [{namespaceSelector: {}}], metricsFrom: [{podSelector: {matchLabels: {app: prometheus}}}]},
   monitoring: {podMonitor: true, prometheusRule: true, dashboard: true, labels: {release: prometheus}}}`,
@@ -177,6 +178,7 @@ func TestValuesReachTheirObjects(t *testing.T) {
 	assert.Equal(t, map[string][]int{
 		"pitcrew-watcher": {8080}, "pitcrew-reconciler": {8080}, "pitcrew-adapter": {8080}, "pitcrew-compute": {8080},
 		"pitcrew-converter": {8080, 9443}, "pitcrew-gateway": {7400, 8080}, "pitcrew-nats": {4222, 6222},
+		"pitcrew-notifier": {8080},
 	}, open)
 
 	own := render(t, variants["your NATS by password"])
@@ -200,6 +202,18 @@ func TestEachKindOfRouteBringsItsFlagAndItsRights(t *testing.T) {
 		}
 	}
 	assert.Contains(t, template(t, `{routes: {ingress: true}}`).Stderr, "set routes.hostnames")
+}
+
+func TestTheNotifierRunsOnlyWhenItIsConfigured(t *testing.T) {
+	assert.NotContains(t, ourPods(t, render(t, "{}")), "pitcrew-notifier")
+
+	r := render(t, "{notifier: {configSecret: my-receivers}}")
+	notifier := all[appsv1.Deployment](t, r, "Deployment")["pitcrew-notifier"].Spec
+	assert.EqualValues(t, 1, *notifier.Replicas)
+	assert.False(t, *notifier.Template.Spec.AutomountServiceAccountToken)
+	assert.Equal(t, "my-receivers", notifier.Template.Spec.Volumes[0].Secret.SecretName)
+	assert.NotContains(t, all[rbacv1.ClusterRole](t, r, "ClusterRole"), "pitcrew-notifier")
+	assert.Contains(t, ourPods(t, r)["pitcrew-install"].Containers[0].Args, "--random-secret=pitcrew-nats-notifier/password")
 }
 
 func TestTheInstallerMayWriteEveryCRDAndNoOther(t *testing.T) {
@@ -231,6 +245,7 @@ func TestAWrongValueIsRefusedByName(t *testing.T) {
 		`{replica: 3}`:                                      "replica",
 		`{nats: {servers: 2}}`:                              "nats/servers",
 		`{nats: {streamSize: 1Mi}}`:                         "nats.streamSize",
+		`{notifier: {replicas: 2}}`:                         "notifier/replicas",
 		`{watchNamespaces: ["a,b"]}`:                        "watchNamespaces",
 		`{adapter: {args: [drift]}}`:                        "adapter/args",
 		`{nats: {external: {url: "nats://me:pw@a:4222"}}}`:  "nats/external/url",

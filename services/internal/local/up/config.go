@@ -12,6 +12,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/local/programs"
 	"github.com/pitcrew/pitcrew/services/internal/local/stack"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/service"
+	"github.com/pitcrew/pitcrew/services/notifier"
 )
 
 // Config is the settings of `pitcrew up`.
@@ -20,6 +21,7 @@ type Config struct {
 	PortBase        int
 	WebhookHost     string
 	Garage          ExistingGarage
+	Notify          notifier.Settings
 	// StreamSize is the watcher's flag. Empty means as much as fits the disk.
 	StreamSize string
 }
@@ -35,6 +37,7 @@ func (c *Config) Flags(flags *pflag.FlagSet) {
 	flags.StringVar(&c.StreamSize, "stream-size", "",
 		"most that the change stream may hold, such as 256Mi; by default 1Gi, or less if the disk is short of room")
 	c.Garage.Flags(flags)
+	c.Notify.Flags(flags)
 }
 
 // ExistingGarage names a Garage that someone else runs.
@@ -115,6 +118,9 @@ func (r *run) serviceFlags(definition service.Definition) []string {
 	}
 	if definition.Name == "watcher" {
 		flags = append(flags, "--stream-size="+r.StreamSize)
+	}
+	if definition.Name == notifier.Service.Name {
+		flags = append(flags, r.Notify.Args()...)
 	}
 	if definition.Name == "converter" {
 		flags = append(flags, "--webhook-listen="+r.webhookListen)
