@@ -59,6 +59,7 @@ linters:
             - fmt
             - iter
             - maps
+            - net/url
             - regexp
             - slices
             - strconv

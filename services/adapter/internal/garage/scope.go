@@ -62,7 +62,7 @@ func (c *Client) MissingFromScope(ctx context.Context, calls []string) ([]string
 // explainDenial rewords a call's error if the token's scope is the cause. Garage says the same of a wrong token.
 func (c *Client) explainDenial(ctx context.Context, err error) error {
 	denied, isCall := errors.AsType[*Error](err)
-	if !isCall || denied.kind != ErrDenied || denied.Call == tokenInfoCall || !c.HasScope() {
+	if !isCall || !errors.Is(denied.kind, ErrDenied) || denied.Call == tokenInfoCall || !c.HasScope() {
 		return err
 	}
 	missing, _ := c.MissingFromScope(ctx, append([]string{denied.Call}, c.needs...)) // If this fails, the denial stands.
