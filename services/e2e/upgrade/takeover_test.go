@@ -324,7 +324,6 @@ func revertLeavesNothing(t *testing.T, w world) {
 			return name == "GarageCluster new" || name == "GarageBucket legacy"
 		}))
 	})
-	t.Log("DEBUG", w.inSpace("get", "gc/new", "gb/legacy", "gb/photos", "sts/new-storage-0", "--show-managed-fields", "-o", "jsonpath={range .items[*]}{.metadata.name}: {..manager}{'\\n'}{end}"), plan)
 	set := rig.Get(w.Space, kube.StatefulSet, "new-storage-0")
 	assert.NotContains(t, fmt.Sprint(set.Annotations, set.Spec.Template.Annotations), "pitcrew")
 	assert.NotRegexp(t, "LayoutReady|Joined|problems|garageId|pitcrew", w.inSpace("get", garageResources, "-o", "json"))
