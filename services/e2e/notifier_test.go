@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -90,6 +91,16 @@ func TestTheNotifierTellsOfRealTroubleAndOfItsEnd(t *testing.T) {
 	assert.Contains(t, hook.expect("drift-repaired", app), "by hand")
 	assert.Contains(t, hook.expect("not-ready", early), "late")
 	assert.Positive(t, n.w.Metric(t, "notifier", "pitcrew_notifier_attempts_total", `receiver="hook"`, `"delivered"`))
+
+	n.key("brief", "")
+	n.keyID("brief")
+	n.rotate("brief", "--revoke-now")
+	for notice, left := range map[string]time.Duration{"key-expiring": time.Hour, "key-expired": -time.Hour} {
+		n.key(notice, "expiresAt: %q", time.Now().Add(left).UTC().Format(time.RFC3339))
+		hook.expect(notice, "GarageKey/"+n.Name+"/"+notice)
+	}
+	hook.expect("key-rotated", "GarageKey/"+n.Name+"/brief")
+	hook.expect("key-retired", "GarageKey/"+n.Name+"/brief")
 
 	t.Log("what happens after a kill is told after the next start")
 	notifier.Kill()

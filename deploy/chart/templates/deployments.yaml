@@ -13,8 +13,12 @@ spec:
   selector:
     matchLabels: {{- include "pitcrew.selector" $it | nindent 6 }}
   strategy:
+    {{- if eq $name "notifier" }}
+    type: Recreate # It holds no Lease, so two would send everything twice.
+    {{- else }}
     type: RollingUpdate
     rollingUpdate: {maxUnavailable: 0, maxSurge: 100%}
+    {{- end }}
   template:
     metadata: {{- include "pitcrew.podMetadata" $it | nindent 6 }}
     spec:

@@ -210,6 +210,7 @@ func TestTheNotifierRunsOnlyWhenItIsConfigured(t *testing.T) {
 	r := render(t, "{notifier: {configSecret: my-receivers}}")
 	notifier := all[appsv1.Deployment](t, r, "Deployment")["pitcrew-notifier"].Spec
 	assert.EqualValues(t, 1, *notifier.Replicas)
+	assert.Equal(t, appsv1.RecreateDeploymentStrategyType, notifier.Strategy.Type)
 	assert.False(t, *notifier.Template.Spec.AutomountServiceAccountToken)
 	assert.Equal(t, "my-receivers", notifier.Template.Spec.Volumes[0].Secret.SecretName)
 	assert.NotContains(t, all[rbacv1.ClusterRole](t, r, "ClusterRole"), "pitcrew-notifier")

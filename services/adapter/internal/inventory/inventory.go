@@ -4,6 +4,7 @@ package inventory
 
 import (
 	"context"
+	"errors"
 	"math"
 	"sync"
 	"sync/atomic"
@@ -163,23 +164,32 @@ func (inv *Inventory) MayOffer(bucket, key kube.Ref) bool {
 	return grants.Permit(access.Bucket{Name: bucket}.Reference(core.KindKey, key)).Allowed
 }
 
-// FillOmitted reads, once, the GarageBuckets that were too large for the feed when this process started.
-// Until then their claims and offers are unknown, so no pass may go ahead. Later, each one's own pass keeps it up to date.
+// FillOmitted reads, once, the buckets and keys that the feed had left out when this process started, and that the view
+// has not come to yet. Until then their claims and offers are unknown, so no pass may go ahead.
 func (inv *Inventory) FillOmitted(ctx context.Context) error {
 	inv.filling.Lock()
 	defer inv.filling.Unlock()
 	if inv.filled {
 		return nil
 	}
-	for _, entry := range inv.Buckets.Select(func(b *view.Entry[Bucket]) bool { return b.Omitted && b.Facts.ID == "" }) {
-		live, err := catalog.Bucket.Get(ctx, inv.Env.Kube, entry.Ref)
+	err := errors.Join(
+		fillUnread(ctx, inv.Env.Kube, catalog.Bucket, inv.Buckets, BucketFacts),
+		fillUnread(ctx, inv.Env.Kube, catalog.Key, inv.Keys, KeyFacts))
+	inv.filled = err == nil
+	return err
+}
+
+func fillUnread[T, F any](
+	ctx context.Context, client *kube.Client, kind kube.Resource[T], table *view.Table[F], facts func(*T) F,
+) error {
+	for _, entry := range table.Unread() {
+		live, err := kind.Get(ctx, client, entry.Ref)
 		if err != nil && !Unreadable(err) {
 			return err
 		}
 		if live != nil {
-			inv.Buckets.Fill(ctx, live.Object, BucketFacts(live.Object))
+			table.Fill(ctx, live.Meta(), facts(live.Object))
 		}
 	}
-	inv.filled = true
 	return nil
 }

@@ -15,7 +15,13 @@ import (
 // unusedSubject is in no stream, so purging it removes nothing.
 const unusedSubject = "pitcrew.unused"
 
-// DropUnwritable deletes each stream that NATS has stopped writing to, so that [EnsureStreams] makes it again.
+// The notifier's streams. It makes them itself, and may not delete them.
+const (
+	NoticeStream        = "PITCREW_NOTICES"
+	NotifierStateStream = "PITCREW_NOTIFIER"
+)
+
+// DropUnwritable deletes each stream that NATS has stopped writing to, so that [EnsureStreams] or the notifier makes it again.
 // It returns an error that names those streams.
 //
 // After one failed write, as on a full disk, NATS drops every later message to that stream without a reply, until the
@@ -23,7 +29,8 @@ const unusedSubject = "pitcrew.unused"
 // A replicated stream is left alone, since it goes on with its other servers.
 func DropUnwritable(ctx context.Context, js jetstream.JetStream) error {
 	var dropped []error
-	for _, config := range streamConfigs(StreamLimits{}) {
+	ofNotifier := []jetstream.StreamConfig{{Name: NoticeStream}, {Name: NotifierStateStream}}
+	for _, config := range append(streamConfigs(StreamLimits{}), ofNotifier...) {
 		stream, err := js.Stream(ctx, config.Name)
 		if errors.Is(err, jetstream.ErrStreamNotFound) {
 			continue

@@ -36,9 +36,11 @@ func TestAStreamThatAFullDiskHasBrokenIsMadeAgain(t *testing.T) {
 	require.NoError(t, err)
 	reader, err := js.CreateConsumer(ctx, feed.ActivityStream, jetstream.ConsumerConfig{Durable: "reader"})
 	require.NoError(t, err)
+	_, err = js.CreateStream(ctx, jetstream.StreamConfig{Name: NoticeStream, Metadata: map[string]string{feed.MetadataFormat: format}})
+	require.NoError(t, err)
 	require.NoError(t, DropUnwritable(ctx, js))
 	before := feed.ExtentOf(bustest.Info(t, js, feed.Changes.Name))
-	publishBriefly := func(size int) error { // NATS does not answer a publish that it cannot write.
+	publishBriefly := func(subject string, size int) error { // NATS does not answer a publish that it cannot write.
 		ctx, cancel := context.WithTimeout(ctx, time.Second)
 		defer cancel()
 		_, err := js.Publish(ctx, subject, make([]byte, size))
@@ -46,11 +48,14 @@ func TestAStreamThatAFullDiskHasBrokenIsMadeAgain(t *testing.T) {
 	}
 
 	free := fillDisk(t, 512<<10)
-	require.Error(t, publishBriefly(900<<10))
+	require.Error(t, publishBriefly(subject, 900<<10))
+	require.Error(t, publishBriefly(NoticeStream, 900<<10))
 	free()
-	require.Error(t, publishBriefly(1), "NATS now recovers by itself, so DropUnwritable is not needed")
+	require.Error(t, publishBriefly(subject, 1), "NATS now recovers by itself, so DropUnwritable is not needed")
 
 	require.ErrorContains(t, DropUnwritable(ctx, js), "can no longer write "+feed.Changes.Name)
+	_, err = js.Stream(ctx, NoticeStream)
+	require.ErrorIs(t, err, jetstream.ErrStreamNotFound)
 	require.NoError(t, EnsureStreams(ctx, js, limits))
 	_, err = js.Publish(ctx, subject, nil)
 	require.NoError(t, err)

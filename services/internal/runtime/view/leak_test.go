@@ -37,7 +37,8 @@ func TestRunFillsTheTablesAndStops(t *testing.T) {
 	require.NoError(t, bus.EnsureStreams(ctx, js, bus.StreamLimits{Replicas: 1, MaxBytes: 1 << 20}))
 	stream, err := js.Stream(ctx, feed.Changes.Name)
 	require.NoError(t, err)
-	change := &pitcrewv1.Change{Kind: kube.Secret.Kind, Name: "a", Verb: pitcrewv1.Verb_VERB_CREATED}
+	kind := kube.Type{Kind: "GarageKey"}
+	change := &pitcrewv1.Change{Kind: kind.Kind, Name: "a", Verb: pitcrewv1.Verb_VERB_CREATED}
 	msg, err := bus.Message(ctx, feed.Changes.ChangeSubject(change),
 		feed.ExtentOf(stream.CachedInfo()).Incarnation, change)
 	require.NoError(t, err)
@@ -46,8 +47,8 @@ func TestRunFillsTheTablesAndStops(t *testing.T) {
 
 	v := newView()
 	v.nc = nc
-	secrets := Names(v, kube.Secret.Type)
-	secrets.OnChange(func(context.Context, Change[struct{}]) { stop() })
+	keys := Names(v, kind)
+	keys.OnChange(func(context.Context, Change[struct{}]) { stop() })
 	assert.ErrorIs(t, v.Run(ctx), context.Canceled)
-	assert.NotNil(t, secrets.Get(kube.Ref{Name: "a"}))
+	assert.NotNil(t, keys.Get(kube.Ref{Name: "a"}))
 }

@@ -188,6 +188,13 @@ func (t *Table[F]) Fill(ctx context.Context, object metav1.Object, facts F) {
 	t.put(ctx, old.Ref, &filled)
 }
 
+// Unread returns the omitted entries that have not been read since their latest change.
+func (t *Table[F]) Unread() []*Entry[F] {
+	t.writing.Lock()
+	defer t.writing.Unlock()
+	return t.Select(func(entry *Entry[F]) bool { return entry.Omitted && t.readAt[entry.Ref] == "" })
+}
+
 func (t *Table[F]) fillFromJSON(ctx context.Context, object metav1.Object, objectJSON []byte) {
 	if t.fillable {
 		t.Fill(ctx, object, t.project(&pitcrewv1.Change{ObjectJson: objectJSON}))

@@ -52,6 +52,11 @@ func (c *Changes) Run(ctx context.Context, nc *nats.Conn) error {
 }
 
 func (c *Changes) handle(ctx context.Context, event feed.Event) error {
+	if event.Trimmed {
+		if err := c.tellOfTrim(ctx); err != nil {
+			return err
+		}
+	}
 	var request send.Request
 	var err error
 	switch {
@@ -75,6 +80,14 @@ func (c *Changes) handle(ctx context.Context, event feed.Event) error {
 		return err
 	}
 	return c.save(ctx, event.Cursor)
+}
+
+func (c *Changes) tellOfTrim(ctx context.Context) error {
+	request, err := send.RenderTrimmed(c.to, c.after)
+	if err != nil {
+		return err
+	}
+	return c.sender.Deliver(ctx, request)
 }
 
 func (c *Changes) save(ctx context.Context, at feed.Cursor) error {

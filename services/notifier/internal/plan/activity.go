@@ -20,7 +20,7 @@ type activityRule struct {
 
 // activityRules are tried in order, and the first that matches decides.
 var activityRules = []activityRule{
-	{action: "KeyRotated", noticeType: "key-rotated", severity: Info, summary: "has a new pair in its Secret"},
+	{action: reason.KeyRotated, noticeType: "key-rotated", severity: Info, summary: "has a new pair in its Secret"},
 	{action: "KeyRetired", noticeType: "key-retired", severity: Info, summary: "has had its old pair deleted"},
 	{action: reason.KeyReplaced, noticeType: "key-replaced", severity: Warning, summary: "has had its lost pair replaced"},
 	{action: reason.BucketVanished}, // Its cause is drift, but nothing was repaired. The rule bucket-lost tells of it.

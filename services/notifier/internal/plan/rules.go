@@ -9,6 +9,7 @@ import (
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
 	"github.com/pitcrew/pitcrew/services/api/garage/core"
 	"github.com/pitcrew/pitcrew/services/feed"
+	"github.com/pitcrew/pitcrew/services/internal/model/reason"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/status"
 )
 
@@ -33,15 +34,10 @@ type Rule struct {
 	Begins, Ends string
 }
 
-const (
-	conditionExpiring = "Expiring"
-	reasonKeyExpired  = "KeyExpired"
-)
-
 // Rules are the problems that the notifier knows. docs/notifications.md lists them.
 var Rules = []Rule{
 	{
-		Type: "not-ready", Condition: status.Ready, Unready: true, YieldsTo: reasonKeyExpired, Patient: true,
+		Type: "not-ready", Condition: status.Ready, Unready: true, YieldsTo: reason.KeyExpired, Patient: true,
 		Begins: "is not Ready", Ends: "is Ready again",
 	},
 	{
@@ -57,12 +53,16 @@ var Rules = []Rule{
 		Begins: "is not fully replicated", Ends: "is fully replicated again",
 	},
 	{
-		Type: "key-expiring", Condition: conditionExpiring, Bad: metav1.ConditionTrue, YieldsTo: reasonKeyExpired,
+		Type: "key-expiring", Condition: core.ConditionExpiring, Bad: metav1.ConditionTrue, YieldsTo: reason.KeyExpired,
 		Begins: "is about to expire", Ends: "is no longer about to expire",
 	},
 	{
-		Type: "key-expired", Condition: status.Ready, Bad: metav1.ConditionFalse, Reason: reasonKeyExpired,
+		Type: "key-expired", Condition: status.Ready, Bad: metav1.ConditionFalse, Reason: reason.KeyExpired,
 		Begins: "has expired", Ends: "is valid again",
+	},
+	{
+		Type: "rotation-blocked", Condition: core.ConditionRotationBlocked, Bad: metav1.ConditionTrue, Patient: true,
+		Begins: "cannot get its new pair", Ends: "no longer waits for a new pair",
 	},
 }
 

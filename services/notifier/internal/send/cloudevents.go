@@ -74,6 +74,12 @@ func RenderReset(to config.Receiver, after feed.Cursor, reason string) (Request,
 	return structured(to, attributes{id: plan.ID(after.String(), "reset"), eventType: "reset"}, resetData{reason})
 }
 
+// RenderTrimmed makes the CloudEvent that says that some raw changes after a cursor may be gone.
+func RenderTrimmed(to config.Receiver, after feed.Cursor) (Request, error) {
+	return structured(to, attributes{id: plan.ID(after.String(), "trimmed"), eventType: "trimmed"},
+		resetData{"the stream was trimmed to make room"})
+}
+
 func subjectOf(object plan.Object) string { return object.Kind + "/" + object.Path() }
 
 // structured uses the content mode that has the attributes in the body, so that the signature covers them.

@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	pb "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/feed"
 	"github.com/pitcrew/pitcrew/services/notifier/internal/config"
 	"github.com/pitcrew/pitcrew/services/notifier/internal/plan"
 )
@@ -98,6 +99,9 @@ func TestEveryKindOfCloudEventIsValid(t *testing.T) {
 	}
 	assert.Equal(t, "dev.pitcrew.bucket-lost.resolved", decode(render(t, "", "http://host", over)).Type())
 	assert.Equal(t, "dev.pitcrew.digest", decode(render(t, "", "http://host", lost, lost, lost, lost)).Type())
+	trimmed, err := RenderTrimmed(to, feed.Cursor{})
+	require.NoError(t, err)
+	assert.Equal(t, "dev.pitcrew.trimmed", decode(trimmed).Type())
 	assert.Equal(t, "dev.pitcrew.change.created", decode(change).Type())
 	assert.JSONEq(t, `{"object": {"spec": {}}, "change": {"id": "u.7.created", "verb": "VERB_CREATED", "kind": "GarageKey",
 		"namespace": "a", "name": "b", "time": "2026-01-02T03:04:05Z"}}`, string(decode(change).Data()))

@@ -21,8 +21,8 @@ import (
 
 // The streams' names.
 const (
-	NoticeStream = "PITCREW_NOTICES"
-	StateStream  = "PITCREW_NOTIFIER"
+	NoticeStream = bus.NoticeStream
+	StateStream  = bus.NotifierStateStream
 )
 
 const (

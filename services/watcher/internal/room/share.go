@@ -41,6 +41,13 @@ func (s *Shares) Allowance(account Account, replaced int64) Allowance {
 	return Allowance{WithObject: left/4 - kept, WithSummary: left/3 - kept}
 }
 
+// Overrun reports whether an account has a quarter of the stream, which takes a flood of changes that carry nothing.
+func (s *Shares) Overrun(account Account) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.used[account] >= s.budget/2
+}
+
 // Add changes what an account uses.
 func (s *Shares) Add(account Account, bytes int64) {
 	s.mu.Lock()

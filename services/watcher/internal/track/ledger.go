@@ -93,6 +93,9 @@ func (l *ledger) observe(ctx context.Context, o change.Object, deleted, resync b
 		c := change.Deleted(l.descriptor, last.Last, o)
 		return l.publish(ctx, o.Ref, c, change.LastOf(c))
 	}
+	if !last.Exists && l.stream.turnsAway(o.Namespace) {
+		return nil
+	}
 	c, next := change.Seen(l.descriptor, last.Last, o)
 	if c == nil {
 		l.objects[o.Ref] = record{Last: next, sequence: last.sequence, footprint: last.footprint}

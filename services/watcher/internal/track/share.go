@@ -4,6 +4,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	pitcrewv1 "github.com/pitcrew/pitcrew/gen/pitcrew/v1"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/bus"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/watcher/internal/change"
 	"github.com/pitcrew/pitcrew/services/watcher/internal/room"
@@ -50,6 +51,12 @@ func (s *stream) account(f footprint, sign int64) {
 	if !f.bare {
 		s.reducible.Add(sign * f.size)
 	}
+}
+
+// turnsAway reports whether a namespace's new objects stay off the stream, so that no number of them can fill it.
+// That is safe only on the internal stream, which merely wakes passes. An unseen key would keep its rights.
+func (s *stream) turnsAway(namespace string) bool {
+	return s.Stream == bus.Internal && namespace != "" && s.shares.Overrun(room.Account{Namespace: namespace})
 }
 
 // fit cuts a change down to one message, and to what is left of its namespace's share.

@@ -18,6 +18,7 @@ import (
 	"github.com/pitcrew/pitcrew/services/internal/catalog"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/bus"
 	"github.com/pitcrew/pitcrew/services/internal/runtime/bus/bustest"
+	"github.com/pitcrew/pitcrew/services/internal/runtime/kube"
 	"github.com/pitcrew/pitcrew/services/watcher/internal/change"
 	"github.com/pitcrew/pitcrew/services/watcher/internal/room"
 )
@@ -218,6 +219,24 @@ func TestANamespacePastItsShareLosesObjectsAndThenSummaries(t *testing.T) {
 	assert.True(t, noisy["999"].GetObjectOmitted() && noisy["999"].GetSummary() == nil)
 	assert.True(t, noisy["after-a-restart"].GetObjectOmitted())
 	assert.NotEmpty(t, p.latest("quiet")["big"].GetObjectJson())
+}
+
+func TestNoNumberOfSecretsFillsTheInternalStream(t *testing.T) {
+	p := newPublisher(t, smallest)
+	secrets := p.streams.internal.ledgers[kube.Secret.Kind]
+	create := func(namespace string, number int) (published bool) {
+		o, err := change.Parse(secrets.descriptor, fmt.Appendf(nil,
+			`{"metadata": {"namespace": %q, "name": "s%d", "uid": "u", "resourceVersion": "%[2]d"}}`, namespace, number))
+		require.NoError(t, err)
+		require.NoError(t, secrets.observe(t.Context(), o, false, false))
+		return secrets.objects[o.Ref].Exists
+	}
+	for number := 1; number <= 6000; number++ {
+		create("flood", number)
+	}
+	assert.False(t, create("flood", 6001))
+	assert.True(t, create("other", 6002))
+	assert.Less(t, bustest.Info(t, p.js, bus.Internal.Name).State.Bytes, uint64(smallest/4/3))
 }
 
 func TestAFloodOfDeletionsCostsOnlyItsOwnTombstones(t *testing.T) {
