@@ -34,7 +34,7 @@ func TestAnIgnoredFieldIsFound(t *testing.T) {
 			kind:    Kind[bucket]{CalledOut: maxSize, Warnings: warning("spec.quotas.max: it has no effect")},
 			problem: "neither forbidden nor warned of",
 		},
-		"a function that reads the field passes": {kind: Kind[bucket]{ReadBy: readBy("adapter/internal/plan:NearlyFull")}},
+		"a function that reads the field passes": {kind: Kind[bucket]{ReadBy: readBy("api/validate:quotas")}},
 		"a function that does not read the field fails": {
 			kind: Kind[bucket]{ReadBy: readBy("api/validate:Bucket")}, problem: "MaxSize is not read by",
 		},
