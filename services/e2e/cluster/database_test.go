@@ -40,7 +40,7 @@ func TestANodeWithoutAWorkingDatabaseIsNamedAndGetsNoRequests(t *testing.T) {
 	require.NoError(t, os.Rename(database, database+".own"))
 	s.Patch(catalog.Cluster.Type, "garage", `{spec: {blocks: {compressionLevel: "3"}}}`)
 	assert.Contains(t, rig.Because(s.Space, catalog.Cluster, "garage", "TablesLost"), node)
-	s.awaitOutOfService(pod)
+	store.awaitOutOfService(pod)
 	store.verify()
 	assert.Equal(t, without(maps.Clone(before), pod), without(s.podUIDs("garage"), pod), "the rollout has stopped")
 
@@ -56,7 +56,7 @@ func TestANodeWithoutAWorkingDatabaseIsNamedAndGetsNoRequests(t *testing.T) {
 	assert.Contains(t, rig.Because(s.Space, catalog.Cluster, "garage", "DatabaseDamaged"), node)
 	because(s, catalog.Node, node, core.ConditionJoined, "DatabaseDamaged")
 	because(s, catalog.Cluster, "garage", core.ConditionFullyReplicated, "Partial")
-	s.awaitOutOfService(pod)
+	store.awaitOutOfService(pod)
 	store.verify()
 	s.step("done")
 }
@@ -74,12 +74,19 @@ func damage(t *testing.T, path string) {
 }
 
 // awaitOutOfService waits until the cluster's Service leads to the two other Pods alone.
-func (s *site) awaitOutOfService(pod string) {
+func (st *store) awaitOutOfService(pod string) {
+	s := st.site
 	s.T.Helper()
 	rig.Eventually(s.T, func(c *assert.CollectT) {
 		pods := strings.Fields(s.kubectl("get", "endpointslices", "-l", "kubernetes.io/service-name=garage",
 			"-o", "jsonpath={.items[*].endpoints[*].targetRef.name}").Stdout)
 		assert.Len(c, pods, 2)
 		assert.NotContains(c, pods, pod)
+	})
+	// The Nodes' routes follow the endpoints a moment later. Until then, one request in three still reaches the Pod.
+	rig.Eventually(s.T, func(c *assert.CollectT) {
+		for i := range 2 * st.count() {
+			require.NoError(c, st.read(i%st.count()))
+		}
 	})
 }
