@@ -79,20 +79,22 @@ func TestTheNotifierTellsOfRealTroubleAndOfItsEnd(t *testing.T) {
 	_, keyID := n.pair()
 	config := fmt.Sprintf(`{grace: 1s, gather: 0s, receivers: [{name: hook, url: "%s/MARKER", routes: [`+
 		`{namespaces: [%s]}, {namespaces: [%[2]s], kinds: [key], types: [change]}]}]}`, hook.URL, n.Name)
+	// A problem is told once, so the key must have its lasting reason before the grace period can run out.
+	n.key("early", "bucketPermissions: [{bucketRef: {name: late}, read: true}]")
+	rig.Because(n.Space, catalog.Key, "early", "BucketNotFound")
 	notifier := startNotifier(t, n.w, config)
 	photos, app, early := "GarageBucket/"+n.Name+"/photos", "GarageKey/"+n.Name+"/app", "GarageKey/"+n.Name+"/early"
 
-	n.key("early", "bucketPermissions: [{bucketRef: {name: late}, read: true}]")
 	require.NoError(t, n.S3("app").Put("photos", "a", "12345"))
 	n.bucket("photos", "quotas: {maxSize: 5}")
 	n.garage.Call(t, "UpdateKey?id="+keyID, `{"name": "by hand"}`, nil)
-	hook.expect("change.created", early)
 	hook.expect("quota-nearly-full", photos)
 	assert.Contains(t, hook.expect("drift-repaired", app), "by hand")
 	assert.Contains(t, hook.expect("not-ready", early), "late")
 	assert.Positive(t, n.w.Metric(t, "notifier", "pitcrew_notifier_attempts_total", `receiver="hook"`, `"delivered"`))
 
 	n.key("brief", "")
+	hook.expect("change.created", "GarageKey/"+n.Name+"/brief")
 	n.keyID("brief")
 	n.rotate("brief", "--revoke-now")
 	for notice, left := range map[string]time.Duration{"key-expiring": time.Hour, "key-expired": -time.Hour} {

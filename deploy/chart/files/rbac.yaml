@@ -104,7 +104,6 @@ converter:
         - storagereports.pitcrew.dev
         - upgradeconditions.pitcrew.dev
         - computereservations.google.kubeform.com
-    - {apiGroups: [operators.coreos.com], resources: [operatorconditions], verbs: [get]}
     # A migration waits while the API servers, whose Leases are in kube-system, disagree.
     - {apiGroups: [internal.apiserver.k8s.io], resources: [storageversions], verbs: [get, list]}
     - {apiGroups: [coordination.k8s.io], resources: [leases], verbs: [list]}
