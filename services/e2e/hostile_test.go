@@ -242,11 +242,18 @@ func sharedAndOwn(host *tenant) string {
 	return fmt.Sprintf("{bucketRef: {name: shared, namespace: %s}, read: true}, {bucketRef: {name: own}, read: true}", host.Name)
 }
 
-// abandonKey deletes a key's object but not the key. The adapter must be stopped, or it may put its finalizer back.
+// abandonKey deletes a key's object but not the key. It tries again if the adapter puts its finalizer back in between.
 func (n *tenant) abandonKey(name string) {
 	n.T.Helper()
-	n.Patch(catalog.Key.Type, name, "{metadata: {finalizers: null}}")
-	n.Remove(catalog.Key.Type, name)
+	rig.Eventually(n.T, func(c *assert.CollectT) {
+		key, err := catalog.Key.Get(n.T.Context(), n.Kube, n.Ref(name))
+		require.NoError(c, err)
+		require.NoError(c, key.Patch(n.T.Context(), func(k *v1beta1.GarageKey) { k.Finalizers = nil }))
+		unchanged := fmt.Appendf(nil, `{"preconditions": {"resourceVersion": %q}}`, key.Object.ResourceVersion)
+		request := catalog.Key.Request(n.Kube, "DELETE", n.Ref(name)).SetHeader("Content-Type", "application/json")
+		require.NoError(c, request.Body(unchanged).Do(n.T.Context()).Error())
+	})
+	n.Gone(catalog.Key.Type, name)
 }
 
 func (n *tenant) bucketWithFinalizer(name, deletionPolicy string) {
